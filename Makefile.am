@@ -1,0 +1,40 @@
+# One Makefile for the whole tree. Each folder lists its own files in a local.mk.
+ACLOCAL_AMFLAGS = -I m4
+
+AM_CPPFLAGS = -I$(srcdir)/include
+AM_CFLAGS = -std=c11 -pthread -Wall -Wextra
+# For the library and for tests of its inside. The kernels' sources are embedded from $(srcdir).
+LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -include config.h -I$(srcdir)/src -I$(srcdir) \
+    $(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS)
+# For everything but tests.
+SOURCE_CFLAGS = $(AM_CFLAGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(STRICT_CFLAGS)
+
+include_HEADERS = include/elstar.h
+pkginclude_HEADERS = include/elstar/mesh.h include/elstar/qfunction.h
+pkgconfigdir = $(libdir)/pkgconfig
+pkgconfig_DATA = elstar.pc
+
+# libelstar is libcore with all but elstar_* hidden.
+noinst_LTLIBRARIES = libcore.la
+libcore_la_SOURCES =
+libcore_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
+libcore_la_CFLAGS = $(SOURCE_CFLAGS)
+libcore_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS)
+
+lib_LTLIBRARIES = libelstar.la
+libelstar_la_SOURCES =
+libelstar_la_LIBADD = libcore.la
+libelstar_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^elstar_'
+
+bin_PROGRAMS =
+noinst_PROGRAMS =
+check_PROGRAMS =
+check_LTLIBRARIES =
+TESTS =
+CLEANFILES =
+EXTRA_DIST = LICENSE autogen.sh tools docs
+
+include src/local.mk
+include src/mesh/local.mk
+include examples/local.mk
+include tests/local.mk

@@ -1,0 +1,40 @@
+/* Statuses with a message for each thread. */
+#include "base/error.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+
+enum { MESSAGE_BYTES = 8192 };
+
+static _Thread_local char message[MESSAGE_BYTES];
+
+void error_set(const char *format, ...)
+{
+    char text[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    memcpy(message, text, strlen(text) + 1);
+}
+
+void warn_user(const char *format, ...)
+{
+    char text[MESSAGE_BYTES];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(text, sizeof text, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "elstar: %s\n", text);
+}
+
+const char *elstar_error_message(void)
+{
+    return message;
+}
+
+const char *elstar_version(void)
+{
+    return PACKAGE_VERSION;
+}

@@ -1,0 +1,41 @@
+/* Allocation with checked sizes. */
+#include "base/memory.h"
+
+#include <inttypes.h>
+
+static bool size_is_valid(int64_t count, size_t item_bytes)
+{
+    return count >= 0 && (uint64_t)count <= (uint64_t)PTRDIFF_MAX / item_bytes;
+}
+
+static void *refuse(int64_t count, size_t item_bytes)
+{
+    error_set("out of host memory: %" PRId64 " items of %zu bytes could not be allocated", count,
+              item_bytes);
+    return NULL;
+}
+
+void *memory_allocate(int64_t count, size_t item_bytes)
+{
+    void *array =
+        size_is_valid(count, item_bytes) ? calloc((size_t)MAX(count, 1), item_bytes) : NULL;
+    return array ? array : refuse(count, item_bytes);
+}
+
+elstar_status memory_reserve(void *array_address, int64_t *capacity, int64_t count,
+                             size_t item_bytes)
+{
+    void **array = array_address;
+    if (*array && count <= *capacity)
+        return ELSTAR_OK;
+    const int64_t grown = MAX(count, *capacity + *capacity / 2 + 4);
+    void *moved =
+        size_is_valid(grown, item_bytes) ? realloc(*array, (size_t)grown * item_bytes) : NULL;
+    if (!moved) {
+        refuse(count, item_bytes);
+        return ELSTAR_ERROR_MEMORY;
+    }
+    *array = moved;
+    *capacity = grown;
+    return ELSTAR_OK;
+}

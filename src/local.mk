@@ -1,0 +1,7 @@
+libcore_la_SOURCES += \
+    src/base/error.c src/base/error.h \
+    src/base/file.c src/base/file.h \
+    src/base/lagrange.c src/base/lagrange.h \
+    src/base/memory.c src/base/memory.h \
+    src/base/object.c src/base/object.h \
+    src/base/text.c src/base/text.h
