@@ -1,8 +1,33 @@
-TEST_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS)
+# Test programs and scripts print TAP, and run in the environment that support/run-test sets up.
+TEST_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS) $(STRICT_CFLAGS:-Wconversion=)
 TEST_CPPFLAGS = $(AM_CPPFLAGS) -D_GNU_SOURCE -I$(srcdir)/tests
-TEST_LIBS = libelstar.la $(CMOCKA_LIBS)
+TEST_LIBS = tests/libsupport.la libelstar.la $(CMOCKA_LIBS)
+# Real programs instead of Libtool's scripts, so that they can be debugged and copied.
+TEST_LINKING = -no-install
+
+TEST_EXTENSIONS = .sh
+AM_TESTS_ENVIRONMENT = export builddir='$(abs_builddir)';
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver.sh
+LOG_COMPILER = $(srcdir)/tests/support/run-test
+SH_LOG_DRIVER = $(LOG_DRIVER)
+SH_LOG_COMPILER = $(LOG_COMPILER) bash
+EXTRA_DIST += tests/support/run-test
+
+clean-local:
+	rm -rf tests/scratch
 
 if HAVE_CMOCKA
+check_LTLIBRARIES += tests/libsupport.la
+tests_libsupport_la_SOURCES = tests/support/test.h tests/support/cases.c tests/support/checks.c \
+    tests/support/files.c tests/support/random.c tests/support/runtimes.c
+tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
+
+include tests/base/local.mk
 include tests/mesh/local.mk
 include tests/examples/local.mk
+else
+check-local:
+	@echo 'The tests need cmocka. Install the package libcmocka-dev and run configure again.' >&2
+	@exit 1
 endif

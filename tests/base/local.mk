@@ -1,0 +1,8 @@
+check_PROGRAMS += tests/base/outcomes
+tests_base_outcomes_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_base_outcomes_CFLAGS = $(TEST_CFLAGS)
+tests_base_outcomes_LDADD = $(TEST_LIBS)
+tests_base_outcomes_LDFLAGS = $(TEST_LINKING)
+tests_base_outcomes_SOURCES = tests/base/outcomes.c
+TESTS += tests/base/harness.sh
+EXTRA_DIST += tests/base/harness.sh
