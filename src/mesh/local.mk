@@ -1,0 +1,1 @@
+EXTRA_DIST += meshes/elbow.geo meshes/elbow.msh
