@@ -1,1 +1,26 @@
+libcore_la_SOURCES += \
+    src/mesh/box.c \
+    src/mesh/cell.c src/mesh/cell.h \
+    src/mesh/domain.c \
+    src/mesh/geometry.c \
+    src/mesh/glue.c \
+    src/mesh/gmsh.c \
+    src/mesh/gmsh_element.c src/mesh/gmsh_element.h \
+    src/mesh/gmsh_file.c src/mesh/gmsh_file.h \
+    src/mesh/gmsh_format2.c \
+    src/mesh/gmsh_format4.c \
+    src/mesh/gmsh_groups.c \
+    src/mesh/gmsh_scanner.c src/mesh/gmsh_scanner.h \
+    src/mesh/mesh.c src/mesh/mesh.h \
+    src/mesh/numbering.c src/mesh/numbering.h \
+    src/mesh/orient.c \
+    src/mesh/periodic.c \
+    src/mesh/refine.c \
+    src/mesh/region.c \
+    src/mesh/select.c \
+    src/mesh/space.c src/mesh/space.h \
+    src/mesh/table.c src/mesh/table.h \
+    src/mesh/topology.c src/mesh/topology.h \
+    src/mesh/vtu.c
+
 EXTRA_DIST += meshes/elbow.geo meshes/elbow.msh

@@ -1,0 +1,113 @@
+/* Merges the entities of periodic sides in a topology. */
+#include "mesh/topology.h"
+
+/* Sets of merged entities, as trees whose root is their least member. */
+typedef struct forest {
+    mesh_index *parents;
+    uint8_t *turns; /* from an entity's frame to its parent's */
+} forest;
+
+/* Returns the root, and continues `*orientation` from the entity's frame to the root's. */
+static mesh_index find_root(const forest *sets, mesh_index entity, int *orientation)
+{
+    while (sets->parents[entity] != entity) {
+        const mesh_index parent = sets->parents[entity];
+        sets->turns[entity] =
+            (uint8_t)orientation_compose(sets->turns[entity], sets->turns[parent]);
+        *orientation = orientation_compose(*orientation, sets->turns[entity]);
+        entity = sets->parents[entity] = sets->parents[parent];
+    }
+    return entity;
+}
+
+/* What a link's orientation does to the entity in one slot of its first side. */
+static int orientation_in_slot(int orientation, int slot)
+{
+    const bool along_first = slot % 3 == 1, along_second = slot / 3 == 1;
+    if (along_first && along_second)
+        return orientation;
+    const int flip = along_first ? FLIP_FIRST : along_second ? FLIP_SECOND : 0;
+    return orientation & flip ? FLIP_FIRST : 0;
+}
+
+static bool merge_sides(const topology *self, const forest *sets, const mesh_link *link)
+{
+    for (int slot = 0; slot < self->slot_count / 3; slot++) {
+        const int slots[2] = {slot, orientation_apply(link->orientation, 3, slot)};
+        mesh_index roots[2];
+        int to_root[2]; /* both from the frame of the first side */
+        for (int i = 0; i < 2; i++) {
+            const int64_t place = side_cell(link->sides[i]) * self->slot_count +
+                                  cell_side_node(3, side_number(link->sides[i]), slots[i]);
+            to_root[i] = orientation_compose(i ? orientation_in_slot(link->orientation, slot) : 0,
+                                             self->orientations[place]);
+            roots[i] = find_root(sets, self->entities[place], &to_root[i]);
+        }
+        if (roots[0] == roots[1] && to_root[0] != to_root[1])
+            return false;
+        const int kept = roots[1] < roots[0], merged = 1 - kept;
+        sets->parents[roots[merged]] = roots[kept];
+        sets->turns[roots[merged]] =
+            (uint8_t)orientation_compose(orientation_invert(to_root[merged]), to_root[kept]);
+    }
+    return true;
+}
+
+static elstar_status drop_linked_boundary(topology *self, int64_t link_count,
+                                          const mesh_link *links)
+{
+    SCOPED bool *linked = NULL;
+    TRY(ALLOCATE(linked, self->entity_count));
+    for (int64_t l = 0; l < link_count; l++)
+        for (int i = 0; i < 2; i++)
+            linked[self->entities[topology_side_place(self, links[l].sides[i])]] = true;
+    int64_t count = 0;
+    for (int64_t b = 0; b < self->boundary_count; b++)
+        if (!linked[self->entities[topology_side_place(self, self->boundary[b])]])
+            self->boundary[count++] = self->boundary[b];
+    self->boundary_count = count;
+    return ELSTAR_OK;
+}
+
+/* A parent precedes its children, so one pass puts each entity's new number in `parents`. */
+static void renumber(topology *self, const forest *sets)
+{
+    mesh_index count = 0;
+    for (mesh_index entity = 0; entity < self->entity_count; entity++) {
+        const mesh_index parent = sets->parents[entity];
+        if (parent == entity)
+            self->dimensions[count] = self->dimensions[entity];
+        sets->parents[entity] = parent == entity ? count++ : sets->parents[parent];
+        if (sets->turns[parent])
+            sets->turns[entity] =
+                (uint8_t)orientation_compose(sets->turns[entity], sets->turns[parent]);
+    }
+    self->entity_count = count;
+    for (int64_t place = 0; place < self->cell_count * self->slot_count; place++) {
+        const mesh_index entity = self->entities[place];
+        self->entities[place] = sets->parents[entity];
+        if (sets->turns[entity])
+            self->orientations[place] =
+                (uint8_t)orientation_compose(self->orientations[place], sets->turns[entity]);
+    }
+}
+
+elstar_status topology_glue(topology *self, int64_t link_count, const mesh_link *links,
+                            mesh_culprit *culprit)
+{
+    TRY(drop_linked_boundary(self, link_count, links));
+    SCOPED mesh_index *parents = NULL;
+    SCOPED uint8_t *turns = NULL;
+    TRY(ALLOCATE(parents, self->entity_count));
+    TRY(ALLOCATE(turns, self->entity_count));
+    for (mesh_index entity = 0; entity < self->entity_count; entity++)
+        parents[entity] = entity;
+    const forest sets = {parents, turns};
+    for (int64_t l = 0; l < link_count; l++)
+        if (!merge_sides(self, &sets, &links[l])) {
+            culprit->cell = side_cell(links[l].sides[0]);
+            return FAIL(ELSTAR_ERROR_MESH, "has an edge that periodicity joins to its own reverse");
+        }
+    renumber(self, &sets);
+    return topology_count_parts(self);
+}

@@ -1,0 +1,242 @@
+/* The sections of a Gmsh file, and the records that all its versions share. */
+#include "mesh/gmsh_file.h"
+
+#include <inttypes.h>
+#include <stdio.h>
+#include <string.h>
+
+void gmsh_file_clear(gmsh_file *self)
+{
+    for (int dimension = 0; dimension < 4; dimension++)
+        table_clear(&self->entity_groups[dimension]);
+    table_clear(&self->node_tags);
+    for (int64_t i = 0; i < self->name_count; i++)
+        free(self->names[i].text);
+    free(self->names);
+    free(self->points);
+    free(self->elements);
+    free(self->element_nodes);
+    free(self->memberships);
+    free(self->pairs);
+}
+
+elstar_status gmsh_read_dimension(gmsh_file *self, int *dimension)
+{
+    TRY(scan_int(&self->input, "a dimension", dimension));
+    if (*dimension < 0 || *dimension > 3)
+        return SCAN_FAIL(&self->input, "expected a dimension, but found %d", *dimension);
+    return ELSTAR_OK;
+}
+
+elstar_status gmsh_skip_ints(gmsh_file *self, const char *what, int64_t count)
+{
+    int value = 0;
+    for (int64_t i = 0; i < count; i++)
+        TRY(scan_int(&self->input, what, &value));
+    return ELSTAR_OK;
+}
+
+elstar_status gmsh_skip_reals(gmsh_file *self, const char *what, int64_t count)
+{
+    double value = 0;
+    for (int64_t i = 0; i < count; i++)
+        TRY(scan_real(&self->input, what, &value));
+    return ELSTAR_OK;
+}
+
+elstar_status gmsh_read_node_tag(gmsh_file *self)
+{
+    const int64_t node = self->node_tags.count;
+    int64_t tag = 0;
+    TRY(scan_size(&self->input, "a node's tag", &tag));
+    if (table_find(&self->node_tags, tag))
+        return SCAN_FAIL(&self->input, "node %" PRId64 " is defined twice", tag);
+    if (node == MESH_INDEX_MAX)
+        return SCAN_FAIL(&self->input, "a mesh has at most %d nodes", MESH_INDEX_MAX);
+    TRY(RESERVE(self->points, self->point_capacity, node + 1));
+    return table_add(&self->node_tags, tag, node);
+}
+
+elstar_status gmsh_read_point(gmsh_file *self, int64_t node)
+{
+    for (int axis = 0; axis < 3; axis++)
+        TRY(scan_real(&self->input, "a coordinate", &self->points[node][axis]));
+    return ELSTAR_OK;
+}
+
+elstar_status gmsh_read_type(gmsh_file *self, const gmsh_type **type)
+{
+    int number = 0;
+    TRY(scan_int(&self->input, "an element type", &number));
+    if (number < 0 || number >= GMSH_TYPE_LIMIT || !self->types[number].shape)
+        return SCAN_FAIL(&self->input, "element type %d is not one that Elstar knows", number);
+    *type = &self->types[number];
+    return ELSTAR_OK;
+}
+
+elstar_status gmsh_read_element_nodes(gmsh_file *self, gmsh_element element)
+{
+    element.first = self->element_node_count;
+    TRY(RESERVE(self->elements, self->element_capacity, self->element_count + 1));
+    TRY(RESERVE(self->element_nodes, self->element_node_capacity,
+                element.first + element.type->node_count));
+    for (int n = 0; n < element.type->node_count; n++) {
+        int64_t tag = 0;
+        TRY(scan_size(&self->input, "a node of an element", &tag));
+        const table_entry *node = table_find(&self->node_tags, tag);
+        if (!node)
+            return SCAN_FAIL(&self->input,
+                             "element %" PRId64 " has node %" PRId64
+                             ", which no $Nodes before it defines",
+                             element.tag, tag);
+        self->element_nodes[self->element_node_count++] = (mesh_index)node->value;
+    }
+    self->elements[self->element_count++] = element;
+    return ELSTAR_OK;
+}
+
+elstar_status gmsh_add_membership(gmsh_file *self, int group)
+{
+    TRY(RESERVE(self->memberships, self->membership_capacity, self->membership_count + 1));
+    /* The sign only records that the entity was reversed. */
+    self->memberships[self->membership_count++] =
+        (gmsh_membership){self->element_count - 1, abs(group)};
+    return ELSTAR_OK;
+}
+
+elstar_status gmsh_read_pairs(gmsh_file *self)
+{
+    int64_t count = 0;
+    TRY(scan_count(&self->input, "periodic pairs", 2, &count));
+    TRY(RESERVE(self->pairs, self->pair_capacity, 2 * (self->pair_count + count)));
+    for (int64_t i = 0; i < count; i++) {
+        const table_entry *nodes[2];
+        for (int end = 0; end < 2; end++) {
+            int64_t tag = 0;
+            TRY(scan_size(&self->input, "a periodic node", &tag));
+            nodes[end] = table_find(&self->node_tags, tag);
+        }
+        /* Gmsh also lists the pairs of entities whose nodes it did not save. */
+        if (!nodes[0] || !nodes[1])
+            continue;
+        self->pairs[2 * self->pair_count] = nodes[0]->value;
+        self->pairs[2 * self->pair_count++ + 1] = nodes[1]->value;
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status read_format(gmsh_file *self)
+{
+    scanner *input = &self->input;
+    double version = 0;
+    int encoding = 0, data_bytes = 0, one = 0;
+    TRY(scan_real(input, "the format's version", &version));
+    if (!(version >= 2 && version <= 2.2) && version != 4.1)
+        return SCAN_FAIL(input,
+                         "Gmsh's format %g is not supported; save the mesh with "
+                         "Mesh.MshFileVersion = 4.1 or 2.2",
+                         version);
+    self->version = (int)version;
+    TRY(scan_int(input, "0 for ASCII or 1 for binary", &encoding));
+    if (encoding != 0 && encoding != 1)
+        return SCAN_FAIL(input, "expected 0 for ASCII or 1 for binary, but found %d", encoding);
+    TRY(scan_int(input, "the size of a number", &data_bytes));
+    if (encoding == 0)
+        return ELSTAR_OK;
+
+    if (data_bytes != 8 && (data_bytes != 4 || self->version == 2))
+        return SCAN_FAIL(input, "numbers of %d bytes are not supported", data_bytes);
+    input->size_bytes = self->version == 2 ? 4 : data_bytes;
+    input->binary_file = true;
+    scanner_begin_data(input);
+    TRY(scan_int(input, "a binary 1", &one));
+    input->swapped = one == 1 << 24;
+    if (one != 1 && !input->swapped)
+        return SCAN_FAIL(input, "expected a binary 1, but found %d", one);
+    return ELSTAR_OK;
+}
+
+static elstar_status read_names(gmsh_file *self)
+{
+    int64_t count = 0;
+    TRY(scan_count(&self->input, "names", 3, &count));
+    for (int64_t i = 0; i < count; i++) {
+        gmsh_name name = {0};
+        TRY(gmsh_read_dimension(self, &name.dimension));
+        TRY(scan_int(&self->input, "a group's number", &name.group));
+        const span line = scan_line(&self->input);
+        const char *open = memchr(line.start, '"', (size_t)line.length);
+        const char *close = memrchr(line.start, '"', (size_t)line.length);
+        if (!open || open == close)
+            return SCAN_FAIL(&self->input, "expected the name of group %d in double quotes",
+                             name.group);
+        TRY(RESERVE(self->names, self->name_capacity, self->name_count + 1));
+        TRY(ALLOCATE(name.text, close - open));
+        memcpy(name.text, open + 1, (size_t)(close - open - 1));
+        self->names[self->name_count++] = name;
+    }
+    return ELSTAR_OK;
+}
+
+/* Reads up to the section's last word, `end`. One that is not needed is passed over. */
+static elstar_status read_section(gmsh_file *self, span name, const char *end)
+{
+    scanner *input = &self->input;
+    const bool old = self->version == 2, nodes = span_is(name, "$Nodes");
+    const bool partitioned = span_is(name, "$PartitionedEntities");
+    if (span_is(name, "$MeshFormat"))
+        return read_format(self);
+    if (self->version == 0 && (nodes || span_is(name, "$NOD")))
+        return SCAN_FAIL(input, "no $MeshFormat precedes the nodes; save the mesh with "
+                                "Mesh.MshFileVersion = 4.1 or 2.2");
+    if (span_is(name, "$PhysicalNames"))
+        return read_names(self);
+    if (self->version == 4 && (partitioned || span_is(name, "$Entities")))
+        return gmsh4_read_entities(self, partitioned);
+    if (nodes || (old && span_is(name, "$ParametricNodes")))
+        return old ? gmsh2_read_nodes(self, !nodes) : gmsh4_read_nodes(self);
+    if (self->version && span_is(name, "$Elements"))
+        return old ? gmsh2_read_elements(self) : gmsh4_read_elements(self);
+    if (self->version && !self->ignore_periodic && span_is(name, "$Periodic")) {
+        self->periodic_place = input->item;
+        return old ? gmsh2_read_periodic(self) : gmsh4_read_periodic(self);
+    }
+    const char *found = memmem(&input->data[input->position],
+                               (size_t)(input->bytes - input->position), end, strlen(end));
+    input->position = found ? found - input->data : input->bytes;
+    return ELSTAR_OK;
+}
+
+static bool is_section_name(span word)
+{
+    enum { LONGEST = 64 };
+    bool printable = true;
+    for (int64_t i = 0; i < word.length; i++)
+        printable &= word.start[i] > ' ' && word.start[i] <= '~';
+    return printable && word.length > 1 && word.length <= LONGEST && word.start[0] == '$';
+}
+
+elstar_status gmsh_file_parse(gmsh_file *self)
+{
+    scanner *input = &self->input;
+    gmsh_tabulate_types(self->types);
+    if (strncmp(input->data, "\xef\xbb\xbf", 3) == 0) /* an editor's byte order mark */
+        input->position = 3;
+    span name = scan_word(input);
+    for (; is_section_name(name); name = scan_word(input)) {
+        char end[80];
+        snprintf(end, sizeof end, "$End%.*s", (int)name.length - 1, name.start + 1);
+        TRY(read_section(self, name, end));
+        input->binary = false;
+        TRY(scan_expected_word(input, end));
+    }
+    if (self->version == 0)
+        return SCAN_FAIL(input, "this is no Gmsh mesh: expected $MeshFormat; Gmsh can convert "
+                                "other files to .msh");
+    if (name.length > 0)
+        return SCAN_FAIL(input, "expected a section, such as $Nodes or $Elements");
+    if (self->element_count == 0)
+        return SCAN_FAIL(input, "the file ends without any elements; it is truncated, or was saved "
+                                "before meshing");
+    return ELSTAR_OK;
+}

@@ -1,0 +1,80 @@
+/* The contents of a Gmsh file, whatever its version. */
+#ifndef ELSTAR_MESH_GMSH_FILE_H
+#define ELSTAR_MESH_GMSH_FILE_H
+
+#include "mesh/gmsh_element.h"
+#include "mesh/gmsh_scanner.h"
+#include "mesh/mesh.h"
+#include "mesh/table.h"
+
+typedef struct gmsh_element {
+    const gmsh_type *type;
+    int64_t tag;
+    int64_t place; /* in the file */
+    int64_t first; /* in `element_nodes` */
+} gmsh_element;
+
+/* An element's being in a physical group. */
+typedef struct gmsh_membership {
+    int64_t element;
+    int group;
+} gmsh_membership;
+
+typedef struct gmsh_name {
+    int dimension, group;
+    char *text;
+} gmsh_name;
+
+typedef struct gmsh_file {
+    scanner input;
+    int version; /* 2 or 4; 0 before $MeshFormat */
+    bool ignore_periodic;
+    gmsh_type types[GMSH_TYPE_LIMIT];
+    int model_dimension;    /* the highest in $Entities */
+    table entity_groups[4]; /* by dimension: from an entity's tag to each of its groups */
+    table node_tags;        /* from a tag to its node; entry i is that of node i */
+    double (*points)[3];    /* [node] */
+    int64_t point_capacity;
+    gmsh_element *elements;
+    int64_t element_count, element_capacity;
+    mesh_index *element_nodes;
+    int64_t element_node_count, element_node_capacity;
+    gmsh_membership *memberships;
+    int64_t membership_count, membership_capacity;
+    gmsh_name *names;
+    int64_t name_count, name_capacity;
+    int64_t *pairs; /* [pair][2]: periodic nodes */
+    int64_t pair_count, pair_capacity;
+    int64_t periodic_place;
+} gmsh_file;
+
+/* Fills a zeroed file whose `input` is set. The thread must be in the C locale. */
+elstar_status gmsh_file_parse(gmsh_file *self);
+void gmsh_file_clear(gmsh_file *self);
+
+/* The sections that differ between the versions, from after their first word to before the last. */
+elstar_status gmsh2_read_nodes(gmsh_file *self, bool parametric);
+elstar_status gmsh2_read_elements(gmsh_file *self);
+elstar_status gmsh2_read_periodic(gmsh_file *self);
+elstar_status gmsh4_read_entities(gmsh_file *self, bool partitioned);
+elstar_status gmsh4_read_nodes(gmsh_file *self);
+elstar_status gmsh4_read_elements(gmsh_file *self);
+elstar_status gmsh4_read_periodic(gmsh_file *self);
+
+/* What those have in common. */
+elstar_status gmsh_read_dimension(gmsh_file *self, int *dimension);
+elstar_status gmsh_skip_ints(gmsh_file *self, const char *what, int64_t count);
+elstar_status gmsh_skip_reals(gmsh_file *self, const char *what, int64_t count);
+elstar_status gmsh_read_node_tag(gmsh_file *self); /* adds a node */
+elstar_status gmsh_read_point(gmsh_file *self, int64_t node);
+elstar_status gmsh_read_type(gmsh_file *self, const gmsh_type **type);
+/* Adds an element that has its type, tag and place. */
+elstar_status gmsh_read_element_nodes(gmsh_file *self, gmsh_element element);
+/* Puts the latest element in a group. */
+elstar_status gmsh_add_membership(gmsh_file *self, int group);
+elstar_status gmsh_read_pairs(gmsh_file *self);
+
+/* Gives an oriented mesh the file's groups. cells[element] is the cell that it became, or -1. */
+elstar_status gmsh_add_groups(const gmsh_file *self, const int64_t *cells, elstar_mesh *mesh);
+
+#endif

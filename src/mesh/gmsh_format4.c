@@ -1,0 +1,138 @@
+/* The sections of Gmsh's format 4.1. */
+#include <inttypes.h>
+
+#include "mesh/gmsh_file.h"
+
+/* A count, and as many tags. */
+static elstar_status skip_list(gmsh_file *self, const char *things)
+{
+    int64_t count = 0;
+    TRY(scan_count(&self->input, things, 1, &count));
+    return gmsh_skip_ints(self, "a tag", count);
+}
+
+static elstar_status read_entity(gmsh_file *self, int dimension, bool partitioned)
+{
+    int tag = 0, parent_dimension = dimension;
+    TRY(scan_int(&self->input, "an entity's tag", &tag));
+    if (partitioned) {
+        TRY(gmsh_read_dimension(self, &parent_dimension));
+        TRY(gmsh_skip_ints(self, "the tag of an entity's parent", 1));
+        TRY(skip_list(self, "partitions"));
+    }
+    TRY(gmsh_skip_reals(self, "a coordinate of an entity", dimension == 0 ? 3 : 6));
+    int64_t group_count = 0;
+    TRY(scan_count(&self->input, "physical groups", 1, &group_count));
+    for (int64_t g = 0; g < group_count; g++) {
+        int group = 0;
+        TRY(scan_int(&self->input, "a physical group", &group));
+        /* A cut between partitions repeats the groups of what was cut, of another dimension. */
+        if (parent_dimension == dimension)
+            TRY(table_add(&self->entity_groups[dimension], tag, group));
+    }
+    return dimension > 0 ? skip_list(self, "bounding entities") : ELSTAR_OK;
+}
+
+elstar_status gmsh4_read_entities(gmsh_file *self, bool partitioned)
+{
+    scanner_begin_data(&self->input);
+    if (partitioned) {
+        int64_t partition_count = 0, ghost_count = 0;
+        TRY(scan_size(&self->input, "the number of partitions", &partition_count));
+        TRY(scan_count(&self->input, "ghost entities", 2, &ghost_count));
+        TRY(gmsh_skip_ints(self, "a ghost entity", 2 * ghost_count));
+    }
+    int64_t counts[4] = {0};
+    for (int dimension = 0; dimension < 4; dimension++)
+        TRY(scan_count(&self->input, "entities", 5, &counts[dimension]));
+    for (int dimension = 0; dimension < 4; dimension++)
+        for (int64_t i = 0; i < counts[dimension]; i++) {
+            TRY(read_entity(self, dimension, partitioned));
+            self->model_dimension = MAX(self->model_dimension, dimension);
+        }
+    return ELSTAR_OK;
+}
+
+/* Reads the blocks of $Nodes or $Elements, each of which says how many `things` it had. */
+static elstar_status read_blocks(gmsh_file *self, const char *things,
+                                 elstar_status (*read_block)(gmsh_file *self, int64_t *count))
+{
+    scanner *input = &self->input;
+    int64_t block_count = 0, announced = 0, tag = 0, total = 0;
+    scanner_begin_data(input);
+    TRY(scan_count(input, "blocks", 4, &block_count));
+    TRY(scan_count(input, things, 2, &announced));
+    const int64_t place = input->item;
+    TRY(scan_size(input, "the least tag", &tag));
+    TRY(scan_size(input, "the greatest tag", &tag));
+    for (int64_t block = 0; block < block_count; block++) {
+        int64_t count = 0;
+        TRY(read_block(self, &count));
+        total += count;
+    }
+    if (total != announced)
+        return FAIL_AT(input, place, "%" PRId64 " %s are announced, but the blocks have %" PRId64,
+                       announced, things, total);
+    return ELSTAR_OK;
+}
+
+static elstar_status read_node_block(gmsh_file *self, int64_t *count)
+{
+    int dimension = 0, parametric = 0;
+    TRY(gmsh_read_dimension(self, &dimension));
+    TRY(gmsh_skip_ints(self, "an entity's tag", 1));
+    TRY(scan_int(&self->input, "0 or 1 for parametric nodes", &parametric));
+    TRY(scan_count(&self->input, "nodes", 4, count));
+    const int64_t first = self->node_tags.count;
+    for (int64_t i = 0; i < *count; i++)
+        TRY(gmsh_read_node_tag(self));
+    for (int64_t i = 0; i < *count; i++) {
+        TRY(gmsh_read_point(self, first + i));
+        TRY(gmsh_skip_reals(self, "a parametric coordinate", parametric ? dimension : 0));
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status gmsh4_read_nodes(gmsh_file *self)
+{
+    return read_blocks(self, "nodes", read_node_block);
+}
+
+static elstar_status read_element_block(gmsh_file *self, int64_t *count)
+{
+    int dimension = 0, entity = 0;
+    gmsh_element element = {0};
+    TRY(gmsh_read_dimension(self, &dimension));
+    TRY(scan_int(&self->input, "an entity's tag", &entity));
+    TRY(gmsh_read_type(self, &element.type));
+    TRY(scan_count(&self->input, "elements", 1 + element.type->node_count, count));
+    const table *groups = &self->entity_groups[dimension];
+    for (int64_t i = 0; i < *count; i++) {
+        TRY(scan_size(&self->input, "an element's tag", &element.tag));
+        element.place = self->input.item;
+        TRY(gmsh_read_element_nodes(self, element));
+        for (const table_entry *group = table_find(groups, entity); group;
+             group = table_next(groups, group))
+            TRY(gmsh_add_membership(self, (int)group->value));
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status gmsh4_read_elements(gmsh_file *self)
+{
+    return read_blocks(self, "elements", read_element_block);
+}
+
+elstar_status gmsh4_read_periodic(gmsh_file *self)
+{
+    int64_t count = 0, map_length = 0;
+    scanner_begin_data(&self->input);
+    TRY(scan_count(&self->input, "periodic entities", 5, &count));
+    for (int64_t i = 0; i < count; i++) {
+        TRY(gmsh_skip_ints(self, "a periodic entity", 3));
+        TRY(scan_count(&self->input, "entries of the affine map", 1, &map_length));
+        TRY(gmsh_skip_reals(self, "an entry of the affine map", map_length));
+        TRY(gmsh_read_pairs(self));
+    }
+    return ELSTAR_OK;
+}

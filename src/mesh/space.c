@@ -1,0 +1,171 @@
+/* Continuous spaces and their Dirichlet constraints. */
+#include "mesh/space.h"
+
+static void space_clear(void *self)
+{
+    elstar_space *space = self;
+    elstar_restriction_destroy(space->restrictions[0]);
+    elstar_restriction_destroy(space->restrictions[1]);
+    elstar_layout_destroy(space->layout);
+    free(space->constrained);
+    object_release(space->numbering);
+    object_release(space->domain);
+}
+
+/* The symmetric factors at the default quadrature, the indices, and a solver's vectors. */
+static int64_t default_bytes_per_cell(int dimension, const elstar_space_options *options)
+{
+    enum { VECTORS = 8 };
+    const int64_t factors =
+        (int64_t)integer_power(options->degree + 2, dimension) * dimension * (dimension + 1) / 2;
+    const int64_t entries =
+        (int64_t)integer_power(options->degree, dimension) * options->components * VECTORS;
+    const int64_t indices = integer_power(options->degree + 1, dimension);
+    return (factors + entries) * (options->precision == ELSTAR_SINGLE ? 4 : 8) + indices * 4;
+}
+
+static elstar_status create_layout(elstar_space *space, bool keep_numbering)
+{
+    const numbering *numbers = space->numbering;
+    SCOPED int64_t *nodes = NULL;
+    TRY(ALLOCATE(nodes, space->domain->mesh->cell_count * numbers->nodes_per_cell));
+    numbering_list(numbers, nodes);
+    const elstar_layout_options options = {.size = sizeof options,
+                                           .node_count = numbers->node_count,
+                                           .components = space->components,
+                                           .ordering = space->ordering,
+                                           .precision = space->precision,
+                                           .nodes = nodes,
+                                           .nodes_per_cell = numbers->nodes_per_cell,
+                                           .keep_numbering = keep_numbering};
+    return elstar_layout_create(space->domain->cells->partition, &options, &space->layout);
+}
+
+elstar_status elstar_space_create(elstar_runtime *runtime, elstar_mesh *mesh,
+                                  const elstar_space_options *options, elstar_space **space)
+{
+    REQUIRE_GIVEN(space);
+    *space = NULL;
+    REQUIRE_GIVEN(runtime);
+    REQUIRE_GIVEN(mesh);
+    REQUIRE_GIVEN(options);
+    elstar_space_options given;
+    TRY(OPTIONS_READ(given, options));
+    REQUIRE(given.degree >= 1 && given.degree < ELSTAR_MAX_NODES,
+            "a space has degree 1 to %d, not %d", ELSTAR_MAX_NODES - 1, given.degree);
+    REQUIRE(given.components >= 0, "a space cannot have %d components", given.components);
+    REQUIRE(given.precision == ELSTAR_DOUBLE || given.precision == ELSTAR_SINGLE,
+            "precision %d is neither ELSTAR_DOUBLE nor ELSTAR_SINGLE", (int)given.precision);
+    REQUIRE(!given.like ||
+                (given.like->domain->mesh == mesh && given.like->domain->runtime == runtime),
+            "the space in `like` is on another mesh or runtime, so its batches cannot be shared");
+    given.components = MAX(given.components, 1);
+    if (given.bytes_per_cell == 0)
+        given.bytes_per_cell = default_bytes_per_cell(mesh->dimension, &given);
+
+    SCOPED_OBJECT elstar_space *self = NULL;
+    TRY(OBJECT_CREATE(self, space_clear));
+    self->components = given.components;
+    self->ordering = given.ordering;
+    self->precision = given.precision;
+    if (given.like)
+        self->domain = object_retain(given.like->domain);
+    else
+        TRY(domain_create(runtime, mesh, given.batch_count, given.bytes_per_cell, &self->domain));
+    TRY(numbering_create(mesh->topology, given.degree, &self->numbering));
+    TRY(create_layout(self, given.keep_numbering));
+    *space = TAKE(self);
+    return ELSTAR_OK;
+}
+
+void elstar_space_destroy(elstar_space *space)
+{
+    object_release(space);
+}
+
+elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info *info)
+{
+    REQUIRE_GIVEN(space);
+    const elstar_space_info ours = {.degree = space->numbering->degree,
+                                    .components = space->components,
+                                    .node_count = space->numbering->node_count,
+                                    .length = space->numbering->node_count * space->components,
+                                    .constrained_count = space->constrained_count,
+                                    .partition = space->domain->cells->partition,
+                                    .layout = space->layout};
+    return INFO_WRITE(ours, info);
+}
+
+/* The nodes on a group's sides, with repeats. The caller frees `*nodes`. */
+static elstar_status list_side_nodes(const elstar_space *space, const char *group, int64_t *count,
+                                     int64_t **nodes)
+{
+    const elstar_mesh *mesh = space->domain->mesh;
+    const int width = space->numbering->degree + 1;
+    const int per_side = integer_power(width, mesh->dimension - 1);
+    SCOPED int64_t *sides = NULL;
+    int64_t side_count = 0;
+    TRY(mesh_select(mesh, &(elstar_region_options){.boundary = true, .group = group}, &side_count,
+                    &sides));
+    *count = side_count * per_side;
+    TRY(ALLOCATE(*nodes, *count));
+    for (int64_t s = 0; s < side_count; s++)
+        for (int n = 0; n < per_side; n++)
+            (*nodes)[s * per_side + n] =
+                numbering_node(space->numbering, side_cell(sides[s]),
+                               cell_side_node(width, side_number(sides[s]), n));
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_space_constrain(elstar_space *space, const char *group, int component)
+{
+    REQUIRE_GIVEN(space);
+    const bool all = component == ELSTAR_ALL_COMPONENTS;
+    REQUIRE(all || (component >= 0 && component < space->components),
+            "component %d cannot be constrained: the space has components 0 to %d", component,
+            space->components - 1);
+    REQUIRE(!space->constraints_in_use, "the space is already an active field of an operator; "
+                                        "constrain it before asking a region for its fields");
+    SCOPED int64_t *nodes = NULL;
+    int64_t count = 0;
+    TRY(list_side_nodes(space, group, &count, &nodes));
+    if (count > 0 && !space->constrained)
+        TRY(ALLOCATE(space->constrained, space->numbering->node_count * space->components));
+    const int first = all ? 0 : component, end = all ? space->components : component + 1;
+    for (int64_t i = 0; i < count; i++)
+        for (int c = first; c < end; c++) {
+            uint8_t *flag = &space->constrained[space_entry(space, nodes[i], c)];
+            space->constrained_count += !*flag;
+            *flag = 1;
+        }
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_space_mark_boundary(const elstar_space *space, const char *group,
+                                         uint8_t *marks)
+{
+    REQUIRE_GIVEN(space);
+    REQUIRE_GIVEN(marks);
+    SCOPED int64_t *nodes = NULL;
+    int64_t count = 0;
+    TRY(list_side_nodes(space, group, &count, &nodes));
+    for (int64_t i = 0; i < count; i++)
+        marks[nodes[i]] = 1;
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_space_coordinates(const elstar_space *space, double *coordinates)
+{
+    REQUIRE_GIVEN(space);
+    REQUIRE_GIVEN(coordinates);
+    return numbering_coordinates(space->numbering, space->domain->mesh, ELSTAR_GAUSS_LOBATTO,
+                                 coordinates);
+}
+
+elstar_status elstar_space_cell_nodes(const elstar_space *space, int64_t *nodes)
+{
+    REQUIRE_GIVEN(space);
+    REQUIRE_GIVEN(nodes);
+    numbering_list(space->numbering, nodes);
+    return ELSTAR_OK;
+}

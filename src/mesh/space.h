@@ -1,0 +1,75 @@
+/* The inside of a space, and what spaces on the same batches share. */
+#ifndef ELSTAR_MESH_SPACE_H
+#define ELSTAR_MESH_SPACE_H
+
+#include <pthread.h>
+
+#include "mesh/numbering.h"
+
+enum { PRECISION_COUNT = 2 };
+
+/* Cells or sides, with the geometry that their regions have needed so far, by precision. */
+typedef struct element_set {
+    object counted;
+    bool of_sides;
+    int64_t count;
+    int64_t *members; /* cells or side codes; NULL for all cells */
+    elstar_partition *partition;
+    elstar_restriction *coordinate_restrictions[PRECISION_COUNT];
+    /* One Jacobian for each element, where it is constant. */
+    elstar_restriction *jacobian_restrictions[PRECISION_COUNT];
+    elstar_vector *jacobians[PRECISION_COUNT];
+} element_set;
+
+/* A mesh cut into batches. */
+typedef struct domain {
+    object counted;
+    elstar_runtime *runtime;
+    elstar_mesh *mesh;
+    element_set *cells;
+    elstar_vector *coordinates[PRECISION_COUNT];
+    /* Guards what is made on demand here, and in the domain's spaces and regions. */
+    pthread_mutex_t lock;
+} domain;
+
+struct elstar_space {
+    object counted;
+    domain *domain;
+    numbering *numbering;
+    int components;
+    elstar_ordering ordering;
+    elstar_precision precision;
+    elstar_layout *layout;
+    uint8_t *constrained; /* [entry], or NULL if none is */
+    int64_t constrained_count;
+    bool constraints_in_use;
+    elstar_restriction *restrictions[2]; /* to all cells: without the constraints, and with */
+};
+
+static inline int64_t space_entry(const elstar_space *space, int64_t node, int component)
+{
+    return space->ordering == ELSTAR_BLOCKED ? component * space->numbering->node_count + node
+                                             : node * space->components + component;
+}
+
+elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batch_count,
+                            int64_t bytes_per_cell, domain **result);
+
+/* The elements of a region with these options, as a new reference. */
+elstar_status domain_select(domain *self, const elstar_region_options *options,
+                            element_set **result);
+
+/* A restriction of `layout` to the elements, whose nodes are those of `nodes`, or with NULL those
+ * of the mesh's geometry. The frame of a side gives its outward normal. */
+elstar_status domain_restrict(const domain *self, const element_set *elements,
+                              const numbering *nodes, elstar_layout *layout,
+                              const uint8_t *constrained, elstar_restriction **restriction);
+
+/* These set the restriction and the vector of a field, which stay the domain's and the elements'.
+ * The caller holds the lock. */
+elstar_status geometry_coordinates(domain *self, element_set *elements, elstar_precision precision,
+                                   elstar_field *field);
+elstar_status geometry_constant_jacobians(const domain *self, element_set *elements,
+                                          elstar_precision precision, elstar_field *field);
+
+#endif

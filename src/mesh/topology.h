@@ -1,0 +1,47 @@
+/* The vertices, edges and faces that cells share, and how each cell sees them. */
+#ifndef ELSTAR_MESH_TOPOLOGY_H
+#define ELSTAR_MESH_TOPOLOGY_H
+
+#include "mesh/mesh.h"
+
+/* Entities of all dimensions are numbered together, in the order in which cells first touch them.
+ */
+typedef struct topology {
+    object counted;
+    int dimension, slot_count;
+    int64_t cell_count, entity_count, part_count;
+    mesh_index *entities;  /* [cell][slot] */
+    uint8_t *orientations; /* [cell][slot]: from the cell's frame to the entity's own */
+    uint8_t *dimensions;   /* [entity] */
+    int64_t boundary_count;
+    int64_t *boundary; /* side codes, ascending */
+} topology;
+
+/* The place of a side in `entities` and `orientations`. */
+static inline int64_t topology_side_place(const topology *self, int64_t side)
+{
+    return side_cell(side) * self->slot_count +
+           cell_side_node(3, side_number(side), self->slot_count / 6);
+}
+
+/* The topology that the corner nodes give, in which periodic sides are still boundaries. */
+elstar_status topology_create(const elstar_mesh *mesh, topology **result, mesh_culprit *culprit);
+
+/* The same for a finished mesh, as a new reference. */
+elstar_status topology_without_periodicity(const elstar_mesh *mesh, topology **result);
+
+elstar_status topology_count_parts(topology *self);
+
+/* Makes the linked sides one, with their edges and vertices. Corners alone cannot do that: in a
+ * periodic mesh one or two cells wide, different edges have the same ends. */
+elstar_status topology_glue(topology *self, int64_t link_count, const mesh_link *links,
+                            mesh_culprit *culprit);
+
+/* Links the boundary sides whose corners are pairs[pair][2] of nodes, before gluing. */
+elstar_status periodic_find_links(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs);
+
+/* Refuses a pair of vertices that gluing has left apart. */
+elstar_status periodic_check_pairs(const elstar_mesh *mesh, int64_t pair_count,
+                                   const int64_t *pairs, mesh_culprit *culprit);
+
+#endif
