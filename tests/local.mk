@@ -19,11 +19,18 @@ clean-local:
 if HAVE_CMOCKA
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/test.h tests/support/cases.c tests/support/checks.c \
-    tests/support/files.c tests/support/random.c tests/support/runtimes.c
+    tests/support/files.c tests/support/random.c tests/support/runtimes.c \
+    tests/support/model.h tests/support/mix.h tests/support/agreement.c tests/support/grid.c \
+    tests/support/models.c tests/support/reference.c tests/support/shapes.c tests/support/spaces.c
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
 
 include tests/base/local.mk
+include tests/batch/local.mk
+include tests/codelets/local.mk
+include tests/operator/local.mk
+include tests/jit/local.mk
+include tests/solver/local.mk
 include tests/mesh/local.mk
 include tests/examples/local.mk
 else

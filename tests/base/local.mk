@@ -1,3 +1,13 @@
+base_tests = tests/base/rules
+check_PROGRAMS += $(base_tests)
+TESTS += $(base_tests)
+
+tests_base_rules_SOURCES = tests/base/rules.c
+tests_base_rules_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_base_rules_CFLAGS = $(TEST_CFLAGS)
+tests_base_rules_LDADD = $(TEST_LIBS)
+tests_base_rules_LDFLAGS = $(TEST_LINKING)
+
 check_PROGRAMS += tests/base/outcomes
 tests_base_outcomes_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_base_outcomes_CFLAGS = $(TEST_CFLAGS)

@@ -1,0 +1,15 @@
+codelets_tests = tests/codelets/families tests/codelets/mirrors
+check_PROGRAMS += $(codelets_tests)
+TESTS += $(codelets_tests)
+
+tests_codelets_families_SOURCES = tests/codelets/families.c
+tests_codelets_families_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_codelets_families_CFLAGS = $(TEST_CFLAGS)
+tests_codelets_families_LDADD = $(TEST_LIBS)
+tests_codelets_families_LDFLAGS = $(TEST_LINKING)
+
+tests_codelets_mirrors_SOURCES = tests/codelets/mirrors.c
+tests_codelets_mirrors_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_codelets_mirrors_CFLAGS = $(TEST_CFLAGS)
+tests_codelets_mirrors_LDADD = $(TEST_LIBS)
+tests_codelets_mirrors_LDFLAGS = $(TEST_LINKING)

@@ -1,0 +1,50 @@
+operator_tests = tests/operator/degrees tests/operator/layouts tests/operator/fields \
+    tests/operator/diagonal tests/operator/tasks tests/operator/arguments \
+    tests/operator/schedulers
+check_PROGRAMS += $(operator_tests)
+TESTS += $(operator_tests)
+
+tests_operator_degrees_SOURCES = tests/operator/degrees.c
+tests_operator_degrees_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_degrees_CFLAGS = $(TEST_CFLAGS)
+tests_operator_degrees_LDADD = $(TEST_LIBS)
+tests_operator_degrees_LDFLAGS = $(TEST_LINKING)
+
+tests_operator_layouts_SOURCES = tests/operator/layouts.c
+tests_operator_layouts_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_layouts_CFLAGS = $(TEST_CFLAGS)
+tests_operator_layouts_LDADD = $(TEST_LIBS)
+tests_operator_layouts_LDFLAGS = $(TEST_LINKING)
+
+tests_operator_fields_SOURCES = tests/operator/fields.c
+tests_operator_fields_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_fields_CFLAGS = $(TEST_CFLAGS)
+tests_operator_fields_LDADD = $(TEST_LIBS)
+tests_operator_fields_LDFLAGS = $(TEST_LINKING)
+
+tests_operator_diagonal_SOURCES = tests/operator/diagonal.c
+tests_operator_diagonal_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_diagonal_CFLAGS = $(TEST_CFLAGS)
+tests_operator_diagonal_LDADD = $(TEST_LIBS)
+tests_operator_diagonal_LDFLAGS = $(TEST_LINKING)
+
+tests_operator_tasks_SOURCES = tests/operator/tasks.c
+tests_operator_tasks_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_tasks_CFLAGS = $(TEST_CFLAGS)
+tests_operator_tasks_LDADD = $(TEST_LIBS)
+tests_operator_tasks_LDFLAGS = $(TEST_LINKING)
+
+tests_operator_arguments_SOURCES = tests/operator/arguments.c
+tests_operator_arguments_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_arguments_CFLAGS = $(TEST_CFLAGS)
+tests_operator_arguments_LDADD = $(TEST_LIBS)
+tests_operator_arguments_LDFLAGS = $(TEST_LINKING)
+
+tests_operator_schedulers_SOURCES = tests/operator/schedulers.c
+tests_operator_schedulers_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_schedulers_CFLAGS = $(TEST_CFLAGS)
+tests_operator_schedulers_LDADD = $(TEST_LIBS)
+tests_operator_schedulers_LDFLAGS = $(TEST_LINKING)
+
+TESTS += tests/operator/two-nodes.sh
+EXTRA_DIST += tests/operator/two-nodes.sh

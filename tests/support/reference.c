@@ -1,0 +1,167 @@
+/* The reference operator: one point at a time, with whole rows of each cell's basis matrix. */
+#include "support/model.h"
+
+enum {
+    MAX_VALUES = 32, /* of a field at a point */
+    MAX_CELL_NODES = ELSTAR_MAX_NODES * ELSTAR_MAX_NODES * ELSTAR_MAX_NODES
+};
+
+typedef struct site {
+    int64_t element;
+    int point;
+    constraints use;
+} site;
+
+static int direction_count(const field *f)
+{
+    return f->mode == ELSTAR_GRADIENT ? f->shape->dimension : 1;
+}
+
+/* What each of the element's nodes contributes to the point. It lasts until the next call. */
+static const double *field_row(const field *f, int point, int direction)
+{
+    static double row[MAX_CELL_NODES];
+    if (f->mode == ELSTAR_NONE)
+        for (int i = 0; i < f->gather->nodes_per_element; i++)
+            row[i] = i == point;
+    else
+        reference_row(f->shape, point, f->mode == ELSTAR_GRADIENT ? direction : -1, row);
+    return row;
+}
+
+static const int64_t *entries_of(const gather *from, int64_t element, int component)
+{
+    return from->entries + (element * from->components + component) * from->nodes_per_element;
+}
+
+static void interpolate(const field *f, site at, const double *vector, double *values)
+{
+    const gather *from = f->gather;
+    const uint8_t *mask = at.use == CONSTRAINED ? from->constrained : NULL;
+    for (int r = 0; r < direction_count(f); r++) {
+        const double *row = field_row(f, at.point, r);
+        for (int c = 0; c < from->components; c++) {
+            const int64_t *entries = entries_of(from, at.element, c);
+            double sum = 0;
+            for (int i = 0; i < from->nodes_per_element; i++)
+                if (!mask || !mask[entries[i]])
+                    sum += row[i] * vector[entries[i]];
+            values[c + from->components * r] = sum;
+        }
+    }
+}
+
+static void integrate(const field *f, site at, const double *values, double *vector)
+{
+    const gather *to = f->gather;
+    const uint8_t *mask = at.use == CONSTRAINED ? to->constrained : NULL;
+    for (int r = 0; r < direction_count(f); r++) {
+        const double *row = field_row(f, at.point, r);
+        for (int c = 0; c < to->components; c++) {
+            const int64_t *entries = entries_of(to, at.element, c);
+            for (int i = 0; i < to->nodes_per_element; i++)
+                if (!mask || !mask[entries[i]])
+                    vector[entries[i]] += row[i] * values[c + to->components * r];
+        }
+    }
+}
+
+static void evaluate(const model *term, site at, const double *x, double outputs[][MAX_VALUES])
+{
+    double inputs[MIX_FIELDS][MIX_FIELDS][MAX_VALUES];
+    const double *in[MIX_FIELDS];
+    double *out[MIX_FIELDS];
+    mix_context context = term->context;
+    for (int i = 0; i < MIX_FIELDS; i++) {
+        in[i] = inputs[i][term->inputs[i].derived_output];
+        out[i] = outputs[i];
+    }
+    for (int i = 0; i < context.fields.input_count; i++) {
+        const field *f = &term->inputs[i];
+        if (f->derived)
+            evaluate(f->derived, at, NULL, inputs[i]);
+        else if (f->mode == ELSTAR_WEIGHT)
+            inputs[i][0][0] = reference_weight(f->shape, at.point);
+        else
+            interpolate(f, at, f->passive ? f->passive->values : x, inputs[i][0]);
+    }
+    mix(&context, 1, in, out);
+}
+
+static void add_term(const model *term, const double *x, constraints use, const data *passive,
+                     double *y)
+{
+    double outputs[MIX_FIELDS][MAX_VALUES] = {{0}};
+    for (int64_t element = 0; element < term->elements->count; element++)
+        for (int point = 0; point < term->points_per_element; point++) {
+            const site at = {element, point, use};
+            evaluate(term, at, x, outputs);
+            for (int i = 0; i < term->context.fields.output_count; i++)
+                if (term->outputs[i].passive == passive)
+                    integrate(&term->outputs[i], at, outputs[i], y);
+        }
+}
+
+static void add_terms(const model *op, const double *x, constraints use, const data *passive,
+                      double *y)
+{
+    if (op->term_count == 0)
+        add_term(op, x, use, passive, y);
+    for (int t = 0; t < op->term_count; t++)
+        add_terms(op->terms[t], x, use, passive, y);
+}
+
+double *reference_apply(const model *op, const double *x, constraints use, const data *passive)
+{
+    double *y = NEW(double, passive ? passive->length : op->output->length);
+    add_terms(op, x, use, passive, y);
+    if (!passive && x && use == CONSTRAINED && op->output->constrained)
+        for (int64_t i = 0; i < op->output->length; i++)
+            if (op->output->constrained[i])
+                y[i] = x[i];
+    return y;
+}
+
+static bool touches(const model *term, int64_t element, int64_t entry)
+{
+    for (int f = 0; f < term->context.fields.output_count; f++) {
+        const gather *to = term->outputs[f].gather;
+        for (int i = 0; i < to->components * to->nodes_per_element; i++)
+            if (entries_of(to, element, 0)[i] == entry)
+                return true;
+    }
+    return false;
+}
+
+/* Row `entry` of the operator applied to `unit`. Elements that miss the row add nothing to it. */
+static double diagonal_entry(const model *op, const double *unit, int64_t entry, double *y)
+{
+    double outputs[MIX_FIELDS][MAX_VALUES] = {{0}}, sum = 0;
+    for (int t = 0; t < op->term_count; t++)
+        sum += diagonal_entry(op->terms[t], unit, entry, y);
+    y[entry] = sum;
+    for (int64_t element = 0; op->term_count == 0 && element < op->elements->count; element++) {
+        const int points = touches(op, element, entry) ? op->points_per_element : 0;
+        for (int point = 0; point < points; point++) {
+            const site at = {element, point, CONSTRAINED};
+            evaluate(op, at, unit, outputs);
+            for (int i = 0; i < op->context.fields.output_count; i++)
+                if (!op->outputs[i].passive)
+                    integrate(&op->outputs[i], at, outputs[i], y);
+        }
+    }
+    return y[entry];
+}
+
+double *reference_diagonal(const model *op)
+{
+    const int64_t length = op->output->length;
+    const uint8_t *mask = op->output->constrained;
+    double *diagonal = NEW(double, length), *unit = NEW(double, length), *y = NEW(double, length);
+    for (int64_t i = 0; i < length; i++) {
+        unit[i] = 1;
+        diagonal[i] = mask && mask[i] ? 1 : diagonal_entry(op, unit, i, y);
+        unit[i] = 0;
+    }
+    return diagonal;
+}
