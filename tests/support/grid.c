@@ -35,7 +35,7 @@ static double *centroids(const grid *cells)
     for (int64_t cell = 0; cell < cells->count; cell++) {
         int position[3];
         cell_position(cells, cell, position);
-        for (int r = 0; r < cells->dimension; r++)
+        for (int r = 0; r < 3 && r < cells->dimension; r++)
             points[cell * cells->dimension + r] = position[r] + 0.5;
     }
     return points;

@@ -19,7 +19,8 @@ static int values_per_point(const field *f)
         return f->derived->context.fields.output_sizes[f->derived_output];
     if (!f->gather)
         return f->mode == ELSTAR_WEIGHT ? 1 : f->components;
-    return f->gather->components * (f->mode == ELSTAR_GRADIENT ? f->shape->dimension : 1);
+    const int directions = f->mode == ELSTAR_GRADIENT ? f->gather->elements->dimension : 1;
+    return f->gather->components * directions;
 }
 
 /* Returns their number. */
