@@ -1,0 +1,49 @@
+# The programs see the public headers only. Their qfunctions are embedded from $(srcdir)/examples,
+# which compilers do not report as dependencies, so each program names its embedded headers.
+PROGRAM_CPPFLAGS = $(AM_CPPFLAGS) -include config.h -I$(srcdir)/examples
+PROGRAM_LIBS = examples/libcommon.la libelstar.la
+
+noinst_LTLIBRARIES += examples/libcommon.la
+examples_libcommon_la_SOURCES = \
+    examples/common/expression.c examples/common/expression.h \
+    examples/common/expression_parse.c examples/common/expression_steps.h \
+    examples/common/flags.c examples/common/flags.h \
+    examples/common/geometry.h \
+    examples/common/mesh_flags.c examples/common/mesh_flags.h \
+    examples/common/nodes.c examples/common/nodes.h \
+    examples/common/program.c examples/common/program.h \
+    examples/common/report.c examples/common/report.h \
+    examples/common/run.c examples/common/run.h \
+    examples/common/solver.c examples/common/solver.h \
+    examples/common/source.c examples/common/source.h \
+    examples/common/tally.c examples/common/tally.h
+examples_libcommon_la_CPPFLAGS = $(PROGRAM_CPPFLAGS)
+examples_libcommon_la_CFLAGS = $(SOURCE_CFLAGS)
+$(examples_libcommon_la_OBJECTS): examples/common/geometry.h
+
+bin_PROGRAMS += examples/elstar-info
+examples_elstar_info_SOURCES = examples/info.c
+examples_elstar_info_CPPFLAGS = $(PROGRAM_CPPFLAGS)
+examples_elstar_info_CFLAGS = $(SOURCE_CFLAGS)
+examples_elstar_info_LDADD = $(PROGRAM_LIBS)
+
+bin_PROGRAMS += examples/elstar-poisson
+POISSON_EMBEDDED = examples/poisson/load_qfunction.h examples/poisson/norms_qfunction.h \
+    examples/poisson/operator_qfunctions.h examples/poisson/survey.h
+examples_elstar_poisson_SOURCES = $(POISSON_EMBEDDED) examples/poisson/main.c \
+    examples/poisson/floating.c examples/poisson/floating.h \
+    examples/poisson/load.c examples/poisson/load.h \
+    examples/poisson/model.c examples/poisson/model.h \
+    examples/poisson/norms.c examples/poisson/norms.h \
+    examples/poisson/operator.c examples/poisson/operator.h \
+    examples/poisson/problem.c examples/poisson/problem.h
+examples_elstar_poisson_CPPFLAGS = $(PROGRAM_CPPFLAGS)
+examples_elstar_poisson_CFLAGS = $(SOURCE_CFLAGS)
+examples_elstar_poisson_LDADD = $(PROGRAM_LIBS)
+$(examples_elstar_poisson_OBJECTS): $(POISSON_EMBEDDED)
+
+noinst_PROGRAMS += examples/membrane/membrane
+examples_membrane_membrane_SOURCES = examples/membrane/main.c examples/membrane/physics.h
+examples_membrane_membrane_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/examples
+examples_membrane_membrane_CFLAGS = $(SOURCE_CFLAGS)
+examples_membrane_membrane_LDADD = libelstar.la

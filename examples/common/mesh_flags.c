@@ -1,0 +1,110 @@
+/* The flags that choose a mesh. */
+#include "common/mesh_flags.h"
+
+#include "common/program.h"
+
+enum { MAX_DIMENSION = 3 };
+
+const char mesh_flags_help[] =
+    "\nMesh:\n"
+    "  --mesh FILE                    a Gmsh file of quadrilaterals or hexahedra\n"
+    "  --no-periodic                  ignore that file's $Periodic section\n"
+    "  --box 8x8x8                    a box of 1 to 3 dimensions, with so many cells\n"
+    "  --domain LO:HI[,LO:HI...]      the box's extent, for all axes or for each (0:1)\n"
+    "  --periodic x,y,z               the axes along which the box is periodic\n"
+    "  --refine N                     halve every cell N times\n";
+
+static void take_box(mesh_flags *chosen, const char *text)
+{
+    list counts;
+    parse_list("--box", text, 'x', &counts);
+    if (counts.count > MAX_DIMENSION)
+        fail_usage("--box has 1 to 3 dimensions, as in 8x8x8, not '%s'", text);
+    chosen->box.dimension = counts.count;
+    for (int axis = 0; axis < counts.count; axis++)
+        chosen->box.cells[axis] = parse_integer("--box", counts.items[axis], 1, INT32_MAX);
+}
+
+static void take_domain(mesh_flags *chosen, const char *text)
+{
+    list intervals;
+    parse_list("--domain", text, ',', &intervals);
+    chosen->domain_count = intervals.count;
+    for (int axis = 0; axis < MAX_DIMENSION; axis++) {
+        list ends;
+        parse_list("--domain", intervals.items[axis < intervals.count ? axis : 0], ':', &ends);
+        if (ends.count != 2)
+            fail_usage("--domain needs LO:HI, as in 0:1 or 0:4,0:1, not '%s'", text);
+        chosen->box.lower[axis] = parse_real("--domain", ends.items[0]);
+        chosen->box.upper[axis] = parse_real("--domain", ends.items[1]);
+        if (chosen->box.lower[axis] >= chosen->box.upper[axis])
+            fail_usage("--domain needs LO below HI, not '%s'", text);
+    }
+}
+
+static void take_periodic(mesh_flags *chosen, const char *text)
+{
+    static const char *const names[] = {"x", "y", "z", NULL};
+    list axes;
+    parse_list("--periodic", text, ',', &axes);
+    for (int i = 0; i < axes.count; i++)
+        chosen->box.periodic[parse_choice("--periodic", axes.items[i], names)] = true;
+}
+
+bool mesh_flags_take(mesh_flags *chosen, flags *line)
+{
+    if (flag_is(line, "--mesh"))
+        chosen->path = flag_text(line);
+    else if (flag_is(line, "--no-periodic"))
+        chosen->no_periodic = true;
+    else if (flag_is(line, "--box"))
+        take_box(chosen, flag_text(line));
+    else if (flag_is(line, "--domain"))
+        take_domain(chosen, flag_text(line));
+    else if (flag_is(line, "--periodic"))
+        take_periodic(chosen, flag_text(line));
+    else if (flag_is(line, "--refine"))
+        chosen->refinements = flag_integer(line, 0, MAX_REFINEMENTS);
+    else
+        return false;
+    return true;
+}
+
+static void require_one_mesh(const mesh_flags *chosen)
+{
+    const int dimension = chosen->box.dimension;
+    if (!chosen->path && dimension == 0)
+        fail_usage("give a mesh, with --mesh FILE or --box 8x8x8");
+    if (chosen->path && dimension > 0)
+        fail_usage("give either --mesh or --box");
+    if (chosen->path && chosen->domain_count > 0)
+        fail_usage("--domain goes with --box, not with --mesh");
+    if (chosen->domain_count > 1 && chosen->domain_count != dimension)
+        fail_usage("--domain has %d intervals, but the box has %d axes", chosen->domain_count,
+                   dimension);
+    for (int axis = dimension; axis < MAX_DIMENSION; axis++)
+        if (chosen->box.periodic[axis])
+            fail_usage("--periodic %c needs a --box with that axis", "xyz"[axis]);
+}
+
+elstar_mesh *mesh_flags_load(const mesh_flags *chosen)
+{
+    require_one_mesh(chosen);
+    progress("making the mesh");
+    elstar_mesh *mesh = NULL;
+    if (chosen->path) {
+        check(elstar_mesh_read_gmsh(
+            chosen->path,
+            ELSTAR_OPTIONS(elstar_gmsh_options, .ignore_periodic = chosen->no_periodic), &mesh));
+    } else {
+        elstar_box_options box = chosen->box;
+        box.size = sizeof box;
+        check(elstar_mesh_create_box(&box, &mesh));
+    }
+    if (chosen->refinements == 0)
+        return mesh;
+    elstar_mesh *refined = NULL;
+    check(elstar_mesh_refine(mesh, chosen->refinements, &refined));
+    elstar_mesh_destroy(mesh);
+    return refined;
+}

@@ -1,0 +1,28 @@
+/* The flags that choose a mesh. */
+#ifndef EXAMPLES_MESH_FLAGS_H
+#define EXAMPLES_MESH_FLAGS_H
+
+#include "common/flags.h"
+
+#include <elstar.h>
+
+enum { MAX_REFINEMENTS = 30 };
+
+/** All zero before the first flag. */
+typedef struct mesh_flags {
+    const char *path;
+    bool no_periodic;
+    int refinements;
+    elstar_box_options box; /**< its dimension is 0 without --box */
+    int domain_count;       /**< the intervals that --domain gave */
+} mesh_flags;
+
+extern const char mesh_flags_help[];
+
+/** Takes the current flag, if it is one of these. */
+bool mesh_flags_take(mesh_flags *chosen, flags *line);
+
+/** Ends the program if the flags do not name exactly one mesh, or if it cannot be read. */
+elstar_mesh *mesh_flags_load(const mesh_flags *chosen);
+
+#endif

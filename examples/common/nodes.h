@@ -1,0 +1,21 @@
+/* The nodes of a space on the host: where they are, and which are connected. */
+#ifndef EXAMPLES_NODES_H
+#define EXAMPLES_NODES_H
+
+#include <elstar.h>
+
+/** base^exponent, as for the nodes or points of a tensor cell. */
+int64_t tensor_size(int64_t base, int exponent);
+
+/** These return arrays for free(): [node][dimension], and [cell][(degree + 1)^dimension]. */
+double *nodes_coordinates(const elstar_space *space, const elstar_mesh_info *mesh);
+int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh);
+
+/** A node's place for a message, such as "(0.5, 1)", for free(). */
+char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64_t node);
+
+/** The connected part that each node is in, for free(). Parts are numbered in the order of their
+ * first cells, so alike for all spaces on a mesh, and below its `part_count`. */
+int64_t *nodes_parts(const elstar_space *space, const elstar_mesh_info *mesh);
+
+#endif

@@ -1,0 +1,130 @@
+/* What every program does alike: messages, exit statuses, memory, time and progress. */
+#include "common/program.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <sys/stat.h>
+#include <time.h>
+#include <unistd.h>
+
+static const char erase_line[] = "\r\033[K";
+static bool progress_shown;
+
+static void print_message(const char *format, va_list arguments)
+{
+    progress_end();
+    fprintf(stderr, "%s: ", program_name);
+    vfprintf(stderr, format, arguments);
+    fputc('\n', stderr);
+}
+
+void fail(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(format, arguments);
+    va_end(arguments);
+    /* Tasks may be in flight, and exit() would unload their libraries under them. */
+    _Exit(STATUS_FAILURE);
+}
+
+void fail_usage(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "Try '%s --help'.\n", program_name);
+    _Exit(STATUS_USAGE);
+}
+
+void warning(const char *format, ...)
+{
+    va_list arguments;
+    va_start(arguments, format);
+    print_message(format, arguments);
+    va_end(arguments);
+}
+
+void check(elstar_status status)
+{
+    if (status != ELSTAR_OK)
+        fail("%s", elstar_error_message());
+}
+
+void *allocate(int64_t count, size_t size)
+{
+    void *memory = calloc(count > 0 ? (size_t)count : 1, size);
+    if (!memory)
+        fail("out of memory for %" PRId64 " items of %zu bytes", count, size);
+    return memory;
+}
+
+char *format_text(const char *format, ...)
+{
+    char *text = NULL;
+    va_list arguments;
+    va_start(arguments, format);
+    const int length = vasprintf(&text, format, arguments);
+    va_end(arguments);
+    if (length < 0)
+        fail("out of memory");
+    return text;
+}
+
+void require_writable(const char *path)
+{
+    if (!path)
+        return;
+    struct stat status;
+    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
+        if (S_ISDIR(status.st_mode))
+            fail("cannot write %s: it is a folder", path);
+        return;
+    }
+    /* Files are written beside their place and then renamed, so it is the folder that counts. */
+    char *probe = format_text("%s.XXXXXX", path);
+    const int descriptor = mkstemp(probe);
+    if (descriptor < 0)
+        fail("cannot write %s: %s", path, strerror(errno));
+    close(descriptor);
+    unlink(probe);
+    free(probe);
+}
+
+double seconds_now(void)
+{
+    struct timespec now;
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
+}
+
+void progress(const char *format, ...)
+{
+    if (!isatty(STDERR_FILENO))
+        return;
+    fputs(erase_line, stderr);
+    va_list arguments;
+    va_start(arguments, format);
+    vfprintf(stderr, format, arguments);
+    va_end(arguments);
+    progress_shown = true;
+}
+
+void progress_end(void)
+{
+    if (progress_shown)
+        fputs(erase_line, stderr);
+    progress_shown = false;
+}
+
+int finish_output(void)
+{
+    if (fflush(stdout) != 0 || ferror(stdout))
+        fail("cannot write the results: %s", strerror(errno));
+    return EXIT_SUCCESS;
+}

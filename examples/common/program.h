@@ -1,0 +1,43 @@
+/* What every program does alike: messages, exit statuses, memory, time and progress. */
+#ifndef EXAMPLES_PROGRAM_H
+#define EXAMPLES_PROGRAM_H
+
+#include <elstar.h>
+
+#define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
+#define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
+
+enum { STATUS_FAILURE = 1, STATUS_USAGE = 2 };
+
+/** The name that begins every message. Each program defines it. */
+extern const char program_name[];
+
+/** Print a message to standard error, and exit with status 1 and 2. */
+_Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
+_Noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
+
+void warning(const char *format, ...) PRINTF_LIKE(1);
+
+/** Fails with the library's message unless the status is ELSTAR_OK. */
+void check(elstar_status status);
+
+/** Zeroed memory, for free(). */
+void *allocate(int64_t count, size_t size);
+
+/** A formatted string, for free(). */
+char *format_text(const char *format, ...) PRINTF_LIKE(1);
+
+/** Fails if `path`, which may be NULL, could not be written later. It changes no existing file. */
+void require_writable(const char *path);
+
+/** Since an arbitrary moment. */
+double seconds_now(void);
+
+/** Replaces the line of progress, if standard error is a terminal. */
+void progress(const char *format, ...) PRINTF_LIKE(1);
+void progress_end(void);
+
+/** The status for main() to return, once standard output is known to have been written. */
+int finish_output(void);
+
+#endif

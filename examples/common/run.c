@@ -1,0 +1,140 @@
+/* The flags that say how a program runs, and the part of its report that tells how it did. */
+#include "common/run.h"
+
+#include "common/program.h"
+
+enum { MAX_BATCHES = 1000000 };
+
+const char run_flags_help[] =
+    "\nRunning:\n"
+    "  --devices LIST                 where to run, with shares: cpu, cuda, cuda0=3,cpu=1\n"
+    "  --batches N                    batches of cells (chosen from machine and problem)\n"
+    "  --graph fused|staged           one task for all stages, or one for each (fused)\n"
+    "  --placement home|free          keep each batch on its device, or not (home)\n"
+    "  --precision double|single      the scalar type (double)\n"
+    "  --reproducible                 the same bits on every run\n"
+    "  --trace FILE.json              a timeline of the solve, for Perfetto\n"
+    "  --dag FILE.dot                 the task graph of the solve, for Graphviz\n"
+    "  --json                         print one JSON object instead of a table\n";
+
+static const char *const graphs[] = {"fused", "staged", NULL};
+static const char *const placements[] = {
+    [ELSTAR_PLACEMENT_HOME] = "home", [ELSTAR_PLACEMENT_FREE] = "free", NULL};
+static const char *const precisions[] = {
+    [ELSTAR_DOUBLE] = "double", [ELSTAR_SINGLE] = "single", NULL};
+
+bool run_flags_take(run_flags *chosen, flags *line)
+{
+    elstar_runtime_options *runtime = &chosen->runtime;
+    if (flag_is(line, "--devices"))
+        runtime->devices = flag_text(line);
+    else if (flag_is(line, "--batches"))
+        chosen->batch_count = flag_integer(line, 1, MAX_BATCHES);
+    else if (flag_is(line, "--graph"))
+        runtime->graph = flag_choice(line, graphs) == 0 ? ELSTAR_GRAPH_FUSED : ELSTAR_GRAPH_STAGED;
+    else if (flag_is(line, "--placement"))
+        runtime->placement = (elstar_placement)flag_choice(line, placements);
+    else if (flag_is(line, "--precision"))
+        chosen->precision = (elstar_precision)flag_choice(line, precisions);
+    else if (flag_is(line, "--reproducible"))
+        runtime->reproducible = true;
+    else if (flag_is(line, "--trace"))
+        chosen->trace_path = flag_text(line);
+    else if (flag_is(line, "--dag"))
+        chosen->dag_path = flag_text(line);
+    else if (flag_is(line, "--json"))
+        chosen->json = true;
+    else
+        return false;
+    return true;
+}
+
+elstar_runtime *run_start(const run_flags *chosen)
+{
+    require_writable(chosen->trace_path);
+    require_writable(chosen->dag_path);
+    elstar_runtime_options options = chosen->runtime;
+    options.size = sizeof options;
+    if (options.reproducible && options.placement == ELSTAR_PLACEMENT_FREE) {
+        warning("--reproducible overrides --placement free");
+        options.placement = ELSTAR_PLACEMENT_HOME;
+    }
+    progress("starting StarPU");
+    elstar_runtime *runtime = NULL;
+    const elstar_status status = elstar_runtime_create(&options, &runtime);
+    if (status == ELSTAR_ERROR_ARGUMENT && options.devices)
+        fail_usage("--devices: %s", elstar_error_message());
+    check(status);
+    return runtime;
+}
+
+void run_record(const run_flags *chosen, elstar_runtime *runtime)
+{
+    if (chosen->trace_path || chosen->dag_path)
+        check(elstar_runtime_record(runtime));
+}
+
+void run_write_record(const run_flags *chosen, elstar_runtime *runtime)
+{
+    if (chosen->trace_path || chosen->dag_path)
+        check(elstar_runtime_write_record(runtime, chosen->trace_path, chosen->dag_path));
+}
+
+elstar_statistics run_statistics(elstar_runtime *runtime)
+{
+    elstar_statistics statistics = {.size = sizeof statistics};
+    check(elstar_runtime_statistics(runtime, &statistics));
+    return statistics;
+}
+
+int run_scalar_bytes(const run_flags *chosen)
+{
+    return chosen->precision == ELSTAR_SINGLE ? (int)sizeof(float) : (int)sizeof(double);
+}
+
+/* 64-bit FNV-1a. */
+uint64_t run_checksum(int64_t count, const double *values)
+{
+    const unsigned char *bytes = (const unsigned char *)values;
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (size_t i = 0; i < (size_t)count * sizeof *values; i++)
+        hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
+    return hash;
+}
+
+const char *run_prepare(const run_flags *chosen, elstar_operator *op)
+{
+    elstar_graph graph = ELSTAR_GRAPH_DEFAULT;
+    const char *reason = NULL;
+    check(elstar_operator_prepare(op, &graph, &reason));
+    const bool staged = graph == ELSTAR_GRAPH_STAGED;
+    if (staged && chosen->runtime.graph != ELSTAR_GRAPH_STAGED)
+        warning("the operator runs staged: %s", reason);
+    return graphs[staged];
+}
+
+void run_report(const run_flags *chosen, elstar_runtime *runtime, report *out)
+{
+    elstar_runtime_info info = {.size = sizeof info};
+    check(elstar_runtime_describe(runtime, &info));
+    report_text(out, "precision", precisions[chosen->precision]);
+    report_text(out, "scheduler", info.scheduler);
+    report_integer(out, "ranks", 1);
+    report_begin_object(out, "workers");
+    report_integer(out, "cpu", info.cpu_workers);
+    report_integer(out, "cuda", info.cuda_workers);
+    report_end(out);
+
+    const elstar_statistics statistics = run_statistics(runtime);
+    report_begin_object(out, "tasks");
+    report_integer(out, "restriction", statistics.restriction_tasks);
+    report_integer(out, "basis", statistics.basis_tasks);
+    report_integer(out, "qfunction", statistics.qfunction_tasks);
+    report_integer(out, "mirror", statistics.mirror_tasks);
+    report_integer(out, "fused", statistics.fused_tasks);
+    report_integer(out, "geometry", 0);
+    report_integer(out, "split_form", 0);
+    report_integer(out, "vector", statistics.vector_tasks);
+    report_end(out);
+    report_integer(out, "compilations", statistics.compilations);
+}

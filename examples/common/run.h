@@ -1,0 +1,45 @@
+/* The flags that say how a program runs, and the part of its report that tells how it did. */
+#ifndef EXAMPLES_RUN_H
+#define EXAMPLES_RUN_H
+
+#include "common/flags.h"
+#include "common/report.h"
+
+#include <elstar.h>
+
+/** All zero before the first flag. */
+typedef struct run_flags {
+    elstar_runtime_options runtime;
+    elstar_precision precision;
+    int batch_count;
+    const char *trace_path, *dag_path;
+    bool json;
+} run_flags;
+
+extern const char run_flags_help[];
+
+/** Takes the current flag, if it is one of these. */
+bool run_flags_take(run_flags *chosen, flags *line);
+
+/** Starts the runtime, once the files for --trace and --dag are known to be writable. */
+elstar_runtime *run_start(const run_flags *chosen);
+
+/** These enclose the work that --trace and --dag show. Without those flags they do nothing. */
+void run_record(const run_flags *chosen, elstar_runtime *runtime);
+void run_write_record(const run_flags *chosen, elstar_runtime *runtime);
+
+elstar_statistics run_statistics(elstar_runtime *runtime);
+
+/** The bytes of one scalar. */
+int run_scalar_bytes(const run_flags *chosen);
+
+/** A hash of the values' bits. */
+uint64_t run_checksum(int64_t count, const double *values);
+
+/** Prepares an operator and names its graph. It warns if that is staged against the flags. */
+const char *run_prepare(const run_flags *chosen, elstar_operator *op);
+
+/** Adds precision, scheduler, ranks, workers, tasks and compilations. */
+void run_report(const run_flags *chosen, elstar_runtime *runtime, report *out);
+
+#endif

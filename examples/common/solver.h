@@ -1,0 +1,40 @@
+/* The flags of the linear solver, and a solve with progress and figures. */
+#ifndef EXAMPLES_SOLVER_H
+#define EXAMPLES_SOLVER_H
+
+#include "common/run.h"
+
+typedef enum geometry_kind {
+    GEOMETRY_AUTOMATIC = 0,
+    GEOMETRY_STORED,
+    GEOMETRY_RECOMPUTED
+} geometry_kind;
+
+/** The names of GEOMETRY_STORED and GEOMETRY_RECOMPUTED, then NULL. */
+extern const char *const geometry_names[];
+
+/** All zero before the first flag, which selects the defaults. */
+typedef struct solver_flags {
+    double tolerance;
+    int max_iterations;
+    geometry_kind geometry;
+} solver_flags;
+
+extern const char solver_flags_help[];
+
+/** Takes the current flag, if it is one of these. */
+bool solver_flags_take(solver_flags *chosen, flags *line);
+
+typedef struct solver_result {
+    int64_t iterations, bytes_moved;
+    double residual;
+    double began, seconds; /**< of the iterations, which follow the preconditioner's set-up */
+} solver_result;
+
+/** Solves op x = b from the x given, and ends the program if it does not converge. The recording
+ * for
+ * --trace and --dag begins with the iterations. */
+solver_result solver_run(const solver_flags *chosen, const run_flags *run, elstar_runtime *runtime,
+                         elstar_operator *op, elstar_vector *b, elstar_vector *x);
+
+#endif

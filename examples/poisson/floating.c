@@ -1,0 +1,181 @@
+/* The parts of a mesh on which nothing fixes the solution's constant. */
+#include "poisson/floating.h"
+
+#include "common/nodes.h"
+#include "common/program.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* Imbalances, as fractions of the gross supply: what rounding explains; what a mesh explains that
+ * only approximates a curved domain; and what nothing explains, however rough the data. */
+static const double rounding[] = {[ELSTAR_DOUBLE] = 1e-11, [ELSTAR_SINGLE] = 1e-5};
+static const double curved_domain = 1e-4;
+static const double never = 0.25;
+
+/* How far the quadrature's error may exceed the difference between two rules. */
+static const double error_over_difference = 3;
+
+typedef struct budget {
+    double net, gross, reaction;
+    int64_t vertex; /**< one of the part's */
+} budget;
+
+struct floating {
+    int64_t node_count, part_count;
+    int64_t *node_parts;
+    bool *floats;   /**< [part] */
+    double *masses; /**< [node] */
+};
+
+/* One for each part, for free(). */
+static budget *take_budgets(const model *discrete, const tally *survey)
+{
+    int64_t *vertex_parts = nodes_parts(survey->space, &discrete->mesh_info);
+    budget *budgets = allocate(discrete->mesh_info.part_count, sizeof *budgets);
+    for (int64_t vertex = survey->vertex_count - 1; vertex >= 0; vertex--) {
+        const double *values = &survey->values[vertex * SURVEY_COMPONENTS];
+        budget *part = &budgets[vertex_parts[vertex]];
+        part->net += values[SURVEY_NET_SUPPLY];
+        part->gross += values[SURVEY_GROSS_SUPPLY];
+        part->reaction += values[SURVEY_REACTION];
+        part->vertex = vertex;
+    }
+    free(vertex_parts);
+    return budgets;
+}
+
+static budget *take_budgets_again(const model *discrete, int more_points)
+{
+    const int finer = discrete->points + more_points;
+    terms all =
+        terms_create(discrete, finer <= ELSTAR_MAX_POINTS ? finer : discrete->points - more_points);
+    load given = load_create(discrete, &all);
+    budget *budgets = take_budgets(discrete, &given.survey);
+    load_destroy(&given);
+    terms_destroy(&all);
+    return budgets;
+}
+
+static bool balances(const model *discrete, const budget *first, const budget *second)
+{
+    const double fraction =
+        rounding[discrete->posed->run.precision] + (discrete->mesh_info.affine ? 0 : curved_domain);
+    const double explained =
+        fraction * second->gross + error_over_difference * fabs(second->net - first->net);
+    return fabs(second->net) <= fmin(explained, never * second->gross);
+}
+
+static _Noreturn void refuse(const model *discrete, const tally *survey, const budget *part)
+{
+    const char *where = "";
+    if (discrete->mesh_info.part_count > 1)
+        where = format_text(" on the part of the mesh at %s",
+                            nodes_place(survey->space, &discrete->mesh_info, part->vertex));
+    fail("the problem has no solution: nothing fixes the constant%s, so the source and the "
+         "boundary fluxes must sum to 0, but they sum to %.6g; balance them, or add --dirichlet, "
+         "--robin or --reaction",
+         where, part->net);
+}
+
+/* Data that balance exactly seldom do so under a quadrature. Other rules show whether the imbalance
+ * is the data's own. There are two, since one may err like the first on rough data. */
+static void require_balance(const model *discrete, const tally *survey, const floating *parts,
+                            const budget *budgets)
+{
+    static const int more_points[] = {0, 1, 4};
+    bool *settled = allocate(parts->part_count, sizeof *settled);
+    int64_t unsettled = 0;
+    for (int rule = 0; rule < COUNT(more_points) && unsettled >= 0; rule++) {
+        budget *others = rule > 0 ? take_budgets_again(discrete, more_points[rule]) : NULL;
+        unsettled = -1;
+        for (int64_t part = parts->part_count - 1; part >= 0; part--) {
+            const budget *second = others ? &others[part] : &budgets[part];
+            if (!parts->floats[part] || balances(discrete, &budgets[part], second))
+                settled[part] = true;
+            if (!settled[part])
+                unsettled = part;
+        }
+        free(others);
+    }
+    if (unsettled >= 0)
+        refuse(discrete, survey, &budgets[unsettled]);
+    free(settled);
+}
+
+floating *floating_find(const model *discrete, const load *given)
+{
+    floating *parts = allocate(1, sizeof *parts);
+    parts->node_count = discrete->space_info.node_count;
+    parts->part_count = discrete->mesh_info.part_count;
+    parts->node_parts = nodes_parts(discrete->space, &discrete->mesh_info);
+    parts->floats = allocate(parts->part_count, sizeof *parts->floats);
+
+    budget *budgets = take_budgets(discrete, &given->survey);
+    for (int64_t part = 0; part < parts->part_count; part++)
+        parts->floats[part] = budgets[part].reaction == 0;
+    for (int64_t node = 0; node < parts->node_count; node++)
+        if (discrete->constrained[node])
+            parts->floats[parts->node_parts[node]] = false;
+    require_balance(discrete, &given->survey, parts, budgets);
+    free(budgets);
+
+    bool any = false;
+    for (int64_t part = 0; part < parts->part_count; part++)
+        any = any || parts->floats[part];
+    if (!any) {
+        floating_destroy(parts);
+        return NULL;
+    }
+    parts->masses = allocate(parts->node_count, sizeof *parts->masses);
+    check(elstar_vector_read(given->masses, parts->node_count, parts->masses));
+    return parts;
+}
+
+/* On each floating part, subtracts the multiple of `direction` that makes the vector orthogonal to
+ * `weights`. NULL stands for ones. */
+static void project(const floating *parts, elstar_vector *vector, const double *direction,
+                    const double *weights)
+{
+    double *values = allocate(parts->node_count, sizeof *values);
+    struct {
+        long double vector, direction;
+    } *products = allocate(parts->part_count, sizeof *products);
+    check(elstar_vector_read(vector, parts->node_count, values));
+    for (int64_t node = 0; node < parts->node_count; node++) {
+        const double weight = weights ? weights[node] : 1;
+        products[parts->node_parts[node]].vector += weight * values[node];
+        products[parts->node_parts[node]].direction += weight * (direction ? direction[node] : 1);
+    }
+    for (int64_t node = 0; node < parts->node_count; node++) {
+        const int64_t part = parts->node_parts[node];
+        if (parts->floats[part])
+            values[node] -= (double)(products[part].vector / products[part].direction) *
+                            (direction ? direction[node] : 1);
+    }
+    check(elstar_vector_write(vector, parts->node_count, values));
+    free(products);
+    free(values);
+}
+
+void floating_balance(const floating *parts, elstar_vector *b)
+{
+    if (parts)
+        project(parts, b, parts->masses, NULL);
+}
+
+void floating_center(const floating *parts, elstar_vector *u)
+{
+    if (parts)
+        project(parts, u, NULL, parts->masses);
+}
+
+void floating_destroy(floating *parts)
+{
+    if (!parts)
+        return;
+    free(parts->masses);
+    free(parts->floats);
+    free(parts->node_parts);
+    free(parts);
+}

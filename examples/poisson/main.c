@@ -1,0 +1,119 @@
+/* elstar-poisson: solves −∇·(κ∇u) + cu = f on a mesh. */
+#include "common/program.h"
+#include "poisson/floating.h"
+#include "poisson/norms.h"
+#include "poisson/operator.h"
+
+#include <inttypes.h>
+#include <stdlib.h>
+
+const char program_name[] = "elstar-poisson";
+
+typedef struct solution {
+    elstar_vector *u;
+    const char *graph;
+    solver_result solver;
+} solution;
+
+static solution solve(const model *discrete)
+{
+    const problem *posed = discrete->posed;
+    progress("integrating the load");
+    load given = load_create(discrete, &discrete->all);
+    floating *parts = floating_find(discrete, &given);
+
+    progress("preparing the operator");
+    elstar_operator *op = operator_create(discrete);
+    solution found = {.u = model_create_vector(discrete), .graph = run_prepare(&posed->run, op)};
+
+    /* The solver gets u less its boundary values. Left in b, they would count in its norm, and the
+     * tolerance would depend on the units of κ. */
+    check(elstar_operator_lift(op, discrete->boundary_values, given.b));
+    check(elstar_vector_axpby(-1, discrete->boundary_values, 1, given.b));
+    floating_balance(parts, given.b);
+    found.solver = solver_run(&posed->solver, &posed->run, discrete->runtime, op, given.b, found.u);
+    check(elstar_vector_axpby(1, discrete->boundary_values, 1, found.u));
+    floating_center(parts, found.u);
+
+    elstar_operator_destroy(op);
+    floating_destroy(parts);
+    load_destroy(&given);
+    return found;
+}
+
+static void write_output(const model *discrete, elstar_vector *u)
+{
+    progress("writing the solution");
+    const elstar_output_field *field =
+        ELSTAR_OPTIONS(elstar_output_field, .name = "u", .space = discrete->space, .vector = u);
+    check(elstar_mesh_write_vtu(discrete->mesh, discrete->posed->output_path, 1, &field));
+}
+
+static char *checksum_of(const model *discrete, elstar_vector *u)
+{
+    const int64_t length = discrete->space_info.length;
+    double *values = allocate(length, sizeof *values);
+    check(elstar_vector_read(u, length, values));
+    char *checksum = format_text("%016" PRIx64, run_checksum(length, values));
+    free(values);
+    return checksum;
+}
+
+static void print_report(const model *discrete, const solution *found, const norms *integrals,
+                         double setup_seconds)
+{
+    const problem *posed = discrete->posed;
+    elstar_partition_info partition = {.size = sizeof partition};
+    check(elstar_partition_describe(discrete->space_info.partition, &partition));
+    char *checksum = checksum_of(discrete, found->u);
+
+    report out = report_begin(posed->run.json);
+    if (posed->mesh.path)
+        report_text(&out, "mesh", posed->mesh.path);
+    report_integer(&out, "dimension", discrete->mesh_info.dimension);
+    report_integer(&out, "cells", discrete->mesh_info.cell_count);
+    report_integer(&out, "degree", discrete->space_info.degree);
+    report_integer(&out, "points", discrete->points);
+    report_integer(&out, "dofs", discrete->space_info.length);
+    report_real(&out, "measure", integrals->measure, 14);
+    report_integer(&out, "iterations", found->solver.iterations);
+    report_real(&out, "residual", found->solver.residual, 3);
+    report_real(&out, "energy", integrals->energy, 12);
+    if (posed->exact)
+        report_real(&out, "l2_error", integrals->error, 4);
+    report_text(&out, "checksum", checksum);
+    report_integer(&out, "batches", partition.batch_count);
+    report_text(&out, "graph", found->graph);
+    report_text(&out, "geometry", geometry_names[discrete->recomputed]);
+    run_report(&posed->run, discrete->runtime, &out);
+    report_integer(&out, "bytes_moved", found->solver.bytes_moved);
+    report_real(&out, "setup_seconds", setup_seconds, 3);
+    report_real(&out, "solve_seconds", found->solver.seconds, 3);
+    report_end(&out);
+    free(checksum);
+}
+
+int main(int argc, char **argv)
+{
+    problem posed = problem_from_flags(argc, argv);
+    const double began = seconds_now();
+    require_writable(posed.output_path);
+    elstar_mesh *mesh = mesh_flags_load(&posed.mesh);
+    elstar_runtime *runtime = run_start(&posed.run);
+    model discrete = model_create(&posed, runtime, mesh);
+
+    const solution found = solve(&discrete);
+    progress("integrating the solution");
+    const norms integrals = norms_integrate(&discrete, found.u);
+    run_write_record(&posed.run, runtime);
+    if (posed.output_path)
+        write_output(&discrete, found.u);
+    print_report(&discrete, &found, &integrals, found.solver.began - began);
+
+    elstar_vector_destroy(found.u);
+    model_destroy(&discrete);
+    elstar_runtime_destroy(runtime);
+    elstar_mesh_destroy(mesh);
+    problem_destroy(&posed);
+    return finish_output();
+}

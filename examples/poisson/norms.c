@@ -1,0 +1,50 @@
+/* The integrals of a solution that the program reports. */
+#include "poisson/norms.h"
+
+#include "common/program.h"
+#include "common/source.h"
+#include "common/tally.h"
+
+#include <math.h>
+
+enum { MEASURE, ENERGY, SQUARED_ERROR, INTEGRAL_COUNT };
+
+ELSTAR_EMBED(norms_header, "poisson/norms_qfunction.h");
+
+static void add_material(const model *discrete, const term *part, const expression *exact,
+                         elstar_vector *u, const tally *integrals)
+{
+    source *code = source_begin(discrete->mesh_info.dimension);
+    source_add_expression(code, "conductivity", part->data->value);
+    source_add_expression(code, "exact", exact);
+    source_add_header(code, "poisson/norms_qfunction.h", norms_header);
+    elstar_operator *op = source_finish(code, discrete->runtime, "poisson_norms");
+    term_add_geometry(part, op, true);
+    check(elstar_region_add_input(part->region, op, ELSTAR_SPACE_VALUE, NULL, u));
+    check(elstar_region_add_input(part->region, op, ELSTAR_SPACE_GRADIENT, NULL, u));
+    tally_attach(integrals, part->region, op);
+    check(elstar_operator_apply_add(op, NULL, NULL));
+    elstar_operator_destroy(op);
+}
+
+norms norms_integrate(const model *discrete, elstar_vector *u)
+{
+    const problem *posed = discrete->posed;
+    expression *zero = expression_parse("--exact", "0");
+    tally integrals = tally_create(discrete->runtime, discrete->mesh, discrete->space,
+                                   posed->run.precision, INTEGRAL_COUNT);
+    for (int i = 0; i < discrete->all.count && !discrete->all.items[i].boundary; i++)
+        add_material(discrete, &discrete->all.items[i], posed->exact ? posed->exact : zero, u,
+                     &integrals);
+    tally_read(&integrals);
+    const norms result = {.measure = tally_total(&integrals, MEASURE),
+                          .energy = tally_total(&integrals, ENERGY),
+                          .error = sqrt(tally_total(&integrals, SQUARED_ERROR))};
+    tally_destroy(&integrals);
+    expression_destroy(zero);
+    if (!isfinite(result.energy))
+        fail("the solution's energy is NaN or infinite; scale the data to this precision");
+    if (posed->exact && !isfinite(result.error))
+        fail("%s is NaN or infinite somewhere in the mesh", expression_label(posed->exact));
+    return result;
+}

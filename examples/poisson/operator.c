@@ -1,0 +1,80 @@
+/* The operator −∇·(κ∇u) + cu, with its Robin terms. */
+#include "poisson/operator.h"
+
+#include "common/program.h"
+#include "common/source.h"
+
+#include <stdlib.h>
+
+ELSTAR_EMBED(operator_header, "poisson/operator_qfunctions.h");
+
+/* A Robin term is a reaction on sides. */
+static const expression *reaction_of(const model *discrete, const term *part)
+{
+    return part->boundary ? part->data->alpha : discrete->posed->reaction;
+}
+
+static bool varies(const model *discrete, const term *part)
+{
+    return !expression_is_constant(reaction_of(discrete, part)) ||
+           (!part->boundary && !expression_is_constant(part->data->value));
+}
+
+/* Both qfunctions of a term have the same source, so that a kernel can hold the two together. */
+static elstar_operator *begin_operator(const model *discrete, const term *part, const char *name)
+{
+    source *code = source_begin(discrete->mesh_info.dimension);
+    source_define(code, "ON_SIDES", part->boundary);
+    source_define(code, "REACTS", !expression_is_zero(reaction_of(discrete, part)));
+    source_define(code, "VARIES", varies(discrete, part));
+    if (!part->boundary)
+        source_add_expression(code, "conductivity", part->data->value);
+    source_add_expression(code, "reaction", reaction_of(discrete, part));
+    source_add_header(code, "poisson/operator_qfunctions.h", operator_header);
+    return source_finish(code, discrete->runtime, name);
+}
+
+static elstar_operator *create_term(const model *discrete, const term *part)
+{
+    const int dimension = discrete->mesh_info.dimension;
+    const bool reacts = !expression_is_zero(reaction_of(discrete, part));
+    const int factors = (part->boundary ? 0 : dimension * (dimension + 1) / 2) + reacts;
+    elstar_operator *setup = begin_operator(discrete, part, "poisson_factors");
+    term_add_geometry(part, setup, varies(discrete, part));
+    check(elstar_operator_add_output(setup, ELSTAR_OPTIONS(elstar_field, .components = factors)));
+
+    /* Sides are few, so their factors are always stored. */
+    const bool recomputed = discrete->recomputed && !part->boundary;
+    elstar_operator *op = begin_operator(discrete, part, "poisson_apply");
+    check(elstar_operator_add_input(
+        op, ELSTAR_OPTIONS(elstar_field, .derived = setup, .recomputed = recomputed)));
+    elstar_operator_destroy(setup);
+    if (!part->boundary) {
+        check(elstar_region_add_input(part->region, op, ELSTAR_SPACE_GRADIENT, NULL, NULL));
+        check(elstar_region_add_output(part->region, op, ELSTAR_SPACE_GRADIENT, NULL, NULL));
+    }
+    if (reacts) {
+        check(elstar_region_add_input(part->region, op, ELSTAR_SPACE_VALUE, NULL, NULL));
+        check(elstar_region_add_output(part->region, op, ELSTAR_SPACE_VALUE, NULL, NULL));
+    }
+    return op;
+}
+
+elstar_operator *operator_create(const model *discrete)
+{
+    elstar_operator **summands = allocate(discrete->all.count, sizeof(elstar_operator *));
+    int count = 0;
+    for (int i = 0; i < discrete->all.count; i++) {
+        const term *part = &discrete->all.items[i];
+        if (!part->boundary || !expression_is_zero(part->data->alpha))
+            summands[count++] = create_term(discrete, part);
+    }
+    elstar_operator *op = summands[0];
+    if (count > 1) {
+        check(elstar_operator_create_sum(count, summands, &op));
+        for (int i = 0; i < count; i++)
+            elstar_operator_destroy(summands[i]);
+    }
+    free((void *)summands);
+    return op;
+}

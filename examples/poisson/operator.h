@@ -1,0 +1,9 @@
+/* The operator −∇·(κ∇u) + cu, with its Robin terms. */
+#ifndef POISSON_OPERATOR_H
+#define POISSON_OPERATOR_H
+
+#include "poisson/model.h"
+
+elstar_operator *operator_create(const model *discrete);
+
+#endif
