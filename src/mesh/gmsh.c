@@ -46,7 +46,7 @@ static bool is_flat(const gmsh_file *file, int dimension)
             element->type->shape->dimension == dimension ? element->type->node_count : 0;
         for (int n = 0; n < count; n++)
             for (int axis = 0; axis < 3; axis++) {
-                const double x = file->points[file->element_nodes[element->first + n]][axis];
+                const double x = file->nodes[file->element_nodes[element->first + n]].point[axis];
                 lower[axis] = MIN(x, lower[axis]);
                 upper[axis] = MAX(x, upper[axis]);
             }
@@ -138,7 +138,7 @@ static elstar_status copy_cells(const gmsh_file *file, const cell_choice *choice
     int64_t node_count = 0;
     for (; node_count < file->node_tags.count; node_count++)
         for (int axis = 0; axis < dimension; axis++)
-            mesh->coordinates[node_count * dimension + axis] = file->points[node_count][axis];
+            mesh->coordinates[node_count * dimension + axis] = file->nodes[node_count].point[axis];
 
     SCOPED int *places = NULL;
     SCOPED double *points = NULL;

@@ -7,13 +7,16 @@
 
 void gmsh_file_clear(gmsh_file *self)
 {
-    for (int dimension = 0; dimension < 4; dimension++)
+    for (int dimension = 0; dimension < 4; dimension++) {
         table_clear(&self->entity_groups[dimension]);
+        table_clear(&self->parent_surfaces[dimension]);
+    }
     table_clear(&self->node_tags);
+    table_clear(&self->surface_nodes);
     for (int64_t i = 0; i < self->name_count; i++)
         free(self->names[i].text);
     free(self->names);
-    free(self->points);
+    free(self->nodes);
     free(self->elements);
     free(self->element_nodes);
     free(self->memberships);
@@ -53,14 +56,15 @@ elstar_status gmsh_read_node_tag(gmsh_file *self)
         return SCAN_FAIL(&self->input, "node %" PRId64 " is defined twice", tag);
     if (node == MESH_INDEX_MAX)
         return SCAN_FAIL(&self->input, "a mesh has at most %d nodes", MESH_INDEX_MAX);
-    TRY(RESERVE(self->points, self->point_capacity, node + 1));
+    TRY(RESERVE(self->nodes, self->node_capacity, node + 1));
+    self->nodes[node] = (gmsh_node){.surface = 0};
     return table_add(&self->node_tags, tag, node);
 }
 
 elstar_status gmsh_read_point(gmsh_file *self, int64_t node)
 {
     for (int axis = 0; axis < 3; axis++)
-        TRY(scan_real(&self->input, "a coordinate", &self->points[node][axis]));
+        TRY(scan_real(&self->input, "a coordinate", &self->nodes[node].point[axis]));
     return ELSTAR_OK;
 }
 
@@ -101,27 +105,6 @@ elstar_status gmsh_add_membership(gmsh_file *self, int group)
     /* The sign only records that the entity was reversed. */
     self->memberships[self->membership_count++] =
         (gmsh_membership){self->element_count - 1, abs(group)};
-    return ELSTAR_OK;
-}
-
-elstar_status gmsh_read_pairs(gmsh_file *self)
-{
-    int64_t count = 0;
-    TRY(scan_count(&self->input, "periodic pairs", 2, &count));
-    TRY(RESERVE(self->pairs, self->pair_capacity, 2 * (self->pair_count + count)));
-    for (int64_t i = 0; i < count; i++) {
-        const table_entry *nodes[2];
-        for (int end = 0; end < 2; end++) {
-            int64_t tag = 0;
-            TRY(scan_size(&self->input, "a periodic node", &tag));
-            nodes[end] = table_find(&self->node_tags, tag);
-        }
-        /* Gmsh also lists the pairs of entities whose nodes it did not save. */
-        if (!nodes[0] || !nodes[1])
-            continue;
-        self->pairs[2 * self->pair_count] = nodes[0]->value;
-        self->pairs[2 * self->pair_count++ + 1] = nodes[1]->value;
-    }
     return ELSTAR_OK;
 }
 
@@ -197,10 +180,8 @@ static elstar_status read_section(gmsh_file *self, span name, const char *end)
         return old ? gmsh2_read_nodes(self, !nodes) : gmsh4_read_nodes(self);
     if (self->version && span_is(name, "$Elements"))
         return old ? gmsh2_read_elements(self) : gmsh4_read_elements(self);
-    if (self->version && !self->ignore_periodic && span_is(name, "$Periodic")) {
-        self->periodic_place = input->item;
-        return old ? gmsh2_read_periodic(self) : gmsh4_read_periodic(self);
-    }
+    if (self->version && !self->ignore_periodic && span_is(name, "$Periodic"))
+        return gmsh_read_periodic(self);
     const char *found = memmem(&input->data[input->position],
                                (size_t)(input->bytes - input->position), end, strlen(end));
     input->position = found ? found - input->data : input->bytes;

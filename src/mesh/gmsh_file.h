@@ -7,7 +7,13 @@
 #include "mesh/mesh.h"
 #include "mesh/table.h"
 
+typedef struct gmsh_node {
+    double point[3];
+    int surface; /* the entity that it lies inside, where the file says so; else 0 */
+} gmsh_node;
+
 typedef struct gmsh_element {
+    int surface; /* of an element of dimension 2: the entity that it lies in */
     const gmsh_type *type;
     int64_t tag;
     int64_t place; /* in the file */
@@ -30,11 +36,13 @@ typedef struct gmsh_file {
     int version; /* 2 or 4; 0 before $MeshFormat */
     bool ignore_periodic;
     gmsh_type types[GMSH_TYPE_LIMIT];
-    int model_dimension;    /* the highest in $Entities */
-    table entity_groups[4]; /* by dimension: from an entity's tag to each of its groups */
-    table node_tags;        /* from a tag to its node; entry i is that of node i */
-    double (*points)[3];    /* [node] */
-    int64_t point_capacity;
+    int model_dimension;      /* the highest in $Entities */
+    table entity_groups[4];   /* by dimension: from an entity's tag to each of its groups */
+    table parent_surfaces[4]; /* likewise, to the surface that partitioning cut it from */
+    table node_tags;          /* from a tag to its node; entry i is that of node i */
+    table surface_nodes;      /* from a surface's tag to its nodes, once they are needed */
+    gmsh_node *nodes;
+    int64_t node_capacity;
     gmsh_element *elements;
     int64_t element_count, element_capacity;
     mesh_index *element_nodes;
@@ -55,11 +63,11 @@ void gmsh_file_clear(gmsh_file *self);
 /* The sections that differ between the versions, from after their first word to before the last. */
 elstar_status gmsh2_read_nodes(gmsh_file *self, bool parametric);
 elstar_status gmsh2_read_elements(gmsh_file *self);
-elstar_status gmsh2_read_periodic(gmsh_file *self);
 elstar_status gmsh4_read_entities(gmsh_file *self, bool partitioned);
 elstar_status gmsh4_read_nodes(gmsh_file *self);
 elstar_status gmsh4_read_elements(gmsh_file *self);
-elstar_status gmsh4_read_periodic(gmsh_file *self);
+
+elstar_status gmsh_read_periodic(gmsh_file *self);
 
 /* What those have in common. */
 elstar_status gmsh_read_dimension(gmsh_file *self, int *dimension);
@@ -72,7 +80,6 @@ elstar_status gmsh_read_type(gmsh_file *self, const gmsh_type **type);
 elstar_status gmsh_read_element_nodes(gmsh_file *self, gmsh_element element);
 /* Puts the latest element in a group. */
 elstar_status gmsh_add_membership(gmsh_file *self, int group);
-elstar_status gmsh_read_pairs(gmsh_file *self);
 
 /* Gives an oriented mesh the file's groups. cells[element] is the cell that it became, or -1. */
 elstar_status gmsh_add_groups(const gmsh_file *self, const int64_t *cells, elstar_mesh *mesh);

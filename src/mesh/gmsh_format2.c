@@ -59,23 +59,12 @@ elstar_status gmsh2_read_elements(gmsh_file *self)
         int group = 0;
         if (current.label_count > 0)
             TRY(scan_int(input, "an element's physical group", &group));
-        TRY(gmsh_skip_ints(self, "an element's tag", current.label_count - 1));
+        if (current.label_count > 1)
+            TRY(scan_int(input, "an element's entity", &element.surface));
+        TRY(gmsh_skip_ints(self, "an element's partition", current.label_count - 2));
         TRY(gmsh_read_element_nodes(self, element));
         if (group != 0)
             TRY(gmsh_add_membership(self, group));
-    }
-    return ELSTAR_OK;
-}
-
-elstar_status gmsh2_read_periodic(gmsh_file *self)
-{
-    int64_t count = 0;
-    TRY(scan_count(&self->input, "periodic entities", 4, &count));
-    for (int64_t i = 0; i < count; i++) {
-        TRY(gmsh_skip_ints(self, "a periodic entity", 3));
-        if (scan_optional_word(&self->input, "Affine"))
-            TRY(gmsh_skip_reals(self, "an entry of the affine map", 16));
-        TRY(gmsh_read_pairs(self));
     }
     return ELSTAR_OK;
 }

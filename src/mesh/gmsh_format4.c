@@ -17,7 +17,10 @@ static elstar_status read_entity(gmsh_file *self, int dimension, bool partitione
     TRY(scan_int(&self->input, "an entity's tag", &tag));
     if (partitioned) {
         TRY(gmsh_read_dimension(self, &parent_dimension));
-        TRY(gmsh_skip_ints(self, "the tag of an entity's parent", 1));
+        int parent = 0;
+        TRY(scan_int(&self->input, "the tag of an entity's parent", &parent));
+        if (parent_dimension == 2)
+            TRY(table_add(&self->parent_surfaces[dimension], tag, parent));
         TRY(skip_list(self, "partitions"));
     }
     TRY(gmsh_skip_reals(self, "a coordinate of an entity", dimension == 0 ? 3 : 6));
@@ -76,17 +79,25 @@ static elstar_status read_blocks(gmsh_file *self, const char *things,
     return ELSTAR_OK;
 }
 
+/* The surface of the model that an entity is or lies in, or 0. */
+static int surface_of(const gmsh_file *self, int dimension, int entity)
+{
+    const table_entry *parent = table_find(&self->parent_surfaces[dimension], entity);
+    return parent ? (int)parent->value : dimension == 2 ? entity : 0;
+}
+
 static elstar_status read_node_block(gmsh_file *self, int64_t *count)
 {
-    int dimension = 0, parametric = 0;
+    int dimension = 0, entity = 0, parametric = 0;
     TRY(gmsh_read_dimension(self, &dimension));
-    TRY(gmsh_skip_ints(self, "an entity's tag", 1));
+    TRY(scan_int(&self->input, "an entity's tag", &entity));
     TRY(scan_int(&self->input, "0 or 1 for parametric nodes", &parametric));
     TRY(scan_count(&self->input, "nodes", 4, count));
     const int64_t first = self->node_tags.count;
     for (int64_t i = 0; i < *count; i++)
         TRY(gmsh_read_node_tag(self));
     for (int64_t i = 0; i < *count; i++) {
+        self->nodes[first + i].surface = surface_of(self, dimension, entity);
         TRY(gmsh_read_point(self, first + i));
         TRY(gmsh_skip_reals(self, "a parametric coordinate", parametric ? dimension : 0));
     }
@@ -104,6 +115,7 @@ static elstar_status read_element_block(gmsh_file *self, int64_t *count)
     gmsh_element element = {0};
     TRY(gmsh_read_dimension(self, &dimension));
     TRY(scan_int(&self->input, "an entity's tag", &entity));
+    element.surface = surface_of(self, dimension, entity);
     TRY(gmsh_read_type(self, &element.type));
     TRY(scan_count(&self->input, "elements", 1 + element.type->node_count, count));
     const table *groups = &self->entity_groups[dimension];
@@ -121,18 +133,4 @@ static elstar_status read_element_block(gmsh_file *self, int64_t *count)
 elstar_status gmsh4_read_elements(gmsh_file *self)
 {
     return read_blocks(self, "elements", read_element_block);
-}
-
-elstar_status gmsh4_read_periodic(gmsh_file *self)
-{
-    int64_t count = 0, map_length = 0;
-    scanner_begin_data(&self->input);
-    TRY(scan_count(&self->input, "periodic entities", 5, &count));
-    for (int64_t i = 0; i < count; i++) {
-        TRY(gmsh_skip_ints(self, "a periodic entity", 3));
-        TRY(scan_count(&self->input, "entries of the affine map", 1, &map_length));
-        TRY(gmsh_skip_reals(self, "an entry of the affine map", map_length));
-        TRY(gmsh_read_pairs(self));
-    }
-    return ELSTAR_OK;
 }

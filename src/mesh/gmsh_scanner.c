@@ -70,10 +70,11 @@ elstar_status scan_expected_word(scanner *self, const char *word)
 span scan_line(scanner *self)
 {
     const char *start = &self->data[self->position];
-    const char *end = memchr(start, '\n', (size_t)(self->bytes - self->position));
+    const span line = {start, (int64_t)strcspn(start, "\r\n")};
+    const int end_bytes = strncmp(start + line.length, "\r\n", 2) == 0 ? 2 : 1;
     self->item = self->position;
-    self->position = end ? end + 1 - self->data : self->bytes;
-    return (span){start, end ? end - start : self->bytes - self->item};
+    self->position = MIN(self->position + line.length + end_bytes, self->bytes);
+    return line;
 }
 
 void scanner_begin_data(scanner *self)

@@ -10,6 +10,7 @@ libcore_la_SOURCES += \
     src/mesh/gmsh_format2.c \
     src/mesh/gmsh_format4.c \
     src/mesh/gmsh_groups.c \
+    src/mesh/gmsh_periodic.c \
     src/mesh/gmsh_scanner.c src/mesh/gmsh_scanner.h \
     src/mesh/mesh.c src/mesh/mesh.h \
     src/mesh/numbering.c src/mesh/numbering.h \

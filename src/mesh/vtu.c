@@ -44,8 +44,11 @@ static void encoder_flush(encoder *self)
 
 static void encoder_add(encoder *self, const void *data, size_t bytes)
 {
-    for (size_t i = 0; i < bytes; i++) {
-        self->bytes[self->used++] = ((const unsigned char *)data)[i];
+    for (size_t done = 0; done < bytes;) {
+        const size_t piece = MIN(bytes - done, sizeof self->bytes - self->used);
+        memcpy(&self->bytes[self->used], (const char *)data + done, piece);
+        self->used += piece;
+        done += piece;
         if (self->used == sizeof self->bytes)
             encoder_flush(self);
     }
