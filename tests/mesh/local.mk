@@ -1,0 +1,46 @@
+check_LTLIBRARIES += tests/mesh/libmeshes.la
+tests_mesh_libmeshes_la_SOURCES = tests/mesh/meshes.c tests/mesh/meshes.h
+tests_mesh_libmeshes_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_libmeshes_la_CFLAGS = $(TEST_CFLAGS)
+EXTRA_DIST += tests/mesh/check_vtu.py tests/mesh/files
+
+MESH_TESTS = tests/mesh/cells tests/mesh/collection tests/mesh/gmsh tests/mesh/regions \
+    tests/mesh/spaces tests/mesh/vtu
+check_PROGRAMS += $(MESH_TESTS)
+TESTS += $(MESH_TESTS)
+
+tests_mesh_cells_SOURCES = tests/mesh/cells.c
+tests_mesh_cells_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_cells_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_cells_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_cells_LDFLAGS = $(TEST_LINKING)
+
+tests_mesh_collection_SOURCES = tests/mesh/collection.c
+tests_mesh_collection_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_collection_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_collection_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_collection_LDFLAGS = $(TEST_LINKING)
+
+tests_mesh_gmsh_SOURCES = tests/mesh/gmsh.c
+tests_mesh_gmsh_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_gmsh_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_gmsh_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_gmsh_LDFLAGS = $(TEST_LINKING)
+
+tests_mesh_regions_SOURCES = tests/mesh/regions.c
+tests_mesh_regions_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_regions_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_regions_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_regions_LDFLAGS = $(TEST_LINKING)
+
+tests_mesh_spaces_SOURCES = tests/mesh/spaces.c
+tests_mesh_spaces_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_spaces_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_spaces_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_spaces_LDFLAGS = $(TEST_LINKING)
+
+tests_mesh_vtu_SOURCES = tests/mesh/vtu.c
+tests_mesh_vtu_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_vtu_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_vtu_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_vtu_LDFLAGS = $(TEST_LINKING)
