@@ -37,7 +37,8 @@ typedef struct elstar_mesh_options {
     const int64_t *cells;
     int group_count;
     const elstar_mesh_group *const *groups;
-    /** Pairs of vertices that are one: [pair][2], a node and its periodic image. */
+    /** Pairs of vertices that are one: [pair][2], a node and its periodic image. Two boundary sides
+     * are joined if all their corners are paired; one on a rotation's axis pairs with itself. */
     int64_t periodic_count;
     const int64_t *periodic;
 } elstar_mesh_options;
@@ -153,7 +154,7 @@ typedef struct elstar_region_options {
     elstar_rule quadrature;
 } elstar_region_options;
 
-/** `options` may be NULL. A region may be empty. */
+/** `options` may be NULL. A region may be empty. A side between two cells counts once. */
 elstar_status elstar_region_create(elstar_space *space, const elstar_region_options *options,
                                    elstar_region **region);
 void elstar_region_destroy(elstar_region *region);
