@@ -47,3 +47,5 @@ examples_membrane_membrane_SOURCES = examples/membrane/main.c examples/membrane/
 examples_membrane_membrane_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/examples
 examples_membrane_membrane_CFLAGS = $(SOURCE_CFLAGS)
 examples_membrane_membrane_LDADD = libelstar.la
+
+include examples/bench/local.mk

@@ -1,0 +1,110 @@
+/* What the benchmark measures of the machine: its bandwidth, and the process's memory. */
+#include "bench/machine.h"
+
+#include "common/program.h"
+
+#include <malloc.h>
+#include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+/* Vectors of 512 MiB, which no cache holds. */
+enum { STREAM_CELLS = 16384, STREAM_POINTS = 512, STREAM_COMPONENTS = 8 };
+
+typedef struct stream {
+    elstar_vector *from, *to; /**< without `to`, it reads */
+} stream;
+
+elstar_device_info machine_main_device(elstar_runtime *runtime)
+{
+    elstar_runtime_info info = {.size = sizeof info};
+    check(elstar_runtime_describe(runtime, &info));
+    elstar_device_info largest = {.share = -1};
+    for (int i = 0; i < info.device_count; i++) {
+        elstar_device_info device = {.size = sizeof device};
+        check(elstar_runtime_describe_device(runtime, i, &device));
+        if (device.share > largest.share)
+            largest = device;
+    }
+    return largest;
+}
+
+static void run_stream(void *state, int64_t count)
+{
+    const stream *vectors = state;
+    double sum = 0;
+    for (int64_t i = 0; i < count; i++)
+        check(vectors->to ? elstar_vector_copy(vectors->from, vectors->to)
+                          : elstar_vector_sum(vectors->from, &sum));
+    if (vectors->to)
+        check(elstar_vector_wait(vectors->to));
+}
+
+double machine_bandwidth(elstar_runtime *runtime, schedule plan)
+{
+    const bool copies = machine_main_device(runtime).cuda_ordinal >= 0;
+    const int64_t bytes_per_cell =
+        (copies ? 2 : 1) * (int64_t)sizeof(double) * STREAM_POINTS * STREAM_COMPONENTS;
+    elstar_partition *cells = NULL;
+    elstar_restriction *points = NULL;
+    elstar_layout *layout = NULL;
+    check(
+        elstar_partition_create(runtime,
+                                ELSTAR_OPTIONS(elstar_partition_options, .cell_count = STREAM_CELLS,
+                                               .bytes_per_cell = bytes_per_cell),
+                                &cells));
+    check(elstar_restriction_create_strided(cells,
+                                            ELSTAR_OPTIONS(elstar_strided_options,
+                                                           .nodes_per_element = STREAM_POINTS,
+                                                           .components = STREAM_COMPONENTS),
+                                            &points));
+    check(elstar_restriction_layout(points, &layout));
+    stream vectors = {NULL, NULL};
+    check(elstar_vector_create(layout, &vectors.from));
+    check(elstar_vector_fill(vectors.from, 1));
+    if (copies)
+        check(elstar_vector_create(layout, &vectors.to));
+
+    run_stream(&vectors, 1);
+    const double seconds =
+        timing_of_apply((contestant){.state = &vectors, .apply = run_stream}, plan);
+    elstar_vector_destroy(vectors.to);
+    elstar_vector_destroy(vectors.from);
+    elstar_restriction_destroy(points);
+    elstar_partition_destroy(cells);
+    return (double)(bytes_per_cell * STREAM_CELLS) / seconds;
+}
+
+/* A line of /proc/self/status, or 0. */
+static int64_t status_bytes(const char *key)
+{
+    FILE *status = fopen("/proc/self/status", "r");
+    if (!status)
+        return 0;
+    char line[256];
+    int64_t kibibytes = 0;
+    while (fgets(line, sizeof line, status))
+        if (strncmp(line, key, strlen(key)) == 0)
+            kibibytes = strtoll(line + strlen(key), NULL, 10);
+    fclose(status);
+    return 1024 * kibibytes;
+}
+
+memory_mark machine_mark_memory(void)
+{
+    malloc_trim(0);
+    /* This makes Linux forget the peak so far. */
+    FILE *control = fopen("/proc/self/clear_refs", "w");
+    if (control) {
+        fputs("5", control);
+        fclose(control);
+    }
+    return (memory_mark){.resident = status_bytes("VmRSS:"), .peak = status_bytes("VmHWM:")};
+}
+
+double machine_peak_since(memory_mark mark)
+{
+    const int64_t peak = status_bytes("VmHWM:");
+    return peak > mark.peak ? (double)(peak - mark.resident) : NAN;
+}

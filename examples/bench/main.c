@@ -1,0 +1,62 @@
+/* elstar-bench: checks and times the CEED bake-off problems. */
+#include "bench/machine.h"
+#include "bench/results.h"
+#include "common/program.h"
+
+#include <stdlib.h>
+
+const char program_name[] = "elstar-bench";
+
+static void report_cases(report *out, int count, const result *all)
+{
+    if (count == 1) {
+        results_report_case(out, &all[0]);
+        return;
+    }
+    report_begin_array(out, "cases");
+    for (int i = 0; i < count; i++) {
+        report_begin_object(out, NULL);
+        results_report_case(out, &all[i]);
+        report_end(out);
+    }
+    report_end(out);
+}
+
+int main(int argc, char **argv)
+{
+    options chosen;
+    options_from_flags(argc, argv, &chosen);
+    elstar_runtime *runtime = run_start(&chosen.run);
+    const elstar_device_info device = machine_main_device(runtime);
+    int count = 0;
+    bench_case *cases = options_cases(&chosen, device.cuda_ordinal >= 0, &count);
+    result *all = allocate(count, sizeof *all);
+
+    /* Beside JSON, which comes only at the end, the table shows the progress. */
+    FILE *table = chosen.run.json ? stderr : stdout;
+    for (int i = 0; i < count; i++) {
+        all[i] = measure(&chosen, &cases[i], runtime, i == count - 1);
+        if (i == 0)
+            results_print_heading(table, chosen.peers.count > 0);
+        results_print_row(table, &all[i]);
+    }
+    fputc('\n', table);
+    progress("measuring the bandwidth");
+    const double limit =
+        machine_bandwidth(runtime, (schedule){.seconds = chosen.seconds, .rounds = chosen.rounds});
+
+    report out = report_begin(chosen.run.json);
+    if (chosen.run.json)
+        report_cases(&out, count, all);
+    if (chosen.peers.count > 0)
+        results_report_means(&out, count, all);
+    report_real(&out, "limit_bytes_per_second", limit, 4);
+    report_text(&out, "device", device.model);
+    run_report(&chosen.run, runtime, &out);
+    report_end(&out);
+
+    free(all);
+    free(cases);
+    elstar_runtime_destroy(runtime);
+    return finish_output();
+}

@@ -1,0 +1,209 @@
+/* Sets up, checks and times one case, beside its peers. */
+#include "bench/measure.h"
+
+#include "bench/machine.h"
+#include "bench/peer.h"
+#include "common/mesh_flags.h"
+#include "common/nodes.h"
+#include "common/program.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+/* CG must not converge while it is timed, which it would soon on a small problem. */
+enum { MOST_ITERATIONS = 60, DOFS_PER_ITERATION = 100 };
+
+static const double apply_tolerance = 1e-10;
+static const double residual_tolerance = 1e-6;
+
+/* What the peers are given, and what they must give back. */
+typedef struct trial {
+    peer_input input;
+    const double *product; /**< A b */
+    double residual;       /**< after BASE_ITERATIONS, or NaN without CG */
+} trial;
+
+static double relative_difference(int64_t length, const double *actual, const double *expected)
+{
+    double difference = 0;
+    double size = 0;
+    for (int64_t i = 0; i < length; i++) {
+        if (isnan(actual[i] - expected[i]))
+            return NAN;
+        difference = fmax(difference, fabs(actual[i] - expected[i]));
+        size = fmax(size, fabs(expected[i]));
+    }
+    return difference / size;
+}
+
+static double require_agreement(const trial *task, const char *resource, peer *other)
+{
+    const workload *work = task->input.work;
+    const contestant rival = peer_contestant(other);
+    double *product = peer_read_product(other);
+    const double difference = relative_difference(work->space_info.length, product, task->product);
+    free(product);
+    if (!(difference <= apply_tolerance))
+        fail("%s at degree %d: Elstar and %s differ by %.3g, relatively", work->spec.problem->name,
+             work->spec.degree, resource, difference);
+    if (rival.iterate && !isnan(task->residual)) {
+        const double residual = rival.iterate(rival.state, BASE_ITERATIONS);
+        if (!(fabs(residual - task->residual) <= residual_tolerance * task->residual))
+            fail("%s at degree %d: CG leaves a residual of %.10g in Elstar, but %.10g in %s",
+                 work->spec.problem->name, work->spec.degree, task->residual, residual, resource);
+    }
+    return difference;
+}
+
+/* Checks each resource, and keeps the one whose application is fastest. */
+static peer *choose_peer(const options *chosen, const trial *task, bool recomputed,
+                         peer_result *figures)
+{
+    const schedule brief = {.seconds = chosen->seconds / 2, .rounds = 3};
+    peer *best = NULL;
+    double best_seconds = INFINITY;
+    for (int i = 0; i < chosen->peers.count; i++) {
+        const char *resource = chosen->peers.items[i];
+        progress("setting up %s", resource);
+        peer *next = peer_create(resource, &task->input, recomputed);
+        const double difference = require_agreement(task, resource, next);
+        const double seconds =
+            chosen->peers.count > 1 ? timing_of_apply(peer_contestant(next), brief) : 0;
+        if (seconds >= best_seconds) {
+            peer_destroy(next);
+            continue;
+        }
+        peer_destroy(best);
+        best = next;
+        best_seconds = seconds;
+        figures->resource = resource;
+        figures->difference = difference;
+    }
+    return best;
+}
+
+/* The peer always runs with stored factors, and recomputes them too where Elstar does. */
+static int create_peers(const options *chosen, workload *work, double residual, result *figures,
+                        peer *peers[2])
+{
+    if (chosen->peers.count == 0)
+        return 0;
+    check(elstar_operator_apply(work->op, work->b, work->x));
+    double *b = workload_read(work, work->b);
+    double *product = workload_read(work, work->x);
+    int64_t *cells = nodes_of_cells(work->space, &work->mesh_info);
+    geometry_nodes geometry = geometry_nodes_create(work);
+    const trial task = {.input = {.work = work, .cells = cells, .geometry = &geometry, .b = b},
+                        .product = product,
+                        .residual = residual};
+    timing_let_settle();
+    int count = 0;
+    peers[count++] = choose_peer(chosen, &task, false, &figures->stored_peer);
+    if (work->spec.recomputed)
+        peers[count++] = choose_peer(chosen, &task, true, &figures->recomputing_peer);
+    geometry_nodes_destroy(&geometry);
+    free(cells);
+    free(product);
+    free(b);
+    return count;
+}
+
+static void time_against_peers(const options *chosen, workload *work, schedule plan,
+                               double residual, result *figures)
+{
+    peer *peers[2] = {NULL, NULL};
+    const int peer_count = create_peers(chosen, work, residual, figures, peers);
+    contestant contestants[3] = {workload_contestant(work)};
+    timing seconds[3] = {{NAN, NAN}, {NAN, NAN}, {NAN, NAN}};
+    for (int i = 0; i < peer_count; i++)
+        contestants[1 + i] = peer_contestant(peers[i]);
+    progress("timing %s at degree %d", work->spec.problem->name, work->spec.degree);
+    timing_compare(1 + peer_count, contestants, plan, seconds);
+    figures->seconds = seconds[0];
+    figures->stored_peer.seconds = seconds[1];
+    figures->recomputing_peer.seconds = seconds[2];
+    for (int i = 0; i < peer_count; i++)
+        peer_destroy(peers[i]);
+}
+
+static int64_t bytes_moved_by_solve(workload *work, int iterations)
+{
+    const contestant own = workload_contestant(work);
+    const int64_t before = run_statistics(work->runtime).bytes_moved;
+    own.iterate(own.state, iterations);
+    return run_statistics(work->runtime).bytes_moved - before;
+}
+
+static double bytes_moved_per_iteration(workload *work, int most_iterations)
+{
+    const int more = most_iterations < BASE_ITERATIONS ? most_iterations : BASE_ITERATIONS;
+    const int64_t base = bytes_moved_by_solve(work, BASE_ITERATIONS);
+    return (double)(bytes_moved_by_solve(work, BASE_ITERATIONS + more) - base) / more;
+}
+
+static void record_solve(workload *work, bool with_cg)
+{
+    const contestant own = workload_contestant(work);
+    run_record(work->run, work->runtime);
+    if (with_cg)
+        own.iterate(own.state, BASE_ITERATIONS);
+    else
+        own.apply(own.state, BASE_ITERATIONS);
+    run_write_record(work->run, work->runtime);
+}
+
+static elstar_mesh *create_mesh(const options *chosen, const bench_case *spec)
+{
+    if (!chosen->mesh_path)
+        return workload_box(spec);
+    return mesh_flags_load(&(mesh_flags){
+        .path = chosen->mesh_path, .refinements = chosen->refinements, .no_periodic = true});
+}
+
+static void describe(const workload *work, result *figures)
+{
+    elstar_layout_info layout = {.size = sizeof layout};
+    check(elstar_layout_describe(work->space_info.layout, &layout));
+    figures->cells = work->mesh_info.cell_count;
+    figures->dofs = work->space_info.length;
+    figures->batches = layout.batch_count;
+    figures->exchange_bytes = layout.exchange_bytes;
+    figures->graph = work->graph;
+    figures->traffic_bytes = workload_traffic(work);
+    figures->footprint_bytes = workload_footprint(work);
+    figures->setup_seconds = work->setup_seconds;
+}
+
+result measure(const options *chosen, const bench_case *spec, elstar_runtime *runtime, bool record)
+{
+    result figures = {.spec = *spec, .bytes_moved = NAN};
+    const memory_mark mark = machine_mark_memory();
+    const int64_t compilations = run_statistics(runtime).compilations;
+    const double began = seconds_now();
+    elstar_mesh *mesh = create_mesh(chosen, spec);
+    figures.mesh_seconds = seconds_now() - began;
+    progress("setting up %s at degree %d", spec->problem->name, spec->degree);
+    workload work = workload_create(spec, &chosen->run, runtime, mesh);
+    figures.setup_compilations = run_statistics(runtime).compilations - compilations;
+    describe(&work, &figures);
+
+    const int64_t iterations = chosen->no_cg ? 0 : figures.dofs / DOFS_PER_ITERATION;
+    const schedule plan = {.seconds = chosen->seconds,
+                           .rounds = chosen->rounds,
+                           .most_iterations =
+                               iterations < MOST_ITERATIONS ? (int)iterations : MOST_ITERATIONS};
+    const bool with_cg = plan.most_iterations > 0;
+    const contestant own = workload_contestant(&work);
+    const double residual = with_cg ? own.iterate(own.state, BASE_ITERATIONS) : NAN;
+    figures.peak_host_bytes = machine_peak_since(mark);
+
+    figures.checked = verify(&work, !chosen->mesh_path);
+    time_against_peers(chosen, &work, plan, residual, &figures);
+    if (with_cg)
+        figures.bytes_moved = bytes_moved_per_iteration(&work, plan.most_iterations);
+    if (record)
+        record_solve(&work, with_cg);
+    workload_destroy(&work);
+    elstar_mesh_destroy(mesh);
+    return figures;
+}

@@ -1,0 +1,33 @@
+/* Sets up, checks and times one case, beside its peers. */
+#ifndef BENCH_MEASURE_H
+#define BENCH_MEASURE_H
+
+#include "bench/verify.h"
+
+/** The fastest of the peer's resources. */
+typedef struct peer_result {
+    const char *resource; /**< NULL if none ran */
+    timing seconds;
+    double difference; /**< from Elstar's application: relative, in the maximum norm */
+} peer_result;
+
+/** A figure that was not measured is NaN. */
+typedef struct result {
+    bench_case spec;
+    int64_t cells, dofs;
+    int batches;
+    const char *graph;
+    verdict checked;
+    timing seconds;
+    int64_t traffic_bytes, footprint_bytes, exchange_bytes;
+    double bytes_moved; /**< between memory nodes, in one CG iteration */
+    double peak_host_bytes;
+    double mesh_seconds, setup_seconds;
+    int64_t setup_compilations;
+    peer_result stored_peer, recomputing_peer;
+} result;
+
+/** With `record`, a short solve is written to the files of --trace and --dag. */
+result measure(const options *chosen, const bench_case *spec, elstar_runtime *runtime, bool record);
+
+#endif

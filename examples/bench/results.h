@@ -1,0 +1,17 @@
+/* The benchmark's figures, as rows of a table and as keys of a report. */
+#ifndef BENCH_RESULTS_H
+#define BENCH_RESULTS_H
+
+#include "bench/measure.h"
+
+#include <stdio.h>
+
+void results_print_heading(FILE *stream, bool with_peer);
+void results_print_row(FILE *stream, const result *figures);
+
+void results_report_case(report *out, const result *figures);
+
+/** The geometric means over the cases of Elstar's speed against the peer's. */
+void results_report_means(report *out, int count, const result *all);
+
+#endif

@@ -1,0 +1,161 @@
+/* Checks an operator against an identity before it is timed: uᵀMu is |u|² times the volume for a
+ * constant u, and uᵀKu is |∇u|² times the volume for a linear one. */
+#include "bench/verify.h"
+
+#include "common/nodes.h"
+#include "common/program.h"
+
+#include <assert.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define DIMENSION 3
+#include "common/geometry.h"
+
+static const double tolerances[] = {[ELSTAR_DOUBLE] = 1e-9, [ELSTAR_SINGLE] = 1e-3};
+
+/* [component][axis] */
+static const double slopes[3][3] = {{1, 2, 3}, {-2, 1, 0.5}, {3, -1, 2}};
+
+/* The Lagrange polynomials of the geometry's nodes at the points of a rule. */
+typedef struct shape_table {
+    int nodes, points;
+    double weights[ELSTAR_MAX_POINTS];
+    double values[ELSTAR_MAX_POINTS][ELSTAR_MAX_NODES];
+    double slopes[ELSTAR_MAX_POINTS][ELSTAR_MAX_NODES];
+} shape_table;
+
+static void tabulate(elstar_rule rule, shape_table *table)
+{
+    double nodes[ELSTAR_MAX_NODES];
+    double points[ELSTAR_MAX_POINTS];
+    check(elstar_rule_evaluate(ELSTAR_GAUSS_LOBATTO, table->nodes, nodes, NULL));
+    check(elstar_rule_evaluate(rule, table->points, points, table->weights));
+    for (int q = 0; q < table->points; q++) {
+        for (int a = 0; a < table->nodes; a++) {
+            double value = 1;
+            double slope = 0;
+            for (int b = 0; b < table->nodes; b++) {
+                if (b == a)
+                    continue;
+                slope = (slope * (points[q] - nodes[b]) + value) / (nodes[a] - nodes[b]);
+                value *= (points[q] - nodes[b]) / (nodes[a] - nodes[b]);
+            }
+            table->values[q][a] = value;
+            table->slopes[q][a] = slope;
+        }
+    }
+}
+
+static double determinant_at(const shape_table *table, const double *coordinates,
+                             const int64_t *cell, const int q[3])
+{
+    double jacobian[9] = {0};
+    for (int c = 0; c < table->nodes; c++) {
+        for (int b = 0; b < table->nodes; b++) {
+            for (int a = 0; a < table->nodes; a++) {
+                const double *x = &coordinates[3 * *cell++];
+                const double gradient[3] = {
+                    table->slopes[q[0]][a] * table->values[q[1]][b] * table->values[q[2]][c],
+                    table->values[q[0]][a] * table->slopes[q[1]][b] * table->values[q[2]][c],
+                    table->values[q[0]][a] * table->values[q[1]][b] * table->slopes[q[2]][c]};
+                for (int k = 0; k < 9; k++)
+                    jacobian[k] += gradient[k / 3] * x[k % 3];
+            }
+        }
+    }
+    double cofactors[3][3];
+    return cell_cofactors(jacobian, 1, 0, cofactors);
+}
+
+static double volume_on_host(const workload *work, elstar_rule rule, int points)
+{
+    shape_table table = {.nodes = work->mesh_info.order + 1, .points = points};
+    geometry_nodes nodes = geometry_nodes_create(work);
+    tabulate(rule, &table);
+    const int64_t per_cell = tensor_size(table.nodes, 3);
+    long double volume = 0;
+    for (int64_t cell = 0; cell < work->mesh_info.cell_count; cell++) {
+        for (int k = 0; k < points * points * points; k++) {
+            const int q[3] = {k % points, k / points % points, k / points / points};
+            volume += table.weights[q[0]] * table.weights[q[1]] * table.weights[q[2]] *
+                      determinant_at(&table, nodes.coordinates, &nodes.cells[cell * per_cell], q);
+        }
+    }
+    geometry_nodes_destroy(&nodes);
+    return (double)volume;
+}
+
+/* Where the operator's rule is exact for the determinant, the smallest exact rule will do. */
+static double quadrature_volume(const workload *work, bool is_unit_cube)
+{
+    const int determinant_degree = 3 * work->mesh_info.order - 1;
+    const int exact_degree = 2 * work->points - (work->quadrature == ELSTAR_GAUSS ? 1 : 3);
+    if (exact_degree < determinant_degree)
+        return volume_on_host(work, work->quadrature, work->points);
+    return is_unit_cube ? 1 : volume_on_host(work, ELSTAR_GAUSS, determinant_degree / 2 + 1);
+}
+
+/* These two fill u, and return the integrand of its energy. */
+static double fill_constant(const workload *work, double *u)
+{
+    const int components = work->spec.problem->components;
+    for (int64_t node = 0; node < work->space_info.node_count; node++)
+        for (int c = 0; c < components; c++)
+            u[node * components + c] = c + 1;
+    double density = 0;
+    for (int c = 0; c < components; c++)
+        density += (c + 1) * (c + 1);
+    return density;
+}
+
+static double fill_linear(const workload *work, double *u)
+{
+    const int components = work->spec.problem->components;
+    assert(components <= COUNT(slopes));
+    double *x = nodes_coordinates(work->space, &work->mesh_info);
+    for (int64_t node = 0; node < work->space_info.node_count; node++) {
+        const double offset[3] = {x[3 * node] - x[0], x[3 * node + 1] - x[1],
+                                  x[3 * node + 2] - x[2]};
+        for (int c = 0; c < components; c++)
+            u[node * components + c] = dot(slopes[c], offset);
+    }
+    free(x);
+    double density = 0;
+    for (int c = 0; c < components; c++)
+        density += dot(slopes[c], slopes[c]);
+    return density;
+}
+
+verdict verify(const workload *work, bool is_unit_cube)
+{
+    const bool laplacian = work->spec.problem->laplacian;
+    const bool linear = laplacian && work->spec.degree >= work->mesh_info.order;
+    double *values = allocate(work->space_info.length, sizeof *values);
+    const double density = linear ? fill_linear(work, values) : fill_constant(work, values);
+    elstar_vector *u = NULL;
+    check(elstar_vector_create(work->space_info.layout, &u));
+    check(elstar_vector_write(u, work->space_info.length, values));
+    free(values);
+    check(elstar_operator_apply(work->op, u, work->x));
+
+    verdict found = {.volume = quadrature_volume(work, is_unit_cube)};
+    if (laplacian && !linear) {
+        /* Below the mesh's order the space has no linear functions, but constants still vanish. */
+        double left = 0;
+        double typical = 0;
+        check(elstar_vector_norm(work->x, ELSTAR_NORM_MAX, &left));
+        check(elstar_vector_norm(work->b, ELSTAR_NORM_MAX, &typical));
+        found.error = left / typical;
+    } else {
+        double energy = 0;
+        check(elstar_vector_dot(u, work->x, &energy));
+        found.error = fabs(energy / (density * found.volume) - 1);
+    }
+    elstar_vector_destroy(u);
+    if (!(found.error <= tolerances[work->run->precision]))
+        fail("%s at degree %d is wrong: the energy of a %s function is off by %.3g, relatively",
+             work->spec.problem->name, work->spec.degree, linear ? "linear" : "constant",
+             found.error);
+    return found;
+}

@@ -1,0 +1,244 @@
+/* One case of the benchmark, set up in Elstar. */
+#include "bench/workload.h"
+
+#include "common/nodes.h"
+#include "common/program.h"
+#include "common/source.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+enum { CG_VECTORS = 5 };
+
+/* As a fraction of a cell's side. Below 1/6, no cell can fold. */
+static const double perturbation = 0.15;
+
+ELSTAR_EMBED(bench_header, "bench/qfunctions.h");
+
+const char *workload_qfunctions(void)
+{
+    return bench_header;
+}
+
+/* Boundary vertices stay in their planes, so the volume stays 1. */
+static void perturb(void *data, double *point)
+{
+    const int64_t *cells = data;
+    const double phase = 12347.1 * point[0] + 23459.3 * point[1] + 34583.7 * point[2];
+    for (int axis = 0; axis < 3; axis++) {
+        const double side = 1 / (double)cells[axis];
+        if (point[axis] > side / 2 && point[axis] < 1 - side / 2)
+            point[axis] += perturbation * side * sin((axis + 1) * phase);
+    }
+}
+
+static double distance_from_target(const bench_case *spec, const int64_t cells[3])
+{
+    double dofs = spec->problem->components;
+    for (int axis = 0; axis < 3; axis++)
+        dofs *= (double)(cells[axis] * spec->degree + 1);
+    return fabs(dofs - (double)spec->dofs);
+}
+
+elstar_mesh *workload_box(const bench_case *spec)
+{
+    elstar_box_options box = {
+        .size = sizeof box, .dimension = 3, .cells = {2, 2, 2}, .map = perturb};
+    box.data = box.cells;
+    for (int axis = 0;; axis = (axis + 1) % 3) {
+        const double before = distance_from_target(spec, box.cells);
+        box.cells[axis]++;
+        if (distance_from_target(spec, box.cells) >= before) {
+            box.cells[axis]--;
+            break;
+        }
+    }
+    elstar_mesh *mesh = NULL;
+    check(elstar_mesh_create_box(&box, &mesh));
+    return mesh;
+}
+
+static int factor_count(const workload *work)
+{
+    return work->spec.problem->laplacian ? 6 : 1;
+}
+
+/* A cell's indices, and its stored factors or else its coordinates. */
+static int64_t operator_bytes_per_cell(const workload *work)
+{
+    const int64_t scalars = work->spec.recomputed
+                                ? 3 * tensor_size(work->mesh_info.order + 1, 3)
+                                : factor_count(work) * tensor_size(work->points, 3);
+    return scalars * run_scalar_bytes(work->run) +
+           tensor_size(work->spec.degree + 1, 3) * (int64_t)sizeof(int32_t);
+}
+
+static int64_t bytes_with_vectors(const workload *work, int vectors)
+{
+    return work->mesh_info.cell_count * operator_bytes_per_cell(work) +
+           vectors * work->space_info.length * run_scalar_bytes(work->run);
+}
+
+int64_t workload_traffic(const workload *work)
+{
+    return bytes_with_vectors(work, 2);
+}
+
+int64_t workload_footprint(const workload *work)
+{
+    return bytes_with_vectors(work, CG_VECTORS);
+}
+
+static void create_space(workload *work)
+{
+    const int components = work->spec.problem->components;
+    const int64_t vector_bytes =
+        components * tensor_size(work->spec.degree, 3) * run_scalar_bytes(work->run);
+    check(elstar_space_create(
+        work->runtime, work->mesh,
+        ELSTAR_OPTIONS(elstar_space_options, .degree = work->spec.degree, .components = components,
+                       .precision = work->run->precision, .batch_count = work->run->batch_count,
+                       .bytes_per_cell = operator_bytes_per_cell(work) + CG_VECTORS * vector_bytes),
+        &work->space));
+    check(elstar_space_describe(work->space, &work->space_info));
+}
+
+static elstar_operator *begin_operator(const workload *work, const char *name)
+{
+    source *code = source_begin(3);
+    source_add_header(code, "bench/qfunctions.h", bench_header);
+    return source_finish(code, work->runtime, name);
+}
+
+static void create_operator(workload *work)
+{
+    const bake_off *problem = work->spec.problem;
+    elstar_region *cells = NULL;
+    check(elstar_region_create(work->space,
+                               ELSTAR_OPTIONS(elstar_region_options, .points = work->points,
+                                              .quadrature = work->quadrature),
+                               &cells));
+    elstar_operator *setup =
+        begin_operator(work, problem->laplacian ? "laplace_factors" : "mass_factors");
+    check(elstar_region_add_input(cells, setup, ELSTAR_POINT_JACOBIAN, NULL, NULL));
+    check(elstar_region_add_input(cells, setup, ELSTAR_POINT_WEIGHT, NULL, NULL));
+    check(elstar_operator_add_output(
+        setup, ELSTAR_OPTIONS(elstar_field, .components = factor_count(work))));
+
+    char *name = format_text("%s_%d", problem->laplacian ? "laplace" : "mass", problem->components);
+    const elstar_quantity active = problem->laplacian ? ELSTAR_SPACE_GRADIENT : ELSTAR_SPACE_VALUE;
+    work->op = begin_operator(work, name);
+    check(elstar_operator_add_input(work->op, ELSTAR_OPTIONS(elstar_field, .derived = setup,
+                                                             .recomputed = work->spec.recomputed)));
+    check(elstar_region_add_input(cells, work->op, active, NULL, NULL));
+    check(elstar_region_add_output(cells, work->op, active, NULL, NULL));
+    work->graph = run_prepare(work->run, work->op);
+    free(name);
+    elstar_operator_destroy(setup);
+    elstar_region_destroy(cells);
+}
+
+/* b = A x for a rough x. The Laplacian has no boundary condition, and such a b is in its range. */
+static void create_vectors(workload *work)
+{
+    const int64_t length = work->space_info.length;
+    check(elstar_vector_create(work->space_info.layout, &work->b));
+    check(elstar_vector_create(work->space_info.layout, &work->x));
+    double *values = allocate(length, sizeof *values);
+    uint64_t state = 1;
+    for (int64_t i = 0; i < length; i++) {
+        state = state * UINT64_C(6364136223846793005) + 1;
+        values[i] = (double)(state >> 40U) * 0x1p-23 - 1;
+    }
+    check(elstar_vector_write(work->x, length, values));
+    free(values);
+    check(elstar_operator_apply(work->op, work->x, work->b));
+    check(elstar_vector_wait(work->b));
+}
+
+workload workload_create(const bench_case *spec, const run_flags *run, elstar_runtime *runtime,
+                         elstar_mesh *mesh)
+{
+    const bool collocated = spec->problem->collocated;
+    workload work = {.spec = *spec,
+                     .run = run,
+                     .runtime = runtime,
+                     .mesh = mesh,
+                     .mesh_info = {.size = sizeof(elstar_mesh_info)},
+                     .space_info = {.size = sizeof(elstar_space_info)},
+                     .points = spec->degree + (collocated ? 1 : 2),
+                     .quadrature = collocated ? ELSTAR_GAUSS_LOBATTO : ELSTAR_GAUSS};
+    check(elstar_mesh_describe(mesh, &work.mesh_info));
+    if (work.mesh_info.dimension != 3)
+        fail("the bake-off problems need hexahedra, but this mesh has %d dimensions",
+             work.mesh_info.dimension);
+    const double began = seconds_now();
+    create_space(&work);
+    create_operator(&work);
+    check(elstar_runtime_wait(runtime));
+    work.setup_seconds = seconds_now() - began;
+    create_vectors(&work);
+    return work;
+}
+
+void workload_destroy(workload *work)
+{
+    elstar_vector_destroy(work->x);
+    elstar_vector_destroy(work->b);
+    elstar_operator_destroy(work->op);
+    elstar_space_destroy(work->space);
+}
+
+static void apply(void *state, int64_t count)
+{
+    workload *work = state;
+    for (int64_t i = 0; i < count; i++)
+        check(elstar_operator_apply(work->op, work->b, work->x));
+    check(elstar_vector_wait(work->x));
+}
+
+static double iterate(void *state, int iterations)
+{
+    workload *work = state;
+    elstar_cg_result result = {.size = sizeof result};
+    check(elstar_vector_fill(work->x, 0));
+    check(elstar_cg_solve(ELSTAR_OPTIONS(elstar_cg_options, .op = work->op, .tolerance = -1,
+                                         .max_iterations = iterations),
+                          work->b, work->x, &result));
+    check(elstar_runtime_wait(work->runtime));
+    return result.residual;
+}
+
+contestant workload_contestant(workload *work)
+{
+    return (contestant){.state = work, .apply = apply, .iterate = iterate, .spins = true};
+}
+
+double *workload_read(const workload *work, elstar_vector *vector)
+{
+    double *values = allocate(work->space_info.length, sizeof *values);
+    check(elstar_vector_read(vector, work->space_info.length, values));
+    return values;
+}
+
+geometry_nodes geometry_nodes_create(const workload *work)
+{
+    elstar_space *space = NULL;
+    elstar_space_info info = {.size = sizeof info};
+    check(elstar_space_create(
+        work->runtime, work->mesh,
+        ELSTAR_OPTIONS(elstar_space_options, .degree = work->mesh_info.order, .like = work->space),
+        &space));
+    check(elstar_space_describe(space, &info));
+    const geometry_nodes nodes = {.count = info.node_count,
+                                  .coordinates = nodes_coordinates(space, &work->mesh_info),
+                                  .cells = nodes_of_cells(space, &work->mesh_info)};
+    elstar_space_destroy(space);
+    return nodes;
+}
+
+void geometry_nodes_destroy(geometry_nodes *nodes)
+{
+    free(nodes->cells);
+    free(nodes->coordinates);
+}

@@ -1,0 +1,55 @@
+/* One case of the benchmark, set up in Elstar. */
+#ifndef BENCH_WORKLOAD_H
+#define BENCH_WORKLOAD_H
+
+#include "bench/options.h"
+#include "bench/timing.h"
+
+typedef struct workload {
+    bench_case spec;
+    const run_flags *run;
+    elstar_runtime *runtime;
+    elstar_mesh *mesh;
+    elstar_mesh_info mesh_info;
+    elstar_space *space;
+    elstar_space_info space_info;
+    int points; /**< per direction */
+    elstar_rule quadrature;
+    elstar_operator *op;
+    const char *graph;
+    /** An application is x = A b, and CG solves A x = b. So b never changes. */
+    elstar_vector *b, *x;
+    double setup_seconds; /**< from the mesh to an operator that is ready */
+} workload;
+
+/** The mesh's geometry in the form that a continuous space gives it. */
+typedef struct geometry_nodes {
+    int64_t count;
+    double *coordinates; /**< [node][3] */
+    int64_t *cells;      /**< [cell][(order + 1)^3], at Gauss-Lobatto points */
+} geometry_nodes;
+
+/** The text of qfunctions.h. */
+const char *workload_qfunctions(void);
+
+/** The unit cube, with about the case's unknowns and no affine cell. */
+elstar_mesh *workload_box(const bench_case *spec);
+
+/** It borrows the flags, the runtime and the mesh. */
+workload workload_create(const bench_case *spec, const run_flags *run, elstar_runtime *runtime,
+                         elstar_mesh *mesh);
+void workload_destroy(workload *work);
+
+contestant workload_contestant(workload *work);
+
+/** The values of one of its vectors, for free(). */
+double *workload_read(const workload *work, elstar_vector *vector);
+
+/** The bytes that one application must move, and that a solve must keep. */
+int64_t workload_traffic(const workload *work);
+int64_t workload_footprint(const workload *work);
+
+geometry_nodes geometry_nodes_create(const workload *work);
+void geometry_nodes_destroy(geometry_nodes *nodes);
+
+#endif
