@@ -1,0 +1,49 @@
+check_LTLIBRARIES += tests/examples/libprograms.la
+tests_examples_libprograms_la_SOURCES = tests/examples/programs.h tests/examples/programs.c \
+    tests/examples/json.c
+tests_examples_libprograms_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_libprograms_la_CFLAGS = $(TEST_CFLAGS)
+PROGRAM_TEST_LIBS = tests/examples/libprograms.la $(TEST_LIBS)
+
+check_PROGRAMS += tests/examples/bench
+TESTS += tests/examples/bench
+tests_examples_bench_SOURCES = tests/examples/bench.c
+tests_examples_bench_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_bench_CFLAGS = $(TEST_CFLAGS)
+tests_examples_bench_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_bench_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/command_line
+TESTS += tests/examples/command_line
+tests_examples_command_line_SOURCES = tests/examples/command_line.c
+tests_examples_command_line_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_command_line_CFLAGS = $(TEST_CFLAGS)
+tests_examples_command_line_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_command_line_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/expressions
+TESTS += tests/examples/expressions
+tests_examples_expressions_SOURCES = tests/examples/expressions.c
+tests_examples_expressions_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_expressions_CFLAGS = $(TEST_CFLAGS)
+tests_examples_expressions_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_expressions_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/poisson
+TESTS += tests/examples/poisson
+tests_examples_poisson_SOURCES = tests/examples/poisson.c
+tests_examples_poisson_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_poisson_CFLAGS = $(TEST_CFLAGS)
+tests_examples_poisson_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_poisson_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/real_meshes
+TESTS += tests/examples/real_meshes
+tests_examples_real_meshes_SOURCES = tests/examples/real_meshes.c
+tests_examples_real_meshes_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_real_meshes_CFLAGS = $(TEST_CFLAGS)
+tests_examples_real_meshes_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_real_meshes_LDFLAGS = $(TEST_LINKING)
+
+TESTS += tests/examples/plot.sh
+EXTRA_DIST += tests/examples/plot.sh

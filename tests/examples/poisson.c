@@ -1,0 +1,203 @@
+/* elstar-poisson against exact solutions, and on problems that have none. */
+#include "examples/programs.h"
+
+#include <dirent.h>
+#include <math.h>
+#include <string.h>
+
+static const json *assert_exact(const char *mesh, const char *flags)
+{
+    const json *result = poisson("--tolerance 1e-13 %s %s", mesh, flags);
+    assert_near(json_number(result, "l2_error"), 0, 1e-10);
+    return result;
+}
+
+static const char *two_squares(int gap)
+{
+    return test_format("--mesh '%s'", write_two_squares(gap));
+}
+
+static void sides_take_their_own_dirichlet_values_and_the_rest_is_insulated(void **state)
+{
+    (void)state;
+    const json *result = assert_exact("--box 3x2 --domain 0:4,0:1",
+                                      "--source 0 --dirichlet xmin=9 --dirichlet 'xmax=x>=4 ? 3:0' "
+                                      "--dirichlet 1=1 --conductivity 2 --exact 1+x/2");
+    assert_close(json_number(result, "energy"), 2, 1e-10);
+}
+
+/* u = x² + xy + z² with κ = 1 + x and c = y, as far as the box has those axes. */
+static void neumann_robin_and_variable_coefficients_are_exact(void **state)
+{
+    const char *box = *state;
+    const char *source = strlen(box) == 5 ? "-(4+6*x+y)" : "-(2+4*x+y)";
+    assert_exact(test_format("--box %s --domain 1:2 --degree 2", box),
+                 test_format("--conductivity 1+x --reaction y --exact 'x*x+x*y+z*z' "
+                             "--source '%s+y*(x*x+x*y+z*z)' --neumann 'xmin=-2*(2+y)' "
+                             "--robin 'xmax=x;3*(4+y)+2*(4+2*y+z*z)' %s %s",
+                             source,
+                             strlen(box) > 1 ? "--dirichlet 'ymin=x*x+x+z*z' "
+                                               "--dirichlet 'ymax=x*x+2*x+z*z'"
+                                             : "",
+                             strlen(box) > 3 ? "--dirichlet 'zmin=x*x+x*y+1' "
+                                               "--dirichlet 'zmax=x*x+x*y+4'"
+                                             : ""));
+}
+
+/* In series, conductivities 1 and 3 carry the flux 3/4 across a unit drop. */
+static void groups_have_their_own_conductivity(void **state)
+{
+    (void)state;
+    const json *result =
+        assert_exact(two_squares(0), "--source 0 --conductivity east=5 --conductivity east=3 "
+                                     "--dirichlet 'left side=0' --dirichlet 7=1 "
+                                     "--exact 'x<1 ? 3*x/4 : (2+x)/4'");
+    assert_close(json_number(result, "energy"), 0.75, 1e-10);
+    assert_close(json_number(result, "measure"), 2, 1e-13);
+}
+
+static void tolerance_does_not_depend_on_units(void **state)
+{
+    (void)state;
+    assert_exact("--box 3", "--source 0 --conductivity 1e-20 --dirichlet 1+x --exact 1+x");
+}
+
+static void pure_neumann_solution_has_zero_mean(void **state)
+{
+    (void)state;
+    assert_exact("--box 3", "--source -2 --neumann xmax=2 --exact x*x-1/3");
+}
+
+static void periodic_solution_has_zero_mean(void **state)
+{
+    (void)state;
+    const json *result =
+        poisson("--box 16 --periodic x --source '4*pi^2*cos(2*pi*x)' --exact 'cos(2*pi*x)'");
+    assert_near(json_number(result, "dofs"), 64, 0);
+    assert_near(json_number(result, "l2_error"), 0, 1e-6);
+}
+
+/* The source sums to 0, but not under the quadrature, which is exact to degree 11. */
+static void quadrature_error_is_no_imbalance(void **state)
+{
+    (void)state;
+    const json *result = poisson("--box 1 --source '-9*x^12*13' --neumann xmax=9 "
+                                 "--exact '9*(x^14 - 1/15)/14'");
+    assert_near(json_number(result, "l2_error"), 0, 0.03);
+}
+
+static void each_part_of_a_mesh_floats_by_itself(void **state)
+{
+    (void)state;
+    const char *mesh = two_squares(1);
+    assert_exact(mesh, "--source -2 --dirichlet 'left side=1' --neumann 'right side=2' "
+                       "--exact 'x<1.5 ? (x-1)^2 : (x-2)^2-1/3'");
+    assert_refused(
+        run("elstar-poisson", "%s --source 0 --neumann 'left side=1' --neumann 7=-1", mesh), 1,
+        "no solution: nothing fixes the constant on the part of the mesh at");
+}
+
+static void overridden_flux_gets_a_warning(void **state)
+{
+    (void)state;
+    const outcome finished = run("elstar-poisson", "--box 3 --dirichlet 0 --neumann xmax=1");
+    assert_int_equal(finished.status, 0);
+    assert_contains(finished.errors, "--neumann has no effect on 'xmax'");
+}
+
+static int count_entries(const char *folder)
+{
+    DIR *listing = opendir(folder);
+    assert_non_null(listing);
+    int count = 0;
+    for (const struct dirent *entry = readdir(listing); entry; entry = readdir(listing))
+        count += entry->d_name[0] != '.';
+    closedir(listing);
+    return count;
+}
+
+static void failures_name_their_cause_and_leave_files_alone(void **state)
+{
+    (void)state;
+    static const char *const cases[][2] = {
+        {"--mesh no-such.msh", "no-such.msh"},
+        {"--box 4 --dirichlet top=0", "xmin"},
+        {"--box 4 --neumann top=0", "top"},
+        {"--box 4 --conductivity steel=2", "steel"},
+        {"--box 4 --conductivity 0", "--conductivity '0' is not positive"},
+        {"--box 4 --conductivity 'x<0.9 ? 1 : -1'", "near x = 1"},
+        {"--box 4 --reaction -1", "--reaction '-1' is negative"},
+        {"--box 4 --robin 'xmin=-1;0'", "ALPHA '-1' is negative"},
+        {"--box 4 --source 0/0", "--source '0/0' is NaN"},
+        {"--box 4 --neumann xmin=1/0", "--neumann '1/0' is NaN or infinite"},
+        {"--box 4 --dirichlet 1/x", "is infinite at x = 0"},
+        {"--box 4 --exact 'sqrt(-1)'", "--exact 'sqrt(-1)' is NaN"},
+        {"--box 4 --max-iterations 2", "no convergence"},
+        {"--box 4 --periodic x", "no solution"},
+        {"--box 4 --neumann xmin=-0.999999", "no solution"},
+    };
+    const char *folder = test_directory();
+    const char *path = test_format("%s/u.vtu", folder);
+    test_write_file(path, "old", 3);
+    for (int i = 0; i < COUNT(cases); i++) {
+        assert_refused(run("elstar-poisson", "--json --output '%s' --trace '%s/trace.json' %s",
+                           path, folder, cases[i][0]),
+                       1, cases[i][1]);
+        assert_string_equal(test_read_file(path, NULL), "old");
+        assert_int_equal(count_entries(folder), 1);
+    }
+}
+
+/* The solve would fail, so only a check before it can name the file. */
+static void unwritable_path_is_noticed_before_the_solve(void **state)
+{
+    (void)state;
+    static const char *const flags[] = {"--output", "--trace", "--dag"};
+    const char *folder = test_directory();
+    for (int i = 0; i < COUNT(flags); i++)
+        assert_refused(
+            run("elstar-poisson", "--box 4 --max-iterations 1 %s '%s/missing/u'", flags[i], folder),
+            1, "missing/u: No such file");
+    assert_refused(run("elstar-poisson", "--box 4 --output '%s'", folder), 1, "is a folder");
+}
+
+static void unwritable_standard_output_is_a_failure(void **state)
+{
+    (void)state;
+    assert_refused(run("elstar-poisson", "--box 3 >/dev/full"), 1, "cannot write the results");
+}
+
+static double elbow_error(int refinements)
+{
+    static const char u[] = "sin(x+y/2)*exp(z)";
+    return json_number(poisson("--mesh '%s' --refine %d --degree 2 --source '%s/4' "
+                               "--dirichlet '%s' --exact '%s'",
+                               test_source_path("meshes/elbow.msh"), refinements, u, u, u),
+                       "l2_error");
+}
+
+static void error_falls_at_order_p_plus_1_on_a_curved_unstructured_mesh(void **state)
+{
+    (void)state;
+    assert_near(log2(elbow_error(0) / elbow_error(1)), 3, 0.15);
+}
+
+int main(void)
+{
+    TEST(sides_take_their_own_dirichlet_values_and_the_rest_is_insulated);
+    TEST_WITH(neumann_robin_and_variable_coefficients_are_exact, "3");
+    TEST_WITH(neumann_robin_and_variable_coefficients_are_exact, "3x2");
+    TEST_WITH(neumann_robin_and_variable_coefficients_are_exact, "3x2x2");
+    TEST(groups_have_their_own_conductivity);
+    TEST(tolerance_does_not_depend_on_units);
+    TEST(pure_neumann_solution_has_zero_mean);
+    TEST(periodic_solution_has_zero_mean);
+    TEST(quadrature_error_is_no_imbalance);
+    TEST(each_part_of_a_mesh_floats_by_itself);
+    TEST(overridden_flux_gets_a_warning);
+    TEST(failures_name_their_cause_and_leave_files_alone);
+    TEST(unwritable_path_is_noticed_before_the_solve);
+    TEST(unwritable_standard_output_is_a_failure);
+    TEST(error_falls_at_order_p_plus_1_on_a_curved_unstructured_mesh);
+    return test_run();
+}

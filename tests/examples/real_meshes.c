@@ -1,0 +1,74 @@
+/* elstar-poisson on meshes from other projects, which are not part of Elstar. They are looked for
+ * in $ELSTAR_SHARED/meshes, or else in ../shared/meshes beside the source tree. */
+#include "examples/programs.h"
+
+#include <stdlib.h>
+#include <unistd.h>
+
+typedef struct known_mesh {
+    const char *name;
+    double measure; /* from Gmsh's own Jacobians */
+} known_mesh;
+
+static const known_mesh meshes[] = {
+    {"public/mfem_periodic-cube.msh", 1},
+    {"public/mfem_periodic-square.msh", 1},
+    {"public/nek5000_fluid.msh", 0.3},
+    {"public/nek5000_pipe.msh", 5.4975160042317},
+    {"public/palace_cylinder_hex.msh", 129.149704357841},
+    {"public/petsc_gmsh-hex-20node.msh", 0.785276180410083},
+    {"public/petsc_gmsh-qua-8node.msh", 1},
+    {"public/petsc_quads-q3.msh", 1},
+    {"awkward/clockwise_41.msh", 1},
+    {"awkward/order5_bin_41.msh", 1},
+    {"awkward/parametric_41.msh", 1},
+    {"awkward/partitioned_22.msh", 1},
+    {"awkward/saveall_22.msh", 1},
+    {"awkward/saveall_41.msh", 1},
+    {"awkward/two_groups_22.msh", 1},
+    {"awkward/z_offset_41.msh", 1},
+};
+
+static const char *find_mesh(const char *name)
+{
+    const char *shared = getenv("ELSTAR_SHARED");
+    const char *path =
+        test_format("%s/meshes/%s", shared ? shared : test_source_path("../shared"), name);
+    if (access(path, R_OK) != 0)
+        test_skip("the mesh is not there; set ELSTAR_SHARED");
+    return path;
+}
+
+static void measure_and_linear_solution_are_exact(void **state)
+{
+    const known_mesh *mesh = *state;
+    const char *flags = test_format("--mesh '%s' --no-periodic --source 0 --exact 1+x+2*y+3*z",
+                                    find_mesh(mesh->name));
+    const json *result = poisson("%s --dirichlet 1+x+2*y+3*z --tolerance 1e-12", flags);
+    /* With zero on the boundary, the error is the solution's norm. */
+    const double norm = json_number(poisson("%s", flags), "l2_error");
+    const double squared_slope = json_number(result, "dimension") == 3 ? 14 : 5;
+    assert_close(json_number(result, "measure"), mesh->measure, 1e-10);
+    assert_close(json_number(result, "energy"), squared_slope * mesh->measure, 1e-9);
+    assert_near(json_number(result, "l2_error"), 0, 1e-9 * norm);
+    assert_string_equal(json_string(result, "graph"), "fused");
+}
+
+/* Four cells each way, of degree 4. */
+static void periodic_section_counts(void **state)
+{
+    (void)state;
+    const json *result = poisson("--mesh '%s' --source '4*pi^2*sin(2*pi*x)' --exact 'sin(2*pi*x)'",
+                                 find_mesh("public/mfem_periodic-square.msh"));
+    assert_near(json_number(result, "dofs"), 16 * 16, 0);
+    assert_near(json_number(result, "l2_error"), 0, 1e-3);
+}
+
+int main(void)
+{
+    for (int i = 0; i < COUNT(meshes); i++)
+        test_add(measure_and_linear_solution_are_exact, &meshes[i], sizeof meshes[i],
+                 "measure_and_linear_solution_are_exact %s", meshes[i].name);
+    TEST(periodic_section_counts);
+    return test_run();
+}
