@@ -77,7 +77,7 @@ static void assert_interpolates(const grid *cells, const shape *basis, elstar_mo
     const int nodes = power(basis->nodes, cells->dimension);
     const int points = power(basis->points, cells->dimension);
     const int rows = components * (mode == ELSTAR_GRADIENT ? cells->dimension : 1);
-    assert_that(points > 0, "the basis has no points");
+    assert_that(rows > 0, "the basis has no directions");
     elstar_layout *nodal = gather_strided(cells, nodes, components, NULL)->layout;
     elstar_layout *at_points = gather_strided(cells, points, rows, NULL)->layout;
     const data *u = data_random(nodal), *forward = data_of_nans(at_points);
