@@ -10,7 +10,8 @@ LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -include config.h -I$(srcdir)/src -I$(srcdir) 
 SOURCE_CFLAGS = $(AM_CFLAGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(STRICT_CFLAGS)
 
 include_HEADERS = include/elstar.h
-pkginclude_HEADERS = include/elstar/mesh.h include/elstar/qfunction.h
+pkginclude_HEADERS = include/elstar/cuda.h include/elstar/mesh.h include/elstar/qfunction.h \
+    include/elstar/starpu.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = elstar.pc
 
@@ -18,7 +19,7 @@ pkgconfig_DATA = elstar.pc
 noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
-libcore_la_CFLAGS = $(SOURCE_CFLAGS)
+libcore_la_CFLAGS = $(SOURCE_CFLAGS) -fopenmp-simd -ftree-vectorize -ffp-contract=off
 libcore_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS)
 
 lib_LTLIBRARIES = libelstar.la
@@ -35,6 +36,7 @@ CLEANFILES =
 EXTRA_DIST = LICENSE autogen.sh tools docs
 
 include src/local.mk
+include codelets/local.mk
 include src/mesh/local.mk
 include examples/local.mk
 include tests/local.mk

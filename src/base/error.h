@@ -8,7 +8,7 @@
 void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 
 /* Sets the message and has the value `status`. */
-#define FAIL(status, ...) (error_set(__VA_ARGS__), (status))
+#define FAIL(status, ...) (error_set(__VA_ARGS__), (elstar_status)(status))
 
 #define TRY(call)                                                                                  \
     do {                                                                                           \

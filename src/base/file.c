@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/text.h"
 
-static elstar_status read_stream(FILE *stream, const char *path, char **contents, size_t *bytes)
+elstar_status stream_read(FILE *stream, const char *path, char **contents, size_t *bytes)
 {
     struct stat status;
     SCOPED char *data = NULL;
@@ -18,6 +18,8 @@ static elstar_status read_stream(FILE *stream, const char *path, char **contents
     while (!feof(stream)) {
         TRY(RESERVE(data, capacity, used + 2));
         used += (int64_t)fread(data + used, 1, (size_t)(capacity - used - 1), stream);
+        if (ferror(stream) && errno == EINTR)
+            clearerr(stream);
         if (ferror(stream))
             return FAIL(ELSTAR_ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
     }
@@ -33,7 +35,7 @@ elstar_status file_read(const char *path, char **contents, size_t *bytes)
     FILE *stream = fopen(path, "rbe");
     if (!stream)
         return FAIL(ELSTAR_ERROR_FILE, "cannot read %s: %s", path, strerror(errno));
-    const elstar_status status = read_stream(stream, path, contents, bytes);
+    const elstar_status status = stream_read(stream, path, contents, bytes);
     fclose(stream);
     return status;
 }
@@ -82,4 +84,15 @@ elstar_status file_write(const char *path, elstar_status (*write)(FILE *stream, 
     if (status != ELSTAR_OK)
         unlink(temporary);
     return status;
+}
+
+bool directory_create(const char *path)
+{
+    SCOPED char *partial = strdup(path);
+    for (char *slash = partial; slash && *slash && (slash = strchr(slash + 1, '/'));) {
+        *slash = '\0';
+        mkdir(partial, S_IRWXU);
+        *slash = '/';
+    }
+    return mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
 }

@@ -2,6 +2,7 @@
 #include "base/memory.h"
 
 #include <inttypes.h>
+#include <sys/mman.h>
 
 static bool size_is_valid(int64_t count, size_t item_bytes)
 {
@@ -15,11 +16,22 @@ static void *refuse(int64_t count, size_t item_bytes)
     return NULL;
 }
 
+void memory_prefer_huge_pages(void *array, size_t bytes)
+{
+    const size_t huge_page = (size_t)2 << 20;
+    const size_t skipped = (huge_page - (uintptr_t)array % huge_page) % huge_page;
+    if (bytes >= skipped + huge_page)
+        madvise((char *)array + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 void *memory_allocate(int64_t count, size_t item_bytes)
 {
     void *array =
         size_is_valid(count, item_bytes) ? calloc((size_t)MAX(count, 1), item_bytes) : NULL;
-    return array ? array : refuse(count, item_bytes);
+    if (!array)
+        return refuse(count, item_bytes);
+    memory_prefer_huge_pages(array, (size_t)count * item_bytes);
+    return array;
 }
 
 elstar_status memory_reserve(void *array_address, int64_t *capacity, int64_t count,

@@ -11,6 +11,9 @@ void *memory_allocate(int64_t count, size_t item_bytes);
 elstar_status memory_reserve(void *array_address, int64_t *capacity, int64_t count,
                              size_t item_bytes);
 
+/* For a large array that is not touched yet: fewer page faults and TLB misses. */
+void memory_prefer_huge_pages(void *array, size_t bytes);
+
 /* Points `pointer` at `count` zeroed items; has a status as its value. */
 #define ALLOCATE(pointer, count)                                                                   \
     (((pointer) = memory_allocate((count), sizeof(__typeof__(*(pointer))))) ? ELSTAR_OK            \

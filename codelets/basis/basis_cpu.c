@@ -1,0 +1,96 @@
+/* The basis family's CPU kernels. Their sizes are not fixed, so they need no compiler. */
+#include <string.h>
+
+#include "codelets/basis/basis.h"
+
+/* out[outer][row][inner] = the sum over columns of matrix(row, column) in[outer][column][inner] */
+static void contract(const double *matrix, int64_t row_stride, int64_t column_stride, int64_t rows,
+                     int64_t columns, int64_t outer, int64_t inner, const double *restrict in,
+                     double *restrict out)
+{
+    memset(out, 0, (size_t)(outer * rows * inner) * sizeof *out);
+    for (int64_t o = 0; o < outer; o++)
+        for (int64_t r = 0; r < rows; r++)
+            for (int64_t c = 0; c < columns; c++) {
+                const double entry = matrix[r * row_stride + c * column_stride];
+#pragma omp simd
+                for (int64_t i = 0; i < inner; i++)
+                    out[(o * rows + r) * inner + i] += entry * in[(o * columns + c) * inner + i];
+            }
+}
+
+/* Works between the two halves of the scratch, from the first; returns the one with the result. */
+static const double *apply_term(const struct basis_arguments *a, int term, int64_t width)
+{
+    const int32_t rows = a->transposed ? a->nodes : a->points;
+    const int32_t columns = a->transposed ? a->points : a->nodes;
+    double *in = a->scratch;
+    double *out = in + (int64_t)basis_power(MAX(rows, columns), a->dimension) * a->lanes;
+    for (int axis = 0; axis < a->dimension; axis++) {
+        contract(a->table + (int64_t)a->matrices[term][axis] * a->nodes * a->points,
+                 a->transposed ? 1 : a->nodes, a->transposed ? a->nodes : 1, rows, columns,
+                 integer_power(columns, a->dimension - 1 - axis), width * integer_power(rows, axis),
+                 in, out);
+        double *result = out;
+        out = in;
+        in = result;
+    }
+    return in;
+}
+
+ELSTAR_STAGE void basis_contract(const struct basis_arguments *a, bool single)
+{
+    const int64_t nodes = basis_power(a->nodes, a->dimension);
+    const int64_t points = basis_power(a->points, a->dimension);
+    double *scratch = a->scratch;
+    for (int64_t start = 0; start < a->count; start += a->lanes) {
+        const int64_t width = MIN(a->lanes, a->count - start);
+        for (int c = 0; c < a->components; c++)
+            for (int t = 0; t < a->terms; t++) {
+                const int point_array = a->first_point_array + t * a->term_stride + c;
+                const int64_t at_nodes =
+                    (start * a->node_arrays + (a->first_node_array + c) * width) * nodes;
+                const int64_t at_points = (start * a->point_arrays + point_array * width) * points;
+                const void *in = a->transposed ? a->at_points : a->at_nodes;
+                void *out = a->transposed ? a->at_nodes : a->at_points;
+                const int64_t from = a->transposed ? at_points : at_nodes;
+                const int64_t to = a->transposed ? at_nodes : at_points;
+                for (int64_t i = 0; i < (a->transposed ? points : nodes) * width; i++)
+                    scratch[i] = elstar_load(in, from + i, single);
+                const double *result = apply_term(a, t, width);
+                const bool add = a->add || (a->transposed && t > 0);
+                for (int64_t i = 0; i < (a->transposed ? nodes : points) * width; i++)
+                    elstar_store(out, to + i,
+                                 add ? elstar_load(out, to + i, single) + result[i] : result[i],
+                                 single);
+            }
+    }
+}
+DEFINE_CPU_KERNEL(basis_contract);
+
+ELSTAR_STAGE void basis_weigh(const struct basis_arguments *arguments, bool single)
+{
+    const struct basis_arguments a = *arguments;
+    for (int32_t element = 0; element < a.count; element++)
+        for (int32_t point = 0; point < basis_power(a.points, a.dimension); point++)
+            basis_weigh_one(&a, element, point, single);
+}
+DEFINE_CPU_KERNEL(basis_weigh);
+
+ELSTAR_STAGE void basis_pairs(const struct basis_pairs_arguments *a, bool single)
+{
+    for (int32_t element = 0; element < a->count; element++)
+        basis_pairs_one(a, element, single);
+}
+DEFINE_CPU_KERNEL(basis_pairs);
+
+ELSTAR_STAGE void basis_unit(const struct basis_unit_arguments *arguments, bool single)
+{
+    const struct basis_unit_arguments a = *arguments;
+    int64_t place = 0;
+    for (int32_t start = 0; start < a.count; start += a.lanes)
+        for (int32_t array = 0; array < a.arrays; array++)
+            for (int32_t i = 0; i < a.points * MIN(a.lanes, a.count - start); i++)
+                elstar_store(a.at_points, place++, array == a.chosen, single);
+}
+DEFINE_CPU_KERNEL(basis_unit);

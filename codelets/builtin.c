@@ -1,0 +1,64 @@
+/* Kernels that are not generated: compiled in for the CPU, and from embedded source for a GPU. */
+#include "codelets/builtin.h"
+
+#include "base/text.h"
+#include "jit/jit.h"
+#include "plan/plan.h"
+
+elstar_status kernel_text(elstar_status (*write)(FILE *stream, void *data), void *data,
+                          char **source)
+{
+    SCOPED char *outline = NULL;
+    TRY(text_collect(&outline, write, data));
+    return source_expand((struct source){"generated", outline}, 1, kernel_sources, source);
+}
+
+struct request {
+    const struct builtin *builtin;
+    elstar_precision precision;
+};
+
+static elstar_status write_builtin(FILE *stream, void *data)
+{
+    const struct request *request = data;
+    plan_write_prelude(stream, request->precision);
+    fprintf(stream, "%s#include \"%s\"\n", request->builtin->definitions, request->builtin->file);
+    return ELSTAR_OK;
+}
+
+elstar_status builtin_cuda_source(const struct builtin *builtin, elstar_precision precision,
+                                  char **source)
+{
+    return kernel_text(write_builtin, &(struct request){builtin, precision}, source);
+}
+
+static elstar_status load(elstar_runtime *runtime, const struct builtin *builtin,
+                          elstar_precision precision, device_set devices, struct kernel **kernel)
+{
+    const struct hash key = hash_text(hash_text(HASH_START, builtin->name), builtin->definitions);
+    TRY(jit_memo(runtime, hash_bytes(key, &precision, sizeof precision), sizeof **kernel,
+                 (void **)kernel));
+    (*kernel)->cpu = builtin->cpu[precision];
+    for (int d = 0; d < runtime->machine.device_count; d++) {
+        if (!device_set_has(devices & runtime->machine.gpus, d) || (*kernel)->cuda[d].function)
+            continue;
+        struct cuda_launch launch = builtin->launch;
+        launch.threads = launch.threads ? launch.threads : BUILTIN_THREADS;
+        launch.items_per_block = launch.items_per_block ? launch.items_per_block : launch.threads;
+        SCOPED char *source = NULL;
+        TRY(builtin_cuda_source(builtin, precision, &source));
+        TRY(jit_cuda(runtime, d, source, builtin->name, &launch));
+        (*kernel)->cuda[d] = launch;
+    }
+    return ELSTAR_OK;
+}
+
+void builtin_add_step(struct task *task, const struct builtin *builtin, elstar_precision precision,
+                      int64_t items, struct cost cost, const void *arguments, size_t argument_bytes)
+{
+    elstar_runtime *runtime = task->submission->runtime;
+    struct kernel *kernel = NULL;
+    if (task->status == ELSTAR_OK &&
+        task_try(task, load(runtime, builtin, precision, runtime_reach(runtime, task->home), &kernel)))
+        task_add_step(task, kernel, items, cost, arguments, argument_bytes);
+}

@@ -1,0 +1,76 @@
+/* Kernels that are not generated: compiled in for the CPU, and from embedded source for a GPU. */
+#ifndef ELSTAR_CODELETS_BUILTIN_H
+#define ELSTAR_CODELETS_BUILTIN_H
+
+#include <stdio.h>
+
+#include "codelets/kernel.h"
+#include "jit/source.h"
+#include "runtime/task.h"
+
+/* Every file that a kernel may include, by its path in the project. */
+extern const struct source kernel_sources[];
+
+/* Collects what `write` prints, with the kernel files that it includes put in place. */
+elstar_status kernel_text(elstar_status (*write)(FILE *stream, void *data), void *data,
+                          char **source);
+
+typedef void (*cpu_kernel)(const void *arguments);
+
+/* From an ELSTAR_STAGE function name(arguments, single), defines name_cpu[precision]. */
+#define DEFINE_CPU_KERNEL(name)                                                                    \
+    static void name##_double(const void *arguments)                                               \
+    {                                                                                              \
+        name(arguments, false);                                                                    \
+    }                                                                                              \
+    static void name##_single(const void *arguments)                                               \
+    {                                                                                              \
+        name(arguments, true);                                                                     \
+    }                                                                                              \
+    const cpu_kernel name##_cpu[2] = {name##_double, name##_single}
+
+enum { BUILTIN_THREADS = 256 };
+
+struct builtin {
+    const cpu_kernel *cpu;
+    const char *file, *name;   /* of the CUDA kernel */
+    struct cuda_launch launch; /* by default, one item for each of BUILTIN_THREADS threads */
+    char definitions[160];     /* before the file */
+};
+
+elstar_status builtin_cuda_source(const struct builtin *builtin, elstar_precision precision,
+                                  char **source);
+
+/* Adds a step, with the kernel loaded wherever the task may run. */
+void builtin_add_step(struct task *task, const struct builtin *builtin, elstar_precision precision,
+                      int64_t items, struct cost cost, const void *arguments, size_t argument_bytes);
+
+/* Part of an array: from `first` scalars into a buffer. A NULL buffer gives a NULL pointer. */
+struct span {
+    const struct buffer *buffer;
+    int64_t first;
+};
+
+static inline struct span whole(const struct buffer *buffer)
+{
+    return (struct span){buffer, 0};
+}
+
+/* Arrays are written in order, so writing from the start need keep nothing, and later parts do. */
+static inline void bind_span(struct task *task, size_t place, struct span span,
+                             elstar_precision precision, enum access access)
+{
+    task_bind(task, place, span.buffer, span.first * (int64_t)scalar_bytes(precision),
+              access == ACCESS_WRITE && span.first > 0 ? ACCESS_UPDATE : access);
+}
+
+/* The place of a member in a struct of arguments, for binding. */
+#define PLACE(arguments, member) ((size_t)((const char *)&(arguments).member - (const char *)&(arguments)))
+
+/* Consecutive elements of a batch, from the start of a group of lanes. */
+struct elements {
+    int32_t count, lanes;
+    elstar_precision precision;
+};
+
+#endif

@@ -1,0 +1,123 @@
+/* The fused family's step, and the making of its code. */
+#include "codelets/fused/fused.h"
+
+#include "codelets/fused/fused_kernel.h"
+#include "jit/jit.h"
+
+_Static_assert((int)FUSED_WEIGHT == FIELD_WEIGHT && (int)FUSED_CONSTANT == FIELD_CONSTANT &&
+                   (int)FUSED_TABLE_PER_SCALAR == TABLE_PER_SCALAR,
+               "the kernels read the plan's numbers");
+
+int fused_cpu_lanes(elstar_precision precision)
+{
+    return cpu_vector_bytes() / (int)scalar_bytes(precision);
+}
+
+struct request {
+    const struct plan *plan;
+    const struct fused_shape *shape;
+};
+
+static elstar_status write_kernel(FILE *stream, void *data)
+{
+    const struct request *request = data;
+    const struct plan *plan = request->plan;
+    plan_write_prelude(stream, plan->precision);
+    plan_write_fields(stream, plan);
+    if (request->shape)
+        fused_shape_write(stream, plan, request->shape);
+    else
+        fprintf(stream, "#define ELSTAR_LANES %d\n", fused_cpu_lanes(plan->precision));
+    fprintf(stream, "#include \"codelets/fused/fused_%s\"\n", request->shape ? "cuda.cu" : "cpu.h");
+    plan_write_qfunctions(stream, plan->calls, plan->call_count);
+    return ELSTAR_OK;
+}
+
+elstar_status fused_source(const struct plan *plan, const struct fused_shape *shape, char **source)
+{
+    return kernel_text(write_kernel, &(struct request){plan, shape}, source);
+}
+
+static elstar_status check_fusable(const struct plan *plan)
+{
+    if (plan->dimension == 0)
+        return FAIL(ELSTAR_ERROR_COMPILE, "no field has a basis, so there is nothing to fuse");
+    if (plan->field_count + plan->call_count > FUSED_MOST_OPERANDS)
+        return FAIL(ELSTAR_ERROR_COMPILE, "a fused kernel takes %d fields and qfunctions together",
+                    FUSED_MOST_OPERANDS);
+    for (int i = 0; i < plan->call_count; i++)
+        if (!plan->calls[i].source)
+            return FAIL(ELSTAR_ERROR_COMPILE, "qfunction %s has no source", plan->calls[i].name);
+    return ELSTAR_OK;
+}
+
+static elstar_status load_cpu(elstar_runtime *runtime, const struct plan *plan,
+                              struct fused_kernel *kernel)
+{
+    SCOPED char *source = NULL;
+    void *scratch_bytes = NULL;
+    TRY(fused_source(plan, NULL, &source));
+    TRY(jit_cpu(runtime, source, "elstar_fused_scratch_bytes", &scratch_bytes));
+    kernel->scratch_bytes = *(const size_t *)scratch_bytes;
+    return jit_cpu(runtime, source, "elstar_fused", (void **)&kernel->kernel.cpu);
+}
+
+static elstar_status load_cuda(elstar_runtime *runtime, const struct plan *plan, int lanes,
+                               int device, struct cuda_launch *loaded)
+{
+    struct fused_shape shape;
+    SCOPED char *source = NULL;
+    TRY(fused_shape_choose(plan, &runtime_device(runtime, device)->card, lanes, &shape));
+    TRY(fused_source(plan, &shape, &source));
+    struct cuda_launch launch = {.threads = shape.threads,
+                                 .items_per_block = shape.elements,
+                                 .shared_bytes = shape.shared_bytes};
+    TRY(jit_cuda(runtime, device, source, "elstar_fused", &launch));
+    *loaded = launch;
+    return ELSTAR_OK;
+}
+
+elstar_status fused_load(elstar_runtime *runtime, const struct plan *plan, int lanes,
+                         device_set devices, struct fused_kernel *kernel)
+{
+    TRY(check_fusable(plan));
+    for (int d = 0; d < runtime->machine.device_count; d++)
+        if (device_set_has(devices & runtime->machine.gpus, d) && !kernel->kernel.cuda[d].function)
+            TRY(load_cuda(runtime, plan, lanes, d, &kernel->kernel.cuda[d]));
+    if ((devices & runtime->machine.cpus) && !kernel->kernel.cpu)
+        TRY(load_cpu(runtime, plan, kernel));
+    return ELSTAR_OK;
+}
+
+void fused_add(struct task *task, const struct fused_kernel *kernel, const struct plan *plan,
+               struct elements elements, int32_t first, int32_t end,
+               const struct fused_binding *bindings)
+{
+    const int count = plan->field_count + plan->call_count;
+    const size_t bytes = sizeof(struct fused_arguments) + (size_t)count * sizeof(struct fused_operand);
+    if (first >= end)
+        return;
+    SCOPED struct fused_arguments *a = memory_allocate(1, bytes);
+    if (!a) {
+        task_try(task, ELSTAR_ERROR_MEMORY);
+        return;
+    }
+    *a = (struct fused_arguments){
+        .first = first, .end = end, .count = elements.count, .lanes = elements.lanes};
+    for (int i = 0; i < plan->call_count; i++)
+        task_try(task, outcome_watch(task->submission->outcome, plan->calls[i].name, &a->fault));
+    for (int i = 0; i < count; i++)
+        a->operands[i] = (struct fused_operand){
+            .component_stride = bindings[i].component_stride,
+            .masked = bindings[i].masked ? ELSTAR_ENTRY_CONSTRAINED : 0,
+            .stored = bindings[i].stores ? ELSTAR_ENTRY_SOLE : 0};
+    const struct cost cost = {plan_bytes(plan) * (end - first), plan_flops(plan) * (end - first)};
+    task_add_step(task, &kernel->kernel, end - first, cost, a, bytes);
+    task_bind_scratch(task, PLACE(*a, scratch), kernel->scratch_bytes);
+    for (int i = 0; i < count; i++) {
+        const bool is_sink = i >= plan->source_count && i < plan->field_count;
+        task_bind(task, PLACE(*a, operands[i].data), bindings[i].data, 0,
+                  is_sink ? ACCESS_UPDATE : ACCESS_READ);
+        task_bind(task, PLACE(*a, operands[i].table), bindings[i].table, 0, ACCESS_READ);
+    }
+}

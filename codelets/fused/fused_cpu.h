@@ -1,0 +1,126 @@
+/* The fused CPU kernel: the stages, strung together for the fields that the generator lists as
+ *
+ *     X(number, kind, components, table, value, gradient, nodes, folded, collocated, matrices)
+ *
+ * Compiled at run time. */
+#ifndef FUSED_LOCALITY
+#define FUSED_LOCALITY 2
+#endif
+#ifndef FUSED_SAMPLE
+#define FUSED_SAMPLE 3
+#endif
+#include "codelets/fused/fused_cpu_stages.h"
+
+#define FUSED_ALL_FIELDS(X) ELSTAR_SOURCES(X) ELSTAR_SINKS(X)
+
+#define FUSED_ARRAYS(n, kind, C, table, value, gradient, P, ...)                                   \
+    fused_lane cell_##n[kind == FUSED_TENSOR ? C * 2 * FUSED_QZ * FUSED_PER_PLANE(P) : 1];         \
+    fused_lane plane_##n[kind == FUSED_TENSOR ? C * 3 * FUSED_QY * P : 1];                         \
+    fused_entries offsets_##n[table ? (table == FUSED_TABLE_PER_NODE ? 1 : C) * FUSED_NODES(kind, P) : 1]; \
+    fused_flags kept_##n[table ? (table == FUSED_TABLE_PER_NODE ? 1 : C) * FUSED_NODES(kind, P) : 1]; \
+    fused_lane staging_##n[table ? 1 : C * FUSED_NODES(kind, P)];
+
+struct fused_scratch {
+    FUSED_ALL_FIELDS(FUSED_ARRAYS)
+};
+
+const size_t elstar_fused_scratch_bytes = sizeof(struct fused_scratch);
+
+#define FUSED_DECLARE_CALL(n, ...) ELSTAR_DECLARE_CALL(n);
+ELSTAR_CALLS(FUSED_DECLARE_CALL)
+
+#define FUSED_FIELD(n, kind, C, table, value, gradient, P, folded, collocated, matrices)           \
+    fused_lane line_##n[kind == FUSED_TENSOR ? C * 4 * FUSED_QX : 1];                              \
+    const struct fused_basis basis_##n = {P, ELSTAR_POINTS, folded, collocated, matrices};         \
+    const struct fused_field field_##n = {kind,                                                    \
+                                          C,                                                       \
+                                          table,                                                   \
+                                          value,                                                   \
+                                          gradient,                                                \
+                                          basis_##n,                                               \
+                                          fused_axis(basis_##n, 1),                                \
+                                          fused_axis(basis_##n, 2),                                \
+                                          FUSED_NODES(kind, P),                                    \
+                                          scratch->staging_##n,                                    \
+                                          scratch->offsets_##n,                                    \
+                                          scratch->kept_##n,                                       \
+                                          scratch->cell_##n,                                       \
+                                          scratch->plane_##n,                                      \
+                                          line_##n};
+
+#define FUSED_OPEN(n, is_sink)                                                                     \
+    const struct fused_state state_##n = fused_open(field_##n, group, &a->operands[n], is_sink);
+#define FUSED_OPEN_SOURCE(n, ...) FUSED_OPEN(n, false)
+#define FUSED_OPEN_SINK(n, ...) FUSED_OPEN(n, true)
+#define FUSED_CLOSE_SINK(n, ...) fused_close_sink(field_##n, group, &a->operands[n]);
+#define FUSED_PREFETCH(n, is_sink)                                                                 \
+    fused_prefetch(field_##n, state_##n, group, &a->operands[n], k * FUSED_QY + j, is_sink);
+#define FUSED_PREFETCH_SOURCE(n, ...) FUSED_PREFETCH(n, false)
+#define FUSED_PREFETCH_SINK(n, ...) FUSED_PREFETCH(n, true)
+#define FUSED_CELL_IN(n, ...) fused_cell_in(field_##n, state_##n);
+#define FUSED_CELL_OUT(n, ...) fused_cell_out(field_##n, state_##n);
+#define FUSED_PLANE_IN(n, ...) fused_plane_in(field_##n, k);
+#define FUSED_PLANE_OUT(n, ...) fused_plane_out(field_##n, k);
+#define FUSED_LINE_IN(n, ...) fused_line_in(field_##n, k, j);
+#define FUSED_LINE_OUT(n, ...) fused_line_out(field_##n, k, j);
+#define FUSED_POINT_IN(n, ...) fused_point_in(field_##n, state_##n, k, j, i, values);
+#define FUSED_POINT_OUT(n, ...) fused_point_out(field_##n, state_##n, k, j, i, values);
+
+/* A qfunction sees the lanes as its points, so its loop becomes one pass of vector instructions. */
+#define ELSTAR_AT(offset) ((elstar_scalar *)(values + offset))
+#define FUSED_LIST(...) __VA_ARGS__
+#define FUSED_CALL(n, inputs, outputs)                                                             \
+    {                                                                                              \
+        const elstar_scalar *const in[] = {FUSED_LIST inputs};                                     \
+        elstar_scalar *const out[] = {FUSED_LIST outputs};                                         \
+        const int result = elstar_call_##n(context_##n, FUSED_LANES, in, out);                     \
+        if (result != 0)                                                                           \
+            __atomic_store_n(a->fault, result, __ATOMIC_RELAXED);                                  \
+    }
+#define FUSED_CONTEXT_PARAMETER(n, ...) , void *restrict context_##n
+#define FUSED_CONTEXT(n, ...) , a->operands[ELSTAR_FIELD_COUNT + n].data
+
+static __attribute__((noinline, flatten)) void
+fused_do_group(const struct fused_arguments *restrict a, const struct fused_group *restrict group,
+               struct fused_scratch *restrict scratch ELSTAR_CALLS(FUSED_CONTEXT_PARAMETER))
+{
+    FUSED_ALL_FIELDS(FUSED_FIELD)
+    ELSTAR_SOURCES(FUSED_OPEN_SOURCE)
+    ELSTAR_SINKS(FUSED_OPEN_SINK)
+    ELSTAR_SOURCES(FUSED_CELL_IN)
+#pragma GCC unroll 1
+    for (int k = 0; k < FUSED_QZ; k++) {
+        ELSTAR_SOURCES(FUSED_PLANE_IN)
+#pragma GCC unroll 1
+        for (int j = 0; j < FUSED_QY; j++) {
+            ELSTAR_SOURCES(FUSED_PREFETCH_SOURCE)
+            ELSTAR_SINKS(FUSED_PREFETCH_SINK)
+            ELSTAR_SOURCES(FUSED_LINE_IN)
+            for (int i = 0; i < FUSED_QX; i++) {
+                fused_lane values[ELSTAR_VALUES_PER_POINT];
+                ELSTAR_SOURCES(FUSED_POINT_IN)
+                ELSTAR_CALLS(FUSED_CALL)
+                ELSTAR_SINKS(FUSED_POINT_OUT)
+            }
+            ELSTAR_SINKS(FUSED_LINE_OUT)
+        }
+        ELSTAR_SINKS(FUSED_PLANE_OUT)
+    }
+    ELSTAR_SINKS(FUSED_CELL_OUT)
+    ELSTAR_SINKS(FUSED_CLOSE_SINK)
+}
+
+void elstar_fused(const void *arguments)
+{
+    const struct fused_arguments *a = arguments;
+    for (int32_t start = a->first; start < a->end; start += FUSED_LANES) {
+        const int32_t left = a->end - start;
+        const struct fused_group group = {
+            .arguments = a,
+            .start = start,
+            .width = left < FUSED_LANES ? left : FUSED_LANES,
+            .native = a->lanes == FUSED_LANES && left >= FUSED_LANES,
+            .has_next = a->lanes == FUSED_LANES && left >= 2 * FUSED_LANES};
+        fused_do_group(a, &group, a->scratch ELSTAR_CALLS(FUSED_CONTEXT));
+    }
+}

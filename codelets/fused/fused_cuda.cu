@@ -1,0 +1,75 @@
+/* The fused CUDA kernel: the stages, strung together for the fields that the generator lists as
+ *
+ *     X(number, kind, components, table, value, gradient, nodes, folded, collocated, matrices)
+ *
+ * Compiled at run time. */
+#include "codelets/fused/fused_cuda_stages.cuh"
+
+#define FUSED_DECLARE_CALL(n, ...) ELSTAR_DECLARE_CALL(n);
+ELSTAR_CALLS(FUSED_DECLARE_CALL)
+
+#define FUSED_FIELD(n, ...) field<n, __VA_ARGS__> field_##n{a.operands[n], elements};
+#define FUSED_PREFETCH_ARRAY(n, ...) field_##n.prefetch_array();
+#define FUSED_PREFETCH_TABLE(n, ...) field_##n.prefetch_table();
+#define FUSED_READ_TABLE(n, ...) field_##n.read_table();
+#define FUSED_GATHER(n, ...) field_##n.gather();
+#define FUSED_Y_IN(n, ...) field_##n.y_in();
+#define FUSED_X_IN(n, ...) field_##n.x_in();
+#define FUSED_Z_IN(n, ...) field_##n.z_in();
+#define FUSED_POINT_IN(n, ...) field_##n.point_in(k, values);
+#define FUSED_POINT_OUT(n, ...) field_##n.point_out(k, values);
+#define FUSED_Z_OUT(n, ...) field_##n.z_out();
+#define FUSED_X_OUT(n, ...) field_##n.x_out();
+#define FUSED_Y_OUT_AND_SCATTER(n, ...) field_##n.y_out_and_scatter();
+
+#define ELSTAR_AT(offset) (values + offset)
+#define FUSED_LIST(...) __VA_ARGS__
+#define FUSED_CALL(n, inputs, outputs)                                                             \
+    {                                                                                              \
+        const scalar *const in[] = {FUSED_LIST inputs};                                            \
+        scalar *const out[] = {FUSED_LIST outputs};                                                \
+        if (const int result = elstar_call_##n(a.operands[ELSTAR_FIELD_COUNT + n].data, 1, in, out)) \
+            fault = result;                                                                        \
+    }
+
+extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLOCKS)
+    elstar_fused(const fused_arguments a)
+{
+    using namespace elstar_fused_stages;
+    const block elements{a.first + (int)blockIdx.x * ELEMENTS, a.end, a.count};
+    ELSTAR_SOURCES(FUSED_FIELD)
+    ELSTAR_SINKS(FUSED_FIELD)
+
+    if (ELSTAR_PREFETCH == 1) {
+        ELSTAR_SOURCES(FUSED_PREFETCH_ARRAY)
+    }
+    ELSTAR_SOURCES(FUSED_READ_TABLE)
+    ELSTAR_SOURCES(FUSED_PREFETCH_TABLE)
+    ELSTAR_SOURCES(FUSED_GATHER)
+    ELSTAR_SOURCES(FUSED_Y_IN)
+    if (ELSTAR_PREFETCH == 2) {
+        ELSTAR_SOURCES(FUSED_PREFETCH_ARRAY)
+    }
+    __syncthreads();
+    ELSTAR_SOURCES(FUSED_X_IN)
+    __syncthreads();
+    if (threadIdx.x < ELEMENTS * COLUMNS) {
+        int fault = 0;
+        ELSTAR_SOURCES(FUSED_Z_IN)
+        ELSTAR_UNROLL
+        for (int k = 0; k < Q; k++) {
+            scalar values[ELSTAR_VALUES_PER_POINT];
+            ELSTAR_SOURCES(FUSED_POINT_IN)
+            ELSTAR_CALLS(FUSED_CALL)
+            ELSTAR_SINKS(FUSED_POINT_OUT)
+        }
+        ELSTAR_SINKS(FUSED_Z_OUT)
+        if (fault != 0)
+            *a.fault = fault;
+    }
+    ELSTAR_SINKS(FUSED_READ_TABLE)
+    __syncthreads();
+    ELSTAR_SINKS(FUSED_X_OUT)
+    __syncthreads();
+    ELSTAR_SINKS(FUSED_Y_OUT_AND_SCATTER)
+}

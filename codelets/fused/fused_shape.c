@@ -1,0 +1,207 @@
+/* Chooses a fused CUDA kernel's variant and launch shape for a card, by a model. */
+#include "codelets/fused/fused_shape.h"
+
+#include <string.h>
+
+#include "runtime/runtime.h"
+
+enum { WARP = 32, REGISTERS_PER_MULTIPROCESSOR = 65536, MOST_REGISTERS = 255 };
+
+static int knob(const char *name, int otherwise)
+{
+    const char *text = getenv(name);
+    return text ? atoi(text) : otherwise;
+}
+
+static int channels(const struct plan *plan, const struct plan_field *field)
+{
+    return field->gradient_slot == NO_SLOT ? 1 : plan->dimension;
+}
+
+static int lines_at_points(const struct plan *plan, const struct plan_field *field)
+{
+    return channels(plan, field) + (field->gradient_slot != NO_SLOT && field->value_slot != NO_SLOT);
+}
+
+static bool has_few_nodes(const struct plan *plan, int f)
+{
+    const int nodes = plan_nodes(plan, &plan->fields[f]);
+    return f < plan->source_count && nodes <= 3 && nodes < plan->points;
+}
+
+/* Scalars that a thread would hold around the points. Sinks take over the sources' registers. */
+static int held_scalars(const struct plan *plan, bool at_points_too)
+{
+    int at_nodes = 0, at_points[2] = {0, 0};
+    for (int f = 0; f < plan->field_count; f++) {
+        const struct plan_field *field = &plan->fields[f];
+        if (field->kind != FIELD_TENSOR)
+            continue;
+        if (has_few_nodes(plan, f))
+            at_nodes += field->components * channels(plan, field) * plan_nodes(plan, field);
+        else
+            at_points[f >= plan->source_count] +=
+                field->components * lines_at_points(plan, field) * plan->points;
+    }
+    return at_nodes + (at_points_too ? MAX(at_points[0], at_points[1]) : 0);
+}
+
+static int widest_line(const struct plan *plan)
+{
+    int widest = plan->points;
+    for (int f = 0; f < plan->field_count; f++)
+        if (plan->fields[f].kind == FIELD_TENSOR)
+            widest = MAX(widest, plan_nodes(plan, &plan->fields[f]));
+    return widest;
+}
+
+/* Returns the planes of one element. Fields held in shared memory come first and have one depth, so
+ * that a sink's point only ever lies over the same point of a source. */
+static int stack_planes(const struct plan *plan, bool in_shared, struct fused_shape *shape)
+{
+    int planes[2] = {0, 0};
+    for (int round = 0; round < 2; round++)
+        for (int f = 0; f < plan->field_count; f++) {
+            const struct plan_field *field = &plan->fields[f];
+            const enum holding holding = has_few_nodes(plan, f) ? HOLD_NODES
+                                         : in_shared            ? HOLD_IN_SHARED
+                                                                : HOLD_POINTS;
+            const bool parked = holding == HOLD_IN_SHARED;
+            if (field->kind != FIELD_TENSOR || parked != (round == 0))
+                continue;
+            int *used = &planes[f >= plan->source_count];
+            shape->fields[f].holding = holding;
+            shape->fields[f].first_plane = *used;
+            shape->fields[f].depth = parked ? widest_line(plan) : plan_nodes(plan, field);
+            *used += field->components * shape->fields[f].depth *
+                     (parked ? lines_at_points(plan, field) : channels(plan, field));
+        }
+    return MAX(planes[0], planes[1]);
+}
+
+/* Passes through shared memory's banks when each thread reads one scalar, with thread t at
+ * t % inner * inner_stride + t / inner % outer * outer_stride in its element. */
+static int bank_passes(const struct fused_shape *shape, int banks, int inner, int inner_stride,
+                       int outer, int outer_stride)
+{
+    int passes = 0, deepest = 0, in_bank[WARP];
+    for (int t = 0; t < shape->elements * inner * outer; t++) {
+        if (t % banks == 0) {
+            memset(in_bank, 0, sizeof in_bank);
+            deepest = 0;
+        }
+        const int address = t / (inner * outer) * shape->element_stride +
+                            t / inner % outer * outer_stride + t % inner * inner_stride;
+        if (++in_bank[address % banks] > deepest) {
+            deepest++;
+            passes++;
+        }
+    }
+    return passes;
+}
+
+/* Tries paddings for the fewest bank conflicts of the widest field, over all three directions. */
+static void pad_strides(const struct plan *plan, int planes, int limit, struct fused_shape *shape)
+{
+    const int bytes = (int)scalar_bytes(plan->precision), banks = 4 * WARP / bytes;
+    const int Q = plan->points, QX = plan->dimension > 1 ? Q : 1, QY = plan->dimension > 2 ? Q : 1;
+    const int width = plan->dimension > 1 ? widest_line(plan) : 1;
+    int P = 1;
+    for (int f = 0; f < plan->field_count; f++)
+        P = MAX(P, plan->fields[f].kind == FIELD_TENSOR ? plan_nodes(plan, &plan->fields[f]) : 1);
+    const int PX = plan->dimension > 1 ? P : 1;
+    struct fused_shape trial = *shape;
+    double best = -1;
+    for (trial.row_stride = width; trial.row_stride < width + 3; trial.row_stride++)
+        for (int plane_pad = 0; plane_pad < banks; plane_pad++)
+            for (int pad = 0; pad < banks; pad++) {
+                trial.plane_stride = trial.row_stride * QY + plane_pad;
+                trial.element_stride = trial.plane_stride * planes + pad;
+                trial.shared_bytes = trial.elements * trial.element_stride * bytes;
+                if (best >= 0 && trial.shared_bytes > limit)
+                    continue;
+                const int passes =
+                    2 * QY * bank_passes(&trial, banks, PX, 1, P, trial.plane_stride) +
+                    (2 * PX + 3 * QX) * bank_passes(&trial, banks, QY, trial.row_stride, P, trial.plane_stride) +
+                    3 * P * bank_passes(&trial, banks, QX, 1, QY, trial.row_stride);
+                const double growth = (double)trial.element_stride / MAX(1, width * QY * planes);
+                const double cost = passes * (1 + growth / 2);
+                if (best < 0 || cost < best) {
+                    best = cost;
+                    *shape = trial;
+                }
+            }
+}
+
+/* The count that fills warps best among blocks of up to `most_threads`. */
+static int choose_elements(int per_element, int most_threads, int most_elements)
+{
+    int best = 1;
+    double best_filling = 0;
+    for (int elements = 1; elements <= most_elements && elements * per_element <= most_threads; elements++) {
+        const int threads = elements * per_element;
+        const double filling = (double)threads / (double)(divide_up(threads, WARP) * WARP);
+        if (filling >= best_filling - 0.03) {
+            best = elements;
+            best_filling = MAX(best_filling, filling);
+        }
+    }
+    return best;
+}
+
+elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card *card, int lanes,
+                                 struct fused_shape *shape)
+{
+    const int bytes = (int)scalar_bytes(plan->precision), words = bytes / 4;
+    const int side = widest_line(plan), per_element = integer_power(side, plan->dimension - 1);
+    const bool in_shared = knob("K_PARK", held_scalars(plan, true) * words > 128);
+    *shape = (struct fused_shape){.lanes = lanes};
+    const int planes = stack_planes(plan, in_shared, shape);
+    const int plane = plan->dimension > 2 ? side * plan->points : per_element;
+    const int element_bytes = MAX(1, planes * plane * bytes);
+    if (element_bytes > card->shared_bytes_per_block)
+        return FAIL(ELSTAR_ERROR_COMPILE,
+                    "an element needs %d KiB of shared memory, and a block of the %s has %d KiB",
+                    element_bytes >> 10, card->name, card->shared_bytes_per_block >> 10);
+
+    shape->elements = knob("K_E", choose_elements(per_element, knob("K_T", 192),
+                                                  card->shared_bytes_per_multiprocessor / 4 / element_bytes));
+    shape->threads = (int)divide_up((int64_t)shape->elements * per_element, WARP) * WARP;
+    pad_strides(plan, planes, card->shared_bytes_per_block, shape);
+
+    const int registers =
+        MIN(MOST_REGISTERS, knob("K_R", 48) + words * (held_scalars(plan, !in_shared) + side));
+    const int reserved_bytes = 1024; /* CUDA's own, in each block */
+    shape->resident_blocks =
+        MAX(1, MIN(MIN(REGISTERS_PER_MULTIPROCESSOR / registers, card->threads_per_multiprocessor) / shape->threads,
+                   card->shared_bytes_per_multiprocessor / (shape->shared_bytes + reserved_bytes)));
+    shape->resident_blocks = MIN(shape->resident_blocks, 16);
+    shape->prefetch = knob("K_PF", 1);
+    shape->ahead = knob("K_AH", 1) * card->multiprocessors * shape->resident_blocks * shape->elements;
+    if (getenv("K_SHOW"))
+        fprintf(stderr, "[E=%d T=%d B=%d S=%d park=%d] ", shape->elements, shape->threads, shape->resident_blocks, shape->shared_bytes, in_shared);
+    return ELSTAR_OK;
+}
+
+void fused_shape_write(FILE *stream, const struct plan *plan, const struct fused_shape *shape)
+{
+    fprintf(stream,
+            "#define ELSTAR_LANES %d\n#define ELSTAR_ELEMENTS %d\n#define ELSTAR_THREADS %d\n"
+            "#define ELSTAR_RESIDENT_BLOCKS %d\n#define ELSTAR_ROW_STRIDE %d\n"
+            "#define ELSTAR_PLANE_STRIDE %d\n#define ELSTAR_ELEMENT_STRIDE %d\n"
+            "#define ELSTAR_PREFETCH %d\n#define ELSTAR_AHEAD %d\n",
+            shape->lanes, shape->elements, shape->threads, shape->resident_blocks, shape->row_stride,
+            shape->plane_stride, shape->element_stride, shape->prefetch, shape->ahead);
+    if (getenv("K_DEFS"))
+        fprintf(stream, "%s\n", getenv("K_DEFS"));
+    fputs("#define ELSTAR_HOLDINGS ", stream);
+    for (int f = 0; f < plan->field_count; f++)
+        fprintf(stream, "%d,", (int)shape->fields[f].holding);
+    fputs("\n#define ELSTAR_FIRST_PLANES ", stream);
+    for (int f = 0; f < plan->field_count; f++)
+        fprintf(stream, "%d,", shape->fields[f].first_plane);
+    fputs("\n#define ELSTAR_DEPTHS ", stream);
+    for (int f = 0; f < plan->field_count; f++)
+        fprintf(stream, "%d,", shape->fields[f].depth);
+    fputs("\n", stream);
+}

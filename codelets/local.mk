@@ -1,0 +1,26 @@
+libcore_la_SOURCES += \
+    codelets/builtin.c codelets/builtin.h codelets/sources.c \
+    codelets/basis/basis.c codelets/basis/basis.h codelets/basis/basis_cpu.c \
+    codelets/fused/fused.c codelets/fused/fused.h codelets/fused/fused_shape.c \
+    codelets/fused/fused_shape.h \
+    codelets/mirror/mirror.c codelets/mirror/mirror.h codelets/mirror/mirror_cpu.c \
+    codelets/qfunction/qfunction.c codelets/qfunction/qfunction.h \
+    codelets/restriction/restriction.c codelets/restriction/restriction.h \
+    codelets/restriction/restriction_cpu.c \
+    codelets/vector/vector.c codelets/vector/vector.h codelets/vector/vector_cpu.c
+
+# Embedded by codelets/sources.c, which the compiler's dependency tracking does not see.
+EMBEDDED = \
+    codelets/prelude.h codelets/kernel.h \
+    codelets/basis/basis_kernel.h codelets/basis/basis_cuda.cu \
+    codelets/fused/fused_kernel.h codelets/fused/fused_line.h codelets/fused/fused_cpu.h \
+    codelets/fused/fused_cpu_stages.h codelets/fused/fused_cuda.cu \
+    codelets/fused/fused_cuda_stages.cuh \
+    codelets/mirror/mirror_kernel.h codelets/mirror/mirror_cuda.cu \
+    codelets/qfunction/qfunction_kernel.h codelets/qfunction/qfunction_cpu.h \
+    codelets/qfunction/qfunction_cuda.cu \
+    codelets/restriction/restriction_kernel.h codelets/restriction/restriction_cuda.cu \
+    codelets/vector/vector_kernel.h codelets/vector/vector_cuda.cu
+EXTRA_DIST += $(EMBEDDED)
+EMBEDDER = codelets/libcore_la-sources.lo
+$(EMBEDDER): $(EMBEDDED)

@@ -1,0 +1,26 @@
+/* The restriction family: gathers a batch's nodes into elements, and sets constrained rows. Its
+ * transpose is the mirror family's scatter, on the inverted table. */
+#ifndef ELSTAR_CODELETS_RESTRICTION_H
+#define ELSTAR_CODELETS_RESTRICTION_H
+
+#include "codelets/builtin.h"
+#include "codelets/restriction/restriction_kernel.h"
+
+struct gather {
+    struct elements elements;
+    int32_t first; /* element of the table */
+    const struct buffer *table, *vector, *result;
+    int entries, components; /* for each element; and for each entry */
+    int64_t component_stride;
+    bool masked;
+};
+
+void restriction_add_gather(struct task *task, struct gather gather);
+
+/* y (+)= x at the first `count` rows, or y (+)= value there if x is NULL. */
+void restriction_add_rows(struct task *task, elstar_precision precision, const struct buffer *rows,
+                          int64_t count, const struct buffer *x, double value, bool add, const struct buffer *y);
+
+extern const cpu_kernel restriction_gather_cpu[2], restriction_rows_cpu[2];
+
+#endif

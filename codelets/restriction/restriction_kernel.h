@@ -1,0 +1,49 @@
+/* The restriction family's arguments, and its work on one entry of a table. */
+#ifndef ELSTAR_CODELETS_RESTRICTION_KERNEL_H
+#define ELSTAR_CODELETS_RESTRICTION_KERNEL_H
+
+#include "codelets/kernel.h"
+
+/* The table is an element array of `entries` items, and the result one of [component][entries]. */
+struct restriction_gather_arguments {
+    void *elements;
+    const void *vector;
+    const uint32_t *table;
+    int64_t component_stride;
+    int32_t count, lanes, entries, components;
+    uint32_t masked; /* ELSTAR_ENTRY_CONSTRAINED, or 0 to ignore constraints */
+};
+
+/* Entry `within` of the group of lanes that begins at element `start`. */
+ELSTAR_STAGE void restriction_gather_one(const struct restriction_gather_arguments *a, int32_t start,
+                                         int32_t within, bool single)
+{
+    const int32_t width = a->count - start < a->lanes ? a->count - start : a->lanes;
+    const int64_t first = (int64_t)start * a->entries;
+    const uint32_t entry = a->table[first + within];
+    for (int32_t c = 0; c < a->components; c++) {
+        const double value =
+            elstar_load(a->vector, (entry & ELSTAR_ENTRY_OFFSET) + c * a->component_stride, single);
+        elstar_store(a->elements, first * a->components + (int64_t)c * a->entries * width + within,
+                     entry & a->masked ? 0 : value, single);
+    }
+}
+
+/* At the listed entries, y (+)= x, or y (+)= value without an x. */
+struct restriction_rows_arguments {
+    void *y;
+    const void *x;
+    const uint32_t *rows;
+    double value;
+    int32_t count, add;
+};
+
+ELSTAR_STAGE void restriction_rows_one(const struct restriction_rows_arguments *a, int32_t i,
+                                       bool single)
+{
+    const uint32_t row = a->rows[i];
+    const double value = a->x ? elstar_load(a->x, row, single) : a->value;
+    elstar_store(a->y, row, a->add ? elstar_load(a->y, row, single) + value : value, single);
+}
+
+#endif

@@ -1,0 +1,30 @@
+/* The sources that are compiled at run time, embedded so that the library needs no source tree. */
+#include "codelets/builtin.h"
+
+#define FILES(X)                                                                                   \
+    X(public_qfunction, "include/elstar/qfunction.h")                                              \
+    X(prelude, "codelets/prelude.h")                                                               \
+    X(kernel, "codelets/kernel.h")                                                                 \
+    X(basis_kernel, "codelets/basis/basis_kernel.h")                                               \
+    X(basis_cuda, "codelets/basis/basis_cuda.cu")                                                  \
+    X(fused_kernel, "codelets/fused/fused_kernel.h")                                               \
+    X(fused_line, "codelets/fused/fused_line.h")                                                   \
+    X(fused_cpu, "codelets/fused/fused_cpu.h")                                                     \
+    X(fused_cpu_stages, "codelets/fused/fused_cpu_stages.h")                                       \
+    X(fused_cuda, "codelets/fused/fused_cuda.cu")                                                  \
+    X(fused_cuda_stages, "codelets/fused/fused_cuda_stages.cuh")                                   \
+    X(mirror_kernel, "codelets/mirror/mirror_kernel.h")                                            \
+    X(mirror_cuda, "codelets/mirror/mirror_cuda.cu")                                               \
+    X(qfunction_kernel, "codelets/qfunction/qfunction_kernel.h")                                   \
+    X(qfunction_cpu, "codelets/qfunction/qfunction_cpu.h")                                         \
+    X(qfunction_cuda, "codelets/qfunction/qfunction_cuda.cu")                                      \
+    X(restriction_kernel, "codelets/restriction/restriction_kernel.h")                             \
+    X(restriction_cuda, "codelets/restriction/restriction_cuda.cu")                                \
+    X(vector_kernel, "codelets/vector/vector_kernel.h")                                            \
+    X(vector_cuda, "codelets/vector/vector_cuda.cu")
+
+#define EMBED(name, path) ELSTAR_EMBED(source_of_##name, path);
+FILES(EMBED)
+
+#define ENTRY(name, path) {path, source_of_##name},
+const struct source kernel_sources[] = {FILES(ENTRY){NULL, NULL}};

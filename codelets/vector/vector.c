@@ -1,0 +1,103 @@
+/* The vector family's steps. */
+#include "codelets/vector/vector.h"
+
+#define FILE_NAME "codelets/vector/vector_cuda.cu"
+
+/* As in the CUDA kernels. */
+enum { ENTRIES_PER_BLOCK = 4 * BUILTIN_THREADS, MOST_BLOCKS = 2048 };
+
+#define STREAMING(kernel)                                                                          \
+    {                                                                                              \
+        .cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel,                                   \
+        .launch.items_per_block = ENTRIES_PER_BLOCK                                                \
+    }
+#define REDUCING(kernel)                                                                           \
+    {                                                                                              \
+        .cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel,                                   \
+        .launch.items_per_block = ENTRIES_PER_BLOCK, .launch.most_blocks = MOST_BLOCKS             \
+    }
+
+static struct cost streams(int count, int64_t entries, elstar_precision precision)
+{
+    return (struct cost){.bytes = count * (double)entries * (double)scalar_bytes(precision)};
+}
+
+void vector_add_update(struct task *task, struct vector_update update)
+{
+    static const struct builtin kernel = STREAMING(vector_update);
+    if (update.count <= 0)
+        return;
+    const struct vector_update_arguments u = {.count = update.count,
+                                              .alpha = update.alpha,
+                                              .beta = update.beta,
+                                              .operation = (int32_t)update.operation};
+    builtin_add_step(task, &kernel, update.precision, u.count,
+                     streams(1 + !!update.a.buffer + !!update.b.buffer, u.count, update.precision),
+                     &u, sizeof u);
+    bind_span(task, PLACE(u, a), update.a, update.precision, ACCESS_READ);
+    bind_span(task, PLACE(u, b), update.b, update.precision, ACCESS_READ);
+    const bool all = u.count * (int64_t)scalar_bytes(update.precision) == update.y.buffer->bytes;
+    bind_span(task, PLACE(u, y), update.y, update.precision, all ? ACCESS_WRITE : ACCESS_UPDATE);
+}
+
+void vector_add_reduction(struct task *task, enum vector_reduction reduction,
+                          elstar_precision precision, const struct buffer *a,
+                          const struct buffer *b, int64_t count, const struct buffer *result)
+{
+    static const struct builtin kernel = REDUCING(vector_reduce);
+    const struct vector_reduce_arguments r = {.count = count, .reduction = (int32_t)reduction};
+    builtin_add_step(task, &kernel, precision, count, streams(1 + !!b, count, precision), &r,
+                     sizeof r);
+    task_bind(task, PLACE(r, a), a, 0, ACCESS_READ);
+    task_bind(task, PLACE(r, b), b, 0, ACCESS_READ);
+    task_bind(task, PLACE(r, result), result, 0, ACCESS_WRITE);
+    task_bind_scratch(task, PLACE(r, scratch), 0);
+}
+
+void cg_add_residual(struct task *task, const struct cg_batch *batch, bool first)
+{
+    static const struct builtin kernel = REDUCING(cg_residual);
+    const struct cg_arguments a = {.count = batch->count, .owned = batch->owned, .first = first};
+    builtin_add_step(task, &kernel, batch->precision, a.count,
+                     streams(3 + !!batch->inverse_diagonal, a.count, batch->precision), &a,
+                     sizeof a);
+    task_bind(task, PLACE(a, state), first ? NULL : batch->state, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, q), batch->q, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, inverse_diagonal), batch->inverse_diagonal, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, r), batch->r, 0, ACCESS_UPDATE);
+    task_bind(task, PLACE(a, sums), batch->sums, 0, ACCESS_WRITE);
+    task_bind_scratch(task, PLACE(a, scratch), 0);
+}
+
+void cg_add_direction(struct task *task, const struct cg_batch *batch)
+{
+    static const struct builtin kernel = STREAMING(cg_direction);
+    const struct cg_arguments a = {.count = batch->count};
+    builtin_add_step(task, &kernel, batch->precision, a.count,
+                     streams(5 + !!batch->inverse_diagonal, a.count, batch->precision), &a,
+                     sizeof a);
+    task_bind(task, PLACE(a, state), batch->state, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, r), batch->z, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, inverse_diagonal), batch->inverse_diagonal, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, x), batch->x, 0, ACCESS_UPDATE);
+    task_bind(task, PLACE(a, p), batch->p, 0, ACCESS_UPDATE);
+}
+
+void cg_add_advance(struct task *task, enum cg_stage stage, double threshold_squared,
+                    const struct cg_batch *batches, int count, const struct buffer *report)
+{
+    static const struct builtin kernel = {
+        .cpu = cg_advance_cpu, .file = FILE_NAME, .name = "cg_advance", .launch.threads = 32};
+    for (int first = 0; first < count; first += CG_PARTS_PER_STEP) {
+        const bool last = first + CG_PARTS_PER_STEP >= count;
+        const struct cg_advance_arguments a = {.threshold_squared = threshold_squared,
+                                               .part_count = MIN(count - first, CG_PARTS_PER_STEP),
+                                               .continued = first > 0,
+                                               .stage = (int32_t)(last ? stage : CG_ONLY_SUM)};
+        builtin_add_step(task, &kernel, batches->precision, 1, (struct cost){0}, &a, sizeof a);
+        for (int i = 0; i < a.part_count; i++)
+            task_bind(task, PLACE(a, parts[i]), batches[first + i].sums, 0, ACCESS_READ);
+        task_bind(task, PLACE(a, state), batches->state, 0, ACCESS_UPDATE);
+        task_bind(task, PLACE(a, report), last ? report : NULL, 0, ACCESS_WRITE);
+    }
+}

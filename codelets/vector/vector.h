@@ -1,0 +1,43 @@
+/* The vector family: updates, reductions, and the steps of conjugate gradients. */
+#ifndef ELSTAR_CODELETS_VECTOR_H
+#define ELSTAR_CODELETS_VECTOR_H
+
+#include <math.h>
+
+#include "codelets/builtin.h"
+#include "codelets/vector/vector_kernel.h"
+
+struct vector_update {
+    enum vector_operation operation;
+    double alpha, beta;
+    struct span a, b, y;
+    int64_t count;
+    elstar_precision precision;
+};
+
+/* What it does not write of y's buffer is kept, unless the task overwrites that buffer. */
+void vector_add_update(struct task *task, struct vector_update update);
+
+/* Sets the first double of `result`. */
+void vector_add_reduction(struct task *task, enum vector_reduction reduction,
+                          elstar_precision precision, const struct buffer *a,
+                          const struct buffer *b, int64_t count, const struct buffer *result);
+
+/* One batch of the solver's vectors. `sums` has two doubles. */
+struct cg_batch {
+    const struct buffer *state, *sums, *x, *r, *z, *p, *q, *inverse_diagonal;
+    int64_t count, owned;
+    elstar_precision precision;
+};
+
+void cg_add_residual(struct task *task, const struct cg_batch *batch, bool first);
+void cg_add_direction(struct task *task, const struct cg_batch *batch);
+
+/* `report`, if not NULL, gets a copy of the new state. */
+void cg_add_advance(struct task *task, enum cg_stage stage, double threshold_squared,
+                    const struct cg_batch *batches, int count, const struct buffer *report);
+
+extern const cpu_kernel vector_update_cpu[2], vector_reduce_cpu[2];
+extern const cpu_kernel cg_residual_cpu[2], cg_direction_cpu[2], cg_advance_cpu[2];
+
+#endif

@@ -1,0 +1,127 @@
+/* The vector family's CPU kernels. */
+#include "codelets/vector/vector.h"
+
+ELSTAR_STAGE void update_all(const struct vector_update_arguments *arguments, int32_t operation,
+                             bool single)
+{
+    const struct vector_update_arguments u = *arguments;
+#pragma omp simd
+    for (int64_t i = 0; i < u.count; i++)
+        elstar_store(u.y, i, vector_updated(&u, operation, i, single), single);
+}
+
+ELSTAR_STAGE void vector_update(const struct vector_update_arguments *u, bool single)
+{
+    if (u->operation == VECTOR_FILL)
+        update_all(u, VECTOR_FILL, single);
+    else if (u->operation == VECTOR_SCALE)
+        update_all(u, VECTOR_SCALE, single);
+    else if (u->operation == VECTOR_AXPBY)
+        update_all(u, VECTOR_AXPBY, single);
+    else
+        update_all(u, u->operation, single);
+}
+DEFINE_CPU_KERNEL(vector_update);
+
+/* Sums run in this many independent chains, in an order that does not depend on the compiler. */
+enum { CHAINS = 16 };
+
+static double add_chains(const double *chains)
+{
+    double total = 0;
+    for (int k = 0; k < CHAINS; k++)
+        total += chains[k];
+    return total;
+}
+
+ELSTAR_STAGE double sum_all(const struct vector_reduce_arguments *r, int32_t reduction, bool single)
+{
+    double chains[CHAINS] = {0};
+    int64_t i = 0;
+    for (; i + CHAINS <= r->count; i += CHAINS) {
+        ELSTAR_UNROLL
+        for (int k = 0; k < CHAINS; k++)
+            chains[k] += vector_term(r, reduction, i + k, single);
+    }
+    double rest = 0;
+    for (; i < r->count; i++)
+        rest += vector_term(r, reduction, i, single);
+    return add_chains(chains) + rest;
+}
+
+ELSTAR_STAGE void vector_reduce(const struct vector_reduce_arguments *r, bool single)
+{
+    double result = 0;
+    if (r->reduction == VECTOR_DOT)
+        result = sum_all(r, VECTOR_DOT, single);
+    else if (r->reduction == VECTOR_SUM)
+        result = sum_all(r, VECTOR_SUM, single);
+    else if (r->reduction == VECTOR_SUM_OF_MAGNITUDES)
+        result = sum_all(r, VECTOR_SUM_OF_MAGNITUDES, single);
+    else
+        for (int64_t i = 0; i < r->count; i++)
+            result = vector_larger(result, vector_term(r, r->reduction, i, single));
+    *r->result = result;
+}
+DEFINE_CPU_KERNEL(vector_reduce);
+
+/* In pieces that stay in the first-level cache from the update to the sums. */
+ELSTAR_STAGE void cg_residual(const struct cg_arguments *arguments, bool single)
+{
+    enum { PIECE = 512 };
+    const struct cg_arguments a = *arguments;
+    const double alpha = a.first ? 0 : a.state->alpha;
+    a.sums[0] = a.sums[1] = 0;
+    if (!a.first && !a.state->active)
+        return;
+    for (int64_t start = 0; start < a.count; start += PIECE) {
+        const int64_t count = MIN(PIECE, a.count - start);
+        double r[PIECE], z[PIECE];
+#pragma omp simd
+        for (int64_t i = 0; i < count; i++) {
+            r[i] = elstar_load(a.r, start + i, single) - alpha * elstar_load(a.q, start + i, single);
+            elstar_store(a.r, start + i, r[i], single);
+        }
+        struct vector_reduce_arguments dot = {.a = r, .b = r, .count = MIN(count, a.owned - start)};
+        const double squares = sum_all(&dot, VECTOR_DOT, false);
+        a.sums[1] += squares;
+        if (!a.inverse_diagonal) {
+            a.sums[0] += squares;
+            continue;
+        }
+#pragma omp simd
+        for (int64_t i = 0; i < count; i++)
+            z[i] = cg_preconditioned(a.inverse_diagonal, start + i, r[i], single);
+        dot.b = z;
+        a.sums[0] += sum_all(&dot, VECTOR_DOT, false);
+    }
+}
+DEFINE_CPU_KERNEL(cg_residual);
+
+ELSTAR_STAGE void direct_all(const struct cg_arguments a, const void *inverse_diagonal, bool single)
+{
+    const double alpha = a.state->alpha, beta = a.state->beta;
+#pragma omp simd
+    for (int64_t i = 0; i < a.count; i++) {
+        const double p = elstar_load(a.p, i, single);
+        const double z = cg_preconditioned(inverse_diagonal, i, elstar_load(a.r, i, single), single);
+        elstar_store(a.x, i, elstar_load(a.x, i, single) + alpha * p, single);
+        elstar_store(a.p, i, z + beta * p, single);
+    }
+}
+
+ELSTAR_STAGE void cg_direction(const struct cg_arguments *a, bool single)
+{
+    if (a->state->active && a->inverse_diagonal)
+        direct_all(*a, a->inverse_diagonal, single);
+    else if (a->state->active)
+        direct_all(*a, NULL, single);
+}
+DEFINE_CPU_KERNEL(cg_direction);
+
+ELSTAR_STAGE void cg_advance(const struct cg_advance_arguments *a, bool single)
+{
+    (void)single;
+    cg_advance_all(a);
+}
+DEFINE_CPU_KERNEL(cg_advance);

@@ -1,0 +1,151 @@
+/* The vector family's arguments, and its arithmetic on one entry. */
+#ifndef ELSTAR_CODELETS_VECTOR_KERNEL_H
+#define ELSTAR_CODELETS_VECTOR_KERNEL_H
+
+#include "codelets/kernel.h"
+
+enum vector_operation {
+    VECTOR_FILL,     /* y = alpha */
+    VECTOR_SCALE,    /* y = alpha a */
+    VECTOR_AXPBY,    /* y = alpha a + beta b */
+    VECTOR_MULTIPLY, /* y = a b */
+    VECTOR_INVERT    /* y = 1 / a, or 0 */
+};
+
+struct vector_update_arguments {
+    void *y;
+    const void *a, *b;
+    int64_t count;
+    double alpha, beta;
+    int32_t operation;
+};
+
+ELSTAR_STAGE double vector_updated(const struct vector_update_arguments *u, int32_t operation,
+                                   int64_t i, bool single)
+{
+    if (operation == VECTOR_FILL)
+        return u->alpha;
+    const double a = elstar_load(u->a, i, single);
+    if (operation == VECTOR_SCALE)
+        return u->alpha * a;
+    if (operation == VECTOR_INVERT)
+        return a == 0 ? 0 : 1 / a;
+    const double b = elstar_load(u->b, i, single);
+    return operation == VECTOR_MULTIPLY ? a * b
+                                        : elstar_times(u->alpha, a) + elstar_times(u->beta, b);
+}
+
+enum vector_reduction { VECTOR_DOT, VECTOR_SUM, VECTOR_SUM_OF_MAGNITUDES, VECTOR_LARGEST_MAGNITUDE };
+
+struct vector_reduce_arguments {
+    double *result;
+    const void *a, *b;
+    void *scratch;
+    int64_t count;
+    int32_t reduction;
+};
+
+/* Unlike fmax(), it keeps a NaN. */
+ELSTAR_STAGE double vector_larger(double a, double b)
+{
+    return a > b || a != a ? a : b;
+}
+
+ELSTAR_STAGE double vector_term(const struct vector_reduce_arguments *r, int32_t reduction,
+                                int64_t i, bool single)
+{
+    const double a = elstar_load(r->a, i, single);
+    return reduction == VECTOR_DOT   ? a * elstar_load(r->b, i, single)
+           : reduction == VECTOR_SUM ? a
+                                     : fabs(a);
+}
+
+/* ---- Conjugate gradients ---- */
+
+enum cg_stop { CG_RUNNING, CG_CONVERGED, CG_NOT_A_NUMBER, CG_INDEFINITE, CG_INDEFINITE_PRECONDITIONER };
+
+/* It stays on a device. Once it has stopped, the kernels that are still to come do nothing, so the
+ * result does not depend on how far behind the host is. */
+struct cg_state {
+    double sums[2];
+    double rho, alpha, beta, residual_squared;
+    int64_t iterations;
+    int32_t stop;
+    int32_t active; /* this iteration's alpha is to be used */
+};
+
+/* Residual: r -= alpha q, then sums[0] = r·z and sums[1] = r·r over the owned entries.
+ * Direction: x += alpha p, then p = z + beta p.
+ * Here z = inverse_diagonal r, or r without one. Before the first iteration there is no alpha. */
+struct cg_arguments {
+    const struct cg_state *state;
+    double *sums;
+    void *r, *x, *p;
+    const void *q, *inverse_diagonal;
+    void *scratch;
+    int64_t count, owned;
+    int32_t first;
+};
+
+ELSTAR_STAGE double cg_preconditioned(const void *inverse_diagonal, int64_t i, double r, bool single)
+{
+    return inverse_diagonal ? elstar_times(elstar_load(inverse_diagonal, i, single), r) : r;
+}
+
+enum cg_stage { CG_ONLY_SUM, CG_START, CG_ALPHA, CG_BETA };
+enum { CG_PARTS_PER_STEP = 64 };
+
+/* Adds the batches' sums in order, and then takes the scalars through a stage. */
+struct cg_advance_arguments {
+    struct cg_state *state, *report;
+    const double *parts[CG_PARTS_PER_STEP];
+    double threshold_squared;
+    int32_t part_count, continued, stage;
+};
+
+ELSTAR_STAGE void cg_advance_state(struct cg_state *s, int32_t stage, double threshold_squared)
+{
+    if (stage == CG_START) {
+        s->iterations = 0;
+        s->stop = CG_RUNNING;
+        s->alpha = s->beta = 0;
+    } else if (s->stop != CG_RUNNING) {
+        s->active = 0;
+        return;
+    }
+    const double product = s->sums[0];
+    if (stage == CG_ALPHA) {
+        s->stop = product - product != 0 ? CG_NOT_A_NUMBER : product > 0 ? CG_RUNNING : CG_INDEFINITE;
+        s->active = s->stop == CG_RUNNING;
+        s->alpha = s->active ? s->rho / product : 0;
+        return;
+    }
+    if (stage == CG_BETA) {
+        s->iterations++;
+        s->beta = product / s->rho;
+    }
+    s->active = 1;
+    s->rho = product;
+    s->residual_squared = s->sums[1];
+    s->stop = (product + s->sums[1]) * 0 != 0    ? CG_NOT_A_NUMBER
+              : s->sums[1] <= threshold_squared ? CG_CONVERGED
+              : product > 0                     ? CG_RUNNING
+                                                : CG_INDEFINITE_PRECONDITIONER;
+}
+
+ELSTAR_STAGE void cg_advance_all(const struct cg_advance_arguments *a)
+{
+    struct cg_state s = *a->state;
+    for (int k = 0; k < 2; k++) {
+        s.sums[k] = a->continued ? s.sums[k] : 0;
+        for (int32_t i = 0; i < a->part_count; i++)
+            s.sums[k] += a->parts[i][k];
+    }
+    if (a->stage != CG_ONLY_SUM)
+        cg_advance_state(&s, a->stage, a->threshold_squared);
+    *a->state = s;
+    if (a->report)
+        *a->report = s;
+}
+
+#endif

@@ -1,0 +1,14 @@
+/* Runs other programs, without a shell. */
+#ifndef ELSTAR_BASE_PROCESS_H
+#define ELSTAR_BASE_PROCESS_H
+
+#include "base/error.h"
+
+/* `arguments` begins with the program's path and ends with NULL. The caller frees `*output`, which
+ * is what the program printed on both streams. */
+elstar_status process_run(const char *const *arguments, bool *succeeded, char **output);
+
+/* The path of a program, looked for in $PATH unless it has a slash, or NULL. The caller frees it. */
+char *process_find(const char *name);
+
+#endif

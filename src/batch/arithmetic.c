@@ -1,0 +1,157 @@
+/* Updates and reductions of whole vectors. */
+#include "batch/vector.h"
+
+elstar_status vector_submit_update(struct submission *submission, enum vector_operation operation,
+                                   double alpha, const elstar_vector *a, double beta,
+                                   const elstar_vector *b, elstar_vector *y)
+{
+    const elstar_layout *layout = y->layout;
+    for (int i = 0; i < layout->batch_count; i++) {
+        struct task task = task_begin(
+            submission, layout_home(layout, i),
+            (struct task_label){FAMILY_VECTOR, operation == VECTOR_FILL ? "fill" : "update", i, URGENCY_NORMAL});
+        vector_add_update(&task, (struct vector_update){.operation = operation,
+                                                        .alpha = alpha,
+                                                        .beta = beta,
+                                                        .a = whole(a ? &a->buffers[i] : NULL),
+                                                        .b = whole(b ? &b->buffers[i] : NULL),
+                                                        .y = whole(&y->buffers[i]),
+                                                        .count = layout->batches[i].length,
+                                                        .precision = layout->precision});
+        TRY(task_submit(&task));
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status update(enum vector_operation operation, double alpha, elstar_vector *a,
+                            double beta, elstar_vector *b, elstar_vector *y)
+{
+    SCOPED_OBJECT elstar_vector *native_a = NULL, *native_b = NULL, *native_y = NULL;
+    SUBMISSION(submission, y->layout->runtime);
+    TRY(vector_for_writing(&submission, y, y->layout, false, &native_y));
+    if (a)
+        TRY(vector_for_reading(&submission, a, y->layout, &native_a));
+    if (b)
+        TRY(vector_for_reading(&submission, b, y->layout, &native_b));
+    TRY(vector_written(&submission, y));
+    return vector_submit_update(&submission, operation, alpha, native_a, beta, native_b, y);
+}
+
+elstar_status elstar_vector_fill(elstar_vector *y, double value)
+{
+    REQUIRE_GIVEN(y);
+    return update(VECTOR_FILL, value, NULL, 0, NULL, y);
+}
+
+elstar_status elstar_vector_copy(elstar_vector *x, elstar_vector *y)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(y);
+    return update(VECTOR_SCALE, 1, x, 0, NULL, y);
+}
+
+elstar_status elstar_vector_axpby(double alpha, elstar_vector *x, double beta, elstar_vector *y)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(y);
+    return beta == 0 ? update(VECTOR_SCALE, alpha, x, 0, NULL, y)
+                     : update(VECTOR_AXPBY, alpha, x, beta, y, y);
+}
+
+elstar_status elstar_vector_multiply(elstar_vector *a, elstar_vector *b, elstar_vector *y)
+{
+    REQUIRE_GIVEN(a);
+    REQUIRE_GIVEN(b);
+    REQUIRE_GIVEN(y);
+    return update(VECTOR_MULTIPLY, 0, a, 0, b, y);
+}
+
+elstar_status elstar_vector_invert(elstar_vector *y)
+{
+    REQUIRE_GIVEN(y);
+    return update(VECTOR_INVERT, 0, y, 0, NULL, y);
+}
+
+/* One number for each batch. */
+struct parts {
+    int count;
+    struct buffer *buffers;
+    struct history history;
+};
+
+static void parts_clear(struct parts *parts)
+{
+    buffers_free(parts->buffers, parts->count);
+    history_clear(&parts->history);
+}
+
+static elstar_status submit_reduction(enum vector_reduction reduction, elstar_vector *x,
+                                      elstar_vector *y, struct parts *parts)
+{
+    elstar_layout *layout = x->layout;
+    SCOPED_OBJECT elstar_vector *a = NULL, *b = NULL;
+    SUBMISSION(submission, layout->runtime);
+    TRY(vector_for_reading(&submission, x, layout, &a));
+    if (y)
+        TRY(vector_for_reading(&submission, y, layout, &b));
+    TRY(history_merge(&parts->history, &submission.history));
+    TRY(ALLOCATE(parts->buffers, layout->batch_count));
+    parts->count = layout->batch_count;
+    for (int i = 0; i < layout->batch_count; i++) {
+        if (layout->batches[i].owned == 0)
+            continue;
+        TRY(buffer_create(&parts->buffers[i], 1, sizeof(double)));
+        struct task task = task_begin(&submission, layout_home(layout, i),
+                                      (struct task_label){FAMILY_VECTOR, "reduce", i, URGENCY_HIGH});
+        vector_add_reduction(&task, reduction, layout->precision, &a->buffers[i],
+                             b ? &b->buffers[i] : NULL, layout->batches[i].owned, &parts->buffers[i]);
+        TRY(task_submit(&task));
+    }
+    return ELSTAR_OK;
+}
+
+/* The batches' parts are joined in order, so the result does not depend on the scheduler. */
+static elstar_status reduce(enum vector_reduction reduction, elstar_vector *x, elstar_vector *y,
+                            double *result)
+{
+    struct parts parts __attribute__((cleanup(parts_clear))) = {0};
+    TRY(submit_reduction(reduction, x, y, &parts));
+    double total = 0;
+    for (int b = 0; b < parts.count; b++) {
+        double part = 0;
+        if (parts.buffers[b].handle)
+            TRY(buffer_download(&parts.buffers[b], layout_host_node(x->layout, b), &part));
+        total = reduction == VECTOR_LARGEST_MAGNITUDE ? vector_larger(total, part) : total + part;
+    }
+    TRY(history_check(&parts.history));
+    *result = total;
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_vector_dot(elstar_vector *x, elstar_vector *y, double *result)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(y);
+    REQUIRE_GIVEN(result);
+    return reduce(VECTOR_DOT, x, y, result);
+}
+
+elstar_status elstar_vector_sum(elstar_vector *x, double *result)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(result);
+    return reduce(VECTOR_SUM, x, NULL, result);
+}
+
+elstar_status elstar_vector_norm(elstar_vector *x, elstar_norm norm, double *result)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(result);
+    REQUIRE((unsigned)norm <= ELSTAR_NORM_MAX, "there is no norm %d", (int)norm);
+    if (norm != ELSTAR_NORM_2)
+        return reduce(norm == ELSTAR_NORM_1 ? VECTOR_SUM_OF_MAGNITUDES : VECTOR_LARGEST_MAGNITUDE, x,
+                      NULL, result);
+    TRY(reduce(VECTOR_DOT, x, x, result));
+    *result = sqrt(*result);
+    return ELSTAR_OK;
+}

@@ -1,0 +1,190 @@
+/* Layouts of every kind, and the making of strided and plain ones. */
+#include "batch/layout.h"
+
+#include <inttypes.h>
+
+static void layout_clear(void *self)
+{
+    elstar_layout *layout = self;
+    object_release(layout->exchange);
+    for (int i = 0; i < CONVERSIONS_KEPT; i++)
+        object_release(layout->conversions[i]);
+    object_release(layout->for_host_arrays);
+    object_release(layout->for_device_arrays);
+    for (int b = 0; layout->batches && b < layout->batch_count; b++)
+        free(layout->batches[b].nodes);
+    free(layout->batches);
+    object_release(layout->partition);
+    object_release(layout->runtime);
+}
+
+elstar_status layout_new(elstar_runtime *runtime, elstar_partition *partition, enum layout_kind kind,
+                         elstar_precision precision, int batch_count, elstar_layout **layout)
+{
+    static atomic_int_fast64_t latest_serial;
+    REQUIRE((unsigned)precision <= ELSTAR_SINGLE, "layout: there is no precision %d", (int)precision);
+    TRY(OBJECT_CREATE(*layout, layout_clear));
+    elstar_layout *self = *layout;
+    self->runtime = object_retain(runtime);
+    self->partition = object_retain(partition);
+    self->kind = kind;
+    self->precision = precision;
+    self->serial = atomic_fetch_add(&latest_serial, 1);
+    self->components = 1;
+    self->batch_count = batch_count;
+    return ALLOCATE(self->batches, batch_count);
+}
+
+/* Sorted by stride, each must be the product of the counts before it. */
+static bool strides_are_dense(const int64_t strides[3], const int64_t counts[3])
+{
+    bool used[3] = {counts[0] <= 1, counts[1] <= 1, counts[2] <= 1};
+    int64_t covered = 1;
+    for (int round = 0; round < 3; round++)
+        for (int i = 0; i < 3; i++)
+            if (!used[i] && strides[i] == covered) {
+                used[i] = true;
+                covered *= counts[i];
+            }
+    return (used[0] && used[1] && used[2]) || counts[2] == 0;
+}
+
+elstar_status layout_create_strided(elstar_partition *elements, const elstar_strided_options *given,
+                                    elstar_layout **layout)
+{
+    const int64_t counts[3] = {given->nodes_per_element, given->components ? given->components : 1,
+                               elements->cell_count};
+    const int64_t items = counts[0] * counts[1];
+    REQUIRE(counts[0] > 0 && counts[1] > 0 && items <= INT32_MAX / MOST_LANES,
+            "restriction: %" PRId64 " nodes per element and %" PRId64 " components are out of range",
+            counts[0], counts[1]);
+    const bool has_strides = given->node_stride || given->component_stride || given->element_stride;
+    const int64_t strides[3] = {has_strides ? given->node_stride : 1,
+                                has_strides ? given->component_stride : counts[0],
+                                has_strides ? given->element_stride : items};
+    REQUIRE(strides_are_dense(strides, counts),
+            "restriction: the strides %" PRId64 ", %" PRId64 " and %" PRId64
+            " leave gaps or overlaps between %" PRId64 " nodes, %" PRId64 " components and %" PRId64
+            " elements",
+            strides[0], strides[1], strides[2], counts[0], counts[1], counts[2]);
+    SCOPED_OBJECT elstar_layout *self = NULL;
+    TRY(layout_new(elements->runtime, elements, LAYOUT_STRIDED, given->precision,
+                   elements->batch_count, &self));
+    self->length = items * elements->cell_count;
+    self->node_count = counts[0];
+    self->components = (int)counts[1];
+    self->node_stride = strides[0];
+    self->component_stride = strides[1];
+    self->element_stride = strides[2];
+    for (int b = 0; b < self->batch_count; b++)
+        self->batches[b].length = self->batches[b].owned = items * elements->batches[b].count;
+    *layout = TAKE(self);
+    return ELSTAR_OK;
+}
+
+elstar_status layout_create_pieces(elstar_runtime *runtime, int64_t length,
+                                   elstar_precision precision, int count, device_set homes,
+                                   elstar_layout **layout)
+{
+    REQUIRE(length >= 0 && divide_up(length, count) <= INT32_MAX,
+            "layout: a length of %" PRId64 " is out of range; one batch holds up to 2^31 entries",
+            length);
+    SCOPED_OBJECT elstar_layout *self = NULL;
+    TRY(layout_new(runtime, NULL, LAYOUT_PLAIN, precision, count, &self));
+    self->length = self->node_count = length;
+    self->in_callers_order = count == 1;
+    const struct machine *machine = &runtime->machine;
+    for (int b = 0, worker = 0; b < count; b++, worker = (worker + 1) % machine->worker_count) {
+        while (machine->device_of_worker[worker] < 0 ||
+               !device_set_has(homes, machine->device_of_worker[worker]))
+            worker = (worker + 1) % machine->worker_count;
+        struct layout_batch *piece = &self->batches[b];
+        piece->home = machine->device_of_worker[worker];
+        piece->first = length * b / count;
+        piece->length = piece->owned = length * (b + 1) / count - piece->first;
+    }
+    *layout = TAKE(self);
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_layout_create_plain(elstar_runtime *runtime, int64_t length,
+                                         elstar_precision precision, elstar_layout **layout)
+{
+    REQUIRE_GIVEN(runtime);
+    REQUIRE_GIVEN(layout);
+    return layout_create_pieces(runtime, length, precision, 1,
+                                device_bit(runtime_lead_device(runtime)), layout);
+}
+
+void elstar_layout_destroy(elstar_layout *layout)
+{
+    object_release(layout);
+}
+
+int layout_home(const elstar_layout *layout, int batch)
+{
+    return layout->partition ? partition_home(layout->partition, batch) : layout->batches[batch].home;
+}
+
+int layout_host_node(const elstar_layout *layout, int batch)
+{
+    return runtime_device(layout->runtime, layout_home(layout, batch))->host_node;
+}
+
+int64_t layout_generation(const elstar_layout *layout)
+{
+    return layout->partition ? layout->partition->root->generation : 0;
+}
+
+bool layout_matches(const elstar_layout *a, const elstar_layout *b)
+{
+    if (a == b)
+        return true;
+    if (a->length != b->length || a->precision != b->precision)
+        return false;
+    return (a->in_callers_order && b->in_callers_order) ||
+           (a->kind == LAYOUT_STRIDED && b->kind == LAYOUT_STRIDED && a->partition == b->partition &&
+            a->node_count == b->node_count && a->components == b->components &&
+            a->node_stride == b->node_stride && a->component_stride == b->component_stride &&
+            a->element_stride == b->element_stride);
+}
+
+static int64_t strided_entry(const elstar_layout *layout, int batch, int64_t i)
+{
+    const struct elements elements = partition_elements(layout->partition, batch, layout->precision);
+    const int64_t items = layout->node_count * layout->components;
+    const int64_t start = i / (items * elements.lanes) * elements.lanes;
+    const int64_t width = MIN(elements.lanes, elements.count - start);
+    const int64_t item = (i - start * items) / width, lane = (i - start * items) % width;
+    const int64_t cell = layout->partition->cells[layout->partition->batches[batch].first + start + lane];
+    return cell * layout->element_stride + item / layout->node_count * layout->component_stride +
+           item % layout->node_count * layout->node_stride;
+}
+
+int64_t layout_entry(const elstar_layout *layout, int batch, int64_t i)
+{
+    const struct layout_batch *own = &layout->batches[batch];
+    if (layout->kind == LAYOUT_STRIDED)
+        return strided_entry(layout, batch, i);
+    if (!own->nodes)
+        return own->first + i;
+    if (layout->components == 1)
+        return own->nodes[i];
+    return own->nodes[i / layout->components] * layout->node_stride +
+           i % layout->components * layout->component_stride;
+}
+
+elstar_status elstar_layout_describe_batch(const elstar_layout *layout, int batch, int64_t *length,
+                                           int64_t *owned, int64_t *entries)
+{
+    REQUIRE_GIVEN(layout);
+    REQUIRE(batch >= 0 && batch < layout->batch_count, "batch %d is out of range; the layout has %d",
+            batch, layout->batch_count);
+    if (length)
+        *length = layout->batches[batch].length;
+    if (owned)
+        *owned = layout->batches[batch].owned;
+    for (int64_t i = 0; entries && i < layout->batches[batch].length; i++)
+        entries[i] = layout_entry(layout, batch, i);
+    return ELSTAR_OK;
+}

@@ -1,0 +1,153 @@
+/* Makes a layout of nodes: gives each node its owner and its copies, and numbers them in each batch. */
+#include <inttypes.h>
+
+#include "batch/layout.h"
+
+/* In the order that a batch stores them. */
+enum node_class { IN_ONE_CELL, PRIVATE, SHARED, COPY, CLASS_COUNT };
+
+/* What is known of a node: its class as its owner sees it, and the latest batch that touched it. */
+typedef uint32_t node_mark;
+enum { CLASS_BITS = 2, CLASS_MASK = (1 << CLASS_BITS) - 1 };
+
+static node_mark mark_of(int batch, int kind)
+{
+    return (node_mark)(batch + 1) << CLASS_BITS | (node_mark)kind;
+}
+
+struct numbering {
+    elstar_layout *layout;
+    const elstar_layout_options *given;
+    node_mark *marks;
+};
+
+static elstar_status check_nodes(const elstar_layout_options *given, int64_t cell_count)
+{
+    REQUIRE(cell_count == 0 || (given->nodes && given->nodes_per_cell > 0),
+            "layout: it needs the nodes of each cell, and nodes_per_cell");
+    for (int64_t i = 0; i < cell_count * given->nodes_per_cell; i++)
+        REQUIRE(given->nodes[i] >= 0 && given->nodes[i] < given->node_count,
+                "layout: cell %" PRId64 " has the node %" PRId64
+                ", which is out of range; there are %" PRId64 " nodes",
+                i / given->nodes_per_cell, given->nodes[i], given->node_count);
+    return ELSTAR_OK;
+}
+
+/* Lists each batch's nodes as its cells first touch them. The first batch to touch a node owns it;
+ * a copy is listed as its complement. */
+static elstar_status list_nodes(const struct numbering *n, int b)
+{
+    const elstar_partition *partition = n->layout->partition;
+    const int per_cell = n->given->nodes_per_cell;
+    const struct batch *cells = &partition->batches[b];
+    struct layout_batch *batch = &n->layout->batches[b];
+    int64_t count = 0;
+    TRY(ALLOCATE(batch->nodes, MIN((int64_t)cells->count * per_cell, n->given->node_count) + 1));
+    for (int64_t place = cells->first; place < cells->first + cells->count; place++) {
+        const int64_t *nodes = n->given->nodes + partition->cells[place] * per_cell;
+        for (int i = 0; i < per_cell; i++) {
+            const node_mark old = n->marks[nodes[i]];
+            const bool seen_here = old >> CLASS_BITS == (node_mark)b + 1;
+            batch->nodes[count] = old == 0 ? nodes[i] : ~nodes[i];
+            count += !seen_here;
+            const bool private = seen_here && (old & CLASS_MASK) != SHARED;
+            n->marks[nodes[i]] = mark_of(b, old == 0 ? IN_ONE_CELL : private ? PRIVATE : SHARED);
+        }
+    }
+    batch->length = count;
+    return ELSTAR_OK;
+}
+
+static enum node_class class_of(const struct numbering *n, int64_t listed)
+{
+    return listed < 0 ? COPY : (enum node_class)(n->marks[listed] & CLASS_MASK);
+}
+
+static elstar_status check_length(int64_t nodes, int components)
+{
+    if (nodes > (int64_t)ELSTAR_ENTRY_OFFSET / components)
+        return FAIL(ELSTAR_ERROR_MEMORY,
+                    "layout: a batch would have %" PRId64 " nodes of %d components, and the limit is "
+                    "2^29 entries; ask the partition for more batches",
+                    nodes, components);
+    return ELSTAR_OK;
+}
+
+/* Sorts a batch's list by class, and adds `untouched` nodes of no cell, looking from `*cursor` on. */
+static elstar_status sort_nodes(const struct numbering *n, int b, int64_t untouched, int64_t *cursor)
+{
+    struct layout_batch *batch = &n->layout->batches[b];
+    const int64_t listed_count = batch->length, count = listed_count + untouched;
+    SCOPED int64_t *listed = TAKE(batch->nodes);
+    TRY(check_length(count, n->layout->components));
+    TRY(ALLOCATE(batch->nodes, count));
+    int64_t next[CLASS_COUNT + 1] = {0};
+    for (int64_t i = 0; i < listed_count; i++)
+        next[class_of(n, listed[i]) + 1]++;
+    next[PRIVATE + 1] += untouched;
+    for (int kind = 0; kind < CLASS_COUNT; kind++)
+        next[kind + 1] += next[kind];
+    batch->node_count = (int32_t)count;
+    batch->first_shared = (int32_t)next[SHARED];
+    batch->owned = next[COPY] * n->layout->components;
+    batch->length = count * n->layout->components;
+    for (int64_t i = 0; i < listed_count; i++)
+        batch->nodes[next[class_of(n, listed[i])]++] = listed[i] < 0 ? ~listed[i] : listed[i];
+    for (; next[PRIVATE] < batch->first_shared; ++*cursor)
+        if (n->marks[*cursor] == 0)
+            batch->nodes[next[PRIVATE]++] = *cursor;
+    return ELSTAR_OK;
+}
+
+static elstar_status number_nodes(elstar_layout *layout, const elstar_layout_options *given)
+{
+    SCOPED node_mark *marks = NULL;
+    TRY(ALLOCATE(marks, given->node_count));
+    const struct numbering n = {.layout = layout, .given = given, .marks = marks};
+    for (int b = 0; b < layout->batch_count; b++)
+        TRY(list_nodes(&n, b));
+    int64_t untouched = 0, cursor = 0;
+    for (int64_t node = 0; node < given->node_count; node++)
+        untouched += marks[node] == 0;
+    for (int b = 0; b < layout->batch_count; b++) {
+        const int64_t part = divide_up(untouched, layout->batch_count - b);
+        TRY(sort_nodes(&n, b, part, &cursor));
+        untouched -= part;
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_layout_create(elstar_partition *partition, const elstar_layout_options *options,
+                                   elstar_layout **layout)
+{
+    REQUIRE_GIVEN(partition);
+    REQUIRE_GIVEN(options);
+    REQUIRE_GIVEN(layout);
+    elstar_layout_options given;
+    TRY(OPTIONS_READ(given, options));
+    const int components = given.components ? given.components : 1;
+    REQUIRE(components > 0 && given.node_count >= 0 && given.node_count <= INT64_MAX / components,
+            "layout: %" PRId64 " nodes of %d components are out of range", given.node_count, components);
+    REQUIRE((unsigned)given.ordering <= ELSTAR_BLOCKED, "layout: there is no ordering %d",
+            (int)given.ordering);
+    TRY(check_length(given.node_count / partition->batch_count, components));
+    TRY(check_nodes(&given, partition->cell_count));
+    SCOPED_OBJECT elstar_layout *self = NULL;
+    TRY(layout_new(partition->runtime, partition, LAYOUT_NODES, given.precision,
+                   partition->batch_count, &self));
+    self->node_count = given.node_count;
+    self->components = components;
+    self->length = given.node_count * components;
+    self->node_stride = given.ordering == ELSTAR_BLOCKED ? 1 : components;
+    self->component_stride = given.ordering == ELSTAR_BLOCKED ? given.node_count : 1;
+    self->in_callers_order = given.keep_numbering && self->batch_count == 1;
+    if (self->in_callers_order)
+        self->batches[0] = (struct layout_batch){.length = self->length,
+                                                 .owned = self->length,
+                                                 .node_count = (int32_t)given.node_count,
+                                                 .first_shared = (int32_t)given.node_count};
+    else
+        TRY(number_nodes(self, &given));
+    *layout = TAKE(self);
+    return ELSTAR_OK;
+}

@@ -1,0 +1,73 @@
+/* Partitions: cells in batches, and batches at home on devices. */
+#ifndef ELSTAR_BATCH_PARTITION_H
+#define ELSTAR_BATCH_PARTITION_H
+
+#include <sys/queue.h>
+
+#include "codelets/builtin.h"
+
+/* The widest group of lanes. Work is split at multiples of it, which suits every home. */
+enum { MOST_LANES = 16 };
+
+struct batch {
+    int64_t first; /* its first place in `cells` */
+    int32_t count;
+    int home; /* kept by the root */
+};
+
+/* An element array for each batch. The root knows them all, to lay them out anew for a new home. */
+struct resident {
+    LIST_ENTRY(resident) link;
+    const elstar_partition *elements;
+    const struct buffer *buffers;
+    elstar_precision precision; /* which sets the lanes */
+    size_t item_bytes;
+};
+
+struct elstar_partition {
+    object base;
+    elstar_runtime *runtime;
+    elstar_partition *root; /* itself, or for a subset the partition of the whole mesh */
+    elstar_partition *whole; /* that a subset was taken from */
+    int64_t cell_count;
+    int64_t *cells;  /* batch after batch; in each, those on its rim come first */
+    int64_t *places; /* the inverse, once a subset has needed it */
+    int batch_count;
+    struct batch *batches;
+    int64_t bytes_per_cell;
+    int64_t generation; /* rises when homes change */
+    LIST_HEAD(, resident) residents;
+};
+
+static inline int partition_home(const elstar_partition *partition, int batch)
+{
+    return partition->root->batches[batch].home;
+}
+
+int device_lanes(const elstar_runtime *runtime, int device, elstar_precision precision);
+
+/* Where tasks on its cells may run. */
+device_set partition_reach(const elstar_partition *partition);
+
+/* All of a batch. */
+struct elements partition_elements(const elstar_partition *partition, int batch,
+                                   elstar_precision precision);
+
+/* Leaving twice, or without having joined, does nothing. */
+void resident_join(struct resident *resident);
+void resident_leave(struct resident *resident);
+
+/* Gives a batch of a root another home. */
+elstar_status partition_move(elstar_partition *root, int batch, int home);
+
+/* Sets the batches' counts and homes, for cells that will be dealt out in order. A `wanted` count
+ * of 0 leaves it to the machine and the problem. */
+elstar_status homes_cut(elstar_partition *partition, int wanted);
+
+/* Sets the homes of batches whose counts are given. */
+void homes_assign(elstar_partition *partition);
+
+/* The cells that a device has room for. */
+int64_t homes_capacity(const elstar_partition *partition, int device);
+
+#endif

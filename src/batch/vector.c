@@ -1,0 +1,259 @@
+/* Vectors: their life, their way to and from the host, and their twins in other layouts. */
+#include "batch/vector.h"
+
+#include <inttypes.h>
+
+static void drop_buffers(elstar_vector *vector)
+{
+    resident_leave(&vector->resident);
+    buffers_free(TAKE(vector->buffers), vector->layout->batch_count);
+    object_release(TAKE(vector->mail));
+    object_release(TAKE(vector->twin));
+}
+
+static void vector_clear(void *self)
+{
+    elstar_vector *vector = self;
+    drop_buffers(vector);
+    history_clear(&vector->history);
+    object_release(vector->layout);
+}
+
+static elstar_status vector_without_buffers(elstar_layout *layout, elstar_vector **vector)
+{
+    TRY(OBJECT_CREATE(*vector, vector_clear));
+    (*vector)->layout = object_retain(layout);
+    return ALLOCATE((*vector)->buffers, layout->batch_count);
+}
+
+elstar_status vector_new(elstar_layout *layout, elstar_vector **vector)
+{
+    SCOPED_OBJECT elstar_vector *self = NULL;
+    TRY(vector_without_buffers(layout, &self));
+    for (int b = 0; b < layout->batch_count; b++)
+        if (layout->batches[b].length > 0)
+            TRY(buffer_create(&self->buffers[b], layout->batches[b].length,
+                              scalar_bytes(layout->precision)));
+    if (layout->kind == LAYOUT_STRIDED) {
+        self->resident = (struct resident){.elements = layout->partition,
+                                           .buffers = self->buffers,
+                                           .precision = layout->precision,
+                                           .item_bytes = scalar_bytes(layout->precision)};
+        resident_join(&self->resident);
+    }
+    *vector = TAKE(self);
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_vector_create(elstar_layout *layout, elstar_vector **vector)
+{
+    REQUIRE_GIVEN(layout);
+    REQUIRE_GIVEN(vector);
+    SCOPED_OBJECT elstar_vector *self = NULL;
+    TRY(vector_new(layout, &self));
+    TRY(elstar_vector_fill(self, 0));
+    *vector = TAKE(self);
+    return ELSTAR_OK;
+}
+
+elstar_status vector_borrow(elstar_layout *layout, int node, void *array, elstar_vector **vector)
+{
+    const size_t bytes = scalar_bytes(layout->precision);
+    SCOPED_OBJECT elstar_vector *self = NULL;
+    TRY(vector_without_buffers(layout, &self));
+    for (int b = 0; b < layout->batch_count; b++)
+        if (layout->batches[b].length > 0)
+            TRY(buffer_borrow(&self->buffers[b], node,
+                              (char *)array + (size_t)layout->batches[b].first * bytes,
+                              layout->batches[b].length, bytes));
+    *vector = TAKE(self);
+    return ELSTAR_OK;
+}
+
+/* One piece for each core, so that all of them convert it. */
+static elstar_status layout_for_host_arrays(elstar_layout *layout)
+{
+    enum { SHORTEST_PIECE = 1 << 15, LONGEST_PIECE = 1 << 28 };
+    elstar_runtime *runtime = layout->runtime;
+    const device_set cpus = runtime->machine.usable & runtime->machine.cpus;
+    int64_t workers = 0;
+    for (int d = 0; d < runtime->machine.device_count; d++)
+        workers += device_set_has(cpus, d) ? runtime_device(runtime, d)->worker_count : 0;
+    const int64_t count =
+        MAX(MIN(workers, layout->length / SHORTEST_PIECE), layout->length / LONGEST_PIECE + 1);
+    return layout_create_pieces(runtime, layout->length, layout->precision, (int)count,
+                                cpus ? cpus : device_bit(runtime_lead_device(runtime)),
+                                &layout->for_host_arrays);
+}
+
+elstar_status elstar_vector_borrow(elstar_layout *layout, void *array, elstar_vector **vector)
+{
+    enum { MAIN_MEMORY = 0 };
+    REQUIRE_GIVEN(layout);
+    REQUIRE_GIVEN(vector);
+    REQUIRE(array || layout->length == 0, "%s: array is NULL", __func__);
+    SUBMISSION(submission, layout->runtime);
+    if (layout->in_callers_order || layout->kind == LAYOUT_PLAIN)
+        return vector_borrow(layout, MAIN_MEMORY, array, vector);
+    if (!layout->for_host_arrays)
+        TRY(layout_for_host_arrays(layout));
+    return vector_borrow(layout->for_host_arrays, MAIN_MEMORY, array, vector);
+}
+
+static elstar_status check_usable(const elstar_vector *vector)
+{
+    REQUIRE(vector->buffers, "vector: its array was given back, so it has no values any more");
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_vector_give_back(elstar_vector *vector)
+{
+    REQUIRE_GIVEN(vector);
+    SCOPED_OBJECT elstar_vector *self = vector;
+    TRY(check_usable(self));
+    for (int b = 0; b < self->layout->batch_count; b++)
+        REQUIRE(self->buffers[b].borrowed || !self->buffers[b].handle,
+                "vector: it has borrowed no array to give back; use elstar_vector_destroy()");
+    drop_buffers(self);
+    return history_check(&self->history);
+}
+
+void elstar_vector_destroy(elstar_vector *vector)
+{
+    object_release(vector);
+}
+
+elstar_status elstar_vector_layout(const elstar_vector *vector, elstar_layout **layout)
+{
+    REQUIRE_GIVEN(vector);
+    REQUIRE_GIVEN(layout);
+    *layout = vector->layout;
+    return ELSTAR_OK;
+}
+
+static elstar_status check_array(const elstar_vector *vector, int64_t length, const double *values)
+{
+    TRY(check_usable(vector));
+    REQUIRE(length == vector->layout->length,
+            "vector: its length is %" PRId64 ", but the array's is %" PRId64, vector->layout->length,
+            length);
+    REQUIRE(values || length == 0, "vector: the array of values is NULL");
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_vector_write(elstar_vector *vector, int64_t length, const double *values)
+{
+    REQUIRE_GIVEN(vector);
+    TRY(check_array(vector, length, values));
+    const elstar_layout *layout = vector->layout;
+    for (int b = 0; b < layout->batch_count; b++) {
+        void *contents = NULL;
+        if (layout->batches[b].length == 0)
+            continue;
+        TRY(buffer_open(&vector->buffers[b], ACCESS_WRITE, layout_host_node(layout, b), &contents));
+        for (int64_t i = 0; i < layout->batches[b].length; i++)
+            elstar_store(contents, i, values[layout_entry(layout, b, i)],
+                         layout->precision == ELSTAR_SINGLE);
+        buffer_close(&vector->buffers[b], layout_host_node(layout, b));
+    }
+    SUBMISSION(submission, layout->runtime);
+    return vector_written(&submission, vector);
+}
+
+elstar_status elstar_vector_wait(elstar_vector *vector)
+{
+    REQUIRE_GIVEN(vector);
+    TRY(check_usable(vector));
+    for (int b = 0; b < vector->layout->batch_count; b++)
+        if (vector->buffers[b].handle)
+            buffer_wait(&vector->buffers[b]);
+    return history_check(&vector->history);
+}
+
+elstar_status elstar_vector_read(elstar_vector *vector, int64_t length, double *values)
+{
+    REQUIRE_GIVEN(vector);
+    TRY(check_array(vector, length, values));
+    TRY(elstar_vector_wait(vector));
+    const elstar_layout *layout = vector->layout;
+    for (int b = 0; b < layout->batch_count; b++) {
+        void *contents = NULL;
+        if (layout->batches[b].owned == 0)
+            continue;
+        TRY(buffer_open(&vector->buffers[b], ACCESS_READ, layout_host_node(layout, b), &contents));
+        for (int64_t i = 0; i < layout->batches[b].owned; i++)
+            values[layout_entry(layout, b, i)] =
+                elstar_load(contents, i, layout->precision == ELSTAR_SINGLE);
+        buffer_close(&vector->buffers[b], layout_host_node(layout, b));
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status vector_written(struct submission *submission, elstar_vector *vector)
+{
+    vector->version++;
+    history_clear(&vector->history);
+    return history_merge(&vector->history, &submission->history);
+}
+
+static elstar_status find_native(const struct submission *submission, elstar_vector *vector,
+                                 elstar_layout *layout, elstar_vector **native)
+{
+    TRY(check_usable(vector));
+    REQUIRE(vector->layout->runtime == submission->runtime,
+            "vector: it belongs to another runtime than what it is used with");
+    REQUIRE(vector->layout->length == layout->length,
+            "vector: its length is %" PRId64 ", but a length of %" PRId64 " is needed",
+            vector->layout->length, layout->length);
+    REQUIRE(vector->layout->precision == layout->precision,
+            "vector: its precision is not that of what it is used with");
+    *native = vector;
+    if (layout_matches(vector->layout, layout))
+        return ELSTAR_OK;
+    if (!vector->twin || !layout_matches(vector->twin->layout, layout)) {
+        object_release(TAKE(vector->twin));
+        TRY(vector_new(layout, &vector->twin));
+        vector->twin_version = -1;
+    }
+    *native = vector->twin;
+    return ELSTAR_OK;
+}
+
+elstar_status vector_for_reading(struct submission *submission, elstar_vector *vector,
+                                 elstar_layout *layout, elstar_vector **native)
+{
+    elstar_vector *found = NULL;
+    TRY(find_native(submission, vector, layout, &found));
+    TRY(history_merge(&submission->history, &vector->history));
+    if (found != vector && vector->twin_version != vector->version) {
+        TRY(conversion_submit(submission, vector, found));
+        vector->twin_version = vector->version;
+    }
+    *native = object_retain(found);
+    return ELSTAR_OK;
+}
+
+elstar_status vector_for_writing(struct submission *submission, elstar_vector *vector,
+                                 elstar_layout *layout, bool update, elstar_vector **native)
+{
+    if (update)
+        return vector_for_reading(submission, vector, layout, native);
+    elstar_vector *found = NULL;
+    TRY(find_native(submission, vector, layout, &found));
+    if (found != vector && vector->twin_version < 0) /* so that it is whole whatever follows */
+        TRY(vector_submit_update(submission, VECTOR_FILL, 0, NULL, 0, NULL, found));
+    *native = object_retain(found);
+    return ELSTAR_OK;
+}
+
+elstar_status vector_finish_writing(struct submission *submission, elstar_vector *vector,
+                                    elstar_vector *native)
+{
+    TRY(vector_written(submission, vector));
+    if (native == vector)
+        return ELSTAR_OK;
+    TRY(conversion_submit(submission, native, vector));
+    if (native == vector->twin)
+        vector->twin_version = vector->version;
+    return ELSTAR_OK;
+}

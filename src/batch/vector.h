@@ -1,0 +1,50 @@
+/* Vectors: one buffer for each batch of a layout. All copies of a node are equal between calls. */
+#ifndef ELSTAR_BATCH_VECTOR_H
+#define ELSTAR_BATCH_VECTOR_H
+
+#include "batch/layout.h"
+#include "codelets/vector/vector.h"
+
+struct elstar_vector {
+    object base;
+    elstar_layout *layout;
+    struct buffer *buffers; /* NULL once a borrowed array is given back */
+    struct history history;
+    int64_t version; /* rises with every write */
+    struct resident resident;
+    object *mail; /* its mirror buffers */
+    /* Its values in the layout that was last asked for, as of a version. */
+    elstar_vector *twin;
+    int64_t twin_version;
+};
+
+/* Its values are not set, and must be written before they are read. */
+elstar_status vector_new(elstar_layout *layout, elstar_vector **vector);
+
+/* Borrows an array on a memory node, for a layout whose batches are pieces of it. */
+elstar_status vector_borrow(elstar_layout *layout, int node, void *array, elstar_vector **vector);
+
+/* The vector, if it lies like `layout`, or else its twin. Release `*native` after use.
+ * Reading brings the twin up to date, and makes the submission depend on the vector. */
+elstar_status vector_for_reading(struct submission *submission, elstar_vector *vector,
+                                 elstar_layout *layout, elstar_vector **native);
+
+/* With `update`, the old values are read too. Call vector_finish_writing() after the tasks. */
+elstar_status vector_for_writing(struct submission *submission, elstar_vector *vector,
+                                 elstar_layout *layout, bool update, elstar_vector **native);
+elstar_status vector_finish_writing(struct submission *submission, elstar_vector *vector,
+                                    elstar_vector *native);
+
+/* Marks a vector as written from all that the submission has read so far. */
+elstar_status vector_written(struct submission *submission, elstar_vector *vector);
+
+/* One update for each batch, of vectors that lie alike. `a` and `b` may be NULL. */
+elstar_status vector_submit_update(struct submission *submission, enum vector_operation operation,
+                                   double alpha, const elstar_vector *a, double beta,
+                                   const elstar_vector *b, elstar_vector *y);
+
+/* y = x, between two layouts. */
+elstar_status conversion_submit(struct submission *submission, const elstar_vector *x,
+                                elstar_vector *y);
+
+#endif

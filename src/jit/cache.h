@@ -1,0 +1,20 @@
+/* Compiled kernels on disk. An entry is the compiler's output and then a trailer, which loaders
+ * ignore: the hash of that output, and the hash of the compiler's identity. */
+#ifndef ELSTAR_JIT_CACHE_H
+#define ELSTAR_JIT_CACHE_H
+
+#include "base/error.h"
+#include "jit/hash.h"
+
+/* The cache's folder, or NULL after a warning if none is safe to use. The caller frees it. */
+char *cache_open(void);
+
+elstar_status cache_path(const char *directory, struct hash key, const char *suffix, char **path);
+
+/* The entry, or NULL if it is missing or damaged, or if `maker` is given and another compiler made
+ * it. The caller frees it. */
+char *cache_read(const char *path, const struct hash *maker);
+
+elstar_status cache_write(const char *path, const char *contents, size_t bytes, struct hash maker);
+
+#endif

@@ -1,0 +1,27 @@
+/* Source in, loaded code out, through the cache. What is loaded stays until the runtime ends, so a
+ * task never outlives its kernel. Call these during a submission. */
+#ifndef ELSTAR_JIT_JIT_H
+#define ELSTAR_JIT_JIT_H
+
+#include "jit/hash.h"
+#include "runtime/runtime.h"
+
+/* The message of jit_cpu() on a machine without one. */
+extern const char jit_no_compiler[];
+
+elstar_status jit_cpu(elstar_runtime *runtime, const char *source, const char *name, void **symbol);
+
+/* Sets launch->function, and allows it launch->shared_bytes. */
+elstar_status jit_cuda(elstar_runtime *runtime, int device, const char *source, const char *name,
+                       struct cuda_launch *launch);
+
+/* Zeroed memory that the same key finds again for as long as the runtime lives. */
+elstar_status jit_memo(elstar_runtime *runtime, struct hash key, size_t bytes, void **memo);
+
+struct jit_setup {
+    const char *compiler, *cache; /* either may be NULL */
+};
+
+elstar_status jit_describe(elstar_runtime *runtime, struct jit_setup *setup);
+
+#endif

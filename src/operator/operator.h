@@ -1,0 +1,155 @@
+/* Operators: a qfunction with its fields, or a sum of such, and what is made of them on first use. */
+#ifndef ELSTAR_OPERATOR_OPERATOR_H
+#define ELSTAR_OPERATOR_OPERATOR_H
+
+#include "codelets/fused/fused.h"
+#include "operator/basis.h"
+#include "operator/qfunction.h"
+#include "operator/restriction.h"
+
+/* What a field of a plan stands for. */
+struct bound_field {
+    elstar_restriction *restriction; /* NULL for the weight */
+    const struct loaded_basis *basis;
+    elstar_vector *vector;  /* NULL if it is active */
+    elstar_operator *setup; /* that stores `vector`, if it is derived */
+};
+
+/* One batch's arrays between the stages. Those of slots and sources hold `chunk` elements at a time,
+ * and those of sinks the whole batch. */
+struct workspace {
+    int32_t chunk;
+    struct buffer *slots, *fields;
+};
+
+/* An operator that is no sum, planned. What it points to, its operator keeps alive. */
+struct term {
+    struct plan plan;
+    struct bound_field *fields;
+    elstar_qfunction **qfunctions; /* [call] */
+    elstar_partition *elements;
+
+    char *reason;       /* why it is staged, or NULL if it is fused */
+    int64_t generation; /* of the homes that the kernels are loaded for */
+    /* For batches at home on a CPU and on a GPU. In reproducible mode the GPU's has `gpu_plan`, whose
+     * sinks are element arrays, so that they can be added up in a fixed order. */
+    struct fused_kernel fused[2];
+    struct plan gpu_plan;
+    struct qfunction_kernel *staged; /* [call] */
+    struct workspace *workspaces;    /* [batch] */
+};
+
+/* A vector that an application writes. */
+struct target {
+    elstar_vector *vector; /* NULL for y */
+    elstar_layout *layout;
+    int sink_count;
+    struct target_rows {
+        struct buffer rows; /* constrained in any of its sinks, ascending */
+        int64_t count, owned;
+    } *batches;
+};
+
+struct field_list {
+    elstar_field *items;
+    int64_t count, capacity;
+};
+
+struct elstar_operator {
+    object base;
+    elstar_runtime *runtime;
+    elstar_qfunction *qfunction; /* NULL for a sum */
+    struct field_list inputs, outputs;
+    elstar_graph graph;
+    bool frozen;
+
+    /* The operators that it sums; itself alone, without a reference, if it is no sum. */
+    int member_count;
+    elstar_operator **members;
+
+    struct term *term;
+    bool planned;
+    elstar_partition *root;
+    elstar_layout *x_layout, *y_layout; /* NULL without an active input or output */
+    int target_count;
+    struct target *targets;
+
+    /* Of a set-up operator: its inputs' versions, summed, when its outputs were stored. */
+    bool stored;
+    int64_t stored_version;
+};
+
+static inline const char *operator_name(const elstar_operator *op)
+{
+    return op->qfunction ? op->qfunction->name : "sum";
+}
+
+static inline bool field_is_active(const struct bound_field *field)
+{
+    return field->restriction && !field->vector;
+}
+
+elstar_status term_create(elstar_operator *op);
+void term_free(struct term *term);
+
+/* Chooses the graph, and loads its kernels for the batches' homes. */
+elstar_status term_load(struct term *term, elstar_graph wanted);
+elstar_status term_load_staged(struct term *term);
+
+/* Plans the operator and its targets, loads the kernels, and renews stored fields. Call it during a
+ * submission. */
+elstar_status operator_prepare(elstar_operator *op);
+void targets_free(elstar_operator *op);
+
+/* The same, for an operator that must map a layout to itself. */
+elstar_status operator_prepare_square(elstar_operator *op, const char *purpose);
+
+enum application_kind { APPLY_SET, APPLY_ADD, APPLY_DIAGONAL };
+
+struct application_request {
+    enum application_kind kind;
+    bool masked;
+    /* If not 0, only the element tasks of the batches at home on these, for timing. */
+    device_set only;
+};
+
+/* For a prepared operator. */
+elstar_status operator_submit(struct submission *submission, elstar_operator *op, struct application_request request,
+                              elstar_vector *x, elstar_vector *y);
+
+/* One term on one batch. */
+struct term_batch {
+    struct submission *submission;
+    struct term *term;
+    elstar_vector *const *vectors; /* [field], each in its restriction's layout */
+    int batch;
+    bool masked;
+};
+
+/* With room for about `bytes` in a chunk. */
+elstar_status workspace_create(const struct term *term, int batch, double bytes,
+                               struct workspace *workspace);
+void workspace_free(const struct term *term, struct workspace *workspace);
+
+/* Both leave each sink's element array in the workspace, for the transposed restriction. */
+elstar_status staged_submit(const struct term_batch *on, const struct workspace *workspace);
+elstar_status diagonal_submit(const struct term_batch *on, const struct workspace *workspace);
+
+/* Their common stages, on one chunk. */
+struct chunk {
+    const struct term_batch *on;
+    const struct workspace *workspace;
+    int32_t first;
+    struct elements elements;
+    struct span *slots;
+};
+
+elstar_status chunks_submit(const struct term_batch *on, const struct workspace *workspace,
+                            elstar_status (*submit)(const struct chunk *chunk, void *data), void *data);
+struct task chunk_task(const struct chunk *chunk, enum family family, const char *name);
+struct span chunk_sink(const struct chunk *chunk, int field);
+elstar_status chunk_submit_sources(const struct chunk *chunk, bool active_too);
+void chunk_add_call(struct task *task, const struct chunk *chunk, int call);
+elstar_status chunk_submit_calls(const struct chunk *chunk, int count);
+
+#endif

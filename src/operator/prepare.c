@@ -1,0 +1,218 @@
+/* Makes an operator ready: its targets, its graph with its kernels, and its stored fields. */
+#include <string.h>
+
+#include "base/text.h"
+#include "jit/jit.h"
+#include "operator/operator.h"
+
+elstar_status term_load_staged(struct term *term)
+{
+    for (int i = 0; i < term->plan.call_count; i++)
+        TRY(qfunction_load(term->elements->runtime, &term->plan, &term->plan.calls[i],
+                           term->qfunctions[i]->function, partition_reach(term->elements),
+                           &term->staged[i]));
+    return ELSTAR_OK;
+}
+
+static elstar_status plan_for_gpus(struct term *term)
+{
+    const struct plan *plan = &term->plan;
+    struct plan_field *fields = NULL;
+    if (term->gpu_plan.fields)
+        return ELSTAR_OK;
+    TRY(ALLOCATE(fields, plan->field_count));
+    for (int f = 0; f < plan->field_count; f++) {
+        fields[f] = plan->fields[f];
+        if (f >= plan->source_count && term->elements->runtime->reproducible)
+            fields[f].table = TABLE_NONE;
+    }
+    term->gpu_plan = *plan;
+    term->gpu_plan.fields = fields;
+    return ELSTAR_OK;
+}
+
+static elstar_status load_fused(struct term *term)
+{
+    elstar_runtime *runtime = term->elements->runtime;
+    TRY(plan_for_gpus(term));
+    for (int b = 0; b < term->elements->batch_count; b++) {
+        const int home = partition_home(term->elements, b);
+        const bool on_gpu = device_set_has(runtime->machine.gpus, home);
+        TRY(fused_load(runtime, on_gpu ? &term->gpu_plan : &term->plan,
+                       device_lanes(runtime, home, term->plan.precision),
+                       term->elements->batches[b].count > 0 ? runtime_reach(runtime, home) : 0,
+                       &term->fused[on_gpu]));
+    }
+    return ELSTAR_OK;
+}
+
+static void say_if_no_compiler(elstar_runtime *runtime, const struct term *term)
+{
+    if (!runtime->said_no_compiler && strcmp(term->reason, jit_no_compiler) == 0) {
+        warn_user("operators run staged, which is slower: %s", term->reason);
+        runtime->said_no_compiler = true;
+    }
+}
+
+elstar_status term_load(struct term *term, elstar_graph wanted)
+{
+    if (term->generation == term->elements->root->generation)
+        return ELSTAR_OK;
+    if (!term->reason) {
+        const elstar_status status = wanted == ELSTAR_GRAPH_STAGED
+                                         ? FAIL(ELSTAR_ERROR_COMPILE, "the staged graph was asked for")
+                                         : load_fused(term);
+        if (status != ELSTAR_ERROR_COMPILE)
+            TRY(status);
+        else
+            TRY(text_format(&term->reason, "%s", elstar_error_message()));
+    }
+    /* A qfunction that does not compile fails here too, with the message of its own source alone. */
+    if (term->reason) {
+        TRY(term_load_staged(term));
+        say_if_no_compiler(term->elements->runtime, term);
+    }
+    term->generation = term->elements->root->generation;
+    return ELSTAR_OK;
+}
+
+void targets_free(elstar_operator *op)
+{
+    for (int t = 0; t < op->target_count; t++) {
+        for (int b = 0; op->targets[t].batches && b < op->root->batch_count; b++)
+            buffer_free(&op->targets[t].batches[b].rows);
+        free(op->targets[t].batches);
+    }
+    free(TAKE(op->targets));
+    op->target_count = 0;
+}
+
+static elstar_status add_sink(elstar_operator *op, const struct bound_field *sink)
+{
+    int t = 0;
+    while (t < op->target_count && op->targets[t].vector != sink->vector)
+        t++;
+    if (t == op->target_count)
+        op->targets[op->target_count++] =
+            (struct target){.vector = sink->vector, .layout = sink->restriction->layout};
+    REQUIRE(layout_matches(op->targets[t].layout, sink->restriction->layout),
+            "operator %s: outputs that go to one vector must have one layout", operator_name(op));
+    op->targets[t].sink_count++;
+    if (!sink->vector)
+        op->y_layout = op->targets[t].layout;
+    return ELSTAR_OK;
+}
+
+static int compare_rows(const void *left, const void *right)
+{
+    const uint32_t a = *(const uint32_t *)left, b = *(const uint32_t *)right;
+    return (a > b) - (a < b);
+}
+
+static elstar_status collect_rows(const elstar_operator *op, struct target *target, int b)
+{
+    SCOPED uint32_t *rows = NULL;
+    int64_t count = 0, capacity = 0, lists = 0;
+    for (int m = 0; m < op->member_count; m++) {
+        const struct term *term = op->members[m]->term;
+        for (int f = term->plan.source_count; f < term->plan.field_count; f++) {
+            const struct restriction_batch *own = &term->fields[f].restriction->batches[b];
+            if (term->fields[f].vector != target->vector || own->constrained_count == 0)
+                continue;
+            TRY(RESERVE(rows, capacity, count + own->constrained_count));
+            memcpy(rows + count, own->constrained, (size_t)own->constrained_count * sizeof *rows);
+            count += own->constrained_count;
+            lists++;
+        }
+    }
+    if (lists == 0)
+        return ELSTAR_OK;
+    if (lists > 1)
+        qsort(rows, (size_t)count, sizeof *rows, compare_rows);
+    struct target_rows *kept = &target->batches[b];
+    for (int64_t i = 0; i < count; i++)
+        if (kept->count == 0 || rows[i] != rows[kept->count - 1]) {
+            kept->owned += rows[i] < target->layout->batches[b].owned;
+            rows[kept->count++] = rows[i];
+        }
+    return buffer_upload(&kept->rows, layout_host_node(target->layout, b), rows, kept->count, sizeof *rows);
+}
+
+static elstar_status plan_targets(elstar_operator *op)
+{
+    int64_t most = 0;
+    for (int m = 0; m < op->member_count; m++)
+        most += op->members[m]->term->plan.field_count;
+    targets_free(op);
+    TRY(ALLOCATE(op->targets, most));
+    op->root = op->members[0]->term->elements->root;
+    for (int m = 0; m < op->member_count; m++) {
+        const struct term *term = op->members[m]->term;
+        REQUIRE(term->elements->root == op->root,
+                "operator sum: term %d is on another partition than the first", m);
+        for (int f = 0; f < term->plan.field_count; f++)
+            if (f >= term->plan.source_count)
+                TRY(add_sink(op, &term->fields[f]));
+            else if (field_is_active(&term->fields[f]) && !op->x_layout)
+                op->x_layout = term->fields[f].restriction->layout;
+    }
+    for (int t = 0; t < op->target_count; t++) {
+        TRY(ALLOCATE(op->targets[t].batches, op->root->batch_count));
+        for (int b = 0; b < op->root->batch_count; b++)
+            TRY(collect_rows(op, &op->targets[t], b));
+    }
+    return ELSTAR_OK;
+}
+
+/* Versions only rise, so their sum changes whenever one of them does. */
+static elstar_status renew_stored(elstar_operator *setup)
+{
+    TRY(operator_prepare(setup));
+    const struct term *term = setup->term;
+    int64_t version = 0;
+    for (int f = 0; f < term->plan.source_count; f++)
+        version += term->fields[f].vector ? term->fields[f].vector->version : 0;
+    for (int i = 0; i < term->plan.call_count; i++)
+        version += term->qfunctions[i]->version;
+    if (setup->stored && version == setup->stored_version)
+        return ELSTAR_OK;
+    /* In a submission of its own, so that the stored values depend on nothing but their inputs. */
+    SUBMISSION(own, setup->runtime);
+    TRY(operator_submit(&own, setup, (struct application_request){APPLY_SET, true, 0}, NULL, NULL));
+    setup->stored = true;
+    setup->stored_version = version;
+    return ELSTAR_OK;
+}
+
+elstar_status operator_prepare(elstar_operator *op)
+{
+    for (int m = 0; m < op->member_count; m++)
+        if (!op->members[m]->term)
+            TRY(term_create(op->members[m]));
+    if (!op->planned)
+        TRY(plan_targets(op));
+    op->planned = op->frozen = true;
+    for (int m = 0; m < op->member_count; m++) {
+        const elstar_operator *member = op->members[m];
+        for (int f = 0; f < member->term->plan.source_count; f++)
+            if (member->term->fields[f].setup)
+                TRY(renew_stored(member->term->fields[f].setup));
+        TRY(term_load(member->term, member->graph ? member->graph : op->runtime->graph));
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_operator_prepare(elstar_operator *op, elstar_graph *graph, const char **reason)
+{
+    REQUIRE_GIVEN(op);
+    SUBMISSION(submission, op->runtime);
+    TRY(operator_prepare(op));
+    const char *staged = NULL;
+    for (int m = 0; !staged && m < op->member_count; m++)
+        staged = op->members[m]->term->reason;
+    if (graph)
+        *graph = staged ? ELSTAR_GRAPH_STAGED : ELSTAR_GRAPH_FUSED;
+    if (reason)
+        *reason = staged ? staged : "";
+    return ELSTAR_OK;
+}

@@ -1,0 +1,54 @@
+/* Restrictions: for each batch, a table of where its elements' nodes are in the batch's vector. */
+#ifndef ELSTAR_OPERATOR_RESTRICTION_H
+#define ELSTAR_OPERATOR_RESTRICTION_H
+
+#include "batch/vector.h"
+#include "codelets/mirror/mirror.h"
+#include "plan/plan.h"
+
+struct restriction_batch {
+    int32_t rim_count;     /* the first elements, which include all that touch a shared node */
+    int64_t sole_prefix;   /* the vector's first scalars, each of which one entry alone names */
+    uint32_t *constrained; /* the batch's constrained scalars, ascending */
+    int64_t constrained_count;
+    struct scatter_table inverse; /* built on first use */
+    int32_t inverse_lanes;
+};
+
+struct elstar_restriction {
+    object base;
+    elstar_layout *layout;
+    elstar_layout *element_layout; /* of its element vectors */
+    elstar_partition *elements;
+    int nodes, components; /* of one element */
+    /* TABLE_NONE if strided. A table has one entry for all of a node's components where it can. */
+    enum table_kind table;
+    bool has_repeats;      /* some element has a node twice */
+    struct buffer *tables; /* [batch], element arrays */
+    struct restriction_batch *batches;
+    struct resident resident;
+};
+
+elstar_status restriction_build_tables(elstar_restriction *restriction,
+                                       const elstar_restriction_options *given);
+
+/* For each scalar of a batch's element array, the vector's scalar that it stands for, with
+ * ELSTAR_ENTRY_CONSTRAINED. The caller frees `*targets`. */
+elstar_status restriction_expand(const elstar_restriction *restriction, int batch, uint32_t **targets);
+
+/* Gathers `elements`, which begin at `first`, into `result`. */
+void restriction_add_apply(struct task *task, const elstar_restriction *restriction, int batch,
+                           int32_t first, struct elements elements, bool masked,
+                           const elstar_vector *x, const struct buffer *result);
+
+/* Says whether the transpose sets every scalar of the batch, and so needs no zeros to add to. */
+elstar_status restriction_covers(elstar_restriction *restriction, int batch, bool *covers);
+
+/* y (+)= Rᵀ elements, within the batch. */
+void restriction_add_transpose(struct task *task, elstar_restriction *restriction, int batch,
+                               bool masked, const struct buffer *elements, bool add, elstar_vector *y);
+
+/* Sets a batch's scalars to 0 from `first` on. */
+void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first);
+
+#endif

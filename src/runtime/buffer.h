@@ -1,0 +1,53 @@
+/* Arrays that StarPU keeps and moves: one handle each. */
+#ifndef ELSTAR_RUNTIME_BUFFER_H
+#define ELSTAR_RUNTIME_BUFFER_H
+
+#include "base/error.h"
+
+/* All zero is "no buffer". */
+struct buffer {
+    void *handle;
+    int64_t bytes;
+    int64_t serial; /* never reused, unlike the handle's address */
+    bool borrowed;
+};
+
+enum access { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_UPDATE = ACCESS_READ | ACCESS_WRITE };
+
+/* Memory comes with the first write, wherever that happens. */
+elstar_status buffer_create(struct buffer *buffer, int64_t count, size_t item_bytes);
+
+/* A buffer with these contents, put on a host memory node. */
+elstar_status buffer_upload(struct buffer *buffer, int host_node, const void *items, int64_t count,
+                            size_t item_bytes);
+
+/* The caller's own array, on that memory node. */
+elstar_status buffer_borrow(struct buffer *buffer, int node, void *array, int64_t count,
+                            size_t item_bytes);
+
+/* Takes effect after the tasks that use it. For a borrowed array, it waits for them. */
+void buffer_free(struct buffer *buffer);
+
+/* Frees each of an array of buffers, and then the array, which may be NULL. */
+void buffers_free(struct buffer *buffers, int64_t count);
+
+/* Waits for earlier tasks, and copies all its bytes. */
+elstar_status buffer_download(const struct buffer *buffer, int host_node, void *items);
+
+/* Wait for earlier tasks, and give the host the contents until it closes the buffer. */
+elstar_status buffer_open(const struct buffer *buffer, enum access access, int host_node,
+                          void **contents);
+void buffer_close(const struct buffer *buffer, int host_node);
+
+/* Waits for the tasks that write it, and moves nothing. */
+void buffer_wait(const struct buffer *buffer);
+
+int access_to_starpu(enum access access);
+
+/* From the interface that StarPU gives a task or a copy. */
+void *buffer_address(void *interface);
+
+void buffer_count_transfer(size_t bytes);
+int64_t buffer_bytes_moved(void);
+
+#endif

@@ -1,0 +1,193 @@
+/* GPUs, their memory and their kernels. Devices are chosen through CUDA's runtime, as StarPU does. */
+#include "runtime/cuda.h"
+
+#include <cuda_runtime_api.h>
+#include <dlfcn.h>
+#include <pthread.h>
+#include <starpu.h>
+
+#include "base/clock.h"
+#include "base/memory.h"
+#include "runtime/cuda_driver.h"
+
+static struct cuda_driver driver;
+static bool have_driver;
+
+static void load_driver(void)
+{
+    void *library = dlopen("libcuda.so.1", RTLD_NOW);
+    have_driver = library != NULL;
+#define LOAD(name) have_driver = have_driver && (*(void **)&driver.name = dlsym(library, #name));
+    CUDA_DRIVER_FUNCTIONS(LOAD)
+#undef LOAD
+}
+
+const struct cuda_driver *cuda_driver(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    pthread_once(&once, load_driver);
+    return have_driver ? &driver : NULL;
+}
+
+static elstar_status check(cudaError_t error, const char *action)
+{
+    if (error == cudaSuccess)
+        return ELSTAR_OK;
+    cudaGetLastError();
+    return FAIL(error == cudaErrorMemoryAllocation ? ELSTAR_ERROR_MEMORY : ELSTAR_ERROR_RUNTIME,
+                "CUDA could not %s: %s", action, cudaGetErrorString(error));
+}
+
+static elstar_status check_driver(CUresult result, const char *action)
+{
+    if (result == CUDA_SUCCESS)
+        return ELSTAR_OK;
+    const char *text = NULL;
+    driver.cuGetErrorString(result, &text);
+    return FAIL(result == CUDA_ERROR_OUT_OF_MEMORY ? ELSTAR_ERROR_MEMORY : ELSTAR_ERROR_RUNTIME,
+                "CUDA could not %s: %s", action, text ? text : "unknown error");
+}
+
+static elstar_status select_gpu(int ordinal)
+{
+    TRY(check(cudaSetDevice(ordinal), "select a GPU"));
+    return check(cudaFree(NULL), "open a GPU"); /* before CUDA 12, this makes its context current */
+}
+
+bool cuda_is_in_use(void)
+{
+    int count = 0;
+    if (!cuda_driver() || driver.cuDeviceGetCount(&count) != CUDA_SUCCESS)
+        return false;
+    for (int ordinal = 0; ordinal < count; ordinal++) {
+        CUdevice device = 0;
+        unsigned flags = 0;
+        int active = 0;
+        if (driver.cuDeviceGet(&device, ordinal) == CUDA_SUCCESS &&
+            driver.cuDevicePrimaryCtxGetState(device, &flags, &active) == CUDA_SUCCESS && active)
+            return true;
+    }
+    return false;
+}
+
+void *cuda_current_context(void)
+{
+    CUcontext context = NULL;
+    return cuda_driver() && driver.cuCtxGetCurrent(&context) == CUDA_SUCCESS ? context : NULL;
+}
+
+void cuda_restore_context(void *context)
+{
+    if (cuda_current_context() != context)
+        driver.cuCtxSetCurrent(context);
+}
+
+elstar_status cuda_describe(int ordinal, struct cuda_card *card)
+{
+    struct cudaDeviceProp properties;
+    TRY(check(cudaGetDeviceProperties(&properties, ordinal), "describe a GPU"));
+    *card = (struct cuda_card){
+        .architecture = 10 * properties.major + properties.minor,
+        .multiprocessors = properties.multiProcessorCount,
+        .shared_bytes_per_block = (int)properties.sharedMemPerBlockOptin,
+        .shared_bytes_per_multiprocessor = (int)properties.sharedMemPerMultiprocessor,
+        .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor};
+    snprintf(card->name, sizeof card->name, "%s", properties.name);
+    return ELSTAR_OK;
+}
+
+elstar_status cuda_load(int ordinal, const char *image, void **module)
+{
+    TRY(select_gpu(ordinal));
+    return check_driver(driver.cuModuleLoadData((CUmodule *)module, image), "load a kernel");
+}
+
+void cuda_unload(int ordinal, void *module)
+{
+    if (cudaSetDevice(ordinal) == cudaSuccess)
+        driver.cuModuleUnload(module);
+}
+
+elstar_status cuda_find(int ordinal, void *module, const char *name, struct cuda_launch *launch)
+{
+    TRY(select_gpu(ordinal));
+    TRY(check_driver(driver.cuModuleGetFunction((CUfunction *)&launch->function, module, name),
+                     "find a kernel"));
+    return check_driver(driver.cuFuncSetAttribute(launch->function,
+                                                  CU_FUNC_ATTRIBUTE_MAX_DYNAMIC_SHARED_SIZE_BYTES,
+                                                  launch->shared_bytes),
+                        "give a kernel its shared memory");
+}
+
+elstar_status cuda_allocate(int ordinal, size_t bytes, void **memory)
+{
+    TRY(select_gpu(ordinal));
+    TRY(check(cudaMalloc(memory, bytes), "allocate device memory"));
+    TRY(check(cudaMemsetAsync(*memory, 0, bytes, cudaStreamPerThread), "clear device memory"));
+    return check(cudaStreamSynchronize(cudaStreamPerThread), "clear device memory");
+}
+
+void cuda_free(int ordinal, void *memory)
+{
+    if (memory && cudaSetDevice(ordinal) == cudaSuccess)
+        cudaFree(memory);
+}
+
+elstar_status cuda_measure_bandwidth(int ordinal, double *bytes_per_second)
+{
+    enum { HALF_BYTES = 64 << 20, COPIES = 8, ROUNDS = 3 };
+    void *memory = NULL;
+    elstar_status status = cuda_allocate(ordinal, (size_t)2 * HALF_BYTES, &memory);
+    *bytes_per_second = 0;
+    for (int round = 0; status == ELSTAR_OK && round < ROUNDS; round++) {
+        const double start = clock_seconds();
+        for (int i = 0; i < COPIES; i++)
+            cudaMemcpyAsync((char *)memory + HALF_BYTES, memory, HALF_BYTES,
+                            cudaMemcpyDeviceToDevice, cudaStreamPerThread);
+        status = check(cudaStreamSynchronize(cudaStreamPerThread), "copy device memory");
+        const double rate = 2.0 * HALF_BYTES * COPIES / (clock_seconds() - start);
+        *bytes_per_second = MAX(*bytes_per_second, rate);
+    }
+    cuda_free(ordinal, memory);
+    return status;
+}
+
+elstar_status cuda_allocate_mapped(int ordinal, size_t bytes, void **memory)
+{
+    TRY(select_gpu(ordinal));
+    return check(cudaHostAlloc(memory, bytes, cudaHostAllocPortable | cudaHostAllocMapped),
+                 "allocate pinned memory");
+}
+
+void cuda_free_mapped(void *memory)
+{
+    cudaFreeHost(memory);
+}
+
+elstar_status cuda_await_array(const void *array, void *stream, int *ordinal)
+{
+    struct cudaPointerAttributes attributes;
+    TRY(check(cudaPointerGetAttributes(&attributes, array), "identify an array"));
+    REQUIRE(attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged,
+            "the array is not in device memory; use elstar_vector_borrow() for a host array");
+    *ordinal = attributes.device;
+    return check(cudaStreamSynchronize(stream), "wait for the caller's stream");
+}
+
+void *cuda_worker_stream(void)
+{
+    return starpu_cuda_get_local_stream();
+}
+
+elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, void *arguments,
+                          void *stream)
+{
+    int64_t blocks = MAX(1, divide_up(items, launch->items_per_block));
+    if (launch->most_blocks > 0)
+        blocks = MIN(blocks, launch->most_blocks);
+    return check_driver(driver.cuLaunchKernel(launch->function, (unsigned)blocks, 1, 1,
+                                              (unsigned)launch->threads, 1, 1,
+                                              (unsigned)launch->shared_bytes, stream, &arguments,
+                                              NULL),
+                        "launch a kernel");
+}

@@ -1,0 +1,71 @@
+/* All that Elstar asks of CUDA. cuda.c has it, and cuda_absent.c stands in for a build without. */
+#ifndef ELSTAR_RUNTIME_CUDA_H
+#define ELSTAR_RUNTIME_CUDA_H
+
+#include "base/error.h"
+
+struct starpu_data_copy_methods;
+
+struct cuda_card {
+    char name[256];
+    int architecture; /* 90 for compute capability 9.0 */
+    int multiprocessors;
+    int shared_bytes_per_block, shared_bytes_per_multiprocessor;
+    int threads_per_multiprocessor;
+};
+
+/* A loaded kernel and the shape of its launches. */
+struct cuda_launch {
+    void *function;
+    int32_t threads, items_per_block, shared_bytes;
+    int32_t most_blocks; /* for a kernel that strides over its items; else 0 */
+};
+
+/* NVRTC's, or NULL in a build without CUDA. */
+const char *cuda_version(void);
+
+/* Whether this process has a context on any GPU. */
+bool cuda_is_in_use(void);
+
+/* The calling thread's. Neither starts CUDA. */
+void *cuda_current_context(void);
+void cuda_restore_context(void *context);
+
+elstar_status cuda_describe(int ordinal, struct cuda_card *card);
+
+/* The caller frees `*image`. Needs no GPU and no driver. */
+elstar_status cuda_compile(const char *source, int architecture, char **image, size_t *bytes);
+
+/* These change the calling thread's GPU, so call them during a visit. */
+elstar_status cuda_load(int ordinal, const char *image, void **module);
+void cuda_unload(int ordinal, void *module);
+elstar_status cuda_find(int ordinal, void *module, const char *name, struct cuda_launch *launch);
+elstar_status cuda_allocate(int ordinal, size_t bytes, void **memory); /* zeroed */
+void cuda_free(int ordinal, void *memory);
+elstar_status cuda_measure_bandwidth(int ordinal, double *bytes_per_second);
+
+/* Host memory that every GPU can write to. */
+elstar_status cuda_allocate_mapped(int ordinal, size_t bytes, void **memory);
+void cuda_free_mapped(void *memory);
+
+/* The GPU that a caller's array is on, once the caller's stream has finished. */
+elstar_status cuda_await_array(const void *array, void *stream, int *ordinal);
+
+/* The stream of the calling CUDA worker. */
+void *cuda_worker_stream(void);
+elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, void *arguments,
+                          void *stream);
+
+/* A point in a stream. Resolving waits for it, frees it, and gives its time on clock_seconds(). */
+struct cuda_stamp {
+    void *context, *event;
+};
+
+struct cuda_stamp cuda_stamp(void *stream);
+double cuda_stamp_resolve(struct cuda_stamp stamp);
+void cuda_stamps_done(void);
+
+/* Adds the copies to and from GPUs that are counted and recorded. */
+void cuda_add_copy_methods(struct starpu_data_copy_methods *methods);
+
+#endif

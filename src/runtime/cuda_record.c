@@ -1,0 +1,83 @@
+/* Times kernels and copies on GPUs, for a recording. */
+#include <cuda_runtime_api.h>
+#include <starpu.h>
+
+#include "base/clock.h"
+#include "runtime/buffer.h"
+#include "runtime/cuda.h"
+#include "runtime/cuda_driver.h"
+#include "runtime/record.h"
+
+/* An event belongs to its stream's GPU, which need not be the calling thread's. */
+static struct cuda_stamp stamp_in(void *context, void *stream)
+{
+    void *previous = cuda_current_context();
+    cudaEvent_t event = NULL;
+    cuda_restore_context(context);
+    if (cudaEventCreate(&event) == cudaSuccess)
+        cudaEventRecord(event, stream);
+    cuda_restore_context(previous);
+    return (struct cuda_stamp){context, event};
+}
+
+struct cuda_stamp cuda_stamp(void *stream)
+{
+    CUcontext context = NULL;
+    cuda_driver()->cuStreamGetCtx(stream, &context);
+    return stamp_in(context, stream);
+}
+
+/* For each GPU, one event whose time on the host's clock is known. The record's lock guards it. */
+static struct {
+    struct cuda_stamp stamp;
+    double seconds;
+} anchors[STARPU_MAXCUDADEVS];
+
+double cuda_stamp_resolve(struct cuda_stamp stamp)
+{
+    size_t i = 0;
+    while (i + 1 < STARPU_MAXCUDADEVS && anchors[i].stamp.event &&
+           anchors[i].stamp.context != stamp.context)
+        i++;
+    if (!anchors[i].stamp.event) {
+        anchors[i].stamp = stamp_in(stamp.context, cudaStreamPerThread);
+        cudaEventSynchronize(anchors[i].stamp.event);
+        anchors[i].seconds = clock_seconds();
+    }
+    float milliseconds = 0;
+    cudaEventSynchronize(stamp.event);
+    cudaEventElapsedTime(&milliseconds, stamp.event, anchors[i].stamp.event);
+    cudaEventDestroy(stamp.event);
+    return anchors[i].seconds - 1e-3 * milliseconds;
+}
+
+void cuda_stamps_done(void)
+{
+    for (size_t i = 0; i < STARPU_MAXCUDADEVS && anchors[i].stamp.event; i++) {
+        cudaEventDestroy(anchors[i].stamp.event);
+        anchors[i].stamp.event = NULL;
+    }
+}
+
+static int copy(void *from, unsigned from_node, void *to, unsigned to_node, cudaStream_t stream)
+{
+    const size_t bytes = STARPU_VECTOR_GET_NX(from) * STARPU_VECTOR_GET_ELEMSIZE(from);
+    const enum cudaMemcpyKind kind =
+        starpu_node_get_kind(from_node) == STARPU_CPU_RAM ? cudaMemcpyHostToDevice
+        : starpu_node_get_kind(to_node) == STARPU_CPU_RAM ? cudaMemcpyDeviceToHost
+                                                          : cudaMemcpyDeviceToDevice;
+    const struct moment start = record_moment(stream);
+    const int result = starpu_cuda_copy_async_sync(buffer_address(from), from_node,
+                                                   buffer_address(to), to_node, bytes, stream, kind);
+    starpu_interface_data_copy(from_node, to_node, bytes);
+    buffer_count_transfer(bytes);
+    record_transfer((int)from_node, (int)to_node, (int64_t)bytes, start, stream);
+    return result;
+}
+
+void cuda_add_copy_methods(struct starpu_data_copy_methods *methods)
+{
+    methods->ram_to_cuda_async = copy;
+    methods->cuda_to_ram_async = copy;
+    methods->cuda_to_cuda_async = copy;
+}

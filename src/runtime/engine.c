@@ -1,0 +1,172 @@
+/* StarPU's life cycle. StarPU is one per process, so all runtimes share it. */
+#include "runtime/engine.h"
+
+#include <errno.h>
+#include <pthread.h>
+#include <sched.h>
+#include <starpu.h>
+#include <stdatomic.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "base/text.h"
+#include "runtime/calibration.h"
+#include "runtime/cuda.h"
+
+static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
+static int users;
+static bool ours;
+
+static struct {
+    pthread_mutex_t lock;
+    pthread_cond_t changed;
+    pthread_t thread;
+    atomic_long holds;
+    bool visited, paused, stopping;
+} idle = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+
+static void *pause_when_idle(void *unused)
+{
+    enum { GRACE_MICROSECONDS = 10000 };
+    pthread_mutex_lock(&idle.lock);
+    while (!idle.stopping) {
+        if (idle.paused) {
+            pthread_cond_wait(&idle.changed, &idle.lock);
+            continue;
+        }
+        idle.visited = false;
+        pthread_mutex_unlock(&idle.lock);
+        usleep(GRACE_MICROSECONDS);
+        pthread_mutex_lock(&idle.lock);
+        if (!idle.visited && !idle.stopping && atomic_load(&idle.holds) == 0) {
+            starpu_pause();
+            idle.paused = true;
+        }
+    }
+    pthread_mutex_unlock(&idle.lock);
+    return unused;
+}
+
+static void wake(bool stopping)
+{
+    pthread_mutex_lock(&idle.lock);
+    idle.visited = true;
+    idle.stopping = stopping;
+    if (idle.paused) {
+        starpu_resume();
+        idle.paused = false;
+        pthread_cond_signal(&idle.changed);
+    }
+    pthread_mutex_unlock(&idle.lock);
+}
+
+void engine_hold(void)
+{
+    atomic_fetch_add(&idle.holds, 1);
+}
+
+void engine_unhold(void)
+{
+    atomic_fetch_sub(&idle.holds, 1);
+}
+
+struct visit engine_enter(void)
+{
+    engine_hold();
+    wake(false);
+    return (struct visit){cuda_current_context()};
+}
+
+void engine_leave(struct visit *visit)
+{
+    cuda_restore_context(visit->cuda_context);
+    engine_unhold();
+}
+
+static int initialise(void)
+{
+    struct starpu_conf settings;
+    starpu_conf_init(&settings);
+    settings.catch_signals = 0;
+    settings.nopencl = 0;
+    if (!cuda_version())
+        settings.ncuda = 0;
+    if (!settings.sched_policy_name)
+        settings.sched_policy_name = "dmda";
+
+    /* StarPU 1.3 ignores the affinity mask without this, and has no other way to be told. */
+    static const char get_binding[] = "STARPU_WORKERS_GETBIND";
+    const bool ask = STARPU_MINOR_VERSION == 3 && !getenv(get_binding);
+    if (ask)
+        setenv(get_binding, "1", 0);
+    const int result = starpu_init(&settings);
+    if (ask)
+        unsetenv(get_binding);
+    return result;
+}
+
+static elstar_status start_own(void)
+{
+    enum { CACHE_LINE = 64 };
+    int lock = -1;
+    TRY(calibration_begin(&lock));
+    cpu_set_t affinity;
+    const bool have_affinity = sched_getaffinity(0, sizeof affinity, &affinity) == 0;
+    const locale_t locale = locale_enter_c();
+    const int result = initialise();
+    locale_leave(locale);
+    if (have_affinity)
+        sched_setaffinity(0, sizeof affinity, &affinity);
+    close(lock);
+    if (result == -ENODEV)
+        return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU has no workers; check STARPU_NCPU and STARPU_NCUDA");
+    if (result != 0)
+        return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU did not start: %s", strerror(-result));
+
+    starpu_malloc_set_align(CACHE_LINE);
+    idle.stopping = false;
+    const int error = pthread_create(&idle.thread, NULL, pause_when_idle, NULL);
+    if (error != 0) {
+        starpu_shutdown();
+        return FAIL(ELSTAR_ERROR_RUNTIME, "cannot start a thread: %s", strerror(error));
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status engine_start(void)
+{
+    elstar_status status = ELSTAR_OK;
+    pthread_mutex_lock(&life_lock);
+    if (users == 0) {
+        void *context = cuda_current_context();
+        ours = !starpu_is_initialized();
+        if (ours)
+            status = start_own();
+        else if (starpu_init(NULL) != 0) /* counted, so the host may shut down first */
+            status = FAIL(ELSTAR_ERROR_RUNTIME, "cannot join the program's StarPU");
+        cuda_restore_context(context);
+    }
+    users += status == ELSTAR_OK;
+    pthread_mutex_unlock(&life_lock);
+    return status;
+}
+
+void engine_stop(void)
+{
+    pthread_mutex_lock(&life_lock);
+    if (--users == 0) {
+        if (ours) {
+            wake(true);
+            pthread_join(idle.thread, NULL);
+        }
+        void *context = cuda_current_context();
+        starpu_shutdown();
+        cuda_restore_context(context);
+    }
+    pthread_mutex_unlock(&life_lock);
+}
+
+bool engine_is_ours(void)
+{
+    return ours;
+}

@@ -1,0 +1,30 @@
+/* StarPU's life cycle. StarPU is one per process, so all runtimes share it. */
+#ifndef ELSTAR_RUNTIME_ENGINE_H
+#define ELSTAR_RUNTIME_ENGINE_H
+
+#include "base/error.h"
+
+/* Counted. */
+elstar_status engine_start(void);
+void engine_stop(void);
+
+/* Whether Elstar, and not the host program, started StarPU. */
+bool engine_is_ours(void);
+
+/* Idle workers spin, so they are paused soon after the last hold is gone. Every task in flight has
+ * a hold, which is taken during a visit. */
+void engine_hold(void);
+void engine_unhold(void);
+
+/* A call into StarPU from one of the host's threads. It wakes the workers, and afterwards gives the
+ * thread back its current GPU, which StarPU changes when it allocates or copies. */
+struct visit {
+    void *cuda_context;
+};
+
+struct visit engine_enter(void);
+void engine_leave(struct visit *visit);
+
+#define VISIT_ENGINE struct visit visit __attribute__((cleanup(engine_leave))) = engine_enter()
+
+#endif

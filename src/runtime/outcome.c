@@ -1,0 +1,176 @@
+/* How failures inside tasks reach the caller. */
+#include "runtime/outcome.h"
+
+#include <stdio.h>
+#include <string.h>
+
+#include "runtime/cuda.h"
+
+struct failure {
+    elstar_status status;
+    char message[512];
+};
+
+static struct failure out_of_memory = {ELSTAR_ERROR_MEMORY, "a task ran out of host memory"};
+
+static elstar_status grow(struct fault_pool *pool)
+{
+    enum { SLAB_FLAGS = 4096 };
+    int32_t *slab = NULL;
+    TRY(RESERVE(pool->slabs, pool->slab_capacity, pool->slab_count + 1));
+    TRY(RESERVE(pool->unused, pool->unused_capacity, (pool->slab_count + 1) * SLAB_FLAGS));
+    TRY(pool->ordinal < 0
+            ? ALLOCATE(slab, SLAB_FLAGS)
+            : cuda_allocate_mapped(pool->ordinal, SLAB_FLAGS * sizeof *slab, (void **)&slab));
+    pool->slabs[pool->slab_count++] = slab;
+    for (int i = 0; i < SLAB_FLAGS; i++)
+        pool->unused[pool->unused_count++] = &slab[i];
+    return ELSTAR_OK;
+}
+
+void fault_pool_clear(struct fault_pool *pool)
+{
+    for (int64_t i = 0; i < pool->slab_count; i++)
+        (pool->ordinal < 0 ? free : cuda_free_mapped)(pool->slabs[i]);
+    free(pool->slabs);
+    free(pool->unused);
+}
+
+static void outcome_clear(void *self)
+{
+    struct outcome *outcome = self;
+    if (outcome->failure != &out_of_memory)
+        free(outcome->failure);
+    if (outcome->fault) {
+        pthread_mutex_lock(&outcome->pool->lock);
+        outcome->pool->unused[outcome->pool->unused_count++] = outcome->fault;
+        pthread_mutex_unlock(&outcome->pool->lock);
+    }
+}
+
+elstar_status outcome_create(struct fault_pool *pool, struct outcome **outcome)
+{
+    static atomic_int_fast64_t latest_serial;
+    TRY(OBJECT_CREATE(*outcome, outcome_clear));
+    (*outcome)->serial = atomic_fetch_add(&latest_serial, 1);
+    (*outcome)->pool = pool;
+    atomic_store(&(*outcome)->unfinished, 1);
+    return ELSTAR_OK;
+}
+
+elstar_status outcome_watch(struct outcome *outcome, const char *name, int32_t **fault)
+{
+    struct fault_pool *pool = outcome->pool;
+    elstar_status status = ELSTAR_OK;
+    if (!outcome->fault) {
+        pthread_mutex_lock(&pool->lock);
+        if (pool->unused_count == 0)
+            status = grow(pool);
+        if (status == ELSTAR_OK) {
+            outcome->fault = pool->unused[--pool->unused_count];
+            *outcome->fault = 0;
+        }
+        pthread_mutex_unlock(&pool->lock);
+    }
+    if (!strstr(outcome->qfunction, name)) {
+        const size_t used = strlen(outcome->qfunction);
+        snprintf(outcome->qfunction + used, sizeof outcome->qfunction - used, "%s%s",
+                 used ? " or " : "", name);
+    }
+    *fault = outcome->fault;
+    return status;
+}
+
+void outcome_fail(struct outcome *outcome, elstar_status status)
+{
+    struct failure *failure = malloc(sizeof *failure), *none = NULL;
+    if (failure) {
+        failure->status = status;
+        snprintf(failure->message, sizeof failure->message, "%s", elstar_error_message());
+    }
+    if (!atomic_compare_exchange_strong(&outcome->failure, &none,
+                                        failure ? failure : &out_of_memory))
+        free(failure);
+}
+
+static int32_t fault_of(const struct outcome *outcome)
+{
+    return outcome->fault ? __atomic_load_n(outcome->fault, __ATOMIC_RELAXED) : 0;
+}
+
+static bool has_failed(const struct outcome *outcome)
+{
+    return outcome->failure || fault_of(outcome) != 0;
+}
+
+static bool has_succeeded(const struct outcome *outcome)
+{
+    return atomic_load(&outcome->unfinished) == 0 && !has_failed(outcome);
+}
+
+void history_clear(struct history *history)
+{
+    for (int64_t i = 0; i < history->count; i++)
+        object_release(history->outcomes[i]);
+    free(history->outcomes);
+    *history = (struct history){0};
+}
+
+/* Forgets what has succeeded, and all that follows the first failure. */
+static void prune(struct history *history)
+{
+    int64_t kept = 0;
+    bool failed = false;
+    for (int64_t i = 0; i < history->count; i++) {
+        struct outcome *outcome = history->outcomes[i];
+        if (failed || has_succeeded(outcome)) {
+            object_release(outcome);
+            continue;
+        }
+        failed = has_failed(outcome);
+        history->outcomes[kept++] = outcome;
+    }
+    history->count = kept;
+}
+
+elstar_status history_merge(struct history *history, const struct history *other)
+{
+    if (other->count == 0)
+        return ELSTAR_OK;
+    struct outcome **merged = NULL;
+    TRY(ALLOCATE(merged, history->count + other->count));
+    int64_t count = 0, i = 0;
+    for (int64_t j = 0; j < other->count; j++) {
+        struct outcome *next = other->outcomes[j];
+        while (i < history->count && history->outcomes[i]->serial <= next->serial)
+            merged[count++] = history->outcomes[i++];
+        if (count == 0 || merged[count - 1] != next)
+            merged[count++] = object_retain(next);
+    }
+    while (i < history->count)
+        merged[count++] = history->outcomes[i++];
+    free(history->outcomes);
+    *history = (struct history){merged, count};
+    prune(history);
+    return ELSTAR_OK;
+}
+
+elstar_status history_add(struct history *history, struct outcome *outcome)
+{
+    return history_merge(history, &(struct history){&outcome, 1});
+}
+
+elstar_status history_check(const struct history *history)
+{
+    for (int64_t i = 0; i < history->count; i++) {
+        const struct outcome *outcome = history->outcomes[i];
+        const struct failure *failure = outcome->failure;
+        if (failure)
+            return FAIL(failure->status, "%s", failure->message);
+        if (fault_of(outcome) != 0)
+            return FAIL(ELSTAR_ERROR_QFUNCTION,
+                        "qfunction %s returned %d, so what was computed from it is not valid",
+                        outcome->qfunction, (int)fault_of(outcome));
+    }
+    return ELSTAR_OK;
+}

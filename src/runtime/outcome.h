@@ -1,0 +1,51 @@
+/* How failures inside tasks reach the caller. Each call that submits tasks has an outcome, and each
+ * vector remembers the outcomes that its values depend on until they are known to be good. */
+#ifndef ELSTAR_RUNTIME_OUTCOME_H
+#define ELSTAR_RUNTIME_OUTCOME_H
+
+#include <pthread.h>
+
+#include "base/object.h"
+
+/* Flags that kernels on any device can set. */
+struct fault_pool {
+    pthread_mutex_t lock;
+    int ordinal; /* of any GPU, or -1 if there is none */
+    int32_t **slabs, **unused;
+    int64_t slab_count, slab_capacity, unused_count, unused_capacity;
+};
+
+void fault_pool_clear(struct fault_pool *pool);
+
+struct outcome {
+    object base;
+    int64_t serial;
+    atomic_long unfinished; /* its tasks, and one for the call while it submits */
+    _Atomic(struct failure *) failure;
+    struct fault_pool *pool;
+    int32_t *fault; /* what a qfunction returned, if not 0 */
+    char qfunction[64];
+};
+
+elstar_status outcome_create(struct fault_pool *pool, struct outcome **outcome);
+
+/* Where kernels put a failing qfunction's result. `name` is for the message. */
+elstar_status outcome_watch(struct outcome *outcome, const char *name, int32_t **fault);
+
+/* Keeps the first failure, with the calling thread's message. */
+void outcome_fail(struct outcome *outcome, elstar_status status);
+
+/* Sorted by serial. All zero is empty. */
+struct history {
+    struct outcome **outcomes;
+    int64_t count;
+};
+
+void history_clear(struct history *history);
+elstar_status history_add(struct history *history, struct outcome *outcome);
+elstar_status history_merge(struct history *history, const struct history *other);
+
+/* The earliest failure so far. */
+elstar_status history_check(const struct history *history);
+
+#endif

@@ -1,0 +1,149 @@
+/* Records tasks and transfers, for a timeline and a picture of the graph. */
+#include "runtime/record.h"
+
+#include "base/clock.h"
+#include "base/file.h"
+
+/* Each task on a GPU holds two CUDA events until the end. */
+enum { MOST_TASKS = 1000000 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static atomic_bool recording_now;
+static struct recording current;
+static int64_t tasks_before; /* in earlier recordings, whose tasks may still be in flight */
+
+struct moment record_moment(void *stream)
+{
+    if (!recording_now)
+        return (struct moment){0};
+    return (struct moment){clock_seconds(), stream ? cuda_stamp(stream) : (struct cuda_stamp){0}};
+}
+
+static bool has_room(int64_t count, elstar_status reserved)
+{
+    current.incomplete = current.incomplete || count >= MOST_TASKS || reserved != ELSTAR_OK;
+    return !current.incomplete;
+}
+
+int64_t record_task(const struct task_label *label, const struct work *work)
+{
+    if (!recording_now)
+        return -1;
+    int64_t number = -1;
+    pthread_mutex_lock(&lock);
+    if (has_room(current.task_count,
+                 RESERVE(current.tasks, current.task_capacity, current.task_count + 1)) &&
+        has_room(0, RESERVE(current.uses, current.use_capacity, current.use_count + work->use_count))) {
+        for (int64_t i = 0; i < work->use_count; i++)
+            current.uses[current.use_count++] = (struct recorded_use){
+                work->uses[i].buffer.serial, current.task_count, work->uses[i].access};
+        number = tasks_before + current.task_count;
+        current.tasks[current.task_count++] = (struct recorded_task){.label = *label, .worker = -1};
+    }
+    pthread_mutex_unlock(&lock);
+    return number;
+}
+
+static void resolve(struct moment *moment)
+{
+    if (moment->stamp.event)
+        *moment = (struct moment){.seconds = cuda_stamp_resolve(moment->stamp)};
+}
+
+void record_run(int64_t task, int worker, struct moment start, void *stream)
+{
+    if (start.seconds == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    if (task >= tasks_before) {
+        struct recorded_task *recorded = &current.tasks[task - tasks_before];
+        *recorded = (struct recorded_task){recorded->label, worker, start, record_moment(stream)};
+    } else {
+        resolve(&start);
+    }
+    pthread_mutex_unlock(&lock);
+}
+
+void record_transfer(int from_node, int to_node, int64_t bytes, struct moment start, void *stream)
+{
+    if (start.seconds == 0)
+        return;
+    pthread_mutex_lock(&lock);
+    if (recording_now &&
+        has_room(current.transfer_count,
+                 RESERVE(current.transfers, current.transfer_capacity, current.transfer_count + 1)))
+        current.transfers[current.transfer_count++] =
+            (struct recorded_transfer){from_node, to_node, bytes, start, record_moment(stream)};
+    else
+        resolve(&start);
+    pthread_mutex_unlock(&lock);
+}
+
+static void recording_clear(struct recording *recording)
+{
+    free(recording->tasks);
+    free(recording->uses);
+    free(recording->transfers);
+}
+
+static struct recording stop(void)
+{
+    VISIT_ENGINE;
+    pthread_mutex_lock(&lock);
+    recording_now = false;
+    struct recording ended = current;
+    current = (struct recording){0};
+    tasks_before += ended.task_count;
+    for (int64_t i = 0; i < ended.task_count; i++) {
+        resolve(&ended.tasks[i].start);
+        resolve(&ended.tasks[i].end);
+    }
+    for (int64_t i = 0; i < ended.transfer_count; i++) {
+        resolve(&ended.transfers[i].start);
+        resolve(&ended.transfers[i].end);
+    }
+    cuda_stamps_done();
+    pthread_mutex_unlock(&lock);
+    return ended;
+}
+
+elstar_status elstar_runtime_record(elstar_runtime *runtime)
+{
+    REQUIRE_GIVEN(runtime);
+    struct recording earlier = stop();
+    recording_clear(&earlier);
+    pthread_mutex_lock(&lock);
+    current.runtime = runtime;
+    current.start = clock_seconds();
+    recording_now = true;
+    pthread_mutex_unlock(&lock);
+    return ELSTAR_OK;
+}
+
+void record_abandon(const elstar_runtime *runtime)
+{
+    pthread_mutex_lock(&lock);
+    const bool own = current.runtime == runtime;
+    pthread_mutex_unlock(&lock);
+    if (own) {
+        struct recording ended = stop();
+        recording_clear(&ended);
+    }
+}
+
+elstar_status elstar_runtime_write_record(elstar_runtime *runtime, const char *timeline_path,
+                                          const char *graph_path)
+{
+    REQUIRE_GIVEN(runtime);
+    REQUIRE(recording_now, "nothing is being recorded; call elstar_runtime_record() first");
+    TRY(elstar_runtime_wait(runtime));
+    struct recording ended __attribute__((cleanup(recording_clear))) = stop();
+    ended.runtime = runtime;
+    if (ended.incomplete)
+        warn_user("the recording holds only the first %lld tasks", (long long)ended.task_count);
+    if (timeline_path)
+        TRY(file_write(timeline_path, record_write_timeline, &ended));
+    if (graph_path)
+        TRY(file_write(graph_path, record_write_graph, &ended));
+    return ELSTAR_OK;
+}

@@ -1,0 +1,56 @@
+/* Records tasks and transfers, for a timeline and a picture of the graph. There is one recording in
+ * a process, since transfers belong to no runtime. */
+#ifndef ELSTAR_RUNTIME_RECORD_H
+#define ELSTAR_RUNTIME_RECORD_H
+
+#include <stdio.h>
+
+#include "runtime/work.h"
+
+/* On the host's clock, or a point in a GPU's stream. */
+struct moment {
+    double seconds;
+    struct cuda_stamp stamp;
+};
+
+/* All of these do nothing, quickly, while nothing is recorded. `stream` is NULL on a CPU. */
+struct moment record_moment(void *stream);
+int64_t record_task(const struct task_label *label, const struct work *work);
+void record_run(int64_t task, int worker, struct moment start, void *stream);
+void record_transfer(int from_node, int to_node, int64_t bytes, struct moment start, void *stream);
+
+/* Drops a recording that this runtime began and never wrote. */
+void record_abandon(const elstar_runtime *runtime);
+
+struct recorded_task {
+    struct task_label label;
+    int worker; /* -1 until it has run */
+    struct moment start, end;
+};
+
+struct recorded_use {
+    int64_t buffer, task;
+    enum access access;
+};
+
+struct recorded_transfer {
+    int from_node, to_node;
+    int64_t bytes;
+    struct moment start, end;
+};
+
+struct recording {
+    const elstar_runtime *runtime;
+    double start;
+    bool incomplete;
+    struct recorded_task *tasks;
+    struct recorded_use *uses;
+    struct recorded_transfer *transfers;
+    int64_t task_count, task_capacity, use_count, use_capacity, transfer_count, transfer_capacity;
+};
+
+/* For file_write(), on a recording whose moments are all in seconds. */
+elstar_status record_write_timeline(FILE *stream, void *recording);
+elstar_status record_write_graph(FILE *stream, void *recording);
+
+#endif

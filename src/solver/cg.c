@@ -1,0 +1,341 @@
+/* Conjugate gradients. The scalars stay on a device, and the host only reads reports of them, some
+ * iterations late, so no iteration waits for it. */
+#include <inttypes.h>
+
+#include "operator/operator.h"
+
+struct solver {
+    elstar_cg_options given;
+    elstar_runtime *runtime;
+    elstar_vector *x, *r, *z, *p, *q, *inverse_diagonal;
+    double norm_of_b, threshold_squared;
+    int home; /* of the scalars */
+    int batch_count, *batch_numbers; /* those that are not empty */
+    struct cg_batch *batches;
+    struct buffer state, *sums;
+    /* Two reports take turns, so that one can be read while the other is on its way. */
+    struct report {
+        struct buffer buffer;
+        struct history history;
+        bool pending;
+    } reports[2];
+    struct history history; /* of all tasks so far */
+    struct task task;       /* that steps are being added to, if it has a submission */
+};
+
+static void solver_clear(struct solver *s)
+{
+    for (int i = 0; i < 2; i++) {
+        buffer_free(&s->reports[i].buffer);
+        history_clear(&s->reports[i].history);
+    }
+    history_clear(&s->history);
+    buffer_free(&s->state);
+    buffers_free(s->sums, s->batch_count);
+    free(s->batches);
+    free(s->batch_numbers);
+    object_release(s->x);
+    object_release(s->r);
+    object_release(s->z);
+    object_release(s->p);
+    object_release(s->q);
+    object_release(s->inverse_diagonal);
+}
+
+/* ---- Tasks ---- */
+
+static elstar_status end_task(struct solver *s)
+{
+    const elstar_status status = s->task.submission ? task_submit(&s->task) : ELSTAR_OK;
+    s->task.submission = NULL;
+    return status;
+}
+
+/* The task for the next step of batch i, or of the scalars if i is -1. With a single batch nothing
+ * can overlap, so all steps between two applications share one task. */
+static struct task *next_task(struct solver *s, struct submission *submission, int i, const char *name)
+{
+    if (s->batch_count == 1 && s->task.submission)
+        return &s->task;
+    const elstar_status status = end_task(s);
+    const int b = i < 0 ? 0 : s->batch_numbers[i];
+    s->task = task_begin(submission, i < 0 ? s->home : layout_home(s->r->layout, b),
+                         (struct task_label){FAMILY_VECTOR, s->batch_count == 1 ? "cg" : name, b, URGENCY_HIGH});
+    task_try(&s->task, status);
+    return &s->task;
+}
+
+static void add_dot(struct solver *s, struct submission *submission, bool of_direction)
+{
+    for (int i = 0; i < s->batch_count; i++) {
+        const struct cg_batch *batch = &s->batches[i];
+        struct task *task = next_task(s, submission, i, "cg dot");
+        if (!of_direction) /* r·r is in the same buffer, and must stay */
+            task_keep(task, batch->sums);
+        vector_add_reduction(task, VECTOR_DOT, batch->precision, of_direction ? batch->p : batch->r,
+                             of_direction ? batch->q : batch->z, batch->owned, batch->sums);
+    }
+}
+
+static void add_advance(struct solver *s, struct submission *submission, enum cg_stage stage,
+                        const struct report *report)
+{
+    cg_add_advance(next_task(s, submission, -1, "cg scalars"), stage, s->threshold_squared, s->batches,
+                   s->batch_count, report ? &report->buffer : NULL);
+}
+
+/* From q = A p to the new residual and its sums. */
+static void add_first_half(struct solver *s, struct submission *submission, bool first)
+{
+    if (!first) {
+        add_dot(s, submission, true);
+        add_advance(s, submission, CG_ALPHA, NULL);
+    }
+    for (int i = 0; i < s->batch_count; i++)
+        cg_add_residual(next_task(s, submission, i, "cg residual"), &s->batches[i], first);
+}
+
+/* From z to the new solution and direction. */
+static void add_second_half(struct solver *s, struct submission *submission, bool first,
+                            const struct report *report)
+{
+    if (s->given.precondition)
+        add_dot(s, submission, false);
+    add_advance(s, submission, first ? CG_START : CG_BETA, report);
+    for (int i = 0; i < s->batch_count; i++)
+        cg_add_direction(next_task(s, submission, i, "cg direction"), &s->batches[i]);
+}
+
+enum half { FIRST_HALF = 1, SECOND_HALF = 2 };
+
+static elstar_status submit_steps(struct solver *s, int halves, bool first, struct report *report)
+{
+    SUBMISSION(submission, s->runtime);
+    TRY(history_merge(&submission.history, &s->history));
+    TRY(history_merge(&submission.history, halves & FIRST_HALF ? &s->q->history : &s->z->history));
+    TRY(history_merge(&s->history, &submission.history));
+    if (halves & FIRST_HALF)
+        add_first_half(s, &submission, first);
+    if (halves & SECOND_HALF)
+        add_second_half(s, &submission, first, report);
+    TRY(end_task(s));
+    if (report) {
+        report->pending = true;
+        TRY(history_merge(&report->history, &s->history));
+    }
+    return vector_written(&submission, halves & SECOND_HALF ? s->p : s->r);
+}
+
+static elstar_status call(const struct solver *s, elstar_apply_callback callback, const char *name,
+                          elstar_vector *x, elstar_vector *y)
+{
+    error_set("%s", "");
+    const elstar_status status = callback(s->given.data, x, y);
+    if (status != ELSTAR_OK)
+        return FAIL(status, "conjugate gradients: the caller's %s failed%s%s", name,
+                    *elstar_error_message() ? ": " : "", elstar_error_message());
+    return ELSTAR_OK;
+}
+
+static elstar_status apply(const struct solver *s, elstar_vector *x, elstar_vector *y)
+{
+    return s->given.op ? elstar_operator_apply(s->given.op, x, y) : call(s, s->given.apply, "operator", x, y);
+}
+
+static elstar_status submit_update(struct solver *s, bool first, struct report *report)
+{
+    if (!s->given.precondition)
+        return submit_steps(s, FIRST_HALF | SECOND_HALF, first, report);
+    TRY(submit_steps(s, FIRST_HALF, first, NULL));
+    TRY(call(s, s->given.precondition, "preconditioner", s->r, s->z));
+    return submit_steps(s, SECOND_HALF, first, report);
+}
+
+/* ---- The iteration ---- */
+
+static elstar_status read_report(const struct solver *s, struct report *report, struct cg_state *state)
+{
+    if (!report->pending)
+        return ELSTAR_OK;
+    report->pending = false;
+    TRY(buffer_download(&report->buffer, runtime_device(s->runtime, s->home)->host_node, state));
+    TRY(history_check(&report->history));
+    if (s->given.monitor)
+        s->given.monitor(s->given.data, state->iterations, sqrt(state->residual_squared) / s->norm_of_b);
+    return ELSTAR_OK;
+}
+
+/* Reports come more rarely as the count grows: each costs a transfer, and the iterations that are
+ * submitted past the end cost applications. Those stay under an eighth of all. */
+static elstar_status iterate(struct solver *s, struct cg_state *state)
+{
+    enum { LONGEST_INTERVAL = 16 };
+    int turn = 0;
+    int64_t next_report = 0;
+    for (int64_t i = 0; i <= s->given.max_iterations && state->stop == CG_RUNNING; i++) {
+        const bool reports = i == next_report || i == s->given.max_iterations;
+        if (i > 0)
+            TRY(apply(s, s->p, s->q));
+        TRY(submit_update(s, i == 0, reports ? &s->reports[turn] : NULL));
+        if (!reports)
+            continue;
+        next_report = i + MAX(1, MIN(i / 16, LONGEST_INTERVAL));
+        turn = !turn;
+        TRY(read_report(s, &s->reports[turn], state));
+    }
+    return state->stop == CG_RUNNING ? read_report(s, &s->reports[!turn], state) : ELSTAR_OK;
+}
+
+static elstar_status judge(const struct solver *s, const struct cg_state *state, double residual)
+{
+    const char *indefinite = state->stop == CG_INDEFINITE ? "operator" : "preconditioner";
+    if (state->stop == CG_NOT_A_NUMBER)
+        return FAIL(ELSTAR_ERROR_BREAKDOWN,
+                    "conjugate gradients met a NaN or an infinity after %" PRId64
+                    " iterations; check the coefficients, the data and the starting vector",
+                    state->iterations);
+    if (state->stop == CG_INDEFINITE || state->stop == CG_INDEFINITE_PRECONDITIONER)
+        return FAIL(ELSTAR_ERROR_BREAKDOWN,
+                    "conjugate gradients stopped after %" PRId64 " iterations, at a residual of %.3g: the "
+                    "%s is not positive definite; check its signs and the boundary conditions",
+                    state->iterations, residual, indefinite);
+    if (state->stop == CG_RUNNING && s->given.tolerance > 0)
+        return FAIL(ELSTAR_ERROR_CONVERGENCE,
+                    "conjugate gradients did not converge in %" PRId64 " iterations: the residual is %.3g, "
+                    "and the tolerance %.3g; allow more iterations or loosen the tolerance",
+                    state->iterations, residual, s->given.tolerance);
+    return ELSTAR_OK;
+}
+
+/* ---- Set-up ---- */
+
+static elstar_status describe_batches(struct solver *s)
+{
+    const elstar_layout *layout = s->r->layout;
+    TRY(ALLOCATE(s->batches, layout->batch_count));
+    TRY(ALLOCATE(s->batch_numbers, layout->batch_count));
+    TRY(ALLOCATE(s->sums, layout->batch_count));
+    int64_t longest = 0;
+    for (int b = 0; b < layout->batch_count; b++) {
+        const struct layout_batch *own = &layout->batches[b];
+        if (own->length == 0)
+            continue;
+        if (own->length > longest) {
+            longest = own->length;
+            s->home = layout_home(layout, b);
+        }
+        const int i = s->batch_count++;
+        s->batch_numbers[i] = b;
+        s->batches[i] = (struct cg_batch){
+            .state = &s->state,
+            .sums = &s->sums[i],
+            .x = &s->x->buffers[b],
+            .r = &s->r->buffers[b],
+            .z = &s->z->buffers[b],
+            .p = &s->p->buffers[b],
+            .q = &s->q->buffers[b],
+            .inverse_diagonal = s->inverse_diagonal ? &s->inverse_diagonal->buffers[b] : NULL,
+            .count = own->length,
+            .owned = own->owned,
+            .precision = layout->precision};
+        TRY(buffer_create(&s->sums[i], 2, sizeof(double)));
+    }
+    for (int i = 0; i < 2; i++)
+        TRY(buffer_create(&s->reports[i].buffer, 1, sizeof(struct cg_state)));
+    return buffer_upload(&s->state, runtime_device(s->runtime, s->home)->host_node, &(struct cg_state){0}, 1,
+                         sizeof(struct cg_state));
+}
+
+static elstar_status create_vectors(struct solver *s, elstar_vector *x)
+{
+    SUBMISSION(submission, s->runtime);
+    elstar_layout *layout = x->layout;
+    if (s->given.op) {
+        TRY(operator_prepare(s->given.op));
+        REQUIRE(s->given.op->x_layout && s->given.op->y_layout,
+                "conjugate gradients: operator %s needs an active input and output", operator_name(s->given.op));
+        layout = s->given.op->y_layout;
+    }
+    TRY(vector_for_writing(&submission, x, layout, true, &s->x));
+    if (s->x != x) /* the twin is about to run ahead of it */
+        x->twin_version = -1;
+    if (s->given.jacobi) {
+        TRY(elstar_vector_create(layout, &s->inverse_diagonal));
+        TRY(elstar_operator_diagonal(s->given.op, s->inverse_diagonal));
+        TRY(elstar_vector_invert(s->inverse_diagonal));
+        TRY(history_merge(&submission.history, &s->inverse_diagonal->history));
+    } else if (s->given.inverse_diagonal) {
+        TRY(vector_for_reading(&submission, s->given.inverse_diagonal, layout, &s->inverse_diagonal));
+    }
+    TRY(elstar_vector_create(layout, &s->r));
+    TRY(elstar_vector_create(layout, &s->p));
+    TRY(elstar_vector_create(layout, &s->q));
+    if (s->given.precondition)
+        TRY(elstar_vector_create(layout, &s->z));
+    else
+        s->z = object_retain(s->r);
+    return history_merge(&s->history, &submission.history);
+}
+
+static elstar_status check_options(elstar_cg_options *given, const elstar_runtime *runtime)
+{
+    REQUIRE(!given->op != !given->apply, "conjugate gradients: give one of op and apply");
+    REQUIRE(!given->op || given->op->runtime == runtime,
+            "conjugate gradients: the operator and the vectors are of different runtimes");
+    REQUIRE(given->jacobi + !!given->inverse_diagonal + !!given->precondition <= 1,
+            "conjugate gradients: give at most one preconditioner");
+    REQUIRE(!given->jacobi || given->op,
+            "conjugate gradients: jacobi needs op; with a callback, give inverse_diagonal");
+    REQUIRE(isfinite(given->tolerance), "conjugate gradients: the tolerance is %g", given->tolerance);
+    REQUIRE(given->max_iterations >= 0, "conjugate gradients: max_iterations is negative");
+    given->tolerance = given->tolerance != 0 ? given->tolerance : 1e-8;
+    given->max_iterations = given->max_iterations ? given->max_iterations : 10000;
+    return ELSTAR_OK;
+}
+
+static elstar_status solve(struct solver *s, elstar_vector *b, struct cg_state *state)
+{
+    TRY(elstar_vector_copy(b, s->r));
+    TRY(elstar_vector_norm(s->r, ELSTAR_NORM_2, &s->norm_of_b));
+    if (s->norm_of_b == 0) {
+        s->norm_of_b = 1;
+        state->stop = CG_CONVERGED;
+        return elstar_vector_fill(s->x, 0);
+    }
+    /* Without a tolerance, it still stops before the residual underflows. */
+    const double floor = s->r->layout->precision == ELSTAR_SINGLE ? 1e-25 : 1e-100;
+    s->threshold_squared = pow(MAX(s->given.tolerance, floor) * s->norm_of_b, 2);
+    TRY(describe_batches(s));
+    TRY(apply(s, s->x, s->q));
+    TRY(elstar_vector_axpby(-1, s->q, 1, s->r));
+    return iterate(s, state);
+}
+
+static elstar_status return_solution(struct solver *s, elstar_vector *x)
+{
+    SUBMISSION(submission, s->runtime);
+    TRY(history_merge(&submission.history, &s->history));
+    return vector_finish_writing(&submission, x, s->x);
+}
+
+elstar_status elstar_cg_solve(const elstar_cg_options *options, elstar_vector *b, elstar_vector *x,
+                              elstar_cg_result *result)
+{
+    REQUIRE_GIVEN(options);
+    REQUIRE_GIVEN(b);
+    REQUIRE_GIVEN(x);
+    REQUIRE(b != x, "conjugate gradients: b and x are the same vector");
+    struct solver s __attribute__((cleanup(solver_clear))) = {.runtime = x->layout->runtime};
+    struct cg_state state = {0};
+    TRY(OPTIONS_READ(s.given, options));
+    TRY(check_options(&s.given, s.runtime));
+    TRY(create_vectors(&s, x));
+    const elstar_status status = solve(&s, b, &state);
+    TRY(return_solution(&s, x));
+    TRY(status);
+    const elstar_cg_result ours = {.iterations = state.iterations,
+                                   .residual = sqrt(state.residual_squared) / s.norm_of_b};
+    if (result)
+        TRY(INFO_WRITE(ours, result));
+    return judge(&s, &state, ours.residual);
+}
