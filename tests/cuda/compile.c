@@ -1,0 +1,144 @@
+/* NVRTC compiles every kind of kernel. It needs no GPU, so this is all that CI can say of them. */
+#include "support/model.h"
+
+#include "operator/operator.h"
+
+static const struct cuda_card cards[] = {
+    {"H100", 90, 132, 227 << 10, 228 << 10, 2048},
+    {"T4", 75, 40, 64 << 10, 64 << 10, 1024},
+};
+
+static void assert_compiles(char *source, const struct cuda_card *card)
+{
+    char *image = NULL;
+    size_t bytes = 0;
+    test_defer(free, source);
+    assert_ok(cuda_compile(source, card->architecture, &image, &bytes));
+    test_defer(free, image);
+    assert_true(bytes > 4);
+    assert_memory_equal(image, "\177ELF", 4);
+}
+
+static void needs_nvrtc(void)
+{
+    if (!cuda_version())
+        test_skip("this build has no CUDA");
+}
+
+static void assert_builtin_compiles(const struct builtin *builtin, elstar_precision precision)
+{
+    char *source = NULL;
+    assert_ok(builtin_cuda_source(builtin, precision, &source));
+    assert_compiles(source, &cards[precision]);
+}
+
+static void family_compiles(void **state)
+{
+    needs_nvrtc();
+    const char *family = *state;
+    const struct builtin builtin = {.file = test_format("codelets/%s/%s_cuda.cu", family, family)};
+    assert_builtin_compiles(&builtin, ELSTAR_DOUBLE);
+    assert_builtin_compiles(&builtin, ELSTAR_SINGLE);
+}
+
+struct sizes {
+    int dimension, nodes, points, components;
+    elstar_precision precision;
+    int card, lanes;
+};
+
+static const model *every_kind_of_field(const struct sizes *sizes)
+{
+    const grid *cells = grid_create((grid){.runtime = test_runtime("cpu"),
+                                           .dimension = sizes->dimension,
+                                           .precision = sizes->precision});
+    const space *nodes =
+        space_create(cells, (space){.nodes = sizes->nodes, .components = sizes->components});
+    const gather *u = gather_create(nodes, (gather){.constrained = constrain_entries(nodes)});
+    const gather *x = gather_nodes(cells, 2, 2), *constant = gather_strided(cells, 1, 1, NULL);
+    const gather *stored = gather_strided(cells, power(sizes->points, sizes->dimension), 2, NULL);
+    const shape *basis = shape_gauss(cells, sizes->nodes, sizes->points);
+    const model *setup = model_create(
+        cells,
+        FIELDS({ELSTAR_GRADIENT, x, shape_gauss(cells, 2, sizes->points), data_random(x->layout)},
+               {ELSTAR_VALUE, constant, shape_gauss(cells, 1, sizes->points),
+                data_random(constant->layout)},
+               {.mode = ELSTAR_WEIGHT, .shape = basis}),
+        FIELDS({.components = 2}));
+    return model_create(
+        cells,
+        FIELDS({ELSTAR_VALUE, u, basis}, {ELSTAR_GRADIENT, u, basis},
+               {.gather = stored, .passive = data_random(stored->layout)},
+               {.derived = setup, .recomputed = true}),
+        FIELDS({ELSTAR_GRADIENT, u, basis},
+               {.gather = stored, .passive = data_random(stored->layout)}));
+}
+
+static void operator_kernels_compile(void **state)
+{
+    needs_nvrtc();
+    const struct sizes *sizes = *state;
+    const struct cuda_card *card = &cards[sizes->card];
+    elstar_operator *op = every_kind_of_field(sizes)->op;
+    assert_ok(term_create(op));
+    const struct plan *plan = &op->term->plan;
+    struct fused_shape launch;
+    char *source = NULL;
+    assert_ok(fused_shape_choose(plan, card, sizes->lanes, &launch));
+    assert_true(launch.threads <= 1024 && launch.shared_bytes <= card->shared_bytes_per_block);
+    assert_ok(fused_source(plan, &launch, &source));
+    assert_compiles(source, card);
+    assert_ok(qfunction_source(plan, &plan->calls[plan->call_count - 1], true, &source));
+    assert_compiles(source, card);
+    const struct builtin contraction = basis_contraction(plan->fields[0].basis, plan->precision);
+    assert_builtin_compiles(&contraction, plan->precision);
+}
+
+static void an_element_too_large_for_shared_memory_is_not_fused(void **state)
+{
+    (void)state;
+    elstar_operator *op = every_kind_of_field(&(struct sizes){3, 13, 14, 3})->op;
+    struct fused_shape launch;
+    assert_ok(term_create(op));
+    assert_fails(fused_shape_choose(&op->term->plan, &cards[1], 1, &launch), ELSTAR_ERROR_COMPILE,
+                 "shared memory", "T4");
+}
+
+static void an_error_names_the_users_line(void **state)
+{
+    (void)state;
+    needs_nvrtc();
+    elstar_qfunction *qfunction = NULL;
+    assert_ok(elstar_qfunction_create(
+        test_runtime("cpu"),
+        ELSTAR_OPTIONS(elstar_qfunction_options, .name = "f", .source_name = "physics.h",
+                       .source_line = 40, .source = "#include <math.h>\n\nint f = missing;\n"),
+        &qfunction));
+    DEFER(elstar_qfunction_destroy, qfunction);
+    const struct plan plan = {.slot_count = 1, .slot_sizes = (int[]){1}};
+    const struct plan_call call = {"f", qfunction->source, 0, 1, (int[]){0}};
+    char *source = NULL, *image = NULL;
+    size_t bytes = 0;
+    assert_ok(qfunction_source(&plan, &call, true, &source));
+    test_defer(free, source);
+    assert_fails(cuda_compile(source, 90, &image, &bytes), ELSTAR_ERROR_COMPILE, "physics.h(42)",
+                 "missing");
+}
+
+int main(void)
+{
+    static const struct sizes sizes[] = {
+        {1, 4, 6, 2, ELSTAR_DOUBLE, 0, 1}, {2, 6, 3, 1, ELSTAR_SINGLE, 1, 8},
+        {3, 4, 5, 1, ELSTAR_DOUBLE, 0, 1}, {3, 6, 7, 3, ELSTAR_DOUBLE, 1, 1}};
+    TEST_WITH(family_compiles, "basis");
+    TEST_WITH(family_compiles, "mirror");
+    TEST_WITH(family_compiles, "restriction");
+    TEST_WITH(family_compiles, "vector");
+    for (int i = 0; i < COUNT(sizes); i++)
+        test_add(operator_kernels_compile, &sizes[i], sizeof *sizes,
+                 "operator_kernels_compile %d-D, %d nodes, %d points", sizes[i].dimension,
+                 sizes[i].nodes, sizes[i].points);
+    TEST(an_element_too_large_for_shared_memory_is_not_fused);
+    TEST(an_error_names_the_users_line);
+    return test_run();
+}
