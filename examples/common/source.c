@@ -63,9 +63,10 @@ elstar_operator *source_finish(source *code, elstar_runtime *runtime, const char
     if (fclose(code->stream) != 0)
         fail("out of memory");
     elstar_qfunction *qfunction = NULL;
-    check(elstar_qfunction_create(
-        runtime, ELSTAR_OPTIONS(elstar_qfunction_options, .name = name, .source = code->text),
-        &qfunction));
+    check(elstar_qfunction_create(runtime,
+                                  ELSTAR_OPTIONS(elstar_qfunction_options, .name = name,
+                                                 .source = code->text, .source_name = program_name),
+                                  &qfunction));
     if (code->expression_count > 0)
         check(elstar_qfunction_set_context(qfunction, code->constants,
                                            (size_t)code->expression_count * sizeof(double)));
