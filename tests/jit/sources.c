@@ -21,9 +21,10 @@ static const char guarded_source[] = SIGNATURE("guarded_logarithm") //
     "    return 0;\n"
     "}\n";
 
-/* y = f(x) at three points of each cell, with x in [1, 3). */
+/* y = f(x) at three nodes of each segment, with x in [1, 3). The points are the nodes. */
 typedef struct pointwise {
     const gather *points;
+    elstar_field active;
     elstar_qfunction *qfunction;
     elstar_operator *op;
     const data *x, *y;
@@ -43,13 +44,18 @@ static elstar_operator *operator_from(const pointwise *p, elstar_field input, el
 
 static pointwise pointwise_create(const setting *where, elstar_qfunction_options options)
 {
-    const grid *cells = setting_grid(where, 3);
+    setting line = *where;
+    line.dimension = 1;
+    const grid *cells = setting_grid(&line, 3);
+    const shape *basis =
+        shape_create(cells, (shape){.nodes = 3, .points = 3, .quadrature = ELSTAR_GAUSS_LOBATTO});
     pointwise p = {.points = gather_strided(cells, 3, 1, NULL)};
     options.size = sizeof options;
     assert_ok(elstar_qfunction_create(cells->runtime, &options, &p.qfunction));
     DEFER(elstar_qfunction_destroy, p.qfunction);
-    const elstar_field active = {.restriction = p.points->restriction};
-    p.op = operator_from(&p, active, active);
+    p.active = (elstar_field){
+        .mode = ELSTAR_VALUE, .restriction = p.points->restriction, .basis = basis->basis};
+    p.op = operator_from(&p, p.active, p.active);
     p.x = data_random(p.points->layout);
     p.y = data_of_nans(p.points->layout);
     for (int64_t i = 0; i < p.x->length; i++)
@@ -63,6 +69,9 @@ static void assert_computes(const pointwise *p, double (*function)(double))
     double *expected = NEW(double, p->x->length);
     for (int64_t i = 0; i < p->x->length; i++)
         expected[i] = function(p->x->values[i]);
+    elstar_graph graph = ELSTAR_GRAPH_DEFAULT;
+    assert_ok(elstar_operator_prepare(p->op, &graph, NULL));
+    assert_int_equal(graph, p->points->elements->graph);
     assert_ok(elstar_operator_apply(p->op, p->x->vector, p->y->vector));
     assert_vector(p->y->vector, expected, tolerance_of(p->points->elements->precision));
 }
@@ -124,6 +133,38 @@ static void a_file_is_read_at_once_with_what_it_includes(void **state)
     assert_int_equal(remove(path), 0);
     assert_computes(&first, sqrt);
     assert_computes(&second, exp);
+}
+
+static void recomputed_qfunctions_may_share_a_name(void **state)
+{
+    static const char body[] = SIGNATURE("physics") //
+        "{\n"
+        "    for (int i = 0; i < n; i++)\n"
+        "        out[0][i] = LAW(in[0][i]);\n"
+        "    return 0;\n"
+        "}\n";
+    for (int guarded = 0; guarded <= 1; guarded++) {
+        const char *header =
+            guarded ? test_format("#ifndef LAW_H\n#define LAW_H\n%s#endif\n", body) : body;
+        const char *inner = test_format("#define LAW sqrt\n%s", header);
+        const char *outer = test_format("#define LAW exp\n%s", header);
+        pointwise p = pointwise_create(
+            *state, (elstar_qfunction_options){.name = "physics", .source = inner});
+        elstar_field input = p.active;
+        input.vector = p.x->vector;
+        elstar_operator *setup = operator_from(&p, input, (elstar_field){.components = 1});
+        assert_ok(elstar_qfunction_create(
+            p.points->elements->runtime,
+            ELSTAR_OPTIONS(elstar_qfunction_options, .name = "physics", .source = outer),
+            &p.qfunction));
+        DEFER(elstar_qfunction_destroy, p.qfunction);
+        p.op = operator_from(&p, (elstar_field){.derived = setup, .recomputed = true}, p.active);
+
+        assert_ok(elstar_operator_apply(p.op, NULL, p.y->vector));
+        for (int64_t i = 0; i < p.y->length; i++)
+            p.y->values[i] = exp(sqrt(p.x->values[i]));
+        assert_vector(p.y->vector, p.y->values, 1e-12);
+    }
 }
 
 static const char broken_source[] = SIGNATURE("physics") //
@@ -252,9 +293,10 @@ static void a_failure_of_a_setup_operator_lasts_until_its_input_is_mended(void *
                           (elstar_field){.components = 1});
         /* The outer function only scales, so any failure is the set-up operator's. */
         const model stand_in = {.op = setup, .context.fields.output_sizes = {1}};
-        const model *op = model_create(p.points->elements,
-                                       FIELDS({.derived = &stand_in, .recomputed = recomputed}),
-                                       FIELDS({.gather = p.points}));
+        const grid *cells = p.points->elements;
+        const model *op = model_create(
+            cells, FIELDS({.derived = &stand_in, .recomputed = recomputed}),
+            FIELDS({.mode = ELSTAR_VALUE, .gather = p.points, .shape = shape_gauss(cells, 3, 3)}));
         for (int repeat = 0; repeat < 2; repeat++) {
             assert_ok(elstar_operator_apply(op->op, NULL, p.y->vector));
             assert_fails(elstar_vector_wait(p.y->vector), ELSTAR_ERROR_QFUNCTION);
@@ -274,7 +316,7 @@ static int always_fails(void *context, int n, const double *const *in, double *c
 static void a_compiled_in_function_can_fail_too(void **state)
 {
     const pointwise p = pointwise_create(
-        &(setting){.devices = *state, .dimension = 2},
+        &(setting){.devices = *state},
         (elstar_qfunction_options){.name = "always_fails", .function = always_fails});
     assert_ok(elstar_operator_apply(p.op, p.x->vector, p.y->vector));
     assert_fails(elstar_vector_wait(p.y->vector), ELSTAR_ERROR_QFUNCTION, "always_fails", "42");
@@ -305,6 +347,7 @@ int main(void)
 {
     TEST_ON_GRAPHS(a_source_may_use_the_listed_headers_and_its_own_functions);
     TEST_ON_GRAPHS(a_file_is_read_at_once_with_what_it_includes);
+    TEST_ON_GRAPHS(recomputed_qfunctions_may_share_a_name);
     TEST_ON_GRAPHS(a_compile_error_names_the_users_line);
     TEST_ON_GRAPHS(a_compile_error_names_the_included_file_or_the_line_after_it);
     TEST_ON_GRAPHS(a_name_that_the_source_lacks_is_a_compile_error);

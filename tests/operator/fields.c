@@ -148,7 +148,6 @@ static const model *one_setup_may_be_both_stored_and_recomputed(const grid *cell
     return with_derived(cells, true, false);
 }
 
-/* Both set-up operators have a function of the same name, and contexts that differ. */
 static const model *nested(const grid *cells, bool inner_recomputed, bool outer_recomputed)
 {
     model *outer = model_create(

@@ -24,7 +24,14 @@ static inline elstar_scalar mix_coefficient(int row, int column)
     return (elstar_scalar)(2 * ((17 * row + 29 * column + 5 * row * column) % 37) - 35) / 64;
 }
 
-ELSTAR_QFUNCTION(mix)
+#endif
+
+/* Outside the guard, so that one kernel can hold several, each with its own name and sizes. */
+#ifndef MIX_NAME
+#define MIX_NAME mix
+#endif
+
+ELSTAR_QFUNCTION(MIX_NAME)
 (void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)
 {
     const mix_context *given = (const mix_context *)context;
@@ -56,4 +63,5 @@ ELSTAR_QFUNCTION(mix)
     return 0;
 }
 
-#endif
+#undef MIX_NAME
+#undef MIX_FIXED_FIELDS

@@ -53,12 +53,17 @@ static const char *initialiser(const int *numbers)
 static void create_qfunction(model *term, qfunction_form form)
 {
     const mix_fields *fields = &term->context.fields;
-    const char *source =
-        test_format("#define MIX_FIXED_FIELDS {%d, %d, {%s}, {%s}, {%s}}\n%s", fields->input_count,
-                    fields->output_count, initialiser(fields->input_sizes),
-                    initialiser(fields->output_sizes), initialiser(fields->linear), mix_source);
+    const char *sizes = test_format("{%d, %d, {%s}, {%s}, {%s}}", fields->input_count,
+                                    fields->output_count, initialiser(fields->input_sizes),
+                                    initialiser(fields->output_sizes), initialiser(fields->linear));
+    uint32_t hash = 0;
+    for (const char *c = sizes; *c; c++)
+        hash = 31 * hash + (uint32_t)*c;
+    const char *name = test_format("mix_%x", hash);
+    const char *source = test_format("#define MIX_NAME %s\n#define MIX_FIXED_FIELDS %s\n%s", name,
+                                     sizes, mix_source);
     assert_ok(elstar_qfunction_create(term->elements->runtime,
-                                      ELSTAR_OPTIONS(elstar_qfunction_options, .name = "mix",
+                                      ELSTAR_OPTIONS(elstar_qfunction_options, .name = name,
                                                      .source = form == FROM_POINTER ? NULL : source,
                                                      .function = form == FROM_SOURCE ? NULL : mix),
                                       &term->qfunction));
