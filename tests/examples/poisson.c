@@ -77,13 +77,19 @@ static void periodic_solution_has_zero_mean(void **state)
     assert_near(json_number(result, "l2_error"), 0, 1e-6);
 }
 
-/* The source sums to 0, but not under the quadrature, which is exact to degree 11. */
+/* Source and flux sum to 0, but not under the quadrature, which is exact to degree 11. The discrete
+ * u' is the projection of 9x¹³ on the cubics, so its energy is a sum of Legendre moments. */
 static void quadrature_error_is_no_imbalance(void **state)
 {
     (void)state;
-    const json *result = poisson("--box 1 --source '-9*x^12*13' --neumann xmax=9 "
-                                 "--exact '9*(x^14 - 1/15)/14'");
-    assert_near(json_number(result, "l2_error"), 0, 0.03);
+    double energy = 0;
+    double moment = 9.0 / 14;
+    for (int k = 0; k <= 3; k++) {
+        energy += (2 * k + 1) * moment * moment;
+        moment *= (13.0 - k) / (15 + k);
+    }
+    const json *result = poisson("--box 1 --source '-9*13*x^12' --neumann xmax=9");
+    assert_close(json_number(result, "energy"), energy, 1e-2);
 }
 
 static void each_part_of_a_mesh_floats_by_itself(void **state)
