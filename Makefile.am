@@ -39,4 +39,5 @@ include src/local.mk
 include codelets/local.mk
 include src/mesh/local.mk
 include examples/local.mk
+include examples/embedding/local.mk
 include tests/local.mk
