@@ -32,6 +32,7 @@ include tests/operator/local.mk
 include tests/jit/local.mk
 include tests/cuda/local.mk
 include tests/solver/local.mk
+include tests/runtime/local.mk
 include tests/mesh/local.mk
 include tests/examples/local.mk
 else

@@ -1,0 +1,66 @@
+runtime_tests = tests/runtime/guest tests/runtime/life_cycle tests/runtime/memory \
+    tests/runtime/record tests/runtime/shares tests/runtime/traffic
+check_PROGRAMS += $(runtime_tests)
+TESTS += $(runtime_tests) tests/runtime/examples.sh tests/runtime/two-nodes.sh
+EXTRA_DIST += tests/runtime/density.h tests/runtime/examples.sh tests/runtime/several-gpus.sh \
+    tests/runtime/tap.bash tests/runtime/two-nodes.sh
+
+RUNTIME_TEST_LIBS = tests/runtime/libfixtures.la $(TEST_LIBS)
+check_LTLIBRARIES += tests/runtime/libfixtures.la
+tests_runtime_libfixtures_la_SOURCES = tests/runtime/fixtures.c tests/runtime/fixtures.h
+tests_runtime_libfixtures_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_runtime_libfixtures_la_CFLAGS = $(TEST_CFLAGS)
+
+tests_runtime_guest_SOURCES = tests/runtime/guest.c
+tests_runtime_guest_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_runtime_guest_CFLAGS = $(TEST_CFLAGS)
+tests_runtime_guest_LDADD = $(RUNTIME_TEST_LIBS)
+tests_runtime_guest_LDFLAGS = $(TEST_LINKING)
+
+tests_runtime_life_cycle_SOURCES = tests/runtime/life_cycle.c
+tests_runtime_life_cycle_CPPFLAGS = $(TEST_CPPFLAGS) $(STARPU_CFLAGS) $(CUDA_CFLAGS)
+tests_runtime_life_cycle_CFLAGS = $(TEST_CFLAGS)
+tests_runtime_life_cycle_LDADD = $(RUNTIME_TEST_LIBS) $(STARPU_LIBS)
+tests_runtime_life_cycle_LDFLAGS = $(TEST_LINKING)
+
+tests_runtime_memory_SOURCES = tests/runtime/memory.c
+tests_runtime_memory_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_runtime_memory_CFLAGS = $(TEST_CFLAGS)
+tests_runtime_memory_LDADD = $(RUNTIME_TEST_LIBS)
+tests_runtime_memory_LDFLAGS = $(TEST_LINKING)
+
+tests_runtime_record_SOURCES = tests/runtime/record.c tests/examples/json.c
+tests_runtime_record_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_runtime_record_CFLAGS = $(TEST_CFLAGS)
+tests_runtime_record_LDADD = $(RUNTIME_TEST_LIBS)
+tests_runtime_record_LDFLAGS = $(TEST_LINKING)
+
+tests_runtime_shares_SOURCES = tests/runtime/shares.c
+tests_runtime_shares_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_runtime_shares_CFLAGS = $(TEST_CFLAGS)
+tests_runtime_shares_LDADD = $(RUNTIME_TEST_LIBS)
+tests_runtime_shares_LDFLAGS = $(TEST_LINKING)
+
+tests_runtime_traffic_SOURCES = tests/runtime/traffic.c
+tests_runtime_traffic_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_runtime_traffic_CFLAGS = $(TEST_CFLAGS)
+tests_runtime_traffic_LDADD = $(RUNTIME_TEST_LIBS)
+tests_runtime_traffic_LDFLAGS = $(TEST_LINKING)
+
+if HAVE_CUDA
+check_PROGRAMS += tests/runtime/device_arrays
+TESTS += tests/runtime/device_arrays tests/runtime/several-gpus.sh
+tests_runtime_device_arrays_SOURCES = tests/runtime/device_arrays.c
+tests_runtime_device_arrays_CPPFLAGS = $(TEST_CPPFLAGS) $(CUDA_CFLAGS)
+tests_runtime_device_arrays_CFLAGS = $(TEST_CFLAGS)
+tests_runtime_device_arrays_LDADD = $(RUNTIME_TEST_LIBS) $(CUDA_LIBS)
+tests_runtime_device_arrays_LDFLAGS = $(TEST_LINKING)
+
+# Libtool makes a shared object only of what has a place to be installed in, as -rpath pretends.
+check_LTLIBRARIES += tests/runtime/several_gpus.la
+tests_runtime_several_gpus_la_SOURCES = tests/runtime/several_gpus.c
+tests_runtime_several_gpus_la_CPPFLAGS = $(TEST_CPPFLAGS) $(CUDA_CFLAGS)
+tests_runtime_several_gpus_la_CFLAGS = $(TEST_CFLAGS)
+tests_runtime_several_gpus_la_LIBADD = $(CUDA_LIBS)
+tests_runtime_several_gpus_la_LDFLAGS = -module -avoid-version -rpath $(pkglibdir)
+endif
