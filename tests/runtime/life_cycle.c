@@ -1,6 +1,7 @@
 /* Who starts and stops StarPU, and when. Each case begins and ends without it. */
 #include <elstar/starpu.h>
 #include <pthread.h>
+#include <unistd.h>
 
 #include "runtime/fixtures.h"
 
@@ -127,6 +128,38 @@ static void the_host_may_shut_starpu_down_first(void **state)
     assert_false(starpu_is_initialized());
 }
 
+/* Slow, so that a task that did not wait for it would overtake it. */
+static void square_slowly(void *buffers[], void *unused)
+{
+    double *values = (double *)STARPU_VECTOR_GET_PTR(buffers[0]);
+    (void)unused;
+    usleep(50000);
+    for (size_t i = 0; i < STARPU_VECTOR_GET_NX(buffers[0]); i++)
+        values[i] *= values[i];
+}
+
+static void the_hosts_tasks_take_turns_with_elstars(void **state)
+{
+    static struct starpu_codelet square = {
+        .cpu_funcs = {square_slowly}, .nbuffers = 1, .modes = {STARPU_RW}};
+    (void)state;
+    assert_int_equal(starpu_init(NULL), 0);
+    elstar_runtime *runtime = sole_runtime(NULL, ELSTAR_PLACEMENT_HOME);
+    starpu_shutdown();
+    elstar_vector *x = data_of_nans(plain_layout(runtime, 100, ELSTAR_DOUBLE))->vector;
+    assert_ok(elstar_vector_fill(x, 3));
+    for (int round = 0; round < 2; round++) {
+        struct starpu_task *task = starpu_task_create();
+        task->cl = &square;
+        assert_ok(elstar_vector_handle(x, 0, STARPU_RW, &task->handles[0]));
+        assert_int_equal(starpu_task_submit(task), 0);
+        assert_ok(elstar_vector_axpby(1, x, 1, x));
+    }
+    double sum = 0;
+    assert_ok(elstar_vector_sum(x, &sum));
+    assert_near(sum, 100 * 2 * 18 * 18, 0);
+}
+
 /* Elstar pauses a StarPU of its own, in which the host's tasks would wait for ever. */
 static void handles_are_for_the_owner_of_starpu(void **state)
 {
@@ -152,6 +185,12 @@ static void a_model_folder_that_cannot_be_made_is_an_error(void **state)
     assert_false(starpu_is_initialized());
 }
 
+/* For LeakSanitizer: a StarPU that finds no workers keeps its copy of the scheduler's name. */
+const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identifier)
+{
+    return "leak:starpu_initialize";
+}
+
 static void having_no_workers_is_an_error(void **state)
 {
     (void)state;
@@ -173,6 +212,7 @@ int main(void)
     TEST(two_threads_create_and_destroy_runtimes);
     TEST(the_hosts_starpu_keeps_its_settings_and_stays);
     TEST(the_host_may_shut_starpu_down_first);
+    TEST(the_hosts_tasks_take_turns_with_elstars);
     TEST(handles_are_for_the_owner_of_starpu);
     TEST(having_no_workers_is_an_error);
     return test_run();
