@@ -40,4 +40,5 @@ include codelets/local.mk
 include src/mesh/local.mk
 include examples/local.mk
 include examples/embedding/local.mk
+include benchmarks/local.mk
 include tests/local.mk

@@ -47,7 +47,7 @@ static elstar_status load(elstar_runtime *runtime, const struct builtin *builtin
         launch.items_per_block = launch.items_per_block ? launch.items_per_block : launch.threads;
         SCOPED char *source = NULL;
         TRY(builtin_cuda_source(builtin, precision, &source));
-        TRY(jit_cuda(runtime, d, source, builtin->name, &launch));
+        TRY(jit_cuda(runtime, d, 1, (const char *const[]){source}, builtin->name, &launch));
         (*kernel)->cuda[d] = launch;
     }
     return ELSTAR_OK;
@@ -59,6 +59,7 @@ void builtin_add_step(struct task *task, const struct builtin *builtin, elstar_p
     elstar_runtime *runtime = task->submission->runtime;
     struct kernel *kernel = NULL;
     if (task->status == ELSTAR_OK &&
-        task_try(task, load(runtime, builtin, precision, runtime_reach(runtime, task->home), &kernel)))
+        task_try(task,
+                 load(runtime, builtin, precision, runtime_reach(runtime, task->home), &kernel)))
         task_add_step(task, kernel, items, cost, arguments, argument_bytes);
 }

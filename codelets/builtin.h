@@ -43,7 +43,8 @@ elstar_status builtin_cuda_source(const struct builtin *builtin, elstar_precisio
 
 /* Adds a step, with the kernel loaded wherever the task may run. */
 void builtin_add_step(struct task *task, const struct builtin *builtin, elstar_precision precision,
-                      int64_t items, struct cost cost, const void *arguments, size_t argument_bytes);
+                      int64_t items, struct cost cost, const void *arguments,
+                      size_t argument_bytes);
 
 /* Part of an array: from `first` scalars into a buffer. A NULL buffer gives a NULL pointer. */
 struct span {
@@ -65,7 +66,8 @@ static inline void bind_span(struct task *task, size_t place, struct span span,
 }
 
 /* The place of a member in a struct of arguments, for binding. */
-#define PLACE(arguments, member) ((size_t)((const char *)&(arguments).member - (const char *)&(arguments)))
+#define PLACE(arguments, member)                                                                   \
+    ((size_t)((const char *)&(arguments).member - (const char *)&(arguments)))
 
 /* Consecutive elements of a batch, from the start of a group of lanes. */
 struct elements {

@@ -35,6 +35,28 @@ typedef unsigned long long uint64_t;
 #define INT32_MIN (-INT32_MAX - 1)
 #define INT64_MAX 0x7fffffffffffffffLL
 #define INT64_MIN (-INT64_MAX - 1)
+
+/* In C these take any numbers as doubles; NVRTC's overloads would be ambiguous. */
+#define ELSTAR_UNARY(name)                                                                         \
+    template <class A>                                                                             \
+    __device__ double name(A a)                                                                    \
+    {                                                                                              \
+        return name((double)a);                                                                    \
+    }
+#define ELSTAR_BINARY(name)                                                                        \
+    template <class A, class B>                                                                    \
+    __device__ double name(A a, B b)                                                               \
+    {                                                                                              \
+        return name((double)a, (double)b);                                                         \
+    }
+// clang-format off
+ELSTAR_UNARY(sqrt) ELSTAR_UNARY(cbrt) ELSTAR_UNARY(exp) ELSTAR_UNARY(log) ELSTAR_UNARY(log2)
+ELSTAR_UNARY(log10) ELSTAR_UNARY(sin) ELSTAR_UNARY(cos) ELSTAR_UNARY(tan) ELSTAR_UNARY(asin)
+ELSTAR_UNARY(acos) ELSTAR_UNARY(atan) ELSTAR_UNARY(sinh) ELSTAR_UNARY(cosh) ELSTAR_UNARY(tanh)
+ELSTAR_UNARY(fabs) ELSTAR_UNARY(floor) ELSTAR_UNARY(ceil) ELSTAR_UNARY(erf) ELSTAR_UNARY(tgamma)
+ELSTAR_BINARY(pow) ELSTAR_BINARY(fmax) ELSTAR_BINARY(fmin) ELSTAR_BINARY(fmod) ELSTAR_BINARY(fdim)
+ELSTAR_BINARY(atan2) ELSTAR_BINARY(hypot) ELSTAR_BINARY(copysign) ELSTAR_BINARY(remainder)
+// clang-format on
 #else
 #include <float.h>
 #include <math.h>

@@ -11,7 +11,7 @@ libcore_la_SOURCES += \
     src/runtime/task.h src/runtime/work.h \
     src/jit/cache.c src/jit/cache.h src/jit/cc.c src/jit/cc.h src/jit/describe.c src/jit/hash.h \
     src/jit/jit.c src/jit/jit.h src/jit/source.c src/jit/source.h \
-    src/plan/generate.c src/plan/plan.c src/plan/plan.h \
+    src/plan/clash.c src/plan/generate.c src/plan/plan.c src/plan/plan.h \
     src/batch/arithmetic.c src/batch/conversion.c src/batch/embedding.c src/batch/exchange.c \
     src/batch/exchange.h src/batch/homes.c src/batch/layout.c src/batch/layout.h \
     src/batch/mirror.c src/batch/numbering.c src/batch/order.c src/batch/order.h \
@@ -21,7 +21,8 @@ libcore_la_SOURCES += \
     src/operator/graph.c src/operator/operator.c src/operator/operator.h src/operator/prepare.c \
     src/operator/qfunction.c src/operator/qfunction.h src/operator/rebalance.c \
     src/operator/restriction.c src/operator/restriction.h src/operator/restriction_table.c \
-    src/operator/staged.c src/operator/term.c \
+    src/operator/staged.c src/operator/stopwatch.c src/operator/stopwatch.h src/operator/term.c \
+    src/operator/tune.c \
     src/solver/cg.c
 
 if HAVE_CUDA

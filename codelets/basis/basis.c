@@ -71,7 +71,9 @@ static void add_step(struct task *task, const struct basis_step *step, const str
     builtin_add_step(task, kernel, precision, items, cost, a, sizeof *a);
     task_bind(task, PLACE(*a, table), &step->basis->table, 0, ACCESS_READ);
     bind_span(task, PLACE(*a, at_nodes), step->at_nodes, precision,
-              !a->transposed ? ACCESS_READ : a->add ? ACCESS_UPDATE : ACCESS_WRITE);
+              !a->transposed ? ACCESS_READ
+              : a->add       ? ACCESS_UPDATE
+                             : ACCESS_WRITE);
     bind_span(task, PLACE(*a, at_points), step->at_points, precision,
               a->transposed ? ACCESS_READ : ACCESS_WRITE);
     task_bind_scratch(task, PLACE(*a, scratch), 2 * sizeof(double) * (size_t)(cube * a->lanes));
@@ -95,7 +97,8 @@ void basis_add_apply(struct task *task, const struct basis_step *step, elstar_mo
         add_contraction(task, step, &a);
 }
 
-void basis_add_transpose(struct task *task, const struct basis_step *step, elstar_mode mode, bool add)
+void basis_add_transpose(struct task *task, const struct basis_step *step, elstar_mode mode,
+                         bool add)
 {
     struct basis_arguments a = arguments_for(step, mode);
     a.transposed = true;

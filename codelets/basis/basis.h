@@ -28,8 +28,8 @@ void basis_add_transpose(struct task *task, const struct basis_step *step, elsta
 /* A derivative's direction, or this. */
 enum { NO_DERIVATIVE = -1 };
 
-/* Adds to one component of the element matrices' diagonals. `at_points` is the qfunction's output in
- * `test_mode`, for a unit input in that component and `trial_direction`. */
+/* Adds to one component of the element matrices' diagonals. `at_points` is the qfunction's output
+ * in `test_mode`, for a unit input in that component and `trial_direction`. */
 void basis_add_diagonal(struct task *task, const struct basis_step *step, elstar_mode test_mode,
                         int component, int trial_direction);
 

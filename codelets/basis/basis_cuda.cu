@@ -1,5 +1,5 @@
-/* The basis family's CUDA kernels. The contraction is compiled for each DIMENSION, NODES and POINTS,
- * with GROUPS arrays in a block; the others are compiled once, without those. */
+/* The basis family's CUDA kernels. The contraction is compiled for each DIMENSION, NODES and
+ * POINTS, with GROUPS arrays in a block; the others are compiled once, without those. */
 #include "codelets/basis/basis_kernel.h"
 
 #ifdef GROUPS
@@ -15,7 +15,12 @@ constexpr int PX = DIMENSION > 1 ? NODES : 1, PY = DIMENSION > 2 ? NODES : 1;
 constexpr int QX = DIMENSION > 1 ? POINTS : 1, QY = DIMENSION > 2 ? POINTS : 1;
 constexpr int MATRIX = NODES * POINTS;
 
-/* out += matrix in, or its transpose. An axis that is not there has sizes of 1 and no matrix. */
+/* Nodes come and go as lines along y. Without that axis, they are copied as lines along z. */
+constexpr bool HAS_Y = DIMENSION > 2;
+constexpr int NODAL_LINES = HAS_Y ? NODES * NODES : PX, CONTRACTED = HAS_Y ? POINTS : NODES;
+constexpr int NODAL_STRIDE = HAS_Y ? ROW : PLANE;
+
+/* out += matrix in, or its transpose. Along an axis that is not there, out += in. */
 template <bool Present, bool Transposed, int In, int Out>
 ELSTAR_STAGE void contract(const scalar *matrix, const scalar (&in)[In], scalar (&out)[Out])
 {
@@ -23,7 +28,8 @@ ELSTAR_STAGE void contract(const scalar *matrix, const scalar (&in)[In], scalar 
     for (int o = 0; o < Out; o++) {
         ELSTAR_UNROLL
         for (int i = 0; i < In; i++)
-            out[o] += Present ? matrix[Transposed ? i * Out + o : o * In + i] * in[i] : in[i];
+            if (Present || i == o)
+                out[o] += Present ? matrix[Transposed ? i * Out + o : o * In + i] * in[i] : in[i];
     }
 }
 
@@ -53,7 +59,7 @@ ELSTAR_STAGE void pass(const scalar *matrix, const scalar *from, int from_stride
     store(out, to, to_stride);
 }
 
-ELSTAR_CUDA_KERNEL(GROUPS * LINES) basis_contract(const basis_arguments a)
+ELSTAR_CUDA_KERNEL(GROUPS *LINES) basis_contract(const basis_arguments a)
 {
     extern __shared__ scalar shared[]; /* the table's matrices, then a cube for each group */
     for (int i = threadIdx.x; i < BASIS_MATRIX_COUNT * MATRIX; i += GROUPS * LINES)
@@ -64,49 +70,54 @@ ELSTAR_CUDA_KERNEL(GROUPS * LINES) basis_contract(const basis_arguments a)
     const uint32_t array = blockIdx.x * GROUPS + threadIdx.x / LINES;
     const int element = array / a.components, c = array % a.components;
     const bool valid = element < a.count;
-    const bool on_y = valid && line < PX * NODES, on_x = valid && line < QY * NODES,
+    const bool on_y = valid && line < NODAL_LINES, on_x = valid && line < QY * NODES,
                on_z = valid && line < QX * QY;
     constexpr int N = PX * PY * NODES, Q = QX * QY * POINTS;
     const auto nodes = elstar_element(element, a.node_arrays * N, a.count, a.lanes);
     const auto points = elstar_element(element, a.point_arrays * Q, a.count, a.lanes);
-    scalar *at_nodes = (scalar *)a.at_nodes + nodes.first +
-                       ((a.first_node_array + c) * N + line / PX * PX * PY + line % PX) * nodes.stride;
+    scalar *at_nodes =
+        (scalar *)a.at_nodes + nodes.first +
+        ((a.first_node_array + c) * N + line / PX * PX * PY + line % PX) * nodes.stride;
     scalar *cube = shared + BASIS_MATRIX_COUNT * MATRIX + threadIdx.x / LINES * CUBE;
     scalar *y_line = cube + line / PX * PLANE + line % PX;
     scalar *x_line = cube + line / QY * PLANE + line % QY * ROW;
     scalar *z_line = cube + line / QX * ROW + line % QX;
 
-    scalar nodal[PY] = {};
+    scalar nodal[NODES] = {};
     if (on_y && !a.transposed)
         load(nodal, at_nodes, PX * nodes.stride);
     for (int t = 0; t < a.terms; t++) {
-        const scalar *x = shared + a.matrices[t][0] * MATRIX, *y = shared + a.matrices[t][1] * MATRIX;
+        const scalar *x = shared + a.matrices[t][0] * MATRIX,
+                     *y = shared + a.matrices[t][1] * MATRIX;
         const scalar *z = shared + a.matrices[t][DIMENSION - 1] * MATRIX;
-        scalar *at_points = (scalar *)a.at_points + points.first +
-                            ((a.first_point_array + t * a.term_stride + c) * Q + line) * points.stride;
-        scalar along_y[QY] = {};
+        scalar *at_points =
+            (scalar *)a.at_points + points.first +
+            ((a.first_point_array + t * a.term_stride + c) * Q + line) * points.stride;
+        scalar along_y[CONTRACTED] = {};
         if (a.transposed) {
             if (on_z)
-                pass<true, true, POINTS, NODES>(z, at_points, QX * QY * points.stride, z_line, PLANE);
+                pass<true, true, POINTS, NODES>(z, at_points, QX * QY * points.stride, z_line,
+                                                PLANE);
             __syncthreads();
             if (on_x)
                 pass<(DIMENSION > 1), true, QX, PX>(x, x_line, 1, x_line, 1);
             __syncthreads();
             if (on_y) {
-                load(along_y, y_line, ROW);
-                contract<(DIMENSION > 2), true>(y, along_y, nodal);
+                load(along_y, y_line, NODAL_STRIDE);
+                contract<HAS_Y, true>(y, along_y, nodal);
             }
         } else {
             if (on_y) {
-                contract<(DIMENSION > 2), false>(y, nodal, along_y);
-                store(along_y, y_line, ROW);
+                contract<HAS_Y, false>(y, nodal, along_y);
+                store(along_y, y_line, NODAL_STRIDE);
             }
             __syncthreads();
             if (on_x)
                 pass<(DIMENSION > 1), false, PX, QX>(x, x_line, 1, x_line, 1);
             __syncthreads();
             if (on_z)
-                pass<true, false, NODES, POINTS>(z, z_line, PLANE, at_points, QX * QY * points.stride);
+                pass<true, false, NODES, POINTS>(z, z_line, PLANE, at_points,
+                                                 QX * QY * points.stride);
         }
         __syncthreads();
     }

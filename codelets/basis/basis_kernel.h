@@ -68,19 +68,21 @@ struct basis_pairs_arguments {
     int32_t components, response_arrays, trial_component;
 };
 
-ELSTAR_STAGE double basis_shape(const struct basis_pairs_arguments *a, const struct basis_side *side,
-                                int32_t point, int32_t node)
+ELSTAR_STAGE double basis_shape(const struct basis_pairs_arguments *a,
+                                const struct basis_side *side, int32_t point, int32_t node)
 {
     if (!side->table)
         return point == node;
     double value = 1;
     for (int32_t axis = 0; axis < a->dimension; axis++, point /= a->points, node /= side->nodes)
-        value *= side->table[((axis == side->direction) * a->points + point % a->points) * side->nodes +
-                             node % side->nodes];
+        value *=
+            side->table[((axis == side->direction) * a->points + point % a->points) * side->nodes +
+                        node % side->nodes];
     return value;
 }
 
-ELSTAR_STAGE void basis_pairs_one(const struct basis_pairs_arguments *a, int32_t element, bool single)
+ELSTAR_STAGE void basis_pairs_one(const struct basis_pairs_arguments *a, int32_t element,
+                                  bool single)
 {
     const int32_t points = a->points_per_element;
     const struct elstar_element_view response =

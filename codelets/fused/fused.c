@@ -41,14 +41,12 @@ elstar_status fused_source(const struct plan *plan, const struct fused_shape *sh
 static elstar_status check_fusable(const struct plan *plan)
 {
     if (plan->dimension == 0)
-        return FAIL(ELSTAR_ERROR_COMPILE, "no field has a basis, so there is nothing to fuse");
+        return FAIL(ELSTAR_ERROR_COMPILE,
+                    "no field has a basis, and the points form no line, square or cube");
     if (plan->field_count + plan->call_count > FUSED_MOST_OPERANDS)
         return FAIL(ELSTAR_ERROR_COMPILE, "a fused kernel takes %d fields and qfunctions together",
                     FUSED_MOST_OPERANDS);
-    for (int i = 0; i < plan->call_count; i++)
-        if (!plan->calls[i].source)
-            return FAIL(ELSTAR_ERROR_COMPILE, "qfunction %s has no source", plan->calls[i].name);
-    return ELSTAR_OK;
+    return plan_check_sources(plan);
 }
 
 static elstar_status load_cpu(elstar_runtime *runtime, const struct plan *plan,
@@ -62,28 +60,45 @@ static elstar_status load_cpu(elstar_runtime *runtime, const struct plan *plan,
     return jit_cpu(runtime, source, "elstar_fused", (void **)&kernel->kernel.cpu);
 }
 
-static elstar_status load_cuda(elstar_runtime *runtime, const struct plan *plan, int lanes,
-                               int device, struct cuda_launch *loaded)
+elstar_status fused_load_variants(elstar_runtime *runtime, const struct plan *plan, int lanes,
+                                  int device, int count, const struct fused_variant *variants,
+                                  struct cuda_launch *launches)
 {
-    struct fused_shape shape;
-    SCOPED char *source = NULL;
-    TRY(fused_shape_choose(plan, &runtime_device(runtime, device)->card, lanes, &shape));
-    TRY(fused_source(plan, &shape, &source));
-    struct cuda_launch launch = {.threads = shape.threads,
-                                 .items_per_block = shape.elements,
-                                 .shared_bytes = shape.shared_bytes};
-    TRY(jit_cuda(runtime, device, source, "elstar_fused", &launch));
-    *loaded = launch;
-    return ELSTAR_OK;
+    SCOPED char **sources = NULL;
+    TRY(ALLOCATE(sources, count));
+    elstar_status status = ELSTAR_OK;
+    for (int i = 0; status == ELSTAR_OK && i < count; i++) {
+        struct fused_shape shape;
+        status = fused_shape_choose(plan, &runtime_device(runtime, device)->card, lanes,
+                                    variants[i], &shape);
+        if (status == ELSTAR_OK)
+            status = fused_source(plan, &shape, &sources[i]);
+        launches[i] = (struct cuda_launch){
+            .threads = shape.threads,
+            .items_per_block = shape.elements,
+            .shared_bytes = shape.shared_bytes,
+            .starts_early =
+                runtime_device(runtime, device)->card.architecture >= 90 && !getenv("K_NOPDL")};
+    }
+    if (status == ELSTAR_OK)
+        status = jit_cuda(runtime, device, count, (const char *const *)sources, "elstar_fused",
+                          launches);
+    for (int i = 0; i < count; i++) {
+        free(sources[i]);
+        if (status != ELSTAR_OK)
+            launches[i].function = NULL;
+    }
+    return status;
 }
 
 elstar_status fused_load(elstar_runtime *runtime, const struct plan *plan, int lanes,
                          device_set devices, struct fused_kernel *kernel)
 {
     TRY(check_fusable(plan));
+    const struct fused_variant variant = fused_variant_default(plan);
     for (int d = 0; d < runtime->machine.device_count; d++)
         if (device_set_has(devices & runtime->machine.gpus, d) && !kernel->kernel.cuda[d].function)
-            TRY(load_cuda(runtime, plan, lanes, d, &kernel->kernel.cuda[d]));
+            TRY(fused_load_variants(runtime, plan, lanes, d, 1, &variant, &kernel->kernel.cuda[d]));
     if ((devices & runtime->machine.cpus) && !kernel->kernel.cpu)
         TRY(load_cpu(runtime, plan, kernel));
     return ELSTAR_OK;
@@ -94,7 +109,8 @@ void fused_add(struct task *task, const struct fused_kernel *kernel, const struc
                const struct fused_binding *bindings)
 {
     const int count = plan->field_count + plan->call_count;
-    const size_t bytes = sizeof(struct fused_arguments) + (size_t)count * sizeof(struct fused_operand);
+    const size_t bytes =
+        sizeof(struct fused_arguments) + (size_t)count * sizeof(struct fused_operand);
     if (first >= end)
         return;
     SCOPED struct fused_arguments *a = memory_allocate(1, bytes);
@@ -107,10 +123,10 @@ void fused_add(struct task *task, const struct fused_kernel *kernel, const struc
     for (int i = 0; i < plan->call_count; i++)
         task_try(task, outcome_watch(task->submission->outcome, plan->calls[i].name, &a->fault));
     for (int i = 0; i < count; i++)
-        a->operands[i] = (struct fused_operand){
-            .component_stride = bindings[i].component_stride,
-            .masked = bindings[i].masked ? ELSTAR_ENTRY_CONSTRAINED : 0,
-            .stored = bindings[i].stores ? ELSTAR_ENTRY_SOLE : 0};
+        a->operands[i] =
+            (struct fused_operand){.component_stride = bindings[i].component_stride,
+                                   .masked = bindings[i].masked ? ELSTAR_ENTRY_CONSTRAINED : 0,
+                                   .stored = bindings[i].stores ? ELSTAR_ENTRY_SOLE : 0};
     const struct cost cost = {plan_bytes(plan) * (end - first), plan_flops(plan) * (end - first)};
     task_add_step(task, &kernel->kernel, end - first, cost, a, bytes);
     task_bind_scratch(task, PLACE(*a, scratch), kernel->scratch_bytes);

@@ -17,9 +17,15 @@ int fused_cpu_lanes(elstar_precision precision);
 /* For a GPU with `shape`, and for the CPU with NULL. */
 elstar_status fused_source(const struct plan *plan, const struct fused_shape *shape, char **source);
 
-/* Adds what is missing for these devices. ELSTAR_ERROR_COMPILE says why the plan cannot be fused. */
+/* Adds what is missing for these devices. ELSTAR_ERROR_COMPILE says why the plan cannot be fused.
+ */
 elstar_status fused_load(elstar_runtime *runtime, const struct plan *plan, int lanes,
                          device_set devices, struct fused_kernel *kernel);
+
+/* For one GPU, compiled side by side. */
+elstar_status fused_load_variants(elstar_runtime *runtime, const struct plan *plan, int lanes,
+                                  int device, int count, const struct fused_variant *variants,
+                                  struct cuda_launch *launches);
 
 struct fused_binding {
     const struct buffer *data, *table;

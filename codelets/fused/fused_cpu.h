@@ -1,6 +1,7 @@
 /* The fused CPU kernel: the stages, strung together for the fields that the generator lists as
  *
- *     X(number, kind, components, table, value, gradient, nodes, folded, collocated, matrices)
+ *     X(number, kind, components, table, value, gradient, nodes, folded, collocated, linear,
+ * matrices)
  *
  * Compiled at run time. */
 #ifndef FUSED_LOCALITY
@@ -16,8 +17,10 @@
 #define FUSED_ARRAYS(n, kind, C, table, value, gradient, P, ...)                                   \
     fused_lane cell_##n[kind == FUSED_TENSOR ? C * 2 * FUSED_QZ * FUSED_PER_PLANE(P) : 1];         \
     fused_lane plane_##n[kind == FUSED_TENSOR ? C * 3 * FUSED_QY * P : 1];                         \
-    fused_entries offsets_##n[table ? (table == FUSED_TABLE_PER_NODE ? 1 : C) * FUSED_NODES(kind, P) : 1]; \
-    fused_flags kept_##n[table ? (table == FUSED_TABLE_PER_NODE ? 1 : C) * FUSED_NODES(kind, P) : 1]; \
+    fused_entries                                                                                  \
+        offsets_##n[table ? (table == FUSED_TABLE_PER_NODE ? 1 : C) * FUSED_NODES(kind, P) : 1];   \
+    fused_flags                                                                                    \
+        kept_##n[table ? (table == FUSED_TABLE_PER_NODE ? 1 : C) * FUSED_NODES(kind, P) : 1];      \
     fused_lane staging_##n[table ? 1 : C * FUSED_NODES(kind, P)];
 
 struct fused_scratch {
@@ -29,9 +32,9 @@ const size_t elstar_fused_scratch_bytes = sizeof(struct fused_scratch);
 #define FUSED_DECLARE_CALL(n, ...) ELSTAR_DECLARE_CALL(n);
 ELSTAR_CALLS(FUSED_DECLARE_CALL)
 
-#define FUSED_FIELD(n, kind, C, table, value, gradient, P, folded, collocated, matrices)           \
+#define FUSED_FIELD(n, kind, C, table, value, gradient, P, folded, collocated, linear, matrices)   \
     fused_lane line_##n[kind == FUSED_TENSOR ? C * 4 * FUSED_QX : 1];                              \
-    const struct fused_basis basis_##n = {P, ELSTAR_POINTS, folded, collocated, matrices};         \
+    const struct fused_basis basis_##n = {P, ELSTAR_POINTS, folded, collocated, linear, matrices}; \
     const struct fused_field field_##n = {kind,                                                    \
                                           C,                                                       \
                                           table,                                                   \
@@ -54,7 +57,7 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
 #define FUSED_OPEN_SINK(n, ...) FUSED_OPEN(n, true)
 #define FUSED_CLOSE_SINK(n, ...) fused_close_sink(field_##n, group, &a->operands[n]);
 #define FUSED_PREFETCH(n, is_sink)                                                                 \
-    fused_prefetch(field_##n, state_##n, group, &a->operands[n], k * FUSED_QY + j, is_sink);
+    fused_prefetch(field_##n, state_##n, group, &a->operands[n], k *FUSED_QY + j, is_sink);
 #define FUSED_PREFETCH_SOURCE(n, ...) FUSED_PREFETCH(n, false)
 #define FUSED_PREFETCH_SINK(n, ...) FUSED_PREFETCH(n, true)
 #define FUSED_CELL_IN(n, ...) fused_cell_in(field_##n, state_##n);
@@ -115,12 +118,12 @@ void elstar_fused(const void *arguments)
     const struct fused_arguments *a = arguments;
     for (int32_t start = a->first; start < a->end; start += FUSED_LANES) {
         const int32_t left = a->end - start;
-        const struct fused_group group = {
-            .arguments = a,
-            .start = start,
-            .width = left < FUSED_LANES ? left : FUSED_LANES,
-            .native = a->lanes == FUSED_LANES && left >= FUSED_LANES,
-            .has_next = a->lanes == FUSED_LANES && left >= 2 * FUSED_LANES};
+        const struct fused_group group = {.arguments = a,
+                                          .start = start,
+                                          .width = left < FUSED_LANES ? left : FUSED_LANES,
+                                          .native = a->lanes == FUSED_LANES && left >= FUSED_LANES,
+                                          .has_next =
+                                              a->lanes == FUSED_LANES && left >= 2 * FUSED_LANES};
         fused_do_group(a, &group, a->scratch ELSTAR_CALLS(FUSED_CONTEXT));
     }
 }

@@ -26,7 +26,8 @@ enum {
 };
 
 #define FUSED_NODES(kind, P)                                                                       \
-    ((kind) == FUSED_TENSOR   ? (P) * (ELSTAR_DIMENSION > 1 ? (P) : 1) * (ELSTAR_DIMENSION > 2 ? (P) : 1) \
+    ((kind) == FUSED_TENSOR                                                                        \
+         ? (P) * (ELSTAR_DIMENSION > 1 ? (P) : 1) * (ELSTAR_DIMENSION > 2 ? (P) : 1)               \
      : (kind) == FUSED_POINTS ? FUSED_ALL_POINTS                                                   \
                               : 1)
 #define FUSED_PER_PLANE(P) ((P) * (ELSTAR_DIMENSION > 1 ? (P) : 1))
@@ -62,7 +63,7 @@ struct fused_state {
 
 ELSTAR_STAGE struct fused_basis fused_axis(const struct fused_basis basis, int axis)
 {
-    return axis < ELSTAR_DIMENSION ? basis : (struct fused_basis){1, 1, false, true, 0};
+    return axis < ELSTAR_DIMENSION ? basis : (struct fused_basis){1, 1, false, true, false, 0};
 }
 
 ELSTAR_STAGE bool fused_has(const struct fused_field f, int axis)
@@ -80,8 +81,9 @@ ELSTAR_STAGE fused_lane *fused_cell(const struct fused_field f, int c, int chann
 /* Where nodes are points, a plane of the cell needs no contraction and is used where it is. */
 ELSTAR_STAGE fused_lane *fused_plane(const struct fused_field f, int c, int channel, int k)
 {
-    return f.y.collocated && channel != FUSED_DY ? fused_cell(f, c, channel, k)
-                                                 : f.plane + (c * 3 + channel) * FUSED_QY * f.x.nodes;
+    return f.y.collocated && channel != FUSED_DY
+               ? fused_cell(f, c, channel, k)
+               : f.plane + (c * 3 + channel) * FUSED_QY * f.x.nodes;
 }
 
 /* `direction` is -1 for the values. */
@@ -105,7 +107,8 @@ static bool fused_read_table(const struct fused_group *group, const struct fused
                              int count, bool is_sink, fused_entries *offsets, fused_flags *kept)
 {
     const fused_entries *entries =
-        group->native ? (const fused_entries *)(operand->table + (int64_t)group->start * count) : offsets;
+        group->native ? (const fused_entries *)(operand->table + (int64_t)group->start * count)
+                      : offsets;
     fused_flags present = ~(fused_flags){0};
     for (int lane = 0; !group->native && lane < FUSED_LANES; lane++) {
         const struct elstar_element_view view = fused_lane_view(group, lane, count);
@@ -154,14 +157,16 @@ ELSTAR_STAGE int fused_entry_count(const struct fused_field f)
     return f.nodes * (f.table == FUSED_TABLE_PER_SCALAR ? f.components : 1);
 }
 
-ELSTAR_STAGE struct fused_state fused_open(const struct fused_field f, const struct fused_group *group,
+ELSTAR_STAGE struct fused_state fused_open(const struct fused_field f,
+                                           const struct fused_group *group,
                                            const struct fused_operand *operand, bool is_sink)
 {
     struct fused_state state = {.vector = operand->data,
                                 .component_stride = operand->component_stride};
     const int items = f.components * f.nodes;
     if (f.table != FUSED_NO_TABLE) {
-        state.masked = fused_read_table(group, operand, fused_entry_count(f), is_sink, f.offsets, f.kept);
+        state.masked =
+            fused_read_table(group, operand, fused_entry_count(f), is_sink, f.offsets, f.kept);
     } else if (f.kind != FUSED_WEIGHT) {
         state.array = group->native ? (fused_stored *)(state.vector + (int64_t)group->start * items)
                                     : f.staging;
@@ -182,7 +187,8 @@ ELSTAR_STAGE void fused_close_sink(const struct fused_field f, const struct fuse
 ELSTAR_STAGE fused_lane fused_apply_mask(const struct fused_field f, const struct fused_state s,
                                          int entry, fused_lane value)
 {
-    return s.masked ? (fused_lane)((fused_mask)value & __builtin_convertvector(f.kept[entry], fused_mask))
+    return s.masked ? (fused_lane)((fused_mask)value &
+                                   __builtin_convertvector(f.kept[entry], fused_mask))
                     : value;
 }
 
@@ -202,14 +208,15 @@ ELSTAR_STAGE fused_lane fused_read(const struct fused_field f, const struct fuse
     if (f.table == FUSED_NO_TABLE)
         return s.array[c * f.nodes + node];
     const int entry = f.table == FUSED_TABLE_PER_SCALAR ? c * f.nodes + node : node;
-    const elstar_scalar *from = s.vector + (f.table == FUSED_TABLE_PER_NODE ? c * s.component_stride : 0);
+    const elstar_scalar *from =
+        s.vector + (f.table == FUSED_TABLE_PER_NODE ? c * s.component_stride : 0);
     const uint32_t *offsets = (const uint32_t *)&f.offsets[entry];
 #define FUSED_AT(lane) from[offsets[lane]]
     return fused_apply_mask(f, s, entry, (fused_lane){FUSED_EACH_LANE(FUSED_AT)});
 }
 
-ELSTAR_STAGE void fused_write(const struct fused_field f, const struct fused_state s, int c, int node,
-                              fused_lane value)
+ELSTAR_STAGE void fused_write(const struct fused_field f, const struct fused_state s, int c,
+                              int node, fused_lane value)
 {
     if (f.table == FUSED_NO_TABLE) {
         fused_stored *place = &s.array[c * f.nodes + node];
@@ -230,8 +237,8 @@ ELSTAR_STAGE void fused_write(const struct fused_field f, const struct fused_sta
 /* One line's part of what the next group will read. Spread like this, the memory works while the
  * core contracts. */
 ELSTAR_STAGE void fused_prefetch(const struct fused_field f, const struct fused_state s,
-                                 const struct fused_group *group, const struct fused_operand *operand,
-                                 int line, bool is_sink)
+                                 const struct fused_group *group,
+                                 const struct fused_operand *operand, int line, bool is_sink)
 {
     enum { LINES = FUSED_QY * FUSED_QZ, CACHE_LINE = 64 };
     if (f.kind == FUSED_WEIGHT || !group->has_next)
@@ -245,8 +252,8 @@ ELSTAR_STAGE void fused_prefetch(const struct fused_field f, const struct fused_
         return;
     }
     const int count = fused_entry_count(f) * FUSED_LANES, per_line = count / LINES;
-    const uint32_t *next = operand->table + (int64_t)group->start * fused_entry_count(f) + count +
-                           line * per_line;
+    const uint32_t *next =
+        operand->table + (int64_t)group->start * fused_entry_count(f) + count + line * per_line;
     for (int i = 0; !is_sink && i < per_line; i += CACHE_LINE / 4)
         __builtin_prefetch(next + count + i, 0, FUSED_LOCALITY);
     for (int i = 0; i < per_line; i += FUSED_SAMPLE)
@@ -341,8 +348,8 @@ ELSTAR_STAGE void fused_line_out(const struct fused_field f, int k, int j)
 {
     const int P = f.x.nodes;
     for (int c = 0; f.kind == FUSED_TENSOR && c < f.components; c++) {
-        fused_project(f.x, f.value >= 0, fused_line(f, c, -1), fused_has(f, 0), fused_line(f, c, 0), 1,
-                      fused_plane(f, c, FUSED_PLAIN, k) + j * P, 1);
+        fused_project(f.x, f.value >= 0, fused_line(f, c, -1), fused_has(f, 0), fused_line(f, c, 0),
+                      1, fused_plane(f, c, FUSED_PLAIN, k) + j * P, 1);
         ELSTAR_UNROLL
         for (int axis = 1; axis < 3; axis++)
             if (fused_has(f, axis))
@@ -353,8 +360,8 @@ ELSTAR_STAGE void fused_line_out(const struct fused_field f, int k, int j)
 
 /* ---- One point ---- */
 
-ELSTAR_STAGE void fused_point_in(const struct fused_field f, const struct fused_state s, int k, int j,
-                                 int i, fused_lane *values)
+ELSTAR_STAGE void fused_point_in(const struct fused_field f, const struct fused_state s, int k,
+                                 int j, int i, fused_lane *values)
 {
     if (f.kind == FUSED_WEIGHT) {
         const elstar_scalar across = (ELSTAR_DIMENSION > 1 ? fused_weight(f.x, j) : 1) *
@@ -368,7 +375,8 @@ ELSTAR_STAGE void fused_point_in(const struct fused_field f, const struct fused_
             values[f.value + c] =
                 f.kind == FUSED_TENSOR
                     ? fused_line(f, c, -1)[i]
-                    : fused_read(f, s, c, f.kind == FUSED_POINTS ? (k * FUSED_QY + j) * FUSED_QX + i : 0);
+                    : fused_read(f, s, c,
+                                 f.kind == FUSED_POINTS ? (k * FUSED_QY + j) * FUSED_QX + i : 0);
         ELSTAR_UNROLL
         for (int axis = 0; axis < ELSTAR_DIMENSION; axis++)
             if (f.gradient >= 0)
@@ -376,8 +384,8 @@ ELSTAR_STAGE void fused_point_in(const struct fused_field f, const struct fused_
     }
 }
 
-ELSTAR_STAGE void fused_point_out(const struct fused_field f, const struct fused_state s, int k, int j,
-                                  int i, const fused_lane *values)
+ELSTAR_STAGE void fused_point_out(const struct fused_field f, const struct fused_state s, int k,
+                                  int j, int i, const fused_lane *values)
 {
     ELSTAR_UNROLL
     for (int c = 0; c < f.components; c++) {

@@ -1,6 +1,7 @@
 /* The fused CUDA kernel: the stages, strung together for the fields that the generator lists as
  *
- *     X(number, kind, components, table, value, gradient, nodes, folded, collocated, matrices)
+ *     X(number, kind, components, table, value, gradient, nodes, folded, collocated, linear,
+ * matrices)
  *
  * Compiled at run time. */
 #include "codelets/fused/fused_cuda_stages.cuh"
@@ -9,6 +10,8 @@
 ELSTAR_CALLS(FUSED_DECLARE_CALL)
 
 #define FUSED_FIELD(n, ...) field<n, __VA_ARGS__> field_##n{a.operands[n], elements};
+#define FUSED_START_BULK_COPY(n, ...) field_##n.start_bulk_copy();
+#define FUSED_TAKE_TABLE(n, source) field_##n.take_table(field_##source);
 #define FUSED_PREFETCH_ARRAY(n, ...) field_##n.prefetch_array();
 #define FUSED_PREFETCH_TABLE(n, ...) field_##n.prefetch_table();
 #define FUSED_READ_TABLE(n, ...) field_##n.read_table();
@@ -18,6 +21,7 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
 #define FUSED_Z_IN(n, ...) field_##n.z_in();
 #define FUSED_POINT_IN(n, ...) field_##n.point_in(k, values);
 #define FUSED_POINT_OUT(n, ...) field_##n.point_out(k, values);
+#define FUSED_OR_IS_AT_POINTS(n, kind, ...) || kind == FUSED_POINTS
 #define FUSED_Z_OUT(n, ...) field_##n.z_out();
 #define FUSED_X_OUT(n, ...) field_##n.x_out();
 #define FUSED_Y_OUT_AND_SCATTER(n, ...) field_##n.y_out_and_scatter();
@@ -28,7 +32,8 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
     {                                                                                              \
         const scalar *const in[] = {FUSED_LIST inputs};                                            \
         scalar *const out[] = {FUSED_LIST outputs};                                                \
-        if (const int result = elstar_call_##n(a.operands[ELSTAR_FIELD_COUNT + n].data, 1, in, out)) \
+        if (const int result =                                                                     \
+                elstar_call_##n(a.operands[ELSTAR_FIELD_COUNT + n].data, 1, in, out))              \
             fault = result;                                                                        \
     }
 
@@ -40,22 +45,22 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
     ELSTAR_SOURCES(FUSED_FIELD)
     ELSTAR_SINKS(FUSED_FIELD)
 
-    if (ELSTAR_PREFETCH == 1) {
-        ELSTAR_SOURCES(FUSED_PREFETCH_ARRAY)
-    }
+    bulk_copies::begin();
+    ELSTAR_SOURCES(FUSED_START_BULK_COPY)
     ELSTAR_SOURCES(FUSED_READ_TABLE)
     ELSTAR_SOURCES(FUSED_PREFETCH_TABLE)
     ELSTAR_SOURCES(FUSED_GATHER)
     ELSTAR_SOURCES(FUSED_Y_IN)
-    if (ELSTAR_PREFETCH == 2) {
-        ELSTAR_SOURCES(FUSED_PREFETCH_ARRAY)
-    }
+    ELSTAR_SOURCES(FUSED_PREFETCH_ARRAY)
     __syncthreads();
     ELSTAR_SOURCES(FUSED_X_IN)
     __syncthreads();
     if (threadIdx.x < ELEMENTS * COLUMNS) {
         int fault = 0;
         ELSTAR_SOURCES(FUSED_Z_IN)
+        if (false ELSTAR_SINKS(FUSED_OR_IS_AT_POINTS))
+            elstar_await_previous();
+        bulk_copies::wait();
         ELSTAR_UNROLL
         for (int k = 0; k < Q; k++) {
             scalar values[ELSTAR_VALUES_PER_POINT];
@@ -67,9 +72,10 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
         if (fault != 0)
             *a.fault = fault;
     }
-    ELSTAR_SINKS(FUSED_READ_TABLE)
+    ELSTAR_TABLES_OF_SINKS(FUSED_READ_TABLE, FUSED_TAKE_TABLE)
     __syncthreads();
     ELSTAR_SINKS(FUSED_X_OUT)
     __syncthreads();
+    elstar_await_previous();
     ELSTAR_SINKS(FUSED_Y_OUT_AND_SCATTER)
 }

@@ -6,8 +6,8 @@
  * dimension lacks are y, then x.
  *
  * Shared memory is a stack of planes for each element. A tensor field has up to three channels for
- * each component, of `depth` planes each: plain, d/dy and d/dx. Sinks lie over sources. That needs no
- * barrier, because around the points each thread keeps to its own column of the stack. */
+ * each component, of `depth` planes each: plain, d/dy and d/dx. Sinks lie over sources. That needs
+ * no barrier, because around the points each thread keeps to its own column of the stack. */
 #include "codelets/fused/fused_kernel.h"
 
 typedef elstar_scalar fused_lane;
@@ -26,21 +26,59 @@ constexpr int QX = DIMENSION > 1 ? Q : 1, QY = DIMENSION > 2 ? Q : 1, COLUMNS = 
 constexpr int ELEMENTS = ELSTAR_ELEMENTS, THREADS = ELSTAR_THREADS, LANES = ELSTAR_LANES;
 constexpr int ROW = ELSTAR_ROW_STRIDE, PLANE = ELSTAR_PLANE_STRIDE, STACK = ELSTAR_ELEMENT_STRIDE;
 
-/* Where a tensor field's z-lines are while the qfunctions run; as enum holding in fused_shape.h. */
-enum { HOLD_POINTS, HOLD_NODES, HOLD_IN_SHARED };
+/* As enum holding and enum fetch in fused_shape.h. */
+enum { HOLD_POINTS, HOLD_NODES, HOLD_IN_SHARED, HOLD_CORNERS };
+enum { FETCH_AT_USE, FETCH_TO_CACHE, FETCH_BULK };
 
 constexpr int HOLDINGS[] = {ELSTAR_HOLDINGS}, FIRST_PLANES[] = {ELSTAR_FIRST_PLANES},
-              DEPTHS[] = {ELSTAR_DEPTHS};
+              DEPTHS[] = {ELSTAR_DEPTHS}, BULK_PLACES[] = {ELSTAR_BULK_PLACES};
 
-extern __shared__ scalar shared[];
+extern __shared__ __align__(16) scalar shared[];
+
+/* A thread's line among `Inner` by `Outer` lines for each element. The quotients are a
+ * multiplication each; the compiler's own take eight instructions, because it works in 16 bits for
+ * so small a range. */
+template <int Inner, int Outer>
+struct place {
+    int e, within, outer, inner;
+
+    template <int Divisor>
+    static ELSTAR_STAGE int divide(unsigned line)
+    {
+        return Divisor == 1 ? line : __umulhi(line, 0xffffffffU / Divisor + 1);
+    }
+
+    ELSTAR_STAGE explicit place(unsigned line)
+        : e(divide<Inner * Outer>(line)), within(line - e * Inner * Outer),
+          outer(divide<Inner>(within)), inner(within - outer * Inner)
+    {
+    }
+};
+
+/* An element's items in an element array, from one of them on. */
+template <class Item>
+struct items {
+    Item *first;
+    int stride;
+
+    ELSTAR_STAGE Item &operator[](int i) const
+    {
+        return first[i * stride];
+    }
+};
 
 struct block {
     int first, end, count;
 
     /* Places past the last element repeat it, so that the qfunction sees only real data. */
-    ELSTAR_STAGE elstar_element_view view(int e, int items) const
+    template <class Item>
+    ELSTAR_STAGE items<Item> view(Item *array, int e, int per_element, int from) const
     {
-        return elstar_element(min(first + e, end - 1), items, count, LANES);
+        const auto own = elstar_element(min(first + e, end - 1), per_element, count, LANES);
+        Item *address = array + (own.first + from * own.stride);
+        asm("" : "+l"(address)); /* so that the other items are constant offsets from it */
+        __builtin_assume(__isGlobal(address));
+        return {address, own.stride};
     }
 
     ELSTAR_STAGE bool has(int e) const
@@ -59,30 +97,98 @@ ELSTAR_STAGE void prefetch(const Item *array, int items, int first, int end)
     const uint64_t to = (uint64_t)(array + (int64_t)min(first + ELEMENTS, end) * items) & ~15ULL;
 #if __CUDA_ARCH__ >= 900
     if (threadIdx.x == THREADS - 1 && from < to)
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from), "r"((uint32_t)(to - from)));
+        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from),
+                     "r"((uint32_t)(to - from)));
 #else
     for (uint64_t address = from + 128 * threadIdx.x; address < to; address += 128 * THREADS)
         asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
 #endif
 }
 
+/* Stores if `flags` is ELSTAR_ENTRY_SOLE, adds if it is 0, and else does nothing. With predicates,
+ * since a branch for each node would cost more than the write. */
+ELSTAR_STAGE void write(scalar *address, scalar value, uint32_t flags)
+{
+#define FUSED_WRITE(type, constraint)                                                              \
+    asm volatile("{ .reg .pred stores, adds;\n"                                                    \
+                 "setp.eq.u32 stores, %2, %3; setp.eq.u32 adds, %2, 0;\n"                          \
+                 "@stores st.global." type " [%0], %1; @adds red.global.add." type                 \
+                 " [%0], %1; }" ::"l"(address),                                                    \
+                 constraint, "r"(flags), "n"(ELSTAR_ENTRY_SOLE))
+    if constexpr (ELSTAR_IS_SINGLE)
+        FUSED_WRITE("f32", "f"((float)value));
+    else
+        FUSED_WRITE("f64", "d"((double)value));
+}
+
+/* Hopper's copy engine brings a block's stored data to shared memory while the threads gather and
+ * contract. It asks for whole cache lines, where a warp's loads would split them. */
+struct bulk_copies {
+    static ELSTAR_STAGE uint32_t barrier()
+    {
+        return (uint32_t)__cvta_generic_to_shared(shared + ELSTAR_BARRIER_PLACE);
+    }
+
+    static ELSTAR_STAGE bool issues()
+    {
+        return ELSTAR_FETCH == FETCH_BULK && threadIdx.x == THREADS - 1;
+    }
+
+    static ELSTAR_STAGE void begin()
+    {
+        if constexpr (ELSTAR_FETCH == FETCH_BULK)
+            if (issues())
+                asm volatile(
+                    "mbarrier.init.shared.b64 [%0], %1; fence.mbarrier_init.release.cluster;" ::"r"(
+                        barrier()),
+                    "n"(ELSTAR_BULK_COPIES)
+                    : "memory");
+    }
+
+    static ELSTAR_STAGE void copy(scalar *to, const scalar *first, const scalar *end)
+    {
+        const uint64_t from = (uint64_t)first & ~15ULL;
+        const uint32_t bytes = ((uint32_t)((uint64_t)end - from) + 15) & ~15U;
+        if constexpr (ELSTAR_FETCH == FETCH_BULK)
+            if (issues())
+                asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;\n"
+                             "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+                             "[%0], [%1], %2, [%3];" ::"r"((uint32_t)__cvta_generic_to_shared(to)),
+                             "l"(from), "r"(bytes), "r"(barrier())
+                             : "memory");
+    }
+
+    /* After a __syncthreads() that follows begin(). */
+    static ELSTAR_STAGE void wait()
+    {
+        if constexpr (ELSTAR_FETCH == FETCH_BULK)
+            asm volatile("{ .reg .pred done;\n"
+                         "again: mbarrier.try_wait.parity.shared.b64 done, [%0], 0;\n"
+                         "@!done bra again; }" ::"r"(barrier())
+                         : "memory");
+    }
+};
+
 template <int Number, int Kind, int C, int Table, int Value, int Gradient, int P, bool Folded,
-          bool Collocated, int Matrices>
+          bool Collocated, bool Linear, int Matrices>
 struct field {
     static constexpr bool TENSOR = Kind == FUSED_TENSOR;
     static constexpr int PX = DIMENSION > 1 ? P : 1, PY = DIMENSION > 2 ? P : 1;
     static constexpr int NODES = TENSOR ? PX * PY * P : Kind == FUSED_POINTS ? COLUMNS * Q : 1;
     static constexpr int ENTRY_SETS = Table == FUSED_TABLE_PER_SCALAR ? C : 1;
-    static constexpr bool HAS_X = Gradient >= 0 && DIMENSION > 1, HAS_Y = Gradient >= 0 && DIMENSION > 2;
+    static constexpr bool HAS_X = Gradient >= 0 && DIMENSION > 1,
+                          HAS_Y = Gradient >= 0 && DIMENSION > 2;
     static constexpr int CHANNELS = Gradient >= 0 ? DIMENSION : 1;
     static constexpr int PLAIN = 0, DY = 1, DX = DIMENSION - 1;
     static constexpr int HOLDING = HOLDINGS[Number], DEPTH = DEPTHS[Number];
-    static constexpr int FIRST_PLANE = FIRST_PLANES[Number];
+    static constexpr int FIRST_PLANE = FIRST_PLANES[Number], BULK_PLACE = BULK_PLACES[Number];
+    static constexpr bool CORNERS = HOLDING == HOLD_CORNERS,
+                          AT_NODES = CORNERS || HOLDING == HOLD_NODES;
     /* At the points: d/dz takes the plain channel's place, or follows the channels if there are
      * values too. */
     static constexpr int DZ = Value >= 0 ? CHANNELS : PLAIN;
     static constexpr int LINES = CHANNELS + (Gradient >= 0 && Value >= 0);
-    static constexpr int ARRAYS = HOLDING == HOLD_IN_SHARED ? LINES : CHANNELS;
+    static constexpr int ARRAYS = HOLDING == HOLD_IN_SHARED ? LINES : CORNERS ? 1 : CHANNELS;
     static constexpr int Y_LINES = ELEMENTS * PX * P, Y_ROUNDS = (Y_LINES + THREADS - 1) / THREADS;
     static constexpr int X_LINES = ELEMENTS * QY * P, X_ROUNDS = (X_LINES + THREADS - 1) / THREADS;
 
@@ -90,12 +196,12 @@ struct field {
     const block elements;
     uint32_t entries[Y_ROUNDS][ENTRY_SETS][PY];
     scalar nodes[Y_ROUNDS][C][PY];
-    scalar held[C][LINES][HOLDING == HOLD_NODES ? P : Q];
+    scalar held[C][LINES][AT_NODES ? P : Q];
 
     static ELSTAR_STAGE fused_basis along(bool present = true)
     {
-        return present ? fused_basis{P, Q, Folded, Collocated, Matrices}
-                       : fused_basis{1, 1, false, true, 0};
+        return present ? fused_basis{P, Q, Folded, Collocated, Linear, Matrices}
+                       : fused_basis{1, 1, false, true, false, 0};
     }
 
     static ELSTAR_STAGE scalar *array(int e, int c, int channel)
@@ -115,37 +221,61 @@ struct field {
         ELSTAR_UNROLL
         for (int round = 0; TENSOR && round < Y_ROUNDS; round++) {
             const unsigned line = round * THREADS + threadIdx.x;
-            const int e = line / (PX * P), k = line % (PX * P) / PX, i = line % PX;
+            const place<PX, P> own(line);
             if (line < Y_LINES)
-                body(y_line{round, e, k * PX * PY + i, k * PLANE + i});
+                body(y_line{round, own.e, own.outer * PX * PY + own.inner,
+                            own.outer * PLANE + own.inner});
         }
+    }
+
+    ELSTAR_STAGE const scalar *stored_from(int element) const
+    {
+        return (const scalar *)operand.data + (int64_t)min(element, elements.end) * C * NODES;
+    }
+
+    ELSTAR_STAGE void start_bulk_copy() const
+    {
+        if (Kind == FUSED_POINTS)
+            bulk_copies::copy(shared + BULK_PLACE, stored_from(elements.first),
+                              stored_from(elements.first + ELEMENTS));
     }
 
     ELSTAR_STAGE void prefetch_array() const
     {
-        if (Kind == FUSED_POINTS && ELSTAR_PREFETCH)
+        if (Kind == FUSED_POINTS && ELSTAR_FETCH == FETCH_TO_CACHE)
             prefetch((const scalar *)operand.data, C * NODES, elements.first, elements.end);
     }
 
     /* For the block that will take this one's place. */
     ELSTAR_STAGE void prefetch_table() const
     {
-        if (Table != FUSED_NO_TABLE && ELSTAR_AHEAD)
-            prefetch(operand.table, ENTRY_SETS * NODES, elements.first + ELSTAR_AHEAD, elements.end);
+        if (Table != FUSED_NO_TABLE)
+            prefetch(operand.table, ENTRY_SETS * NODES, elements.first + ELSTAR_AHEAD,
+                     elements.end);
     }
 
     ELSTAR_STAGE void read_table()
     {
         for_y_lines([&](y_line line) {
-            const auto view = elements.view(line.e, ENTRY_SETS * NODES);
+            const auto table =
+                elements.view(operand.table, line.e, ENTRY_SETS * NODES, line.first_node);
             ELSTAR_UNROLL
             for (int set = 0; Table != FUSED_NO_TABLE && set < ENTRY_SETS; set++) {
                 ELSTAR_UNROLL
                 for (int j = 0; j < PY; j++)
-                    entries[line.round][set][j] = __ldg(
-                        operand.table + view.first + (set * NODES + line.first_node + j * PX) * view.stride);
+                    entries[line.round][set][j] = __ldg(&table[set * NODES + j * PX]);
             }
         });
+    }
+
+    /* A sink may keep the entries that a source with the same table has read. */
+    template <class Source>
+    ELSTAR_STAGE void take_table(const Source &source)
+    {
+        static_assert(sizeof entries == sizeof source.entries, "the table is the same");
+        ELSTAR_UNROLL
+        for (int i = 0; i < Y_ROUNDS * ENTRY_SETS * PY; i++)
+            (&entries[0][0][0])[i] = (&source.entries[0][0][0])[i];
     }
 
     ELSTAR_STAGE uint32_t entry(y_line line, int c, int j) const
@@ -156,11 +286,10 @@ struct field {
     ELSTAR_STAGE scalar *address(y_line line, int c, int j) const
     {
         scalar *data = (scalar *)operand.data;
-        if (Table != FUSED_NO_TABLE)
-            return data + (entry(line, c, j) & ELSTAR_ENTRY_OFFSET) +
-                   (Table == FUSED_TABLE_PER_NODE ? c * operand.component_stride : 0);
-        const auto view = elements.view(line.e, C * NODES);
-        return data + view.first + (c * NODES + line.first_node + j * PX) * view.stride;
+        if (Table == FUSED_NO_TABLE)
+            return &elements.view(data, line.e, C * NODES, line.first_node)[c * NODES + j * PX];
+        return data + (Table == FUSED_TABLE_PER_NODE ? c * operand.component_stride : 0) +
+               (entry(line, c, j) & ELSTAR_ENTRY_OFFSET);
     }
 
     ELSTAR_STAGE void gather()
@@ -170,8 +299,7 @@ struct field {
             for (int c = 0; c < C; c++) {
                 ELSTAR_UNROLL
                 for (int j = 0; j < PY; j++)
-                    nodes[line.round][c][j] =
-                        entry(line, c, j) & operand.masked ? 0 : __ldg(address(line, c, j));
+                    nodes[line.round][c][j] = __ldg(address(line, c, j));
             }
         });
     }
@@ -181,9 +309,16 @@ struct field {
         for_y_lines([&](y_line line) {
             ELSTAR_UNROLL
             for (int c = 0; c < C; c++) {
-                const scalar *in = nodes[line.round][c];
-                fused_evaluate(along(DIMENSION > 2), false, in, array(line.e, c, PLAIN) + line.in_shared, ROW);
-                if (HAS_Y)
+                scalar in[PY];
+                ELSTAR_UNROLL
+                for (int j = 0; j < PY; j++)
+                    in[j] = entry(line, c, j) & operand.masked ? 0 : nodes[line.round][c][j];
+                scalar *plain = array(line.e, c, PLAIN) + line.in_shared;
+                if (CORNERS)
+                    fused_copy_line(PY, in, 1, plain, ROW);
+                else
+                    fused_evaluate(along(DIMENSION > 2), false, in, plain, ROW);
+                if (HAS_Y && !CORNERS)
                     fused_evaluate(along(), true, in, array(line.e, c, DY) + line.in_shared, ROW);
             }
         });
@@ -193,20 +328,14 @@ struct field {
     {
         for_y_lines([&](y_line line) {
             ELSTAR_UNROLL
-            for (int c = 0; c < C; c++) {
+            for (int c = 0; c < C && elements.has(line.e); c++) {
                 scalar out[PY];
-                fused_project(along(DIMENSION > 2), true, array(line.e, c, PLAIN) + line.in_shared, HAS_Y,
-                              array(line.e, c, DY) + line.in_shared, ROW, out, 1);
+                fused_project(along(DIMENSION > 2), true, array(line.e, c, PLAIN) + line.in_shared,
+                              HAS_Y, array(line.e, c, DY) + line.in_shared, ROW, out, 1);
                 ELSTAR_UNROLL
-                for (int j = 0; j < PY; j++) {
-                    const uint32_t flags = entry(line, c, j);
-                    if (!elements.has(line.e) || flags & operand.masked)
-                        continue;
-                    if (flags & operand.stored)
-                        *address(line, c, j) = out[j];
-                    else
-                        atomicAdd(address(line, c, j), out[j]);
-                }
+                for (int j = 0; j < PY; j++)
+                    write(address(line, c, j), out[j],
+                          entry(line, c, j) & (operand.masked | operand.stored));
             }
         });
     }
@@ -217,13 +346,15 @@ struct field {
     static ELSTAR_STAGE void for_x_lines(Body body)
     {
         ELSTAR_UNROLL
-        for (int round = 0; TENSOR && DIMENSION > 1 && round < X_ROUNDS; round++) {
+        for (int round = 0; TENSOR && !CORNERS && DIMENSION > 1 && round < X_ROUNDS; round++) {
             const unsigned line = round * THREADS + threadIdx.x;
-            const int e = line / (QY * P), k = line % (QY * P) / QY, j = line % QY;
+            const place<QY, P> own(line);
             ELSTAR_UNROLL
             for (int c = 0; c < C; c++)
                 if (line < X_LINES)
-                    body([&](int channel) { return array(e, c, channel) + k * PLANE + j * ROW; });
+                    body([&](int channel) {
+                        return array(own.e, c, channel) + own.outer * PLANE + own.inner * ROW;
+                    });
         }
     }
 
@@ -255,19 +386,15 @@ struct field {
 
     /* ---- The contraction along z, and the points ---- */
 
-    struct column {
-        int e, i, j;
-    };
-
-    static ELSTAR_STAGE column own_column()
+    static ELSTAR_STAGE place<QX, QY> own_column()
     {
-        return {(int)(threadIdx.x / COLUMNS), (int)(threadIdx.x % QX), (int)(threadIdx.x % COLUMNS / QX)};
+        return place<QX, QY>(threadIdx.x);
     }
 
     static ELSTAR_STAGE scalar *in_column(int c, int channel)
     {
-        const column own = own_column();
-        return array(own.e, c, channel) + own.j * ROW + own.i;
+        const auto own = own_column();
+        return array(own.e, c, channel) + own.outer * ROW + own.inner;
     }
 
     static constexpr int HELD_STRIDE = HOLDING == HOLD_IN_SHARED ? PLANE : 1;
@@ -277,10 +404,31 @@ struct field {
         return HOLDING == HOLD_IN_SHARED ? in_column(c, line) : held[c][line];
     }
 
+    /* With so few nodes, each thread does the contractions along x and y for its own column. */
+    ELSTAR_STAGE void corners_in(int c, int k)
+    {
+        const auto own = own_column();
+        scalar plain[PY], dx[PY];
+        ELSTAR_UNROLL
+        for (int j = 0; j < PY; j++) {
+            const scalar *row = array(own.e, c, PLAIN) + k * PLANE + j * ROW;
+            plain[j] = fused_at(along(), false, own.inner, row);
+            dx[j] = fused_at(along(), true, own.inner, row);
+        }
+        held[c][PLAIN][k] = fused_at(along(), false, own.outer, plain);
+        if (HAS_Y) {
+            held[c][DY][k] = fused_at(along(), true, own.outer, plain);
+            held[c][DX][k] = fused_at(along(), false, own.outer, dx);
+        }
+    }
+
     ELSTAR_STAGE void z_in()
     {
         ELSTAR_UNROLL
-        for (int c = 0; TENSOR && c < C; c++) {
+        for (int ck = 0; CORNERS && ck < C * P; ck++)
+            corners_in(ck / P, ck % P);
+        ELSTAR_UNROLL
+        for (int c = 0; TENSOR && !CORNERS && c < C; c++) {
             ELSTAR_UNROLL
             for (int channel = 0; channel < CHANNELS; channel++) {
                 scalar line[P];
@@ -318,32 +466,46 @@ struct field {
 
     ELSTAR_STAGE scalar at_point(int c, int line, bool is_dz, int k)
     {
-        return HOLDING == HOLD_NODES ? fused_row(along(), is_dz, false, k, 0, P, held[c][is_dz ? PLAIN : line])
-                                     : line_at_points(c, line)[k * HELD_STRIDE];
+        return AT_NODES ? fused_at(along(), is_dz, k, held[c][is_dz ? PLAIN : line])
+                        : line_at_points(c, line)[k * HELD_STRIDE];
     }
 
     ELSTAR_STAGE scalar *stored_at(int c, int k) const
     {
-        const auto view = elements.view(own_column().e, C * NODES);
-        const int point = Kind == FUSED_POINTS ? k * COLUMNS + threadIdx.x % COLUMNS : 0;
-        return (scalar *)operand.data + view.first + (c * NODES + point) * view.stride;
+        const auto own = own_column();
+        const bool varies = Kind == FUSED_POINTS;
+        return &elements.view((scalar *)operand.data, own.e, C * NODES,
+                              varies * own.within)[c * NODES + varies * k * COLUMNS];
+    }
+
+    ELSTAR_STAGE scalar read_stored(int c, int k) const
+    {
+        if (Kind != FUSED_POINTS || ELSTAR_FETCH != FETCH_BULK)
+            return __ldg(stored_at(c, k));
+        const auto own = own_column();
+        const int skipped = (uint64_t)stored_from(elements.first) % 16 / sizeof(scalar);
+        const int e = min(own.e, elements.end - 1 - elements.first);
+        return (shared + BULK_PLACE + skipped + e * C * NODES +
+                own.within)[c * NODES + k * COLUMNS];
     }
 
     ELSTAR_STAGE void point_in(int k, scalar *values)
     {
         if (Kind == FUSED_WEIGHT) {
-            const column own = own_column();
-            values[Value] = (DIMENSION > 1 ? fused_weight(along(), own.i) : 1) *
-                            (DIMENSION > 2 ? fused_weight(along(), own.j) : 1) * fused_weight(along(), k);
+            const auto own = own_column();
+            values[Value] = (DIMENSION > 1 ? fused_weight(along(), own.inner) : 1) *
+                            (DIMENSION > 2 ? fused_weight(along(), own.outer) : 1) *
+                            fused_weight(along(), k);
             return;
         }
         ELSTAR_UNROLL
         for (int c = 0; c < C; c++) {
             if (Value >= 0)
-                values[Value + c] = TENSOR ? at_point(c, PLAIN, false, k) : __ldg(stored_at(c, k));
+                values[Value + c] = TENSOR ? at_point(c, PLAIN, false, k) : read_stored(c, k);
             ELSTAR_UNROLL
             for (int d = 0; Gradient >= 0 && d < DIMENSION; d++)
-                values[Gradient + d * C + c] = at_point(c, line_of_direction(d), d == DIMENSION - 1, k);
+                values[Gradient + d * C + c] =
+                    at_point(c, line_of_direction(d), d == DIMENSION - 1, k);
         }
     }
 
@@ -354,10 +516,12 @@ struct field {
             if (TENSOR && Value >= 0)
                 line_at_points(c, PLAIN)[k * HELD_STRIDE] = values[Value + c];
             if (!TENSOR && elements.has(own_column().e))
-                *stored_at(c, k) = operand.stored ? values[Value + c] : *stored_at(c, k) + values[Value + c];
+                *stored_at(c, k) =
+                    operand.stored ? values[Value + c] : *stored_at(c, k) + values[Value + c];
             ELSTAR_UNROLL
             for (int d = 0; Gradient >= 0 && d < DIMENSION; d++)
-                line_at_points(c, line_of_direction(d))[k * HELD_STRIDE] = values[Gradient + d * C + c];
+                line_at_points(c, line_of_direction(d))[k * HELD_STRIDE] =
+                    values[Gradient + d * C + c];
         }
     }
 };

@@ -7,6 +7,7 @@ struct fused_basis {
     int nodes, points;
     bool folded;     /* use the matrices' symmetry, which halves the multiplications */
     bool collocated; /* the values are the identity */
+    bool linear;     /* a line is its first node plus a multiple of the difference */
     int table;
 };
 
@@ -15,8 +16,8 @@ enum { FUSED_LONGEST_LINE = 20 };
 ELSTAR_STAGE elstar_scalar fused_entry(const struct fused_basis basis, bool derivative, bool folded,
                                        int point, int node)
 {
-    return fused_table[basis.table + ((2 * folded + derivative) * basis.points + point) * basis.nodes +
-                       node];
+    return fused_table[basis.table +
+                       ((2 * folded + derivative) * basis.points + point) * basis.nodes + node];
 }
 
 ELSTAR_STAGE elstar_scalar fused_weight(const struct fused_basis basis, int point)
@@ -54,6 +55,17 @@ ELSTAR_STAGE fused_lane fused_row(const struct fused_basis basis, bool derivativ
     return sum;
 }
 
+/* One value of B in, or G in. */
+ELSTAR_STAGE fused_lane fused_at(const struct fused_basis basis, bool derivative, int point,
+                                 const fused_lane *in)
+{
+    if (!basis.linear)
+        return fused_row(basis, derivative, false, point, 0, basis.nodes, in);
+    const fused_lane rise =
+        fused_entry(basis, derivative, false, derivative ? 0 : point, 1) * (in[1] - in[0]);
+    return derivative ? rise : in[0] + rise;
+}
+
 /* out = B in, or G in. `in` is a line of the caller's own, which `out` does not overlap. */
 ELSTAR_STAGE void fused_evaluate(const struct fused_basis basis, bool derivative,
                                  const fused_lane *in, fused_lane *out, int stride)
@@ -64,7 +76,7 @@ ELSTAR_STAGE void fused_evaluate(const struct fused_basis basis, bool derivative
     } else if (!basis.folded) {
         ELSTAR_UNROLL
         for (int q = 0; q < Q; q++)
-            out[q * stride] = fused_row(basis, derivative, false, q, 0, P, in);
+            out[q * stride] = fused_at(basis, derivative, q, in);
     } else {
         fused_lane folded[FUSED_LONGEST_LINE];
         fused_fold(P, in, folded);

@@ -7,12 +7,6 @@
 
 enum { WARP = 32, REGISTERS_PER_MULTIPROCESSOR = 65536, MOST_REGISTERS = 255 };
 
-static int knob(const char *name, int otherwise)
-{
-    const char *text = getenv(name);
-    return text ? atoi(text) : otherwise;
-}
-
 static int channels(const struct plan *plan, const struct plan_field *field)
 {
     return field->gradient_slot == NO_SLOT ? 1 : plan->dimension;
@@ -20,7 +14,8 @@ static int channels(const struct plan *plan, const struct plan_field *field)
 
 static int lines_at_points(const struct plan *plan, const struct plan_field *field)
 {
-    return channels(plan, field) + (field->gradient_slot != NO_SLOT && field->value_slot != NO_SLOT);
+    return channels(plan, field) +
+           (field->gradient_slot != NO_SLOT && field->value_slot != NO_SLOT);
 }
 
 static bool has_few_nodes(const struct plan *plan, int f)
@@ -63,9 +58,11 @@ static int stack_planes(const struct plan *plan, bool in_shared, struct fused_sh
     for (int round = 0; round < 2; round++)
         for (int f = 0; f < plan->field_count; f++) {
             const struct plan_field *field = &plan->fields[f];
-            const enum holding holding = has_few_nodes(plan, f) ? HOLD_NODES
-                                         : in_shared            ? HOLD_IN_SHARED
-                                                                : HOLD_POINTS;
+            const bool corners = plan->dimension == 3 && field->basis && field->basis->linear;
+            const enum holding holding = has_few_nodes(plan, f)
+                                             ? (corners ? HOLD_CORNERS : HOLD_NODES)
+                                         : in_shared ? HOLD_IN_SHARED
+                                                     : HOLD_POINTS;
             const bool parked = holding == HOLD_IN_SHARED;
             if (field->kind != FIELD_TENSOR || parked != (round == 0))
                 continue;
@@ -74,7 +71,9 @@ static int stack_planes(const struct plan *plan, bool in_shared, struct fused_sh
             shape->fields[f].first_plane = *used;
             shape->fields[f].depth = parked ? widest_line(plan) : plan_nodes(plan, field);
             *used += field->components * shape->fields[f].depth *
-                     (parked ? lines_at_points(plan, field) : channels(plan, field));
+                     (parked                    ? lines_at_points(plan, field)
+                      : holding == HOLD_CORNERS ? 1
+                                                : channels(plan, field));
         }
     return MAX(planes[0], planes[1]);
 }
@@ -122,7 +121,8 @@ static void pad_strides(const struct plan *plan, int planes, int limit, struct f
                     continue;
                 const int passes =
                     2 * QY * bank_passes(&trial, banks, PX, 1, P, trial.plane_stride) +
-                    (2 * PX + 3 * QX) * bank_passes(&trial, banks, QY, trial.row_stride, P, trial.plane_stride) +
+                    (2 * PX + 3 * QX) *
+                        bank_passes(&trial, banks, QY, trial.row_stride, P, trial.plane_stride) +
                     3 * P * bank_passes(&trial, banks, QX, 1, QY, trial.row_stride);
                 const double growth = (double)trial.element_stride / MAX(1, width * QY * planes);
                 const double cost = passes * (1 + growth / 2);
@@ -138,7 +138,8 @@ static int choose_elements(int per_element, int most_threads, int most_elements)
 {
     int best = 1;
     double best_filling = 0;
-    for (int elements = 1; elements <= most_elements && elements * per_element <= most_threads; elements++) {
+    for (int elements = 1; elements <= most_elements && elements * per_element <= most_threads;
+         elements++) {
         const int threads = elements * per_element;
         const double filling = (double)threads / (double)(divide_up(threads, WARP) * WARP);
         if (filling >= best_filling - 0.03) {
@@ -149,59 +150,129 @@ static int choose_elements(int per_element, int most_threads, int most_elements)
     return best;
 }
 
-elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card *card, int lanes,
-                                 struct fused_shape *shape)
+struct fused_variant fused_variant_default(const struct plan *plan)
 {
+    const int words = (int)scalar_bytes(plan->precision) / 4,
+              held = words * held_scalars(plan, true);
+    /* When each thread holds much, few are resident, and their own loads cannot keep the memory
+     * busy. */
+    return (struct fused_variant){.most_threads = 128,
+                                  .spare_registers = 32,
+                                  .fetch = held > 32 ? FETCH_BULK : FETCH_AT_USE,
+                                  .in_shared = held > 128};
+}
+
+/* The scalars of one element that bulk copies would bring. */
+static int stored_scalars(const struct plan *plan, int f)
+{
+    return f < plan->source_count && plan->fields[f].kind == FIELD_POINTS
+               ? plan->fields[f].components * plan->points_per_element
+               : 0;
+}
+
+bool fused_fetches(const struct plan *plan)
+{
+    bool any = false;
+    for (int f = 0; f < plan->source_count; f++)
+        any = any || stored_scalars(plan, f) > 0;
+    return any;
+}
+
+/* They follow the stacks, each with room to begin and end at a multiple of 16 bytes. */
+static void place_bulk_copies(const struct plan *plan, struct fused_shape *shape)
+{
+    const int bytes = (int)scalar_bytes(plan->precision), unit = 16 / bytes;
+    int64_t units = divide_up(shape->shared_bytes, 16);
+    for (int f = 0; f < plan->source_count; f++)
+        if (stored_scalars(plan, f) > 0) {
+            shape->fields[f].bulk_place = (int)units * unit;
+            shape->bulk_copies++;
+            units += divide_up((int64_t)shape->elements * stored_scalars(plan, f), unit) + 1;
+        }
+    shape->barrier_place = (int)units * unit;
+    shape->shared_bytes = (int)(units + 1) * 16;
+}
+
+elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card *card, int lanes,
+                                 struct fused_variant variant, struct fused_shape *shape)
+{
+    enum { RESERVED_BYTES = 1024, MOST_RESIDENT_BLOCKS = 16, FEWEST_RESIDENT_BLOCKS = 4 };
     const int bytes = (int)scalar_bytes(plan->precision), words = bytes / 4;
     const int side = widest_line(plan), per_element = integer_power(side, plan->dimension - 1);
-    const bool in_shared = knob("K_PARK", held_scalars(plan, true) * words > 128);
-    *shape = (struct fused_shape){.lanes = lanes};
-    const int planes = stack_planes(plan, in_shared, shape);
+    *shape = (struct fused_shape){.lanes = lanes, .keeps_tables = variant.keeps_tables};
+    const int planes = stack_planes(plan, variant.in_shared, shape);
     const int plane = plan->dimension > 2 ? side * plan->points : per_element;
-    const int element_bytes = MAX(1, planes * plane * bytes);
+    int64_t element_bytes = MAX(1, (int64_t)planes * plane * bytes), stored_bytes = 0;
     if (element_bytes > card->shared_bytes_per_block)
         return FAIL(ELSTAR_ERROR_COMPILE,
                     "an element needs %d KiB of shared memory, and a block of the %s has %d KiB",
-                    element_bytes >> 10, card->name, card->shared_bytes_per_block >> 10);
+                    (int)(element_bytes >> 10), card->name, card->shared_bytes_per_block >> 10);
+    for (int f = 0; f < plan->source_count; f++)
+        stored_bytes += (int64_t)stored_scalars(plan, f) * bytes;
+    const bool bulk = variant.fetch == FETCH_BULK && card->architecture >= 90 && lanes == 1 &&
+                      stored_bytes > 0 &&
+                      2 * (element_bytes + stored_bytes) < card->shared_bytes_per_block;
+    shape->fetch = bulk                                ? FETCH_BULK
+                   : variant.fetch && stored_bytes > 0 ? FETCH_TO_CACHE
+                                                       : FETCH_AT_USE;
+    element_bytes += bulk ? stored_bytes : 0;
 
-    shape->elements = knob("K_E", choose_elements(per_element, knob("K_T", 192),
-                                                  card->shared_bytes_per_multiprocessor / 4 / element_bytes));
+    shape->elements = choose_elements(
+        per_element, variant.most_threads,
+        (int)(card->shared_bytes_per_multiprocessor / FEWEST_RESIDENT_BLOCKS / element_bytes));
     shape->threads = (int)divide_up((int64_t)shape->elements * per_element, WARP) * WARP;
-    pad_strides(plan, planes, card->shared_bytes_per_block, shape);
+    pad_strides(plan, planes, card->shared_bytes_per_block / (bulk ? 2 : 1), shape);
+    if (bulk)
+        place_bulk_copies(plan, shape);
 
+    /* The compiler is held to the registers that leave room for this many blocks. */
     const int registers =
-        MIN(MOST_REGISTERS, knob("K_R", 48) + words * (held_scalars(plan, !in_shared) + side));
-    const int reserved_bytes = 1024; /* CUDA's own, in each block */
-    shape->resident_blocks =
-        MAX(1, MIN(MIN(REGISTERS_PER_MULTIPROCESSOR / registers, card->threads_per_multiprocessor) / shape->threads,
-                   card->shared_bytes_per_multiprocessor / (shape->shared_bytes + reserved_bytes)));
-    shape->resident_blocks = MIN(shape->resident_blocks, 16);
-    shape->prefetch = knob("K_PF", 1);
-    shape->ahead = knob("K_AH", 1) * card->multiprocessors * shape->resident_blocks * shape->elements;
-    if (getenv("K_SHOW"))
-        fprintf(stderr, "[E=%d T=%d B=%d S=%d park=%d] ", shape->elements, shape->threads, shape->resident_blocks, shape->shared_bytes, in_shared);
+        MIN(MOST_REGISTERS,
+            variant.spare_registers + words * (held_scalars(plan, !variant.in_shared) + side));
+    const int threads =
+        MIN(REGISTERS_PER_MULTIPROCESSOR / registers, card->threads_per_multiprocessor);
+    const int blocks = MIN(threads / shape->threads, card->shared_bytes_per_multiprocessor /
+                                                         (shape->shared_bytes + RESERVED_BYTES));
+    shape->resident_blocks = MAX(1, MIN(blocks, MOST_RESIDENT_BLOCKS));
+    shape->ahead = card->multiprocessors * shape->resident_blocks * shape->elements;
     return ELSTAR_OK;
 }
 
 void fused_shape_write(FILE *stream, const struct plan *plan, const struct fused_shape *shape)
 {
-    fprintf(stream,
-            "#define ELSTAR_LANES %d\n#define ELSTAR_ELEMENTS %d\n#define ELSTAR_THREADS %d\n"
-            "#define ELSTAR_RESIDENT_BLOCKS %d\n#define ELSTAR_ROW_STRIDE %d\n"
-            "#define ELSTAR_PLANE_STRIDE %d\n#define ELSTAR_ELEMENT_STRIDE %d\n"
-            "#define ELSTAR_PREFETCH %d\n#define ELSTAR_AHEAD %d\n",
-            shape->lanes, shape->elements, shape->threads, shape->resident_blocks, shape->row_stride,
-            shape->plane_stride, shape->element_stride, shape->prefetch, shape->ahead);
-    if (getenv("K_DEFS"))
-        fprintf(stream, "%s\n", getenv("K_DEFS"));
-    fputs("#define ELSTAR_HOLDINGS ", stream);
-    for (int f = 0; f < plan->field_count; f++)
-        fprintf(stream, "%d,", (int)shape->fields[f].holding);
-    fputs("\n#define ELSTAR_FIRST_PLANES ", stream);
-    for (int f = 0; f < plan->field_count; f++)
-        fprintf(stream, "%d,", shape->fields[f].first_plane);
-    fputs("\n#define ELSTAR_DEPTHS ", stream);
-    for (int f = 0; f < plan->field_count; f++)
-        fprintf(stream, "%d,", shape->fields[f].depth);
+    const struct {
+        const char *name;
+        int value;
+    } constants[] = {{"LANES", shape->lanes},
+                     {"ELEMENTS", shape->elements},
+                     {"THREADS", shape->threads},
+                     {"RESIDENT_BLOCKS", shape->resident_blocks},
+                     {"ROW_STRIDE", shape->row_stride},
+                     {"PLANE_STRIDE", shape->plane_stride},
+                     {"ELEMENT_STRIDE", shape->element_stride},
+                     {"FETCH", (int)shape->fetch},
+                     {"AHEAD", shape->ahead},
+                     {"BULK_COPIES", shape->bulk_copies},
+                     {"BARRIER_PLACE", shape->barrier_place}};
+    for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
+        fprintf(stream, "#define ELSTAR_%s %d\n", constants[i].name, constants[i].value);
+
+    static const char *const lists[] = {"HOLDINGS", "FIRST_PLANES", "DEPTHS", "BULK_PLACES"};
+    for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
+        fprintf(stream, "#define ELSTAR_%s ", lists[i]);
+        for (int f = 0; f < plan->field_count; f++) {
+            const int values[] = {(int)shape->fields[f].holding, shape->fields[f].first_plane,
+                                  shape->fields[f].depth, shape->fields[f].bulk_place};
+            fprintf(stream, "%d,", values[i]);
+        }
+        fputs("\n", stream);
+    }
+    fputs("#define ELSTAR_TABLES_OF_SINKS(READ, TAKE)", stream);
+    for (int f = plan->source_count; f < plan->field_count; f++) {
+        const struct plan_field *sink = &plan->fields[f];
+        const bool takes =
+            shape->keeps_tables && sink->table != TABLE_NONE && sink->table_source >= 0;
+        fprintf(stream, " %s(%d, %d)", takes ? "TAKE" : "READ", f, takes ? sink->table_source : 0);
+    }
     fputs("\n", stream);
 }

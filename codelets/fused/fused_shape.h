@@ -10,26 +10,47 @@ enum { FUSED_MOST_OPERANDS = 120 };
 
 /* Where a tensor field's z-lines are while the qfunctions run. */
 enum holding {
-    HOLD_POINTS,   /* in registers */
-    HOLD_NODES,    /* in registers, and evaluated at each point; for a source of very few nodes */
-    HOLD_IN_SHARED /* when there are too many for the registers */
+    HOLD_POINTS,    /* in registers */
+    HOLD_NODES,     /* in registers, and evaluated at each point; for a source of very few nodes */
+    HOLD_IN_SHARED, /* when there are too many for the registers */
+    HOLD_CORNERS /* as HOLD_NODES, for a trilinear source, which each thread contracts by itself */
 };
+
+/* How stored data reach the threads. */
+enum fetch { FETCH_AT_USE, FETCH_TO_CACHE, FETCH_BULK, FETCH_COUNT };
+
+/* The choices that a model predicts poorly, and that tuning tries. */
+struct fused_variant {
+    int32_t most_threads;
+    int32_t spare_registers; /* for each thread, beyond its lines */
+    int32_t fetch;
+    int32_t in_shared;    /* hold lines in shared memory */
+    int32_t keeps_tables; /* in registers, from the gather to the scatter */
+};
+
+struct fused_variant fused_variant_default(const struct plan *plan);
+
+/* Whether the plan has stored data, so that the way to fetch them matters. */
+bool fused_fetches(const struct plan *plan);
 
 struct fused_shape {
     int lanes;
     int elements, threads, resident_blocks;
     int row_stride, plane_stride, element_stride; /* of shared memory, in scalars */
     int shared_bytes;
-    int prefetch, ahead;
+    enum fetch fetch;
+    bool keeps_tables;
+    int ahead; /* the elements in all resident blocks */
+    int bulk_copies, barrier_place;
     struct {
         enum holding holding;
-        int first_plane, depth;
+        int first_plane, depth, bulk_place;
     } fields[FUSED_MOST_OPERANDS];
 };
 
 /* Fails if one element does not fit in the card's shared memory. */
 elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card *card, int lanes,
-                                 struct fused_shape *shape);
+                                 struct fused_variant variant, struct fused_shape *shape);
 
 void fused_shape_write(FILE *stream, const struct plan *plan, const struct fused_shape *shape);
 

@@ -12,7 +12,8 @@ static int64_t index_count(const struct buffer *indices)
 
 static struct cost indexed(int64_t count, int block, elstar_precision precision)
 {
-    return (struct cost){.bytes = (double)count * (8 + 2 * block * (double)scalar_bytes(precision))};
+    return (struct cost){.bytes =
+                             (double)count * (8 + 2 * block * (double)scalar_bytes(precision))};
 }
 
 void mirror_add_gather(struct task *task, elstar_precision precision, const struct buffer *indices,
@@ -69,7 +70,8 @@ static elstar_status check_entries(int64_t count)
 {
     if (count > INT32_MAX)
         return FAIL(ELSTAR_ERROR_MEMORY,
-                    "a batch has %" PRId64 " values to scatter, and the limit is 2^31; ask for more "
+                    "a batch has %" PRId64
+                    " values to scatter, and the limit is 2^31; ask for more "
                     "batches",
                     count);
     return ELSTAR_OK;

@@ -25,8 +25,8 @@ enum { MIRROR_SOURCES_PER_STEP = 32 };
  *
  *     vector[targets[row] * block + k] (+)= alpha * sources[slots[j]][positions[j] * block + k]
  *
- * for j from starts[row] to starts[row + 1]. Without targets a row is its own target, without starts
- * it has the one j = row, and without slots there is one source. A start may carry
+ * for j from starts[row] to starts[row + 1]. Without targets a row is its own target, without
+ * starts it has the one j = row, and without slots there is one source. A start may carry
  * ELSTAR_ENTRY_CONSTRAINED: its row adds nothing if `skipped` has that flag too. */
 struct mirror_scatter_arguments {
     void *vector;

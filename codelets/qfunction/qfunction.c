@@ -64,10 +64,11 @@ static elstar_status load(elstar_runtime *runtime, const struct plan *plan,
     for (int d = 0; d < runtime->machine.device_count; d++) {
         if (!device_set_has(devices & runtime->machine.gpus, d) || kernel->kernel.cuda[d].function)
             continue;
-        struct cuda_launch launch = {.threads = BUILTIN_THREADS, .items_per_block = BUILTIN_THREADS};
+        struct cuda_launch launch = {.threads = BUILTIN_THREADS,
+                                     .items_per_block = BUILTIN_THREADS};
         SCOPED char *source = NULL;
         TRY(qfunction_source(plan, call, true, &source));
-        TRY(jit_cuda(runtime, d, source, entry, &launch));
+        TRY(jit_cuda(runtime, d, 1, (const char *const[]){source}, entry, &launch));
         kernel->kernel.cuda[d] = launch;
     }
     return ELSTAR_OK;
@@ -82,7 +83,8 @@ elstar_status qfunction_load(elstar_runtime *runtime, const struct plan *plan,
     REQUIRE(call->source || kernel->function,
             "qfunction %s: single precision needs its source, as the function takes doubles",
             call->name);
-    const elstar_status status = call->source ? load(runtime, plan, call, devices, kernel) : ELSTAR_OK;
+    const elstar_status status =
+        call->source ? load(runtime, plan, call, devices, kernel) : ELSTAR_OK;
     if (status != ELSTAR_OK)
         return FAIL(status, "qfunction %s could not be compiled: %s", call->name,
                     elstar_error_message());
@@ -91,9 +93,9 @@ elstar_status qfunction_load(elstar_runtime *runtime, const struct plan *plan,
     return ELSTAR_OK;
 }
 
-void qfunction_add(struct task *task, const struct qfunction_kernel *kernel, const struct plan *plan,
-                   const struct plan_call *call, const struct buffer *context,
-                   struct elements elements, const struct span *slots)
+void qfunction_add(struct task *task, const struct qfunction_kernel *kernel,
+                   const struct plan *plan, const struct plan_call *call,
+                   const struct buffer *context, struct elements elements, const struct span *slots)
 {
     struct qfunction_arguments a = {.function = kernel->function,
                                     .count = elements.count,

@@ -12,7 +12,8 @@ ELSTAR_CUDA_KERNEL(256) elstar_qfunction_entry(const qfunction_arguments a)
     const int32_t start = item / per_group * a.lanes, i = item % per_group;
     const int32_t n = a.points * min(a.lanes, a.count - start);
 
-#define ELSTAR_ARRAY(field, size) ((elstar_scalar *)a.fields[field] + (int64_t)start * a.points * size)
+#define ELSTAR_ARRAY(field, size)                                                                  \
+    ((elstar_scalar *)a.fields[field] + (int64_t)start * a.points * size)
 #define ELSTAR_DECLARE(field, size) elstar_scalar values_##field[size];
 #define ELSTAR_POINTER(field, size) values_##field,
 #define ELSTAR_LOAD(field, size)                                                                   \

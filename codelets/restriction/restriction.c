@@ -25,7 +25,8 @@ void restriction_add_gather(struct task *task, struct gather gather)
 }
 
 void restriction_add_rows(struct task *task, elstar_precision precision, const struct buffer *rows,
-                          int64_t count, const struct buffer *x, double value, bool add, const struct buffer *y)
+                          int64_t count, const struct buffer *x, double value, bool add,
+                          const struct buffer *y)
 {
     static const struct builtin kernel = {
         .cpu = restriction_rows_cpu, .file = FILE_NAME, .name = "restriction_rows"};

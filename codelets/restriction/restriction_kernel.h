@@ -15,8 +15,8 @@ struct restriction_gather_arguments {
 };
 
 /* Entry `within` of the group of lanes that begins at element `start`. */
-ELSTAR_STAGE void restriction_gather_one(const struct restriction_gather_arguments *a, int32_t start,
-                                         int32_t within, bool single)
+ELSTAR_STAGE void restriction_gather_one(const struct restriction_gather_arguments *a,
+                                         int32_t start, int32_t within, bool single)
 {
     const int32_t width = a->count - start < a->lanes ? a->count - start : a->lanes;
     const int64_t first = (int64_t)start * a->entries;

@@ -79,7 +79,8 @@ ELSTAR_STAGE void cg_residual(const struct cg_arguments *arguments, bool single)
         double r[PIECE], z[PIECE];
 #pragma omp simd
         for (int64_t i = 0; i < count; i++) {
-            r[i] = elstar_load(a.r, start + i, single) - alpha * elstar_load(a.q, start + i, single);
+            r[i] =
+                elstar_load(a.r, start + i, single) - alpha * elstar_load(a.q, start + i, single);
             elstar_store(a.r, start + i, r[i], single);
         }
         struct vector_reduce_arguments dot = {.a = r, .b = r, .count = MIN(count, a.owned - start)};
@@ -104,7 +105,8 @@ ELSTAR_STAGE void direct_all(const struct cg_arguments a, const void *inverse_di
 #pragma omp simd
     for (int64_t i = 0; i < a.count; i++) {
         const double p = elstar_load(a.p, i, single);
-        const double z = cg_preconditioned(inverse_diagonal, i, elstar_load(a.r, i, single), single);
+        const double z =
+            cg_preconditioned(inverse_diagonal, i, elstar_load(a.r, i, single), single);
         elstar_store(a.x, i, elstar_load(a.x, i, single) + alpha * p, single);
         elstar_store(a.p, i, z + beta * p, single);
     }

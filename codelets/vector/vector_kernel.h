@@ -35,7 +35,12 @@ ELSTAR_STAGE double vector_updated(const struct vector_update_arguments *u, int3
                                         : elstar_times(u->alpha, a) + elstar_times(u->beta, b);
 }
 
-enum vector_reduction { VECTOR_DOT, VECTOR_SUM, VECTOR_SUM_OF_MAGNITUDES, VECTOR_LARGEST_MAGNITUDE };
+enum vector_reduction {
+    VECTOR_DOT,
+    VECTOR_SUM,
+    VECTOR_SUM_OF_MAGNITUDES,
+    VECTOR_LARGEST_MAGNITUDE
+};
 
 struct vector_reduce_arguments {
     double *result;
@@ -62,7 +67,13 @@ ELSTAR_STAGE double vector_term(const struct vector_reduce_arguments *r, int32_t
 
 /* ---- Conjugate gradients ---- */
 
-enum cg_stop { CG_RUNNING, CG_CONVERGED, CG_NOT_A_NUMBER, CG_INDEFINITE, CG_INDEFINITE_PRECONDITIONER };
+enum cg_stop {
+    CG_RUNNING,
+    CG_CONVERGED,
+    CG_NOT_A_NUMBER,
+    CG_INDEFINITE,
+    CG_INDEFINITE_PRECONDITIONER
+};
 
 /* It stays on a device. Once it has stopped, the kernels that are still to come do nothing, so the
  * result does not depend on how far behind the host is. */
@@ -87,7 +98,8 @@ struct cg_arguments {
     int32_t first;
 };
 
-ELSTAR_STAGE double cg_preconditioned(const void *inverse_diagonal, int64_t i, double r, bool single)
+ELSTAR_STAGE double cg_preconditioned(const void *inverse_diagonal, int64_t i, double r,
+                                      bool single)
 {
     return inverse_diagonal ? elstar_times(elstar_load(inverse_diagonal, i, single), r) : r;
 }
@@ -115,7 +127,9 @@ ELSTAR_STAGE void cg_advance_state(struct cg_state *s, int32_t stage, double thr
     }
     const double product = s->sums[0];
     if (stage == CG_ALPHA) {
-        s->stop = product - product != 0 ? CG_NOT_A_NUMBER : product > 0 ? CG_RUNNING : CG_INDEFINITE;
+        s->stop = product - product != 0 ? CG_NOT_A_NUMBER
+                  : product > 0          ? CG_RUNNING
+                                         : CG_INDEFINITE;
         s->active = s->stop == CG_RUNNING;
         s->alpha = s->active ? s->rho / product : 0;
         return;
@@ -127,7 +141,7 @@ ELSTAR_STAGE void cg_advance_state(struct cg_state *s, int32_t stage, double thr
     s->active = 1;
     s->rho = product;
     s->residual_squared = s->sums[1];
-    s->stop = (product + s->sums[1]) * 0 != 0    ? CG_NOT_A_NUMBER
+    s->stop = (product + s->sums[1]) * 0 != 0   ? CG_NOT_A_NUMBER
               : s->sums[1] <= threshold_squared ? CG_CONVERGED
               : product > 0                     ? CG_RUNNING
                                                 : CG_INDEFINITE_PRECONDITIONER;

@@ -9,7 +9,8 @@ elstar_status vector_submit_update(struct submission *submission, enum vector_op
     for (int i = 0; i < layout->batch_count; i++) {
         struct task task = task_begin(
             submission, layout_home(layout, i),
-            (struct task_label){FAMILY_VECTOR, operation == VECTOR_FILL ? "fill" : "update", i, URGENCY_NORMAL});
+            (struct task_label){FAMILY_VECTOR, operation == VECTOR_FILL ? "fill" : "update", i,
+                                URGENCY_NORMAL});
         vector_add_update(&task, (struct vector_update){.operation = operation,
                                                         .alpha = alpha,
                                                         .beta = beta,
@@ -101,10 +102,12 @@ static elstar_status submit_reduction(enum vector_reduction reduction, elstar_ve
         if (layout->batches[i].owned == 0)
             continue;
         TRY(buffer_create(&parts->buffers[i], 1, sizeof(double)));
-        struct task task = task_begin(&submission, layout_home(layout, i),
-                                      (struct task_label){FAMILY_VECTOR, "reduce", i, URGENCY_HIGH});
+        struct task task =
+            task_begin(&submission, layout_home(layout, i),
+                       (struct task_label){FAMILY_VECTOR, "reduce", i, URGENCY_HIGH});
         vector_add_reduction(&task, reduction, layout->precision, &a->buffers[i],
-                             b ? &b->buffers[i] : NULL, layout->batches[i].owned, &parts->buffers[i]);
+                             b ? &b->buffers[i] : NULL, layout->batches[i].owned,
+                             &parts->buffers[i]);
         TRY(task_submit(&task));
     }
     return ELSTAR_OK;
@@ -149,8 +152,8 @@ elstar_status elstar_vector_norm(elstar_vector *x, elstar_norm norm, double *res
     REQUIRE_GIVEN(result);
     REQUIRE((unsigned)norm <= ELSTAR_NORM_MAX, "there is no norm %d", (int)norm);
     if (norm != ELSTAR_NORM_2)
-        return reduce(norm == ELSTAR_NORM_1 ? VECTOR_SUM_OF_MAGNITUDES : VECTOR_LARGEST_MAGNITUDE, x,
-                      NULL, result);
+        return reduce(norm == ELSTAR_NORM_1 ? VECTOR_SUM_OF_MAGNITUDES : VECTOR_LARGEST_MAGNITUDE,
+                      x, NULL, result);
     TRY(reduce(VECTOR_DOT, x, x, result));
     *result = sqrt(*result);
     return ELSTAR_OK;

@@ -9,7 +9,7 @@ struct conversion {
     struct conversion_batch {
         struct scatter_table table;
         int source_count, *sources;
-    } *batches;
+    } * batches;
 };
 
 static void conversion_clear(void *self)
@@ -38,10 +38,12 @@ static elstar_status plan_batch(const elstar_layout *from, const elstar_layout *
         positions[row] = owner.position;
         slots[row] = owner.batch;
     }
-    TRY(scatter_number_sources(slots, rows, from->batch_count, &batch->sources, &batch->source_count));
-    return scatter_table_upload(
-        &batch->table, layout_host_node(to, b),
-        (struct scatter_lists){NULL, NULL, positions, batch->source_count > 1 ? slots : NULL, rows, rows});
+    TRY(scatter_number_sources(slots, rows, from->batch_count, &batch->sources,
+                               &batch->source_count));
+    return scatter_table_upload(&batch->table, layout_host_node(to, b),
+                                (struct scatter_lists){NULL, NULL, positions,
+                                                       batch->source_count > 1 ? slots : NULL, rows,
+                                                       rows});
 }
 
 static elstar_status plan_conversion(const elstar_layout *from, const elstar_layout *to,
@@ -94,8 +96,9 @@ elstar_status conversion_submit(struct submission *submission, const elstar_vect
         const struct conversion_batch *batch = &conversion->batches[b];
         for (int i = 0; i < batch->source_count; i++)
             sources[i] = whole(&x->buffers[batch->sources[i]]);
-        struct task task = task_begin(submission, layout_home(y->layout, b),
-                                      (struct task_label){FAMILY_MIRROR, "convert", b, URGENCY_NORMAL});
+        struct task task =
+            task_begin(submission, layout_home(y->layout, b),
+                       (struct task_label){FAMILY_MIRROR, "convert", b, URGENCY_NORMAL});
         task_overwrite(&task, &y->buffers[b]);
         mirror_add_scatter(&task, (struct scatter){.table = &batch->table,
                                                    .sources = sources,

@@ -4,8 +4,8 @@
 
 #include "batch/vector.h"
 
-elstar_status elstar_vector_borrow_cuda(elstar_layout *layout, void *array, struct CUstream_st *stream,
-                                        elstar_vector **vector)
+elstar_status elstar_vector_borrow_cuda(elstar_layout *layout, void *array,
+                                        struct CUstream_st *stream, elstar_vector **vector)
 {
     REQUIRE_GIVEN(layout);
     REQUIRE_GIVEN(array);
@@ -13,10 +13,12 @@ elstar_status elstar_vector_borrow_cuda(elstar_layout *layout, void *array, stru
     elstar_runtime *runtime = layout->runtime;
     int ordinal = -1, device = 0;
     TRY(cuda_await_array(array, stream, &ordinal));
-    while (device < runtime->machine.device_count && runtime_device(runtime, device)->ordinal != ordinal)
+    while (device < runtime->machine.device_count &&
+           runtime_device(runtime, device)->ordinal != ordinal)
         device++;
     REQUIRE(device < runtime->machine.device_count,
-            "vector: the array is on GPU %d, where StarPU has no worker; check STARPU_NCUDA", ordinal);
+            "vector: the array is on GPU %d, where StarPU has no worker; check STARPU_NCUDA",
+            ordinal);
     const int node = runtime_device(runtime, device)->memory_node;
     SUBMISSION(submission, runtime);
     if (layout->in_callers_order)
@@ -24,13 +26,14 @@ elstar_status elstar_vector_borrow_cuda(elstar_layout *layout, void *array, stru
     elstar_layout **plain = &layout->for_device_arrays;
     if (!*plain || layout_home(*plain, 0) != device) {
         object_release(TAKE(*plain));
-        TRY(layout_create_pieces(runtime, layout->length, layout->precision, 1, device_bit(device), plain));
+        TRY(layout_create_pieces(runtime, layout->length, layout->precision, 1, device_bit(device),
+                                 plain));
     }
     return vector_borrow(*plain, node, array, vector);
 }
 
-elstar_status elstar_vector_handle(elstar_vector *vector, int batch, enum starpu_data_access_mode mode,
-                                   starpu_data_handle_t *handle)
+elstar_status elstar_vector_handle(elstar_vector *vector, int batch,
+                                   enum starpu_data_access_mode mode, starpu_data_handle_t *handle)
 {
     REQUIRE_GIVEN(vector);
     REQUIRE_GIVEN(handle);

@@ -45,7 +45,7 @@ struct copies {
         int batch;
         uint32_t destinations; /* one bit for each that has the node */
         uint32_t position;     /* in its batch's buffer for the destination at hand */
-    } *items;
+    } * items;
 };
 
 static void copies_clear(struct copies *copies)
@@ -60,8 +60,8 @@ static elstar_status find_copies(const elstar_layout *layout, const struct excha
 {
     TRY(ALLOCATE(copies->first_of_batch, layout->batch_count + 1));
     for (int b = 0; b < layout->batch_count; b++)
-        copies->first_of_batch[b + 1] =
-            copies->first_of_batch[b] + layout->batches[b].node_count - layout->batches[b].first_shared;
+        copies->first_of_batch[b + 1] = copies->first_of_batch[b] + layout->batches[b].node_count -
+                                        layout->batches[b].first_shared;
     const int64_t count = copies->first_of_batch[layout->batch_count];
     SCOPED uint64_t *nodes = NULL;
     TRY(ALLOCATE(nodes, count));
@@ -69,7 +69,8 @@ static elstar_status find_copies(const elstar_layout *layout, const struct excha
     TRY(ALLOCATE(copies->items, count));
     int64_t copy = 0;
     for (int b = 0; b < layout->batch_count; b++)
-        for (int32_t i = layout->batches[b].first_shared; i < layout->batches[b].node_count; i++, copy++) {
+        for (int32_t i = layout->batches[b].first_shared; i < layout->batches[b].node_count;
+             i++, copy++) {
             nodes[copy] = (uint64_t)layout->batches[b].nodes[i];
             copies->by_node[copy] = copy;
             copies->items[copy].batch = b;
@@ -78,7 +79,8 @@ static elstar_status find_copies(const elstar_layout *layout, const struct excha
     for (int64_t first = 0, end = 0; first < count; first = end) {
         uint32_t destinations = 0;
         for (; end < count && nodes[end] == nodes[first]; end++)
-            destinations |= 1U << exchange->batches[copies->items[copies->by_node[end]].batch].destination;
+            destinations |=
+                1U << exchange->batches[copies->items[copies->by_node[end]].batch].destination;
         for (int64_t i = first; i < end; i++) {
             struct copy *item = &copies->items[copies->by_node[i]];
             *item = (struct copy){first, end, item->batch, destinations, 0};
@@ -128,9 +130,11 @@ static elstar_status plan_scatter(const elstar_layout *layout, struct exchange_b
             positions[j] = copies->items[copies->by_node[i]].position;
             slots[j] = (uint32_t)copies->items[copies->by_node[i]].batch;
         }
-    TRY(scatter_number_sources(slots, entries, layout->batch_count, &own->sources, &own->source_count));
-    return scatter_table_upload(&own->scatter, layout_host_node(layout, b),
-                                (struct scatter_lists){NULL, starts, positions, slots, rows, entries});
+    TRY(scatter_number_sources(slots, entries, layout->batch_count, &own->sources,
+                               &own->source_count));
+    return scatter_table_upload(
+        &own->scatter, layout_host_node(layout, b),
+        (struct scatter_lists){NULL, starts, positions, slots, rows, entries});
 }
 
 static void find_destinations(const elstar_layout *layout, struct exchange *exchange)
@@ -177,7 +181,8 @@ static elstar_status exchange_of(elstar_layout *layout, struct exchange **found)
 static void mail_clear(void *self)
 {
     struct mail *mail = self;
-    buffers_free(mail->buffers, (int64_t)mail->exchange->batch_count * mail->exchange->destination_count);
+    buffers_free(mail->buffers,
+                 (int64_t)mail->exchange->batch_count * mail->exchange->destination_count);
     object_release(mail->exchange);
 }
 
@@ -197,7 +202,8 @@ static elstar_status mail_of(elstar_vector *vector, struct mail **found)
     for (int i = 0; i < count; i++)
         if (exchange->gathers[i].handle)
             TRY(buffer_create(&mail->buffers[i],
-                              exchange->gathers[i].bytes / (int64_t)sizeof(uint32_t) * layout->components,
+                              exchange->gathers[i].bytes / (int64_t)sizeof(uint32_t) *
+                                  layout->components,
                               scalar_bytes(layout->precision)));
     object_release(vector->mail);
     *found = TAKE(mail);
@@ -212,8 +218,9 @@ elstar_status exchange_submit_gather(struct submission *submission, elstar_vecto
     if (!batch_has_shared_nodes(layout, batch))
         return ELSTAR_OK;
     TRY(mail_of(y, &mail));
-    struct task task = task_begin(submission, layout_home(layout, batch),
-                                  (struct task_label){FAMILY_MIRROR, "mirror gather", batch, URGENCY_HIGH});
+    struct task task =
+        task_begin(submission, layout_home(layout, batch),
+                   (struct task_label){FAMILY_MIRROR, "mirror gather", batch, URGENCY_HIGH});
     const int count = mail->exchange->destination_count;
     for (int i = batch * count; i < (batch + 1) * count; i++) {
         if (!mail->buffers[i].handle)
@@ -238,16 +245,19 @@ elstar_status exchange_submit_scatter(struct submission *submission, elstar_vect
     for (int i = 0; i < own->source_count; i++)
         sources[i] = whole(
             &mail->buffers[own->sources[i] * mail->exchange->destination_count + own->destination]);
-    struct task task = task_begin(submission, layout_home(layout, batch),
-                                  (struct task_label){FAMILY_MIRROR, "mirror scatter", batch, URGENCY_NORMAL});
-    mirror_add_scatter(&task, (struct scatter){
-                                  .table = &own->scatter,
-                                  .sources = sources,
-                                  .source_count = own->source_count,
-                                  .block = layout->components,
-                                  .vector = {&y->buffers[batch], (int64_t)layout->batches[batch].first_shared * layout->components},
-                                  .alpha = 1,
-                                  .precision = layout->precision});
+    struct task task =
+        task_begin(submission, layout_home(layout, batch),
+                   (struct task_label){FAMILY_MIRROR, "mirror scatter", batch, URGENCY_NORMAL});
+    mirror_add_scatter(&task,
+                       (struct scatter){.table = &own->scatter,
+                                        .sources = sources,
+                                        .source_count = own->source_count,
+                                        .block = layout->components,
+                                        .vector = {&y->buffers[batch],
+                                                   (int64_t)layout->batches[batch].first_shared *
+                                                       layout->components},
+                                        .alpha = 1,
+                                        .precision = layout->precision});
     return task_submit(&task);
 }
 

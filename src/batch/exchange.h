@@ -1,7 +1,8 @@
 /* The mirror exchange: afterwards, every copy of a shared node holds the sum of all its copies.
  *
- * A batch gathers one buffer for each memory node that has a neighbour, itself included. It then sums
- * the buffers for its own memory node, in batch order, so that all copies get the same bits. */
+ * A batch gathers one buffer for each memory node that has a neighbour, itself included. It then
+ * sums the buffers for its own memory node, in batch order, so that all copies get the same bits.
+ */
 #ifndef ELSTAR_BATCH_EXCHANGE_H
 #define ELSTAR_BATCH_EXCHANGE_H
 

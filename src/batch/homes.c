@@ -11,11 +11,11 @@ static const double least_gpu_bytes = 128.0 * (1 << 20);
 
 int64_t homes_capacity(const elstar_partition *partition, int device)
 {
-    const double usable = 0.85;
+    const double usable = 0.95; /* the rest is for what the estimate leaves out */
     const struct device *own = runtime_device(partition->runtime, device);
     return own->ordinal < 0
                ? INT64_MAX
-               : (int64_t)(usable * (double)own->memory_bytes / (double)partition->bytes_per_cell);
+               : (int64_t)(usable * (double)device_room(own) / (double)partition->bytes_per_cell);
 }
 
 static void normalise(double *shares, int count)
@@ -141,7 +141,8 @@ elstar_status homes_cut(elstar_partition *partition, int wanted)
             const int64_t end = b + 1 == partition->batch_count
                                     ? partition->cell_count
                                     : MIN(llround(dealt * cells), partition->cell_count);
-            REQUIRE(end - first <= INT32_MAX, "partition: a batch may have 2^31 cells; ask for more");
+            REQUIRE(end - first <= INT32_MAX,
+                    "partition: a batch may have 2^31 cells; ask for more");
             partition->batches[b] = (struct batch){first, (int32_t)(end - first), d};
             first = end;
         }
@@ -154,7 +155,8 @@ void homes_assign(elstar_partition *partition)
     find_shares(partition, partition->batch_count, shares);
     for (int b = 0; b < partition->batch_count; b++) {
         struct batch *batch = &partition->batches[b];
-        double middle = ((double)batch->first + batch->count / 2.0) / (double)MAX(1, partition->cell_count);
+        double middle =
+            ((double)batch->first + batch->count / 2.0) / (double)MAX(1, partition->cell_count);
         for (int d = 0; d < MAX_DEVICES && middle >= 0; d++)
             if (shares[d] > 0) {
                 batch->home = d;

@@ -18,11 +18,13 @@ static void layout_clear(void *self)
     object_release(layout->runtime);
 }
 
-elstar_status layout_new(elstar_runtime *runtime, elstar_partition *partition, enum layout_kind kind,
-                         elstar_precision precision, int batch_count, elstar_layout **layout)
+elstar_status layout_new(elstar_runtime *runtime, elstar_partition *partition,
+                         enum layout_kind kind, elstar_precision precision, int batch_count,
+                         elstar_layout **layout)
 {
     static atomic_int_fast64_t latest_serial;
-    REQUIRE((unsigned)precision <= ELSTAR_SINGLE, "layout: there is no precision %d", (int)precision);
+    REQUIRE((unsigned)precision <= ELSTAR_SINGLE, "layout: there is no precision %d",
+            (int)precision);
     TRY(OBJECT_CREATE(*layout, layout_clear));
     elstar_layout *self = *layout;
     self->runtime = object_retain(runtime);
@@ -56,7 +58,8 @@ elstar_status layout_create_strided(elstar_partition *elements, const elstar_str
                                elements->cell_count};
     const int64_t items = counts[0] * counts[1];
     REQUIRE(counts[0] > 0 && counts[1] > 0 && items <= INT32_MAX / MOST_LANES,
-            "restriction: %" PRId64 " nodes per element and %" PRId64 " components are out of range",
+            "restriction: %" PRId64 " nodes per element and %" PRId64
+            " components are out of range",
             counts[0], counts[1]);
     const bool has_strides = given->node_stride || given->component_stride || given->element_stride;
     const int64_t strides[3] = {has_strides ? given->node_stride : 1,
@@ -123,7 +126,8 @@ void elstar_layout_destroy(elstar_layout *layout)
 
 int layout_home(const elstar_layout *layout, int batch)
 {
-    return layout->partition ? partition_home(layout->partition, batch) : layout->batches[batch].home;
+    return layout->partition ? partition_home(layout->partition, batch)
+                             : layout->batches[batch].home;
 }
 
 int layout_host_node(const elstar_layout *layout, int batch)
@@ -143,20 +147,22 @@ bool layout_matches(const elstar_layout *a, const elstar_layout *b)
     if (a->length != b->length || a->precision != b->precision)
         return false;
     return (a->in_callers_order && b->in_callers_order) ||
-           (a->kind == LAYOUT_STRIDED && b->kind == LAYOUT_STRIDED && a->partition == b->partition &&
-            a->node_count == b->node_count && a->components == b->components &&
-            a->node_stride == b->node_stride && a->component_stride == b->component_stride &&
-            a->element_stride == b->element_stride);
+           (a->kind == LAYOUT_STRIDED && b->kind == LAYOUT_STRIDED &&
+            a->partition == b->partition && a->node_count == b->node_count &&
+            a->components == b->components && a->node_stride == b->node_stride &&
+            a->component_stride == b->component_stride && a->element_stride == b->element_stride);
 }
 
 static int64_t strided_entry(const elstar_layout *layout, int batch, int64_t i)
 {
-    const struct elements elements = partition_elements(layout->partition, batch, layout->precision);
+    const struct elements elements =
+        partition_elements(layout->partition, batch, layout->precision);
     const int64_t items = layout->node_count * layout->components;
     const int64_t start = i / (items * elements.lanes) * elements.lanes;
     const int64_t width = MIN(elements.lanes, elements.count - start);
     const int64_t item = (i - start * items) / width, lane = (i - start * items) % width;
-    const int64_t cell = layout->partition->cells[layout->partition->batches[batch].first + start + lane];
+    const int64_t cell =
+        layout->partition->cells[layout->partition->batches[batch].first + start + lane];
     return cell * layout->element_stride + item / layout->node_count * layout->component_stride +
            item % layout->node_count * layout->node_stride;
 }
@@ -178,8 +184,8 @@ elstar_status elstar_layout_describe_batch(const elstar_layout *layout, int batc
                                            int64_t *owned, int64_t *entries)
 {
     REQUIRE_GIVEN(layout);
-    REQUIRE(batch >= 0 && batch < layout->batch_count, "batch %d is out of range; the layout has %d",
-            batch, layout->batch_count);
+    REQUIRE(batch >= 0 && batch < layout->batch_count,
+            "batch %d is out of range; the layout has %d", batch, layout->batch_count);
     if (length)
         *length = layout->batches[batch].length;
     if (owned)

@@ -51,8 +51,9 @@ struct elstar_layout {
 };
 
 /* With its batches zeroed. */
-elstar_status layout_new(elstar_runtime *runtime, elstar_partition *partition, enum layout_kind kind,
-                         elstar_precision precision, int batch_count, elstar_layout **layout);
+elstar_status layout_new(elstar_runtime *runtime, elstar_partition *partition,
+                         enum layout_kind kind, elstar_precision precision, int batch_count,
+                         elstar_layout **layout);
 
 elstar_status layout_create_strided(elstar_partition *elements, const elstar_strided_options *given,
                                     elstar_layout **layout);

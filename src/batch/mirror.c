@@ -66,7 +66,8 @@ void elstar_mirror_destroy(elstar_mirror *mirror)
     object_release(mirror);
 }
 
-static elstar_status plain_layout(elstar_layout **kept, elstar_layout *layout, elstar_layout **plain)
+static elstar_status plain_layout(elstar_layout **kept, elstar_layout *layout,
+                                  elstar_layout **plain)
 {
     *plain = layout;
     if (layout->in_callers_order)
@@ -95,8 +96,8 @@ static elstar_status check_sizes(const elstar_mirror *mirror, const elstar_layou
     return ELSTAR_OK;
 }
 
-static elstar_status transfer(elstar_mirror *mirror, bool gather, double alpha, elstar_vector *vector,
-                              elstar_vector *buffer, int64_t offset)
+static elstar_status transfer(elstar_mirror *mirror, bool gather, double alpha,
+                              elstar_vector *vector, elstar_vector *buffer, int64_t offset)
 {
     REQUIRE(vector != buffer, "mirror: the vector and the buffer are the same");
     TRY(check_sizes(mirror, vector->layout, buffer->layout, offset));
@@ -108,9 +109,10 @@ static elstar_status transfer(elstar_mirror *mirror, bool gather, double alpha, 
     TRY(plain_layout(&mirror->plain[1], buffer->layout, &layout));
     TRY(vector_for_reading(&submission, buffer, layout, &packed));
     const struct span span = {packed->buffers, offset};
-    struct task task = task_begin(
-        &submission, layout_home(entries->layout, 0),
-        (struct task_label){FAMILY_MIRROR, gather ? "mirror gather" : "mirror scatter", 0, URGENCY_NORMAL});
+    struct task task =
+        task_begin(&submission, layout_home(entries->layout, 0),
+                   (struct task_label){FAMILY_MIRROR, gather ? "mirror gather" : "mirror scatter",
+                                       0, URGENCY_NORMAL});
     if (gather)
         mirror_add_gather(&task, layout->precision, &mirror->indices, mirror->block_size,
                           entries->buffers, span);
@@ -127,8 +129,8 @@ static elstar_status transfer(elstar_mirror *mirror, bool gather, double alpha, 
     return vector_finish_writing(&submission, gather ? buffer : vector, gather ? packed : entries);
 }
 
-elstar_status elstar_mirror_gather(elstar_mirror *mirror, elstar_vector *vector, elstar_vector *buffer,
-                                   int64_t offset)
+elstar_status elstar_mirror_gather(elstar_mirror *mirror, elstar_vector *vector,
+                                   elstar_vector *buffer, int64_t offset)
 {
     REQUIRE_GIVEN(mirror);
     REQUIRE_GIVEN(vector);

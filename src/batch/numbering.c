@@ -1,5 +1,7 @@
-/* Makes a layout of nodes: gives each node its owner and its copies, and numbers them in each batch. */
+/* Makes a layout of nodes: gives each node its owner and its copies, and numbers them in each
+ * batch. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "batch/layout.h"
 
@@ -33,6 +35,17 @@ static elstar_status check_nodes(const elstar_layout_options *given, int64_t cel
     return ELSTAR_OK;
 }
 
+/* A GPU gathers a cube of nodes one plane of constant y at a time, and gains if each plane is
+ * numbered in one piece. Any order is correct. */
+static void order_nodes(int per_cell, bool on_gpu, int *order)
+{
+    const int side = (int)lround(cbrt(per_cell));
+    const bool by_planes = on_gpu && side * side * side == per_cell;
+    for (int n = 0; n < per_cell; n++)
+        order[n] =
+            by_planes ? n % side + n / side % side * side * side + n / side / side * side : n;
+}
+
 /* Lists each batch's nodes as its cells first touch them. The first batch to touch a node owns it;
  * a copy is listed as its complement. */
 static elstar_status list_nodes(const struct numbering *n, int b)
@@ -42,10 +55,16 @@ static elstar_status list_nodes(const struct numbering *n, int b)
     const struct batch *cells = &partition->batches[b];
     struct layout_batch *batch = &n->layout->batches[b];
     int64_t count = 0;
+    SCOPED int *order = NULL;
+    TRY(ALLOCATE(order, per_cell));
+    order_nodes(per_cell,
+                device_set_has(partition->runtime->machine.gpus, partition_home(partition, b)),
+                order);
     TRY(ALLOCATE(batch->nodes, MIN((int64_t)cells->count * per_cell, n->given->node_count) + 1));
     for (int64_t place = cells->first; place < cells->first + cells->count; place++) {
         const int64_t *nodes = n->given->nodes + partition->cells[place] * per_cell;
-        for (int i = 0; i < per_cell; i++) {
+        for (int turn = 0; turn < per_cell; turn++) {
+            const int i = order[turn];
             const node_mark old = n->marks[nodes[i]];
             const bool seen_here = old >> CLASS_BITS == (node_mark)b + 1;
             batch->nodes[count] = old == 0 ? nodes[i] : ~nodes[i];
@@ -67,14 +86,17 @@ static elstar_status check_length(int64_t nodes, int components)
 {
     if (nodes > (int64_t)ELSTAR_ENTRY_OFFSET / components)
         return FAIL(ELSTAR_ERROR_MEMORY,
-                    "layout: a batch would have %" PRId64 " nodes of %d components, and the limit is "
+                    "layout: a batch would have %" PRId64
+                    " nodes of %d components, and the limit is "
                     "2^29 entries; ask the partition for more batches",
                     nodes, components);
     return ELSTAR_OK;
 }
 
-/* Sorts a batch's list by class, and adds `untouched` nodes of no cell, looking from `*cursor` on. */
-static elstar_status sort_nodes(const struct numbering *n, int b, int64_t untouched, int64_t *cursor)
+/* Sorts a batch's list by class, and adds `untouched` nodes of no cell, looking from `*cursor` on.
+ */
+static elstar_status sort_nodes(const struct numbering *n, int b, int64_t untouched,
+                                int64_t *cursor)
 {
     struct layout_batch *batch = &n->layout->batches[b];
     const int64_t listed_count = batch->length, count = listed_count + untouched;
@@ -117,8 +139,8 @@ static elstar_status number_nodes(elstar_layout *layout, const elstar_layout_opt
     return ELSTAR_OK;
 }
 
-elstar_status elstar_layout_create(elstar_partition *partition, const elstar_layout_options *options,
-                                   elstar_layout **layout)
+elstar_status elstar_layout_create(elstar_partition *partition,
+                                   const elstar_layout_options *options, elstar_layout **layout)
 {
     REQUIRE_GIVEN(partition);
     REQUIRE_GIVEN(options);
@@ -127,7 +149,8 @@ elstar_status elstar_layout_create(elstar_partition *partition, const elstar_lay
     TRY(OPTIONS_READ(given, options));
     const int components = given.components ? given.components : 1;
     REQUIRE(components > 0 && given.node_count >= 0 && given.node_count <= INT64_MAX / components,
-            "layout: %" PRId64 " nodes of %d components are out of range", given.node_count, components);
+            "layout: %" PRId64 " nodes of %d components are out of range", given.node_count,
+            components);
     REQUIRE((unsigned)given.ordering <= ELSTAR_BLOCKED, "layout: there is no ordering %d",
             (int)given.ordering);
     TRY(check_length(given.node_count / partition->batch_count, components));

@@ -95,8 +95,8 @@ elstar_status order_along_curve(int64_t count, int dimension, const double *cent
         for (int axis = 0; scale > 0 && axis < dimension; axis++)
             place[axis] = (uint64_t)((centroids[cell * dimension + axis] - lower[axis]) * scale);
         for (int level = levels - 1, state = 0; level >= 0; level--) {
-            const uint64_t corner =
-                (place[0] >> level & 1) | (place[1] >> level & 1) << 1 | (place[2] >> level & 1) << 2;
+            const uint64_t corner = (place[0] >> level & 1) | (place[1] >> level & 1) << 1 |
+                                    (place[2] >> level & 1) << 2;
             key = key << dimension | curve.steps[state][corner].rank;
             state = curve.steps[state][corner].state;
         }

@@ -53,8 +53,8 @@ static elstar_status order_cells(elstar_partition *self, const elstar_partition_
     }
     /* Where nothing is to be cut, the caller's order is likely the better one. */
     if (given->nodes && !given->batches && self->batch_count > 1)
-        return order_by_neighbours(self->cell_count, given->nodes_per_cell, given->nodes, node_count,
-                                   self->cells);
+        return order_by_neighbours(self->cell_count, given->nodes_per_cell, given->nodes,
+                                   node_count, self->cells);
     for (int64_t cell = 0; cell < self->cell_count; cell++)
         self->cells[cell] = cell;
     return ELSTAR_OK;
@@ -69,7 +69,8 @@ static elstar_status take_batches(elstar_partition *self, const elstar_partition
     for (int64_t place = 0; place < self->cell_count; place++) {
         const int32_t batch = given->batches[self->cells[place]];
         REQUIRE(batch >= 0 && batch < self->batch_count,
-                "partition: cell %" PRId64 " is in batch %d, which is out of range; batch_count is %d",
+                "partition: cell %" PRId64
+                " is in batch %d, which is out of range; batch_count is %d",
                 self->cells[place], (int)batch, self->batch_count);
         REQUIRE(self->batches[batch].count < INT32_MAX, "partition: a batch may have 2^31 cells");
         keys[place] = (uint64_t)batch;
@@ -105,7 +106,8 @@ static elstar_status put_rims_first(elstar_partition *self, const elstar_partiti
     return sort_by_key(self->cell_count, keys, self->cells);
 }
 
-elstar_status elstar_partition_create(elstar_runtime *runtime, const elstar_partition_options *options,
+elstar_status elstar_partition_create(elstar_runtime *runtime,
+                                      const elstar_partition_options *options,
                                       elstar_partition **partition)
 {
     REQUIRE_GIVEN(runtime);
@@ -186,7 +188,8 @@ void elstar_partition_destroy(elstar_partition *partition)
     object_release(partition);
 }
 
-elstar_status elstar_partition_describe(const elstar_partition *partition, elstar_partition_info *info)
+elstar_status elstar_partition_describe(const elstar_partition *partition,
+                                        elstar_partition_info *info)
 {
     REQUIRE_GIVEN(partition);
     const elstar_partition_info ours = {.cell_count = partition->cell_count,
@@ -215,9 +218,9 @@ int device_lanes(const elstar_runtime *runtime, int device, elstar_precision pre
 struct elements partition_elements(const elstar_partition *partition, int batch,
                                    elstar_precision precision)
 {
-    return (struct elements){partition->batches[batch].count,
-                             device_lanes(partition->runtime, partition_home(partition, batch), precision),
-                             precision};
+    return (struct elements){
+        partition->batches[batch].count,
+        device_lanes(partition->runtime, partition_home(partition, batch), precision), precision};
 }
 
 device_set partition_reach(const elstar_partition *partition)

@@ -27,7 +27,7 @@ struct resident {
 struct elstar_partition {
     object base;
     elstar_runtime *runtime;
-    elstar_partition *root; /* itself, or for a subset the partition of the whole mesh */
+    elstar_partition *root;  /* itself, or for a subset the partition of the whole mesh */
     elstar_partition *whole; /* that a subset was taken from */
     int64_t cell_count;
     int64_t *cells;  /* batch after batch; in each, those on its rim come first */

@@ -43,8 +43,9 @@ static void change_lanes(char *array, char *spare, int32_t count, int32_t items,
 static int32_t items_of(const struct resident *resident, int batch)
 {
     const int32_t count = resident->elements->batches[batch].count;
-    return count == 0 ? 0
-                      : (int32_t)(resident->buffers[batch].bytes / (int64_t)resident->item_bytes / count);
+    return count == 0
+               ? 0
+               : (int32_t)(resident->buffers[batch].bytes / (int64_t)resident->item_bytes / count);
 }
 
 elstar_status partition_move(elstar_partition *root, int batch, int home)

@@ -135,8 +135,8 @@ static elstar_status check_array(const elstar_vector *vector, int64_t length, co
 {
     TRY(check_usable(vector));
     REQUIRE(length == vector->layout->length,
-            "vector: its length is %" PRId64 ", but the array's is %" PRId64, vector->layout->length,
-            length);
+            "vector: its length is %" PRId64 ", but the array's is %" PRId64,
+            vector->layout->length, length);
     REQUIRE(values || length == 0, "vector: the array of values is NULL");
     return ELSTAR_OK;
 }

@@ -39,9 +39,11 @@ char *cache_open(void)
     if (!path)
         warn_user("kernels will not be kept, as HOME is not set; set ELSTAR_CACHE_DIR");
     else if (!directory_create(path))
-        warn_user("kernels will not be kept in %s: %s; set ELSTAR_CACHE_DIR", path, strerror(errno));
+        warn_user("kernels will not be kept in %s: %s; set ELSTAR_CACHE_DIR", path,
+                  strerror(errno));
     else if (!is_private(path))
-        warn_user("the kernel cache %s is not used, as others can write to it; chmod go-w it", path);
+        warn_user("the kernel cache %s is not used, as others can write to it; chmod go-w it",
+                  path);
     else
         return realpath(path, NULL);
     return NULL;
@@ -53,7 +55,7 @@ elstar_status cache_path(const char *directory, struct hash key, const char *suf
                        suffix);
 }
 
-char *cache_read(const char *path, const struct hash *maker)
+char *cache_read(const char *path, const struct hash *maker, size_t *found_bytes)
 {
     SCOPED char *contents = NULL;
     size_t bytes = 0;
@@ -67,6 +69,8 @@ char *cache_read(const char *path, const struct hash *maker)
     if (hash_compare(&found, &trailer.contents) != 0 ||
         (maker && hash_compare(maker, &trailer.maker) != 0))
         return NULL;
+    if (found_bytes)
+        *found_bytes = bytes;
     return TAKE(contents);
 }
 

@@ -12,8 +12,8 @@ char *cache_open(void);
 elstar_status cache_path(const char *directory, struct hash key, const char *suffix, char **path);
 
 /* The entry, or NULL if it is missing or damaged, or if `maker` is given and another compiler made
- * it. The caller frees it. */
-char *cache_read(const char *path, const struct hash *maker);
+ * it. The caller frees it. `found_bytes` may be NULL. */
+char *cache_read(const char *path, const struct hash *maker, size_t *found_bytes);
 
 elstar_status cache_write(const char *path, const char *contents, size_t bytes, struct hash maker);
 

@@ -10,7 +10,7 @@
 #include "jit/cc.h"
 
 const char jit_no_compiler[] = "there is no C compiler; install gcc, set ELSTAR_CC, or "
-                                          "fill the kernel cache on a machine that has one";
+                               "fill the kernel cache on a machine that has one";
 
 struct module {
     struct hash key; /* first, so that a module compares as its key */
@@ -134,7 +134,7 @@ static elstar_status load_cpu(elstar_runtime *runtime, struct jit *jit, struct m
     if (jit->cache) {
         TRY(cache_path(jit->cache, module->key, ".so", &path));
         const struct hash maker = jit->compiler ? cc_identity(jit->compiler) : HASH_START;
-        SCOPED char *entry = cache_read(path, jit->compiler ? &maker : NULL);
+        SCOPED char *entry = cache_read(path, jit->compiler ? &maker : NULL, NULL);
         module->library = entry ? dlopen(path, RTLD_NOW) : NULL;
         if (module->library)
             return ELSTAR_OK;
@@ -142,7 +142,11 @@ static elstar_status load_cpu(elstar_runtime *runtime, struct jit *jit, struct m
     if (!jit->compiler)
         return FAIL(ELSTAR_ERROR_COMPILE, "%s", jit_no_compiler);
     runtime->compilations++;
-    return cc_compile(jit->compiler, source, load_compiled, &(struct cpu_job){jit, module, path});
+    engine_step_out();
+    const elstar_status status =
+        cc_compile(jit->compiler, source, load_compiled, &(struct cpu_job){jit, module, path});
+    engine_step_in();
+    return status;
 }
 
 elstar_status jit_cpu(elstar_runtime *runtime, const char *source, const char *name, void **symbol)
@@ -156,34 +160,115 @@ elstar_status jit_cpu(elstar_runtime *runtime, const char *source, const char *n
     return *symbol ? ELSTAR_OK : FAIL(ELSTAR_ERROR_COMPILE, "%s", dlerror());
 }
 
-static elstar_status load_cuda(elstar_runtime *runtime, struct jit *jit, struct module *module,
-                               const struct device *device, struct hash key, const char *source)
+struct cuda_job {
+    const char *source;
+    int architecture;
+    struct module *module;
+    char *path, *image, *error;
+    size_t bytes;
+    bool compiles, threaded;
+    pthread_t thread;
+};
+
+static void *compile_cuda(void *data)
 {
-    SCOPED char *path = NULL, *image = NULL;
-    if (jit->cache) {
-        TRY(cache_path(jit->cache, key, ".cubin", &path));
-        image = cache_read(path, NULL);
-    }
-    if (!image) {
-        size_t bytes = 0;
-        runtime->compilations++;
-        TRY(cuda_compile(source, device->card.architecture, &image, &bytes));
-        keep(jit, path, image, bytes, HASH_START);
-    }
-    module->ordinal = device->ordinal;
-    return cuda_load(device->ordinal, image, &module->cuda_module);
+    struct cuda_job *job = data;
+    if (cuda_compile(job->source, job->architecture, &job->image, &job->bytes) != ELSTAR_OK)
+        job->error = strdup(elstar_error_message());
+    return NULL;
 }
 
-elstar_status jit_cuda(elstar_runtime *runtime, int device, const char *source, const char *name,
-                       struct cuda_launch *launch)
+static elstar_status look_up_cuda(elstar_runtime *runtime, int device, struct cuda_job *jobs, int i)
 {
-    const struct device *gpu = runtime_device(runtime, device);
-    struct hash key = hash_text(hash_text(hash_text(HASH_START, source), cuda_version()), PACKAGE_VERSION);
-    key = hash_bytes(key, &gpu->card.architecture, sizeof gpu->card.architecture);
+    struct cuda_job *job = &jobs[i];
+    struct hash key =
+        hash_text(hash_text(hash_text(HASH_START, job->source), cuda_version()), PACKAGE_VERSION);
+    key = hash_bytes(key, &job->architecture, sizeof job->architecture);
     struct jit *jit = NULL;
-    struct module *module = NULL;
-    TRY(find_module(runtime, hash_bytes(key, &device, sizeof device), &jit, &module));
-    if (!module->cuda_module)
-        TRY(load_cuda(runtime, jit, module, gpu, key, source));
-    return cuda_find(gpu->ordinal, module->cuda_module, name, launch);
+    TRY(find_module(runtime, hash_bytes(key, &device, sizeof device), &jit, &job->module));
+    bool taken_care_of = job->module->cuda_module != NULL;
+    for (int earlier = 0; earlier < i; earlier++)
+        taken_care_of = taken_care_of || jobs[earlier].module == job->module;
+    if (!taken_care_of && jit->cache) {
+        TRY(cache_path(jit->cache, key, ".cubin", &job->path));
+        job->image = cache_read(job->path, NULL, NULL);
+    }
+    job->compiles = !taken_care_of && !job->image;
+    runtime->compilations += job->compiles;
+    return ELSTAR_OK;
+}
+
+static elstar_status load_cuda(elstar_runtime *runtime, int device, int count,
+                               struct cuda_job *jobs, const char *name,
+                               struct cuda_launch *launches)
+{
+    const int ordinal = runtime_device(runtime, device)->ordinal;
+    for (int i = 0; i < count; i++)
+        TRY(look_up_cuda(runtime, device, jobs, i));
+    engine_step_out();
+    for (int i = count - 1; i >= 0; i--) {
+        jobs[i].threaded = jobs[i].compiles && i > 0 &&
+                           pthread_create(&jobs[i].thread, NULL, compile_cuda, &jobs[i]) == 0;
+        if (jobs[i].compiles && !jobs[i].threaded)
+            compile_cuda(&jobs[i]);
+    }
+    for (int i = 0; i < count; i++)
+        if (jobs[i].threaded)
+            pthread_join(jobs[i].thread, NULL);
+    engine_step_in();
+    for (int i = 0; i < count; i++) {
+        const struct cuda_job *job = &jobs[i];
+        if (job->compiles && !job->image)
+            return FAIL(ELSTAR_ERROR_COMPILE, "%s", job->error ? job->error : "out of host memory");
+        if (job->compiles)
+            keep((struct jit *)runtime->compiler, job->path, job->image, job->bytes, HASH_START);
+        job->module->ordinal = ordinal;
+        if (job->image)
+            TRY(cuda_load(ordinal, job->image, &job->module->cuda_module));
+        TRY(cuda_find(ordinal, job->module->cuda_module, name, &launches[i]));
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status jit_cuda(elstar_runtime *runtime, int device, int count, const char *const *sources,
+                       const char *name, struct cuda_launch *launches)
+{
+    SCOPED struct cuda_job *jobs = NULL;
+    TRY(ALLOCATE(jobs, count));
+    for (int i = 0; i < count; i++)
+        jobs[i] =
+            (struct cuda_job){.source = sources[i],
+                              .architecture = runtime_device(runtime, device)->card.architecture};
+    const elstar_status status = load_cuda(runtime, device, count, jobs, name, launches);
+    for (int i = 0; i < count; i++) {
+        free(jobs[i].path);
+        free(jobs[i].image);
+        free(jobs[i].error);
+    }
+    return status;
+}
+
+static char *note_path(elstar_runtime *runtime, struct hash key)
+{
+    struct jit *jit = NULL;
+    char *path = NULL;
+    if (jit_of(runtime, &jit) == ELSTAR_OK && jit->cache)
+        cache_path(jit->cache, key, ".note", &path);
+    return path;
+}
+
+bool jit_recall(elstar_runtime *runtime, struct hash key, void *note, size_t bytes)
+{
+    size_t found = 0;
+    SCOPED char *path = note_path(runtime, key);
+    SCOPED char *entry = path ? cache_read(path, NULL, &found) : NULL;
+    if (entry && found == bytes)
+        memcpy(note, entry, bytes);
+    return entry && found == bytes;
+}
+
+void jit_remember(elstar_runtime *runtime, struct hash key, const void *note, size_t bytes)
+{
+    SCOPED char *path = note_path(runtime, key);
+    keep((struct jit *)runtime->compiler, path, note, bytes, HASH_START);
 }

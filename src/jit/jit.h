@@ -11,9 +11,14 @@ extern const char jit_no_compiler[];
 
 elstar_status jit_cpu(elstar_runtime *runtime, const char *source, const char *name, void **symbol);
 
-/* Sets launch->function, and allows it launch->shared_bytes. */
-elstar_status jit_cuda(elstar_runtime *runtime, int device, const char *source, const char *name,
-                       struct cuda_launch *launch);
+/* Sets each launch's function, and allows it its shared_bytes. What is not in the cache is compiled
+ * side by side. */
+elstar_status jit_cuda(elstar_runtime *runtime, int device, int count, const char *const *sources,
+                       const char *name, struct cuda_launch *launches);
+
+/* A few bytes that are kept with the kernels, such as the result of tuning. */
+bool jit_recall(elstar_runtime *runtime, struct hash key, void *note, size_t bytes);
+void jit_remember(elstar_runtime *runtime, struct hash key, const void *note, size_t bytes);
 
 /* Zeroed memory that the same key finds again for as long as the runtime lives. */
 elstar_status jit_memo(elstar_runtime *runtime, struct hash key, size_t bytes, void **memo);

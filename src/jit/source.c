@@ -29,8 +29,7 @@ static void write_line_directive(FILE *stream, int line, const char *name)
     fputs("\"\n", stream);
 }
 
-/* What follows `#word` on a line, or NULL if it is another line. */
-static const char *after_directive(const char *line, const char *word)
+const char *source_after_directive(const char *line, const char *word)
 {
     line += strspn(line, " \t");
     if (*line != '#')
@@ -54,8 +53,10 @@ static elstar_status expand(FILE *stream, void *data);
 static elstar_status include(FILE *stream, const struct inclusion *parent, const char *name,
                              int length, bool *found)
 {
-    struct inclusion child = {
-        .first_line = 1, .depth = parent->depth + 1, .embedded = parent->embedded, .parent = parent};
+    struct inclusion child = {.first_line = 1,
+                              .depth = parent->depth + 1,
+                              .embedded = parent->embedded,
+                              .parent = parent};
     SCOPED char *path = NULL, *text = NULL;
     if (parent->embedded) {
         for (const struct source *file = parent->embedded; file->name; file++)
@@ -89,8 +90,8 @@ static elstar_status expand(FILE *stream, void *data)
                 "%s: a qfunction's source may have %d MiB and %d levels of includes",
                 file->source.name, MOST_BYTES >> 20, MOST_DEPTH);
         const size_t length = strcspn(line, "\n");
-        const char *target = after_directive(line, "include");
-        const char *pragma = after_directive(line, "pragma");
+        const char *target = source_after_directive(line, "include");
+        const char *pragma = source_after_directive(line, "pragma");
         bool replaced = false;
         if (target && *target &&
             (starts_with(target + 1, "elstar.h") || starts_with(target + 1, "elstar/"))) {

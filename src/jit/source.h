@@ -15,4 +15,7 @@ struct source {
 elstar_status source_expand(struct source source, int first_line, const struct source *embedded,
                             char **expanded);
 
+/* What follows `#word` on a line, or NULL if it is another line. */
+const char *source_after_directive(const char *line, const char *word);
+
 #endif

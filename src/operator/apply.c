@@ -5,18 +5,19 @@
 static elstar_status check_active(const elstar_operator *op, const elstar_layout *layout,
                                   const elstar_vector *vector, const char *name, const char *role)
 {
-    REQUIRE(vector || !layout, "operator %s: %s is NULL, but there is an active %s", operator_name(op),
-            name, role);
-    REQUIRE(layout || !vector, "operator %s: it has no active %s, so %s must be NULL", operator_name(op),
-            role, name);
+    REQUIRE(vector || !layout, "operator %s: %s is NULL, but there is an active %s",
+            operator_name(op), name, role);
+    REQUIRE(layout || !vector, "operator %s: it has no active %s, so %s must be NULL",
+            operator_name(op), role, name);
     REQUIRE(!vector || vector->layout->length == layout->length,
             "operator %s: the length of %s is %lld, but its active %s needs a length of %lld",
-            operator_name(op), name, (long long)vector->layout->length, role, (long long)layout->length);
+            operator_name(op), name, (long long)vector->layout->length, role,
+            (long long)layout->length);
     return ELSTAR_OK;
 }
 
-static elstar_status apply(elstar_operator *op, struct application_request request, elstar_vector *x,
-                           elstar_vector *y)
+static elstar_status apply(elstar_operator *op, struct application_request request,
+                           elstar_vector *x, elstar_vector *y)
 {
     SUBMISSION(submission, op->runtime);
     TRY(operator_prepare(op));
@@ -37,7 +38,8 @@ elstar_status elstar_operator_apply_add(elstar_operator *op, elstar_vector *x, e
     return apply(op, (struct application_request){.kind = APPLY_ADD, .masked = true}, x, y);
 }
 
-elstar_status elstar_operator_apply_unconstrained(elstar_operator *op, elstar_vector *x, elstar_vector *y)
+elstar_status elstar_operator_apply_unconstrained(elstar_operator *op, elstar_vector *x,
+                                                  elstar_vector *y)
 {
     REQUIRE_GIVEN(op);
     return apply(op, (struct application_request){.kind = APPLY_SET, .masked = false}, x, y);
@@ -68,7 +70,8 @@ elstar_status elstar_operator_diagonal(elstar_operator *op, elstar_vector *diago
     for (int m = 0; m < op->member_count; m++)
         TRY(term_load_staged(op->members[m]->term));
     return operator_submit(&submission, op,
-                           (struct application_request){.kind = APPLY_DIAGONAL, .masked = true}, NULL, diagonal);
+                           (struct application_request){.kind = APPLY_DIAGONAL, .masked = true},
+                           NULL, diagonal);
 }
 
 static elstar_status copy_constrained(struct submission *submission, const elstar_operator *op,
@@ -78,10 +81,12 @@ static elstar_status copy_constrained(struct submission *submission, const elsta
     while (target->vector)
         target++;
     for (int b = 0; b < op->root->batch_count; b++) {
-        struct task task = task_begin(submission, partition_home(op->root, b),
-                                      (struct task_label){FAMILY_RESTRICTION, "constrain", b, URGENCY_NORMAL});
+        struct task task =
+            task_begin(submission, partition_home(op->root, b),
+                       (struct task_label){FAMILY_RESTRICTION, "constrain", b, URGENCY_NORMAL});
         restriction_add_rows(&task, target->layout->precision, &target->batches[b].rows,
-                             target->batches[b].count, &from->buffers[b], 0, false, &to->buffers[b]);
+                             target->batches[b].count, &from->buffers[b], 0, false,
+                             &to->buffers[b]);
         TRY(task_submit(&task));
     }
     return ELSTAR_OK;
@@ -100,7 +105,8 @@ elstar_status elstar_operator_lift(elstar_operator *op, elstar_vector *values, e
     TRY(elstar_vector_create(op->y_layout, &boundary));
     TRY(elstar_vector_create(op->y_layout, &effect));
     TRY(copy_constrained(&submission, op, given, boundary));
-    TRY(operator_submit(&submission, op, (struct application_request){.kind = APPLY_SET}, boundary, effect));
+    TRY(operator_submit(&submission, op, (struct application_request){.kind = APPLY_SET}, boundary,
+                        effect));
     TRY(vector_submit_update(&submission, VECTOR_AXPBY, -1, effect, 1, right, right));
     TRY(copy_constrained(&submission, op, boundary, right));
     return vector_finish_writing(&submission, b, right);

@@ -28,10 +28,17 @@ static bool has_parity(const double *matrix, int size, double parity)
 static void classify(struct tensor_basis *tensor)
 {
     const int size = tensor->nodes * tensor->points;
-    tensor->symmetric = has_parity(tensor->values, size, 1) && has_parity(tensor->derivatives, size, -1);
+    tensor->symmetric =
+        has_parity(tensor->values, size, 1) && has_parity(tensor->derivatives, size, -1);
+    tensor->linear = tensor->nodes == 2;
+    for (int i = 0; tensor->linear && i < size; i += 2)
+        tensor->linear = fabs(tensor->values[i] + tensor->values[i + 1] - 1) <= 2 * DBL_EPSILON &&
+                         tensor->derivatives[i] == -tensor->derivatives[1] &&
+                         tensor->derivatives[i + 1] == tensor->derivatives[1];
     tensor->collocated = tensor->nodes == tensor->points;
     for (int i = 0; i < size; i++)
-        tensor->collocated = tensor->collocated && tensor->values[i] == (i % (tensor->nodes + 1) == 0);
+        tensor->collocated =
+            tensor->collocated && tensor->values[i] == (i % (tensor->nodes + 1) == 0);
 }
 
 static elstar_status copy_finite(double *to, const double *from, int count, const char *name)
@@ -53,11 +60,12 @@ static elstar_status fill_matrices(struct tensor_basis *tensor, const elstar_bas
         return copy_finite(tensor->weights, given->weights, tensor->points, "weights");
     }
     double nodes[ELSTAR_MAX_NODES], points[ELSTAR_MAX_POINTS];
-    TRY(elstar_rule_evaluate(given->node_rule ? given->node_rule : ELSTAR_GAUSS_LOBATTO, tensor->nodes,
-                             nodes, NULL));
+    TRY(elstar_rule_evaluate(given->node_rule ? given->node_rule : ELSTAR_GAUSS_LOBATTO,
+                             tensor->nodes, nodes, NULL));
     TRY(elstar_rule_evaluate(given->quadrature ? given->quadrature : ELSTAR_GAUSS, tensor->points,
                              points, tensor->weights));
-    lagrange_evaluate(tensor->nodes, nodes, tensor->points, points, tensor->values, tensor->derivatives);
+    lagrange_evaluate(tensor->nodes, nodes, tensor->points, points, tensor->values,
+                      tensor->derivatives);
     return ELSTAR_OK;
 }
 
@@ -69,8 +77,8 @@ elstar_status elstar_basis_create(elstar_runtime *runtime, const elstar_basis_op
     REQUIRE_GIVEN(basis);
     elstar_basis_options given;
     TRY(OPTIONS_READ(given, options));
-    REQUIRE(given.dimension >= 1 && given.dimension <= 3, "basis: its dimension is 1, 2 or 3, not %d",
-            given.dimension);
+    REQUIRE(given.dimension >= 1 && given.dimension <= 3,
+            "basis: its dimension is 1, 2 or 3, not %d", given.dimension);
     REQUIRE(given.nodes >= 1 && given.nodes <= ELSTAR_MAX_NODES,
             "basis: it has 1 to %d nodes per direction, not %d", ELSTAR_MAX_NODES, given.nodes);
     REQUIRE(given.points >= 1 && given.points <= ELSTAR_MAX_POINTS,
@@ -94,15 +102,17 @@ void elstar_basis_destroy(elstar_basis *basis)
     object_release(basis);
 }
 
-static elstar_status check_vector(const elstar_vector *vector, const elstar_layout *other, int nodes,
-                                  int components, const char *name)
+static elstar_status check_vector(const elstar_vector *vector, const elstar_layout *other,
+                                  int nodes, int components, const char *name)
 {
     const elstar_layout *layout = vector->layout;
-    REQUIRE(layout->kind == LAYOUT_STRIDED && layout->partition == other->partition &&
-                layout->precision == other->precision,
-            "basis: its vectors must be of strided restrictions with the same elements and precision");
+    REQUIRE(
+        layout->kind == LAYOUT_STRIDED && layout->partition == other->partition &&
+            layout->precision == other->precision,
+        "basis: its vectors must be of strided restrictions with the same elements and precision");
     REQUIRE(layout->node_count == nodes && layout->components == components,
-            "basis: the vector at the %s has %" PRId64 " %s and %d components, but %d and %d are needed",
+            "basis: the vector at the %s has %" PRId64
+            " %s and %d components, but %d and %d are needed",
             name, layout->node_count, name, layout->components, nodes, components);
     return ELSTAR_OK;
 }
@@ -113,32 +123,35 @@ static elstar_status apply(elstar_basis *basis, elstar_mode mode, bool transpose
     const struct tensor_basis *tensor = &basis->loaded.tensor;
     const elstar_layout *layout = at_points->layout;
     const int components = at_nodes ? at_nodes->layout->components : 1;
-    REQUIRE(mode == ELSTAR_VALUE || mode == ELSTAR_GRADIENT || (mode == ELSTAR_WEIGHT && !transposed),
+    REQUIRE(mode == ELSTAR_VALUE || mode == ELSTAR_GRADIENT ||
+                (mode == ELSTAR_WEIGHT && !transposed),
             "basis: its modes are the value, the gradient and the weight, which has no transpose");
-    REQUIRE((mode == ELSTAR_WEIGHT) == !at_nodes, "basis: at_nodes is NULL for weights, and only then");
+    REQUIRE((mode == ELSTAR_WEIGHT) == !at_nodes,
+            "basis: at_nodes is NULL for weights, and only then");
     REQUIRE(at_nodes != at_points, "basis: the same vector is both read and written");
     if (at_nodes)
-        TRY(check_vector(at_nodes, layout, integer_power(tensor->nodes, tensor->dimension), components,
-                         "nodes"));
+        TRY(check_vector(at_nodes, layout, integer_power(tensor->nodes, tensor->dimension),
+                         components, "nodes"));
     TRY(check_vector(at_points, layout, integer_power(tensor->points, tensor->dimension),
                      components * (mode == ELSTAR_GRADIENT ? tensor->dimension : 1), "points"));
 
-    elstar_vector *read = transposed ? at_points : at_nodes, *written = transposed ? at_nodes : at_points;
+    elstar_vector *read = transposed ? at_points : at_nodes,
+                  *written = transposed ? at_nodes : at_points;
     SCOPED_OBJECT elstar_vector *in = NULL, *out = NULL;
     SUBMISSION(submission, basis->runtime);
     if (read)
         TRY(vector_for_reading(&submission, read, read->layout, &in));
     TRY(vector_for_writing(&submission, written, written->layout, false, &out));
     for (int b = 0; b < layout->batch_count; b++) {
-        const struct basis_step step = {&basis->loaded,
-                                        partition_elements(layout->partition, b, layout->precision),
-                                        components, whole(at_nodes ? &at_nodes->buffers[b] : NULL),
-                                        whole(&at_points->buffers[b])};
+        const struct basis_step step = {
+            &basis->loaded, partition_elements(layout->partition, b, layout->precision), components,
+            whole(at_nodes ? &at_nodes->buffers[b] : NULL), whole(&at_points->buffers[b])};
         if (step.elements.count == 0)
             continue;
-        struct task task = task_begin(
-            &submission, layout_home(layout, b),
-            (struct task_label){FAMILY_BASIS, transposed ? "basis transposed" : "basis", b, URGENCY_NORMAL});
+        struct task task =
+            task_begin(&submission, layout_home(layout, b),
+                       (struct task_label){FAMILY_BASIS, transposed ? "basis transposed" : "basis",
+                                           b, URGENCY_NORMAL});
         if (transposed)
             basis_add_transpose(&task, &step, mode, false);
         else

@@ -1,9 +1,9 @@
 /* The diagonals of a term's element matrices.
  *
  * The qfunction runs once for each active value at the points, with that value 1 and the others 0.
- * Where a source and a sink have the same restriction and basis, its response is contracted with the
- * products of the basis's matrices. Any other entry whose row and column are one scalar of the vector
- * is listed as a pair, and summed by itself. */
+ * Where a source and a sink have the same restriction and basis, its response is contracted with
+ * the products of the basis's matrices. Any other entry whose row and column are one scalar of the
+ * vector is listed as a pair, and summed by itself. */
 #include "operator/operator.h"
 
 static bool contracts(const struct term *term, int source, int sink)
@@ -26,7 +26,8 @@ static void pair_lists_clear(struct pair_lists *lists)
 
 static elstar_status add_pair(struct pair_lists *lists, int32_t row, int32_t column)
 {
-    REQUIRE(lists->count < INT32_MAX, "diagonal: a batch has too many entries; ask for more batches");
+    REQUIRE(lists->count < INT32_MAX,
+            "diagonal: a batch has too many entries; ask for more batches");
     TRY(RESERVE(lists->rows, lists->row_capacity, lists->count + 1));
     TRY(RESERVE(lists->columns, lists->column_capacity, lists->count + 1));
     lists->rows[lists->count] = (uint32_t)row;
@@ -34,11 +35,13 @@ static elstar_status add_pair(struct pair_lists *lists, int32_t row, int32_t col
     return ELSTAR_OK;
 }
 
-static elstar_status list_pairs(const struct term_batch *on, int source, int sink, struct pair_lists *lists)
+static elstar_status list_pairs(const struct term_batch *on, int source, int sink,
+                                struct pair_lists *lists)
 {
     const elstar_restriction *trial = on->term->fields[source].restriction;
     const elstar_restriction *test = on->term->fields[sink].restriction;
-    const struct elements all = partition_elements(trial->elements, on->batch, trial->layout->precision);
+    const struct elements all =
+        partition_elements(trial->elements, on->batch, trial->layout->precision);
     const int32_t columns = trial->nodes * trial->components, rows = test->nodes * test->components;
     const bool diagonal_is_done = contracts(on->term, source, sink);
     SCOPED uint32_t *of_column = NULL, *of_row = NULL;
@@ -59,19 +62,22 @@ static elstar_status list_pairs(const struct term_batch *on, int source, int sin
             }
         }
         for (int32_t row = 0; row < rows; row++) {
-            const uint32_t scalar = of_row[out.first + (int64_t)row * out.stride] & ~ELSTAR_ENTRY_CONSTRAINED;
+            const uint32_t scalar =
+                of_row[out.first + (int64_t)row * out.stride] & ~ELSTAR_ENTRY_CONSTRAINED;
             for (int32_t next = latest[scalar]; next; next = earlier[next - 1])
                 if (!diagonal_is_done || next - 1 != row)
                     TRY(add_pair(lists, row, next - 1));
         }
         for (int32_t column = 0; column < columns; column++)
-            latest[of_column[in.first + (int64_t)column * in.stride] & ~ELSTAR_ENTRY_CONSTRAINED] = 0;
+            latest[of_column[in.first + (int64_t)column * in.stride] & ~ELSTAR_ENTRY_CONSTRAINED] =
+                0;
         lists->starts[e + 1] = (uint32_t)lists->count;
     }
     return ELSTAR_OK;
 }
 
-static elstar_status find_pairs(const struct term_batch *on, int source, int sink, struct basis_pairs *pairs)
+static elstar_status find_pairs(const struct term_batch *on, int source, int sink,
+                                struct basis_pairs *pairs)
 {
     const elstar_restriction *trial = on->term->fields[source].restriction;
     if (contracts(on->term, source, sink) && !trial->has_repeats)
@@ -81,8 +87,8 @@ static elstar_status find_pairs(const struct term_batch *on, int source, int sin
     if (lists.count == 0)
         return ELSTAR_OK;
     const int node = layout_host_node(trial->layout, on->batch);
-    TRY(buffer_upload(&pairs->starts, node, lists.starts, trial->elements->batches[on->batch].count + 1,
-                      sizeof(uint32_t)));
+    TRY(buffer_upload(&pairs->starts, node, lists.starts,
+                      trial->elements->batches[on->batch].count + 1, sizeof(uint32_t)));
     TRY(buffer_upload(&pairs->rows, node, lists.rows, lists.count, sizeof(uint32_t)));
     return buffer_upload(&pairs->columns, node, lists.columns, lists.count, sizeof(uint32_t));
 }
@@ -114,8 +120,9 @@ static struct basis_side side_of(const struct plan *plan, int field, int directi
                                plan_nodes_per_element(plan, &plan->fields[field]), direction};
 }
 
-static void add_response(struct task *task, const struct chunk *chunk, const struct basis_pairs *pairs,
-                         struct unit unit, int sink, elstar_mode mode)
+static void add_response(struct task *task, const struct chunk *chunk,
+                         const struct basis_pairs *pairs, struct unit unit, int sink,
+                         elstar_mode mode)
 {
     const struct term *term = chunk->on->term;
     const struct plan *plan = &term->plan;
@@ -144,18 +151,21 @@ static void add_response(struct task *task, const struct chunk *chunk, const str
     }
 }
 
-static elstar_status submit_unit(const struct chunk *chunk, const struct all_pairs *pairs, struct unit unit)
+static elstar_status submit_unit(const struct chunk *chunk, const struct all_pairs *pairs,
+                                 struct unit unit)
 {
     const struct term *term = chunk->on->term;
     const struct plan *plan = &term->plan;
-    const int array = unit.component + MAX(0, unit.direction) * plan->fields[unit.source].components;
+    const int array =
+        unit.component + MAX(0, unit.direction) * plan->fields[unit.source].components;
     struct task probe = chunk_task(chunk, FAMILY_QFUNCTION, "qfunction of a unit");
     for (int f = 0; f < plan->source_count; f++) {
         const int slots[] = {plan->fields[f].value_slot, plan->fields[f].gradient_slot};
         for (int i = 0; field_is_active(&term->fields[f]) && i < 2; i++)
             if (slots[i] != NO_SLOT)
-                basis_add_unit(&probe, chunk->elements, plan->points_per_element, plan->slot_sizes[slots[i]],
-                               slots[i] == unit.slot ? array : -1, chunk->slots[slots[i]].buffer);
+                basis_add_unit(&probe, chunk->elements, plan->points_per_element,
+                               plan->slot_sizes[slots[i]], slots[i] == unit.slot ? array : -1,
+                               chunk->slots[slots[i]].buffer);
     }
     chunk_add_call(&probe, chunk, plan->call_count - 1);
     TRY(task_submit(&probe));
@@ -180,7 +190,8 @@ static elstar_status submit_chunk(const struct chunk *chunk, void *pairs)
         const struct plan_field *field = &plan->fields[f];
         for (int c = 0; field_is_active(&term->fields[f]) && c < field->components; c++) {
             if (field->value_slot != NO_SLOT)
-                TRY(submit_unit(chunk, pairs, (struct unit){f, field->value_slot, c, NO_DERIVATIVE}));
+                TRY(submit_unit(chunk, pairs,
+                                (struct unit){f, field->value_slot, c, NO_DERIVATIVE}));
             for (int d = 0; field->gradient_slot != NO_SLOT && d < plan->dimension; d++)
                 TRY(submit_unit(chunk, pairs, (struct unit){f, field->gradient_slot, c, d}));
         }

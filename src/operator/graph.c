@@ -2,8 +2,8 @@
  *
  *     [staged tasks]  ->  rim  ->  mirror gather  ->  core  ->  mirror scatter
  *
- * The rim task also clears the outputs and sets their constrained rows. When adding, a shared node's
- * old value stays in its owner alone, so the exchange counts it once. */
+ * The rim task also clears the outputs and sets their constrained rows. When adding, a shared
+ * node's old value stays in its owner alone, so the exchange counts it once. */
 #include "batch/exchange.h"
 #include "codelets/restriction/restriction.h"
 #include "operator/operator.h"
@@ -14,7 +14,8 @@ struct application {
     struct application_request request;
     elstar_vector *identity; /* x, if constrained rows are to copy it */
     elstar_vector **outputs; /* [target], each in the target's layout; NULL if it is not written */
-    elstar_vector **vectors; /* [member][field], likewise; there are `most_fields` for each member */
+    elstar_vector *
+        *vectors; /* [member][field], likewise; there are `most_fields` for each member */
     struct fused_binding *bindings;
     struct workspace *workspaces; /* [member], for the diagonal of the batch at hand */
     int most_fields;
@@ -70,7 +71,8 @@ static elstar_status workspace_of(struct application *a, int m, int b, struct wo
 {
     struct term *term = a->op->members[m]->term;
     const bool once = a->request.kind == APPLY_DIAGONAL;
-    const double memory = (double)runtime_device(a->op->runtime, partition_home(a->op->root, b))->memory_bytes;
+    const double memory =
+        (double)runtime_device(a->op->runtime, partition_home(a->op->root, b))->memory_bytes;
     const double bytes = is_on_gpu(a, b) ? MIN(memory / 16, once ? 0x1p27 : 0x1p32) : 0x1p22;
     *workspace = once ? &a->workspaces[m] : &term->workspaces[b];
     return (*workspace)->fields ? ELSTAR_OK : workspace_create(term, b, bytes, *workspace);
@@ -84,8 +86,8 @@ static elstar_status submit_stages(struct application *a, int m, int b)
         return ELSTAR_OK;
     workspace_free(term, &a->workspaces[m]);
     TRY(workspace_of(a, m, b, &workspace));
-    const struct term_batch on = {a->submission, term, a->vectors + (ptrdiff_t)m * a->most_fields, b,
-                                  a->request.masked};
+    const struct term_batch on = {a->submission, term, a->vectors + (ptrdiff_t)m * a->most_fields,
+                                  b, a->request.masked};
     return a->request.kind == APPLY_DIAGONAL ? diagonal_submit(&on, workspace)
                                              : staged_submit(&on, workspace);
 }
@@ -105,7 +107,8 @@ static elstar_status find_first_zero(const struct application *a, int t, int b, 
                 continue;
             if (is_collected(a, term, f, b))
                 TRY(restriction_covers(restriction, b, &covers));
-            else if (!(runtime_reach(runtime, partition_home(a->op->root, b)) & runtime->machine.cpus))
+            else if (!(runtime_reach(runtime, partition_home(a->op->root, b)) &
+                       runtime->machine.cpus))
                 *first = restriction->batches[b].sole_prefix; /* the CPU kernel adds everywhere */
             *first = covers ? batch->length : *first;
         }
@@ -114,16 +117,19 @@ static elstar_status find_first_zero(const struct application *a, int t, int b, 
 }
 
 /* The elements that must be done before the exchange. */
-static int32_t rim_count(const struct application *a, const struct term *term, int b, bool exchanges)
+static int32_t rim_count(const struct application *a, const struct term *term, int b,
+                         bool exchanges)
 {
     int32_t count = exchanges ? 0 : term->elements->batches[b].count;
     for (int f = term->plan.source_count; f < term->plan.field_count; f++)
-        count = is_collected(a, term, f, b) ? term->elements->batches[b].count
-                                            : MAX(count, term->fields[f].restriction->batches[b].rim_count);
+        count = is_collected(a, term, f, b)
+                    ? term->elements->batches[b].count
+                    : MAX(count, term->fields[f].restriction->batches[b].rim_count);
     return count;
 }
 
-static void add_fused(struct task *task, struct application *a, int m, int b, int32_t first, int32_t end)
+static void add_fused(struct task *task, struct application *a, int m, int b, int32_t first,
+                      int32_t end)
 {
     const struct term *term = a->op->members[m]->term;
     const struct plan *plan = is_on_gpu(a, b) ? &term->gpu_plan : &term->plan;
@@ -149,7 +155,8 @@ static void add_fused(struct task *task, struct application *a, int m, int b, in
         }
     }
     for (int i = 0; i < plan->call_count; i++)
-        a->bindings[plan->field_count + i] = (struct fused_binding){.data = &term->qfunctions[i]->context};
+        a->bindings[plan->field_count + i] =
+            (struct fused_binding){.data = &term->qfunctions[i]->context};
     fused_add(task, &term->fused[is_on_gpu(a, b)], plan,
               partition_elements(term->elements, b, plan->precision), first, end, a->bindings);
 }
@@ -163,7 +170,8 @@ static void add_collection(struct task *task, struct application *a, int m, int 
         if (output && term->elements->batches[b].count > 0 && is_collected(a, term, f, b) &&
             task_try(task, workspace_of(a, m, b, &workspace)))
             restriction_add_transpose(task, term->fields[f].restriction, b, a->request.masked,
-                                      &workspace->fields[f], !is_alone(a, &term->fields[f]), output);
+                                      &workspace->fields[f], !is_alone(a, &term->fields[f]),
+                                      output);
     }
 }
 
@@ -220,16 +228,18 @@ static elstar_status submit_batch(struct application *a, int b)
         if (a->outputs[t] && !a->request.only)
             TRY(exchange_submit_gather(a->submission, a->outputs[t], b));
 
-    struct task core =
-        task_begin(a->submission, home, (struct task_label){FAMILY_FUSED, "core", b, URGENCY_NORMAL});
+    struct task core = task_begin(a->submission, home,
+                                  (struct task_label){FAMILY_FUSED, "core", b, URGENCY_NORMAL});
     for (int m = 0; m < op->member_count; m++) {
         const struct term *term = op->members[m]->term;
-        add_fused(&core, a, m, b, rim_count(a, term, b, exchanges), term->elements->batches[b].count);
+        add_fused(&core, a, m, b, rim_count(a, term, b, exchanges),
+                  term->elements->batches[b].count);
     }
     return task_submit(&core);
 }
 
-static elstar_status check_overlap(const struct application *a, const elstar_vector *read, const elstar_vector *y)
+static elstar_status check_overlap(const struct application *a, const elstar_vector *read,
+                                   const elstar_vector *y)
 {
     for (int t = 0; t < a->op->target_count; t++)
         REQUIRE(read != (a->op->targets[t].vector ? a->op->targets[t].vector : y),
@@ -250,7 +260,8 @@ static elstar_status take_inputs(struct application *a, elstar_vector *x, const 
                 continue;
             TRY(check_overlap(a, given, y));
             TRY(vector_for_reading(a->submission, given, bound->restriction->layout, native));
-            if (field_is_active(bound) && a->op->y_layout && layout_matches((*native)->layout, a->op->y_layout))
+            if (field_is_active(bound) && a->op->y_layout &&
+                layout_matches((*native)->layout, a->op->y_layout))
                 a->identity = *native;
         }
     }
@@ -262,7 +273,8 @@ static elstar_status take_outputs(struct application *a, elstar_vector *y)
     const elstar_operator *op = a->op;
     for (int t = 0; t < op->target_count; t++) {
         elstar_vector *passive = op->targets[t].vector;
-        REQUIRE(!passive || passive != y, "operator %s: y is also one of its passive outputs", operator_name(op));
+        REQUIRE(!passive || passive != y, "operator %s: y is also one of its passive outputs",
+                operator_name(op));
         if (!passive || a->request.kind != APPLY_DIAGONAL)
             TRY(vector_for_writing(a->submission, passive ? passive : y, op->targets[t].layout,
                                    a->request.kind == APPLY_ADD, &a->outputs[t]));
@@ -270,12 +282,14 @@ static elstar_status take_outputs(struct application *a, elstar_vector *y)
     for (int m = 0; m < op->member_count; m++) {
         const struct term *term = op->members[m]->term;
         for (int f = term->plan.source_count; f < term->plan.field_count; f++)
-            a->vectors[m * a->most_fields + f] = object_retain(a->outputs[target_of(op, &term->fields[f])]);
+            a->vectors[m * a->most_fields + f] =
+                object_retain(a->outputs[target_of(op, &term->fields[f])]);
     }
     return ELSTAR_OK;
 }
 
-/* Every batch's rim goes before any scatter, so that shared nodes travel while the cores compute. */
+/* Every batch's rim goes before any scatter, so that shared nodes travel while the cores compute.
+ */
 static elstar_status submit_batches(struct application *a)
 {
     const elstar_operator *op = a->op;
@@ -289,7 +303,8 @@ static elstar_status submit_batches(struct application *a)
 }
 
 elstar_status operator_submit(struct submission *submission, elstar_operator *op,
-                              struct application_request request, elstar_vector *x, elstar_vector *y)
+                              struct application_request request, elstar_vector *x,
+                              elstar_vector *y)
 {
     struct application a __attribute__((cleanup(application_clear))) = {
         .submission = submission, .op = op, .request = request};

@@ -40,7 +40,8 @@ elstar_status elstar_operator_create(elstar_qfunction *qfunction, elstar_operato
     return ELSTAR_OK;
 }
 
-elstar_status elstar_operator_create_sum(int count, elstar_operator *const *terms, elstar_operator **op)
+elstar_status elstar_operator_create_sum(int count, elstar_operator *const *terms,
+                                         elstar_operator **op)
 {
     REQUIRE_GIVEN(terms);
     REQUIRE_GIVEN(op);
@@ -48,7 +49,8 @@ elstar_status elstar_operator_create_sum(int count, elstar_operator *const *term
     int64_t members = 0;
     for (int i = 0; i < count; i++) {
         REQUIRE(terms[i], "operator sum: term %d is NULL", i);
-        REQUIRE(terms[i]->runtime == terms[0]->runtime, "operator sum: term %d is of another runtime", i);
+        REQUIRE(terms[i]->runtime == terms[0]->runtime,
+                "operator sum: term %d is of another runtime", i);
         members += terms[i]->member_count;
     }
     REQUIRE(members <= INT16_MAX, "operator sum: it may have %d terms", INT16_MAX);
@@ -89,8 +91,8 @@ static elstar_status check_derived(const elstar_operator *op, const elstar_field
                 operator_name(setup));
     for (int64_t i = 0; i < setup->outputs.count; i++)
         REQUIRE(setup->outputs.items[i].components > 0,
-                "output %d of the set-up operator %s must have only its number of components", (int)i,
-                operator_name(setup));
+                "output %d of the set-up operator %s must have only its number of components",
+                (int)i, operator_name(setup));
     return ELSTAR_OK;
 }
 
@@ -112,17 +114,20 @@ static elstar_status check_restricted(const elstar_operator *op, const elstar_fi
     return ELSTAR_OK;
 }
 
-static elstar_status check_field(const elstar_operator *op, const elstar_field *field, bool is_output)
+static elstar_status check_field(const elstar_operator *op, const elstar_field *field,
+                                 bool is_output)
 {
     REQUIRE((unsigned)field->mode <= ELSTAR_WEIGHT, "there is no mode %d", (int)field->mode);
     REQUIRE(field->mode == ELSTAR_NONE || field->basis, "its mode needs a basis");
-    REQUIRE(!field->basis || field->basis->runtime == op->runtime, "its basis is of another runtime");
+    REQUIRE(!field->basis || field->basis->runtime == op->runtime,
+            "its basis is of another runtime");
     REQUIRE(!is_output || (!field->derived && field->mode != ELSTAR_WEIGHT),
             "only an input can be derived or the weight");
     if (field->derived)
         return check_derived(op, field);
     if (field->mode == ELSTAR_WEIGHT) {
-        REQUIRE(!field->restriction && !field->vector, "the weight has no restriction and no vector");
+        REQUIRE(!field->restriction && !field->vector,
+                "the weight has no restriction and no vector");
         return ELSTAR_OK;
     }
     if (field->components == 0)
@@ -135,7 +140,8 @@ static elstar_status check_field(const elstar_operator *op, const elstar_field *
 
 static elstar_status check_open(const elstar_operator *op)
 {
-    REQUIRE(!op->frozen, "operator %s: it is already in use, and cannot be changed", operator_name(op));
+    REQUIRE(!op->frozen, "operator %s: it is already in use, and cannot be changed",
+            operator_name(op));
     return ELSTAR_OK;
 }
 

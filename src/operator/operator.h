@@ -1,4 +1,5 @@
-/* Operators: a qfunction with its fields, or a sum of such, and what is made of them on first use. */
+/* Operators: a qfunction with its fields, or a sum of such, and what is made of them on first use.
+ */
 #ifndef ELSTAR_OPERATOR_OPERATOR_H
 #define ELSTAR_OPERATOR_OPERATOR_H
 
@@ -15,8 +16,8 @@ struct bound_field {
     elstar_operator *setup; /* that stores `vector`, if it is derived */
 };
 
-/* One batch's arrays between the stages. Those of slots and sources hold `chunk` elements at a time,
- * and those of sinks the whole batch. */
+/* One batch's arrays between the stages. Those of slots and sources hold `chunk` elements at a
+ * time, and those of sinks the whole batch. */
 struct workspace {
     int32_t chunk;
     struct buffer *slots, *fields;
@@ -31,10 +32,11 @@ struct term {
 
     char *reason;       /* why it is staged, or NULL if it is fused */
     int64_t generation; /* of the homes that the kernels are loaded for */
-    /* For batches at home on a CPU and on a GPU. In reproducible mode the GPU's has `gpu_plan`, whose
-     * sinks are element arrays, so that they can be added up in a fixed order. */
+    /* For batches at home on a CPU and on a GPU. In reproducible mode the GPU's has `gpu_plan`,
+     * whose sinks are element arrays, so that they can be added up in a fixed order. */
     struct fused_kernel fused[2];
     struct plan gpu_plan;
+    bool tuned;
     struct qfunction_kernel *staged; /* [call] */
     struct workspace *workspaces;    /* [batch] */
 };
@@ -47,7 +49,7 @@ struct target {
     struct target_rows {
         struct buffer rows; /* constrained in any of its sinks, ascending */
         int64_t count, owned;
-    } *batches;
+    } * batches;
 };
 
 struct field_list {
@@ -104,6 +106,9 @@ void targets_free(elstar_operator *op);
 /* The same, for an operator that must map a layout to itself. */
 elstar_status operator_prepare_square(elstar_operator *op, const char *purpose);
 
+/* Gives a prepared operator that is no sum its fastest kernel on each GPU where that pays. */
+elstar_status operator_tune(elstar_operator *op);
+
 enum application_kind { APPLY_SET, APPLY_ADD, APPLY_DIAGONAL };
 
 struct application_request {
@@ -114,8 +119,9 @@ struct application_request {
 };
 
 /* For a prepared operator. */
-elstar_status operator_submit(struct submission *submission, elstar_operator *op, struct application_request request,
-                              elstar_vector *x, elstar_vector *y);
+elstar_status operator_submit(struct submission *submission, elstar_operator *op,
+                              struct application_request request, elstar_vector *x,
+                              elstar_vector *y);
 
 /* One term on one batch. */
 struct term_batch {
@@ -145,7 +151,8 @@ struct chunk {
 };
 
 elstar_status chunks_submit(const struct term_batch *on, const struct workspace *workspace,
-                            elstar_status (*submit)(const struct chunk *chunk, void *data), void *data);
+                            elstar_status (*submit)(const struct chunk *chunk, void *data),
+                            void *data);
 struct task chunk_task(const struct chunk *chunk, enum family family, const char *name);
 struct span chunk_sink(const struct chunk *chunk, int field);
 elstar_status chunk_submit_sources(const struct chunk *chunk, bool active_too);

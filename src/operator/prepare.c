@@ -59,15 +59,17 @@ elstar_status term_load(struct term *term, elstar_graph wanted)
     if (term->generation == term->elements->root->generation)
         return ELSTAR_OK;
     if (!term->reason) {
-        const elstar_status status = wanted == ELSTAR_GRAPH_STAGED
-                                         ? FAIL(ELSTAR_ERROR_COMPILE, "the staged graph was asked for")
-                                         : load_fused(term);
+        const elstar_status status =
+            wanted == ELSTAR_GRAPH_STAGED
+                ? FAIL(ELSTAR_ERROR_COMPILE, "the staged graph was asked for")
+                : load_fused(term);
         if (status != ELSTAR_ERROR_COMPILE)
             TRY(status);
         else
             TRY(text_format(&term->reason, "%s", elstar_error_message()));
     }
-    /* A qfunction that does not compile fails here too, with the message of its own source alone. */
+    /* A qfunction that does not compile fails here too, with the message of its own source alone.
+     */
     if (term->reason) {
         TRY(term_load_staged(term));
         say_if_no_compiler(term->elements->runtime, term);
@@ -85,6 +87,16 @@ void targets_free(elstar_operator *op)
     }
     free(TAKE(op->targets));
     op->target_count = 0;
+}
+
+static elstar_status add_active_source(elstar_operator *op, elstar_layout *layout)
+{
+    if (!op->x_layout)
+        op->x_layout = layout;
+    REQUIRE(layout->length == op->x_layout->length,
+            "operator %s: its active inputs all read x, but need the lengths %lld and %lld",
+            operator_name(op), (long long)op->x_layout->length, (long long)layout->length);
+    return ELSTAR_OK;
 }
 
 static elstar_status add_sink(elstar_operator *op, const struct bound_field *sink)
@@ -135,7 +147,8 @@ static elstar_status collect_rows(const elstar_operator *op, struct target *targ
             kept->owned += rows[i] < target->layout->batches[b].owned;
             rows[kept->count++] = rows[i];
         }
-    return buffer_upload(&kept->rows, layout_host_node(target->layout, b), rows, kept->count, sizeof *rows);
+    return buffer_upload(&kept->rows, layout_host_node(target->layout, b), rows, kept->count,
+                         sizeof *rows);
 }
 
 static elstar_status plan_targets(elstar_operator *op)
@@ -153,8 +166,8 @@ static elstar_status plan_targets(elstar_operator *op)
         for (int f = 0; f < term->plan.field_count; f++)
             if (f >= term->plan.source_count)
                 TRY(add_sink(op, &term->fields[f]));
-            else if (field_is_active(&term->fields[f]) && !op->x_layout)
-                op->x_layout = term->fields[f].restriction->layout;
+            else if (field_is_active(&term->fields[f]))
+                TRY(add_active_source(op, term->fields[f].restriction->layout));
     }
     for (int t = 0; t < op->target_count; t++) {
         TRY(ALLOCATE(op->targets[t].batches, op->root->batch_count));
@@ -193,11 +206,12 @@ elstar_status operator_prepare(elstar_operator *op)
         TRY(plan_targets(op));
     op->planned = op->frozen = true;
     for (int m = 0; m < op->member_count; m++) {
-        const elstar_operator *member = op->members[m];
+        elstar_operator *member = op->members[m];
         for (int f = 0; f < member->term->plan.source_count; f++)
             if (member->term->fields[f].setup)
                 TRY(renew_stored(member->term->fields[f].setup));
         TRY(term_load(member->term, member->graph ? member->graph : op->runtime->graph));
+        TRY(operator_tune(member));
     }
     return ELSTAR_OK;
 }

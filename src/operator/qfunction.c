@@ -27,11 +27,13 @@ static elstar_status take_source(elstar_qfunction *self, const elstar_qfunction_
     REQUIRE(given->name && is_identifier(given->name),
             "qfunction: its name must be that of a C function in its source, not \"%s\"",
             given->name ? given->name : "");
-    REQUIRE(!given->source || !given->path, "qfunction %s: give a source or a path, not both", self->name);
+    REQUIRE(!given->source || !given->path, "qfunction %s: give a source or a path, not both",
+            self->name);
     REQUIRE(given->source_line >= 0, "qfunction %s: source_line is negative", self->name);
     if (given->source)
-        return source_expand((struct source){given->source_name ? given->source_name : self->name, given->source},
-                             MAX(1, given->source_line), (const struct source[]){{NULL, NULL}}, &self->source);
+        return source_expand(
+            (struct source){given->source_name ? given->source_name : "source", given->source},
+            MAX(1, given->source_line), (const struct source[]){{NULL, NULL}}, &self->source);
     SCOPED char *text = NULL;
     size_t bytes = 0;
     TRY(file_read(given->path, &text, &bytes));
@@ -41,7 +43,8 @@ static elstar_status take_source(elstar_qfunction *self, const elstar_qfunction_
     return source_expand((struct source){given->path, text}, 1, NULL, &self->source);
 }
 
-elstar_status elstar_qfunction_create(elstar_runtime *runtime, const elstar_qfunction_options *options,
+elstar_status elstar_qfunction_create(elstar_runtime *runtime,
+                                      const elstar_qfunction_options *options,
                                       elstar_qfunction **qfunction)
 {
     REQUIRE_GIVEN(runtime);
@@ -92,13 +95,15 @@ static elstar_status take_vector(struct submission *submission, const elstar_qfu
     elstar_vector *vector = vectors[f];
     REQUIRE(vector, "qfunction %s: one of its vectors is NULL", qfunction->name);
     const elstar_layout *layout = vector->layout, *first = vectors[0]->layout;
-    REQUIRE(layout->kind == LAYOUT_STRIDED && layout->partition == first->partition &&
-                layout->node_count == first->node_count && layout->precision == first->precision,
-            "qfunction %s: its vectors must be of strided restrictions with the same elements, points "
-            "and precision",
-            qfunction->name);
+    REQUIRE(
+        layout->kind == LAYOUT_STRIDED && layout->partition == first->partition &&
+            layout->node_count == first->node_count && layout->precision == first->precision,
+        "qfunction %s: its vectors must be of strided restrictions with the same elements, points "
+        "and precision",
+        qfunction->name);
     for (int other = 0; f >= input_count && other < f; other++)
-        REQUIRE(vectors[other] != vector, "qfunction %s: an output is also read or written as another field",
+        REQUIRE(vectors[other] != vector,
+                "qfunction %s: an output is also read or written as another field",
                 qfunction->name);
     SCOPED_OBJECT elstar_vector *same = NULL;
     return f < input_count ? vector_for_reading(submission, vector, vector->layout, &same)
@@ -112,7 +117,8 @@ elstar_status elstar_qfunction_apply(elstar_qfunction *qfunction, int input_coun
     REQUIRE_GIVEN(qfunction);
     REQUIRE_GIVEN(outputs);
     REQUIRE(input_count >= 0 && output_count > 0 && input_count <= ELSTAR_MAX_FIELDS - output_count,
-            "qfunction %s: it needs an output, and may have %d fields", qfunction->name, ELSTAR_MAX_FIELDS);
+            "qfunction %s: it needs an output, and may have %d fields", qfunction->name,
+            ELSTAR_MAX_FIELDS);
     REQUIRE(inputs || input_count == 0, "%s: inputs is NULL", __func__);
     const int count = input_count + output_count;
     elstar_vector *vectors[ELSTAR_MAX_FIELDS] = {NULL};
@@ -129,7 +135,8 @@ elstar_status elstar_qfunction_apply(elstar_qfunction *qfunction, int input_coun
                               .points_per_element = (int)layout->node_count,
                               .slot_count = count,
                               .slot_sizes = sizes};
-    const struct plan_call call = {qfunction->name, qfunction->source, input_count, output_count, slots};
+    const struct plan_call call = {qfunction->name, qfunction->source, input_count, output_count,
+                                   slots};
     struct qfunction_kernel kernel = {0};
     TRY(qfunction_load(qfunction->runtime, &plan, &call, qfunction->function,
                        partition_reach(layout->partition), &kernel));
@@ -141,8 +148,9 @@ elstar_status elstar_qfunction_apply(elstar_qfunction *qfunction, int input_coun
             continue;
         for (int f = 0; f < count; f++)
             spans[f] = whole(&vectors[f]->buffers[b]);
-        struct task task = task_begin(&submission, layout_home(layout, b),
-                                      (struct task_label){FAMILY_QFUNCTION, "qfunction", b, URGENCY_NORMAL});
+        struct task task =
+            task_begin(&submission, layout_home(layout, b),
+                       (struct task_label){FAMILY_QFUNCTION, "qfunction", b, URGENCY_NORMAL});
         qfunction_add(&task, &kernel, &plan, &call, &qfunction->context,
                       partition_elements(layout->partition, b, layout->precision), spans);
         TRY(task_submit(&task));

@@ -1,39 +1,15 @@
 /* Moves batches between devices, by how fast an operator really runs on each. */
-#include "base/clock.h"
-#include "operator/operator.h"
+#include "operator/stopwatch.h"
 
 struct load {
     double cells[MAX_DEVICES], cells_per_second[MAX_DEVICES];
 };
 
-/* The best of a few rounds, after one that brings the data there. */
-static elstar_status time_device(elstar_operator *op, int device, elstar_vector *x, elstar_vector *y,
-                                 double *seconds)
-{
-    enum { ROUNDS = 4, APPLICATIONS = 3 };
-    const struct application_request request = {APPLY_SET, true, device_bit(device)};
-    for (int round = 0; round < ROUNDS; round++) {
-        SUBMISSION(submission, op->runtime);
-        const double start = clock_seconds();
-        for (int i = 0; i < APPLICATIONS; i++)
-            TRY(operator_submit(&submission, op, request, x, y));
-        TRY(elstar_runtime_wait(op->runtime));
-        const double taken = (clock_seconds() - start) / APPLICATIONS;
-        *seconds = round == 0 ? taken : MIN(*seconds, taken);
-    }
-    return ELSTAR_OK;
-}
-
 static elstar_status measure(elstar_operator *op, struct load *load)
 {
     const struct machine *machine = &op->runtime->machine;
-    SCOPED_OBJECT elstar_vector *x = NULL, *y = NULL;
-    TRY(elstar_vector_create(op->y_layout, &y));
-    if (op->x_layout) {
-        TRY(elstar_vector_create(op->x_layout, &x));
-        TRY(elstar_vector_fill(x, 1));
-    }
-    TRY(elstar_runtime_wait(op->runtime));
+    struct stopwatch watch __attribute__((cleanup(stopwatch_clear))) = {0};
+    TRY(stopwatch_create(op, &watch));
     for (int b = 0; b < op->root->batch_count; b++)
         load->cells[partition_home(op->root, b)] += op->root->batches[b].count;
     double rate = 0, share = 0;
@@ -41,7 +17,7 @@ static elstar_status measure(elstar_operator *op, struct load *load)
         double seconds = 0;
         if (load->cells[d] == 0)
             continue;
-        TRY(time_device(op, d, x, y, &seconds));
+        TRY(stopwatch_time(&watch, d, &seconds));
         load->cells_per_second[d] = load->cells[d] / seconds;
         rate += load->cells_per_second[d];
         share += machine->devices[d].share;
@@ -78,7 +54,8 @@ static bool move_one(const elstar_partition *root, struct load *load, int *homes
         if (batch < 0 || d == slowest || load->cells_per_second[d] == 0)
             continue;
         const double cells = root->batches[batch].count;
-        if (load->cells[d] + cells <= (double)homes_capacity(root, d) && seconds_with(load, d, cells) < best) {
+        if (load->cells[d] + cells <= (double)homes_capacity(root, d) &&
+            seconds_with(load, d, cells) < best) {
             best = seconds_with(load, d, cells);
             best_batch = batch;
             best_device = d;
@@ -98,7 +75,8 @@ elstar_status elstar_operator_rebalance(elstar_operator *op, int *moved)
     SUBMISSION(submission, op->runtime);
     TRY(operator_prepare(op));
     REQUIRE(op->y_layout && op->target_count == 1,
-            "operator %s: rebalancing applies it, so all its outputs must be active", operator_name(op));
+            "operator %s: rebalancing applies it, so all its outputs must be active",
+            operator_name(op));
     int count = 0;
     if (!op->runtime->reproducible && op->runtime->placement == ELSTAR_PLACEMENT_HOME &&
         __builtin_popcount(op->runtime->machine.usable) > 1) {

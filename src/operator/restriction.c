@@ -44,10 +44,11 @@ static elstar_status check_components(const elstar_layout *layout,
                                       const elstar_restriction_options *given, int components)
 {
     if (given->component_stride)
-        REQUIRE(layout->components == 1 && given->first_component == 0 &&
-                    given->component_stride > 0 && given->component_stride <= layout->node_count,
-                "restriction: a component_stride needs a layout of one component, and must be from 1 "
-                "to its number of nodes");
+        REQUIRE(
+            layout->components == 1 && given->first_component == 0 && given->component_stride > 0 &&
+                given->component_stride <= layout->node_count,
+            "restriction: a component_stride needs a layout of one component, and must be from 1 "
+            "to its number of nodes");
     else
         REQUIRE(given->first_component >= 0 && components > 0 &&
                     components <= layout->components - given->first_component,
@@ -56,7 +57,8 @@ static elstar_status check_components(const elstar_layout *layout,
     return ELSTAR_OK;
 }
 
-elstar_status elstar_restriction_create(elstar_layout *layout, const elstar_restriction_options *options,
+elstar_status elstar_restriction_create(elstar_layout *layout,
+                                        const elstar_restriction_options *options,
                                         elstar_restriction **restriction)
 {
     REQUIRE_GIVEN(layout);
@@ -70,7 +72,8 @@ elstar_status elstar_restriction_create(elstar_layout *layout, const elstar_rest
     REQUIRE(elements->root == layout->partition->root,
             "restriction: its elements are no subset of the layout's partition");
     REQUIRE(given.nodes || elements->cell_count == 0, "restriction: nodes is NULL");
-    const int components = given.components ? given.components : layout->components - given.first_component;
+    const int components =
+        given.components ? given.components : layout->components - given.first_component;
     TRY(check_components(layout, &given, components));
     SCOPED_OBJECT elstar_restriction *self = NULL;
     TRY(restriction_new(layout, elements, given.nodes_per_element, components, &self));
@@ -106,7 +109,8 @@ void elstar_restriction_destroy(elstar_restriction *restriction)
     object_release(restriction);
 }
 
-elstar_status elstar_restriction_layout(const elstar_restriction *restriction, elstar_layout **layout)
+elstar_status elstar_restriction_layout(const elstar_restriction *restriction,
+                                        elstar_layout **layout)
 {
     REQUIRE_GIVEN(restriction);
     REQUIRE_GIVEN(layout);
@@ -121,29 +125,32 @@ void restriction_add_apply(struct task *task, const elstar_restriction *restrict
     const int items = restriction->nodes * restriction->components;
     const int per_entry = restriction->table == TABLE_PER_NODE ? restriction->components : 1;
     if (restriction->table == TABLE_NONE)
-        vector_add_update(task, (struct vector_update){.operation = VECTOR_SCALE,
-                                                       .alpha = 1,
-                                                       .a = {&x->buffers[batch], (int64_t)first * items},
-                                                       .y = whole(result),
-                                                       .count = (int64_t)elements.count * items,
-                                                       .precision = elements.precision});
+        vector_add_update(task,
+                          (struct vector_update){.operation = VECTOR_SCALE,
+                                                 .alpha = 1,
+                                                 .a = {&x->buffers[batch], (int64_t)first * items},
+                                                 .y = whole(result),
+                                                 .count = (int64_t)elements.count * items,
+                                                 .precision = elements.precision});
     else if (elements.count > 0)
         restriction_add_gather(
-            task, (struct gather){.elements = elements,
-                                  .first = first,
-                                  .table = &restriction->tables[batch],
-                                  .vector = &x->buffers[batch],
-                                  .result = result,
-                                  .entries = items / per_entry,
-                                  .components = per_entry,
-                                  .component_stride = layout_inner_component_stride(restriction->layout),
-                                  .masked = masked});
+            task,
+            (struct gather){.elements = elements,
+                            .first = first,
+                            .table = &restriction->tables[batch],
+                            .vector = &x->buffers[batch],
+                            .result = result,
+                            .entries = items / per_entry,
+                            .components = per_entry,
+                            .component_stride = layout_inner_component_stride(restriction->layout),
+                            .masked = masked});
 }
 
 elstar_status restriction_covers(elstar_restriction *restriction, int batch, bool *covers)
 {
     const elstar_layout *layout = restriction->layout;
-    const struct elements elements = partition_elements(restriction->elements, batch, layout->precision);
+    const struct elements elements =
+        partition_elements(restriction->elements, batch, layout->precision);
     struct restriction_batch *own = &restriction->batches[batch];
     *covers = restriction->table == TABLE_NONE;
     if (*covers || elements.count == 0)
@@ -161,21 +168,23 @@ elstar_status restriction_covers(elstar_restriction *restriction, int batch, boo
 }
 
 void restriction_add_transpose(struct task *task, elstar_restriction *restriction, int batch,
-                               bool masked, const struct buffer *elements, bool add, elstar_vector *y)
+                               bool masked, const struct buffer *elements, bool add,
+                               elstar_vector *y)
 {
     const struct span source = whole(elements), vector = whole(&y->buffers[batch]);
     bool covers = false;
     if (!task_try(task, restriction_covers(restriction, batch, &covers)))
         return;
     if (restriction->table == TABLE_NONE)
-        vector_add_update(task, (struct vector_update){.operation = add ? VECTOR_AXPBY : VECTOR_SCALE,
-                                                       .alpha = 1,
-                                                       .beta = 1,
-                                                       .a = source,
-                                                       .b = add ? vector : whole(NULL),
-                                                       .y = vector,
-                                                       .count = y->layout->batches[batch].length,
-                                                       .precision = y->layout->precision});
+        vector_add_update(task,
+                          (struct vector_update){.operation = add ? VECTOR_AXPBY : VECTOR_SCALE,
+                                                 .alpha = 1,
+                                                 .beta = 1,
+                                                 .a = source,
+                                                 .b = add ? vector : whole(NULL),
+                                                 .y = vector,
+                                                 .count = y->layout->batches[batch].length,
+                                                 .precision = y->layout->precision});
     else
         mirror_add_scatter(task, (struct scatter){.table = &restriction->batches[batch].inverse,
                                                   .sources = &source,
@@ -190,10 +199,11 @@ void restriction_add_transpose(struct task *task, elstar_restriction *restrictio
 
 void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first)
 {
-    vector_add_update(task, (struct vector_update){.operation = VECTOR_FILL,
-                                                   .y = {&y->buffers[batch], first},
-                                                   .count = y->layout->batches[batch].length - first,
-                                                   .precision = y->layout->precision});
+    vector_add_update(task,
+                      (struct vector_update){.operation = VECTOR_FILL,
+                                             .y = {&y->buffers[batch], first},
+                                             .count = y->layout->batches[batch].length - first,
+                                             .precision = y->layout->precision});
 }
 
 elstar_status elstar_restriction_apply(elstar_restriction *restriction, elstar_vector *x,
@@ -209,11 +219,12 @@ elstar_status elstar_restriction_apply(elstar_restriction *restriction, elstar_v
     TRY(vector_for_reading(&submission, x, layout, &in));
     TRY(vector_for_writing(&submission, elements, restriction->element_layout, false, &out));
     for (int b = 0; b < layout->batch_count; b++) {
-        struct task task = task_begin(&submission, layout_home(layout, b),
-                                      (struct task_label){FAMILY_RESTRICTION, "restriction", b, URGENCY_NORMAL});
+        struct task task =
+            task_begin(&submission, layout_home(layout, b),
+                       (struct task_label){FAMILY_RESTRICTION, "restriction", b, URGENCY_NORMAL});
         restriction_add_apply(&task, restriction, b, 0,
-                              partition_elements(restriction->elements, b, layout->precision), true, in,
-                              &out->buffers[b]);
+                              partition_elements(restriction->elements, b, layout->precision), true,
+                              in, &out->buffers[b]);
         TRY(task_submit(&task));
     }
     return vector_finish_writing(&submission, elements, out);

@@ -34,7 +34,8 @@ elstar_status restriction_build_tables(elstar_restriction *restriction,
 
 /* For each scalar of a batch's element array, the vector's scalar that it stands for, with
  * ELSTAR_ENTRY_CONSTRAINED. The caller frees `*targets`. */
-elstar_status restriction_expand(const elstar_restriction *restriction, int batch, uint32_t **targets);
+elstar_status restriction_expand(const elstar_restriction *restriction, int batch,
+                                 uint32_t **targets);
 
 /* Gathers `elements`, which begin at `first`, into `result`. */
 void restriction_add_apply(struct task *task, const elstar_restriction *restriction, int batch,
@@ -46,7 +47,8 @@ elstar_status restriction_covers(elstar_restriction *restriction, int batch, boo
 
 /* y (+)= Rᵀ elements, within the batch. */
 void restriction_add_transpose(struct task *task, elstar_restriction *restriction, int batch,
-                               bool masked, const struct buffer *elements, bool add, elstar_vector *y);
+                               bool masked, const struct buffer *elements, bool add,
+                               elstar_vector *y);
 
 /* Sets a batch's scalars to 0 from `first` on. */
 void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first);

@@ -13,7 +13,8 @@ static bool is_constrained(const struct builder *builder, int64_t node, int comp
 {
     const elstar_layout *layout = builder->restriction->layout;
     return builder->given->constrained &&
-           builder->given->constrained[node * layout->node_stride + component * layout->component_stride];
+           builder->given
+               ->constrained[node * layout->node_stride + component * layout->component_stride];
 }
 
 static bool constrains_whole_nodes(const struct builder *builder)
@@ -41,9 +42,10 @@ static elstar_status refuse_node(const struct builder *builder, int64_t element,
                 element, node);
 }
 
-/* `visits` has, for each scalar that an entry names, the latest element plus 1, negated if it was not
- * the only entry. */
-static elstar_status fill_table(const struct builder *builder, int b, uint32_t *table, int32_t *visits)
+/* `visits` has, for each scalar that an entry names, the latest element plus 1, negated if it was
+ * not the only entry. */
+static elstar_status fill_table(const struct builder *builder, int b, uint32_t *table,
+                                int32_t *visits)
 {
     elstar_restriction *self = builder->restriction;
     const elstar_restriction_options *given = builder->given;
@@ -64,10 +66,11 @@ static elstar_status fill_table(const struct builder *builder, int b, uint32_t *
             const int component = given->first_component + (given->component_stride ? 0 : set);
             const int64_t first_scalar = component * layout_inner_component_stride(layout);
             for (int i = 0; i < self->nodes; i++, entry += view.stride) {
-                const int64_t node = nodes[i] < 0 ? nodes[i] : nodes[i] + set * given->component_stride;
+                const int64_t node =
+                    nodes[i] < 0 ? nodes[i] : nodes[i] + set * given->component_stride;
                 const int64_t local = node < 0 || node >= layout->node_count ? -1
-                                      : builder->local                       ? builder->local[node] - 1
-                                                                             : node;
+                                      : builder->local ? builder->local[node] - 1
+                                                       : node;
                 if (local < 0)
                     return refuse_node(builder, element, node);
                 const int64_t scalar = first_scalar + local * node_stride;
@@ -80,17 +83,20 @@ static elstar_status fill_table(const struct builder *builder, int b, uint32_t *
         }
     }
     self->has_repeats |= has_repeats;
-    self->batches[b].rim_count = (int32_t)MIN(elements.count, divide_up(rim_count, MOST_LANES) * MOST_LANES);
+    self->batches[b].rim_count =
+        (int32_t)MIN(elements.count, divide_up(rim_count, MOST_LANES) * MOST_LANES);
     return ELSTAR_OK;
 }
 
-static void mark_sole_entries(elstar_restriction *self, int b, uint32_t *table, const int32_t *visits)
+static void mark_sole_entries(elstar_restriction *self, int b, uint32_t *table,
+                              const int32_t *visits)
 {
     const elstar_layout *layout = self->layout;
     const int64_t count = self->tables[b].bytes / (int64_t)sizeof *table;
     for (int64_t i = 0; i < count; i++)
         table[i] |= visits[table[i] & ELSTAR_ENTRY_OFFSET] > 0 ? ELSTAR_ENTRY_SOLE : 0;
-    const bool whole_nodes = self->table == TABLE_PER_NODE && self->components == layout->components &&
+    const bool whole_nodes = self->table == TABLE_PER_NODE &&
+                             self->components == layout->components &&
                              layout_inner_component_stride(layout) == 1;
     const int64_t end = (int64_t)layout->batches[b].first_shared * layout->components;
     int64_t prefix = 0;
@@ -156,10 +162,12 @@ elstar_status restriction_build_tables(elstar_restriction *restriction,
     return ELSTAR_OK;
 }
 
-elstar_status restriction_expand(const elstar_restriction *restriction, int batch, uint32_t **targets)
+elstar_status restriction_expand(const elstar_restriction *restriction, int batch,
+                                 uint32_t **targets)
 {
     const elstar_layout *layout = restriction->layout;
-    const struct elements elements = partition_elements(restriction->elements, batch, layout->precision);
+    const struct elements elements =
+        partition_elements(restriction->elements, batch, layout->precision);
     const int64_t count = (int64_t)elements.count * restriction->nodes * restriction->components;
     TRY(ALLOCATE(*targets, count));
     if (restriction->table == TABLE_NONE || count == 0) {

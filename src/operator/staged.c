@@ -1,4 +1,5 @@
-/* The staged graph: restriction, basis, qfunction and the transposed basis as tasks of their own. */
+/* The staged graph: restriction, basis, qfunction and the transposed basis as tasks of their own.
+ */
 #include "operator/operator.h"
 
 static int64_t field_items(const struct plan *plan, int f)
@@ -26,10 +27,12 @@ elstar_status workspace_create(const struct term *term, int batch, double bytes,
         status = ALLOCATE(made.fields, plan->field_count);
     for (int s = 0; status == ELSTAR_OK && s < plan->slot_count; s++)
         status = buffer_create(&made.slots[s],
-                               (int64_t)made.chunk * plan->slot_sizes[s] * plan->points_per_element, scalar);
+                               (int64_t)made.chunk * plan->slot_sizes[s] * plan->points_per_element,
+                               scalar);
     for (int f = 0; status == ELSTAR_OK && f < plan->field_count; f++)
         status = buffer_create(&made.fields[f],
-                               (f < plan->source_count ? made.chunk : count) * field_items(plan, f), scalar);
+                               (f < plan->source_count ? made.chunk : count) * field_items(plan, f),
+                               scalar);
     if (status == ELSTAR_OK)
         *workspace = made;
     else
@@ -82,15 +85,17 @@ elstar_status chunk_submit_sources(const struct chunk *chunk, bool active_too)
         struct basis_step step = {bound->basis, chunk->elements, field->components,
                                   chunk_source(chunk, f), whole(NULL)};
         if (field->table != TABLE_NONE)
-            restriction_add_apply(&gather, bound->restriction, on->batch, chunk->first, chunk->elements,
-                                  on->masked, on->vectors[f], step.at_nodes.buffer);
+            restriction_add_apply(&gather, bound->restriction, on->batch, chunk->first,
+                                  chunk->elements, on->masked, on->vectors[f],
+                                  step.at_nodes.buffer);
         if (!bound->basis) {
             chunk->slots[field->value_slot] = step.at_nodes;
             continue;
         }
         if (field->value_slot != NO_SLOT) {
             step.at_points = chunk->slots[field->value_slot];
-            basis_add_apply(&evaluate, &step, field->kind == FIELD_WEIGHT ? ELSTAR_WEIGHT : ELSTAR_VALUE);
+            basis_add_apply(&evaluate, &step,
+                            field->kind == FIELD_WEIGHT ? ELSTAR_WEIGHT : ELSTAR_VALUE);
         }
         if (field->gradient_slot != NO_SLOT) {
             step.at_points = chunk->slots[field->gradient_slot];
@@ -119,7 +124,8 @@ elstar_status chunk_submit_calls(const struct chunk *chunk, int count)
 }
 
 elstar_status chunks_submit(const struct term_batch *on, const struct workspace *workspace,
-                            elstar_status (*submit)(const struct chunk *chunk, void *data), void *data)
+                            elstar_status (*submit)(const struct chunk *chunk, void *data),
+                            void *data)
 {
     const struct plan *plan = &on->term->plan;
     const struct elements all = partition_elements(on->term->elements, on->batch, plan->precision);

@@ -65,7 +65,8 @@ static elstar_status survey(const elstar_operator *op, struct extent *extent, in
     const int64_t count = op->inputs.count + op->outputs.count;
     *fields += count;
     REQUIRE(op->outputs.count > 0, "operator %s: it has no output", operator_name(op));
-    REQUIRE(*fields <= MOST_FIELDS, "operator %s: its set-up operators nest too deeply", operator_name(op));
+    REQUIRE(*fields <= MOST_FIELDS, "operator %s: its set-up operators nest too deeply",
+            operator_name(op));
     for (int64_t i = 0; i < count; i++) {
         const bool is_input = i < op->inputs.count;
         const int64_t number = is_input ? i : i - op->inputs.count;
@@ -87,7 +88,8 @@ static elstar_status make_storage(elstar_operator *setup, struct extent extent)
         if (!output->restriction)
             TRY(elstar_restriction_create_strided(
                 extent.elements,
-                ELSTAR_OPTIONS(elstar_strided_options, .nodes_per_element = extent.points_per_element,
+                ELSTAR_OPTIONS(elstar_strided_options,
+                               .nodes_per_element = extent.points_per_element,
                                .components = output->components, .precision = extent.precision),
                 &output->restriction));
         if (!output->vector)
@@ -109,8 +111,8 @@ static enum field_kind kind_of(const struct bound_field *bound)
     return bound->restriction->table == TABLE_NONE && !bound->basis ? FIELD_POINTS : FIELD_TENSOR;
 }
 
-/* Inputs with the same data share a slot, and so a gather and a basis. Outputs share a field only as
- * its value and its gradient. `first` is the first field to look at. */
+/* Inputs with the same data share a slot, and so a gather and a basis. Outputs share a field only
+ * as its value and its gradient. `first` is the first field to look at. */
 static elstar_status add_field(struct planner *planner, struct bound_field bound, elstar_mode mode,
                                int first, bool is_sink, int *slot)
 {
@@ -118,14 +120,16 @@ static elstar_status add_field(struct planner *planner, struct bound_field bound
     const struct tensor_basis *tensor = bound.basis ? &bound.basis->tensor : NULL;
     if (tensor) {
         REQUIRE(!plan->dimension || plan->dimension == tensor->dimension,
-                "operator: its bases have the dimensions %d and %d", plan->dimension, tensor->dimension);
+                "operator: its bases have the dimensions %d and %d", plan->dimension,
+                tensor->dimension);
         plan->dimension = tensor->dimension;
         plan->points = tensor->points;
     }
     int f = first;
     for (; f < plan->field_count; f++) {
         const struct bound_field *other = &planner->term->fields[f];
-        const int taken = mode == ELSTAR_GRADIENT ? plan->fields[f].gradient_slot : plan->fields[f].value_slot;
+        const int taken =
+            mode == ELSTAR_GRADIENT ? plan->fields[f].gradient_slot : plan->fields[f].value_slot;
         if (other->restriction == bound.restriction && other->basis == bound.basis &&
             other->vector == bound.vector && (!is_sink || taken == NO_SLOT))
             break;
@@ -133,12 +137,14 @@ static elstar_status add_field(struct planner *planner, struct bound_field bound
     struct plan_field *field = &plan->fields[f];
     if (f == plan->field_count) {
         planner->term->fields[plan->field_count++] = bound;
-        *field = (struct plan_field){.kind = kind_of(&bound),
-                                     .table = bound.restriction ? bound.restriction->table : TABLE_NONE,
-                                     .components = bound.restriction ? bound.restriction->components : 1,
-                                     .basis = tensor,
-                                     .value_slot = NO_SLOT,
-                                     .gradient_slot = NO_SLOT};
+        *field =
+            (struct plan_field){.kind = kind_of(&bound),
+                                .table = bound.restriction ? bound.restriction->table : TABLE_NONE,
+                                .components = bound.restriction ? bound.restriction->components : 1,
+                                .basis = tensor,
+                                .value_slot = NO_SLOT,
+                                .gradient_slot = NO_SLOT,
+                                .table_source = -1};
     }
     int *own = mode == ELSTAR_GRADIENT ? &field->gradient_slot : &field->value_slot;
     if (*own == NO_SLOT)
@@ -153,7 +159,8 @@ static struct bound_field bind(const elstar_field *field)
                                 field->vector, NULL};
 }
 
-static elstar_status add_call(struct planner *planner, elstar_operator *op, bool is_last, int *number);
+static elstar_status add_call(struct planner *planner, elstar_operator *op, bool is_last,
+                              int *number);
 
 static elstar_status add_input(struct planner *planner, const elstar_field *field, int *slot)
 {
@@ -174,7 +181,8 @@ static elstar_status add_input(struct planner *planner, const elstar_field *fiel
 }
 
 /* After the calls that it needs, and only once. The last call's outputs are the sinks. */
-static elstar_status add_call(struct planner *planner, elstar_operator *op, bool is_last, int *number)
+static elstar_status add_call(struct planner *planner, elstar_operator *op, bool is_last,
+                              int *number)
 {
     struct plan *plan = &planner->term->plan;
     for (*number = 0; *number < plan->call_count; ++*number)
@@ -195,13 +203,14 @@ static elstar_status add_call(struct planner *planner, elstar_operator *op, bool
         REQUIRE(field->restriction,
                 "operator %s: it is a set-up operator, and runs only for a derived field",
                 operator_name(op));
-        TRY(add_field(planner, bind(field), field->mode, plan->source_count, true, &slots[inputs + i]));
+        TRY(add_field(planner, bind(field), field->mode, plan->source_count, true,
+                      &slots[inputs + i]));
     }
     *number = plan->call_count++;
     planner->call_owners[*number] = op;
     planner->term->qfunctions[*number] = op->qfunction;
-    plan->calls[*number] =
-        (struct plan_call){op->qfunction->name, op->qfunction->source, inputs, outputs, TAKE(slots)};
+    plan->calls[*number] = (struct plan_call){op->qfunction->name, op->qfunction->source, inputs,
+                                              outputs, TAKE(slots)};
     return ELSTAR_OK;
 }
 
@@ -216,6 +225,26 @@ static void find_constant_fields(struct plan *plan)
         if (constant)
             field->kind = FIELD_CONSTANT;
     }
+}
+
+static void find_shared_tables(struct term *term)
+{
+    struct plan *plan = &term->plan;
+    for (int sink = plan->source_count; sink < plan->field_count; sink++)
+        for (int source = 0; source < plan->source_count; source++)
+            if (term->fields[source].restriction == term->fields[sink].restriction)
+                plan->fields[sink].table_source = source;
+}
+
+/* Without a basis any arrangement of the points will do. */
+static void arrange_points(struct plan *plan)
+{
+    for (int dimension = 3; !plan->dimension && dimension > 0; dimension--)
+        for (int points = 1; points <= ELSTAR_MAX_POINTS; points++)
+            if (integer_power(points, dimension) == plan->points_per_element) {
+                plan->dimension = dimension;
+                plan->points = points;
+            }
 }
 
 elstar_status term_create(elstar_operator *op)
@@ -240,6 +269,8 @@ elstar_status term_create(elstar_operator *op)
     term->plan.points_per_element = extent.points_per_element;
     int last = 0;
     TRY(add_call(&(struct planner){term, call_owners, extent}, op, true, &last));
+    arrange_points(&term->plan);
+    find_shared_tables(term);
     find_constant_fields(&term->plan);
     TRY(ALLOCATE(term->staged, term->plan.call_count));
     TRY(ALLOCATE(term->workspaces, term->elements->batch_count));

@@ -56,7 +56,9 @@ static void write_matrix(FILE *stream, const struct tensor_basis *basis, const d
         for (int c = 0; c < nodes; c++) {
             const double own = matrix[r * nodes + c], mirrored = matrix[r * nodes + nodes - 1 - c];
             fprintf(stream, "%a,",
-                    !folded ? own : 2 * c < nodes ? (own + mirrored) / 2 : (mirrored - own) / 2);
+                    !folded         ? own
+                    : 2 * c < nodes ? (own + mirrored) / 2
+                                    : (mirrored - own) / 2);
         }
         fputs(" \\\n", stream);
     }
@@ -88,11 +90,11 @@ static void write_field_list(FILE *stream, const struct plan *plan, const char *
     for (int f = first; f < end; f++) {
         const struct plan_field *field = &plan->fields[f];
         bool is_first = false;
-        fprintf(stream, " X(%d, %d, %d, %d, %d, %d, %d, %d, %d, %d)", f, (int)field->kind,
+        fprintf(stream, " X(%d, %d, %d, %d, %d, %d, %d, %d, %d, %d, %d)", f, (int)field->kind,
                 field->components, (int)field->table, slot_offset(plan, field->value_slot),
                 slot_offset(plan, field->gradient_slot), plan_nodes(plan, field),
                 field->basis && is_folded(field->basis), !field->basis || field->basis->collocated,
-                table_offset(plan, f, &is_first));
+                field->basis && field->basis->linear, table_offset(plan, f, &is_first));
     }
     fputs("\n", stream);
 }
@@ -139,13 +141,12 @@ void plan_write_arguments(FILE *stream, const struct plan *plan, const struct pl
 void plan_write_qfunctions(FILE *stream, const struct plan_call *calls, int count)
 {
     for (int i = 0; i < count; i++) {
-        /* Each source stands once. Sources that clash do not compile, and then run staged. */
         bool written = false;
         for (int earlier = 0; earlier < i; earlier++)
             written = written || strcmp(calls[earlier].source, calls[i].source) == 0;
         if (!written)
             fputs(calls[i].source, stream);
-        fprintf(stream, "#line 1 \"the call of %s\"\nELSTAR_DEFINE_CALL(%d, %s)\n", calls[i].name, i,
-                calls[i].name);
+        fprintf(stream, "#line 1 \"the call of %s\"\nELSTAR_DEFINE_CALL(%d, %s)\n", calls[i].name,
+                i, calls[i].name);
     }
 }

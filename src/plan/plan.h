@@ -17,6 +17,7 @@ struct tensor_basis {
     double weights[ELSTAR_MAX_POINTS];
     bool symmetric;  /* values are even and derivatives odd under a flip of both indices */
     bool collocated; /* values are the identity */
+    bool linear;     /* two nodes, whose values sum to 1 and whose derivatives are constant */
 };
 
 /* The kernels have these numbers too, in codelets/fused/fused_kernel.h. */
@@ -38,6 +39,7 @@ struct plan_field {
     int components;
     const struct tensor_basis *basis;
     int value_slot, gradient_slot;
+    int table_source; /* for a sink: a source with the same table, or -1 */
 };
 
 struct plan_call {
@@ -49,7 +51,7 @@ struct plan_call {
 
 struct plan {
     elstar_precision precision;
-    int dimension; /* 0 if no field has a basis */
+    int dimension; /* 0 if no field has a basis and the points form no square or cube */
     int points;    /* per direction */
     int points_per_element;
     int source_count, field_count, call_count, slot_count;
@@ -67,6 +69,9 @@ int plan_nodes_per_element(const struct plan *plan, const struct plan_field *fie
 /* What one element costs a fused kernel. */
 double plan_bytes(const struct plan *plan);
 double plan_flops(const struct plan *plan);
+
+/* Fails, with ELSTAR_ERROR_COMPILE, unless the calls' sources can stand in one kernel. */
+elstar_status plan_check_sources(const struct plan *plan);
 
 /* A generated kernel is these three parts in order, with the hand-written kernel before the last,
  * so that no macro of a user's can reach it. The middle one only defines macros. */

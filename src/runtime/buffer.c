@@ -71,12 +71,13 @@ static elstar_status register_buffer(struct buffer *buffer, int node, void *arra
                     "ask for more batches",
                     count);
     const size_t items = (size_t)(array ? count : MAX(count, 1));
-    struct starpu_vector_interface vector = {.id = STARPU_VECTOR_INTERFACE_ID,
-                                             .ptr = (uintptr_t)array,
-                                             .dev_handle = (uintptr_t)array,
-                                             .nx = (uint32_t)items,
-                                             .elemsize = item_bytes,
-                                             .allocsize = items * item_bytes};
+    struct starpu_vector_interface vector = {
+        .id = STARPU_VECTOR_INTERFACE_ID,
+        .ptr = (uintptr_t)array,
+        .dev_handle = (uintptr_t)array,
+        .nx = (uint32_t)items,
+        .elemsize = item_bytes,
+        .allocsize = array ? items * item_bytes : (items * item_bytes + 15) & ~(size_t)15};
     starpu_data_handle_t handle = NULL;
     starpu_data_register(&handle, node, &vector, &operations);
     *buffer = (struct buffer){.handle = handle,
@@ -155,7 +156,8 @@ elstar_status buffer_open(const struct buffer *buffer, enum access access, int h
     if (result != 0)
         return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU could not hand over an array: %s",
                     strerror(-result));
-    *contents = buffer_address(starpu_data_get_interface_on_node(buffer->handle, (unsigned)host_node));
+    *contents =
+        buffer_address(starpu_data_get_interface_on_node(buffer->handle, (unsigned)host_node));
     return ELSTAR_OK;
 }
 

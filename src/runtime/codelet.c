@@ -1,4 +1,5 @@
-/* Each family's StarPU codelet: it runs a task's steps on a CPU or a GPU, and predicts their time. */
+/* Each family's StarPU codelet: it runs a task's steps on a CPU or a GPU, and predicts their time.
+ */
 #include <starpu.h>
 #include <string.h>
 
@@ -96,10 +97,12 @@ static double predict(struct starpu_task *task, struct starpu_perfmodel_arch *ar
                 .model = &(struct starpu_perfmodel){.type = STARPU_PER_ARCH,                       \
                                                     .arch_cost_function = predict}}
 
-static struct starpu_codelet codelets[FAMILY_COUNT] = {
-    FAMILY(FAMILY_RESTRICTION, "restriction"), FAMILY(FAMILY_BASIS, "basis"),
-    FAMILY(FAMILY_QFUNCTION, "qfunction"),     FAMILY(FAMILY_MIRROR, "mirror"),
-    FAMILY(FAMILY_FUSED, "fused"),             FAMILY(FAMILY_VECTOR, "vector")};
+static struct starpu_codelet codelets[FAMILY_COUNT] = {FAMILY(FAMILY_RESTRICTION, "restriction"),
+                                                       FAMILY(FAMILY_BASIS, "basis"),
+                                                       FAMILY(FAMILY_QFUNCTION, "qfunction"),
+                                                       FAMILY(FAMILY_MIRROR, "mirror"),
+                                                       FAMILY(FAMILY_FUSED, "fused"),
+                                                       FAMILY(FAMILY_VECTOR, "vector")};
 
 struct starpu_codelet *family_codelet(enum family family)
 {

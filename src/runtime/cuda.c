@@ -1,4 +1,5 @@
-/* GPUs, their memory and their kernels. Devices are chosen through CUDA's runtime, as StarPU does. */
+/* GPUs, their memory and their kernels. Devices are chosen through CUDA's runtime, as StarPU does.
+ */
 #include "runtime/cuda.h"
 
 #include <cuda_runtime_api.h>
@@ -52,6 +53,12 @@ static elstar_status select_gpu(int ordinal)
 {
     TRY(check(cudaSetDevice(ordinal), "select a GPU"));
     return check(cudaFree(NULL), "open a GPU"); /* before CUDA 12, this makes its context current */
+}
+
+bool cuda_has_gpus(void)
+{
+    int count = 0;
+    return cuda_driver() && cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
 }
 
 bool cuda_is_in_use(void)
@@ -185,9 +192,18 @@ elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, void 
     int64_t blocks = MAX(1, divide_up(items, launch->items_per_block));
     if (launch->most_blocks > 0)
         blocks = MIN(blocks, launch->most_blocks);
-    return check_driver(driver.cuLaunchKernel(launch->function, (unsigned)blocks, 1, 1,
-                                              (unsigned)launch->threads, 1, 1,
-                                              (unsigned)launch->shared_bytes, stream, &arguments,
-                                              NULL),
+    CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
+                               .value.programmaticStreamSerializationAllowed = 1};
+    const CUlaunchConfig shape = {.gridDimX = (unsigned)blocks,
+                                  .gridDimY = 1,
+                                  .gridDimZ = 1,
+                                  .blockDimX = (unsigned)launch->threads,
+                                  .blockDimY = 1,
+                                  .blockDimZ = 1,
+                                  .sharedMemBytes = (unsigned)launch->shared_bytes,
+                                  .hStream = stream,
+                                  .attrs = &early,
+                                  .numAttrs = launch->starts_early};
+    return check_driver(driver.cuLaunchKernelEx(&shape, launch->function, &arguments, NULL),
                         "launch a kernel");
 }

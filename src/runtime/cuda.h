@@ -19,10 +19,15 @@ struct cuda_launch {
     void *function;
     int32_t threads, items_per_block, shared_bytes;
     int32_t most_blocks; /* for a kernel that strides over its items; else 0 */
+    /* It calls elstar_await_previous() before it writes, so it may begin while the kernel before it
+     * is still clearing its output. */
+    bool starts_early;
 };
 
 /* NVRTC's, or NULL in a build without CUDA. */
 const char *cuda_version(void);
+
+bool cuda_has_gpus(void);
 
 /* Whether this process has a context on any GPU. */
 bool cuda_is_in_use(void);

@@ -15,6 +15,11 @@ const char *cuda_version(void)
     return NULL;
 }
 
+bool cuda_has_gpus(void)
+{
+    return false;
+}
+
 bool cuda_is_in_use(void)
 {
     return false;

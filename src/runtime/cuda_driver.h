@@ -12,7 +12,7 @@
     X(cuDevicePrimaryCtxGetState)                                                                  \
     X(cuFuncSetAttribute)                                                                          \
     X(cuGetErrorString)                                                                            \
-    X(cuLaunchKernel)                                                                              \
+    X(cuLaunchKernelEx)                                                                            \
     X(cuModuleGetFunction)                                                                         \
     X(cuModuleLoadData)                                                                            \
     X(cuModuleUnload)                                                                              \

@@ -46,8 +46,8 @@ static elstar_status compile(nvrtcProgram program, int architecture, char **imag
 elstar_status cuda_compile(const char *source, int architecture, char **image, size_t *bytes)
 {
     /* NVRTC has no standard headers. The prelude of every kernel has what these would bring. */
-    static const char *const names[] = {"elstar.h", "elstar/qfunction.h", "float.h",  "math.h",
-                                        "stdbool.h", "stddef.h",          "stdint.h", "stdlib.h"};
+    static const char *const names[] = {"elstar.h",  "elstar/qfunction.h", "float.h",  "math.h",
+                                        "stdbool.h", "stddef.h",           "stdint.h", "stdlib.h"};
     static const char *const texts[] = {"", "", "", "", "", "", "", ""};
     nvrtcProgram program = NULL;
     const nvrtcResult result = nvrtcCreateProgram(&program, source, "kernel.cu",

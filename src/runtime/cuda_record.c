@@ -67,8 +67,8 @@ static int copy(void *from, unsigned from_node, void *to, unsigned to_node, cuda
         : starpu_node_get_kind(to_node) == STARPU_CPU_RAM ? cudaMemcpyDeviceToHost
                                                           : cudaMemcpyDeviceToDevice;
     const struct moment start = record_moment(stream);
-    const int result = starpu_cuda_copy_async_sync(buffer_address(from), from_node,
-                                                   buffer_address(to), to_node, bytes, stream, kind);
+    const int result = starpu_cuda_copy_async_sync(
+        buffer_address(from), from_node, buffer_address(to), to_node, bytes, stream, kind);
     starpu_interface_data_copy(from_node, to_node, bytes);
     buffer_count_transfer(bytes);
     record_transfer((int)from_node, (int)to_node, (int64_t)bytes, start, stream);

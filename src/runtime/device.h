@@ -40,6 +40,15 @@ elstar_status machine_discover(struct machine *machine);
  * that the user leaves open follow measured throughput. */
 elstar_status machine_share(struct machine *machine, const char *choice, bool measure);
 
+/* The bytes that one task can count on. On a GPU, StarPU cuts small arrays from chunks of 32 MiB,
+ * and keeps up to four even when they are empty. */
+static inline int64_t device_room(const struct device *device)
+{
+    const int64_t chunks = device->ordinal < 0 ? 0 : (int64_t)4 * 32 << 20;
+    const int64_t memory = device->memory_bytes;
+    return memory - memory / 32 - (chunks < memory / 4 ? chunks : memory / 4);
+}
+
 static inline device_set device_bit(int device)
 {
     return (device_set)1 << device;

@@ -70,20 +70,42 @@ void engine_unhold(void)
     atomic_fetch_sub(&idle.holds, 1);
 }
 
-struct visit engine_enter(void)
+static _Thread_local int visits; /* they nest, and share one hold */
+
+void engine_step_out(void)
+{
+    engine_unhold();
+}
+
+void engine_step_in(void)
 {
     engine_hold();
     wake(false);
+}
+
+struct visit engine_enter(void)
+{
+    if (visits++ == 0)
+        engine_step_in();
     return (struct visit){cuda_current_context()};
 }
 
 void engine_leave(struct visit *visit)
 {
     cuda_restore_context(visit->cuda_context);
-    engine_unhold();
+    if (--visits == 0)
+        engine_step_out();
 }
 
-static int initialise(void)
+/* Workers spin. A submitting thread that has to share a core with one keeps it from releasing the
+ * scheduler's locks, and each task can then cost a time slice of milliseconds. */
+static bool can_spare_a_core(const struct starpu_conf *settings, int cores)
+{
+    enum { MANY_CORES = 8 };
+    return cores >= MANY_CORES || (cores > 2 && settings->ncuda != 0 && cuda_has_gpus());
+}
+
+static int initialise(int cores)
 {
     struct starpu_conf settings;
     starpu_conf_init(&settings);
@@ -91,6 +113,8 @@ static int initialise(void)
     settings.nopencl = 0;
     if (!cuda_version())
         settings.ncuda = 0;
+    if (settings.reserve_ncpus < 0 && can_spare_a_core(&settings, cores))
+        settings.reserve_ncpus = 1;
     if (!settings.sched_policy_name)
         settings.sched_policy_name = "dmda";
 
@@ -113,13 +137,14 @@ static elstar_status start_own(void)
     cpu_set_t affinity;
     const bool have_affinity = sched_getaffinity(0, sizeof affinity, &affinity) == 0;
     const locale_t locale = locale_enter_c();
-    const int result = initialise();
+    const int result = initialise(have_affinity ? CPU_COUNT(&affinity) : 0);
     locale_leave(locale);
     if (have_affinity)
         sched_setaffinity(0, sizeof affinity, &affinity);
     close(lock);
     if (result == -ENODEV)
-        return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU has no workers; check STARPU_NCPU and STARPU_NCUDA");
+        return FAIL(ELSTAR_ERROR_RUNTIME,
+                    "StarPU has no workers; check STARPU_NCPU and STARPU_NCUDA");
     if (result != 0)
         return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU did not start: %s", strerror(-result));
 

@@ -25,6 +25,10 @@ struct visit {
 struct visit engine_enter(void);
 void engine_leave(struct visit *visit);
 
+/* Around long work that needs no StarPU, such as compiling, so that the workers may pause. */
+void engine_step_out(void);
+void engine_step_in(void);
+
 #define VISIT_ENGINE struct visit visit __attribute__((cleanup(engine_leave))) = engine_enter()
 
 #endif

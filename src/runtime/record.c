@@ -33,7 +33,8 @@ int64_t record_task(const struct task_label *label, const struct work *work)
     pthread_mutex_lock(&lock);
     if (has_room(current.task_count,
                  RESERVE(current.tasks, current.task_capacity, current.task_count + 1)) &&
-        has_room(0, RESERVE(current.uses, current.use_capacity, current.use_count + work->use_count))) {
+        has_room(
+            0, RESERVE(current.uses, current.use_capacity, current.use_count + work->use_count))) {
         for (int64_t i = 0; i < work->use_count; i++)
             current.uses[current.use_count++] = (struct recorded_use){
                 work->uses[i].buffer.serial, current.task_count, work->uses[i].access};

@@ -9,8 +9,8 @@ enum { ROWS_OF_WORKERS = 1, ROWS_OF_TRANSFERS = 2, MOST_NODES = 64 };
 static void write_span(FILE *stream, const struct recording *recording, struct moment start,
                        struct moment end)
 {
-    fprintf(stream, "\"ph\":\"X\",\"ts\":%.3f,\"dur\":%.3f", 1e6 * (start.seconds - recording->start),
-            1e6 * MAX(0, end.seconds - start.seconds));
+    fprintf(stream, "\"ph\":\"X\",\"ts\":%.3f,\"dur\":%.3f",
+            1e6 * (start.seconds - recording->start), 1e6 * MAX(0, end.seconds - start.seconds));
 }
 
 static const char *node_name(const struct machine *machine, int node)
@@ -27,7 +27,8 @@ static void write_transfers(FILE *stream, const struct recording *recording)
     bool named[MOST_NODES * MOST_NODES] = {false};
     for (int64_t i = 0; i < recording->transfer_count; i++) {
         const struct recorded_transfer *transfer = &recording->transfers[i];
-        const int row = transfer->from_node % MOST_NODES * MOST_NODES + transfer->to_node % MOST_NODES;
+        const int row =
+            transfer->from_node % MOST_NODES * MOST_NODES + transfer->to_node % MOST_NODES;
         const int thread = machine->worker_count + 1 + row;
         if (!named[row])
             fprintf(stream,
@@ -62,8 +63,9 @@ elstar_status record_write_timeline(FILE *stream, void *data)
         const struct recorded_task *task = &recording->tasks[i];
         if (task->worker < 0)
             continue;
-        fprintf(stream, ",\n{\"name\":\"%s\",\"cat\":\"%s\",\"pid\":%d,\"tid\":%d,", task->label.name,
-                family_name(task->label.family), ROWS_OF_WORKERS, task->worker + 1);
+        fprintf(stream, ",\n{\"name\":\"%s\",\"cat\":\"%s\",\"pid\":%d,\"tid\":%d,",
+                task->label.name, family_name(task->label.family), ROWS_OF_WORKERS,
+                task->worker + 1);
         write_span(stream, recording, task->start, task->end);
         fprintf(stream, ",\"args\":{\"batch\":%d,\"task\":%" PRId64 "}}", task->label.batch, i);
     }
@@ -104,10 +106,12 @@ static void write_edges(FILE *stream, const struct recorded_use *uses, int64_t c
 elstar_status record_write_graph(FILE *stream, void *data)
 {
     static const char *const colours[FAMILY_COUNT] = {
-        [FAMILY_RESTRICTION] = "#b3e2cd", [FAMILY_BASIS] = "#e6f5c9", [FAMILY_QFUNCTION] = "#f4cae4",
-        [FAMILY_MIRROR] = "#fdcdac",      [FAMILY_FUSED] = "#cbd5e8", [FAMILY_VECTOR] = "#fff2ae"};
+        [FAMILY_RESTRICTION] = "#b3e2cd", [FAMILY_BASIS] = "#e6f5c9",
+        [FAMILY_QFUNCTION] = "#f4cae4",   [FAMILY_MIRROR] = "#fdcdac",
+        [FAMILY_FUSED] = "#cbd5e8",       [FAMILY_VECTOR] = "#fff2ae"};
     struct recording *recording = data;
-    fputs("strict digraph tasks {\n  node [shape=box, style=filled, fontname=Helvetica];\n", stream);
+    fputs("strict digraph tasks {\n  node [shape=box, style=filled, fontname=Helvetica];\n",
+          stream);
     for (int64_t i = 0; i < recording->task_count; i++) {
         const struct task_label *label = &recording->tasks[i].label;
         fprintf(stream, "  %" PRId64 " [label=\"%s\\nbatch %d\", fillcolor=\"%s\"];\n", i,

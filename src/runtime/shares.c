@@ -17,7 +17,8 @@ static const double noise = 0.15;
 
 static bool is_named(const struct device *device, const char *name)
 {
-    return strcmp(name, device->name) == 0 || strcmp(name, device->ordinal < 0 ? "cpu" : "cuda") == 0;
+    return strcmp(name, device->name) == 0 ||
+           strcmp(name, device->ordinal < 0 ? "cpu" : "cuda") == 0;
 }
 
 static elstar_status refuse_name(const struct machine *machine, const char *name)
@@ -126,7 +127,8 @@ elstar_status machine_share(struct machine *machine, const char *choice, bool me
     SCOPED char *items = NULL;
     char *position = NULL;
     TRY(text_format(&items, "%s", choice ? choice : ""));
-    for (char *item = strtok_r(items, ", ", &position); item; item = strtok_r(NULL, ", ", &position))
+    for (char *item = strtok_r(items, ", ", &position); item;
+         item = strtok_r(NULL, ", ", &position))
         TRY(choose(machine, item, &with_share));
     REQUIRE(!with_share || with_share == machine->usable,
             "in the devices \"%s\", give a share to all or to none", choice);

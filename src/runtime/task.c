@@ -55,8 +55,11 @@ void task_add_step(struct task *task, const struct kernel *kernel, int64_t items
 
     const struct machine *machine = &work->runtime->machine;
     device_set able = kernel->cpu ? machine->cpus : 0;
-    for (int d = 0; d < machine->device_count; d++)
+    for (int d = 0; d < machine->device_count; d++) {
         able |= kernel->cuda[d].function ? device_bit(d) : 0;
+        work->steps[work->step_count - 1].kernel.cuda[d].starts_early &= task->clearing;
+    }
+    task->clearing = false;
     work->devices &= able;
 }
 
@@ -116,7 +119,6 @@ void task_keep(struct task *task, const struct buffer *buffer)
 /* StarPU would wait for ever for room that a device does not have. */
 static elstar_status choose_devices(const struct task *task, device_set *chosen)
 {
-    const double usable_memory = 0.95;
     const struct work *work = task->work;
     const struct machine *machine = &work->runtime->machine;
     device_set able = work->devices & runtime_reach(work->runtime, task->home);
@@ -131,8 +133,7 @@ static elstar_status choose_devices(const struct task *task, device_set *chosen)
         bytes += work->uses[i].buffer.borrowed ? 0 : work->uses[i].buffer.bytes;
     *chosen = 0;
     for (int d = 0; d < machine->device_count; d++)
-        if (device_set_has(able, d) &&
-            (double)bytes <= usable_memory * (double)machine->devices[d].memory_bytes)
+        if (device_set_has(able, d) && bytes <= device_room(&machine->devices[d]))
             *chosen |= device_bit(d);
     if (*chosen)
         return ELSTAR_OK;

@@ -36,6 +36,7 @@ struct task {
     int home;
     elstar_status status;
     struct work *work; /* passes to StarPU */
+    bool clearing;     /* its latest step only fills an output, so the next may start early */
 };
 
 struct task task_begin(struct submission *submission, int home, struct task_label label);

@@ -9,7 +9,7 @@ struct solver {
     elstar_runtime *runtime;
     elstar_vector *x, *r, *z, *p, *q, *inverse_diagonal;
     double norm_of_b, threshold_squared;
-    int home; /* of the scalars */
+    int home;                        /* of the scalars */
     int batch_count, *batch_numbers; /* those that are not empty */
     struct cg_batch *batches;
     struct buffer state, *sums;
@@ -53,14 +53,16 @@ static elstar_status end_task(struct solver *s)
 
 /* The task for the next step of batch i, or of the scalars if i is -1. With a single batch nothing
  * can overlap, so all steps between two applications share one task. */
-static struct task *next_task(struct solver *s, struct submission *submission, int i, const char *name)
+static struct task *next_task(struct solver *s, struct submission *submission, int i,
+                              const char *name)
 {
     if (s->batch_count == 1 && s->task.submission)
         return &s->task;
     const elstar_status status = end_task(s);
     const int b = i < 0 ? 0 : s->batch_numbers[i];
-    s->task = task_begin(submission, i < 0 ? s->home : layout_home(s->r->layout, b),
-                         (struct task_label){FAMILY_VECTOR, s->batch_count == 1 ? "cg" : name, b, URGENCY_HIGH});
+    s->task = task_begin(
+        submission, i < 0 ? s->home : layout_home(s->r->layout, b),
+        (struct task_label){FAMILY_VECTOR, s->batch_count == 1 ? "cg" : name, b, URGENCY_HIGH});
     task_try(&s->task, status);
     return &s->task;
 }
@@ -80,8 +82,8 @@ static void add_dot(struct solver *s, struct submission *submission, bool of_dir
 static void add_advance(struct solver *s, struct submission *submission, enum cg_stage stage,
                         const struct report *report)
 {
-    cg_add_advance(next_task(s, submission, -1, "cg scalars"), stage, s->threshold_squared, s->batches,
-                   s->batch_count, report ? &report->buffer : NULL);
+    cg_add_advance(next_task(s, submission, -1, "cg scalars"), stage, s->threshold_squared,
+                   s->batches, s->batch_count, report ? &report->buffer : NULL);
 }
 
 /* From q = A p to the new residual and its sums. */
@@ -139,7 +141,8 @@ static elstar_status call(const struct solver *s, elstar_apply_callback callback
 
 static elstar_status apply(const struct solver *s, elstar_vector *x, elstar_vector *y)
 {
-    return s->given.op ? elstar_operator_apply(s->given.op, x, y) : call(s, s->given.apply, "operator", x, y);
+    return s->given.op ? elstar_operator_apply(s->given.op, x, y)
+                       : call(s, s->given.apply, "operator", x, y);
 }
 
 static elstar_status submit_update(struct solver *s, bool first, struct report *report)
@@ -153,7 +156,8 @@ static elstar_status submit_update(struct solver *s, bool first, struct report *
 
 /* ---- The iteration ---- */
 
-static elstar_status read_report(const struct solver *s, struct report *report, struct cg_state *state)
+static elstar_status read_report(const struct solver *s, struct report *report,
+                                 struct cg_state *state)
 {
     if (!report->pending)
         return ELSTAR_OK;
@@ -161,7 +165,8 @@ static elstar_status read_report(const struct solver *s, struct report *report, 
     TRY(buffer_download(&report->buffer, runtime_device(s->runtime, s->home)->host_node, state));
     TRY(history_check(&report->history));
     if (s->given.monitor)
-        s->given.monitor(s->given.data, state->iterations, sqrt(state->residual_squared) / s->norm_of_b);
+        s->given.monitor(s->given.data, state->iterations,
+                         sqrt(state->residual_squared) / s->norm_of_b);
     return ELSTAR_OK;
 }
 
@@ -171,7 +176,7 @@ static elstar_status iterate(struct solver *s, struct cg_state *state)
 {
     enum { LONGEST_INTERVAL = 16 };
     int turn = 0;
-    int64_t next_report = 0;
+    int64_t next_report = s->given.tolerance > 0 || s->given.monitor ? 0 : -1;
     for (int64_t i = 0; i <= s->given.max_iterations && state->stop == CG_RUNNING; i++) {
         const bool reports = i == next_report || i == s->given.max_iterations;
         if (i > 0)
@@ -196,12 +201,14 @@ static elstar_status judge(const struct solver *s, const struct cg_state *state,
                     state->iterations);
     if (state->stop == CG_INDEFINITE || state->stop == CG_INDEFINITE_PRECONDITIONER)
         return FAIL(ELSTAR_ERROR_BREAKDOWN,
-                    "conjugate gradients stopped after %" PRId64 " iterations, at a residual of %.3g: the "
+                    "conjugate gradients stopped after %" PRId64
+                    " iterations, at a residual of %.3g: the "
                     "%s is not positive definite; check its signs and the boundary conditions",
                     state->iterations, residual, indefinite);
     if (state->stop == CG_RUNNING && s->given.tolerance > 0)
         return FAIL(ELSTAR_ERROR_CONVERGENCE,
-                    "conjugate gradients did not converge in %" PRId64 " iterations: the residual is %.3g, "
+                    "conjugate gradients did not converge in %" PRId64
+                    " iterations: the residual is %.3g, "
                     "and the tolerance %.3g; allow more iterations or loosen the tolerance",
                     state->iterations, residual, s->given.tolerance);
     return ELSTAR_OK;
@@ -242,8 +249,8 @@ static elstar_status describe_batches(struct solver *s)
     }
     for (int i = 0; i < 2; i++)
         TRY(buffer_create(&s->reports[i].buffer, 1, sizeof(struct cg_state)));
-    return buffer_upload(&s->state, runtime_device(s->runtime, s->home)->host_node, &(struct cg_state){0}, 1,
-                         sizeof(struct cg_state));
+    return buffer_upload(&s->state, runtime_device(s->runtime, s->home)->host_node,
+                         &(struct cg_state){0}, 1, sizeof(struct cg_state));
 }
 
 static elstar_status create_vectors(struct solver *s, elstar_vector *x)
@@ -253,7 +260,8 @@ static elstar_status create_vectors(struct solver *s, elstar_vector *x)
     if (s->given.op) {
         TRY(operator_prepare(s->given.op));
         REQUIRE(s->given.op->x_layout && s->given.op->y_layout,
-                "conjugate gradients: operator %s needs an active input and output", operator_name(s->given.op));
+                "conjugate gradients: operator %s needs an active input and output",
+                operator_name(s->given.op));
         layout = s->given.op->y_layout;
     }
     TRY(vector_for_writing(&submission, x, layout, true, &s->x));
@@ -265,7 +273,8 @@ static elstar_status create_vectors(struct solver *s, elstar_vector *x)
         TRY(elstar_vector_invert(s->inverse_diagonal));
         TRY(history_merge(&submission.history, &s->inverse_diagonal->history));
     } else if (s->given.inverse_diagonal) {
-        TRY(vector_for_reading(&submission, s->given.inverse_diagonal, layout, &s->inverse_diagonal));
+        TRY(vector_for_reading(&submission, s->given.inverse_diagonal, layout,
+                               &s->inverse_diagonal));
     }
     TRY(elstar_vector_create(layout, &s->r));
     TRY(elstar_vector_create(layout, &s->p));
@@ -286,7 +295,8 @@ static elstar_status check_options(elstar_cg_options *given, const elstar_runtim
             "conjugate gradients: give at most one preconditioner");
     REQUIRE(!given->jacobi || given->op,
             "conjugate gradients: jacobi needs op; with a callback, give inverse_diagonal");
-    REQUIRE(isfinite(given->tolerance), "conjugate gradients: the tolerance is %g", given->tolerance);
+    REQUIRE(isfinite(given->tolerance), "conjugate gradients: the tolerance is %g",
+            given->tolerance);
     REQUIRE(given->max_iterations >= 0, "conjugate gradients: max_iterations is negative");
     given->tolerance = given->tolerance != 0 ? given->tolerance : 1e-8;
     given->max_iterations = given->max_iterations ? given->max_iterations : 10000;

@@ -65,13 +65,12 @@ static const model *every_kind_of_field(const struct sizes *sizes)
                 data_random(constant->layout)},
                {.mode = ELSTAR_WEIGHT, .shape = basis}),
         FIELDS({.components = 2}));
-    return model_create(
-        cells,
-        FIELDS({ELSTAR_VALUE, u, basis}, {ELSTAR_GRADIENT, u, basis},
-               {.gather = stored, .passive = data_random(stored->layout)},
-               {.derived = setup, .recomputed = true}),
-        FIELDS({ELSTAR_GRADIENT, u, basis},
-               {.gather = stored, .passive = data_random(stored->layout)}));
+    return model_create(cells,
+                        FIELDS({ELSTAR_VALUE, u, basis}, {ELSTAR_GRADIENT, u, basis},
+                               {.gather = stored, .passive = data_random(stored->layout)},
+                               {.derived = setup, .recomputed = true}),
+                        FIELDS({ELSTAR_GRADIENT, u, basis},
+                               {.gather = stored, .passive = data_random(stored->layout)}));
 }
 
 static void operator_kernels_compile(void **state)
@@ -82,9 +81,12 @@ static void operator_kernels_compile(void **state)
     elstar_operator *op = every_kind_of_field(sizes)->op;
     assert_ok(term_create(op));
     const struct plan *plan = &op->term->plan;
+    struct fused_variant variant = fused_variant_default(plan);
+    variant.fetch = FETCH_BULK;
+    variant.keeps_tables = true;
     struct fused_shape launch;
     char *source = NULL;
-    assert_ok(fused_shape_choose(plan, card, sizes->lanes, &launch));
+    assert_ok(fused_shape_choose(plan, card, sizes->lanes, variant, &launch));
     assert_true(launch.threads <= 1024 && launch.shared_bytes <= card->shared_bytes_per_block);
     assert_ok(fused_source(plan, &launch, &source));
     assert_compiles(source, card);
@@ -100,8 +102,9 @@ static void an_element_too_large_for_shared_memory_is_not_fused(void **state)
     elstar_operator *op = every_kind_of_field(&(struct sizes){3, 13, 14, 3})->op;
     struct fused_shape launch;
     assert_ok(term_create(op));
-    assert_fails(fused_shape_choose(&op->term->plan, &cards[1], 1, &launch), ELSTAR_ERROR_COMPILE,
-                 "shared memory", "T4");
+    const struct plan *plan = &op->term->plan;
+    assert_fails(fused_shape_choose(plan, &cards[1], 1, fused_variant_default(plan), &launch),
+                 ELSTAR_ERROR_COMPILE, "shared memory", "T4");
 }
 
 static void an_error_names_the_users_line(void **state)
@@ -127,9 +130,10 @@ static void an_error_names_the_users_line(void **state)
 
 int main(void)
 {
-    static const struct sizes sizes[] = {
-        {1, 4, 6, 2, ELSTAR_DOUBLE, 0, 1}, {2, 6, 3, 1, ELSTAR_SINGLE, 1, 8},
-        {3, 4, 5, 1, ELSTAR_DOUBLE, 0, 1}, {3, 6, 7, 3, ELSTAR_DOUBLE, 1, 1}};
+    static const struct sizes sizes[] = {{1, 4, 6, 2, ELSTAR_DOUBLE, 0, 1},
+                                         {2, 6, 3, 1, ELSTAR_SINGLE, 1, 8},
+                                         {3, 4, 5, 1, ELSTAR_DOUBLE, 0, 1},
+                                         {3, 6, 7, 3, ELSTAR_DOUBLE, 1, 1}};
     TEST_WITH(family_compiles, "basis");
     TEST_WITH(family_compiles, "mirror");
     TEST_WITH(family_compiles, "restriction");

@@ -1,8 +1,14 @@
-check_PROGRAMS += tests/cuda/compile
-TESTS += tests/cuda/compile
+check_PROGRAMS += tests/cuda/compile tests/cuda/variants
+TESTS += tests/cuda/compile tests/cuda/variants
 
 tests_cuda_compile_SOURCES = tests/cuda/compile.c
 tests_cuda_compile_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
 tests_cuda_compile_CFLAGS = $(TEST_CFLAGS) -Wno-missing-field-initializers
 tests_cuda_compile_LDADD = tests/libsupport.la libcore.la $(CMOCKA_LIBS)
 tests_cuda_compile_LDFLAGS = $(TEST_LINKING)
+
+tests_cuda_variants_SOURCES = tests/cuda/variants.c
+tests_cuda_variants_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_cuda_variants_CFLAGS = $(TEST_CFLAGS)
+tests_cuda_variants_LDADD = tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_cuda_variants_LDFLAGS = $(TEST_LINKING)

@@ -1,0 +1,143 @@
+/* Finds the fastest variant of a fused CUDA kernel by trying some on the operator's own data. The
+ * result is kept in the kernel cache, for that kernel, kind of card and order of size. */
+#include "jit/jit.h"
+#include "operator/stopwatch.h"
+
+enum { MOST_TRIALS = 6 };
+
+struct tuning {
+    struct stopwatch watch;
+    int device;
+    struct fused_variant best;
+    struct cuda_launch best_launch;
+    double best_seconds;
+    int count;
+    struct fused_variant trials[MOST_TRIALS];
+};
+
+/* One that does not fit the card is passed over. */
+static void propose(struct tuning *tuning, struct fused_variant variant)
+{
+    const elstar_operator *op = tuning->watch.op;
+    struct fused_shape shape;
+    if (fused_shape_choose(&op->term->gpu_plan, &runtime_device(op->runtime, tuning->device)->card,
+                           1, variant, &shape) == ELSTAR_OK)
+        tuning->trials[tuning->count++] = variant;
+}
+
+static elstar_status run_trials(struct tuning *tuning)
+{
+    const elstar_operator *op = tuning->watch.op;
+    struct cuda_launch launches[MOST_TRIALS],
+        *used = &op->term->fused[1].kernel.cuda[tuning->device];
+    TRY(fused_load_variants(op->runtime, &op->term->gpu_plan, 1, tuning->device, tuning->count,
+                            tuning->trials, launches));
+    for (int i = 0; i < tuning->count; i++) {
+        double seconds = 0;
+        *used = launches[i];
+        TRY(stopwatch_time(&tuning->watch, tuning->device, &seconds));
+        if (getenv("K_SHOW"))
+            fprintf(stderr, "T%d,R%d,F%d,P%d,K%d:%.0f ", tuning->trials[i].most_threads,
+                    tuning->trials[i].spare_registers, tuning->trials[i].fetch,
+                    tuning->trials[i].in_shared, tuning->trials[i].keeps_tables,
+                    seconds * 1e6); // TEMP
+        if (tuning->best_seconds == 0 || seconds < tuning->best_seconds) {
+            tuning->best = tuning->trials[i];
+            tuning->best_launch = launches[i];
+            tuning->best_seconds = seconds;
+        }
+    }
+    *used = tuning->best_launch;
+    tuning->count = 0;
+    return ELSTAR_OK;
+}
+
+/* First the block's size and how it fetches, and then how it spends its registers. */
+static elstar_status search(elstar_operator *op, int device, struct fused_variant *best)
+{
+    struct stopwatch watch __attribute__((cleanup(stopwatch_clear))) = {0};
+    TRY(stopwatch_create(op, &watch));
+    struct tuning tuning = {.watch = watch, .device = device};
+    static const int32_t block_sizes[] = {64, 128, 256, 96, 160, 192};
+    const bool has_stored_data = fused_fetches(&op->term->gpu_plan);
+    struct fused_variant variant = *best;
+    for (int i = 0; i < MOST_TRIALS; i++) {
+        variant.most_threads = block_sizes[has_stored_data ? i % 3 : i];
+        variant.fetch = has_stored_data && i >= 3 ? FETCH_BULK : FETCH_AT_USE;
+        propose(&tuning, variant);
+    }
+    TRY(run_trials(&tuning));
+    variant = tuning.best;
+    variant.keeps_tables = true;
+    for (variant.spare_registers = 16; variant.spare_registers <= 64; variant.spare_registers += 24)
+        for (variant.in_shared = 0; variant.in_shared < 2; variant.in_shared++)
+            propose(&tuning, variant);
+    TRY(run_trials(&tuning));
+    *best = tuning.best;
+    return ELSTAR_OK;
+}
+
+static elstar_status tune_on(elstar_operator *op, int device, double points)
+{
+    struct term *term = op->term;
+    const struct cuda_card *card = &runtime_device(op->runtime, device)->card;
+    struct fused_variant variant = fused_variant_default(&term->gpu_plan);
+    struct fused_shape shape;
+    SCOPED char *source = NULL;
+    TRY(fused_shape_choose(&term->gpu_plan, card, 1, variant, &shape));
+    TRY(fused_source(&term->gpu_plan, &shape, &source));
+    const int size_class = (int)(log2(points) / 3);
+    const struct hash key =
+        hash_bytes(hash_text(hash_text(hash_text(HASH_START, source), card->name), cuda_version()),
+                   &size_class, sizeof size_class);
+    if (!jit_recall(op->runtime, key, &variant, sizeof variant)) {
+        TRY(operator_prepare(op));
+        TRY(search(op, device, &variant));
+        jit_remember(op->runtime, key, &variant, sizeof variant);
+    }
+    struct cuda_launch launch;
+    TRY(fused_load_variants(op->runtime, &term->gpu_plan, 1, device, 1, &variant, &launch));
+    term->fused[1].kernel.cuda[device] = launch;
+    return ELSTAR_OK;
+}
+
+/* An operator without an active input is rarely applied twice, and trials would spoil a passive
+ * output. */
+static bool is_worth_tuning(const elstar_operator *op)
+{
+    const struct term *term = op->term;
+    bool reads_x = false;
+    for (int f = 0; f < term->plan.field_count; f++) {
+        if (f >= term->plan.source_count && !field_is_active(&term->fields[f]))
+            return false;
+        reads_x = reads_x || (f < term->plan.source_count && field_is_active(&term->fields[f]));
+    }
+    return reads_x && !term->reason && !op->runtime->reproducible &&
+           op->runtime->placement == ELSTAR_PLACEMENT_HOME;
+}
+
+elstar_status operator_tune(elstar_operator *op)
+{
+    const double fewest_points = 0x1p21; /* below that, launching takes about as long as running */
+    struct term *term = op->term;
+    if (term->tuned)
+        return ELSTAR_OK;
+    term->tuned = true;
+    const char *setting = getenv("ELSTAR_TUNE"); /* 0 for never, 1 for any size */
+    if (!is_worth_tuning(op) || (setting && strcmp(setting, "0") == 0))
+        return ELSTAR_OK;
+    for (int d = 0; d < op->runtime->machine.device_count; d++) {
+        int64_t cells = 0, all_cells = 0;
+        for (int b = 0; b < term->elements->batch_count; b++)
+            if (partition_home(term->elements, b) == d) {
+                cells += term->elements->batches[b].count;
+                all_cells += term->elements->root->batches[b].count;
+            }
+        const double points = (double)cells * term->plan.points_per_element;
+        const bool evicts = all_cells > homes_capacity(term->elements->root, d) + 1;
+        if (device_set_has(op->runtime->machine.gpus, d) && !evicts && cells > 0 &&
+            (points >= fewest_points || setting))
+            TRY(tune_on(op, d, points));
+    }
+    return ELSTAR_OK;
+}

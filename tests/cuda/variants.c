@@ -1,0 +1,77 @@
+/* Every variant that tuning may choose gives the reference's result, and the choice is kept. */
+#include "support/model.h"
+
+#include "operator/operator.h"
+
+/* Stored data of an odd length, so that bulk copies begin and end between multiples of 16 bytes. */
+static const model *with_stored_and_trilinear_fields(elstar_runtime *runtime, int batch_count,
+                                                     elstar_precision precision)
+{
+    const grid *cells = grid_create((grid){
+        .runtime = runtime, .dimension = 3, .batch_count = batch_count, .precision = precision});
+    const space *nodes = space_create(cells, (space){.nodes = 4});
+    const gather *u = gather_create(nodes, (gather){.constrained = constrain_nodes(nodes)});
+    const gather *x = gather_nodes(cells, 2, 2);
+    const gather *one = gather_strided(cells, 125, 1, NULL),
+                 *three = gather_strided(cells, 125, 3, NULL);
+    const shape *basis = shape_gauss(cells, 4, 5);
+    const field value = {.mode = ELSTAR_VALUE, .gather = u, .shape = basis};
+    const field gradient = {.mode = ELSTAR_GRADIENT, .gather = u, .shape = basis};
+    return model_create(cells,
+                        FIELDS(value, gradient,
+                               {.gather = one, .passive = data_random(one->layout)},
+                               {.gather = three, .passive = data_random(three->layout)},
+                               {.mode = ELSTAR_GRADIENT,
+                                .gather = x,
+                                .shape = shape_gauss(cells, 2, 5),
+                                .passive = data_random(x->layout)}),
+                        FIELDS(value, gradient));
+}
+
+static elstar_status use_variant(elstar_operator *op, struct fused_variant variant)
+{
+    SUBMISSION(submission, op->runtime);
+    TRY(operator_prepare(op));
+    for (int d = 0; d < op->runtime->machine.device_count; d++)
+        if (device_set_has(op->runtime->machine.gpus, d))
+            TRY(fused_load_variants(op->runtime, &op->term->gpu_plan, 1, d, 1, &variant,
+                                    &op->term->fused[1].kernel.cuda[d]));
+    return ELSTAR_OK;
+}
+
+static void each_variant_agrees(void **state)
+{
+    for (int i = 0; i < 2 * FETCH_COUNT; i++) {
+        const model *op = with_stored_and_trilinear_fields(test_runtime(*state), 1 + i % 2,
+                                                           i == 2 ? ELSTAR_SINGLE : ELSTAR_DOUBLE);
+        assert_ok(use_variant(op->op, (struct fused_variant){.most_threads = 64 << i / 2,
+                                                             .spare_registers = 16,
+                                                             .fetch = i % FETCH_COUNT,
+                                                             .in_shared = i % 2,
+                                                             .keeps_tables = i < FETCH_COUNT}));
+        assert_applies(op);
+    }
+}
+
+static void a_second_runtime_recalls_the_tuning(void **state)
+{
+    test_setenv("ELSTAR_TUNE", "1");
+    test_setenv("ELSTAR_CACHE_DIR", test_directory());
+    for (int run = 0; run < 2; run++) {
+        elstar_runtime *runtime =
+            test_new_runtime(ELSTAR_OPTIONS(elstar_runtime_options, .devices = *state));
+        const model *op = with_stored_and_trilinear_fields(runtime, 1, ELSTAR_DOUBLE);
+        assert_ok(elstar_operator_prepare(op->op, NULL, NULL));
+        const elstar_statistics counts = test_statistics(runtime);
+        assert_int_equal(counts.fused_tasks > 0, run == 0);
+        assert_int_equal(counts.compilations > 0, run == 0);
+        assert_applies(op);
+    }
+}
+
+int main(void)
+{
+    TEST_WITH(each_variant_agrees, "cuda");
+    TEST_WITH(a_second_runtime_recalls_the_tuning, "cuda");
+    return test_run();
+}
