@@ -19,23 +19,6 @@
 #endif
 #endif
 
-#ifdef __CUDACC_RTC__
-/* Since Hopper, a kernel can let the next one in its stream begin before it has ended. */
-ELSTAR_STAGE void elstar_let_next_start()
-{
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.launch_dependents;");
-#endif
-}
-
-ELSTAR_STAGE void elstar_await_previous()
-{
-#if __CUDA_ARCH__ >= 900
-    asm volatile("griddepcontrol.wait;" ::: "memory");
-#endif
-}
-#endif
-
 /* An entry of a restriction's table: where a scalar is in the batch's vector, with flags. The bit
  * between them is free for a sign. */
 #define ELSTAR_ENTRY_CONSTRAINED 0x80000000U

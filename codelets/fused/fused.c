@@ -73,12 +73,9 @@ elstar_status fused_load_variants(elstar_runtime *runtime, const struct plan *pl
                                     variants[i], &shape);
         if (status == ELSTAR_OK)
             status = fused_source(plan, &shape, &sources[i]);
-        launches[i] = (struct cuda_launch){
-            .threads = shape.threads,
-            .items_per_block = shape.elements,
-            .shared_bytes = shape.shared_bytes,
-            .starts_early =
-                runtime_device(runtime, device)->card.architecture >= 90 && !getenv("K_NOPDL")};
+        launches[i] = (struct cuda_launch){.threads = shape.threads,
+                                           .items_per_block = shape.elements,
+                                           .shared_bytes = shape.shared_bytes};
     }
     if (status == ELSTAR_OK)
         status = jit_cuda(runtime, device, count, (const char *const *)sources, "elstar_fused",

@@ -4,12 +4,6 @@
  * matrices)
  *
  * Compiled at run time. */
-#ifndef FUSED_LOCALITY
-#define FUSED_LOCALITY 2
-#endif
-#ifndef FUSED_SAMPLE
-#define FUSED_SAMPLE 3
-#endif
 #include "codelets/fused/fused_cpu_stages.h"
 
 #define FUSED_ALL_FIELDS(X) ELSTAR_SOURCES(X) ELSTAR_SINKS(X)

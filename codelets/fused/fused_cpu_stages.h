@@ -201,7 +201,7 @@ ELSTAR_STAGE fused_lane fused_apply_mask(const struct fused_field f, const struc
 #define FUSED_EACH_LANE(at) FUSED_4(at, 0), FUSED_4(at, 4), FUSED_4(at, 8), FUSED_4(at, 12)
 #endif
 
-/* Scalar loads and stores are faster than the gather and scatter instructions. */
+/* By scalar loads and stores: the gather and scatter instructions are slow on many CPUs. */
 ELSTAR_STAGE fused_lane fused_read(const struct fused_field f, const struct fused_state s, int c,
                                    int node)
 {
@@ -234,6 +234,12 @@ ELSTAR_STAGE void fused_write(const struct fused_field f, const struct fused_sta
 
 /* ---- Prefetching ---- */
 
+enum { FUSED_SECOND_LEVEL = 2, FUSED_FIRST_LEVEL = 3 };
+
+/* Nodes that share a cache line are near in the table, so one entry in this many finds most lines.
+ */
+enum { FUSED_SAMPLE = 3 };
+
 /* One line's part of what the next group will read. Spread like this, the memory works while the
  * core contracts. */
 ELSTAR_STAGE void fused_prefetch(const struct fused_field f, const struct fused_state s,
@@ -241,23 +247,32 @@ ELSTAR_STAGE void fused_prefetch(const struct fused_field f, const struct fused_
                                  const struct fused_operand *operand, int line, bool is_sink)
 {
     enum { LINES = FUSED_QY * FUSED_QZ, CACHE_LINE = 64 };
-    if (f.kind == FUSED_WEIGHT || !group->has_next)
+    if (f.kind == FUSED_WEIGHT || f.kind == FUSED_POINTS || !group->has_next)
         return;
     if (f.table == FUSED_NO_TABLE) {
         const int bytes = f.components * f.nodes * (int)sizeof(fused_lane);
         const int per_line = (bytes / CACHE_LINE + LINES - 1) / LINES;
         const char *next = (const char *)s.array + bytes + line * per_line * CACHE_LINE;
         for (int i = 0; i < per_line; i++)
-            __builtin_prefetch(next + i * CACHE_LINE, 0, FUSED_LOCALITY);
+            __builtin_prefetch(next + i * CACHE_LINE, 0, FUSED_SECOND_LEVEL);
         return;
     }
     const int count = fused_entry_count(f) * FUSED_LANES, per_line = count / LINES;
     const uint32_t *next =
         operand->table + (int64_t)group->start * fused_entry_count(f) + count + line * per_line;
     for (int i = 0; !is_sink && i < per_line; i += CACHE_LINE / 4)
-        __builtin_prefetch(next + count + i, 0, FUSED_LOCALITY);
+        __builtin_prefetch(next + count + i, 0, FUSED_SECOND_LEVEL);
     for (int i = 0; i < per_line; i += FUSED_SAMPLE)
-        __builtin_prefetch(s.vector + (next[i] & ELSTAR_ENTRY_OFFSET), 0, FUSED_LOCALITY);
+        __builtin_prefetch(s.vector + (next[i] & ELSTAR_ENTRY_OFFSET), 0, FUSED_SECOND_LEVEL);
+}
+
+/* Stored data come in two steps: the next group's, in order, to the second-level cache, and the
+ * next line's to the first. */
+ELSTAR_STAGE void fused_prefetch_point(const struct fused_field f, const struct fused_state s,
+                                       int c, int point)
+{
+    __builtin_prefetch(s.array + f.components * (f.nodes + point) + c, 0, FUSED_SECOND_LEVEL);
+    __builtin_prefetch(s.array + c * f.nodes + point + FUSED_QX, 0, FUSED_FIRST_LEVEL);
 }
 
 /* ---- Basis ---- */
@@ -371,6 +386,8 @@ ELSTAR_STAGE void fused_point_in(const struct fused_field f, const struct fused_
     }
     ELSTAR_UNROLL
     for (int c = 0; c < f.components; c++) {
+        if (f.kind == FUSED_POINTS)
+            fused_prefetch_point(f, s, c, (k * FUSED_QY + j) * FUSED_QX + i);
         if (f.value >= 0)
             values[f.value + c] =
                 f.kind == FUSED_TENSOR

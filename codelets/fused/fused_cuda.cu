@@ -21,7 +21,6 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
 #define FUSED_Z_IN(n, ...) field_##n.z_in();
 #define FUSED_POINT_IN(n, ...) field_##n.point_in(k, values);
 #define FUSED_POINT_OUT(n, ...) field_##n.point_out(k, values);
-#define FUSED_OR_IS_AT_POINTS(n, kind, ...) || kind == FUSED_POINTS
 #define FUSED_Z_OUT(n, ...) field_##n.z_out();
 #define FUSED_X_OUT(n, ...) field_##n.x_out();
 #define FUSED_Y_OUT_AND_SCATTER(n, ...) field_##n.y_out_and_scatter();
@@ -58,8 +57,6 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
     if (threadIdx.x < ELEMENTS * COLUMNS) {
         int fault = 0;
         ELSTAR_SOURCES(FUSED_Z_IN)
-        if (false ELSTAR_SINKS(FUSED_OR_IS_AT_POINTS))
-            elstar_await_previous();
         bulk_copies::wait();
         ELSTAR_UNROLL
         for (int k = 0; k < Q; k++) {
@@ -76,6 +73,5 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
     __syncthreads();
     ELSTAR_SINKS(FUSED_X_OUT)
     __syncthreads();
-    elstar_await_previous();
     ELSTAR_SINKS(FUSED_Y_OUT_AND_SCATTER)
 }

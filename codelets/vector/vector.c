@@ -38,7 +38,6 @@ void vector_add_update(struct task *task, struct vector_update update)
     bind_span(task, PLACE(u, b), update.b, update.precision, ACCESS_READ);
     const bool all = u.count * (int64_t)scalar_bytes(update.precision) == update.y.buffer->bytes;
     bind_span(task, PLACE(u, y), update.y, update.precision, all ? ACCESS_WRITE : ACCESS_UPDATE);
-    task->clearing = update.operation == VECTOR_FILL;
 }
 
 void vector_add_reduction(struct task *task, enum vector_reduction reduction,

@@ -34,7 +34,6 @@ ELSTAR_CUDA_KERNEL(THREADS) vector_update(const vector_update_arguments u)
 {
     switch (u.operation) {
     case VECTOR_FILL:
-        elstar_let_next_start();
         return update_all<VECTOR_FILL>(u);
     case VECTOR_SCALE:
         return update_all<VECTOR_SCALE>(u);

@@ -36,11 +36,6 @@ static elstar_status run_trials(struct tuning *tuning)
         double seconds = 0;
         *used = launches[i];
         TRY(stopwatch_time(&tuning->watch, tuning->device, &seconds));
-        if (getenv("K_SHOW"))
-            fprintf(stderr, "T%d,R%d,F%d,P%d,K%d:%.0f ", tuning->trials[i].most_threads,
-                    tuning->trials[i].spare_registers, tuning->trials[i].fetch,
-                    tuning->trials[i].in_shared, tuning->trials[i].keeps_tables,
-                    seconds * 1e6); // TEMP
         if (tuning->best_seconds == 0 || seconds < tuning->best_seconds) {
             tuning->best = tuning->trials[i];
             tuning->best_launch = launches[i];

@@ -192,18 +192,8 @@ elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, void 
     int64_t blocks = MAX(1, divide_up(items, launch->items_per_block));
     if (launch->most_blocks > 0)
         blocks = MIN(blocks, launch->most_blocks);
-    CUlaunchAttribute early = {.id = CU_LAUNCH_ATTRIBUTE_PROGRAMMATIC_STREAM_SERIALIZATION,
-                               .value.programmaticStreamSerializationAllowed = 1};
-    const CUlaunchConfig shape = {.gridDimX = (unsigned)blocks,
-                                  .gridDimY = 1,
-                                  .gridDimZ = 1,
-                                  .blockDimX = (unsigned)launch->threads,
-                                  .blockDimY = 1,
-                                  .blockDimZ = 1,
-                                  .sharedMemBytes = (unsigned)launch->shared_bytes,
-                                  .hStream = stream,
-                                  .attrs = &early,
-                                  .numAttrs = launch->starts_early};
-    return check_driver(driver.cuLaunchKernelEx(&shape, launch->function, &arguments, NULL),
-                        "launch a kernel");
+    return check_driver(
+        driver.cuLaunchKernel(launch->function, (unsigned)blocks, 1, 1, (unsigned)launch->threads,
+                              1, 1, (unsigned)launch->shared_bytes, stream, &arguments, NULL),
+        "launch a kernel");
 }

@@ -19,9 +19,6 @@ struct cuda_launch {
     void *function;
     int32_t threads, items_per_block, shared_bytes;
     int32_t most_blocks; /* for a kernel that strides over its items; else 0 */
-    /* It calls elstar_await_previous() before it writes, so it may begin while the kernel before it
-     * is still clearing its output. */
-    bool starts_early;
 };
 
 /* NVRTC's, or NULL in a build without CUDA. */

@@ -12,7 +12,7 @@
     X(cuDevicePrimaryCtxGetState)                                                                  \
     X(cuFuncSetAttribute)                                                                          \
     X(cuGetErrorString)                                                                            \
-    X(cuLaunchKernelEx)                                                                            \
+    X(cuLaunchKernel)                                                                              \
     X(cuModuleGetFunction)                                                                         \
     X(cuModuleLoadData)                                                                            \
     X(cuModuleUnload)                                                                              \

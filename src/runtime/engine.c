@@ -118,14 +118,19 @@ static int initialise(int cores)
     if (!settings.sched_policy_name)
         settings.sched_policy_name = "dmda";
 
-    /* StarPU 1.3 ignores the affinity mask without this, and has no other way to be told. */
-    static const char get_binding[] = "STARPU_WORKERS_GETBIND";
-    const bool ask = STARPU_MINOR_VERSION == 3 && !getenv(get_binding);
-    if (ask)
-        setenv(get_binding, "1", 0);
+    /* StarPU takes these only from the environment, so they stand there while it starts. Without
+     * the first, version 1.3 ignores the affinity mask. The second keeps a GPU busy across short
+     * tasks. */
+    static const char *const defaults[][2] = {{"STARPU_WORKERS_GETBIND", "1"},
+                                              {"STARPU_CUDA_PIPELINE", "4"}};
+    enum { COUNT = sizeof defaults / sizeof *defaults };
+    bool added[COUNT];
+    for (int i = 0; i < COUNT; i++)
+        added[i] = !getenv(defaults[i][0]) && setenv(defaults[i][0], defaults[i][1], 0) == 0;
     const int result = starpu_init(&settings);
-    if (ask)
-        unsetenv(get_binding);
+    for (int i = 0; i < COUNT; i++)
+        if (added[i])
+            unsetenv(defaults[i][0]);
     return result;
 }
 

@@ -4,7 +4,7 @@
 #include "runtime/record.h"
 
 /* Bounds the memory of a caller that submits faster than the devices compute. */
-enum { MOST_IN_FLIGHT = 4096 };
+enum { MOST_IN_FLIGHT = 1024 };
 
 static void wait_for_flight(elstar_runtime *runtime, int64_t most)
 {
@@ -19,6 +19,23 @@ void runtime_take_off(elstar_runtime *runtime)
     if (runtime->in_flight >= MOST_IN_FLIGHT)
         wait_for_flight(runtime, MOST_IN_FLIGHT / 2);
     runtime->in_flight++;
+    pthread_mutex_unlock(&runtime->flight_lock);
+}
+
+struct work *runtime_take_spare(elstar_runtime *runtime)
+{
+    pthread_mutex_lock(&runtime->flight_lock);
+    struct work *work = runtime->spare_work;
+    runtime->spare_work = work ? work->next_spare : NULL;
+    pthread_mutex_unlock(&runtime->flight_lock);
+    return work;
+}
+
+void runtime_keep_spare(elstar_runtime *runtime, struct work *work)
+{
+    pthread_mutex_lock(&runtime->flight_lock);
+    work->next_spare = runtime->spare_work;
+    runtime->spare_work = work;
     pthread_mutex_unlock(&runtime->flight_lock);
 }
 
@@ -63,6 +80,8 @@ static void runtime_clear(void *self)
         free_device_state(runtime);
         engine_stop();
     }
+    while (runtime->spare_work)
+        work_free(runtime_take_spare(runtime));
     free(runtime->scratch);
     free(runtime->machine.device_of_worker);
     pthread_cond_destroy(&runtime->landed);

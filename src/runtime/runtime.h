@@ -44,6 +44,8 @@ struct elstar_runtime {
     pthread_mutex_t flight_lock;
     pthread_cond_t landed;
     int64_t in_flight;
+    /* Of finished tasks, for reuse: a worker that frees what the host allocated stalls both. */
+    struct work *spare_work;
 };
 
 static inline size_t scalar_bytes(elstar_precision precision)
@@ -70,12 +72,17 @@ int runtime_lead_device(const elstar_runtime *runtime);
 void runtime_take_off(elstar_runtime *runtime);
 void runtime_land(elstar_runtime *runtime);
 
+/* Taking gives NULL if there is none. */
+void runtime_keep_spare(elstar_runtime *runtime, struct work *work);
+struct work *runtime_take_spare(elstar_runtime *runtime);
+
 /* One call's tasks. It holds the runtime's lock, so wait for results only after it has ended. */
 struct submission {
     elstar_runtime *runtime;
     struct visit visit;
     struct outcome *outcome;
     struct history history; /* of all that it has read, and its own outcome */
+    struct task *joined;    /* if set, it takes the steps of all other tasks; see task_join() */
 };
 
 elstar_status submission_begin(struct submission *submission, elstar_runtime *runtime);

@@ -8,10 +8,8 @@
 
 enum { WORKERS_PER_WORD = 32 };
 
-static void work_free(struct work *work)
+void work_free(struct work *work)
 {
-    if (!work)
-        return;
     free(work->steps);
     free(work->uses);
     free(work->bindings);
@@ -27,12 +25,32 @@ bool task_try(struct task *task, elstar_status status)
     return task->status == ELSTAR_OK;
 }
 
+static elstar_status work_begin(elstar_runtime *runtime, struct work **begun)
+{
+    struct work *work = runtime_take_spare(runtime);
+    if (!work)
+        TRY(ALLOCATE(work, 1));
+    work->runtime = runtime;
+    work->cost = (struct cost){0};
+    work->devices = ~(device_set)0;
+    work->cpu_scratch_bytes = 0;
+    work->step_count = work->use_count = work->binding_count = work->argument_bytes = 0;
+    *begun = work;
+    return ELSTAR_OK;
+}
+
 struct task task_begin(struct submission *submission, int home, struct task_label label)
 {
+    if (submission->joined)
+        return *submission->joined;
     struct task task = {.submission = submission, .label = label, .home = home};
-    if (task_try(&task, ALLOCATE(task.work, 1)))
-        *task.work = (struct work){.runtime = submission->runtime, .devices = ~(device_set)0};
+    task.status = work_begin(submission->runtime, &task.work);
     return task;
+}
+
+void task_join(struct task *task)
+{
+    task->submission->joined = task;
 }
 
 void task_add_step(struct task *task, const struct kernel *kernel, int64_t items, struct cost cost,
@@ -49,17 +67,19 @@ void task_add_step(struct task *task, const struct kernel *kernel, int64_t items
         return;
     memcpy(work->arguments + first, arguments, argument_bytes);
     work->argument_bytes = end;
-    work->steps[work->step_count++] = (struct step){*kernel, items, (size_t)first, argument_bytes};
+    const struct machine *machine = &work->runtime->machine;
+    struct step *step = &work->steps[work->step_count++];
+    step->items = items;
+    step->first_byte = (size_t)first;
+    step->bytes = argument_bytes;
+    step->kernel.cpu = kernel->cpu;
+    memcpy(step->kernel.cuda, kernel->cuda, (size_t)machine->device_count * sizeof *kernel->cuda);
     work->cost.bytes += cost.bytes;
     work->cost.flops += cost.flops;
 
-    const struct machine *machine = &work->runtime->machine;
     device_set able = kernel->cpu ? machine->cpus : 0;
-    for (int d = 0; d < machine->device_count; d++) {
+    for (int d = 0; d < machine->device_count; d++)
         able |= kernel->cuda[d].function ? device_bit(d) : 0;
-        work->steps[work->step_count - 1].kernel.cuda[d].starts_early &= task->clearing;
-    }
-    task->clearing = false;
     work->devices &= able;
 }
 
@@ -151,7 +171,7 @@ static void finish(void *argument)
     elstar_runtime *runtime = work->runtime;
     atomic_fetch_sub(&work->outcome->unfinished, 1);
     object_release(work->outcome);
-    work_free(work);
+    runtime_keep_spare(runtime, work);
     runtime_land(runtime);
 }
 
@@ -162,7 +182,9 @@ static elstar_status describe_to_starpu(const struct task *task, struct starpu_t
     device_set devices = 0;
     TRY(choose_devices(task, &devices));
     made->workerids_len = (unsigned)divide_up(machine->worker_count, WORKERS_PER_WORD);
-    TRY(ALLOCATE(work->workers, made->workerids_len));
+    if (!work->workers)
+        TRY(ALLOCATE(work->workers, made->workerids_len));
+    memset(work->workers, 0, made->workerids_len * sizeof *work->workers);
     for (int w = 0; w < machine->worker_count; w++)
         if (machine->device_of_worker[w] >= 0 &&
             device_set_has(devices, machine->device_of_worker[w]))
@@ -210,6 +232,12 @@ static elstar_status hand_over(struct task *task, struct starpu_task *made)
 
 elstar_status task_submit(struct task *task)
 {
+    struct task *joined = task->submission->joined;
+    if (joined && joined != task) {
+        task_try(joined, task->status);
+        return task->status;
+    }
+    task->submission->joined = NULL;
     if (task->status == ELSTAR_OK && task->work->step_count > 0) {
         struct starpu_task *made = starpu_task_create();
         if (!task_try(task, hand_over(task, made))) {
@@ -217,7 +245,8 @@ elstar_status task_submit(struct task *task)
             starpu_task_destroy(made);
         }
     }
-    work_free(TAKE(task->work));
+    if (task->work)
+        runtime_keep_spare(task->submission->runtime, TAKE(task->work));
     if (task->status != ELSTAR_OK) /* what the call has half written must not pass for a result */
         outcome_fail(task->submission->outcome, task->status);
     return task->status;

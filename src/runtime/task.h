@@ -36,10 +36,13 @@ struct task {
     int home;
     elstar_status status;
     struct work *work; /* passes to StarPU */
-    bool clearing;     /* its latest step only fills an output, so the next may start early */
 };
 
 struct task task_begin(struct submission *submission, int home, struct task_label label);
+
+/* Until `task` is submitted, every other task of its submission only adds its steps to it. This is
+ * for work on a single batch, where each task would follow the one before anyway. */
+void task_join(struct task *task);
 
 /* Keeps the first failure, and says whether there has been none. */
 bool task_try(struct task *task, elstar_status status);

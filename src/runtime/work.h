@@ -5,9 +5,9 @@
 #include "runtime/task.h"
 
 struct step {
-    struct kernel kernel;
     int64_t items;
     size_t first_byte, bytes; /* of its arguments */
+    struct kernel kernel;     /* up to the machine's last device */
 };
 
 struct use {
@@ -24,6 +24,7 @@ struct binding {
 
 struct work {
     elstar_runtime *runtime;
+    struct work *next_spare;
     struct outcome *outcome;
     struct cost cost;
     device_set devices; /* that have all its kernels */
@@ -37,6 +38,8 @@ struct work {
     int64_t step_count, step_capacity, use_count, use_capacity;
     int64_t binding_count, binding_capacity, argument_bytes, argument_capacity;
 };
+
+void work_free(struct work *work);
 
 struct starpu_codelet;
 struct starpu_codelet *family_codelet(enum family family);

@@ -110,22 +110,28 @@ static void add_second_half(struct solver *s, struct submission *submission, boo
 
 enum half { FIRST_HALF = 1, SECOND_HALF = 2 };
 
-static elstar_status submit_steps(struct solver *s, int halves, bool first, struct report *report)
+static elstar_status add_steps(struct solver *s, struct submission *submission, int halves,
+                               bool first, struct report *report)
 {
-    SUBMISSION(submission, s->runtime);
-    TRY(history_merge(&submission.history, &s->history));
-    TRY(history_merge(&submission.history, halves & FIRST_HALF ? &s->q->history : &s->z->history));
-    TRY(history_merge(&s->history, &submission.history));
+    TRY(history_merge(&submission->history, &s->history));
+    TRY(history_merge(&submission->history, halves & FIRST_HALF ? &s->q->history : &s->z->history));
+    TRY(history_merge(&s->history, &submission->history));
     if (halves & FIRST_HALF)
-        add_first_half(s, &submission, first);
+        add_first_half(s, submission, first);
     if (halves & SECOND_HALF)
-        add_second_half(s, &submission, first, report);
+        add_second_half(s, submission, first, report);
     TRY(end_task(s));
     if (report) {
         report->pending = true;
         TRY(history_merge(&report->history, &s->history));
     }
-    return vector_written(&submission, halves & SECOND_HALF ? s->p : s->r);
+    return vector_written(submission, halves & SECOND_HALF ? s->p : s->r);
+}
+
+static elstar_status submit_steps(struct solver *s, int halves, bool first, struct report *report)
+{
+    SUBMISSION(submission, s->runtime);
+    return add_steps(s, &submission, halves, first, report);
 }
 
 static elstar_status call(const struct solver *s, elstar_apply_callback callback, const char *name,
@@ -154,6 +160,42 @@ static elstar_status submit_update(struct solver *s, bool first, struct report *
     return submit_steps(s, SECOND_HALF, first, report);
 }
 
+/* On one batch of a GPU nothing can overlap, and every task would leave it idle for some 20 µs. */
+static bool can_join(const struct solver *s)
+{
+    const elstar_operator *op = s->given.op;
+    bool joins = op && !s->given.precondition && op->root->batch_count == 1 &&
+                 device_set_has(s->runtime->machine.gpus, s->home) &&
+                 op->root->cell_count <= homes_capacity(op->root, s->home);
+    for (int m = 0; joins && m < op->member_count; m++)
+        joins = !op->members[m]->term->reason;
+    return joins && layout_matches(op->x_layout, op->y_layout);
+}
+
+/* `report`, which may be NULL, is for the last. */
+static elstar_status submit_iterations(struct solver *s, int64_t count, struct report *report)
+{
+    if (!can_join(s)) {
+        for (int64_t i = 1; i <= count; i++) {
+            TRY(apply(s, s->p, s->q));
+            TRY(submit_update(s, false, i == count ? report : NULL));
+        }
+        return ELSTAR_OK;
+    }
+    SUBMISSION(submission, s->runtime);
+    struct task all =
+        task_begin(&submission, s->home,
+                   (struct task_label){FAMILY_FUSED, "cg iterations", 0, URGENCY_NORMAL});
+    task_join(&all);
+    for (int64_t i = 1; i <= count && all.status == ELSTAR_OK; i++)
+        if (task_try(&all,
+                     operator_submit(&submission, s->given.op,
+                                     (struct application_request){.masked = true}, s->p, s->q)))
+            task_try(&all, add_steps(s, &submission, FIRST_HALF | SECOND_HALF, false,
+                                     i == count ? report : NULL));
+    return task_submit(&all);
+}
+
 /* ---- The iteration ---- */
 
 static elstar_status read_report(const struct solver *s, struct report *report,
@@ -175,16 +217,18 @@ static elstar_status read_report(const struct solver *s, struct report *report,
 static elstar_status iterate(struct solver *s, struct cg_state *state)
 {
     enum { LONGEST_INTERVAL = 16 };
-    int turn = 0;
-    int64_t next_report = s->given.tolerance > 0 || s->given.monitor ? 0 : -1;
-    for (int64_t i = 0; i <= s->given.max_iterations && state->stop == CG_RUNNING; i++) {
-        const bool reports = i == next_report || i == s->given.max_iterations;
-        if (i > 0)
-            TRY(apply(s, s->p, s->q));
-        TRY(submit_update(s, i == 0, reports ? &s->reports[turn] : NULL));
+    const bool watches = s->given.tolerance > 0 || s->given.monitor;
+    int turn = watches;
+    TRY(submit_update(s, true, watches ? &s->reports[0] : NULL));
+    for (int64_t done = 0; done < s->given.max_iterations && state->stop == CG_RUNNING;) {
+        const int64_t interval =
+            watches ? MAX(1, MIN(done / 16, LONGEST_INTERVAL)) : LONGEST_INTERVAL;
+        const int64_t count = MIN(interval, s->given.max_iterations - done);
+        done += count;
+        const bool reports = watches || done == s->given.max_iterations;
+        TRY(submit_iterations(s, count, reports ? &s->reports[turn] : NULL));
         if (!reports)
             continue;
-        next_report = i + MAX(1, MIN(i / 16, LONGEST_INTERVAL));
         turn = !turn;
         TRY(read_report(s, &s->reports[turn], state));
     }
