@@ -87,11 +87,12 @@ static int natural_batch_count(const elstar_partition *partition, int d, double 
     const double bytes = cells * (double)partition->bytes_per_cell;
     double count = 1, largest = largest_batch_bytes;
     if (device->ordinal < 0 && device->worker_count > 1) {
-        /* A batch smaller than a core's cache costs more in tasks than it gains. Two for each core
-         * let the scheduler even out, once they are large enough for their rims not to matter. */
-        const double caches = bytes / (double)device->cache_bytes;
-        count = caches >= 32.0 * device->worker_count ? 2 * device->worker_count
-                                                      : MIN(floor(caches), device->worker_count);
+        /* A batch smaller than a core's cache costs more in tasks than it gains. Several for each
+         * core let the scheduler even out, once they are large enough for their rims not to matter.
+         */
+        const double caches = bytes / (double)device->cache_bytes, workers = device->worker_count;
+        const double per_worker = MAX(1, MIN(4, floor(caches / workers / 16)));
+        count = MIN(floor(caches), per_worker * workers);
     }
     /* Where a GPU must evict, several batches have to fit at once. */
     for (int gpu = 0; gpu < runtime->machine.device_count; gpu++) {

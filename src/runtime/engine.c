@@ -107,6 +107,7 @@ static bool can_spare_a_core(const struct starpu_conf *settings, int cores)
 
 static int initialise(int cores)
 {
+    enum { SMALL_MEBIBYTES = 512 };
     struct starpu_conf settings;
     starpu_conf_init(&settings);
     settings.catch_signals = 0;
@@ -118,11 +119,15 @@ static int initialise(int cores)
     if (!settings.sched_policy_name)
         settings.sched_policy_name = "dmda";
 
-    /* StarPU takes these only from the environment, so they stand there while it starts. Without
-     * the first, version 1.3 ignores the affinity mask. The second keeps a GPU busy across short
-     * tasks. */
-    static const char *const defaults[][2] = {{"STARPU_WORKERS_GETBIND", "1"},
-                                              {"STARPU_CUDA_PIPELINE", "4"}};
+    /* StarPU takes these only from the environment, so they stand there while it starts. */
+    const char *limit = getenv("STARPU_LIMIT_CUDA_MEM");
+    const bool little_memory = limit && strtol(limit, NULL, 10) < SMALL_MEBIBYTES;
+    const char *const defaults[][2] = {
+        {"STARPU_WORKERS_GETBIND", "1"}, /* or version 1.3 ignores the affinity mask */
+        {"STARPU_CUDA_PIPELINE", "4"},   /* keeps a GPU busy across short tasks */
+        /* Its empty chunks could take all of a small memory, and a large array would wait for ever.
+         */
+        {"STARPU_SUBALLOCATOR", little_memory ? "0" : "1"}};
     enum { COUNT = sizeof defaults / sizeof *defaults };
     bool added[COUNT];
     for (int i = 0; i < COUNT; i++)

@@ -9,7 +9,9 @@ struct solver {
     elstar_runtime *runtime;
     elstar_vector *x, *r, *z, *p, *q, *inverse_diagonal;
     double norm_of_b, threshold_squared;
-    int home;                        /* of the scalars */
+    int home; /* of the scalars */
+    device_set resident_gpus;
+    bool in_one_stream;              /* there is one batch, or all are on one resident GPU */
     int batch_count, *batch_numbers; /* those that are not empty */
     struct cg_batch *batches;
     struct buffer state, *sums;
@@ -51,18 +53,33 @@ static elstar_status end_task(struct solver *s)
     return status;
 }
 
-/* The task for the next step of batch i, or of the scalars if i is -1. With a single batch nothing
- * can overlap, so all steps between two applications share one task. */
+/* Whether a device's batches all stay in its memory, and wait for one stream anyway. */
+static bool is_resident_gpu(const struct solver *s, int device)
+{
+    const elstar_partition *partition = s->r->layout->partition;
+    if (!partition || s->runtime->placement != ELSTAR_PLACEMENT_HOME ||
+        !device_set_has(s->runtime->machine.gpus, device))
+        return false;
+    int64_t cells = 0;
+    for (int b = 0; b < partition->batch_count; b++)
+        cells += partition_home(partition, b) == device ? partition->root->batches[b].count : 0;
+    return cells <= homes_capacity(partition->root, device) + 1;
+}
+
+/* The task for the next step of batch i, or of the scalars if i is -1. Steps share a task where
+ * they could not overlap: a stage's steps on one GPU, and all stages if there is nothing else. */
 static struct task *next_task(struct solver *s, struct submission *submission, int i,
                               const char *name)
 {
-    if (s->batch_count == 1 && s->task.submission)
+    const int b = i < 0 ? 0 : s->batch_numbers[i];
+    const int home = i < 0 ? s->home : layout_home(s->r->layout, b);
+    if (s->task.submission && (s->in_one_stream || (i > 0 && s->task.home == home &&
+                                                    device_set_has(s->resident_gpus, home))))
         return &s->task;
     const elstar_status status = end_task(s);
-    const int b = i < 0 ? 0 : s->batch_numbers[i];
     s->task = task_begin(
-        submission, i < 0 ? s->home : layout_home(s->r->layout, b),
-        (struct task_label){FAMILY_VECTOR, s->batch_count == 1 ? "cg" : name, b, URGENCY_HIGH});
+        submission, home,
+        (struct task_label){FAMILY_VECTOR, s->in_one_stream ? "cg" : name, b, URGENCY_HIGH});
     task_try(&s->task, status);
     return &s->task;
 }
@@ -165,8 +182,7 @@ static bool can_join(const struct solver *s)
 {
     const elstar_operator *op = s->given.op;
     bool joins = op && !s->given.precondition && op->root->batch_count == 1 &&
-                 device_set_has(s->runtime->machine.gpus, s->home) &&
-                 op->root->cell_count <= homes_capacity(op->root, s->home);
+                 device_set_has(s->resident_gpus, s->home);
     for (int m = 0; joins && m < op->member_count; m++)
         joins = !op->members[m]->term->reason;
     return joins && layout_matches(op->x_layout, op->y_layout);
@@ -291,6 +307,11 @@ static elstar_status describe_batches(struct solver *s)
             .precision = layout->precision};
         TRY(buffer_create(&s->sums[i], 2, sizeof(double)));
     }
+    for (int d = 0; d < s->runtime->machine.device_count; d++)
+        s->resident_gpus |= is_resident_gpu(s, d) ? device_bit(d) : 0;
+    s->in_one_stream =
+        s->batch_count == 1 || (device_set_has(s->resident_gpus, s->home) &&
+                                partition_reach(layout->partition) == device_bit(s->home));
     for (int i = 0; i < 2; i++)
         TRY(buffer_create(&s->reports[i].buffer, 1, sizeof(struct cg_state)));
     return buffer_upload(&s->state, runtime_device(s->runtime, s->home)->host_node,

@@ -1,6 +1,6 @@
 operator_tests = tests/operator/degrees tests/operator/layouts tests/operator/fields \
     tests/operator/diagonal tests/operator/tasks tests/operator/arguments \
-    tests/operator/schedulers
+    tests/operator/schedulers tests/operator/rotations
 check_PROGRAMS += $(operator_tests)
 TESTS += $(operator_tests)
 
@@ -48,3 +48,9 @@ tests_operator_schedulers_LDFLAGS = $(TEST_LINKING)
 
 TESTS += tests/operator/two-nodes.sh
 EXTRA_DIST += tests/operator/two-nodes.sh
+
+tests_operator_rotations_SOURCES = tests/operator/rotations.c
+tests_operator_rotations_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_rotations_CFLAGS = $(TEST_CFLAGS)
+tests_operator_rotations_LDADD = $(TEST_LIBS)
+tests_operator_rotations_LDFLAGS = $(TEST_LINKING)
