@@ -7,7 +7,8 @@
  *
  * Shared memory is a stack of planes for each element. A tensor field has up to three channels for
  * each component, of `depth` planes each: plain, d/dy and d/dx. Sinks lie over sources. That needs
- * no barrier, because around the points each thread keeps to its own column of the stack. */
+ * no barrier, because around the points each thread keeps to its own column of the stack. The
+ * corners of a trilinear source, which all threads read, lie above both. */
 #include "codelets/fused/fused_kernel.h"
 
 typedef elstar_scalar fused_lane;

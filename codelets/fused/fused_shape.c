@@ -50,32 +50,45 @@ static int widest_line(const struct plan *plan)
     return widest;
 }
 
+static enum holding holding_of(const struct plan *plan, int f, bool in_shared)
+{
+    if (!has_few_nodes(plan, f))
+        return in_shared ? HOLD_IN_SHARED : HOLD_POINTS;
+    return plan->dimension == 3 && plan->fields[f].basis->linear ? HOLD_CORNERS : HOLD_NODES;
+}
+
+/* Puts the fields of one holding on the stacks of the sources and of the sinks. */
+static void stack_fields(const struct plan *plan, bool in_shared, enum holding holding,
+                         int planes[2], struct fused_shape *shape)
+{
+    for (int f = 0; f < plan->field_count; f++) {
+        const struct plan_field *field = &plan->fields[f];
+        if (field->kind != FIELD_TENSOR || holding_of(plan, f, in_shared) != holding)
+            continue;
+        const int arrays = holding == HOLD_IN_SHARED ? lines_at_points(plan, field)
+                           : holding == HOLD_CORNERS ? 1
+                                                     : channels(plan, field);
+        int *used = &planes[f >= plan->source_count];
+        shape->fields[f].holding = holding;
+        shape->fields[f].first_plane = *used;
+        shape->fields[f].depth =
+            holding == HOLD_IN_SHARED ? widest_line(plan) : plan_nodes(plan, field);
+        *used += field->components * arrays * shape->fields[f].depth;
+    }
+}
+
 /* Returns the planes of one element. Fields held in shared memory come first and have one depth, so
- * that a sink's point only ever lies over the same point of a source. */
+ * that a sink's point only ever lies over the same point of a source. No sink lies over corners,
+ * because every column's thread reads them. */
 static int stack_planes(const struct plan *plan, bool in_shared, struct fused_shape *shape)
 {
     int planes[2] = {0, 0};
-    for (int round = 0; round < 2; round++)
-        for (int f = 0; f < plan->field_count; f++) {
-            const struct plan_field *field = &plan->fields[f];
-            const bool corners = plan->dimension == 3 && field->basis && field->basis->linear;
-            const enum holding holding = has_few_nodes(plan, f)
-                                             ? (corners ? HOLD_CORNERS : HOLD_NODES)
-                                         : in_shared ? HOLD_IN_SHARED
-                                                     : HOLD_POINTS;
-            const bool parked = holding == HOLD_IN_SHARED;
-            if (field->kind != FIELD_TENSOR || parked != (round == 0))
-                continue;
-            int *used = &planes[f >= plan->source_count];
-            shape->fields[f].holding = holding;
-            shape->fields[f].first_plane = *used;
-            shape->fields[f].depth = parked ? widest_line(plan) : plan_nodes(plan, field);
-            *used += field->components * shape->fields[f].depth *
-                     (parked                    ? lines_at_points(plan, field)
-                      : holding == HOLD_CORNERS ? 1
-                                                : channels(plan, field));
-        }
-    return MAX(planes[0], planes[1]);
+    stack_fields(plan, in_shared, HOLD_IN_SHARED, planes, shape);
+    stack_fields(plan, in_shared, HOLD_POINTS, planes, shape);
+    stack_fields(plan, in_shared, HOLD_NODES, planes, shape);
+    planes[0] = MAX(planes[0], planes[1]);
+    stack_fields(plan, in_shared, HOLD_CORNERS, planes, shape);
+    return planes[0];
 }
 
 /* Passes through shared memory's banks when each thread reads one scalar, with thread t at

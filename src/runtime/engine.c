@@ -114,7 +114,7 @@ static int initialise(int cores)
     settings.nopencl = 0;
     if (!cuda_version())
         settings.ncuda = 0;
-    if (settings.reserve_ncpus < 0 && can_spare_a_core(&settings, cores))
+    if (settings.ncpus < 0 && settings.reserve_ncpus < 0 && can_spare_a_core(&settings, cores))
         settings.reserve_ncpus = 1;
     if (!settings.sched_policy_name)
         settings.sched_policy_name = "dmda";

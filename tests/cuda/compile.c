@@ -107,6 +107,26 @@ static void an_element_too_large_for_shared_memory_is_not_fused(void **state)
                  ELSTAR_ERROR_COMPILE, "shared memory", "T4");
 }
 
+/* All of an element's threads read the corners while some may already write their results. */
+static void no_sink_lies_over_the_corners_of_a_trilinear_source(void **state)
+{
+    (void)state;
+    elstar_operator *op = every_kind_of_field(&(struct sizes){3, 2, 4, 2})->op;
+    assert_ok(term_create(op));
+    const struct plan *plan = &op->term->plan;
+    struct fused_shape launch;
+    assert_ok(fused_shape_choose(plan, &cards[0], 1, fused_variant_default(plan), &launch));
+    const int sink = plan->source_count, sink_planes = 2 * 3 * 2; /* components, channels, nodes */
+    int trilinear = 0;
+    for (int f = 0; f < plan->source_count; f++)
+        if (launch.fields[f].holding == HOLD_CORNERS) {
+            trilinear++;
+            assert_true(launch.fields[f].first_plane >=
+                        launch.fields[sink].first_plane + sink_planes);
+        }
+    assert_int_equal(trilinear, 2);
+}
+
 static void an_error_names_the_users_line(void **state)
 {
     (void)state;
@@ -143,6 +163,7 @@ int main(void)
                  "operator_kernels_compile %d-D, %d nodes, %d points", sizes[i].dimension,
                  sizes[i].nodes, sizes[i].points);
     TEST(an_element_too_large_for_shared_memory_is_not_fused);
+    TEST(no_sink_lies_over_the_corners_of_a_trilinear_source);
     TEST(an_error_names_the_users_line);
     return test_run();
 }
