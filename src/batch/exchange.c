@@ -139,7 +139,7 @@ static elstar_status plan_scatter(const elstar_layout *layout, struct exchange_b
 
 static void find_destinations(const elstar_layout *layout, struct exchange *exchange)
 {
-    int nodes[MAX_DEVICES];
+    int nodes[MAX_DEVICES] = {0};
     for (int b = 0; b < layout->batch_count; b++) {
         const int node = runtime_device(layout->runtime, layout_home(layout, b))->memory_node;
         int d = 0;

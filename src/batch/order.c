@@ -72,6 +72,8 @@ static void make_curve(int dimension, struct curve *curve)
 elstar_status order_along_curve(int64_t count, int dimension, const double *centroids,
                                 int64_t *cells)
 {
+    REQUIRE(dimension >= 1 && dimension <= 3,
+            "partition: centroids have a dimension of 1 to 3, not %d", dimension);
     double lower[3] = {INFINITY, INFINITY, INFINITY}, extent = 0;
     for (int64_t cell = 0; cell < count; cell++)
         for (int axis = 0; axis < dimension; axis++) {
@@ -86,7 +88,7 @@ elstar_status order_along_curve(int64_t count, int dimension, const double *cent
     /* Levels beyond those of a uniform mesh separate the cells of a graded one. */
     const int levels = MIN(50 / dimension, (int)(log2((double)count + 1) / dimension) + 6);
     const double scale = extent > 0 && isfinite(extent) ? (ldexp(1, levels) - 1) / extent : 0;
-    struct curve curve;
+    struct curve curve = {0};
     make_curve(dimension, &curve);
     SCOPED uint64_t *keys = NULL;
     TRY(ALLOCATE(keys, count));

@@ -46,11 +46,8 @@ static elstar_status count_nodes(const elstar_partition_options *given, int64_t 
 static elstar_status order_cells(elstar_partition *self, const elstar_partition_options *given,
                                  int64_t node_count)
 {
-    if (given->centroids) {
-        REQUIRE(given->dimension >= 1 && given->dimension <= 3,
-                "partition: centroids have a dimension of 1 to 3, not %d", given->dimension);
+    if (given->centroids)
         return order_along_curve(self->cell_count, given->dimension, given->centroids, self->cells);
-    }
     /* Where nothing is to be cut, the caller's order is likely the better one. */
     if (given->nodes && !given->batches && self->batch_count > 1)
         return order_by_neighbours(self->cell_count, given->nodes_per_cell, given->nodes,

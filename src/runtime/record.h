@@ -49,8 +49,8 @@ struct recording {
     int64_t task_count, task_capacity, use_count, use_capacity, transfer_count, transfer_capacity;
 };
 
-/* For file_write(), on a recording whose moments are all in seconds. */
-elstar_status record_write_timeline(FILE *stream, void *recording);
-elstar_status record_write_graph(FILE *stream, void *recording);
+/* For file_write(), with a recording whose moments are all in seconds. */
+elstar_status record_write_timeline(FILE *stream, void *data);
+elstar_status record_write_graph(FILE *stream, void *data);
 
 #endif
