@@ -10,7 +10,8 @@ LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -include config.h -I$(srcdir)/src -I$(srcdir) 
 SOURCE_CFLAGS = $(AM_CFLAGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(STRICT_CFLAGS)
 
 include_HEADERS = include/elstar.h
-pkginclude_HEADERS = include/elstar/cuda.h include/elstar/mesh.h include/elstar/qfunction.h \
+pkginclude_HEADERS = include/elstar/cuda.h include/elstar/dg.h include/elstar/geometry.h \
+    include/elstar/mesh.h include/elstar/qfunction.h \
     include/elstar/starpu.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = elstar.pc

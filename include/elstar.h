@@ -1,7 +1,7 @@
 /* Elstar: matrix-free, high-order element operators on CPUs and GPUs.
  *
- * This header holds the lower level, for codes with their own mesh, and includes the upper level,
- * <elstar/mesh.h>. These rules hold for both:
+ * This header holds the lower level, for codes with their own mesh, and includes the rest:
+ * <elstar/geometry.h>, <elstar/mesh.h> and <elstar/dg.h>. These rules hold for all:
  *
  * - Every call that can fail returns a status; elstar_error_message() then says why.
  * - Objects are counted, so they may be destroyed in any order, also with tasks in flight.
@@ -40,7 +40,7 @@ typedef enum elstar_status {
     ELSTAR_ERROR_RUNTIME,     /**< StarPU or CUDA refused */
     ELSTAR_ERROR_QFUNCTION,   /**< a qfunction returned a value other than 0 */
     ELSTAR_ERROR_CONVERGENCE, /**< a solver ran out of iterations */
-    ELSTAR_ERROR_BREAKDOWN    /**< a solver met a NaN, or an operator that is not definite */
+    ELSTAR_ERROR_BREAKDOWN    /**< a NaN, an unphysical state, or an indefinite operator */
 } elstar_status;
 
 /** The message of this thread's latest failed call. It is valid until the next one fails. */
@@ -123,7 +123,7 @@ elstar_status elstar_runtime_describe_device(elstar_runtime *runtime, int device
 typedef struct elstar_statistics {
     size_t size;
     int64_t restriction_tasks, basis_tasks, qfunction_tasks, mirror_tasks, fused_tasks;
-    int64_t vector_tasks;
+    int64_t geometry_tasks, split_form_tasks, vector_tasks;
     int64_t conversions;  /**< of a whole vector from one layout to another */
     int64_t bytes_moved;  /**< between memory nodes, by all runtimes of the process */
     int64_t compilations; /**< kernels that the cache did not have */
@@ -557,6 +557,9 @@ elstar_status elstar_cg_solve(const elstar_cg_options *options, elstar_vector *b
 }
 #endif
 
+#include <elstar/geometry.h>
 #include <elstar/mesh.h>
+
+#include <elstar/dg.h>
 
 #endif

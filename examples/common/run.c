@@ -132,8 +132,8 @@ void run_report(const run_flags *chosen, elstar_runtime *runtime, report *out)
     report_integer(out, "qfunction", statistics.qfunction_tasks);
     report_integer(out, "mirror", statistics.mirror_tasks);
     report_integer(out, "fused", statistics.fused_tasks);
-    report_integer(out, "geometry", 0);
-    report_integer(out, "split_form", 0);
+    report_integer(out, "geometry", statistics.geometry_tasks);
+    report_integer(out, "split_form", statistics.split_form_tasks);
     report_integer(out, "vector", statistics.vector_tasks);
     report_end(out);
     report_integer(out, "compilations", statistics.compilations);

@@ -102,6 +102,8 @@ static struct starpu_codelet codelets[FAMILY_COUNT] = {FAMILY(FAMILY_RESTRICTION
                                                        FAMILY(FAMILY_QFUNCTION, "qfunction"),
                                                        FAMILY(FAMILY_MIRROR, "mirror"),
                                                        FAMILY(FAMILY_FUSED, "fused"),
+                                                       FAMILY(FAMILY_GEOMETRY, "geometry"),
+                                                       FAMILY(FAMILY_SPLIT_FORM, "split form"),
                                                        FAMILY(FAMILY_VECTOR, "vector")};
 
 struct starpu_codelet *family_codelet(enum family family)

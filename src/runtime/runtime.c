@@ -185,6 +185,8 @@ elstar_status elstar_runtime_statistics(elstar_runtime *runtime, elstar_statisti
                                     .qfunction_tasks = runtime->tasks[FAMILY_QFUNCTION],
                                     .mirror_tasks = runtime->tasks[FAMILY_MIRROR],
                                     .fused_tasks = runtime->tasks[FAMILY_FUSED],
+                                    .geometry_tasks = runtime->tasks[FAMILY_GEOMETRY],
+                                    .split_form_tasks = runtime->tasks[FAMILY_SPLIT_FORM],
                                     .vector_tasks = runtime->tasks[FAMILY_VECTOR],
                                     .conversions = runtime->conversions,
                                     .bytes_moved =

@@ -1,0 +1,152 @@
+/* Split-form discontinuous Galerkin methods for conservation laws, du/dt + ∇·f(u) = s. <elstar.h>
+ * includes this header and states the rules that hold for it. */
+#ifndef ELSTAR_H
+#include <elstar.h>
+#elif !defined(ELSTAR_DG_H)
+#define ELSTAR_DG_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Laws ------------------------------------------------------------------------------------ */
+
+/** For each of the counts in a law. */
+#define ELSTAR_MAX_VARIABLES 250
+
+/** A law is a set of qfunctions, each given as source. All go into one kernel, so different sources
+ * must not define the same names. Below, `u` is the state at a node, `g` the given fields there,
+ * and `q` what `prepare` makes of them. `n` is a direction of any length, to which a result is
+ * proportional. `x` and `t` are the place and the time. */
+typedef struct elstar_law {
+    size_t size;
+    int variables; /**< of u */
+    int fields;    /**< of g; see elstar_dg_set_fields() */
+    /** Optional: (u, g) → q, once for each node. Without it, q is u followed by g. */
+    elstar_qfunction *prepare;
+    int prepared; /**< values of q, with `prepare` */
+    /** (q_left, q_right, n) → flux along n. It is symmetric, and f(u)·n for equal states. */
+    elstar_qfunction *volume_flux;
+    /** Likewise between cells, with n from left to right; by default `volume_flux`. Exchanging the
+     * states and reversing n must reverse it. */
+    elstar_qfunction *surface_flux;
+    /** For non-conservative products, such as that of a bottom height: both fluxes have a second
+     * output. The first is then the flux as the left node sees it, and the second as the right. */
+    bool two_sided;
+    /** Where the mesh has a boundary: (q, outward n, x, t, number) → outward flux. The number is
+     * that of the side's group in elstar_dg_options.boundaries, or -1. */
+    elstar_qfunction *boundary_flux;
+    elstar_qfunction *source;     /**< optional: (q, x, t) → s */
+    elstar_qfunction *wave_speed; /**< for CFL steps: (q, n) → the largest magnitude along n */
+    /** Turns shock capturing on: (q) → one value, whose smoothness is judged. */
+    elstar_qfunction *sensor;
+    /** Optional: (u, g) → values that must stay positive, or the run stops. For the limiter, each
+     * is concave in u wherever those before it are positive. */
+    elstar_qfunction *positive;
+    int positive_count;
+    const char *const *positive_names; /**< optional, for messages: "density", "pressure" */
+} elstar_law;
+
+/* ---- Discretisations ------------------------------------------------------------------------- */
+
+/** A law on the Gauss-Lobatto nodes of a mesh of quadrilaterals or hexahedra. */
+typedef struct elstar_dg elstar_dg;
+
+typedef struct elstar_dg_options {
+    size_t size;
+    const elstar_law *law;
+    int degree; /**< 1 to 15 */
+    elstar_precision precision;
+    int batch_count; /**< as in elstar_partition_options */
+    /** Groups of boundary sides, by name or number. Where they overlap, the later one holds. */
+    int boundary_count;
+    const char *const *boundaries;
+    /** Optional: moves each node of the solution, in place, which curves the cells. */
+    void (*map)(void *data, double *point);
+    void *data;
+} elstar_dg_options;
+
+/** Refuses a mesh whose periodicity is no translation, and a cell that is folded at these nodes. */
+elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
+                               const elstar_dg_options *options, elstar_dg **dg);
+void elstar_dg_destroy(elstar_dg *dg);
+
+/** The objects live as long as the discretisation, and must be neither destroyed nor written. All
+ * vectors are element vectors, [cell][component][node], as elstar_qfunction_apply() and
+ * elstar_geometry_compute() take them. */
+typedef struct elstar_dg_info {
+    size_t size;
+    int dimension, degree, nodes_per_cell, variables;
+    int64_t cell_count;
+    int64_t length;           /**< of a state */
+    int64_t unnamed_sides;    /**< on the boundary, but in none of `boundaries` */
+    elstar_partition *cells;  /**< for strided restrictions */
+    elstar_layout *layout;    /**< of states, for elstar_vector_create() */
+    elstar_layout *of_fields; /**< NULL for a law without */
+    elstar_vector *coordinates, *metrics, *inverse_jacobian;
+} elstar_dg_info;
+
+elstar_status elstar_dg_describe(const elstar_dg *dg, elstar_dg_info *info);
+
+/** The vector of the law's given fields. Each call reads the values that it has at the time. */
+elstar_status elstar_dg_set_fields(elstar_dg *dg, elstar_vector *fields);
+
+/** rate = du/dt of the semi-discretisation. */
+elstar_status elstar_dg_apply(elstar_dg *dg, double time, elstar_vector *u, elstar_vector *rate);
+
+/* ---- Time steps ------------------------------------------------------------------------------ */
+
+typedef struct elstar_clock {
+    size_t size;
+    double time;
+    int64_t steps;
+} elstar_clock;
+
+typedef struct elstar_advance_options {
+    size_t size;
+    double final_time; /**< the last step is cut to land on it; may be INFINITY with `max_steps` */
+    int64_t max_steps; /**< in this call; by default there is no limit */
+    double cfl;        /**< 1 by default */
+    double step;       /**< or a fixed step, which needs no wave speed */
+    /** If positive, each stage ends by pulling a cell's state towards its mean, as far as it takes
+     * to lift the law's positive values to this. */
+    double floor;
+} elstar_advance_options;
+
+/** Advances u and the clock by a five-stage, fourth-order Runge-Kutta method, and waits for them.
+ * It first checks u, also if there is no step to take. A NaN, or a value that should be positive
+ * and is not, gives ELSTAR_ERROR_BREAKDOWN with the time and the place; u is then of no use. */
+elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *options,
+                                elstar_vector *u, elstar_clock *clock);
+
+/* ---- Files. An existing one is replaced only once the new one is complete. --------------------
+ */
+
+/** A checkpoint depends on neither batches, devices nor precision. `method`, which may be NULL, is
+ * the caller's one-line description of what a restart must share with it. */
+elstar_status elstar_dg_write_checkpoint(elstar_dg *dg, const char *path, const char *method,
+                                         elstar_vector *u, const elstar_clock *clock);
+
+/** Refuses a damaged file, and one for another mesh, degree, number of variables or, unless that is
+ * NULL, `method`. u and the clock then stay as they were. */
+elstar_status elstar_dg_read_checkpoint(elstar_dg *dg, const char *path, const char *method,
+                                        elstar_vector *u, elstar_clock *clock);
+
+/** Some components of an element vector on the discretisation's nodes. */
+typedef struct elstar_dg_output_field {
+    size_t size;
+    const char *name;
+    elstar_vector *vector;
+    int first_component;
+    int components; /**< 1 by default */
+} elstar_dg_output_field;
+
+/** Writes Lagrange cells that share no points, for ParaView. */
+elstar_status elstar_dg_write_vtu(elstar_dg *dg, const char *path, int field_count,
+                                  const elstar_dg_output_field *const *fields);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
