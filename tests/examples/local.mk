@@ -45,5 +45,5 @@ tests_examples_real_meshes_CFLAGS = $(TEST_CFLAGS)
 tests_examples_real_meshes_LDADD = $(PROGRAM_TEST_LIBS)
 tests_examples_real_meshes_LDFLAGS = $(TEST_LINKING)
 
-TESTS += tests/examples/plot.sh
-EXTRA_DIST += tests/examples/plot.sh
+TESTS += tests/examples/plot.sh tests/examples/plot-trace.sh
+EXTRA_DIST += tests/examples/plot.sh tests/examples/plot-trace.sh
