@@ -3,6 +3,7 @@ libcore_la_SOURCES += \
     codelets/basis/basis.c codelets/basis/basis.h codelets/basis/basis_cpu.c \
     codelets/fused/fused.c codelets/fused/fused.h codelets/fused/fused_shape.c \
     codelets/fused/fused_shape.h \
+    codelets/geometry/geometry.c codelets/geometry/geometry.h codelets/geometry/geometry_cpu.c \
     codelets/mirror/mirror.c codelets/mirror/mirror.h codelets/mirror/mirror_cpu.c \
     codelets/qfunction/qfunction.c codelets/qfunction/qfunction.h \
     codelets/restriction/restriction.c codelets/restriction/restriction.h \
@@ -16,6 +17,8 @@ EMBEDDED = \
     codelets/fused/fused_kernel.h codelets/fused/fused_line.h codelets/fused/fused_cpu.h \
     codelets/fused/fused_cpu_stages.h codelets/fused/fused_cuda.cu \
     codelets/fused/fused_cuda_stages.cuh \
+    codelets/geometry/cell_node.h codelets/geometry/geometry_kernel.h \
+    codelets/geometry/geometry_cuda.cu \
     codelets/mirror/mirror_kernel.h codelets/mirror/mirror_cuda.cu \
     codelets/qfunction/qfunction_kernel.h codelets/qfunction/qfunction_cpu.h \
     codelets/qfunction/qfunction_cuda.cu \

@@ -13,6 +13,9 @@
     X(fused_cpu_stages, "codelets/fused/fused_cpu_stages.h")                                       \
     X(fused_cuda, "codelets/fused/fused_cuda.cu")                                                  \
     X(fused_cuda_stages, "codelets/fused/fused_cuda_stages.cuh")                                   \
+    X(cell_node, "codelets/geometry/cell_node.h")                                                  \
+    X(geometry_kernel, "codelets/geometry/geometry_kernel.h")                                      \
+    X(geometry_cuda, "codelets/geometry/geometry_cuda.cu")                                         \
     X(mirror_kernel, "codelets/mirror/mirror_kernel.h")                                            \
     X(mirror_cuda, "codelets/mirror/mirror_cuda.cu")                                               \
     X(qfunction_kernel, "codelets/qfunction/qfunction_kernel.h")                                   \

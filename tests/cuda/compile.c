@@ -155,6 +155,7 @@ int main(void)
                                          {3, 4, 5, 1, ELSTAR_DOUBLE, 0, 1},
                                          {3, 6, 7, 3, ELSTAR_DOUBLE, 1, 1}};
     TEST_WITH(family_compiles, "basis");
+    TEST_WITH(family_compiles, "geometry");
     TEST_WITH(family_compiles, "mirror");
     TEST_WITH(family_compiles, "restriction");
     TEST_WITH(family_compiles, "vector");
