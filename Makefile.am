@@ -39,6 +39,7 @@ EXTRA_DIST = LICENSE autogen.sh tools docs
 include src/local.mk
 include codelets/local.mk
 include src/mesh/local.mk
+include src/dg/local.mk
 include examples/local.mk
 include examples/embedding/local.mk
 include benchmarks/local.mk

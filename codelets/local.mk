@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
     codelets/builtin.c codelets/builtin.h codelets/sources.c \
     codelets/basis/basis.c codelets/basis/basis.h codelets/basis/basis_cpu.c \
+    codelets/dg/dg.c codelets/dg/dg.h codelets/dg/dg_generate.c \
     codelets/fused/fused.c codelets/fused/fused.h codelets/fused/fused_shape.c \
     codelets/fused/fused_shape.h \
     codelets/geometry/geometry.c codelets/geometry/geometry.h codelets/geometry/geometry_cpu.c \
@@ -14,6 +15,10 @@ libcore_la_SOURCES += \
 EMBEDDED = \
     codelets/prelude.h codelets/kernel.h \
     codelets/basis/basis_kernel.h codelets/basis/basis_cuda.cu \
+    codelets/dg/dg_kernel.h codelets/dg/dg_law.h codelets/dg/dg_cell.h codelets/dg/dg_cpu.h \
+    codelets/dg/dg_cpu_lanes.h codelets/dg/dg_cpu_stage.h codelets/dg/dg_cuda.cu \
+    codelets/dg/dg_cuda_threads.cuh codelets/dg/dg_cuda_stage.cuh \
+    codelets/dg/dg_clock_kernel.h codelets/dg/dg_clock_cuda.cu \
     codelets/fused/fused_kernel.h codelets/fused/fused_line.h codelets/fused/fused_cpu.h \
     codelets/fused/fused_cpu_stages.h codelets/fused/fused_cuda.cu \
     codelets/fused/fused_cuda_stages.cuh \

@@ -7,6 +7,17 @@
     X(kernel, "codelets/kernel.h")                                                                 \
     X(basis_kernel, "codelets/basis/basis_kernel.h")                                               \
     X(basis_cuda, "codelets/basis/basis_cuda.cu")                                                  \
+    X(dg_kernel, "codelets/dg/dg_kernel.h")                                                        \
+    X(dg_law, "codelets/dg/dg_law.h")                                                              \
+    X(dg_cell, "codelets/dg/dg_cell.h")                                                            \
+    X(dg_cpu, "codelets/dg/dg_cpu.h")                                                              \
+    X(dg_cpu_lanes, "codelets/dg/dg_cpu_lanes.h")                                                  \
+    X(dg_cpu_stage, "codelets/dg/dg_cpu_stage.h")                                                  \
+    X(dg_cuda, "codelets/dg/dg_cuda.cu")                                                           \
+    X(dg_cuda_threads, "codelets/dg/dg_cuda_threads.cuh")                                          \
+    X(dg_cuda_stage, "codelets/dg/dg_cuda_stage.cuh")                                              \
+    X(dg_clock_kernel, "codelets/dg/dg_clock_kernel.h")                                            \
+    X(dg_clock_cuda, "codelets/dg/dg_clock_cuda.cu")                                               \
     X(fused_kernel, "codelets/fused/fused_kernel.h")                                               \
     X(fused_line, "codelets/fused/fused_line.h")                                                   \
     X(fused_cpu, "codelets/fused/fused_cpu.h")                                                     \

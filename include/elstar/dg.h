@@ -107,7 +107,7 @@ typedef struct elstar_advance_options {
     double final_time; /**< the last step is cut to land on it; may be INFINITY with `max_steps` */
     int64_t max_steps; /**< in this call; by default there is no limit */
     double cfl;        /**< 1 by default */
-    double step;       /**< or a fixed step, which needs no wave speed */
+    double step;       /**< if positive, a fixed step instead, which needs no wave speed */
     /** If positive, each stage ends by pulling a cell's state towards its mean, as far as it takes
      * to lift the law's positive values to this. */
     double floor;

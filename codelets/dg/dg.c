@@ -1,0 +1,86 @@
+/* The steps of the fused split-form kernels, and of the clock. */
+#include "codelets/dg/dg.h"
+
+#include <math.h>
+
+#include "codelets/dg/dg_clock_kernel.h"
+
+/* A guess at the operations of a flux, for each variable. */
+enum { FLOPS_PER_VARIABLE = 24 };
+
+static struct cost cost_of(const struct dg_plan *plan, enum dg_job job, int32_t cells)
+{
+    const int d = plan->dimension, given = plan->variables + plan->fields;
+    const double nodes = (double)cells * integer_power(plan->nodes, d);
+    const int scalars = given + (job == DG_JOB_STAGE    ? 3 * plan->variables + d * d + 1
+                                 : job == DG_JOB_SURVEY ? d * d + 1
+                                                        : 0);
+    const double fluxes =
+        job == DG_JOB_STAGE ? d * (plan->nodes - 1) / 2.0 + 4.0 * d / plan->nodes + 1 : 1;
+    return (struct cost){nodes * scalars * (double)scalar_bytes(plan->precision),
+                         nodes * fluxes * plan->variables * FLOPS_PER_VARIABLE};
+}
+
+#define BIND(member, access) task_bind(task, PLACE(a, member), buffers->member, 0, access)
+
+void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg_plan *plan,
+            enum dg_job job, struct dg_arguments scalars, const struct dg_buffers *buffers)
+{
+    struct dg_arguments a = scalars;
+    if (a.first >= a.end)
+        return;
+    for (int i = 0; i < plan->call_count; i++)
+        task_try(task, outcome_watch(task->submission->outcome, plan->calls[i].name, &a.fault));
+    task_add_step(task, &kernels->jobs[job], a.end - a.first, cost_of(plan, job, a.end - a.first),
+                  &a, sizeof a);
+    task_bind_scratch(task, PLACE(a, scratch), kernels->scratch_bytes);
+    for (int i = 0; i < plan->call_count; i++)
+        BIND(contexts[i], ACCESS_READ);
+    BIND(clock, ACCESS_READ);
+    BIND(u, job == DG_JOB_LIMIT ? ACCESS_UPDATE : ACCESS_READ);
+    BIND(fields, ACCESS_READ);
+    if (job == DG_JOB_SENSE) {
+        BIND(blend, ACCESS_WRITE);
+        return;
+    }
+    BIND(inverse_jacobian, ACCESS_READ);
+    if (job == DG_JOB_LIMIT)
+        return;
+    BIND(metrics, ACCESS_READ);
+    BIND(findings, ACCESS_UPDATE);
+    if (job == DG_JOB_SURVEY)
+        return;
+    if (dg_plan_has(plan, DG_ROLE_BOUNDARY_FLUX) || dg_plan_has(plan, DG_ROLE_SOURCE))
+        BIND(coordinates, ACCESS_READ);
+    BIND(links, ACCESS_READ);
+    BIND(blend, ACCESS_READ);
+    BIND(halo_u, ACCESS_READ);
+    BIND(halo_fields, ACCESS_READ);
+    BIND(halo_blend, ACCESS_READ);
+    BIND(sum, ACCESS_UPDATE);
+    BIND(result, ACCESS_UPDATE);
+    BIND(spill, ACCESS_WRITE);
+}
+
+static void tick(const void *arguments)
+{
+    dg_tick_once(arguments);
+}
+
+void dg_add_tick(struct task *task, const struct buffer *clock, const struct buffer *findings,
+                 int count)
+{
+    static const cpu_kernel on_cpu[2] = {tick, tick};
+    static const struct builtin kernel = {.cpu = on_cpu,
+                                          .file = "codelets/dg/dg_clock_cuda.cu",
+                                          .name = "dg_tick",
+                                          .launch.threads = 32};
+    for (int first = 0; first < count; first += DG_BATCHES_PER_TICK) {
+        const struct dg_tick_arguments a = {.first_batch = first,
+                                            .last = first + DG_BATCHES_PER_TICK >= count};
+        builtin_add_step(task, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
+        task_bind(task, PLACE(a, clock), clock, 0, ACCESS_UPDATE);
+        for (int i = 0; i < MIN(DG_BATCHES_PER_TICK, count - first); i++)
+            task_bind(task, PLACE(a, findings[i]), &findings[first + i], 0, ACCESS_UPDATE);
+    }
+}

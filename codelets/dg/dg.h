@@ -1,0 +1,85 @@
+/* The split-form family's fused kernels: a law's fluxes on the fly, and what time steps need. */
+#ifndef ELSTAR_CODELETS_DG_H
+#define ELSTAR_CODELETS_DG_H
+
+#include "codelets/builtin.h"
+#include "codelets/dg/dg_kernel.h"
+#include "plan/plan.h"
+
+/* A law's functions. */
+enum dg_role {
+    DG_ROLE_PREPARE,
+    DG_ROLE_VOLUME_FLUX,
+    DG_ROLE_SURFACE_FLUX,
+    DG_ROLE_BOUNDARY_FLUX,
+    DG_ROLE_SOURCE,
+    DG_ROLE_WAVE_SPEED,
+    DG_ROLE_SENSOR,
+    DG_ROLE_POSITIVE,
+    DG_ROLE_COUNT
+};
+
+/* All that the kernels depend on. */
+struct dg_plan {
+    elstar_precision precision;
+    int dimension, nodes; /* per direction */
+    int variables, fields, prepared, positive_count;
+    bool two_sided;
+    int call_count;
+    struct plan_call calls[DG_MOST_CALLS];
+    enum dg_role roles[DG_MOST_CALLS];
+};
+
+bool dg_plan_has(const struct dg_plan *plan, enum dg_role role);
+
+enum dg_job {
+    DG_JOB_STAGE,  /* the right-hand side, with a Runge-Kutta update if there is a clock */
+    DG_JOB_SURVEY, /* checks u, and finds the rate for the step */
+    DG_JOB_SENSE,  /* sets the blend */
+    DG_JOB_LIMIT,  /* changes u in place */
+    DG_JOB_COUNT
+};
+
+/* How the CUDA kernels run on one kind of card. */
+struct dg_shape {
+    int lanes;                           /* of the batch's arrays */
+    int threads, cells, resident_blocks; /* of a stage's blocks */
+    int64_t work_bytes;                  /* of one such block */
+    int spilled_blocks;                  /* 0 if that fits in shared memory */
+    int teams;                           /* cells in a block of the other jobs */
+};
+
+struct dg_shape dg_shape_choose(const struct dg_plan *plan, const struct cuda_card *card,
+                                int lanes);
+
+/* The text of the CUDA kernels, or with a NULL shape of the CPU's. The caller frees it. */
+elstar_status dg_source(const struct dg_plan *plan, const struct dg_shape *shape, char **source);
+
+struct dg_kernels {
+    struct kernel jobs[DG_JOB_COUNT];
+    size_t scratch_bytes;
+    /* The most that any GPU spills: bytes of one block, and blocks. */
+    int64_t spill_bytes, spilled_blocks;
+};
+
+/* Adds what `devices` lack, for batches with these lanes. */
+elstar_status dg_load(elstar_runtime *runtime, const struct dg_plan *plan, int lanes,
+                      device_set devices, struct dg_kernels *kernels);
+
+/* The buffers of dg_arguments. Any may be NULL. */
+struct dg_buffers {
+    const struct buffer *clock, *findings, *u, *sum, *result, *blend;
+    const struct buffer *fields, *coordinates, *metrics, *inverse_jacobian, *links;
+    const struct buffer *halo_u, *halo_fields, *halo_blend, *spill;
+    const struct buffer *contexts[DG_MOST_CALLS];
+};
+
+/* `scalars` has all but the pointers. Of the buffers, the step binds those that the job uses. */
+void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg_plan *plan,
+            enum dg_job job, struct dg_arguments scalars, const struct dg_buffers *buffers);
+
+/* Ends a time step and sizes the next, from the findings of `count` batches. */
+void dg_add_tick(struct task *task, const struct buffer *clock, const struct buffer *findings,
+                 int count);
+
+#endif

@@ -1,0 +1,123 @@
+/* The split-form CPU kernels, which go through a batch in groups of lanes. Compiled at run time. */
+#include "codelets/dg/dg_cpu_lanes.h"
+
+#include "codelets/dg/dg_law.h"
+
+#include "codelets/dg/dg_cell.h"
+#include "codelets/dg/dg_cpu_stage.h"
+
+#define DG_READ_ARRAYS(X)                                                                          \
+    X(u, DG_VARIABLES)                                                                             \
+    X(fields, DG_FIELDS)                                                                           \
+    X(coordinates, DG_DIMENSION)                                                                   \
+    X(metrics, DG_DIMENSION *DG_DIMENSION)                                                         \
+    X(inverse_jacobian, 1)                                                                         \
+    X(sum, DG_VARIABLES)
+
+/* Copies of a group that is not full, or whose batch is laid out for a GPU. */
+struct dg_staging {
+#define DG_MEMBER(name, components) dg_value name[(components)*DG_NODES + 1];
+    DG_READ_ARRAYS(DG_MEMBER)
+    DG_MEMBER(result, DG_VARIABLES)
+};
+
+struct dg_scratch {
+    struct dg_work work;
+    struct dg_staging staging;
+};
+
+const size_t elstar_dg_scratch_bytes = sizeof(struct dg_scratch);
+
+ELSTAR_STAGE bool dg_is_native(const struct dg_arguments *a, int32_t start)
+{
+    return a->lanes == DG_LANES && start + DG_LANES <= a->end;
+}
+
+/* Lanes past the last cell repeat it. */
+static void dg_copy_lanes(const struct dg_arguments *a, const struct dg_cells *cells,
+                          const void *array, int components, dg_value *staging, bool back)
+{
+    for (int lane = 0; array && lane < (back ? cells->width : DG_LANES); lane++) {
+        const int32_t cell = cells->start + (lane < cells->width ? lane : cells->width - 1);
+        const struct elstar_element_view view =
+            elstar_element(cell, components * DG_NODES, a->count, a->lanes);
+        elstar_scalar *first = (elstar_scalar *)array + view.first;
+        for (int64_t i = 0; i < components * DG_NODES; i++)
+            if (back)
+                first[i * view.stride] = staging[i][lane];
+            else
+                staging[i][lane] = first[i * view.stride];
+    }
+}
+
+static struct dg_cells dg_open(const struct dg_arguments *a, int32_t start,
+                               struct dg_staging *staging)
+{
+    struct dg_cells cells = {start, a->end - start < DG_LANES ? a->end - start : DG_LANES};
+#define DG_POINT(name, components)                                                                 \
+    cells.name = a->name && dg_is_native(a, start)                                                 \
+                     ? (dg_array)a->name + (int64_t)start / DG_LANES * (components)*DG_NODES       \
+                     : staging->name;
+#define DG_COPY_IN(name, components)                                                               \
+    dg_copy_lanes(a, &cells, a->name, components, staging->name, false);
+    DG_READ_ARRAYS(DG_POINT)
+    DG_POINT(result, DG_VARIABLES)
+    if (!dg_is_native(a, start)) {
+        DG_READ_ARRAYS(DG_COPY_IN)
+    }
+    return cells;
+}
+
+/* Defines the kernel elstar_dg_<name>, and begins its function for one group. */
+#define DG_KERNEL(name)                                                                            \
+    static __attribute__((noinline, flatten)) int dg_##name##_group(                               \
+        const struct dg_arguments *restrict a, struct dg_law law, const struct dg_cells cells,     \
+        struct dg_work *restrict work, struct dg_staging *staging);                                \
+    void elstar_dg_##name(const void *arguments)                                                   \
+    {                                                                                              \
+        const struct dg_arguments *a = arguments;                                                  \
+        struct dg_scratch *scratch = a->scratch;                                                   \
+        for (int32_t start = a->first; start < a->end && !dg_has_stopped(a); start += DG_LANES) {  \
+            const int fault = dg_##name##_group(a, (struct dg_law){a->contexts, 0},                \
+                                                dg_open(a, start, &scratch->staging),              \
+                                                &scratch->work, &scratch->staging);                \
+            if (fault != 0)                                                                        \
+                __atomic_store_n(a->fault, fault, __ATOMIC_RELAXED);                               \
+        }                                                                                          \
+    }                                                                                              \
+    static int dg_##name##_group(const struct dg_arguments *restrict a, struct dg_law law,         \
+                                 const struct dg_cells cells, struct dg_work *restrict work,       \
+                                 struct dg_staging *staging)
+
+DG_KERNEL(stage)
+{
+    dg_stage(a, &law, &cells, dg_is_native(a, cells.start + DG_LANES), work);
+    if (!dg_is_native(a, cells.start)) {
+        dg_copy_lanes(a, &cells, a->result, DG_VARIABLES, staging->result, true);
+        dg_copy_lanes(a, &cells, a->sum, DG_VARIABLES, staging->sum, true);
+    }
+    return law.fault;
+}
+
+DG_KERNEL(survey)
+{
+    dg_survey(a, &law, &cells);
+    return law.fault;
+}
+
+#ifdef ELSTAR_DG_SENSOR
+DG_KERNEL(sense)
+{
+    dg_sense(a, &law, &cells, (dg_value *)work->q);
+    return law.fault;
+}
+#endif
+
+#ifdef ELSTAR_DG_POSITIVE
+DG_KERNEL(limit)
+{
+    if (dg_limit(a, &law, &cells) && !dg_is_native(a, cells.start))
+        dg_copy_lanes(a, &cells, a->u, DG_VARIABLES, staging->u, true);
+    return law.fault;
+}
+#endif

@@ -1,0 +1,72 @@
+/* The split-form CUDA kernels. */
+#include "codelets/dg/dg_cuda_threads.cuh"
+
+#include "codelets/dg/dg_law.h"
+
+ELSTAR_STAGE dg_array dg_open_array(const dg_arguments *a, int32_t cell, const void *array,
+                                    int components)
+{
+    const elstar_element_view view =
+        elstar_element(cell, components * DG_NODES, a->count, ELSTAR_LANES);
+    return {(elstar_scalar *)array + view.first, view.stride};
+}
+
+ELSTAR_STAGE dg_cells dg_open(const dg_arguments *a, int32_t cell)
+{
+    return {cell,
+            1,
+            dg_open_array(a, cell, a->u, DG_VARIABLES),
+            dg_open_array(a, cell, a->fields, DG_FIELDS),
+            dg_open_array(a, cell, a->coordinates, DG_DIMENSION),
+            dg_open_array(a, cell, a->metrics, DG_DIMENSION * DG_DIMENSION),
+            dg_open_array(a, cell, a->inverse_jacobian, 1),
+            dg_open_array(a, cell, a->sum, DG_VARIABLES),
+            dg_open_array(a, cell, a->result, DG_VARIABLES)};
+}
+
+#include "codelets/dg/dg_cell.h"
+#include "codelets/dg/dg_cuda_stage.cuh"
+
+extern __shared__ __align__(16) dg_value dg_shared[];
+
+/* With spilled memory there are only as many blocks as have room in it. */
+extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
+    elstar_dg_stage(const dg_arguments a)
+{
+    if (dg_has_stopped(&a))
+        return;
+    dg_law law = {a.contexts, 0};
+    dg_work *work = ELSTAR_SPILLS ? (dg_work *)a.spill + blockIdx.x : (dg_work *)dg_shared;
+    for (int32_t first = a.first + blockIdx.x * DG_CELLS; first < a.end;
+         first += gridDim.x * DG_CELLS) {
+        dg_stage({&a, &law, work, first, min(a.end - first, (int32_t)DG_CELLS)});
+        if (!ELSTAR_SPILLS)
+            break;
+        __syncthreads();
+    }
+    if (law.fault != 0)
+        *a.fault = law.fault;
+}
+
+/* Defines the kernel elstar_dg_<name>, in which each warp makes this call for one cell. */
+#define DG_KERNEL(name, call)                                                                      \
+    ELSTAR_CUDA_KERNEL(ELSTAR_TEAMS *DG_TEAM) elstar_dg_##name(const dg_arguments a)               \
+    {                                                                                              \
+        const int team = threadIdx.x / DG_TEAM;                                                    \
+        const int64_t cell = a.first + (int64_t)blockIdx.x * ELSTAR_TEAMS + team;                  \
+        if (cell >= a.end || dg_has_stopped(&a))                                                   \
+            return;                                                                                \
+        dg_law law = {a.contexts, 0};                                                              \
+        const dg_cells cells = dg_open(&a, (int32_t)cell);                                         \
+        call;                                                                                      \
+        if (law.fault != 0)                                                                        \
+            *a.fault = law.fault;                                                                  \
+    }
+
+DG_KERNEL(survey, dg_survey(&a, &law, &cells))
+#ifdef ELSTAR_DG_SENSOR
+DG_KERNEL(sense, dg_sense(&a, &law, &cells, dg_shared + team * DG_NODES))
+#endif
+#ifdef ELSTAR_DG_POSITIVE
+DG_KERNEL(limit, dg_limit(&a, &law, &cells))
+#endif

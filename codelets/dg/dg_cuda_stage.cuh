@@ -1,0 +1,231 @@
+/* One stage of a block's cells on a GPU. In the volume term each thread has one node, a line lies
+ * within one warp, and its threads trade states and fluxes by shuffles. In round k, node i
+ * evaluates the pair (i, i + k) around the line, and so every pair comes up once. */
+enum {
+    DG_THREADS = ELSTAR_THREADS,
+    DG_CELLS = ELSTAR_CELLS, /* of a block */
+    DG_LINES_PER_WARP = 32 / DG_N,
+    /* Rows and planes have odd lengths in shared memory, so that no direction keeps to few banks.
+     */
+    DG_PADDING = DG_N % 2 == 0,
+    DG_PADDED = DG_NODES + DG_PADDING * (DG_NODES / DG_N + DG_NODES / (DG_N * DG_N))
+};
+
+struct dg_work {
+    dg_value q[DG_PREPARED][DG_CELLS * DG_PADDED];
+    dg_value divergence[DG_VARIABLES][DG_CELLS * DG_PADDED];
+    dg_value outflow[DG_VARIABLES][DG_CELLS * DG_SIDES * DG_FACE]; /* [cell][side][node] */
+    dg_value blend[DG_CELLS];
+};
+
+static_assert(sizeof(dg_work) == ELSTAR_WORK_BYTES, "the host has sized a block's memory");
+
+/* A block's cells are `first` and the `count` - 1 after it. */
+struct dg_block {
+    const dg_arguments *a;
+    dg_law *law;
+    dg_work *work;
+    int32_t first, count;
+};
+
+ELSTAR_STAGE int dg_place(int cell, int node)
+{
+    const unsigned n = node;
+    return cell * DG_PADDED + n + DG_PADDING * (n / DG_N + n / (DG_N * DG_N));
+}
+
+ELSTAR_STAGE void dg_recall(const dg_block &block, int cell, int node, dg_value *q)
+{
+    DG_FOR(c, DG_PREPARED)
+        q[c] = block.work->q[c][dg_place(cell, node)];
+}
+
+#define DG_FOR_BLOCK(i, count) for (unsigned i = threadIdx.x; i < (count); i += DG_THREADS)
+
+ELSTAR_STAGE void dg_prepare_nodes(const dg_block &block)
+{
+    DG_FOR_BLOCK(i, block.count * DG_NODES) {
+        const int cell = i / DG_NODES, node = i % DG_NODES;
+        const dg_cells own = dg_open(block.a, block.first + cell);
+        dg_value given[DG_GIVEN], q[DG_PREPARED];
+        dg_read_given(&own, node, given);
+        dg_prepare(block.law, given, q);
+        DG_FOR(c, DG_PREPARED)
+            block.work->q[c][dg_place(cell, node)] = q[c];
+        if (dg_is_unphysical(block.law, given) && block.a->findings)
+            dg_diagnose(block.a, block.law, &own, node);
+    }
+#ifdef ELSTAR_DG_SENSOR
+    DG_FOR_BLOCK(cell, block.count)
+        block.work->blend[cell] = dg_smoothed_blend(block.a, block.first + cell);
+#endif
+}
+
+ELSTAR_STAGE void dg_read_trace(const dg_trace trace, int components, int i, dg_value *values)
+{
+    const elstar_scalar *node = trace.first + i % DG_N * trace.along[0] + i / DG_N * trace.along[1];
+    DG_FOR(c, components)
+        values[c] = node[c * trace.component];
+}
+
+ELSTAR_STAGE void dg_evaluate_sides(const dg_block &block)
+{
+    const dg_arguments *a = block.a;
+    DG_FOR_BLOCK(item, block.count * DG_SIDES * DG_FACE) {
+        const int cell = item / (DG_SIDES * DG_FACE), side = item / DG_FACE % DG_SIDES;
+        const int i = item % DG_FACE, node = dg_side_node(side, i);
+        const dg_cells own = dg_open(a, block.first + cell);
+        const dg_link link = a->links[(int64_t)own.start * DG_SIDES + side];
+        dg_value q[DG_PREPARED], n[DG_DIMENSION], flux[DG_FLUXES];
+        dg_read(own.metrics, side / 2 * DG_DIMENSION, DG_DIMENSION, node, n);
+        DG_FOR(axis, DG_DIMENSION)
+            n[axis] = side % 2 ? n[axis] : -n[axis];
+        dg_recall(block, cell, node, q);
+#ifdef ELSTAR_DG_BOUNDARY_FLUX
+        if (link.kind == DG_LINK_BOUNDARY) {
+            dg_value x[DG_DIMENSION];
+            dg_read(own.coordinates, 0, DG_DIMENSION, node, x);
+            dg_boundary_flux(block.law, q, n, x, (dg_value)dg_time(a), (dg_value)link.index, flux);
+        } else
+#endif
+        {
+            dg_value given[DG_GIVEN], outside[DG_PREPARED];
+            dg_read_trace(dg_trace_of(a, link, a->u, a->halo_u, DG_VARIABLES), DG_VARIABLES, i,
+                          given);
+            dg_read_trace(dg_trace_of(a, link, a->fields, a->halo_fields, DG_FIELDS), DG_FIELDS, i,
+                          given + DG_VARIABLES);
+            dg_prepare(block.law, given, outside);
+            dg_surface_flux(block.law, q, outside, n, flux);
+        }
+        DG_FOR(v, DG_VARIABLES)
+            block.work->outflow[v][item] = dg_inverse_weights[0] * flux[v];
+    }
+}
+
+/* A thread's node of a line. Node m of that line is with the warp's lane `first_lane` + m. */
+struct dg_line_node {
+    int i, first_lane;
+    dg_value q[DG_PREPARED], metrics[DG_DIMENSION], sums[DG_VARIABLES];
+
+    ELSTAR_STAGE dg_value from(int m, dg_value value) const
+    {
+        return __shfl_sync(DG_WHOLE_WARP, value, first_lane + m);
+    }
+};
+
+ELSTAR_STAGE void dg_add_pairs(dg_law *law, dg_line_node &own)
+{
+#pragma unroll(DG_N <= 5 ? 2 : 1)
+    for (int k = 1; k <= DG_N / 2; k++) {
+        const int ahead = own.i + k < DG_N ? own.i + k : own.i + k - DG_N;
+        const int behind = own.i >= k ? own.i - k : own.i - k + DG_N;
+        /* Nodes that are opposite on an even line have only one pair between them. */
+        const bool evaluates = 2 * k < DG_N || own.i < k;
+        dg_value other[DG_PREPARED], n[DG_DIMENSION], flux[DG_FLUXES] = {};
+        DG_FOR(c, DG_PREPARED)
+            other[c] = own.from(ahead, own.q[c]);
+        DG_FOR(axis, DG_DIMENSION)
+            n[axis] = own.metrics[axis] + own.from(ahead, own.metrics[axis]);
+        if (evaluates)
+            dg_volume_flux(law, own.q, other, n, flux);
+        const dg_value to_ahead = dg_split[own.i * DG_N + ahead];
+        const dg_value to_behind = dg_split[own.i * DG_N + behind];
+        DG_FOR(v, DG_VARIABLES) {
+            own.sums[v] += to_ahead * flux[v];
+            own.sums[v] += to_behind * own.from(behind, flux[DG_RIGHT + v]);
+        }
+    }
+}
+
+ELSTAR_STAGE void dg_blend_subcells(dg_law *law, dg_line_node &own, dg_value blend)
+{
+    const bool is_last = own.i == DG_N - 1;
+    dg_value right[DG_PREPARED], n[DG_DIMENSION] = {}, flux[DG_FLUXES] = {};
+    DG_FOR(c, DG_PREPARED)
+        right[c] = own.from(is_last ? 0 : own.i + 1, own.q[c]);
+    for (int m = 0; m < DG_N; m++)
+        DG_FOR(axis, DG_DIMENSION)
+            n[axis] += dg_subcell[own.i * DG_N + m] * own.from(m, own.metrics[axis]);
+    if (!is_last && blend > 0)
+        dg_surface_flux(law, own.q, right, n, flux);
+    /* The first node takes the last one's flux, which is 0. */
+    const int left = own.i == 0 ? DG_N - 1 : own.i - 1;
+    DG_FOR(v, DG_VARIABLES) {
+        const dg_value net = flux[v] - own.from(left, flux[DG_RIGHT + v]);
+        own.sums[v] = (1 - blend) * own.sums[v] + blend * dg_inverse_weights[own.i] * net;
+    }
+}
+
+/* Threads without a node of their own repeat another's, so that whole warps shuffle. */
+ELSTAR_STAGE void dg_add_direction(const dg_block &block, int r)
+{
+    const unsigned lane = DG_RANK, lines = block.count * DG_FACE;
+    for (unsigned first = threadIdx.x / 32 * DG_LINES_PER_WARP; first < lines;
+         first += DG_THREADS / 32 * DG_LINES_PER_WARP) {
+        const bool has_node = lane / DG_N < DG_LINES_PER_WARP && first + lane / DG_N < lines;
+        const unsigned slot = has_node ? lane / DG_N : 0;
+        const int cell = (first + slot) / DG_FACE, line = (first + slot) % DG_FACE;
+        dg_line_node own = {(int)(lane % DG_N), (int)slot * DG_N};
+        const int node = dg_line_start(r, line) + own.i * dg_stride(r);
+        dg_read(dg_open(block.a, block.first + cell).metrics, r * DG_DIMENSION, DG_DIMENSION, node,
+                own.metrics);
+        dg_recall(block, cell, node, own.q);
+        dg_add_pairs(block.law, own);
+#ifdef ELSTAR_DG_SENSOR
+        const dg_value blend = block.work->blend[cell];
+        if (dg_any(blend > 0))
+            dg_blend_subcells(block.law, own, blend);
+#endif
+        if (!has_node)
+            continue;
+        const int end = (cell * DG_SIDES + 2 * r + (own.i > 0)) * DG_FACE + line;
+        DG_FOR(v, DG_VARIABLES) {
+            dg_value &total = block.work->divergence[v][dg_place(cell, node)];
+            if (own.i == 0 || own.i == DG_N - 1)
+                own.sums[v] += block.work->outflow[v][end];
+            total = r == 0 ? own.sums[v] : total + own.sums[v];
+        }
+    }
+}
+
+ELSTAR_STAGE void dg_finish_nodes(const dg_block &block)
+{
+    const dg_arguments *a = block.a;
+    const dg_value time = (dg_value)dg_time(a), step = a->clock ? (dg_value)a->clock->step : 0;
+    DG_FOR_BLOCK(i, block.count * DG_NODES) {
+        const int cell = i / DG_NODES, node = i % DG_NODES;
+        const dg_cells own = dg_open(a, block.first + cell);
+        dg_value q[DG_PREPARED], divergence[DG_VARIABLES];
+        dg_recall(block, cell, node, q);
+        DG_FOR(v, DG_VARIABLES)
+            divergence[v] = block.work->divergence[v][dg_place(cell, node)];
+        dg_finish(a, block.law, &own, node, q, divergence, time, step);
+    }
+}
+
+/* Starts what the later phases will read on its way, as each of them would wait for it in turn. */
+ELSTAR_STAGE void dg_prefetch(const dg_block &block, const void *array, int components)
+{
+    constexpr int PER_LINE = 128 / sizeof(dg_value);
+    const dg_value *first = (const dg_value *)array + (int64_t)block.first * components * DG_NODES;
+    if (ELSTAR_LANES == 1)
+        DG_FOR_BLOCK(i, block.count * components * DG_NODES / PER_LINE)
+            asm volatile("prefetch.global.L2 [%0];" ::"l"(first + i * PER_LINE));
+}
+
+ELSTAR_STAGE void dg_stage(const dg_block &block)
+{
+    dg_prefetch(block, block.a->metrics, DG_DIMENSION * DG_DIMENSION);
+    dg_prefetch(block, block.a->inverse_jacobian, 1);
+    if (block.a->stage > 0)
+        dg_prefetch(block, block.a->sum, DG_VARIABLES);
+    dg_prepare_nodes(block);
+    __syncthreads();
+    dg_evaluate_sides(block);
+    DG_FOR(r, DG_DIMENSION) {
+        __syncthreads();
+        dg_add_direction(block, r);
+    }
+    __syncthreads();
+    dg_finish_nodes(block);
+}

@@ -1,0 +1,244 @@
+/* Makes the code of the fused split-form kernels: their tables, their shape, and their text. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "base/lagrange.h"
+#include "codelets/dg/dg.h"
+#include "codelets/fused/fused.h"
+#include "jit/jit.h"
+
+_Static_assert((int)DG_ROLE_COUNT == DG_MOST_CALLS, "a law may have all its functions");
+
+enum { WARP = 32, MOST_ENTRIES = ELSTAR_MAX_NODES * ELSTAR_MAX_NODES };
+
+bool dg_plan_has(const struct dg_plan *plan, enum dg_role role)
+{
+    for (int i = 0; i < plan->call_count; i++)
+        if (plan->roles[i] == role)
+            return true;
+    return false;
+}
+
+/* ---- Tables, which dg_law.h describes ---- */
+
+static void write_table(FILE *stream, const char *name, int count, const double *values)
+{
+    fprintf(stream, "#define ELSTAR_%s ", name);
+    for (int i = 0; i < count; i++)
+        fprintf(stream, "%a,", values[i]);
+    fputc('\n', stream);
+}
+
+static double legendre(int degree, double x)
+{
+    double previous = 0, value = 1;
+    for (int k = 1; k <= degree; k++) {
+        const double next = ((2 * k - 1) * x * value - (k - 1) * previous) / k;
+        previous = value;
+        value = next;
+    }
+    return value;
+}
+
+/* The polynomials are orthogonal under the quadrature too, but the last has another norm there. */
+static void find_modal(int n, const double *x, const double *w, double *modal)
+{
+    for (int k = 0; k < n; k++) {
+        const double norm = k == n - 1 ? 2.0 / k : 2.0 / (2 * k + 1);
+        for (int i = 0; i < n; i++)
+            modal[k * n + i] = w[i] * legendre(k, x[i]) / norm * sqrt(2.0 / (2 * k + 1));
+    }
+}
+
+static elstar_status write_tables(FILE *stream, int n)
+{
+    double x[ELSTAR_MAX_NODES], w[ELSTAR_MAX_NODES], inverse_w[ELSTAR_MAX_NODES] = {0};
+    double values[MOST_ENTRIES], d[MOST_ENTRIES];
+    double split[MOST_ENTRIES] = {0}, subcell[MOST_ENTRIES] = {0}, modal[MOST_ENTRIES] = {0};
+    TRY(elstar_rule_evaluate(ELSTAR_GAUSS_LOBATTO, n, x, w));
+    lagrange_evaluate(n, x, n, x, values, d);
+    for (int i = 0; i < n; i++) {
+        inverse_w[i] = 1 / w[i];
+        for (int m = 0; m < n; m++) {
+            /* Made skew under the weights once more, on which conservation rests. */
+            split[i * n + m] = (w[i] * d[i * n + m] - w[m] * d[m * n + i]) / (2 * w[i]);
+            subcell[i * n + m] = (i > 0 ? subcell[(i - 1) * n + m] : m == 0) + w[i] * d[i * n + m];
+        }
+    }
+    find_modal(n, x, w, modal);
+    write_table(stream, "SPLIT", n * n, split);
+    write_table(stream, "SUBCELL", n * n, subcell);
+    write_table(stream, "MODAL", n * n, modal);
+    write_table(stream, "WEIGHTS", n, w);
+    write_table(stream, "INVERSE_WEIGHTS", n, inverse_w);
+    fprintf(stream, "#define ELSTAR_THRESHOLD %a\n", 0.5 * pow(10, -1.8 * pow(n, 0.25)));
+    return ELSTAR_OK;
+}
+
+/* ---- Shape ---- */
+
+/* The size of dg_work in dg_cuda_stage.cuh, for each cell. */
+static int64_t work_bytes_per_cell(const struct dg_plan *plan)
+{
+    const int n = plan->nodes, nodes = integer_power(n, plan->dimension);
+    const int64_t padded = nodes + (n % 2 == 0) * (nodes / n + nodes / (n * n));
+    const int64_t on_sides = 2 * plan->dimension * nodes / n;
+    return (padded * (plan->prepared + plan->variables) + on_sides * plan->variables + 1) *
+           (int64_t)scalar_bytes(plan->precision);
+}
+
+struct dg_shape dg_shape_choose(const struct dg_plan *plan, const struct cuda_card *card, int lanes)
+{
+    /* Small blocks wait least at their barriers. Fluxes need about so many registers. */
+    enum { SMALL_BLOCK = 128, REGISTERS = 1 << 16, REGISTERS_PER_THREAD = 96, RESERVED = 1024 };
+    enum { SENSOR_BYTES = 32 << 10, MOST_TEAMS = 8 };
+    const int nodes = integer_power(plan->nodes, plan->dimension), lines = nodes / plan->nodes;
+    const int lines_per_warp = WARP / plan->nodes;
+    const int64_t per_cell = work_bytes_per_cell(plan);
+    const int most_threads = REGISTERS / REGISTERS_PER_THREAD / WARP * WARP;
+    struct dg_shape shape = {
+        .lanes = lanes,
+        .cells = (int)MAX(1, MIN(SMALL_BLOCK / WARP * lines_per_warp / lines,
+                                 card->shared_bytes_per_block / 4 / per_cell)),
+        .teams = MAX(1, MIN(MOST_TEAMS, SENSOR_BYTES / nodes / (int)sizeof(double)))};
+    shape.work_bytes = shape.cells * per_cell;
+    const bool fits = shape.work_bytes <= card->shared_bytes_per_block;
+    shape.spilled_blocks = fits ? 0 : card->multiprocessors;
+    const int room =
+        (int)MAX(1, card->shared_bytes_per_multiprocessor / (shape.work_bytes + RESERVED));
+    /* As few passes over the lines as the registers allow, with the warps that those need. */
+    const int64_t warps = divide_up((int64_t)shape.cells * lines, lines_per_warp);
+    const int64_t passes = divide_up(warps, MAX(SMALL_BLOCK, most_threads / room) / WARP);
+    shape.threads = WARP * (int)divide_up(warps, passes);
+    shape.resident_blocks = MAX(1, MIN(room, most_threads / shape.threads));
+    return shape;
+}
+
+/* ---- Text ---- */
+
+struct request {
+    const struct dg_plan *plan;
+    const struct dg_shape *shape;
+};
+
+static void write_law(FILE *stream, const struct dg_plan *plan)
+{
+    static const char *const roles[DG_ROLE_COUNT] = {"PREPARE",       "VOLUME_FLUX", "SURFACE_FLUX",
+                                                     "BOUNDARY_FLUX", "SOURCE",      "WAVE_SPEED",
+                                                     "SENSOR",        "POSITIVE"};
+    fprintf(stream,
+            "#define ELSTAR_DIMENSION %d\n#define ELSTAR_NODES %d\n#define ELSTAR_VARIABLES %d\n"
+            "#define ELSTAR_FIELDS %d\n#define ELSTAR_PREPARED %d\n#define ELSTAR_POSITIVE %d\n"
+            "#define ELSTAR_TWO_SIDED %d\n",
+            plan->dimension, plan->nodes, plan->variables, plan->fields, plan->prepared,
+            plan->positive_count, plan->two_sided);
+    for (int i = 0; i < plan->call_count; i++)
+        fprintf(stream, "#define ELSTAR_DG_%s %d\n", roles[plan->roles[i]], i);
+    fputs("#define ELSTAR_CALLS(X)", stream);
+    for (int i = 0; i < plan->call_count; i++)
+        fprintf(stream, " X(%d)", i);
+    fputc('\n', stream);
+}
+
+static elstar_status write_kernel(FILE *stream, void *data)
+{
+    const struct request *request = data;
+    const struct dg_plan *plan = request->plan;
+    const struct dg_shape *shape = request->shape;
+    plan_write_prelude(stream, plan->precision);
+    write_law(stream, plan);
+    TRY(write_tables(stream, plan->nodes));
+    fprintf(stream, "#define ELSTAR_LANES %d\n",
+            shape ? shape->lanes : fused_cpu_lanes(plan->precision));
+    if (shape)
+        fprintf(stream,
+                "#define ELSTAR_THREADS %d\n#define ELSTAR_CELLS %d\n"
+                "#define ELSTAR_RESIDENT_BLOCKS %d\n#define ELSTAR_WORK_BYTES %" PRId64 "\n"
+                "#define ELSTAR_SPILLS %d\n#define ELSTAR_TEAMS %d\n",
+                shape->threads, shape->cells, shape->resident_blocks, shape->work_bytes,
+                shape->spilled_blocks > 0, shape->teams);
+    fprintf(stream, "#include \"codelets/dg/dg_%s\"\n", shape ? "cuda.cu" : "cpu.h");
+    plan_write_qfunctions(stream, plan->calls, plan->call_count);
+    return ELSTAR_OK;
+}
+
+elstar_status dg_source(const struct dg_plan *plan, const struct dg_shape *shape, char **source)
+{
+    return kernel_text(write_kernel, &(struct request){plan, shape}, source);
+}
+
+/* ---- Loading ---- */
+
+/* NULL if the law has no use for it. */
+static const char *job_name(const struct dg_plan *plan, enum dg_job job)
+{
+    static const char *const names[DG_JOB_COUNT] = {"elstar_dg_stage", "elstar_dg_survey",
+                                                    "elstar_dg_sense", "elstar_dg_limit"};
+    const bool absent = (job == DG_JOB_SENSE && !dg_plan_has(plan, DG_ROLE_SENSOR)) ||
+                        (job == DG_JOB_LIMIT && !dg_plan_has(plan, DG_ROLE_POSITIVE));
+    return absent ? NULL : names[job];
+}
+
+static elstar_status load_cpu(elstar_runtime *runtime, const struct dg_plan *plan,
+                              struct dg_kernels *kernels)
+{
+    SCOPED char *source = NULL;
+    void *scratch_bytes = NULL;
+    TRY(dg_source(plan, NULL, &source));
+    TRY(jit_cpu(runtime, source, "elstar_dg_scratch_bytes", &scratch_bytes));
+    kernels->scratch_bytes = *(const size_t *)scratch_bytes;
+    for (enum dg_job job = 0; job < DG_JOB_COUNT; job++)
+        if (job_name(plan, job))
+            TRY(jit_cpu(runtime, source, job_name(plan, job), (void **)&kernels->jobs[job].cpu));
+    return ELSTAR_OK;
+}
+
+static struct cuda_launch launch_of(const struct dg_plan *plan, const struct dg_shape *shape,
+                                    enum dg_job job)
+{
+    const int per_team =
+        integer_power(plan->nodes, plan->dimension) * (int)scalar_bytes(plan->precision);
+    if (job != DG_JOB_STAGE)
+        return (struct cuda_launch){.threads = shape->teams * WARP,
+                                    .items_per_block = shape->teams,
+                                    .shared_bytes =
+                                        job == DG_JOB_SENSE ? shape->teams * per_team : 0};
+    return (struct cuda_launch){.threads = shape->threads,
+                                .items_per_block = shape->cells,
+                                .shared_bytes =
+                                    shape->spilled_blocks ? 0 : (int32_t)shape->work_bytes,
+                                .most_blocks = shape->spilled_blocks};
+}
+
+static elstar_status load_cuda(elstar_runtime *runtime, const struct dg_plan *plan, int lanes,
+                               int device, struct dg_kernels *kernels)
+{
+    const struct dg_shape shape =
+        dg_shape_choose(plan, &runtime_device(runtime, device)->card, lanes);
+    SCOPED char *source = NULL;
+    TRY(dg_source(plan, &shape, &source));
+    if (shape.spilled_blocks > 0) {
+        kernels->spill_bytes = shape.work_bytes;
+        kernels->spilled_blocks = MAX(kernels->spilled_blocks, shape.spilled_blocks);
+    }
+    for (enum dg_job job = 0; job < DG_JOB_COUNT; job++) {
+        struct cuda_launch launch = launch_of(plan, &shape, job);
+        if (job_name(plan, job))
+            TRY(jit_cuda(runtime, device, 1, (const char *const[]){source}, job_name(plan, job),
+                         &launch));
+        kernels->jobs[job].cuda[device] = launch;
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status dg_load(elstar_runtime *runtime, const struct dg_plan *plan, int lanes,
+                      device_set devices, struct dg_kernels *kernels)
+{
+    const struct kernel *stage = &kernels->jobs[DG_JOB_STAGE];
+    for (int d = 0; d < runtime->machine.device_count; d++)
+        if (device_set_has(devices & runtime->machine.gpus, d) && !stage->cuda[d].function)
+            TRY(load_cuda(runtime, plan, lanes, d, kernels));
+    if ((devices & runtime->machine.cpus) && !stage->cpu)
+        TRY(load_cpu(runtime, plan, kernels));
+    return ELSTAR_OK;
+}

@@ -1,0 +1,82 @@
+/* The arguments of the fused split-form kernels, and what they share with the host. */
+#ifndef ELSTAR_CODELETS_DG_KERNEL_H
+#define ELSTAR_CODELETS_DG_KERNEL_H
+
+#include "codelets/kernel.h"
+
+enum { DG_MOST_CALLS = 8, DG_STAGES = 5 };
+
+enum { DG_LINK_LOCAL, DG_LINK_HALO, DG_LINK_BOUNDARY };
+
+/* What lies behind a side: cell `index` of the batch, face `index` of the batch's halo, or the
+ * boundary with the number `index`. The side's node (a, b) meets the neighbour's node
+ * first + a * along[0] + b * along[1]. A halo is [face][component][node], in the side's own frame.
+ */
+struct dg_link {
+    int32_t index;
+    int16_t kind, first, along[2];
+};
+
+/* Failures are packed so that the least is the earliest. Stage DG_STAGES is the end of a step. */
+#define DG_NO_FAILURE (~(uint64_t)0)
+
+/* Causes from DG_NOT_POSITIVE on count the law's positive values. */
+enum { DG_NOT_FINITE, DG_NOT_POSITIVE, DG_NO_WAVE_SPEED = 255 };
+
+struct dg_failure {
+    int32_t stage, cause, cell, node;
+};
+
+ELSTAR_STAGE uint64_t dg_failure_pack(int32_t stage, int32_t cause, int32_t cell, int32_t node)
+{
+    return (uint64_t)stage << 56 | (uint64_t)cause << 48 | (uint64_t)cell << 16 | (uint64_t)node;
+}
+
+ELSTAR_STAGE struct dg_failure dg_failure_unpack(uint64_t packed)
+{
+    const struct dg_failure failure = {(int32_t)(packed >> 56), (int32_t)(packed >> 48 & 0xff),
+                                       (int32_t)(packed >> 16 & 0xffffffff),
+                                       (int32_t)(packed & 0xffff)};
+    return failure;
+}
+
+/* What the kernels of one batch have found. */
+struct dg_findings {
+    uint64_t failure;
+    double rate; /* the largest sum over directions of wave speed per reference length */
+};
+
+/* The time of a run. Once it has stopped, kernels that were submitted ahead do nothing. */
+struct dg_clock {
+    double time, step; /* at the start of the step that is under way, and its length */
+    double final_time, fixed_step, step_times_rate;
+    int64_t steps, most_steps;
+    struct dg_findings found;
+    int32_t failed_batch, running, lands, stalled;
+};
+
+/* Arrays are element arrays unless they say otherwise. Those that a kernel does without are NULL.
+ */
+struct dg_arguments {
+    int32_t first, end;   /* the cells to do; `first` begins a group of lanes */
+    int32_t count, lanes; /* of the batch's element arrays */
+    int32_t stage, keeps_sum;
+    /* Of the stage, in steps after the clock's time. Without a clock, the time itself. */
+    double time;
+    /* With a clock: sum = a * sum + step * rate, and result = u + b * sum. Else result = rate. */
+    double a, b;
+    double floor;
+    const struct dg_clock *clock;
+    struct dg_findings *findings;
+    void *u, *sum, *result;
+    void *blend; /* [cell]: the sensor's α, before smoothing */
+    const void *fields, *coordinates, *metrics, *inverse_jacobian;
+    const struct dg_link *links; /* [cell][side] */
+    const void *halo_u, *halo_fields, *halo_blend;
+    void *contexts[DG_MOST_CALLS];
+    int32_t *fault;
+    void *scratch;
+    void *spill; /* on a GPU, each block's memory where shared memory is too small */
+};
+
+#endif

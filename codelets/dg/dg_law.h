@@ -1,0 +1,246 @@
+/* The sizes and tables of a method, and the calls of its law, for the CPU and for CUDA.
+ *
+ * A dg_value is one scalar for each of DG_LANES cells. The generator defines ELSTAR_DG_<FUNCTION>
+ * as the number of the call, for each function that the law has. */
+enum {
+    DG_DIMENSION = ELSTAR_DIMENSION,
+    DG_N = ELSTAR_NODES, /* along a line */
+    DG_FACE = DG_DIMENSION == 3 ? DG_N * DG_N : DG_N,
+    DG_NODES = DG_FACE * DG_N,
+    DG_SIDES = 2 * DG_DIMENSION,
+    DG_VARIABLES = ELSTAR_VARIABLES,
+    DG_FIELDS = ELSTAR_FIELDS,
+    DG_GIVEN = DG_VARIABLES + DG_FIELDS, /* a node's u, followed by its g */
+    DG_PREPARED = ELSTAR_PREPARED,
+    DG_POSITIVE = ELSTAR_POSITIVE,
+    /* A flux has the left node's view, and from here on the right node's, which may be the same. */
+    DG_RIGHT = ELSTAR_TWO_SIDED ? DG_VARIABLES : 0,
+    DG_FLUXES = DG_RIGHT + DG_VARIABLES
+};
+
+/* Half of S[i][m], as it goes with the sum of two nodes' metric terms. */
+DG_TABLE dg_split[DG_N * DG_N] = {ELSTAR_SPLIT};
+/* [i][m]: from a line's metric terms to the normal between its nodes i and i + 1. */
+DG_TABLE dg_subcell[DG_N * DG_N] = {ELSTAR_SUBCELL};
+/* [k][i]: from nodal values to the coefficients of orthonormal Legendre polynomials. */
+DG_TABLE dg_modal[DG_N * DG_N] = {ELSTAR_MODAL};
+DG_TABLE dg_weights[DG_N] = {ELSTAR_WEIGHTS};
+DG_TABLE dg_inverse_weights[DG_N] = {ELSTAR_INVERSE_WEIGHTS};
+
+#define DG_FOR(i, count) ELSTAR_UNROLL for (int i = 0; i < (count); i++)
+
+/* Between the nodes of a line in direction r. */
+ELSTAR_STAGE int dg_stride(int r)
+{
+    return r == 0 ? 1 : r == 1 ? DG_N : DG_N * DG_N;
+}
+
+/* Lines are numbered like the nodes of the sides that they join. */
+ELSTAR_STAGE int dg_line_start(int r, int line)
+{
+    return r == 0 ? line * DG_N : r == 1 ? line % DG_N + line / DG_N * DG_N * DG_N : line;
+}
+
+ELSTAR_STAGE int dg_side_node(int side, int node)
+{
+    return dg_line_start(side / 2, node) + side % 2 * (DG_N - 1) * dg_stride(side / 2);
+}
+
+ELSTAR_STAGE double dg_time(const struct dg_arguments *a)
+{
+    return a->clock ? a->clock->time + a->time * a->clock->step : a->time;
+}
+
+ELSTAR_STAGE bool dg_has_stopped(const struct dg_arguments *a)
+{
+    return a->clock && !a->clock->running;
+}
+
+/* ---- Calls ---- */
+
+struct dg_law {
+    void *const *contexts;
+    int fault; /* what a function returned, if not 0 */
+};
+
+#define DG_DECLARE_CALL(number) ELSTAR_DECLARE_CALL(number);
+ELSTAR_CALLS(DG_DECLARE_CALL)
+
+#define DG_IN(values) ((const elstar_scalar *)(values))
+#define DG_CALL_NUMBER(number, law, first_out, second_out, ...)                                    \
+    {                                                                                              \
+        const elstar_scalar *const in[] = {__VA_ARGS__};                                           \
+        elstar_scalar *const out[] = {(elstar_scalar *)(first_out),                                \
+                                      (elstar_scalar *)(second_out)};                              \
+        const int returned = elstar_call_##number((law)->contexts[number], DG_LANES, in, out);     \
+        (law)->fault = returned != 0 ? returned : (law)->fault;                                    \
+    }
+#define DG_CALL(...) DG_CALL_NUMBER(__VA_ARGS__)
+
+ELSTAR_STAGE void dg_prepare(struct dg_law *law, const dg_value *given, dg_value *q)
+{
+#ifdef ELSTAR_DG_PREPARE
+    DG_CALL(ELSTAR_DG_PREPARE, law, q, 0, DG_IN(given), DG_IN(given + DG_VARIABLES))
+#else
+    DG_FOR(c, DG_GIVEN)
+        q[c] = given[c];
+#endif
+}
+
+ELSTAR_STAGE void dg_volume_flux(struct dg_law *law, const dg_value *left, const dg_value *right,
+                                 const dg_value *n, dg_value *flux){
+    DG_CALL(ELSTAR_DG_VOLUME_FLUX, law, flux, flux + DG_RIGHT, DG_IN(left), DG_IN(right), DG_IN(n))}
+
+ELSTAR_STAGE
+    void dg_surface_flux(struct dg_law *law, const dg_value *left, const dg_value *right,
+                         const dg_value *n,
+                         dg_value *flux){DG_CALL(ELSTAR_DG_SURFACE_FLUX, law, flux, flux + DG_RIGHT,
+                                                 DG_IN(left), DG_IN(right), DG_IN(n))}
+
+ELSTAR_STAGE void dg_boundary_flux(struct dg_law *law, const dg_value *q, const dg_value *n,
+                                   const dg_value *x, dg_value t, dg_value number, dg_value *flux)
+{
+#ifdef ELSTAR_DG_BOUNDARY_FLUX
+    DG_CALL(ELSTAR_DG_BOUNDARY_FLUX, law, flux, 0, DG_IN(q), DG_IN(n), DG_IN(x), DG_IN(&t),
+            DG_IN(&number))
+#endif
+}
+
+/* ---- One node ---- */
+
+/* Of a group of cells, as the kernel's own header opens them. */
+struct dg_cells {
+    int32_t start, width;
+    dg_array u, fields, coordinates, metrics, inverse_jacobian, sum, result;
+};
+
+ELSTAR_STAGE void dg_read(const dg_array array, int first, int count, int node, dg_value *values)
+{
+    DG_FOR(c, count)
+        values[c] = DG_AT(array, (first + c) * DG_NODES + node);
+}
+
+ELSTAR_STAGE void dg_read_given(const struct dg_cells *cells, int node, dg_value *given)
+{
+    dg_read(cells->u, 0, DG_VARIABLES, node, given);
+    dg_read(cells->fields, 0, DG_FIELDS, node, given + DG_VARIABLES);
+}
+
+ELSTAR_STAGE void dg_positive(struct dg_law *law, const dg_value *given, dg_value *values){
+#ifdef ELSTAR_DG_POSITIVE
+    DG_CALL(ELSTAR_DG_POSITIVE, law, values, 0, DG_IN(given), DG_IN(given + DG_VARIABLES))
+#endif
+}
+
+ELSTAR_STAGE dg_mask dg_is_finite(const dg_value *u)
+{
+    dg_value zero = u[0] * 0;
+    DG_FOR(v, DG_VARIABLES - 1)
+        zero += u[v + 1] * 0;
+    return zero == 0;
+}
+
+ELSTAR_STAGE dg_mask dg_is_unphysical(struct dg_law *law, const dg_value *given)
+{
+    dg_value values[DG_POSITIVE + 1];
+    dg_positive(law, given, values);
+    dg_mask good = dg_is_finite(given);
+    DG_FOR(b, DG_POSITIVE)
+        good &= values[b] > 0;
+    return good == 0;
+}
+
+ELSTAR_STAGE void dg_report(const struct dg_arguments *a, const struct dg_cells *cells, int node,
+                            dg_mask good, int cause)
+{
+    for (int lane = 0; lane < cells->width; lane++)
+        if (!DG_LANE(good, lane))
+            dg_keep_failure(a->findings,
+                            dg_failure_pack(a->stage, cause, cells->start + lane, node));
+}
+
+/* Says what is wrong with a node, if anything. It is for when something is known to be. */
+ELSTAR_STAGE void dg_diagnose(const struct dg_arguments *a, struct dg_law *law,
+                              const struct dg_cells *cells, int node)
+{
+    dg_value given[DG_GIVEN], values[DG_POSITIVE + 1];
+    dg_read_given(cells, node, given);
+    dg_positive(law, given, values);
+    dg_report(a, cells, node, dg_is_finite(given), DG_NOT_FINITE);
+    DG_FOR(b, DG_POSITIVE)
+        dg_report(a, cells, node, values[b] > 0, DG_NOT_POSITIVE + b);
+}
+
+/* From a node's divergence on the reference cell to its part of the result. */
+ELSTAR_STAGE void dg_finish(const struct dg_arguments *a, struct dg_law *law,
+                            const struct dg_cells *cells, int node, const dg_value *q,
+                            const dg_value *divergence, elstar_scalar time, elstar_scalar step)
+{
+    const dg_value scale = -DG_AT(cells->inverse_jacobian, node);
+    dg_value rate[DG_VARIABLES], u[DG_VARIABLES], old[DG_VARIABLES];
+#ifdef ELSTAR_DG_SOURCE
+    const dg_value t = dg_splat(time);
+    dg_value x[DG_DIMENSION];
+    dg_read(cells->coordinates, 0, DG_DIMENSION, node, x);
+    DG_CALL(ELSTAR_DG_SOURCE, law, rate, 0, DG_IN(q), DG_IN(x), DG_IN(&t))
+    DG_FOR(v, DG_VARIABLES)
+        rate[v] += scale * divergence[v];
+#else
+    DG_FOR(v, DG_VARIABLES)
+        rate[v] = scale * divergence[v];
+#endif
+    if (!a->clock) {
+        DG_FOR(v, DG_VARIABLES)
+            DG_AT(cells->result, v * DG_NODES + node) = rate[v];
+        return;
+    }
+    const elstar_scalar kept = (elstar_scalar)a->a, share = (elstar_scalar)a->b;
+    const bool keeps_sum = a->keeps_sum;
+    dg_read(cells->u, 0, DG_VARIABLES, node, u);
+    DG_FOR(v, DG_VARIABLES)
+        old[v] = dg_splat(0);
+    if (a->stage > 0)
+        dg_read(cells->sum, 0, DG_VARIABLES, node, old);
+    DG_FOR(v, DG_VARIABLES) {
+        const dg_value sum = kept * old[v] + step * rate[v];
+        if (keeps_sum)
+            DG_AT(cells->sum, v * DG_NODES + node) = sum;
+        DG_AT(cells->result, v * DG_NODES + node) = u[v] + share * sum;
+    }
+}
+
+/* A cell's α, raised to half of its neighbours'. */
+ELSTAR_STAGE elstar_scalar dg_smoothed_blend(const struct dg_arguments *a, int32_t cell)
+{
+    elstar_scalar blend = ((const elstar_scalar *)a->blend)[cell];
+    DG_FOR(side, DG_SIDES) {
+        const struct dg_link *link = &a->links[(int64_t)cell * DG_SIDES + side];
+        const void *blends = link->kind == DG_LINK_HALO ? a->halo_blend : a->blend;
+        const elstar_scalar half =
+            link->kind == DG_LINK_BOUNDARY ? 0 : ((const elstar_scalar *)blends)[link->index] / 2;
+        blend = half > blend ? half : blend;
+    }
+    return blend;
+}
+
+/* Component c of a side's node (a, b) in the neighbour is first[c * component + a * along[0] + …].
+ */
+struct dg_trace {
+    const elstar_scalar *first;
+    int32_t component, along[2];
+};
+
+ELSTAR_STAGE struct dg_trace dg_trace_of(const struct dg_arguments *a, const struct dg_link link,
+                                         const void *array, const void *halo, int components)
+{
+    const bool is_local = link.kind == DG_LINK_LOCAL;
+    const struct elstar_element_view view =
+        elstar_element(link.index, components * DG_NODES, a->count, DG_ARRAY_LANES(a));
+    const int32_t stride = is_local ? view.stride : 1;
+    const struct dg_trace trace = {
+        is_local ? (const elstar_scalar *)array + view.first + link.first * stride
+                 : (const elstar_scalar *)halo + (int64_t)link.index * components * DG_FACE,
+        is_local ? DG_NODES * stride : DG_FACE,
+        {link.along[0] * stride, link.along[1] * stride}};
+    return trace;
+}

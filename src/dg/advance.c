@@ -1,0 +1,283 @@
+/* Time steps by Carpenter and Kennedy's low-storage Runge-Kutta method. The clock stays on a
+ * device, and the host reads it only between runs of steps. */
+#include <inttypes.h>
+#include <math.h>
+
+#include "batch/vector.h"
+#include "dg/dg.h"
+
+static const struct {
+    double a, b, c;
+} stages[DG_STAGES] = {{0, 1432997174477.0 / 9575080441755.0, 0},
+                       {-567301805773.0 / 1357537059087.0, 5161836677717.0 / 13612068292357.0,
+                        1432997174477.0 / 9575080441755.0},
+                       {-2404267990393.0 / 2016746695238.0, 1720146321549.0 / 2090206949498.0,
+                        2526269341429.0 / 6820363962896.0},
+                       {-3550918686646.0 / 2091501179385.0, 3134564353537.0 / 4481467310338.0,
+                        2006345519317.0 / 3224310063776.0},
+                       {-1275806237668.0 / 842570457699.0, 2277821191437.0 / 14882151754819.0,
+                        2802321613138.0 / 2924317926251.0}};
+
+struct run {
+    elstar_dg *dg;
+    double floor;
+    /* A stage reads its neighbours, so it cannot write in place: u and the spare take turns. The
+     * stages are odd in number, and so the state changes sides with every step. */
+    elstar_vector *u, *fields;
+    int64_t first_step;
+    int home; /* of the clock */
+    struct buffer clock, *findings;
+    struct dg_clock state; /* as last read */
+    struct history history;
+};
+
+static void run_clear(struct run *run)
+{
+    buffer_free(&run->clock);
+    buffers_free(run->findings, run->dg->cells->batch_count);
+    history_clear(&run->history);
+    object_release(run->u);
+    object_release(run->fields);
+}
+
+static elstar_vector *state_after(const struct run *run, int64_t steps, int stage_count)
+{
+    return (steps - run->first_step + stage_count) % 2 ? run->dg->spare : run->u;
+}
+
+static struct pass pass_on(struct run *run, struct submission *submission, const elstar_vector *u)
+{
+    return (struct pass){.submission = submission,
+                         .dg = run->dg,
+                         .fields = run->fields,
+                         .u = u,
+                         .clock = &run->clock,
+                         .findings = run->findings,
+                         .scalars = {.stage = DG_STAGES, .floor = run->floor}};
+}
+
+/* For the state after so many steps. */
+static elstar_status submit_tick(struct run *run, struct submission *submission, int64_t steps)
+{
+    const struct pass survey = pass_on(run, submission, state_after(run, steps, 0));
+    TRY(dg_submit_cells(&survey, DG_JOB_SURVEY));
+    struct task task = task_begin(submission, run->home,
+                                  (struct task_label){FAMILY_VECTOR, "clock", 0, URGENCY_HIGH});
+    dg_add_tick(&task, &run->clock, run->findings, run->dg->cells->batch_count);
+    return task_submit(&task);
+}
+
+static elstar_status submit_step(struct run *run, struct submission *submission, int64_t steps)
+{
+    for (int s = 0; s < DG_STAGES; s++) {
+        struct pass stage = pass_on(run, submission, state_after(run, steps, s));
+        stage.sum = run->dg->sum;
+        stage.result = state_after(run, steps, s + 1);
+        stage.scalars = (struct dg_arguments){.stage = s,
+                                              .keeps_sum = s + 1 < DG_STAGES,
+                                              .time = stages[s].c,
+                                              .a = stages[s].a,
+                                              .b = stages[s].b};
+        TRY(dg_submit_stage(&stage));
+        const struct pass limiter = pass_on(run, submission, stage.result);
+        if (run->floor > 0)
+            TRY(dg_submit_cells(&limiter, DG_JOB_LIMIT));
+    }
+    return submit_tick(run, submission, steps + 1);
+}
+
+/* A single batch on a GPU has nothing to overlap, so there they are one task. */
+static elstar_status submit_steps(struct run *run, int64_t count)
+{
+    const elstar_runtime *runtime = run->dg->runtime;
+    SUBMISSION(submission, run->dg->runtime);
+    TRY(history_merge(&run->history, &submission.history));
+    struct task all = task_begin(
+        &submission, run->home, (struct task_label){FAMILY_SPLIT_FORM, "steps", 0, URGENCY_NORMAL});
+    if (run->dg->cells->batch_count == 1 && device_set_has(runtime->machine.gpus, run->home))
+        task_join(&all);
+    for (int64_t i = 0; i < count && all.status == ELSTAR_OK; i++)
+        task_try(&all, submit_step(run, &submission, run->state.steps + i));
+    return task_submit(&all);
+}
+
+static elstar_status read_clock(struct run *run)
+{
+    TRY(buffer_download(&run->clock, runtime_device(run->dg->runtime, run->home)->host_node,
+                        &run->state));
+    return history_check(&run->history);
+}
+
+/* What is submitted past the end does nothing, but still costs its tasks. */
+static int64_t steps_to_submit(const struct dg_clock *clock)
+{
+    enum { LONGEST_RUN = 16 };
+    const double left = ceil((clock->final_time - clock->time) / clock->step);
+    return MIN((int64_t)MAX(1, MIN(left, LONGEST_RUN)), clock->most_steps - clock->steps);
+}
+
+static elstar_status locate(const struct run *run, struct dg_failure failure, int64_t *cell,
+                            double *point)
+{
+    const elstar_dg *dg = run->dg;
+    const int b = run->state.failed_batch, node = layout_host_node(dg->layout, b);
+    const struct elements own = partition_elements(dg->cells, b, dg->law.plan.precision);
+    const struct elstar_element_view view = elstar_element(
+        failure.cell, dg->law.plan.dimension * dg->nodes_per_cell, own.count, own.lanes);
+    void *coordinates = NULL;
+    TRY(buffer_open(&dg->coordinates->buffers[b], ACCESS_READ, node, &coordinates));
+    for (int64_t axis = 0; axis < dg->law.plan.dimension; axis++)
+        point[axis] = elstar_load(
+            coordinates, view.first + (axis * dg->nodes_per_cell + failure.node) * view.stride,
+            own.precision == ELSTAR_SINGLE);
+    buffer_close(&dg->coordinates->buffers[b], node);
+    *cell = dg->cells->cells[dg->cells->batches[b].first + failure.cell];
+    return ELSTAR_OK;
+}
+
+static elstar_status judge(const struct run *run)
+{
+    const struct dg_clock *clock = &run->state;
+    if (clock->stalled)
+        return FAIL(ELSTAR_ERROR_BREAKDOWN,
+                    "at time %.9g, after %" PRId64 " steps, a step of %g leads nowhere: %s",
+                    clock->time, clock->steps, clock->step,
+                    isinf(clock->step) ? "nothing moves, and there is no final time"
+                                       : "it is lost in rounding, as when a state blows up");
+    if (clock->found.failure == DG_NO_FAILURE)
+        return ELSTAR_OK;
+    const struct dg_failure failure = dg_failure_unpack(clock->found.failure);
+    const bool in_step = failure.stage < DG_STAGES;
+    const bool is_named = failure.cause != DG_NOT_FINITE && failure.cause != DG_NO_WAVE_SPEED;
+    int64_t cell = 0;
+    double x[3] = {0};
+    TRY(locate(run, failure, &cell, x));
+    char third[32] = "";
+    if (run->dg->law.plan.dimension == 3)
+        snprintf(third, sizeof third, ", %g", x[2]);
+    return FAIL(ELSTAR_ERROR_BREAKDOWN,
+                "at time %.9g, %s step %" PRId64 ", in cell %" PRId64 " at (%g, %g%s): %s%s; %s",
+                clock->time + (in_step ? stages[failure.stage].c * clock->step : 0),
+                in_step ? "in" : "after", clock->steps + in_step, cell, x[0], x[1], third,
+                is_named ? run->dg->law.positive_names[failure.cause - DG_NOT_POSITIVE]
+                : failure.cause == DG_NOT_FINITE ? "the state has a NaN or an infinity"
+                                                 : "the wave speed is negative, infinite or a NaN",
+                is_named ? " is not positive" : "",
+                in_step || clock->steps > run->first_step
+                    ? "try shorter steps, shock capturing or the limiter"
+                    : "check the starting state");
+}
+
+static elstar_status create_clock(struct run *run)
+{
+    const elstar_dg *dg = run->dg;
+    TRY(ALLOCATE(run->findings, dg->cells->batch_count));
+    for (int b = 0, largest = 0; b < dg->cells->batch_count; b++) {
+        const int32_t count = dg->cells->batches[b].count;
+        run->home = count > largest ? partition_home(dg->cells, b) : run->home;
+        largest = MAX(largest, count);
+        if (count > 0)
+            TRY(buffer_upload(&run->findings[b], layout_host_node(dg->layout, b),
+                              &(struct dg_findings){.failure = DG_NO_FAILURE}, 1,
+                              sizeof(struct dg_findings)));
+    }
+    return buffer_upload(&run->clock, runtime_device(dg->runtime, run->home)->host_node,
+                         &run->state, 1, sizeof run->state);
+}
+
+static elstar_status start(struct run *run, elstar_vector *u)
+{
+    elstar_dg *dg = run->dg;
+    SUBMISSION(submission, dg->runtime);
+    TRY(dg_settle(dg));
+    TRY(dg_read_fields(&submission, dg, &run->fields));
+    TRY(vector_for_writing(&submission, u, dg->layout, true, &run->u));
+    u->twin_version = -1; /* a twin is about to run ahead of it, or to fall behind */
+    if (!dg->sum)
+        TRY(elstar_vector_create(dg->layout, &dg->sum));
+    if (!dg->spare)
+        TRY(elstar_vector_create(dg->layout, &dg->spare));
+    TRY(history_merge(&run->history, &submission.history));
+    TRY(create_clock(run));
+    return submit_tick(run, &submission, run->first_step);
+}
+
+static elstar_status take_steps(struct run *run)
+{
+    TRY(read_clock(run));
+    while (run->state.running) {
+        TRY(submit_steps(run, steps_to_submit(&run->state)));
+        TRY(read_clock(run));
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status return_state(struct run *run, elstar_vector *u)
+{
+    const elstar_vector *state = state_after(run, run->state.steps, 0);
+    SUBMISSION(submission, run->dg->runtime);
+    TRY(history_merge(&submission.history, &run->history));
+    if (state != run->u)
+        TRY(vector_submit_update(&submission, VECTOR_SCALE, 1, state, 0, NULL, run->u));
+    return vector_finish_writing(&submission, u, run->u);
+}
+
+static elstar_status check_options(const elstar_dg *dg, const elstar_advance_options *given,
+                                   const elstar_clock *clock)
+{
+    const struct dg_plan *plan = &dg->law.plan;
+    REQUIRE(isfinite(clock->time) && clock->steps >= 0,
+            "DG: the clock has a time of %g and %" PRId64 " steps", clock->time, clock->steps);
+    REQUIRE(given->final_time >= clock->time,
+            "DG: the final time, %g, lies before the clock's time, %g", given->final_time,
+            clock->time);
+    REQUIRE(given->max_steps >= 0, "DG: max_steps is negative");
+    REQUIRE(isfinite(given->final_time) || given->max_steps > 0,
+            "DG: without max_steps, the final time must be finite");
+    REQUIRE(given->cfl >= 0 && given->step >= 0 && given->floor >= 0 &&
+                isfinite(given->cfl + given->step + given->floor),
+            "DG: cfl, step and floor are %g, %g and %g; none may be negative or infinite",
+            given->cfl, given->step, given->floor);
+    REQUIRE(given->step > 0 || dg_plan_has(plan, DG_ROLE_WAVE_SPEED),
+            "DG: the law has no wave_speed, so it needs a fixed step");
+    REQUIRE(given->floor == 0 || dg_plan_has(plan, DG_ROLE_POSITIVE),
+            "DG: a floor is for the law's function `positive`, and it has none");
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *options,
+                                elstar_vector *u, elstar_clock *clock)
+{
+    REQUIRE_GIVEN(dg);
+    REQUIRE_GIVEN(options);
+    REQUIRE_GIVEN(u);
+    REQUIRE_GIVEN(clock);
+    REQUIRE(u != dg->fields, "DG: the same vector is both the state and the fields");
+    elstar_advance_options given;
+    elstar_clock now;
+    TRY(OPTIONS_READ(given, options));
+    TRY(OPTIONS_READ(now, clock));
+    TRY(check_options(dg, &given, &now));
+    const int64_t room = INT64_MAX - now.steps;
+    struct run run __attribute__((cleanup(run_clear))) = {
+        .dg = dg,
+        .floor = given.floor,
+        .first_step = now.steps,
+        .state = {.time = now.time,
+                  .final_time = given.final_time,
+                  .fixed_step = given.step,
+                  .step_times_rate = 2 * (given.cfl > 0 ? given.cfl : 1) / dg->law.plan.nodes,
+                  .steps = now.steps,
+                  .most_steps = now.steps + (given.max_steps ? MIN(given.max_steps, room) : room),
+                  .found.failure = DG_NO_FAILURE,
+                  .running = true}};
+    TRY(start(&run, u));
+    const elstar_status status = take_steps(&run);
+    TRY(return_state(&run, u));
+    TRY(status);
+    now.time = run.state.time;
+    now.steps = run.state.steps;
+    TRY(INFO_WRITE(now, clock));
+    TRY(judge(&run));
+    return elstar_vector_wait(u);
+}

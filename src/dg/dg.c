@@ -1,0 +1,248 @@
+/* Makes a DG discretisation: its batches, its geometry and its kernels. */
+#include "dg/dg.h"
+
+#include <inttypes.h>
+#include <math.h>
+
+#include "batch/vector.h"
+#include "mesh/space.h"
+
+enum { MOST_DEGREE = 15, NEVER = -1 };
+
+static void dg_clear(void *self)
+{
+    elstar_dg *dg = self;
+    const int batch_count = dg->cells ? dg->cells->batch_count : 0;
+    halo_clear(&dg->halo_u);
+    halo_clear(&dg->halo_fields);
+    halo_clear(&dg->halo_blend);
+    buffers_free(dg->spills, batch_count);
+    buffers_free(dg->blends, batch_count);
+    faces_clear(&dg->faces);
+    law_clear(&dg->law);
+    void *const objects[] = {
+        dg->sum,    dg->spare,     dg->fields, dg->coordinates, dg->metrics, dg->inverse_jacobian,
+        dg->layout, dg->of_fields, dg->cells,  dg->runtime};
+    for (size_t i = 0; i < sizeof objects / sizeof *objects; i++)
+        object_release(objects[i]);
+}
+
+static elstar_status cut_into_batches(elstar_dg *dg, elstar_mesh *mesh, int batch_count)
+{
+    enum { STATES = 3 }; /* u before and after a stage, and the sum of stages */
+    const struct dg_plan *plan = &dg->law.plan;
+    const int64_t d = plan->dimension;
+    const int64_t scalars = STATES * plan->variables + plan->fields + d + d * d + 1;
+    SCOPED_OBJECT domain *cut = NULL;
+    TRY(domain_create(dg->runtime, mesh, batch_count,
+                      scalars * dg->nodes_per_cell * (int64_t)scalar_bytes(plan->precision) +
+                          2 * d * (int64_t)sizeof(struct dg_link),
+                      &cut));
+    dg->cells = object_retain(cut->cells->partition);
+    return ELSTAR_OK;
+}
+
+static elstar_status create_layout(const elstar_dg *dg, int components, elstar_layout **layout)
+{
+    const elstar_strided_options options = {.nodes_per_element = dg->nodes_per_cell,
+                                            .components = components,
+                                            .precision = dg->law.plan.precision};
+    return layout_create_strided(dg->cells, &options, layout);
+}
+
+static elstar_status create_vector(const elstar_dg *dg, int components, elstar_vector **vector)
+{
+    SCOPED_OBJECT elstar_layout *layout = NULL;
+    TRY(create_layout(dg, components, &layout));
+    return vector_new(layout, vector);
+}
+
+/* Fills coordinates[cell][axis][node]. */
+static elstar_status place_nodes(const elstar_dg *dg, const elstar_mesh *mesh,
+                                 const elstar_dg_options *given, double *coordinates)
+{
+    const int64_t d = mesh->dimension, nodes = dg->nodes_per_cell;
+    const int64_t length = MAX(nodes, mesh->nodes_per_cell) * d;
+    interpolation matrix;
+    TRY(interpolation_between_rules(ELSTAR_UNIFORM, mesh->order + 1, ELSTAR_GAUSS_LOBATTO,
+                                    given->degree + 1, &matrix));
+    const interpolation *const matrices[3] = {&matrix, &matrix, &matrix};
+    SCOPED double *work = NULL;
+    TRY(ALLOCATE(work, 2 * length));
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        mesh_cell_points(mesh, cell, work);
+        const double *points =
+            cell_interpolate(mesh->dimension, mesh->dimension, matrices, work, work + length);
+        for (int64_t node = 0; node < nodes; node++) {
+            double point[3] = {0};
+            for (int axis = 0; axis < d; axis++)
+                point[axis] = points[node * d + axis];
+            if (given->map)
+                given->map(given->data, point);
+            for (int axis = 0; axis < d; axis++)
+                coordinates[(cell * d + axis) * nodes + node] = point[axis];
+        }
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status create_geometry(elstar_dg *dg, const elstar_mesh *mesh,
+                                     const elstar_dg_options *given)
+{
+    const int d = mesh->dimension;
+    const int64_t length = mesh->cell_count * d * dg->nodes_per_cell;
+    SCOPED double *coordinates = NULL;
+    TRY(ALLOCATE(coordinates, length));
+    TRY(place_nodes(dg, mesh, given, coordinates));
+    dg->fingerprint = fingerprint_of_shape(length, coordinates);
+    dg->fingerprint.neighbours = dg->faces.hash;
+    TRY(create_vector(dg, d, &dg->coordinates));
+    TRY(elstar_vector_write(dg->coordinates, length, coordinates));
+    free(TAKE(coordinates));
+    TRY(create_vector(dg, d * d, &dg->metrics));
+    TRY(create_vector(dg, 1, &dg->inverse_jacobian));
+    return elstar_geometry_compute(ELSTAR_OPTIONS(elstar_geometry_options, .cells = dg->cells,
+                                                  .dimension = d, .degree = given->degree,
+                                                  .metrics = dg->metrics,
+                                                  .inverse_jacobian = dg->inverse_jacobian),
+                                   dg->coordinates);
+}
+
+static elstar_status load_batch(elstar_dg *dg, int b)
+{
+    const struct elements own = partition_elements(dg->cells, b, dg->law.plan.precision);
+    struct dg_kernels *kernels = &dg->kernels[own.lanes == 1];
+    const elstar_status status =
+        dg_load(dg->runtime, &dg->law.plan, own.lanes,
+                runtime_reach(dg->runtime, partition_home(dg->cells, b)), kernels);
+    if (status != ELSTAR_OK)
+        return FAIL(status, "the law could not be compiled: %s", elstar_error_message());
+    buffer_free(&dg->spills[b]);
+    return kernels->spilled_blocks == 0
+               ? ELSTAR_OK
+               : buffer_create(&dg->spills[b], MIN(own.count, kernels->spilled_blocks),
+                               (size_t)kernels->spill_bytes);
+}
+
+elstar_status dg_settle(elstar_dg *dg)
+{
+    const struct dg_plan *plan = &dg->law.plan;
+    if (dg->generation == dg->cells->generation)
+        return ELSTAR_OK;
+    for (int b = 0; b < dg->cells->batch_count; b++)
+        if (dg->cells->batches[b].count > 0)
+            TRY(load_batch(dg, b));
+    TRY(halo_plan(&dg->halo_u, &dg->faces, dg->cells, plan->variables, plan->precision));
+    if (plan->fields > 0)
+        TRY(halo_plan(&dg->halo_fields, &dg->faces, dg->cells, plan->fields, plan->precision));
+    if (dg->blends)
+        TRY(halo_plan(&dg->halo_blend, &dg->faces, dg->cells, 0, plan->precision));
+    dg->fields_version = NEVER;
+    dg->generation = dg->cells->generation;
+    return ELSTAR_OK;
+}
+
+static elstar_status create_buffers(elstar_dg *dg)
+{
+    const struct dg_plan *plan = &dg->law.plan;
+    SUBMISSION(submission, dg->runtime);
+    TRY(ALLOCATE(dg->spills, dg->cells->batch_count));
+    if (dg_plan_has(plan, DG_ROLE_SENSOR))
+        TRY(ALLOCATE(dg->blends, dg->cells->batch_count));
+    for (int b = 0; dg->blends && b < dg->cells->batch_count; b++)
+        if (dg->cells->batches[b].count > 0)
+            TRY(buffer_create(&dg->blends[b], dg->cells->batches[b].count,
+                              scalar_bytes(plan->precision)));
+    dg->generation = NEVER;
+    return dg_settle(dg);
+}
+
+static elstar_status check_options(const elstar_mesh *mesh, const elstar_dg_options *given,
+                                   const elstar_law *law)
+{
+    REQUIRE(mesh->dimension > 1, "DG: the mesh must have 2 or 3 dimensions; for a problem along a "
+                                 "line, take a strip of one cell's width");
+    REQUIRE(given->degree >= 1 && given->degree <= MOST_DEGREE, "DG: the degree is 1 to %d, not %d",
+            MOST_DEGREE, given->degree);
+    REQUIRE((unsigned)given->precision <= ELSTAR_SINGLE, "DG: there is no precision %d",
+            (int)given->precision);
+    REQUIRE(given->boundary_count >= 0, "DG: boundary_count is negative");
+    REQUIRE(law->boundary_flux || mesh->topology->boundary_count == 0,
+            "DG: the mesh has %" PRId64 " sides on a boundary, so the law needs a boundary_flux",
+            mesh->topology->boundary_count);
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
+                               const elstar_dg_options *options, elstar_dg **dg)
+{
+    REQUIRE_GIVEN(dg);
+    *dg = NULL;
+    REQUIRE_GIVEN(runtime);
+    REQUIRE_GIVEN(mesh);
+    REQUIRE_GIVEN(options);
+    elstar_dg_options given;
+    elstar_law law;
+    TRY(OPTIONS_READ(given, options));
+    REQUIRE(given.law, "DG: its options have no law");
+    TRY(OPTIONS_READ(law, given.law));
+    TRY(check_options(mesh, &given, &law));
+    if (mesh->topology->boundary_count == 0) /* so that the kernels do without it */
+        law.boundary_flux = NULL;
+
+    SCOPED_OBJECT elstar_dg *self = NULL;
+    TRY(OBJECT_CREATE(self, dg_clear));
+    self->runtime = object_retain(runtime);
+    self->law.plan = (struct dg_plan){
+        .precision = given.precision, .dimension = mesh->dimension, .nodes = given.degree + 1};
+    self->nodes_per_cell = integer_power(given.degree + 1, mesh->dimension);
+    TRY(law_take(&self->law, runtime, &law));
+    TRY(cut_into_batches(self, mesh, given.batch_count));
+    TRY(faces_find(&self->faces, mesh, self->cells, &given));
+    TRY(create_layout(self, law.variables, &self->layout));
+    if (law.fields > 0)
+        TRY(create_layout(self, law.fields, &self->of_fields));
+    TRY(create_geometry(self, mesh, &given));
+    TRY(create_buffers(self));
+    *dg = TAKE(self);
+    return ELSTAR_OK;
+}
+
+void elstar_dg_destroy(elstar_dg *dg)
+{
+    object_release(dg);
+}
+
+elstar_status elstar_dg_describe(const elstar_dg *dg, elstar_dg_info *info)
+{
+    REQUIRE_GIVEN(dg);
+    const elstar_dg_info ours = {.dimension = dg->law.plan.dimension,
+                                 .degree = dg->law.plan.nodes - 1,
+                                 .nodes_per_cell = dg->nodes_per_cell,
+                                 .variables = dg->law.plan.variables,
+                                 .cell_count = dg->cells->cell_count,
+                                 .length = dg->layout->length,
+                                 .unnamed_sides = dg->faces.unnamed_count,
+                                 .cells = dg->cells,
+                                 .layout = dg->layout,
+                                 .of_fields = dg->of_fields,
+                                 .coordinates = dg->coordinates,
+                                 .metrics = dg->metrics,
+                                 .inverse_jacobian = dg->inverse_jacobian};
+    return INFO_WRITE(ours, info);
+}
+
+elstar_status elstar_dg_set_fields(elstar_dg *dg, elstar_vector *fields)
+{
+    REQUIRE_GIVEN(dg);
+    REQUIRE_GIVEN(fields);
+    REQUIRE(dg->of_fields, "DG: the law has no fields");
+    REQUIRE(fields->layout->length == dg->of_fields->length,
+            "DG: the vector of fields has a length of %" PRId64 ", and %" PRId64 " is needed",
+            fields->layout->length, dg->of_fields->length);
+    object_retain(fields);
+    object_release(dg->fields);
+    dg->fields = fields;
+    dg->fields_version = NEVER;
+    return ELSTAR_OK;
+}

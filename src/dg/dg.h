@@ -1,0 +1,68 @@
+/* The inside of a DG discretisation. */
+#ifndef ELSTAR_DG_DG_H
+#define ELSTAR_DG_DG_H
+
+#include "codelets/dg/dg.h"
+#include "dg/halo.h"
+#include "operator/qfunction.h"
+
+struct law {
+    struct dg_plan plan;
+    elstar_qfunction *qfunctions[DG_MOST_CALLS]; /* of the plan's calls */
+    char **positive_names;
+};
+
+/* Copies the caller's law. The plan's dimension, nodes and precision must be set. */
+elstar_status law_take(struct law *law, const elstar_runtime *runtime, const elstar_law *given);
+void law_clear(struct law *law);
+
+/* What tells one mesh from another, for checkpoints. docs/dg.md has the formulas. */
+struct fingerprint {
+    uint64_t neighbours;
+    double shape, tolerance;
+};
+
+struct fingerprint fingerprint_of_shape(int64_t count, const double *coordinates);
+
+struct elstar_dg {
+    object base;
+    elstar_runtime *runtime;
+    elstar_partition *cells;
+    struct law law;
+    int nodes_per_cell;
+    struct faces faces;
+    struct fingerprint fingerprint;
+    elstar_layout *layout, *of_fields;
+    elstar_vector *coordinates, *metrics, *inverse_jacobian;
+    elstar_vector *fields; /* the caller's */
+    struct buffer *blends; /* [batch], with a sensor */
+
+    /* What depends on the batches' homes, as of a generation of the partition. */
+    int64_t generation;
+    struct dg_kernels kernels[2]; /* for batches laid out for a CPU, and for a GPU */
+    struct buffer *spills;        /* [batch] */
+    struct halo halo_u, halo_fields, halo_blend;
+    int64_t fields_version; /* that `halo_fields` has */
+
+    elstar_vector *sum, *spare; /* for time steps, made on first use */
+};
+
+/* Loads the kernels and plans the exchanges, if the batches have new homes. */
+elstar_status dg_settle(elstar_dg *dg);
+
+/* One pass of kernels over all batches. */
+struct pass {
+    struct submission *submission;
+    elstar_dg *dg;
+    const elstar_vector *fields, *u, *sum, *result;
+    const struct buffer *clock, *findings; /* the latter for each batch */
+    struct dg_arguments scalars;
+};
+
+/* Gives the fields as kernels need them, or NULL, and sends their traces. Release `*fields`. */
+elstar_status dg_read_fields(struct submission *submission, elstar_dg *dg, elstar_vector **fields);
+
+elstar_status dg_submit_stage(const struct pass *pass);
+elstar_status dg_submit_cells(const struct pass *pass, enum dg_job job);
+
+#endif

@@ -1,0 +1,219 @@
+/* Finds what lies behind each side of each batch's cells. */
+#include "dg/faces.h"
+
+#include <endian.h>
+#include <inttypes.h>
+#include <math.h>
+
+#include "jit/hash.h"
+#include "mesh/topology.h"
+
+enum { NO_SIDE = -1, NO_NUMBER = -1 };
+
+struct search {
+    const elstar_mesh *mesh;
+    int64_t *others;  /* [side code]: the side behind it */
+    int32_t *numbers; /* [entity], of a boundary */
+    struct place {
+        int32_t batch, index;
+    } * places; /* [cell] */
+};
+
+static void search_clear(struct search *search)
+{
+    free(search->others);
+    free(search->numbers);
+    free(search->places);
+}
+
+static mesh_index side_entity(const elstar_mesh *mesh, int64_t side)
+{
+    return mesh->topology->entities[topology_side_place(mesh->topology, side)];
+}
+
+static const double *corner_point(const elstar_mesh *mesh, int64_t side, int corner)
+{
+    const int64_t node =
+        mesh_corner(mesh, side_cell(side), cell_side_node(2, side_number(side), corner));
+    return &mesh->coordinates[node * mesh->dimension];
+}
+
+/* A neighbour's state is taken as it is, so its vectors would point the wrong way after a turn. */
+static elstar_status check_translation(const elstar_mesh *mesh, const mesh_link *link)
+{
+    const double *origin = corner_point(mesh, link->sides[0], 0);
+    const double *image_origin =
+        corner_point(mesh, link->sides[1], orientation_apply(link->orientation, 2, 0));
+    double size = 0, mismatch = 0;
+    for (int corner = 1; corner < 1 << (mesh->dimension - 1); corner++) {
+        const double *point = corner_point(mesh, link->sides[0], corner);
+        const double *image =
+            corner_point(mesh, link->sides[1], orientation_apply(link->orientation, 2, corner));
+        for (int axis = 0; axis < mesh->dimension; axis++) {
+            size += fabs(point[axis] - origin[axis]);
+            mismatch += fabs(point[axis] - origin[axis] - (image[axis] - image_origin[axis]));
+        }
+    }
+    if (mismatch <= 1e-6 * size)
+        return ELSTAR_OK;
+    return FAIL(ELSTAR_ERROR_MESH,
+                "DG: the periodicity between cells %" PRId64 " and %" PRId64
+                " is a rotation, or some other map that is no translation, and vectors such as a "
+                "momentum would not turn with it; mesh the whole domain, or ignore the periodicity",
+                side_cell(link->sides[0]), side_cell(link->sides[1]));
+}
+
+static elstar_status pair_sides(struct search *search)
+{
+    const elstar_mesh *mesh = search->mesh;
+    SCOPED int64_t *first_sides = NULL; /* [entity], plus 1 */
+    TRY(ALLOCATE(first_sides, mesh->topology->entity_count));
+    TRY(ALLOCATE(search->others, side_code(mesh->cell_count, 0)));
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++)
+        for (int number = 0; number < 2 * mesh->dimension; number++) {
+            const int64_t side = side_code(cell, number);
+            int64_t *first = &first_sides[side_entity(mesh, side)];
+            search->others[side] = *first - 1;
+            if (*first)
+                search->others[*first - 1] = side;
+            *first = side + 1;
+        }
+    return ELSTAR_OK;
+}
+
+static elstar_status number_boundaries(struct search *search, const elstar_dg_options *given)
+{
+    const elstar_mesh *mesh = search->mesh;
+    TRY(ALLOCATE(search->numbers, mesh->topology->entity_count));
+    for (int64_t i = 0; i < mesh->topology->entity_count; i++)
+        search->numbers[i] = NO_NUMBER;
+    for (int number = 0; number < given->boundary_count; number++) {
+        const char *name = given->boundaries ? given->boundaries[number] : NULL;
+        REQUIRE(name, "DG: boundary_count is %d, but name %d in boundaries is NULL",
+                given->boundary_count, number);
+        SCOPED int64_t *sides = NULL;
+        int64_t count = 0, on_boundary = 0;
+        TRY(mesh_select(mesh, &(elstar_region_options){.boundary = true, .group = name}, &count,
+                        &sides));
+        for (int64_t i = 0; i < count; i++) {
+            search->numbers[side_entity(mesh, sides[i])] = number;
+            on_boundary += search->others[sides[i]] == NO_SIDE;
+        }
+        REQUIRE(on_boundary > 0 || count == 0,
+                "DG: the group \"%s\" is no boundary: its sides are periodic, or inside the mesh",
+                name);
+    }
+    return ELSTAR_OK;
+}
+
+/* From a side's frame to that of the side behind it. */
+static int orientation_to_other(const struct search *search, int64_t side)
+{
+    const topology *shared = search->mesh->topology;
+    const int64_t other = search->others[side];
+    return other == NO_SIDE
+               ? 0
+               : orientation_compose(
+                     shared->orientations[topology_side_place(shared, side)],
+                     orientation_invert(shared->orientations[topology_side_place(shared, other)]));
+}
+
+static struct dg_link link_to_side(const struct faces *faces, int number, int orientation)
+{
+    const int n = faces->nodes;
+    int nodes[3] = {0};
+    for (int i = 0; i < faces->dimension; i++)
+        nodes[i] = cell_side_node(n, number, orientation_apply(orientation, n, i == 2 ? n : i));
+    return (struct dg_link){.first = (int16_t)nodes[0],
+                            .along = {(int16_t)(nodes[1] - nodes[0]),
+                                      (int16_t)(faces->dimension == 3 ? nodes[2] - nodes[0] : 0)}};
+}
+
+static elstar_status link_side(struct faces *faces, const struct search *search, int64_t side,
+                               struct dg_link *link)
+{
+    const int64_t other = search->others[side];
+    *link = link_to_side(faces, side_number(other == NO_SIDE ? side : other),
+                         orientation_to_other(search, side));
+    if (other == NO_SIDE) {
+        link->kind = DG_LINK_BOUNDARY;
+        link->index = search->numbers[side_entity(search->mesh, side)];
+        faces->unnamed_count += link->index == NO_NUMBER;
+        return ELSTAR_OK;
+    }
+    const struct place here = search->places[side_cell(side)];
+    const struct place there = search->places[side_cell(other)];
+    link->index = there.index;
+    if (there.batch == here.batch)
+        return ELSTAR_OK;
+    struct batch_faces *own = &faces->batches[here.batch];
+    TRY(RESERVE(own->halo, own->halo_capacity, own->halo_count + 1));
+    own->halo[own->halo_count] = (struct halo_face){there.batch, *link};
+    own->rim_count = here.index + 1;
+    *link =
+        (struct dg_link){(int32_t)own->halo_count++, DG_LINK_HALO, 0, {1, (int16_t)faces->nodes}};
+    return ELSTAR_OK;
+}
+
+static elstar_status link_batch(struct faces *faces, const struct search *search,
+                                const elstar_partition *cells, int b)
+{
+    const struct batch *batch = &cells->batches[b];
+    const int64_t sides = 2 * (int64_t)faces->dimension;
+    struct batch_faces *own = &faces->batches[b];
+    SCOPED struct dg_link *links = NULL;
+    TRY(ALLOCATE(links, batch->count * sides));
+    for (int64_t i = 0; i < batch->count * sides; i++)
+        TRY(link_side(faces, search,
+                      side_code(cells->cells[batch->first + i / sides], (int)(i % sides)),
+                      &links[i]));
+    own->rim_count = (int32_t)MIN(batch->count, divide_up(own->rim_count, MOST_LANES) * MOST_LANES);
+    return buffer_upload(&own->links,
+                         runtime_device(cells->runtime, partition_home(cells, b))->host_node, links,
+                         batch->count * sides, sizeof *links);
+}
+
+static uint64_t hash_neighbours(const struct search *search)
+{
+    struct hash hash = HASH_START;
+    for (int64_t cell = 0; cell < search->mesh->cell_count; cell++)
+        for (int number = 0; number < 2 * search->mesh->dimension; number++) {
+            const int64_t side = side_code(cell, number);
+            const uint64_t word = htole64((uint64_t)(search->others[side] + 1) * ORIENTATION_COUNT +
+                                          (uint64_t)orientation_to_other(search, side));
+            hash = hash_bytes(hash, &word, sizeof word);
+        }
+    return hash.high ^ hash.low;
+}
+
+elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
+                         const elstar_partition *cells, const elstar_dg_options *given)
+{
+    struct search search __attribute__((cleanup(search_clear))) = {.mesh = mesh};
+    *faces = (struct faces){.dimension = mesh->dimension,
+                            .nodes = given->degree + 1,
+                            .batch_count = cells->batch_count};
+    for (int64_t i = 0; i < mesh->link_count; i++)
+        TRY(check_translation(mesh, &mesh->links[i]));
+    TRY(pair_sides(&search));
+    TRY(number_boundaries(&search, given));
+    TRY(ALLOCATE(search.places, mesh->cell_count));
+    for (int b = 0; b < cells->batch_count; b++)
+        for (int32_t i = 0; i < cells->batches[b].count; i++)
+            search.places[cells->cells[cells->batches[b].first + i]] = (struct place){b, i};
+    TRY(ALLOCATE(faces->batches, cells->batch_count));
+    for (int b = 0; b < cells->batch_count; b++)
+        if (cells->batches[b].count > 0)
+            TRY(link_batch(faces, &search, cells, b));
+    faces->hash = hash_neighbours(&search);
+    return ELSTAR_OK;
+}
+
+void faces_clear(struct faces *faces)
+{
+    for (int b = 0; faces->batches && b < faces->batch_count; b++) {
+        buffer_free(&faces->batches[b].links);
+        free(faces->batches[b].halo);
+    }
+    free(faces->batches);
+}

@@ -1,0 +1,34 @@
+/* What lies behind each side of each batch's cells. */
+#ifndef ELSTAR_DG_FACES_H
+#define ELSTAR_DG_FACES_H
+
+#include "batch/partition.h"
+#include "codelets/dg/dg_kernel.h"
+#include "mesh/mesh.h"
+
+/* A side whose neighbour is in another batch. The link is that batch's way to its nodes. */
+struct halo_face {
+    int batch;
+    struct dg_link link;
+};
+
+struct batch_faces {
+    struct buffer links;
+    int32_t rim_count; /* the first cells, which include all that have a halo face */
+    struct halo_face *halo;
+    int64_t halo_count, halo_capacity;
+};
+
+struct faces {
+    int dimension, nodes; /* per direction */
+    int batch_count;
+    struct batch_faces *batches;
+    int64_t unnamed_count; /* boundary sides without a number */
+    uint64_t hash;         /* of the neighbours, whatever the batches */
+};
+
+elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
+                         const elstar_partition *cells, const elstar_dg_options *given);
+void faces_clear(struct faces *faces);
+
+#endif

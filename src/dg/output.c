@@ -1,0 +1,95 @@
+/* Samples a DG solution for ParaView. */
+#include <inttypes.h>
+
+#include "batch/vector.h"
+#include "dg/dg.h"
+#include "mesh/vtk.h"
+
+struct output {
+    const elstar_dg *dg;
+    const elstar_dg_output_field *fields;
+};
+
+static int64_t node_count(const elstar_dg *dg)
+{
+    return dg->cells->cell_count * dg->nodes_per_cell;
+}
+
+static elstar_status sample(const void *data, int array, double *samples)
+{
+    const struct output *output = data;
+    const elstar_dg *dg = output->dg;
+    const int dimension = dg->law.plan.dimension;
+    const elstar_dg_output_field field =
+        array == VTK_POINTS
+            ? (elstar_dg_output_field){.vector = dg->coordinates, .components = dimension}
+            : output->fields[array];
+    const elstar_layout *layout = field.vector->layout;
+    const int64_t nodes = dg->nodes_per_cell;
+    const bool has_strides = layout->kind == LAYOUT_STRIDED && layout->node_count == nodes &&
+                             layout->partition == dg->cells;
+    const int64_t node_stride = has_strides ? layout->node_stride : 1;
+    const int64_t component_stride = has_strides ? layout->component_stride : nodes;
+    const int64_t cell_stride =
+        has_strides ? layout->element_stride : layout->length / dg->cells->cell_count;
+    SCOPED double *values = NULL, *work = NULL;
+    TRY(ALLOCATE(values, layout->length));
+    TRY(elstar_vector_read(field.vector, layout->length, values));
+    TRY(ALLOCATE(work, 2 * nodes));
+    interpolation matrix;
+    TRY(interpolation_between_rules(ELSTAR_GAUSS_LOBATTO, dg->law.plan.nodes, ELSTAR_UNIFORM,
+                                    dg->law.plan.nodes, &matrix));
+    const interpolation *const matrices[3] = {&matrix, &matrix, &matrix};
+    for (int64_t cell = 0; cell < dg->cells->cell_count; cell++)
+        for (int c = 0; c < field.components; c++) {
+            for (int64_t n = 0; n < nodes; n++)
+                work[n] = values[cell * cell_stride +
+                                 (field.first_component + c) * component_stride + n * node_stride];
+            const double *result = cell_interpolate(dimension, 1, matrices, work, work + nodes);
+            for (int64_t n = 0; n < nodes; n++)
+                samples[(cell * nodes + n) * field.components + c] = result[n];
+        }
+    return ELSTAR_OK;
+}
+
+static elstar_status check_field(const elstar_dg *dg, const elstar_dg_output_field *field, int f)
+{
+    REQUIRE(field->name && field->vector, "output field %d needs a name and a vector", f);
+    const int64_t length = field->vector->layout->length, all = length / node_count(dg);
+    REQUIRE(length % node_count(dg) == 0,
+            "output field \"%s\" has %" PRId64 " values, which is no multiple of the %" PRId64
+            " nodes",
+            field->name, length, node_count(dg));
+    REQUIRE(
+        field->first_component >= 0 && field->components > 0 &&
+            field->components <= all - field->first_component,
+        "output field \"%s\" takes %d components from number %d on, and its vector has %" PRId64,
+        field->name, field->components, field->first_component, all);
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_dg_write_vtu(elstar_dg *dg, const char *path, int field_count,
+                                  const elstar_dg_output_field *const *fields)
+{
+    REQUIRE_GIVEN(dg);
+    REQUIRE_GIVEN(path);
+    REQUIRE(field_count == 0 || (field_count > 0 && fields),
+            "%s: `field_count` is %d, which needs to be that of `fields`", __func__, field_count);
+    SCOPED elstar_dg_output_field *given = NULL;
+    SCOPED vtk_array *arrays = NULL;
+    TRY(ALLOCATE(given, field_count));
+    TRY(ALLOCATE(arrays, field_count));
+    for (int f = 0; f < field_count; f++) {
+        TRY(OPTIONS_READ(given[f], fields[f]));
+        given[f].components = given[f].components ? given[f].components : 1;
+        TRY(check_field(dg, &given[f], f));
+        arrays[f] = (vtk_array){given[f].name, given[f].components};
+    }
+    return vtk_write(path, &(vtk_grid){.dimension = dg->law.plan.dimension,
+                                       .degree = dg->law.plan.nodes - 1,
+                                       .cell_count = dg->cells->cell_count,
+                                       .array_count = field_count,
+                                       .arrays = arrays,
+                                       .sample = sample,
+                                       .data = &(struct output){dg, given}});
+}
