@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
     codelets/qfunction/qfunction.c codelets/qfunction/qfunction.h \
     codelets/restriction/restriction.c codelets/restriction/restriction.h \
     codelets/restriction/restriction_cpu.c \
+    codelets/split_form/stored.c codelets/split_form/stored.h codelets/split_form/stored_cpu.c \
     codelets/vector/vector.c codelets/vector/vector.h codelets/vector/vector_cpu.c
 
 # Embedded by codelets/sources.c, which the compiler's dependency tracking does not see.
@@ -28,6 +29,7 @@ EMBEDDED = \
     codelets/qfunction/qfunction_kernel.h codelets/qfunction/qfunction_cpu.h \
     codelets/qfunction/qfunction_cuda.cu \
     codelets/restriction/restriction_kernel.h codelets/restriction/restriction_cuda.cu \
+    codelets/split_form/stored_kernel.h codelets/split_form/stored_cuda.cu \
     codelets/vector/vector_kernel.h codelets/vector/vector_cuda.cu
 EXTRA_DIST += $(EMBEDDED)
 EMBEDDER = codelets/libcore_la-sources.lo

@@ -34,6 +34,8 @@
     X(qfunction_cuda, "codelets/qfunction/qfunction_cuda.cu")                                      \
     X(restriction_kernel, "codelets/restriction/restriction_kernel.h")                             \
     X(restriction_cuda, "codelets/restriction/restriction_cuda.cu")                                \
+    X(stored_kernel, "codelets/split_form/stored_kernel.h")                                        \
+    X(stored_cuda, "codelets/split_form/stored_cuda.cu")                                           \
     X(vector_kernel, "codelets/vector/vector_kernel.h")                                            \
     X(vector_cuda, "codelets/vector/vector_cuda.cu")
 

@@ -23,6 +23,7 @@ libcore_la_SOURCES += \
     src/operator/graph.c src/operator/operator.c src/operator/operator.h src/operator/prepare.c \
     src/operator/qfunction.c src/operator/qfunction.h src/operator/rebalance.c \
     src/operator/restriction.c src/operator/restriction.h src/operator/restriction_table.c \
+    src/operator/split_form.c \
     src/operator/staged.c src/operator/stopwatch.c src/operator/stopwatch.h src/operator/term.c \
     src/operator/tune.c \
     src/solver/cg.c

@@ -7,7 +7,8 @@
  *
  * Arrays are written as element vectors: [cell][component][node]. A vector of a strided restriction
  * on the same cells, with the same nodes and components, is used as it is, whatever its strides.
- * Any other vector of the right length, such as a borrowed array, is converted. */
+ * Any other vector of the right length, such as a borrowed array, is taken as an element vector and
+ * converted. No vector may be written twice, or both read and written, by one call. */
 #ifndef ELSTAR_H
 #include <elstar.h>
 #elif !defined(ELSTAR_GEOMETRY_H)
@@ -39,8 +40,9 @@ typedef struct elstar_geometry_options {
     elstar_vector *normals, *areas;
 } elstar_geometry_options;
 
-/** `coordinates` has one component for each axis. The call waits to check the Jacobian, and names a
- * cell in which it is not positive at every node. */
+/** `coordinates` has one component for each axis, and the results' precision. The call waits to
+ * check the Jacobian. If that is not positive and finite at every node, it sets the results all the
+ * same, and returns ELSTAR_ERROR_MESH with a message that names the lowest such cell. */
 elstar_status elstar_geometry_compute(const elstar_geometry_options *options,
                                       elstar_vector *coordinates);
 
@@ -67,7 +69,7 @@ elstar_status elstar_split_form_create(elstar_partition *cells,
 void elstar_split_form_destroy(elstar_split_form *form);
 
 /** result_i = 2 Σ_r Σ_m M_im F^r(i, m), where i is a node's place along direction r, and m runs
- * along that line. `fluxes` has the components [r][m][variable]. */
+ * along that line. `fluxes` has the components [r][m][variable], and is also read at m = i. */
 elstar_status elstar_split_form_divergence(elstar_split_form *form, elstar_vector *fluxes,
                                            elstar_vector *result);
 

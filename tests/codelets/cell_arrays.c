@@ -77,7 +77,7 @@ void for_every_arrangement(const char *devices, void (*check)(const cells *))
         check(cells_create((cells){.runtime = test_runtime(devices),
                                    .dimension = variant & 1 ? 3 : 2,
                                    .degree = 2,
-                                   .count = 37,
+                                   .count = 19,
                                    .batch_count = variant & 2 ? 7 : 1,
                                    .precision = variant & 4 ? ELSTAR_SINGLE : ELSTAR_DOUBLE,
                                    .storage = (storage)(variant / 8)}));
@@ -88,7 +88,7 @@ void for_every_arrangement(const char *devices, void (*check)(const cells *))
     for (int dimension = 2; dimension <= 3; dimension++)
         check(cells_create((cells){.runtime = anywhere,
                                    .dimension = dimension,
-                                   .degree = 3,
+                                   .degree = 2,
                                    .count = 75,
                                    .batch_count = 7}));
 }

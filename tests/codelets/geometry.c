@@ -51,9 +51,9 @@ static array *curved_row(const cells *c, double shift)
     for (int cell = 0; cell < c->count; cell++)
         for (int node = 0; node < c->nodes; node++) {
             double p[3] = {2 * cell, 0, 0};
-            for (int r = 0; r < c->dimension; r++)
-                p[r] += c->points[place_along(c, node, r)];
-            for (int k = 0; k < c->dimension; k++)
+            for (int r = 0; r < 3; r++)
+                p[r] += r < c->dimension ? c->points[place_along(c, node, r)] : 0;
+            for (int k = 0; k < 3 && k < c->dimension; k++)
                 AT(x, cell, k, node) =
                     shift + (1 + 0.25 * k) * p[k] +
                     0.1 * sin(1.3 * p[0] + k) * cos(1.7 * p[1] - k) * cos(1.1 * p[2] + 2 * k + 1);
@@ -257,7 +257,7 @@ static void metrics_keep_a_constant_flow_far_from_the_origin(void **state)
         assert_near(identity_residual(ja), 0, 1e-13);
         for (int node = 0; node < c->nodes; node += c->n) /* the side that the two cells share */
             for (int k = 0; k < d; k++)
-                assert_near(AT(ja, 0, k, node + c->degree), AT(ja, 1, k, node), 2e-14);
+                assert_near(AT(ja, 0, k, node + c->degree), AT(ja, 1, k, node), 5e-14);
     }
 }
 

@@ -1,4 +1,5 @@
-codelets_tests = tests/codelets/families tests/codelets/geometry tests/codelets/mirrors
+codelets_tests = tests/codelets/families tests/codelets/geometry tests/codelets/mirrors \
+    tests/codelets/split_form
 check_PROGRAMS += $(codelets_tests)
 TESTS += $(codelets_tests)
 
@@ -20,3 +21,10 @@ tests_codelets_mirrors_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_codelets_mirrors_CFLAGS = $(TEST_CFLAGS)
 tests_codelets_mirrors_LDADD = $(TEST_LIBS)
 tests_codelets_mirrors_LDFLAGS = $(TEST_LINKING)
+
+tests_codelets_split_form_SOURCES = tests/codelets/split_form.c tests/codelets/cell_arrays.c \
+    tests/codelets/cell_arrays.h
+tests_codelets_split_form_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_codelets_split_form_CFLAGS = $(TEST_CFLAGS)
+tests_codelets_split_form_LDADD = $(TEST_LIBS)
+tests_codelets_split_form_LDFLAGS = $(TEST_LINKING)

@@ -41,6 +41,15 @@ static void family_compiles(void **state)
     assert_builtin_compiles(&builtin, ELSTAR_SINGLE);
 }
 
+static void stored_split_form_compiles(void **state)
+{
+    (void)state;
+    needs_nvrtc();
+    const struct builtin builtin = {.file = "codelets/split_form/stored_cuda.cu"};
+    assert_builtin_compiles(&builtin, ELSTAR_DOUBLE);
+    assert_builtin_compiles(&builtin, ELSTAR_SINGLE);
+}
+
 struct sizes {
     int dimension, nodes, points, components;
     elstar_precision precision;
@@ -159,6 +168,7 @@ int main(void)
     TEST_WITH(family_compiles, "mirror");
     TEST_WITH(family_compiles, "restriction");
     TEST_WITH(family_compiles, "vector");
+    TEST(stored_split_form_compiles);
     for (int i = 0; i < COUNT(sizes); i++)
         test_add(operator_kernels_compile, &sizes[i], sizeof *sizes,
                  "operator_kernels_compile %d-D, %d nodes, %d points", sizes[i].dimension,
