@@ -1,13 +1,7 @@
-/* What the benchmark measures of the machine: its bandwidth, and the process's memory. */
+/* What the benchmark measures of the machine: its bandwidth. */
 #include "bench/machine.h"
 
 #include "common/program.h"
-
-#include <malloc.h>
-#include <math.h>
-#include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
 
 /* Vectors of 512 MiB, which no cache holds. */
 enum { STREAM_CELLS = 16384, STREAM_POINTS = 512, STREAM_COMPONENTS = 8 };
@@ -74,37 +68,4 @@ double machine_bandwidth(elstar_runtime *runtime, schedule plan)
     elstar_restriction_destroy(points);
     elstar_partition_destroy(cells);
     return (double)(bytes_per_cell * STREAM_CELLS) / seconds;
-}
-
-/* A line of /proc/self/status, or 0. */
-static int64_t status_bytes(const char *key)
-{
-    FILE *status = fopen("/proc/self/status", "r");
-    if (!status)
-        return 0;
-    char line[256];
-    int64_t kibibytes = 0;
-    while (fgets(line, sizeof line, status))
-        if (strncmp(line, key, strlen(key)) == 0)
-            kibibytes = strtoll(line + strlen(key), NULL, 10);
-    fclose(status);
-    return 1024 * kibibytes;
-}
-
-memory_mark machine_mark_memory(void)
-{
-    malloc_trim(0);
-    /* This makes Linux forget the peak so far. */
-    FILE *control = fopen("/proc/self/clear_refs", "w");
-    if (control) {
-        fputs("5", control);
-        fclose(control);
-    }
-    return (memory_mark){.resident = status_bytes("VmRSS:"), .peak = status_bytes("VmHWM:")};
-}
-
-double machine_peak_since(memory_mark mark)
-{
-    const int64_t peak = status_bytes("VmHWM:");
-    return peak > mark.peak ? (double)(peak - mark.resident) : NAN;
 }

@@ -1,4 +1,4 @@
-/* What the benchmark measures of the machine: its bandwidth, and the process's memory. */
+/* What the benchmark measures of the machine: its bandwidth. */
 #ifndef BENCH_MACHINE_H
 #define BENCH_MACHINE_H
 
@@ -11,14 +11,5 @@ elstar_device_info machine_main_device(elstar_runtime *runtime);
 
 /** Bytes per second over all devices: of a copy if the main one is a GPU, and else of a read. */
 double machine_bandwidth(elstar_runtime *runtime, schedule plan);
-
-typedef struct memory_mark {
-    int64_t resident, peak;
-} memory_mark;
-
-memory_mark machine_mark_memory(void);
-
-/** The most that the process has held beyond what it did at the mark, or NaN if it cannot tell. */
-double machine_peak_since(memory_mark mark);
 
 #endif

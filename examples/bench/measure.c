@@ -5,6 +5,7 @@
 #include "bench/peer.h"
 #include "common/mesh_flags.h"
 #include "common/nodes.h"
+#include "common/memory.h"
 #include "common/program.h"
 
 #include <math.h>
@@ -177,7 +178,7 @@ static void describe(const workload *work, result *figures)
 result measure(const options *chosen, const bench_case *spec, elstar_runtime *runtime, bool record)
 {
     result figures = {.spec = *spec, .bytes_moved = NAN};
-    const memory_mark mark = machine_mark_memory();
+    const memory_mark mark = memory_mark_now();
     const int64_t compilations = run_statistics(runtime).compilations;
     const double began = seconds_now();
     elstar_mesh *mesh = create_mesh(chosen, spec);
@@ -195,7 +196,7 @@ result measure(const options *chosen, const bench_case *spec, elstar_runtime *ru
     const bool with_cg = plan.most_iterations > 0;
     const contestant own = workload_contestant(&work);
     const double residual = with_cg ? own.iterate(own.state, BASE_ITERATIONS) : NAN;
-    figures.peak_host_bytes = machine_peak_since(mark);
+    figures.peak_host_bytes = memory_peak_since(mark);
 
     figures.checked = verify(&work, !chosen->mesh_path);
     time_against_peers(chosen, &work, plan, residual, &figures);

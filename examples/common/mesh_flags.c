@@ -70,7 +70,7 @@ bool mesh_flags_take(mesh_flags *chosen, flags *line)
     return true;
 }
 
-static void require_one_mesh(const mesh_flags *chosen)
+void mesh_flags_check(const mesh_flags *chosen)
 {
     const int dimension = chosen->box.dimension;
     if (!chosen->path && dimension == 0)
@@ -89,7 +89,7 @@ static void require_one_mesh(const mesh_flags *chosen)
 
 elstar_mesh *mesh_flags_load(const mesh_flags *chosen)
 {
-    require_one_mesh(chosen);
+    mesh_flags_check(chosen);
     progress("making the mesh");
     elstar_mesh *mesh = NULL;
     if (chosen->path) {

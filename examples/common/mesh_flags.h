@@ -22,7 +22,10 @@ extern const char mesh_flags_help[];
 /** Takes the current flag, if it is one of these. */
 bool mesh_flags_take(mesh_flags *chosen, flags *line);
 
-/** Ends the program if the flags do not name exactly one mesh, or if it cannot be read. */
+/** Ends the program unless the flags name exactly one mesh. */
+void mesh_flags_check(const mesh_flags *chosen);
+
+/** Checks the flags, and also ends the program if the mesh cannot be read. */
 elstar_mesh *mesh_flags_load(const mesh_flags *chosen);
 
 #endif

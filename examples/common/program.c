@@ -96,6 +96,17 @@ void require_writable(const char *path)
     free(probe);
 }
 
+FILE *open_to_continue(const char *path)
+{
+    struct stat status;
+    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+        return NULL;
+    FILE *stream = fopen(path, "r");
+    if (!stream)
+        fail("cannot read %s: %s", path, strerror(errno));
+    return stream;
+}
+
 double seconds_now(void)
 {
     struct timespec now;

@@ -3,6 +3,7 @@
 #define EXAMPLES_PROGRAM_H
 
 #include <elstar.h>
+#include <stdio.h>
 
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
 #define COUNT(array) ((int)(sizeof(array) / sizeof *(array)))
@@ -29,6 +30,9 @@ char *format_text(const char *format, ...) PRINTF_LIKE(1);
 
 /** Fails if `path`, which may be NULL, could not be written later. It changes no existing file. */
 void require_writable(const char *path);
+
+/** Opens what an earlier run wrote at `path`, for reading. NULL if it is no file with contents. */
+FILE *open_to_continue(const char *path);
 
 /** Since an arbitrary moment. */
 double seconds_now(void);

@@ -4,19 +4,29 @@
 
 #include "common/program.h"
 
-#include <assert.h>
 #include <stdlib.h>
 
-enum { MAX_EXPRESSIONS = 16 };
-
 ELSTAR_EMBED(geometry_header, "common/geometry.h");
+
+/* The context is an array of these. Each precision reads its own, as GPUs convert slowly. */
+typedef struct constant {
+    double wide;
+    float narrow, padding;
+} constant;
+
+static const char constant_reader[] =
+    "static inline elstar_scalar source_constant(const void *context, int slot)\n"
+    "{\n"
+    "    return ((const elstar_scalar *)context)[sizeof(elstar_scalar) == 8 ? 2 * slot\n"
+    "                                                                       : 4 * slot + 2];\n"
+    "}\n";
 
 struct source {
     FILE *stream;
     char *text;
     size_t length;
-    int expression_count;
-    double constants[MAX_EXPRESSIONS];
+    int constant_count;
+    constant *constants;
 };
 
 source *source_begin(int dimension)
@@ -25,7 +35,7 @@ source *source_begin(int dimension)
     code->stream = open_memstream(&code->text, &code->length);
     if (!code->stream)
         fail("out of memory");
-    fputs("#include <math.h>\n", code->stream);
+    fprintf(code->stream, "#include <math.h>\n%s", constant_reader);
     source_define(code, "DIMENSION", dimension);
     source_add_header(code, "common/geometry.h", geometry_header);
     return code;
@@ -36,21 +46,56 @@ void source_define(source *code, const char *name, int value)
     fprintf(code->stream, "#define %s %d\n", name, value);
 }
 
+/* Returns the slot of the first. */
+static int add_constants(source *code, int count, const double *values)
+{
+    const int first = code->constant_count;
+    code->constant_count += count;
+    constant *grown = realloc(code->constants, (size_t)code->constant_count * sizeof *grown);
+    if (!grown)
+        fail("out of memory");
+    code->constants = grown;
+    for (int i = 0; i < count; i++)
+        grown[first + i] = (constant){.wide = values[i], .narrow = (float)values[i]};
+    return first;
+}
+
+static void begin_function(source *code, const char *name, const char *more_parameters)
+{
+    fprintf(code->stream, "#line 1 \"%s\"\n", name);
+    fprintf(code->stream, "static inline elstar_scalar %s(const void *context%s)\n{\n", name,
+            more_parameters);
+}
+
+static void end_with_constant(source *code, double value)
+{
+    fprintf(code->stream, "    return source_constant(context, %d);\n}\n",
+            add_constants(code, 1, &value));
+}
+
 void source_add_expression(source *code, const char *name, const expression *formula)
 {
-    assert(code->expression_count < MAX_EXPRESSIONS);
-    const int slot = code->expression_count++;
-    fprintf(code->stream, "#line 1 \"%s\"\n", name);
-    fprintf(code->stream, "static inline elstar_scalar %s(const void *context, point at)\n{\n",
-            name);
+    begin_function(code, name, ", point at");
     if (expression_is_constant(formula)) {
         const double origin[EXPRESSION_VARIABLES] = {0};
-        code->constants[slot] = expression_evaluate(formula, origin);
-        fprintf(code->stream, "    return (elstar_scalar)((const double *)context)[%d];\n", slot);
+        end_with_constant(code, expression_evaluate(formula, origin));
     } else {
         expression_write(formula, code->stream);
+        fputs("}\n", code->stream);
     }
-    fputs("}\n", code->stream);
+}
+
+void source_add_number(source *code, const char *name, double value)
+{
+    begin_function(code, name, "");
+    end_with_constant(code, value);
+}
+
+void source_add_table(source *code, const char *name, int count, const double *values)
+{
+    begin_function(code, name, ", int index");
+    fprintf(code->stream, "    return source_constant(context, %d + index);\n}\n",
+            add_constants(code, count, values));
 }
 
 void source_add_header(source *code, const char *path, const char *text)
@@ -58,20 +103,32 @@ void source_add_header(source *code, const char *path, const char *text)
     fprintf(code->stream, "#line 1 \"%s\"\n%s", path, text);
 }
 
-elstar_operator *source_finish(source *code, elstar_runtime *runtime, const char *name)
+elstar_qfunction *source_qfunction(source *code, elstar_runtime *runtime, const char *name)
 {
-    if (fclose(code->stream) != 0)
+    if (fflush(code->stream) != 0 || ferror(code->stream))
         fail("out of memory");
     elstar_qfunction *qfunction = NULL;
     check(elstar_qfunction_create(runtime,
                                   ELSTAR_OPTIONS(elstar_qfunction_options, .name = name,
                                                  .source = code->text, .source_name = program_name),
                                   &qfunction));
-    if (code->expression_count > 0)
-        check(elstar_qfunction_set_context(qfunction, code->constants,
-                                           (size_t)code->expression_count * sizeof(double)));
+    check(elstar_qfunction_set_context(qfunction, code->constants,
+                                       (size_t)code->constant_count * sizeof(constant)));
+    return qfunction;
+}
+
+void source_destroy(source *code)
+{
+    fclose(code->stream);
     free(code->text);
+    free(code->constants);
     free(code);
+}
+
+elstar_operator *source_finish(source *code, elstar_runtime *runtime, const char *name)
+{
+    elstar_qfunction *qfunction = source_qfunction(code, runtime, name);
+    source_destroy(code);
     elstar_operator *op = NULL;
     check(elstar_operator_create(qfunction, &op));
     elstar_qfunction_destroy(qfunction);
