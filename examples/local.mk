@@ -50,3 +50,4 @@ examples_membrane_membrane_CFLAGS = $(SOURCE_CFLAGS)
 examples_membrane_membrane_LDADD = libelstar.la
 
 include examples/bench/local.mk
+include examples/euler/local.mk

@@ -166,6 +166,7 @@ static void example_finds_the_exact_sag(void **state)
 int main(void)
 {
     TEST_WITH(help_and_version_succeed, "elstar-poisson");
+    TEST_WITH(help_and_version_succeed, "elstar-euler");
     TEST_WITH(help_and_version_succeed, "elstar-info");
     TEST(wrong_flags_give_status_2);
     TEST(json_has_every_key);

@@ -21,6 +21,22 @@ tests_examples_command_line_CFLAGS = $(TEST_CFLAGS)
 tests_examples_command_line_LDADD = $(PROGRAM_TEST_LIBS)
 tests_examples_command_line_LDFLAGS = $(TEST_LINKING)
 
+check_PROGRAMS += tests/examples/euler_fluxes
+TESTS += tests/examples/euler_fluxes
+tests_examples_euler_fluxes_SOURCES = tests/examples/euler_fluxes.c
+tests_examples_euler_fluxes_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples
+tests_examples_euler_fluxes_CFLAGS = $(TEST_CFLAGS)
+tests_examples_euler_fluxes_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_euler_fluxes_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/euler_reference
+TESTS += tests/examples/euler_reference
+tests_examples_euler_reference_SOURCES = tests/examples/euler_reference.c
+tests_examples_euler_reference_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_euler_reference_CFLAGS = $(TEST_CFLAGS)
+tests_examples_euler_reference_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_euler_reference_LDFLAGS = $(TEST_LINKING)
+
 check_PROGRAMS += tests/examples/expressions
 TESTS += tests/examples/expressions
 tests_examples_expressions_SOURCES = tests/examples/expressions.c

@@ -54,6 +54,27 @@ void assert_refused(outcome finished, int status, const char *words)
     assert_contains(finished.errors, words);
 }
 
+const char *shared_mesh(const char *name)
+{
+    const char *shared = getenv("ELSTAR_SHARED");
+    const char *path =
+        test_format("%s/meshes/%s", shared ? shared : test_source_path("../shared"), name);
+    if (access(path, R_OK) != 0)
+        test_skip("the mesh is not there; set ELSTAR_SHARED");
+    return path;
+}
+
+const char *devices_flag(const char *devices)
+{
+    /* Another process asks, so that this one holds no GPU and no cores. */
+    static double cuda_workers = -1;
+    if (strstr(devices, "cuda") && cuda_workers < 0)
+        cuda_workers = json_number(json_of(run("elstar-info", "--json")), "workers.cuda");
+    if (strstr(devices, "cuda") && cuda_workers == 0)
+        test_skip("there is no GPU, or this build has no CUDA");
+    return test_format("--devices %s", devices);
+}
+
 const char *write_two_squares(int gap)
 {
     const int lower = gap ? 5 : 2;

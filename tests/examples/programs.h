@@ -27,6 +27,14 @@ double json_number(const json *object, const char *path);
 const char *json_string(const json *object, const char *path);
 
 #define poisson(...) json_of(run("elstar-poisson", "--json " __VA_ARGS__))
+#define euler(...) json_of(run("elstar-euler", "--json " __VA_ARGS__))
+
+/* The flag for "cpu" or "cuda". It skips the case if there is no such device. */
+const char *devices_flag(const char *devices);
+
+/* The path of a mesh from another project, under $ELSTAR_SHARED/meshes, or else under
+ * ../shared/meshes beside the source tree. It skips the case if that is not there. */
+const char *shared_mesh(const char *name);
 
 /* The program ended with this status, printed no results, and has these words in its message. */
 void assert_refused(outcome finished, int status, const char *words);

@@ -1,9 +1,5 @@
-/* elstar-poisson on meshes from other projects, which are not part of Elstar. They are looked for
- * in $ELSTAR_SHARED/meshes, or else in ../shared/meshes beside the source tree. */
+/* elstar-poisson on meshes from other projects, which are not part of Elstar. */
 #include "examples/programs.h"
-
-#include <stdlib.h>
-#include <unistd.h>
 
 typedef struct known_mesh {
     const char *name;
@@ -29,21 +25,11 @@ static const known_mesh meshes[] = {
     {"awkward/z_offset_41.msh", 1},
 };
 
-static const char *find_mesh(const char *name)
-{
-    const char *shared = getenv("ELSTAR_SHARED");
-    const char *path =
-        test_format("%s/meshes/%s", shared ? shared : test_source_path("../shared"), name);
-    if (access(path, R_OK) != 0)
-        test_skip("the mesh is not there; set ELSTAR_SHARED");
-    return path;
-}
-
 static void measure_and_linear_solution_are_exact(void **state)
 {
     const known_mesh *mesh = *state;
     const char *flags = test_format("--mesh '%s' --no-periodic --source 0 --exact 1+x+2*y+3*z",
-                                    find_mesh(mesh->name));
+                                    shared_mesh(mesh->name));
     const json *result = poisson("%s --dirichlet 1+x+2*y+3*z --tolerance 1e-12", flags);
     /* With zero on the boundary, the error is the solution's norm. */
     const double norm = json_number(poisson("%s", flags), "l2_error");
@@ -59,7 +45,7 @@ static void periodic_section_counts(void **state)
 {
     (void)state;
     const json *result = poisson("--mesh '%s' --source '4*pi^2*sin(2*pi*x)' --exact 'sin(2*pi*x)'",
-                                 find_mesh("public/mfem_periodic-square.msh"));
+                                 shared_mesh("public/mfem_periodic-square.msh"));
     assert_near(json_number(result, "dofs"), 16 * 16, 0);
     assert_near(json_number(result, "l2_error"), 0, 1e-3);
 }

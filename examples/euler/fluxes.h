@@ -1,0 +1,164 @@
+/* Fluxes of the Euler equations along a direction n of any length. Before it come names.h and
+ * gas.h. */
+#ifndef EULER_FLUXES_H
+#define EULER_FLUXES_H
+
+typedef struct fraction {
+    real numerator, denominator;
+} fraction;
+
+/* The logarithmic mean (b - a) / d, with d = log(b / a), left as a fraction so that a flux can do
+ * all its divisions in one. For small d it is (a + b) / (d coth(d / 2)), by a series whose next
+ * term, d^8 / 604800, is below the rounding error. */
+static inline fraction logarithmic_mean(real a, real b, real d)
+{
+    const real square = d * d;
+    const real series =
+        2 + square * (REAL(1.0 / 6) + square * (REAL(-1.0 / 360) + square * REAL(1.0 / 15120)));
+    const bool close = square < REAL(IS_SINGLE ? 0.4 : 3e-3);
+    const fraction mean = {b + (close ? a : -a), close ? series : d};
+    return mean;
+}
+
+/* Sets the mass flux, and the momentum flux `mass` {v} + `pressure` n. */
+static inline conserved transport(const gas *left, const gas *right, const real *n, real mass,
+                                  real pressure)
+{
+    conserved flux;
+    flux.mass = mass;
+    for (int axis = 0; axis < DIMENSION; axis++)
+        flux.momentum[axis] = mass / 2 * (left->v[axis] + right->v[axis]) + pressure * n[axis];
+    flux.energy = 0;
+    return flux;
+}
+
+static inline conserved ranocha(gas_law law, const gas *left, const gas *right, const real *n)
+{
+    const real vn_left = dot(left->v, n), vn_right = dot(right->v, n);
+    const fraction rho = logarithmic_mean(left->rho, right->rho, right->log_rho - left->log_rho);
+    /* Of ρ/p, times both pressures. */
+    const fraction beta = logarithmic_mean(left->rho * right->p, right->rho * left->p,
+                                           right->log_beta - left->log_beta);
+    const real inverse = 1 / (rho.denominator * beta.numerator);
+    const real density = rho.numerator * (beta.numerator * inverse);
+    const real temperature = left->p * (rho.denominator * inverse) * (right->p * beta.denominator);
+
+    conserved flux =
+        transport(left, right, n, density * (vn_left + vn_right) / 2, (left->p + right->p) / 2);
+    flux.energy = flux.mass * (dot(left->v, right->v) / 2 + law.heat_capacity * temperature) +
+                  (left->p * vn_right + right->p * vn_left) / 2;
+    return flux;
+}
+
+static inline conserved shima(gas_law law, const gas *left, const gas *right, const real *n)
+{
+    const real vn_left = dot(left->v, n), vn_right = dot(right->v, n);
+    const real vn = (vn_left + vn_right) / 2, p = (left->p + right->p) / 2;
+    conserved flux = transport(left, right, n, (left->rho + right->rho) / 2 * vn, p);
+    flux.energy =
+        (flux.mass * dot(left->v, right->v) + left->p * vn_right + right->p * vn_left) / 2 +
+        law.heat_capacity * p * vn;
+    return flux;
+}
+
+static inline conserved kennedy_gruber(const gas *left, const gas *right, const real *n)
+{
+    const real vn = (dot(left->v, n) + dot(right->v, n)) / 2, p = (left->p + right->p) / 2;
+    conserved flux = transport(left, right, n, (left->rho + right->rho) / 2 * vn, p);
+    flux.energy = flux.mass / 2 * (left->specific_energy + right->specific_energy) + p * vn;
+    return flux;
+}
+
+/* With ρ/p, which is twice Chandrashekar's β. In the energy, |{v}|² - {v·v}/2 is v_L·v_R / 2. */
+static inline conserved chandrashekar(gas_law law, const gas *left, const gas *right, const real *n)
+{
+    const real vn = (dot(left->v, n) + dot(right->v, n)) / 2, beta_sum = left->beta + right->beta;
+    const fraction rho = logarithmic_mean(left->rho, right->rho, right->log_rho - left->log_rho);
+    const fraction beta =
+        logarithmic_mean(left->beta, right->beta, right->log_beta - left->log_beta);
+    const real both = rho.denominator * beta.numerator, inverse = 1 / (both * beta_sum);
+    const real density = rho.numerator * (beta.numerator * (beta_sum * inverse));
+    const real temperature = beta.denominator * (rho.denominator * (beta_sum * inverse));
+    const real p = (left->rho + right->rho) * (both * inverse);
+
+    conserved flux = transport(left, right, n, density * vn, p);
+    flux.energy =
+        flux.mass * (dot(left->v, right->v) / 2 + law.heat_capacity * temperature) + p * vn;
+    return flux;
+}
+
+/* share f(u_left)·n + (1 - share) f(u_right)·n - damping (u_right - u_left) */
+static inline conserved blend(const gas *left, const gas *right, const real *n, real share,
+                              real damping)
+{
+    const real vn_left = share * dot(left->v, n), vn_right = (1 - share) * dot(right->v, n);
+    const real speed_left = vn_left + damping, speed_right = vn_right - damping;
+    const real mass_left = left->rho * speed_left, mass_right = right->rho * speed_right;
+    const real p = share * left->p + (1 - share) * right->p;
+    conserved flux;
+    flux.mass = mass_left + mass_right;
+    for (int axis = 0; axis < DIMENSION; axis++)
+        flux.momentum[axis] = mass_left * left->v[axis] + mass_right * right->v[axis] + p * n[axis];
+    flux.energy = left->energy * speed_left + right->energy * speed_right + left->p * vn_left +
+                  right->p * vn_right;
+    return flux;
+}
+
+static inline conserved local_lax_friedrichs(gas_law law, const gas *left, const gas *right,
+                                             const real *n)
+{
+    const real flow = larger(MATH(fabs, dot(left->v, n)), MATH(fabs, dot(right->v, n)));
+    const bool left_hotter = left->p * right->rho > right->p * left->rho;
+    const real p = left_hotter ? left->p : right->p, rho = left_hotter ? left->rho : right->rho;
+    const real sound = MATH(sqrt, law.gamma * p / rho * dot(n, n));
+    return blend(left, right, n, REAL(0.5), (flow + sound) / 2);
+}
+
+/* With Davis's wave speeds. Cut off at 0, they also give the two supersonic cases. */
+static inline conserved harten_lax_van_leer(gas_law law, const gas *left, const gas *right,
+                                            const real *n)
+{
+    const real vn_left = dot(left->v, n), vn_right = dot(right->v, n);
+    const real c_left = MATH(sqrt, squared_sound_speed(law, left) * dot(n, n));
+    const real c_right = MATH(sqrt, squared_sound_speed(law, right) * dot(n, n));
+    const real slowest = smaller(smaller(vn_left - c_left, vn_right - c_right), 0);
+    const real fastest = larger(larger(vn_left + c_left, vn_right + c_right), 0);
+    const real share = fastest / (fastest - slowest);
+    return blend(left, right, n, share, -slowest * share);
+}
+
+/* In a kernel `name` is a constant, and only its flux is left. */
+static inline conserved two_point_flux(int name, gas_law law, const gas *left, const gas *right,
+                                       const real *n)
+{
+    switch (name) {
+    case FLUX_RANOCHA:
+        return ranocha(law, left, right, n);
+    case FLUX_SHIMA:
+        return shima(law, left, right, n);
+    case FLUX_KENNEDY_GRUBER:
+        return kennedy_gruber(left, right, n);
+    case FLUX_CHANDRASHEKAR:
+        return chandrashekar(law, left, right, n);
+    case FLUX_LLF:
+        return local_lax_friedrichs(law, left, right, n);
+    case FLUX_HLL:
+        return harten_lax_van_leer(law, left, right, n);
+    default:
+        return blend(left, right, n, REAL(0.5), 0);
+    }
+}
+
+/* Between a state and its mirror image, for an outward n: behind a shock if the gas runs into the
+ * wall, and else behind a rarefaction, which ends in a vacuum at a Mach number of 2 / (γ - 1). */
+static inline real wall_pressure(gas_law law, const gas *q, const real *n)
+{
+    const real mach = dot(q->v, n) / MATH(sqrt, squared_sound_speed(law, q) * dot(n, n));
+    const real piston = (law.gamma + 1) / 4 * mach;
+    const real shock = 1 + law.gamma * mach * (piston + MATH(sqrt, 1 + piston * piston));
+    const real sound_ratio = 1 + (law.gamma - 1) / 2 * mach;
+    const real fan = power(sound_ratio > 0 ? sound_ratio : 1, 2 * law.gamma * law.heat_capacity);
+    return q->p * (mach > 0 ? shock : sound_ratio > 0 ? fan : 0);
+}
+
+#endif

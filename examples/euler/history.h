@@ -1,0 +1,22 @@
+/* The CSV file of --history: the integrals at each step. */
+#ifndef EULER_HISTORY_H
+#define EULER_HISTORY_H
+
+#include "euler/integrals.h"
+
+#include <stdio.h>
+
+typedef struct history {
+    const char *path;
+    FILE *stream;      /**< NULL without --history */
+    int64_t last_step; /**< that has a row, or -1 */
+} history;
+
+/** After a restart, it keeps the rows up to the model's step. */
+history history_open(const model *flow);
+void history_close(history *rows);
+
+/** Adds the row of the model's step, unless it is there. */
+void history_write(history *rows, integrator *sums);
+
+#endif

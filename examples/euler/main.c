@@ -1,0 +1,144 @@
+/* elstar-euler: solves the compressible Euler equations by a split-form DG method. */
+#include "common/memory.h"
+#include "common/program.h"
+#include "euler/errors.h"
+#include "euler/march.h"
+
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+
+const char program_name[] = "elstar-euler";
+
+enum { STAGES_PER_STEP = 5 };
+
+typedef struct findings {
+    march_result steps;
+    double measure, conservation_error, entropy_rate;
+    bool compared;
+    errors errors;
+    uint64_t checksum;
+    double setup_seconds, peak_bytes;
+} findings;
+
+static void restart(model *flow)
+{
+    const problem *posed = flow->posed;
+    progress("reading the checkpoint");
+    check(elstar_dg_read_checkpoint(flow->dg, posed->restart_path, flow->method, flow->u,
+                                    &flow->clock));
+    if (flow->clock.time > posed->final_time)
+        fail("%s is at t = %.15g, after the final time of %.15g; give a later --final-time",
+             posed->restart_path, flow->clock.time, posed->final_time);
+}
+
+static integrals integrate_once(integrator *sums)
+{
+    const integrals found = integrator_integrate(sums);
+    integrator_shrink(sums);
+    return found;
+}
+
+static findings solve(model *flow)
+{
+    const problem *posed = flow->posed;
+    integrator sums = integrator_create(flow);
+    /* Conservation counts from t = 0, unless only the checkpoint tells of the state. */
+    if (posed->state == STATE_NONE)
+        restart(flow);
+    const integrals before = integrate_once(&sums);
+    if (posed->state != STATE_NONE && posed->restart_path)
+        restart(flow);
+
+    findings found = {.steps = march(flow, &sums), .measure = sums.measure};
+    progress("integrating the solution");
+    const integrals after = integrate_once(&sums);
+    for (int k = 0; k < flow->info.variables; k++) {
+        const double change = fabs(after.values[k] - before.values[k]) / sums.measure;
+        if (change > found.conservation_error || isnan(change))
+            found.conservation_error = change;
+    }
+    found.entropy_rate = integrator_entropy_rate(&sums) / sums.measure;
+    integrator_destroy(&sums);
+
+    double *u = model_read_vector(flow, flow->u, flow->info.variables);
+    found.checksum = run_checksum(flow->info.length, u);
+    found.compared = posed->state != STATE_NONE && !posed->no_errors;
+    if (found.compared)
+        found.errors = errors_measure(flow, u);
+    free(u);
+    return found;
+}
+
+static void report_variables(report *out, const char *key, const model *flow, const double *values)
+{
+    report_begin_array(out, key);
+    for (int k = 0; k < flow->info.variables; k++)
+        report_real(out, NULL, values[k], 6);
+    report_end(out);
+}
+
+static void print_report(const model *flow, const findings *found)
+{
+    const problem *posed = flow->posed;
+    elstar_partition_info partition = {.size = sizeof partition};
+    check(elstar_partition_describe(flow->info.cells, &partition));
+    char *checksum = format_text("%016" PRIx64, found->checksum);
+    const double nodes = (double)flow->node_count;
+    const double stages = STAGES_PER_STEP * (double)found->steps.steps;
+
+    report out = report_begin(posed->run.json);
+    if (posed->mesh.path)
+        report_text(&out, "mesh", posed->mesh.path);
+    report_integer(&out, "dimension", flow->info.dimension);
+    report_integer(&out, "cells", flow->info.cell_count);
+    report_integer(&out, "degree", flow->info.degree);
+    report_integer(&out, "nodes", flow->node_count);
+    report_integer(&out, "dofs", flow->info.length);
+    report_real(&out, "measure", found->measure, 14);
+    report_text(&out, "volume_flux", flux_names[posed->volume_flux]);
+    report_text(&out, "surface_flux", flux_names[posed->surface_flux]);
+    report_integer(&out, "steps", flow->clock.steps);
+    report_real(&out, "time", flow->clock.time, 12);
+    if (found->compared) {
+        report_variables(&out, "l1", flow, found->errors.l1);
+        report_variables(&out, "l2", flow, found->errors.l2);
+        report_variables(&out, "linf", flow, found->errors.linf);
+    }
+    report_real(&out, "conservation_error", found->conservation_error, 3);
+    report_real(&out, "entropy_rate", found->entropy_rate, 6);
+    report_text(&out, "checksum", checksum);
+    report_integer(&out, "batches", partition.batch_count);
+    report_text(&out, "graph", "fused");
+    run_report(&posed->run, flow->runtime, &out);
+    report_integer(&out, "bytes_moved", found->steps.bytes_moved);
+    report_real(&out, "peak_bytes_per_node", found->peak_bytes / nodes, 4);
+    report_real(&out, "setup_seconds", found->setup_seconds, 3);
+    report_real(&out, "solve_seconds", found->steps.seconds, 3);
+    report_real(&out, "ns_per_node",
+                stages > 0 ? 1e9 * found->steps.seconds / (stages * nodes) : NAN, 4);
+    report_end(&out);
+    free(checksum);
+}
+
+int main(int argc, char **argv)
+{
+    problem posed = problem_from_flags(argc, argv);
+    const double began = seconds_now();
+    require_writable(posed.output_path);
+    require_writable(posed.history_path);
+    require_writable(posed.checkpoint_path);
+    elstar_runtime *runtime = run_start(&posed.run);
+    const memory_mark mark = memory_mark_now();
+    model flow = model_create(&posed, runtime);
+
+    findings found = solve(&flow);
+    found.setup_seconds = found.steps.began - began;
+    found.peak_bytes = memory_peak_since(mark);
+    print_report(&flow, &found);
+
+    model_destroy(&flow);
+    elstar_runtime_destroy(runtime);
+    problem_destroy(&posed);
+    return finish_output();
+}

@@ -1,0 +1,16 @@
+/* Advances the flow to its end, and writes files on the way. */
+#ifndef EULER_MARCH_H
+#define EULER_MARCH_H
+
+#include "euler/integrals.h"
+
+/** Of this run's time steps alone, without compilation or output. */
+typedef struct march_result {
+    int64_t steps, bytes_moved;
+    double began, seconds;
+} march_result;
+
+/** Ends the program if the state becomes unphysical. */
+march_result march(model *flow, integrator *sums);
+
+#endif

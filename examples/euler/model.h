@@ -1,0 +1,29 @@
+/* The problem on the nodes of a mesh, with its state. */
+#ifndef EULER_MODEL_H
+#define EULER_MODEL_H
+
+#include "euler/physics.h"
+
+typedef struct model {
+    const problem *posed;
+    elstar_runtime *runtime;
+    elstar_dg *dg;
+    elstar_dg_info info;
+    int64_t node_count;
+    field_qfunctions fields;
+    char *method; /**< for checkpoints */
+    elstar_vector *u;
+    elstar_clock clock;
+} model;
+
+/** Its state is the given one at t = 0, if there is one. */
+model model_create(const problem *posed, elstar_runtime *runtime);
+void model_destroy(model *flow);
+
+/** An element vector of zeros on the model's nodes. */
+elstar_vector *model_create_vector(const model *flow, int components);
+
+/** Such a vector's values as [cell][component][node], for free(). */
+double *model_read_vector(const model *flow, elstar_vector *vector, int components);
+
+#endif

@@ -1,0 +1,133 @@
+/* The files of --output, for ParaView: one state, or a series of them listed in a .pvd file. */
+#include "euler/output.h"
+
+#include "common/program.h"
+
+#include <errno.h>
+#include <inttypes.h>
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+
+static const char list_begin[] = "<VTKFile type=\"Collection\" version=\"0.1\">\n";
+static const char entry_begin[] = "    <DataSet timestep=\"";
+
+struct series {
+    const model *flow;
+    const char *path;
+    FILE *entries; /* collects `text`: a line of XML for each frame */
+    char *text;
+    size_t length;
+    double last_time;
+};
+
+void output_write_state(const model *flow, const char *path)
+{
+    const int dimension = flow->info.dimension;
+    elstar_vector *primitives = model_create_vector(flow, dimension + 1);
+    check(elstar_qfunction_apply(flow->fields.primitives, 1, &flow->u, 1, &primitives));
+    const elstar_dg_output_field *const fields[] = {
+        ELSTAR_OPTIONS(elstar_dg_output_field, .name = "density", .vector = flow->u),
+        ELSTAR_OPTIONS(elstar_dg_output_field, .name = "velocity", .vector = primitives,
+                       .components = dimension),
+        ELSTAR_OPTIONS(elstar_dg_output_field, .name = "pressure", .vector = primitives,
+                       .first_component = dimension)};
+    check(elstar_dg_write_vtu(flow->dg, path, 3, fields));
+    elstar_vector_destroy(primitives);
+}
+
+static void keep_entries(series *frames, FILE *old)
+{
+    char *line = NULL;
+    size_t capacity = 0;
+    bool known = false, foreign = false;
+    while (getline(&line, &capacity, old) > 0) {
+        known |= strcmp(line, list_begin) == 0;
+        if (strncmp(line, entry_begin, strlen(entry_begin)) != 0) {
+            foreign |= strstr(line, "<DataSet") != NULL;
+            continue;
+        }
+        const double time = strtod(line + strlen(entry_begin), NULL);
+        if (time <= frames->flow->clock.time) {
+            fputs(line, frames->entries);
+            frames->last_time = time;
+        }
+    }
+    free(line);
+    if (!known || foreign || ferror(old))
+        fail("cannot continue %s: it is not as this program writes it; remove it, or name another "
+             "file",
+             frames->path);
+}
+
+series *series_open(const model *flow)
+{
+    series *frames = allocate(1, sizeof *frames);
+    *frames = (series){.flow = flow, .path = flow->posed->output_path, .last_time = -INFINITY};
+    frames->entries = open_memstream(&frames->text, &frames->length);
+    if (!frames->entries)
+        fail("out of memory");
+    FILE *old = flow->posed->restart_path ? open_to_continue(frames->path) : NULL;
+    if (old) {
+        keep_entries(frames, old);
+        fclose(old);
+    }
+    return frames;
+}
+
+void series_close(series *frames)
+{
+    if (!frames)
+        return;
+    fclose(frames->entries);
+    free(frames->text);
+    free(frames);
+}
+
+/* Frames are named by their step, so that a restart cannot overwrite an earlier one. */
+static void add_frame(series *frames)
+{
+    const elstar_clock *clock = &frames->flow->clock;
+    char *path = format_text("%.*s_%06" PRId64 ".vtu", (int)(strlen(frames->path) - strlen(".pvd")),
+                             frames->path, clock->steps);
+    output_write_state(frames->flow, path);
+    fprintf(frames->entries, "%s%.17g\" file=\"", entry_begin, clock->time);
+    const char *folder_end = strrchr(path, '/');
+    for (const char *at = folder_end ? folder_end + 1 : path; *at; at++) {
+        if (strchr("&<>\"'", *at))
+            fprintf(frames->entries, "&#%d;", *at);
+        else
+            fputc(*at, frames->entries);
+    }
+    fputs("\"/>\n", frames->entries);
+    frames->last_time = clock->time;
+    free(path);
+}
+
+/* Beside its place first, so that ParaView never finds half a list. */
+static void write_list(series *frames)
+{
+    if (fflush(frames->entries) != 0 || ferror(frames->entries))
+        fail("out of memory");
+    char *partial = format_text("%s.part", frames->path);
+    FILE *stream = fopen(partial, "w");
+    if (!stream ||
+        fprintf(stream,
+                "<?xml version=\"1.0\"?>\n%s  <Collection>\n%s  </Collection>\n</VTKFile>\n",
+                list_begin, frames->text) < 0 ||
+        fflush(stream) != 0 || (fsync(fileno(stream)) != 0 && errno != EINVAL) ||
+        fclose(stream) != 0 || rename(partial, frames->path) != 0) {
+        const int cause = errno;
+        unlink(partial);
+        fail("cannot write %s: %s", frames->path, strerror(cause));
+    }
+    free(partial);
+}
+
+void series_write(series *frames)
+{
+    if (frames->last_time != frames->flow->clock.time)
+        add_frame(frames);
+    write_list(frames);
+}

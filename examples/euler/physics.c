@@ -1,0 +1,195 @@
+/* Turns the problem into qfunctions, and evaluates its state on the host. */
+#include "euler/physics.h"
+
+#include "common/program.h"
+#include "common/source.h"
+
+#include <float.h>
+#include <math.h>
+#include <stdlib.h>
+
+#define DIMENSION 3
+#include "common/geometry.h"
+#include "euler/gas.h"
+#include "euler/states.h"
+
+ELSTAR_EMBED(names_header, "euler/names.h");
+ELSTAR_EMBED(gas_header, "euler/gas.h");
+ELSTAR_EMBED(states_header, "euler/states.h");
+ELSTAR_EMBED(given_header, "euler/given.h");
+ELSTAR_EMBED(fluxes_header, "euler/fluxes.h");
+ELSTAR_EMBED(law_header, "euler/law_qfunctions.h");
+ELSTAR_EMBED(field_header, "euler/field_qfunctions.h");
+
+/* By bisection: the gas has one velocity behind the rarefaction and behind the shock. */
+static double find_sod_pressure(gas_law law)
+{
+    double low = SOD_RIGHT_PRESSURE, high = 1;
+    for (int i = 0; i < DBL_MANT_DIG; i++) {
+        const double p = (low + high) / 2;
+        const double behind_shock = (p - SOD_RIGHT_PRESSURE) / sod_shock_mass_flux(law, p);
+        if (sod_rarefaction_velocity(law, p) > behind_shock)
+            low = p;
+        else
+            high = p;
+    }
+    return low;
+}
+
+static setting setting_of(const problem *posed, int dimension)
+{
+    const elstar_box_options *box = &posed->mesh.box;
+    const gas_law law = {posed->gamma, 1 / (posed->gamma - 1)};
+    return (setting){.law = law,
+                     .dimension = dimension,
+                     .period_x = box->periodic[0] ? box->upper[0] - box->lower[0] : 0,
+                     .period_y = box->periodic[1] ? box->upper[1] - box->lower[1] : 0,
+                     .sod_pressure = posed->state == STATE_SOD ? find_sod_pressure(law) : 0};
+}
+
+/* A source that is not `with_state` is the same for all states, so they share its kernels. */
+static source *begin(const problem *posed, int dimension, bool with_state)
+{
+    static const char *const primitives[MAX_VARIABLES] = {"given_density", "given_vx", "given_vy",
+                                                          "given_vz", "given_pressure"};
+    const setting given = setting_of(posed, dimension);
+    const state_name state = with_state ? posed->state : STATE_NONE;
+    source *code = source_begin(dimension);
+    source_define(code, "STATE", (int)state);
+    source_add_number(code, "given_gamma", given.law.gamma);
+    source_add_number(code, "given_heat_capacity", given.law.heat_capacity);
+    source_add_number(code, "given_period_x", given.period_x);
+    source_add_number(code, "given_period_y", given.period_y);
+    source_add_number(code, "given_sod_pressure", given.sod_pressure);
+    expression *unused = expression_parse("--initial", "0");
+    for (int k = 0; k < MAX_VARIABLES; k++)
+        source_add_expression(code, primitives[k],
+                              state == STATE_EXPRESSIONS ? posed->initial[k] : unused);
+    expression_destroy(unused);
+    source_add_header(code, "euler/names.h", names_header);
+    source_add_header(code, "euler/gas.h", gas_header);
+    source_add_header(code, "euler/states.h", states_header);
+    source_add_header(code, "euler/given.h", given_header);
+    return code;
+}
+
+static bool uses(const problem *posed, flux_name flux)
+{
+    return posed->volume_flux == flux || posed->surface_flux == flux;
+}
+
+/* Returns the number of values that `prepare` keeps. */
+static int define_fluxes(source *code, const problem *posed, int dimension)
+{
+    const bool beta = uses(posed, FLUX_CHANDRASHEKAR);
+    const bool logarithms = beta || uses(posed, FLUX_RANOCHA);
+    const bool energy = uses(posed, FLUX_KENNEDY_GRUBER) || posed->volume_flux == FLUX_CENTRAL;
+    source_define(code, "VOLUME_FLUX", (int)posed->volume_flux);
+    source_define(code, "SURFACE_FLUX", (int)posed->surface_flux);
+    source_define(code, "KEEPS_LOGARITHMS", logarithms);
+    source_define(code, "KEEPS_BETA", beta);
+    source_define(code, "KEEPS_ENERGY", energy);
+    return dimension + 2 + 2 * logarithms + beta + energy;
+}
+
+/* The kind of each group, after that of the sides in none. */
+static void add_boundary_kinds(source *code, const problem *posed)
+{
+    double *kinds = allocate(posed->group_count + 1, sizeof *kinds);
+    kinds[0] = posed->other_kind;
+    for (int i = 0; i < posed->group_count; i++)
+        kinds[i + 1] = posed->group_kinds[i];
+    source_add_table(code, "given_boundary", posed->group_count + 1, kinds);
+    free(kinds);
+}
+
+elstar_law physics_create_law(const problem *posed, elstar_runtime *runtime,
+                              const elstar_mesh_info *mesh)
+{
+    static const char *const positive_names[] = {"density", "pressure"};
+    source *code = begin(posed, mesh->dimension, problem_has_boundary(posed, BOUNDARY_STATE));
+    elstar_law law = {.size = sizeof law,
+                      .variables = mesh->dimension + 2,
+                      .prepared = define_fluxes(code, posed, mesh->dimension),
+                      .positive_count = COUNT(positive_names),
+                      .positive_names = positive_names};
+    add_boundary_kinds(code, posed);
+    source_add_header(code, "euler/fluxes.h", fluxes_header);
+    source_add_header(code, "euler/law_qfunctions.h", law_header);
+
+    law.prepare = source_qfunction(code, runtime, "prepare");
+    law.volume_flux = source_qfunction(code, runtime, "volume_flux");
+    law.surface_flux = source_qfunction(code, runtime, "surface_flux");
+    law.wave_speed = source_qfunction(code, runtime, "wave_speed");
+    law.positive = source_qfunction(code, runtime, "positive");
+    if (mesh->boundary_side_count > 0)
+        law.boundary_flux = source_qfunction(code, runtime, "boundary_flux");
+    if (posed->state == STATE_MANUFACTURED)
+        law.source = source_qfunction(code, runtime, "source");
+    if (posed->shock_capturing)
+        law.sensor = source_qfunction(code, runtime, "sensor");
+    source_destroy(code);
+    return law;
+}
+
+void physics_destroy_law(elstar_law *law)
+{
+    elstar_qfunction_destroy(law->prepare);
+    elstar_qfunction_destroy(law->volume_flux);
+    elstar_qfunction_destroy(law->surface_flux);
+    elstar_qfunction_destroy(law->wave_speed);
+    elstar_qfunction_destroy(law->positive);
+    elstar_qfunction_destroy(law->boundary_flux);
+    elstar_qfunction_destroy(law->source);
+    elstar_qfunction_destroy(law->sensor);
+}
+
+static elstar_qfunction *field_qfunction(source *code, elstar_runtime *runtime, const char *name)
+{
+    source_add_header(code, "euler/field_qfunctions.h", field_header);
+    elstar_qfunction *qfunction = source_qfunction(code, runtime, name);
+    source_destroy(code);
+    return qfunction;
+}
+
+field_qfunctions physics_create_fields(const problem *posed, elstar_runtime *runtime, int dimension)
+{
+    return (field_qfunctions){
+        .initial_state = field_qfunction(begin(posed, dimension, true), runtime, "initial_state"),
+        .primitives = field_qfunction(begin(posed, dimension, false), runtime, "primitives"),
+        .integrands = field_qfunction(begin(posed, dimension, false), runtime, "integrands"),
+        .entropy_rate = field_qfunction(begin(posed, dimension, false), runtime, "entropy_rate")};
+}
+
+void physics_destroy_fields(field_qfunctions *fields)
+{
+    elstar_qfunction_destroy(fields->initial_state);
+    elstar_qfunction_destroy(fields->primitives);
+    elstar_qfunction_destroy(fields->integrands);
+    elstar_qfunction_destroy(fields->entropy_rate);
+}
+
+static conserved evaluate_expressions(const problem *posed, gas_law law, point at)
+{
+    const double variables[EXPRESSION_VARIABLES] = {at.x, at.y, at.z, at.t};
+    double q[MAX_VARIABLES];
+    for (int k = 0; k < MAX_VARIABLES; k++)
+        q[k] = expression_evaluate(posed->initial[k], variables);
+    return from_primitive(law, q[0], q[1], q[2], q[3], q[4]);
+}
+
+void physics_evaluate_state(const problem *posed, int dimension, double time, int count,
+                            const double *x, double *u)
+{
+    const setting given = setting_of(posed, dimension);
+    for (int i = 0; i < count; i++) {
+        const point at = {x[i], x[i + count], dimension == 3 ? x[i + 2 * count] : 0, time};
+        const conserved state = posed->state == STATE_EXPRESSIONS
+                                    ? evaluate_expressions(posed, given.law, at)
+                                    : named_state((int)posed->state, given, at);
+        u[i] = state.mass;
+        for (int axis = 0; axis < dimension && axis < DIMENSION; axis++)
+            u[i + count * (1 + axis)] = state.momentum[axis];
+        u[i + count * (1 + dimension)] = state.energy;
+    }
+}
