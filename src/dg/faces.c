@@ -31,27 +31,40 @@ static mesh_index side_entity(const elstar_mesh *mesh, int64_t side)
     return mesh->topology->entities[topology_side_place(mesh->topology, side)];
 }
 
-static const double *corner_point(const elstar_mesh *mesh, int64_t side, int corner)
+struct point {
+    double x[3];
+};
+
+/* Where the caller's map puts it. */
+static struct point corner_point(const elstar_mesh *mesh, const elstar_dg_options *given,
+                                 int64_t side, int corner)
 {
     const int64_t node =
         mesh_corner(mesh, side_cell(side), cell_side_node(2, side_number(side), corner));
-    return &mesh->coordinates[node * mesh->dimension];
+    struct point point = {{0}};
+    for (int axis = 0; axis < mesh->dimension; axis++)
+        point.x[axis] = mesh->coordinates[node * mesh->dimension + axis];
+    if (given->map)
+        given->map(given->data, point.x);
+    return point;
 }
 
 /* A neighbour's state is taken as it is, so its vectors would point the wrong way after a turn. */
-static elstar_status check_translation(const elstar_mesh *mesh, const mesh_link *link)
+static elstar_status check_translation(const elstar_mesh *mesh, const elstar_dg_options *given,
+                                       const mesh_link *link)
 {
-    const double *origin = corner_point(mesh, link->sides[0], 0);
-    const double *image_origin =
-        corner_point(mesh, link->sides[1], orientation_apply(link->orientation, 2, 0));
+    const struct point origin = corner_point(mesh, given, link->sides[0], 0);
+    const struct point image_origin =
+        corner_point(mesh, given, link->sides[1], orientation_apply(link->orientation, 2, 0));
     double size = 0, mismatch = 0;
     for (int corner = 1; corner < 1 << (mesh->dimension - 1); corner++) {
-        const double *point = corner_point(mesh, link->sides[0], corner);
-        const double *image =
-            corner_point(mesh, link->sides[1], orientation_apply(link->orientation, 2, corner));
+        const struct point point = corner_point(mesh, given, link->sides[0], corner);
+        const struct point image = corner_point(mesh, given, link->sides[1],
+                                                orientation_apply(link->orientation, 2, corner));
         for (int axis = 0; axis < mesh->dimension; axis++) {
-            size += fabs(point[axis] - origin[axis]);
-            mismatch += fabs(point[axis] - origin[axis] - (image[axis] - image_origin[axis]));
+            const double edge = point.x[axis] - origin.x[axis];
+            size += fabs(edge);
+            mismatch += fabs(edge - (image.x[axis] - image_origin.x[axis]));
         }
     }
     if (mismatch <= 1e-6 * size)
@@ -194,7 +207,7 @@ elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
                             .nodes = given->degree + 1,
                             .batch_count = cells->batch_count};
     for (int64_t i = 0; i < mesh->link_count; i++)
-        TRY(check_translation(mesh, &mesh->links[i]));
+        TRY(check_translation(mesh, given, &mesh->links[i]));
     TRY(pair_sides(&search));
     TRY(number_boundaries(&search, given));
     TRY(ALLOCATE(search.places, mesh->cell_count));
