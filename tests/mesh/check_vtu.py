@@ -1,4 +1,4 @@
-"""Has VTK evaluate the bent cells that vtu.c writes. Exits with 77 if there is no VTK."""
+"""Has VTK evaluate the bent cells that vtk.h describes. Exits with 77 if there is no VTK."""
 import sys
 
 try:

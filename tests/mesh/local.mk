@@ -1,5 +1,6 @@
 check_LTLIBRARIES += tests/mesh/libmeshes.la
-tests_mesh_libmeshes_la_SOURCES = tests/mesh/meshes.c tests/mesh/meshes.h
+tests_mesh_libmeshes_la_SOURCES = tests/mesh/meshes.c tests/mesh/meshes.h tests/mesh/vtk.c \
+    tests/mesh/vtk.h
 tests_mesh_libmeshes_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_mesh_libmeshes_la_CFLAGS = $(TEST_CFLAGS)
 EXTRA_DIST += tests/mesh/check_vtu.py tests/mesh/files
