@@ -34,6 +34,7 @@ include tests/cuda/local.mk
 include tests/solver/local.mk
 include tests/runtime/local.mk
 include tests/mesh/local.mk
+include tests/dg/local.mk
 include tests/examples/local.mk
 else
 check-local:
