@@ -104,7 +104,8 @@ typedef struct elstar_runtime_info {
 
 elstar_status elstar_runtime_describe(elstar_runtime *runtime, elstar_runtime_info *info);
 
-/** A device is a memory node with its workers: one GPU, or the cores of one NUMA node. */
+/** A device is one GPU, or the cores of one NUMA node. Several of the latter may share one of
+ * StarPU's memory nodes. */
 typedef struct elstar_device_info {
     size_t size;
     const char *name;  /**< "cpu0", "cuda1" */

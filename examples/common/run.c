@@ -3,7 +3,7 @@
 
 #include "common/program.h"
 
-enum { MAX_BATCHES = 1000000 };
+enum { MAX_BATCHES = 1 << 16 };
 
 const char run_flags_help[] =
     "\nRunning:\n"

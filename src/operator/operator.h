@@ -36,7 +36,7 @@ struct term {
      * whose sinks are element arrays, so that they can be added up in a fixed order. */
     struct fused_kernel fused[2];
     struct plan gpu_plan;
-    bool tuned;
+    int64_t tuned_generation;        /* of the partition, plus 1 */
     struct qfunction_kernel *staged; /* [call] */
     struct workspace *workspaces;    /* [batch] */
 };

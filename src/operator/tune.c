@@ -115,9 +115,10 @@ elstar_status operator_tune(elstar_operator *op)
 {
     const double fewest_points = 0x1p21; /* below that, launching takes about as long as running */
     struct term *term = op->term;
-    if (term->tuned)
+    const int64_t generation = term->elements->root->generation + 1;
+    if (term->tuned_generation == generation)
         return ELSTAR_OK;
-    term->tuned = true;
+    term->tuned_generation = generation;
     const char *setting = getenv("ELSTAR_TUNE"); /* 0 for never, 1 for any size */
     if (!is_worth_tuning(op) || (setting && strcmp(setting, "0") == 0))
         return ELSTAR_OK;
@@ -131,7 +132,7 @@ elstar_status operator_tune(elstar_operator *op)
         const double points = (double)cells * term->plan.points_per_element;
         const bool evicts = all_cells > homes_capacity(term->elements->root, d) + 1;
         if (device_set_has(op->runtime->machine.gpus, d) && !evicts && cells > 0 &&
-            (points >= fewest_points || setting))
+            (points >= fewest_points || (setting && *setting)))
             TRY(tune_on(op, d, points));
     }
     return ELSTAR_OK;
