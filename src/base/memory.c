@@ -2,6 +2,7 @@
 #include "base/memory.h"
 
 #include <inttypes.h>
+#include <malloc.h>
 #include <sys/mman.h>
 
 static bool size_is_valid(int64_t count, size_t item_bytes)
@@ -22,6 +23,11 @@ void memory_prefer_huge_pages(void *array, size_t bytes)
     const size_t skipped = (huge_page - (uintptr_t)array % huge_page) % huge_page;
     if (bytes >= skipped + huge_page)
         madvise((char *)array + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
+void memory_return_unused(void)
+{
+    malloc_trim(0);
 }
 
 void *memory_allocate(int64_t count, size_t item_bytes)

@@ -14,6 +14,10 @@ elstar_status memory_reserve(void *array_address, int64_t *capacity, int64_t cou
 /* For a large array that is not touched yet: fewer page faults and TLB misses. */
 void memory_prefer_huge_pages(void *array, size_t bytes);
 
+/* Gives the system what has been freed. Set-up's arrays of up to 32 MiB would else stay in the
+ * heap, where the buffers that StarPU's workers allocate do not reuse them. */
+void memory_return_unused(void);
+
 /* Points `pointer` at `count` zeroed items; has a status as its value. */
 #define ALLOCATE(pointer, count)                                                                   \
     (((pointer) = memory_allocate((count), sizeof(__typeof__(*(pointer))))) ? ELSTAR_OK            \

@@ -5,6 +5,8 @@
 #include "jit/jit.h"
 #include "operator/operator.h"
 
+enum { LARGE_PROBLEM_BYTES = 16 << 20 };
+
 elstar_status term_load_staged(struct term *term)
 {
     for (int i = 0; i < term->plan.call_count; i++)
@@ -204,6 +206,8 @@ elstar_status operator_prepare(elstar_operator *op)
             TRY(term_create(op->members[m]));
     if (!op->planned)
         TRY(plan_targets(op));
+    if (!op->planned && op->root->cell_count > LARGE_PROBLEM_BYTES / op->root->bytes_per_cell)
+        memory_return_unused();
     op->planned = op->frozen = true;
     for (int m = 0; m < op->member_count; m++) {
         elstar_operator *member = op->members[m];
