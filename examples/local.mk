@@ -49,5 +49,13 @@ examples_membrane_membrane_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/examples
 examples_membrane_membrane_CFLAGS = $(SOURCE_CFLAGS)
 examples_membrane_membrane_LDADD = libelstar.la
 
+noinst_PROGRAMS += examples/shallow_water/shallow_water
+examples_shallow_water_shallow_water_SOURCES = examples/shallow_water/main.c \
+    examples/shallow_water/physics.h
+examples_shallow_water_shallow_water_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/examples
+examples_shallow_water_shallow_water_CFLAGS = $(SOURCE_CFLAGS)
+examples_shallow_water_shallow_water_LDADD = libelstar.la
+$(examples_shallow_water_shallow_water_OBJECTS): examples/shallow_water/physics.h
+
 include examples/bench/local.mk
 include examples/euler/local.mk

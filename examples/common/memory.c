@@ -1,4 +1,4 @@
-/* Measures the memory that the process holds. */
+/* The memory that the process holds. */
 #include "common/memory.h"
 
 #include <malloc.h>
@@ -6,6 +6,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+
+void memory_return_freed_arrays(void)
+{
+    mallopt(M_MMAP_THRESHOLD, 128 << 10);
+}
 
 /* A line of /proc/self/status, or 0. */
 static int64_t status_bytes(const char *key)

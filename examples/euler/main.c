@@ -128,6 +128,7 @@ int main(int argc, char **argv)
     require_writable(posed.output_path);
     require_writable(posed.history_path);
     require_writable(posed.checkpoint_path);
+    memory_return_freed_arrays();
     elstar_runtime *runtime = run_start(&posed.run);
     const memory_mark mark = memory_mark_now();
     model flow = model_create(&posed, runtime);

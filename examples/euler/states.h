@@ -147,13 +147,14 @@ static inline conserved sod(setting given, point at)
     return from_primitive(law, rho, v, 0, 0, rho * sound_ratio * sound_ratio);
 }
 
-/* One unit of energy in a ball around the origin, in a cold gas at rest. */
+/* One unit of energy around the origin, in a cold gas at rest. It is spread as a Gaussian, since
+ * the first step from a jump of that size needs the positivity limiter. */
 static inline conserved sedov(setting given, point at)
 {
-    const real r = REAL(0.21875);
-    const real volume = given.dimension == 2 ? PI * r * r : 4 * PI * r * r * r / 3;
-    return from_primitive(given.law, 1, 0, 0, 0,
-                          radius(at) > r ? REAL(1e-5) : (given.law.gamma - 1) / volume);
+    const real spread = 2 * REAL(0.15 * 0.15), r = radius(at);
+    const real volume = power(PI * spread, REAL(given.dimension) / 2);
+    const real energy = MATH(exp, -r * r / spread) / volume;
+    return from_primitive(given.law, 1, 0, 0, 0, REAL(1e-5) + (given.law.gamma - 1) * energy);
 }
 
 static inline conserved named_state(int name, setting given, point at)
