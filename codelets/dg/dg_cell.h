@@ -35,7 +35,7 @@ ELSTAR_STAGE dg_mask dg_rates(struct dg_law *law, const struct dg_cells *cells, 
         dg_value n[DG_DIMENSION], speed = dg_splat(0);
 #ifdef ELSTAR_DG_WAVE_SPEED
         dg_read(cells->metrics, r * DG_DIMENSION, DG_DIMENSION, node, n);
-        DG_CALL(ELSTAR_DG_WAVE_SPEED, law, &speed, 0, DG_IN(q), DG_IN(n))
+        DG_CALL(ELSTAR_DG_WAVE_SPEED, law, &speed, 0, DG_IN(q), DG_IN(n));
 #endif
         rates[r] = speed * DG_AT(cells->inverse_jacobian, node);
         good &= (speed >= 0) & (speed < (elstar_scalar)INFINITY);
@@ -110,7 +110,7 @@ ELSTAR_STAGE void dg_sense(const struct dg_arguments *a, struct dg_law *law,
         dg_value given[DG_GIVEN], q[DG_PREPARED], value;
         dg_read_given(cells, node, given);
         dg_prepare(law, given, q);
-        DG_CALL(ELSTAR_DG_SENSOR, law, &value, 0, DG_IN(q))
+        DG_CALL(ELSTAR_DG_SENSOR, law, &value, 0, DG_IN(q));
         modes[node] = value;
     }
     dg_to_modes(modes);

@@ -5,8 +5,7 @@ enum {
     DG_THREADS = ELSTAR_THREADS,
     DG_CELLS = ELSTAR_CELLS, /* of a block */
     DG_LINES_PER_WARP = 32 / DG_N,
-    /* Rows and planes have odd lengths in shared memory, so that no direction keeps to few banks.
-     */
+    /* Rows and planes of odd length in shared memory spread every direction over the banks. */
     DG_PADDING = DG_N % 2 == 0,
     DG_PADDED = DG_NODES + DG_PADDING * (DG_NODES / DG_N + DG_NODES / (DG_N * DG_N))
 };

@@ -68,19 +68,19 @@ ELSTAR_CALLS(DG_DECLARE_CALL)
 
 #define DG_IN(values) ((const elstar_scalar *)(values))
 #define DG_CALL_NUMBER(number, law, first_out, second_out, ...)                                    \
-    {                                                                                              \
+    do {                                                                                           \
         const elstar_scalar *const in[] = {__VA_ARGS__};                                           \
         elstar_scalar *const out[] = {(elstar_scalar *)(first_out),                                \
                                       (elstar_scalar *)(second_out)};                              \
         const int returned = elstar_call_##number((law)->contexts[number], DG_LANES, in, out);     \
         (law)->fault = returned != 0 ? returned : (law)->fault;                                    \
-    }
+    } while (0)
 #define DG_CALL(...) DG_CALL_NUMBER(__VA_ARGS__)
 
 ELSTAR_STAGE void dg_prepare(struct dg_law *law, const dg_value *given, dg_value *q)
 {
 #ifdef ELSTAR_DG_PREPARE
-    DG_CALL(ELSTAR_DG_PREPARE, law, q, 0, DG_IN(given), DG_IN(given + DG_VARIABLES))
+    DG_CALL(ELSTAR_DG_PREPARE, law, q, 0, DG_IN(given), DG_IN(given + DG_VARIABLES));
 #else
     DG_FOR(c, DG_GIVEN)
         q[c] = given[c];
@@ -88,21 +88,24 @@ ELSTAR_STAGE void dg_prepare(struct dg_law *law, const dg_value *given, dg_value
 }
 
 ELSTAR_STAGE void dg_volume_flux(struct dg_law *law, const dg_value *left, const dg_value *right,
-                                 const dg_value *n, dg_value *flux){
-    DG_CALL(ELSTAR_DG_VOLUME_FLUX, law, flux, flux + DG_RIGHT, DG_IN(left), DG_IN(right), DG_IN(n))}
+                                 const dg_value *n, dg_value *flux)
+{
+    DG_CALL(ELSTAR_DG_VOLUME_FLUX, law, flux, flux + DG_RIGHT, DG_IN(left), DG_IN(right), DG_IN(n));
+}
 
-ELSTAR_STAGE
-    void dg_surface_flux(struct dg_law *law, const dg_value *left, const dg_value *right,
-                         const dg_value *n,
-                         dg_value *flux){DG_CALL(ELSTAR_DG_SURFACE_FLUX, law, flux, flux + DG_RIGHT,
-                                                 DG_IN(left), DG_IN(right), DG_IN(n))}
+ELSTAR_STAGE void dg_surface_flux(struct dg_law *law, const dg_value *left, const dg_value *right,
+                                  const dg_value *n, dg_value *flux)
+{
+    DG_CALL(ELSTAR_DG_SURFACE_FLUX, law, flux, flux + DG_RIGHT, DG_IN(left), DG_IN(right),
+            DG_IN(n));
+}
 
 ELSTAR_STAGE void dg_boundary_flux(struct dg_law *law, const dg_value *q, const dg_value *n,
                                    const dg_value *x, dg_value t, dg_value number, dg_value *flux)
 {
 #ifdef ELSTAR_DG_BOUNDARY_FLUX
     DG_CALL(ELSTAR_DG_BOUNDARY_FLUX, law, flux, 0, DG_IN(q), DG_IN(n), DG_IN(x), DG_IN(&t),
-            DG_IN(&number))
+            DG_IN(&number));
 #endif
 }
 
@@ -126,9 +129,10 @@ ELSTAR_STAGE void dg_read_given(const struct dg_cells *cells, int node, dg_value
     dg_read(cells->fields, 0, DG_FIELDS, node, given + DG_VARIABLES);
 }
 
-ELSTAR_STAGE void dg_positive(struct dg_law *law, const dg_value *given, dg_value *values){
+ELSTAR_STAGE void dg_positive(struct dg_law *law, const dg_value *given, dg_value *values)
+{
 #ifdef ELSTAR_DG_POSITIVE
-    DG_CALL(ELSTAR_DG_POSITIVE, law, values, 0, DG_IN(given), DG_IN(given + DG_VARIABLES))
+    DG_CALL(ELSTAR_DG_POSITIVE, law, values, 0, DG_IN(given), DG_IN(given + DG_VARIABLES));
 #endif
 }
 
@@ -182,7 +186,7 @@ ELSTAR_STAGE void dg_finish(const struct dg_arguments *a, struct dg_law *law,
     const dg_value t = dg_splat(time);
     dg_value x[DG_DIMENSION];
     dg_read(cells->coordinates, 0, DG_DIMENSION, node, x);
-    DG_CALL(ELSTAR_DG_SOURCE, law, rate, 0, DG_IN(q), DG_IN(x), DG_IN(&t))
+    DG_CALL(ELSTAR_DG_SOURCE, law, rate, 0, DG_IN(q), DG_IN(x), DG_IN(&t));
     DG_FOR(v, DG_VARIABLES)
         rate[v] += scale * divergence[v];
 #else

@@ -119,8 +119,9 @@ typedef struct elstar_advance_options {
 elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *options,
                                 elstar_vector *u, elstar_clock *clock);
 
-/* ---- Files. An existing one is replaced only once the new one is complete. --------------------
- */
+/* ---- Files ----------------------------------------------------------------------------------- */
+
+/* An existing file is replaced only once the new one is complete. */
 
 /** A checkpoint depends on neither batches, devices nor precision. `method`, which may be NULL, is
  * the caller's one-line description of what a restart must share with it. */

@@ -1,6 +1,7 @@
 /* NVRTC compiles every kind of kernel. It needs no GPU, so this is all that CI can say of them. */
-#include "support/model.h"
+#include "dg/problem.h"
 
+#include "dg/dg.h"
 #include "operator/operator.h"
 
 static const struct cuda_card cards[] = {
@@ -32,20 +33,11 @@ static void assert_builtin_compiles(const struct builtin *builtin, elstar_precis
     assert_compiles(source, &cards[precision]);
 }
 
-static void family_compiles(void **state)
+static void builtin_compiles(void **state)
 {
     needs_nvrtc();
-    const char *family = *state;
-    const struct builtin builtin = {.file = test_format("codelets/%s/%s_cuda.cu", family, family)};
-    assert_builtin_compiles(&builtin, ELSTAR_DOUBLE);
-    assert_builtin_compiles(&builtin, ELSTAR_SINGLE);
-}
-
-static void stored_split_form_compiles(void **state)
-{
-    (void)state;
-    needs_nvrtc();
-    const struct builtin builtin = {.file = "codelets/split_form/stored_cuda.cu"};
+    const struct builtin builtin = {.file =
+                                        test_format("codelets/%s_cuda.cu", (const char *)*state)};
     assert_builtin_compiles(&builtin, ELSTAR_DOUBLE);
     assert_builtin_compiles(&builtin, ELSTAR_SINGLE);
 }
@@ -136,6 +128,36 @@ static void no_sink_lies_over_the_corners_of_a_trilinear_source(void **state)
     assert_int_equal(trilinear, 2);
 }
 
+struct method {
+    const law_kind *law;
+    int dimension, degree;
+    elstar_precision precision;
+    int card, lanes;
+    bool spills;
+};
+
+static void dg_kernels_compile(void **state)
+{
+    needs_nvrtc();
+    const struct method *method = *state;
+    const struct cuda_card *card = &cards[method->card];
+    elstar_runtime *runtime = test_runtime("cpu");
+    const scheme *given = scheme_describe(
+        PROBLEM(LATTICE(.dimension = method->dimension), *method->law, .degree = 1), runtime);
+    struct law *law = NEW(struct law, 1);
+    law->plan = (struct dg_plan){.precision = method->precision,
+                                 .dimension = method->dimension,
+                                 .nodes = method->degree + 1};
+    DEFER(law_clear, law);
+    assert_ok(law_take(law, runtime, &given->law));
+    const struct dg_shape launch = dg_shape_choose(&law->plan, card, method->lanes);
+    assert_true(launch.threads <= 1024);
+    assert_int_equal(launch.spilled_blocks > 0, method->spills);
+    char *source = NULL;
+    assert_ok(dg_source(&law->plan, &launch, &source));
+    assert_compiles(source, card);
+}
+
 static void an_error_names_the_users_line(void **state)
 {
     (void)state;
@@ -163,16 +185,24 @@ int main(void)
                                          {2, 6, 3, 1, ELSTAR_SINGLE, 1, 8},
                                          {3, 4, 5, 1, ELSTAR_DOUBLE, 0, 1},
                                          {3, 6, 7, 3, ELSTAR_DOUBLE, 1, 1}};
-    TEST_WITH(family_compiles, "basis");
-    TEST_WITH(family_compiles, "geometry");
-    TEST_WITH(family_compiles, "mirror");
-    TEST_WITH(family_compiles, "restriction");
-    TEST_WITH(family_compiles, "vector");
-    TEST(stored_split_form_compiles);
+    static const struct method methods[] = {{&FULL_LAW, 3, 3, ELSTAR_DOUBLE, 0, 1, false},
+                                            {&BARE_LAW, 2, 4, ELSTAR_SINGLE, 1, 8, false},
+                                            {&SMOOTH_LAW, 3, 15, ELSTAR_DOUBLE, 0, 1, true}};
+    TEST_WITH(builtin_compiles, "basis/basis");
+    TEST_WITH(builtin_compiles, "geometry/geometry");
+    TEST_WITH(builtin_compiles, "mirror/mirror");
+    TEST_WITH(builtin_compiles, "restriction/restriction");
+    TEST_WITH(builtin_compiles, "vector/vector");
+    TEST_WITH(builtin_compiles, "split_form/stored");
+    TEST_WITH(builtin_compiles, "dg/dg_clock");
     for (int i = 0; i < COUNT(sizes); i++)
         test_add(operator_kernels_compile, &sizes[i], sizeof *sizes,
                  "operator_kernels_compile %d-D, %d nodes, %d points", sizes[i].dimension,
                  sizes[i].nodes, sizes[i].points);
+    for (int i = 0; i < COUNT(methods); i++)
+        test_add(dg_kernels_compile, &methods[i], sizeof *methods,
+                 "dg_kernels_compile %s, %d-D, degree %d", methods[i].law->name,
+                 methods[i].dimension, methods[i].degree);
     TEST(an_element_too_large_for_shared_memory_is_not_fused);
     TEST(no_sink_lies_over_the_corners_of_a_trilinear_source);
     TEST(an_error_names_the_users_line);
