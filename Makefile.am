@@ -34,7 +34,7 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = LICENSE autogen.sh tools docs
+EXTRA_DIST = LICENSE README.md autogen.sh tools docs
 
 include src/local.mk
 include codelets/local.mk
