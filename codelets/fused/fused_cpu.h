@@ -9,7 +9,7 @@
 #define FUSED_ALL_FIELDS(X) ELSTAR_SOURCES(X) ELSTAR_SINKS(X)
 
 #define FUSED_ARRAYS(n, kind, C, table, value, gradient, P, ...)                                   \
-    fused_lane cell_##n[kind == FUSED_TENSOR ? C * 2 * FUSED_QZ * FUSED_PER_PLANE(P) : 1];         \
+    fused_lane cell_##n[kind == FUSED_TENSOR ? C * 2 * FUSED_QZ * FUSED_PLANE_STRIDE(P) : 1];      \
     fused_lane plane_##n[kind == FUSED_TENSOR ? C * 3 * FUSED_QY * P : 1];                         \
     fused_entries                                                                                  \
         offsets_##n[table ? (table == FUSED_TABLE_PER_NODE ? 1 : C) * FUSED_NODES(kind, P) : 1];   \

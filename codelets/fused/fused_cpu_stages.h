@@ -30,7 +30,8 @@ enum {
          ? (P) * (ELSTAR_DIMENSION > 1 ? (P) : 1) * (ELSTAR_DIMENSION > 2 ? (P) : 1)               \
      : (kind) == FUSED_POINTS ? FUSED_ALL_POINTS                                                   \
                               : 1)
-#define FUSED_PER_PLANE(P) ((P) * (ELSTAR_DIMENSION > 1 ? (P) : 1))
+/* Odd, or a line across the planes would fall into few sets of the cache. */
+#define FUSED_PLANE_STRIDE(P) ((P) * (ELSTAR_DIMENSION > 1 ? (P) : 1) | 1)
 
 /* A field's constants, and its arrays in the kernel's scratch memory. */
 struct fused_field {
@@ -75,7 +76,7 @@ enum { FUSED_PLAIN, FUSED_DZ, FUSED_DY };
 
 ELSTAR_STAGE fused_lane *fused_cell(const struct fused_field f, int c, int channel, int k)
 {
-    return f.cell + ((c * 2 + channel) * FUSED_QZ + k) * f.y.nodes * f.x.nodes;
+    return f.cell + ((c * 2 + channel) * FUSED_QZ + k) * FUSED_PLANE_STRIDE(f.x.nodes);
 }
 
 /* Where nodes are points, a plane of the cell needs no contraction and is used where it is. */
@@ -279,27 +280,27 @@ ELSTAR_STAGE void fused_prefetch_point(const struct fused_field f, const struct 
 
 ELSTAR_STAGE void fused_cell_in(const struct fused_field f, const struct fused_state s)
 {
-    const int per_plane = f.x.nodes * f.y.nodes;
+    const int per_plane = f.x.nodes * f.y.nodes, stride = FUSED_PLANE_STRIDE(f.x.nodes);
     for (int ij = 0; f.kind == FUSED_TENSOR && ij < per_plane; ij++)
         for (int c = 0; c < f.components; c++) {
             fused_lane nodes[FUSED_LONGEST_LINE];
             ELSTAR_UNROLL
             for (int k = 0; k < f.z.nodes; k++)
                 nodes[k] = fused_read(f, s, c, k * per_plane + ij);
-            fused_evaluate(f.z, false, nodes, fused_cell(f, c, FUSED_PLAIN, 0) + ij, per_plane);
+            fused_evaluate(f.z, false, nodes, fused_cell(f, c, FUSED_PLAIN, 0) + ij, stride);
             if (fused_has(f, 2))
-                fused_evaluate(f.z, true, nodes, fused_cell(f, c, FUSED_DZ, 0) + ij, per_plane);
+                fused_evaluate(f.z, true, nodes, fused_cell(f, c, FUSED_DZ, 0) + ij, stride);
         }
 }
 
 ELSTAR_STAGE void fused_cell_out(const struct fused_field f, const struct fused_state s)
 {
-    const int per_plane = f.x.nodes * f.y.nodes;
+    const int per_plane = f.x.nodes * f.y.nodes, stride = FUSED_PLANE_STRIDE(f.x.nodes);
     for (int ij = 0; f.kind == FUSED_TENSOR && ij < per_plane; ij++)
         for (int c = 0; c < f.components; c++) {
             fused_lane nodes[FUSED_LONGEST_LINE];
             fused_project(f.z, true, fused_cell(f, c, FUSED_PLAIN, 0) + ij, fused_has(f, 2),
-                          fused_cell(f, c, FUSED_DZ, 0) + ij, per_plane, nodes, 1);
+                          fused_cell(f, c, FUSED_DZ, 0) + ij, stride, nodes, 1);
             ELSTAR_UNROLL
             for (int k = 0; k < f.z.nodes; k++)
                 fused_write(f, s, c, k * per_plane + ij, nodes[k]);
