@@ -170,11 +170,18 @@ void scheme_load(const scheme *s)
 
 /* ---- Agreement ------------------------------------------------------------------------------- */
 
+/* Derivatives magnify the rounding of single coordinates by the square of the degree. */
+static double tolerance_for(const problem *p)
+{
+    const double growth = p->precision == ELSTAR_SINGLE ? p->degree * p->degree / 64.0 : 1;
+    return tolerance_of(p->precision) * fmax(growth, 1);
+}
+
 void assert_rate(const scheme *s, double time, const double *expected)
 {
     elstar_vector *rate = data_of_nans(s->info.layout)->vector;
     assert_ok(elstar_dg_apply(s->dg, time, s->u, rate));
-    assert_vector(rate, expected, tolerance_of(s->problem->precision));
+    assert_vector(rate, expected, tolerance_for(s->problem));
 }
 
 void assert_rates_agree(const problem *p, elstar_runtime *runtime)
@@ -197,8 +204,7 @@ elstar_clock assert_advances(const scheme *s, const elstar_advance_options *opti
     scheme_load(s);
     assert_ok(elstar_dg_advance(s->dg, options, s->u, &clock));
     assert_int_equal(clock.steps, expected_clock.steps);
-    assert_close(clock.time - start.time, expected_clock.time - start.time,
-                 tolerance_of(p->precision));
-    assert_vector(s->u, expected, tolerance_of(p->precision));
+    assert_close(clock.time - start.time, expected_clock.time - start.time, tolerance_for(p));
+    assert_vector(s->u, expected, tolerance_for(p));
     return clock;
 }
