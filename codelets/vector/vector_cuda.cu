@@ -9,6 +9,7 @@ template <class Load, class Finish>
 ELSTAR_STAGE void for_entries(int64_t count, Load load, Finish finish)
 {
     constexpr int64_t PER_BLOCK = THREADS * PER_THREAD;
+#pragma unroll 1 /* or it takes twice as long to compile */
     for (int64_t first = blockIdx.x * PER_BLOCK + threadIdx.x; first < count;
          first += gridDim.x * PER_BLOCK) {
         ELSTAR_UNROLL
