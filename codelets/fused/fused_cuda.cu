@@ -11,6 +11,7 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
 
 #define FUSED_FIELD(n, ...) field<n, __VA_ARGS__> field_##n{a.operands[n], elements};
 #define FUSED_START_BULK_COPY(n, ...) field_##n.start_bulk_copy();
+#define FUSED_START_PADDED_COPY(n, ...) field_##n.start_padded_copy();
 #define FUSED_TAKE_TABLE(n, source) field_##n.take_table(field_##source);
 #define FUSED_PREFETCH_ARRAY(n, ...) field_##n.prefetch_array();
 #define FUSED_PREFETCH_TABLE(n, ...) field_##n.prefetch_table();
@@ -47,12 +48,14 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
     bulk_copies::begin();
     ELSTAR_SOURCES(FUSED_START_BULK_COPY)
     ELSTAR_SOURCES(FUSED_READ_TABLE)
+    ELSTAR_SOURCES(FUSED_START_PADDED_COPY)
     ELSTAR_SOURCES(FUSED_PREFETCH_TABLE)
     ELSTAR_SOURCES(FUSED_GATHER)
     ELSTAR_SOURCES(FUSED_Y_IN)
     ELSTAR_SOURCES(FUSED_PREFETCH_ARRAY)
     __syncthreads();
     ELSTAR_SOURCES(FUSED_X_IN)
+    padded_copies::wait();
     __syncthreads();
     if (threadIdx.x < ELEMENTS * COLUMNS) {
         int fault = 0;

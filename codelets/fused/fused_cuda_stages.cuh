@@ -29,10 +29,11 @@ constexpr int ROW = ELSTAR_ROW_STRIDE, PLANE = ELSTAR_PLANE_STRIDE, STACK = ELST
 
 /* As enum holding and enum fetch in fused_shape.h. */
 enum { HOLD_POINTS, HOLD_NODES, HOLD_IN_SHARED, HOLD_CORNERS };
-enum { FETCH_AT_USE, FETCH_TO_CACHE, FETCH_BULK };
+enum { FETCH_AT_USE, FETCH_TO_CACHE, FETCH_BULK, FETCH_PADDED };
 
 constexpr int HOLDINGS[] = {ELSTAR_HOLDINGS}, FIRST_PLANES[] = {ELSTAR_FIRST_PLANES},
-              DEPTHS[] = {ELSTAR_DEPTHS}, BULK_PLACES[] = {ELSTAR_BULK_PLACES};
+              DEPTHS[] = {ELSTAR_DEPTHS}, COPY_PLACES[] = {ELSTAR_COPY_PLACES},
+              COPY_STRIDES[] = {ELSTAR_COPY_STRIDES};
 
 extern __shared__ __align__(16) scalar shared[];
 
@@ -170,6 +171,26 @@ struct bulk_copies {
     }
 };
 
+/* Small elements lie so close in a bulk copy that a warp's threads meet in a few banks. Then the
+ * threads do the copying, and leave room between the elements. */
+struct padded_copies {
+    static ELSTAR_STAGE void copy(scalar *to, const scalar *from)
+    {
+        if constexpr (ELSTAR_FETCH == FETCH_PADDED)
+            asm volatile("cp.async.ca.shared.global [%0], [%1], %2;" ::"r"(
+                             (uint32_t)__cvta_generic_to_shared(to)),
+                         "l"(from), "n"(sizeof(scalar))
+                         : "memory");
+    }
+
+    /* Before a __syncthreads(). */
+    static ELSTAR_STAGE void wait()
+    {
+        if constexpr (ELSTAR_FETCH == FETCH_PADDED)
+            asm volatile("cp.async.wait_all;" ::: "memory");
+    }
+};
+
 template <int Number, int Kind, int C, int Table, int Value, int Gradient, int P, bool Folded,
           bool Collocated, bool Linear, int Matrices>
 struct field {
@@ -182,7 +203,8 @@ struct field {
     static constexpr int CHANNELS = Gradient >= 0 ? DIMENSION : 1;
     static constexpr int PLAIN = 0, DY = 1, DX = DIMENSION - 1;
     static constexpr int HOLDING = HOLDINGS[Number], DEPTH = DEPTHS[Number];
-    static constexpr int FIRST_PLANE = FIRST_PLANES[Number], BULK_PLACE = BULK_PLACES[Number];
+    static constexpr int FIRST_PLANE = FIRST_PLANES[Number];
+    static constexpr int COPY_PLACE = COPY_PLACES[Number], COPY_STRIDE = COPY_STRIDES[Number];
     static constexpr bool CORNERS = HOLDING == HOLD_CORNERS,
                           AT_NODES = CORNERS || HOLDING == HOLD_NODES;
     /* At the points: d/dz takes the plain channel's place, or follows the channels if there are
@@ -237,8 +259,22 @@ struct field {
     ELSTAR_STAGE void start_bulk_copy() const
     {
         if (Kind == FUSED_POINTS)
-            bulk_copies::copy(shared + BULK_PLACE, stored_from(elements.first),
+            bulk_copies::copy(shared + COPY_PLACE, stored_from(elements.first),
                               stored_from(elements.first + ELEMENTS));
+    }
+
+    ELSTAR_STAGE void start_padded_copy() const
+    {
+        constexpr bool COPIES = Kind == FUSED_POINTS && ELSTAR_FETCH == FETCH_PADDED;
+        constexpr unsigned SCALARS = C * NODES, PADDING = COPY_STRIDE - SCALARS;
+        const unsigned count = min(elements.end - elements.first, ELEMENTS) * SCALARS;
+        ELSTAR_UNROLL
+        for (unsigned first = 0; COPIES && first < ELEMENTS * SCALARS; first += THREADS) {
+            const unsigned i = first + threadIdx.x;
+            if (i < count)
+                padded_copies::copy(shared + COPY_PLACE + i + i / SCALARS * PADDING,
+                                    stored_from(elements.first) + i);
+        }
     }
 
     ELSTAR_STAGE void prefetch_array() const
@@ -481,12 +517,14 @@ struct field {
 
     ELSTAR_STAGE scalar read_stored(int c, int k) const
     {
-        if (Kind != FUSED_POINTS || ELSTAR_FETCH != FETCH_BULK)
+        if (Kind != FUSED_POINTS || (ELSTAR_FETCH != FETCH_BULK && ELSTAR_FETCH != FETCH_PADDED))
             return __ldg(stored_at(c, k));
         const auto own = own_column();
-        const int skipped = (uint64_t)stored_from(elements.first) % 16 / sizeof(scalar);
+        const int skipped = ELSTAR_FETCH == FETCH_BULK
+                                ? (uint64_t)stored_from(elements.first) % 16 / sizeof(scalar)
+                                : 0;
         const int e = min(own.e, elements.end - 1 - elements.first);
-        return (shared + BULK_PLACE + skipped + e * C * NODES +
+        return (shared + COPY_PLACE + skipped + e * COPY_STRIDE +
                 own.within)[c * NODES + k * COLUMNS];
     }
 

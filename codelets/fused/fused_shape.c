@@ -175,7 +175,7 @@ struct fused_variant fused_variant_default(const struct plan *plan)
                                   .in_shared = held > 128};
 }
 
-/* The scalars of one element that bulk copies would bring. */
+/* The scalars of one element that copies would bring. */
 static int stored_scalars(const struct plan *plan, int f)
 {
     return f < plan->source_count && plan->fields[f].kind == FIELD_POINTS
@@ -191,16 +191,38 @@ bool fused_fetches(const struct plan *plan)
     return any;
 }
 
+static int bank_count(const struct plan *plan)
+{
+    return 4 * WARP / (int)scalar_bytes(plan->precision);
+}
+
+bool fused_wants_padding(const struct plan *plan)
+{
+    return fused_fetches(plan) &&
+           integer_power(plan->points, plan->dimension - 1) < bank_count(plan);
+}
+
+/* With padding, each element begins in the bank after the previous one's columns. */
+static int copy_stride(const struct plan *plan, int f, enum fetch fetch)
+{
+    const int scalars = stored_scalars(plan, f), banks = bank_count(plan);
+    if (fetch != FETCH_PADDED || scalars == 0)
+        return scalars;
+    const int columns = integer_power(plan->points, plan->dimension - 1);
+    return scalars + (banks - (scalars - columns) % banks) % banks;
+}
+
 /* They follow the stacks, each with room to begin and end at a multiple of 16 bytes. */
-static void place_bulk_copies(const struct plan *plan, struct fused_shape *shape)
+static void place_copies(const struct plan *plan, struct fused_shape *shape)
 {
     const int bytes = (int)scalar_bytes(plan->precision), unit = 16 / bytes;
     int64_t units = divide_up(shape->shared_bytes, 16);
     for (int f = 0; f < plan->source_count; f++)
         if (stored_scalars(plan, f) > 0) {
-            shape->fields[f].bulk_place = (int)units * unit;
+            shape->fields[f].copy_place = (int)units * unit;
+            shape->fields[f].copy_stride = copy_stride(plan, f, shape->fetch);
             shape->bulk_copies++;
-            units += divide_up((int64_t)shape->elements * stored_scalars(plan, f), unit) + 1;
+            units += divide_up((int64_t)shape->elements * shape->fields[f].copy_stride, unit) + 1;
         }
     shape->barrier_place = (int)units * unit;
     shape->shared_bytes = (int)(units + 1) * 16;
@@ -221,22 +243,23 @@ elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card
                     "an element needs %d KiB of shared memory, and a block of the %s has %d KiB",
                     (int)(element_bytes >> 10), card->name, card->shared_bytes_per_block >> 10);
     for (int f = 0; f < plan->source_count; f++)
-        stored_bytes += (int64_t)stored_scalars(plan, f) * bytes;
-    const bool bulk = variant.fetch == FETCH_BULK && card->architecture >= 90 && lanes == 1 &&
-                      stored_bytes > 0 &&
-                      2 * (element_bytes + stored_bytes) < card->shared_bytes_per_block;
-    shape->fetch = bulk                                ? FETCH_BULK
+        stored_bytes += (int64_t)copy_stride(plan, f, variant.fetch) * bytes;
+    const bool card_copies = (variant.fetch == FETCH_BULK && card->architecture >= 90) ||
+                             (variant.fetch == FETCH_PADDED && card->architecture >= 80);
+    const bool copies = card_copies && lanes == 1 && stored_bytes > 0 &&
+                        2 * (element_bytes + stored_bytes) < card->shared_bytes_per_block;
+    shape->fetch = copies                              ? (enum fetch)variant.fetch
                    : variant.fetch && stored_bytes > 0 ? FETCH_TO_CACHE
                                                        : FETCH_AT_USE;
-    element_bytes += bulk ? stored_bytes : 0;
+    element_bytes += copies ? stored_bytes : 0;
 
     shape->elements = choose_elements(
         per_element, variant.most_threads,
         (int)(card->shared_bytes_per_multiprocessor / FEWEST_RESIDENT_BLOCKS / element_bytes));
     shape->threads = (int)divide_up((int64_t)shape->elements * per_element, WARP) * WARP;
-    pad_strides(plan, planes, card->shared_bytes_per_block / (bulk ? 2 : 1), shape);
-    if (bulk)
-        place_bulk_copies(plan, shape);
+    pad_strides(plan, planes, card->shared_bytes_per_block / (copies ? 2 : 1), shape);
+    if (copies)
+        place_copies(plan, shape);
 
     /* The compiler is held to the registers that leave room for this many blocks. */
     const int registers =
@@ -270,12 +293,14 @@ void fused_shape_write(FILE *stream, const struct plan *plan, const struct fused
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
         fprintf(stream, "#define ELSTAR_%s %d\n", constants[i].name, constants[i].value);
 
-    static const char *const lists[] = {"HOLDINGS", "FIRST_PLANES", "DEPTHS", "BULK_PLACES"};
+    static const char *const lists[] = {"HOLDINGS", "FIRST_PLANES", "DEPTHS", "COPY_PLACES",
+                                        "COPY_STRIDES"};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
         fprintf(stream, "#define ELSTAR_%s ", lists[i]);
         for (int f = 0; f < plan->field_count; f++) {
             const int values[] = {(int)shape->fields[f].holding, shape->fields[f].first_plane,
-                                  shape->fields[f].depth, shape->fields[f].bulk_place};
+                                  shape->fields[f].depth, shape->fields[f].copy_place,
+                                  shape->fields[f].copy_stride};
             fprintf(stream, "%d,", values[i]);
         }
         fputs("\n", stream);

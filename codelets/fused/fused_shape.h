@@ -17,7 +17,13 @@ enum holding {
 };
 
 /* How stored data reach the threads. */
-enum fetch { FETCH_AT_USE, FETCH_TO_CACHE, FETCH_BULK, FETCH_COUNT };
+enum fetch {
+    FETCH_AT_USE,
+    FETCH_TO_CACHE,
+    FETCH_BULK,   /* to shared memory, by the copy engine */
+    FETCH_PADDED, /* to shared memory, by the threads, and with room between the elements */
+    FETCH_COUNT
+};
 
 /* The choices that a model predicts poorly, and that tuning tries. */
 struct fused_variant {
@@ -33,6 +39,9 @@ struct fused_variant fused_variant_default(const struct plan *plan);
 /* Whether the plan has stored data, so that the way to fetch them matters. */
 bool fused_fetches(const struct plan *plan);
 
+/* Whether several elements' threads read stored data at once. Unpadded, these may share banks. */
+bool fused_wants_padding(const struct plan *plan);
+
 struct fused_shape {
     int lanes;
     int elements, threads, resident_blocks;
@@ -44,7 +53,8 @@ struct fused_shape {
     int bulk_copies, barrier_place;
     struct {
         enum holding holding;
-        int first_plane, depth, bulk_place;
+        int first_plane, depth;
+        int copy_place, copy_stride; /* of stored data in shared memory */
     } fields[FUSED_MOST_OPERANDS];
 };
 

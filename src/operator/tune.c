@@ -3,7 +3,7 @@
 #include "jit/jit.h"
 #include "operator/stopwatch.h"
 
-enum { MOST_TRIALS = 6 };
+enum { MOST_TRIALS = 9 };
 
 struct tuning {
     struct stopwatch watch;
@@ -54,11 +54,12 @@ static elstar_status search(elstar_operator *op, int device, struct fused_varian
     TRY(stopwatch_create(op, &watch));
     struct tuning tuning = {.watch = watch, .device = device};
     static const int32_t block_sizes[] = {64, 128, 256, 96, 160, 192};
+    static const enum fetch fetches[] = {FETCH_AT_USE, FETCH_BULK, FETCH_PADDED};
     const bool has_stored_data = fused_fetches(&op->term->gpu_plan);
     struct fused_variant variant = *best;
-    for (int i = 0; i < MOST_TRIALS; i++) {
+    for (int i = 0; i < (fused_wants_padding(&op->term->gpu_plan) ? 9 : 6); i++) {
         variant.most_threads = block_sizes[has_stored_data ? i % 3 : i];
-        variant.fetch = has_stored_data && i >= 3 ? FETCH_BULK : FETCH_AT_USE;
+        variant.fetch = (int32_t)fetches[has_stored_data ? i / 3 : 0];
         propose(&tuning, variant);
     }
     TRY(run_trials(&tuning));

@@ -83,7 +83,7 @@ static void operator_kernels_compile(void **state)
     assert_ok(term_create(op));
     const struct plan *plan = &op->term->plan;
     struct fused_variant variant = fused_variant_default(plan);
-    variant.fetch = FETCH_BULK;
+    variant.fetch = sizes->dimension == 1 ? FETCH_PADDED : FETCH_BULK;
     variant.keeps_tables = true;
     struct fused_shape launch;
     char *source = NULL;

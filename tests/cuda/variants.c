@@ -42,12 +42,13 @@ static elstar_status use_variant(elstar_operator *op, struct fused_variant varia
 static void each_variant_agrees(void **state)
 {
     for (int i = 0; i < 2 * FETCH_COUNT; i++) {
-        const model *op = with_stored_and_trilinear_fields(test_runtime(*state), 1 + i % 2,
-                                                           i == 2 ? ELSTAR_SINGLE : ELSTAR_DOUBLE);
-        assert_ok(use_variant(op->op, (struct fused_variant){.most_threads = 64 << i / 2,
+        const model *op = with_stored_and_trilinear_fields(
+            test_runtime(*state), 1 + (i + i / FETCH_COUNT) % 2,
+            i == FETCH_BULK || i == FETCH_PADDED ? ELSTAR_SINGLE : ELSTAR_DOUBLE);
+        assert_ok(use_variant(op->op, (struct fused_variant){.most_threads = 64 << i % 3,
                                                              .spare_registers = 16,
                                                              .fetch = i % FETCH_COUNT,
-                                                             .in_shared = i % 2,
+                                                             .in_shared = (i + i / FETCH_COUNT) % 2,
                                                              .keeps_tables = i < FETCH_COUNT}));
         assert_applies(op);
     }
