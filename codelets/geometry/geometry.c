@@ -3,57 +3,86 @@
 
 #define FILE_NAME "codelets/geometry/geometry_cuda.cu"
 
-/* A step that reads `input`, takes so many derivatives at each node, and sets the results from
- * `first` to before `end`. */
-struct pass {
-    const struct builtin *kernel;
-    const struct buffer *input;
-    int derivatives, first, end;
+/* The curl form goes through a batch in runs of cells whose potential takes about so much. That of
+ * a whole batch would stay in StarPU's cache of freed buffers. */
+enum { POTENTIAL_COMPONENTS = 9, POTENTIAL_BYTES = 4 << 20 };
+
+/* Cells of a batch, from the start of a group of lanes on. */
+struct run {
+    struct task *task;
+    const struct geometry_step *step;
+    int32_t first, count;
 };
 
-static void add_pass(struct task *task, const struct geometry_step *step, struct pass pass,
-                     const struct buffer *potential)
+static int64_t bytes_per_cell(const struct run *run, const struct buffer *array)
 {
-    const struct geometry_arguments a = {.shape = step->shape};
-    const int64_t items = (int64_t)a.shape.count * a.shape.nodes;
-    struct cost cost = {.bytes = (double)pass.input->bytes,
-                        .flops = 3.0 * a.shape.n * pass.derivatives * (double)items};
-    for (int i = pass.first; i < pass.end; i++)
-        cost.bytes += step->results[i] ? (double)step->results[i]->bytes : 0;
-    cost.bytes += pass.input == potential ? 0 : (double)potential->bytes;
-    builtin_add_step(task, pass.kernel, step->precision, items, cost, &a, sizeof a);
-    task_bind(task, PLACE(a, table), step->table, 0, ACCESS_READ);
-    for (int i = pass.first; i < pass.end; i++)
-        task_bind(task, PLACE(a, results[i]), step->results[i], 0, ACCESS_WRITE);
+    return array ? array->bytes / run->step->shape.count : 0;
+}
+
+static void bind_cells(const struct run *run, size_t place, const struct buffer *array,
+                       enum access access)
+{
+    task_bind(run->task, place, array, run->first * bytes_per_cell(run, array), access);
+}
+
+/* A step that takes so many derivatives at each node, and sets the results from `first` to before
+ * `end`. */
+static void add_pass(const struct run *run, const struct builtin *kernel, int derivatives,
+                     int first, int end)
+{
+    const struct geometry_step *step = run->step;
+    struct geometry_arguments a = {.shape = step->shape};
+    a.shape.count = run->count;
+    const int64_t items = (int64_t)run->count * a.shape.nodes;
+    int64_t bytes = bytes_per_cell(run, step->coordinates);
+    for (int i = first; i < end; i++)
+        bytes += bytes_per_cell(run, step->results[i]);
+    const struct cost cost = {.bytes = (double)(bytes * run->count),
+                              .flops = 3.0 * a.shape.n * derivatives * (double)items};
+    builtin_add_step(run->task, kernel, step->precision, items, cost, &a, sizeof a);
+    task_bind(run->task, PLACE(a, table), step->table, 0, ACCESS_READ);
+    for (int i = first; i < end; i++)
+        bind_cells(run, PLACE(a, results[i]), step->results[i], ACCESS_WRITE);
+}
+
+static void add_map(const struct run *run, int end)
+{
+    static const struct builtin map = {
+        .cpu = geometry_map_cpu, .file = FILE_NAME, .name = "geometry_map"};
+    const struct geometry_step *step = run->step;
+    add_pass(run, &map, step->shape.dimension * step->shape.dimension, 0, end);
+    bind_cells(run, offsetof(struct geometry_arguments, coordinates), step->coordinates,
+               ACCESS_READ);
+    bind_cells(run, offsetof(struct geometry_arguments, folded), step->folded, ACCESS_UPDATE);
+}
+
+static void add_map_and_curl(const struct run *run, const struct buffer *potential)
+{
+    static const struct builtin curl = {
+        .cpu = geometry_curl_cpu, .file = FILE_NAME, .name = "geometry_curl"};
+    const size_t place = offsetof(struct geometry_arguments, potential);
+    add_map(run, GEOMETRY_METRICS);
+    task_bind(run->task, place, potential, 0, ACCESS_WRITE);
+    add_pass(run, &curl, 2 * POTENTIAL_COMPONENTS, GEOMETRY_METRICS, GEOMETRY_RESULTS);
+    task_bind(run->task, place, potential, 0, ACCESS_READ);
 }
 
 void geometry_add(struct task *task, const struct geometry_step *step, struct buffer *temporary)
 {
-    static const struct builtin map = {
-        .cpu = geometry_map_cpu, .file = FILE_NAME, .name = "geometry_map"};
-    static const struct builtin curl = {
-        .cpu = geometry_curl_cpu, .file = FILE_NAME, .name = "geometry_curl"};
     const struct cell_shape shape = step->shape;
-    const int d = shape.dimension;
     const bool with_curl =
-        d == 3 && (step->results[GEOMETRY_METRICS] || step->results[GEOMETRY_NORMALS] ||
-                   step->results[GEOMETRY_AREAS]);
-    if (with_curl)
-        task_try(task,
-                 buffer_create(temporary, 9 * (int64_t)shape.count * shape.nodes, sizeof(double)));
-
-    add_pass(task, step,
-             (struct pass){&map, step->coordinates, d * d, 0,
-                           with_curl ? GEOMETRY_METRICS : GEOMETRY_RESULTS},
-             temporary);
-    task_bind(task, offsetof(struct geometry_arguments, coordinates), step->coordinates, 0,
-              ACCESS_READ);
-    task_bind(task, offsetof(struct geometry_arguments, folded), step->folded, 0, ACCESS_UPDATE);
-    if (!with_curl)
+        shape.dimension == 3 && (step->results[GEOMETRY_METRICS] ||
+                                 step->results[GEOMETRY_NORMALS] || step->results[GEOMETRY_AREAS]);
+    if (!with_curl) {
+        add_map(&(struct run){task, step, 0, shape.count}, GEOMETRY_RESULTS);
         return;
-    task_bind(task, offsetof(struct geometry_arguments, potential), temporary, 0, ACCESS_WRITE);
-
-    add_pass(task, step, (struct pass){&curl, temporary, 18, GEOMETRY_METRICS, GEOMETRY_RESULTS},
-             temporary);
-    task_bind(task, offsetof(struct geometry_arguments, potential), temporary, 0, ACCESS_READ);
+    }
+    const int32_t per_cell = POTENTIAL_COMPONENTS * shape.nodes;
+    const int32_t groups =
+        MAX(1, POTENTIAL_BYTES / (int32_t)sizeof(double) / per_cell / shape.lanes);
+    const int32_t length = MIN(shape.count, groups * shape.lanes);
+    task_try(task, buffer_create(temporary, (int64_t)length * per_cell, sizeof(double)));
+    for (int32_t first = 0; first < shape.count; first += length)
+        add_map_and_curl(&(struct run){task, step, first, MIN(length, shape.count - first)},
+                         temporary);
 }

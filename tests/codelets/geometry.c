@@ -308,6 +308,18 @@ static void the_lowest_bad_cell_is_named(void **state)
     }
 }
 
+/* The curl form takes about a dozen cells of this degree at a time. */
+static void a_batch_of_several_runs_is_done_whole(void **state)
+{
+    const cells *c = few_cells(*state, 3, 16, 27);
+    assert_matches_reference(c);
+    array *x = curved_row(c, 0);
+    damage(x, 25, MIRRORED);
+    const elstar_geometry_options options = options_for(c, geometry_new(c, ALL, array_of_nans));
+    assert_fails(elstar_geometry_compute(&options, array_upload(x)->vector), ELSTAR_ERROR_MESH,
+                 "cell 25 ", "1 of 27 cells");
+}
+
 static void the_jacobian_of_a_bad_cell_can_still_be_read(void **state)
 {
     const cells *c = few_cells(*state, 2, 1, 2);
@@ -372,6 +384,7 @@ int main(void)
     TEST_ON_DEVICES(metrics_keep_a_constant_flow_far_from_the_origin);
     TEST(strided_vectors_are_used_as_they_are);
     TEST_ON_DEVICES(the_lowest_bad_cell_is_named);
+    TEST_ON_DEVICES(a_batch_of_several_runs_is_done_whole);
     TEST_ON_DEVICES(the_jacobian_of_a_bad_cell_can_still_be_read);
     TEST_ON_DEVICES(no_cells_are_no_error);
     TEST(bad_arguments_are_refused);
