@@ -5,7 +5,8 @@ static void numbering_clear(void *self)
 {
     numbering *cleared = self;
     object_release(cleared->topology);
-    free(cleared->first_nodes);
+    free(cleared->run_starts);
+    free(cleared->in_run);
     free(cleared->places);
 }
 
@@ -36,10 +37,13 @@ elstar_status numbering_create(topology *entities, int degree, numbering **resul
 
     const int inner = degree - 1;
     const int inside[4] = {1, inner, inner * inner, inner * inner * inner};
-    TRY(ALLOCATE(self->first_nodes, entities->entity_count));
+    TRY(ALLOCATE(self->run_starts, divide_up(entities->entity_count, ENTITIES_PER_RUN)));
+    TRY(ALLOCATE(self->in_run, entities->entity_count));
     int64_t count = 0;
     for (int64_t entity = 0; entity < entities->entity_count; entity++) {
-        self->first_nodes[entity] = count;
+        if (entity % ENTITIES_PER_RUN == 0)
+            self->run_starts[entity / ENTITIES_PER_RUN] = count;
+        self->in_run[entity] = (uint32_t)(count - self->run_starts[entity / ENTITIES_PER_RUN]);
         count += inside[entities->dimensions[entity]];
     }
     self->node_count = count;

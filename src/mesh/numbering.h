@@ -4,13 +4,17 @@
 
 #include "mesh/topology.h"
 
+enum { ENTITIES_PER_RUN = 1024 };
+
 /* The nodes inside an entity are consecutive, in its own frame. */
 typedef struct numbering {
     object counted;
     topology *topology;
     int degree, nodes_per_cell;
     int64_t node_count;
-    int64_t *first_nodes; /* [entity] */
+    /* An entity's first node is that of its run plus its own offset. */
+    int64_t *run_starts; /* [entity / ENTITIES_PER_RUN] */
+    uint32_t *in_run;    /* [entity] */
     struct {
         int slot;
         int offsets[ORIENTATION_COUNT]; /* from the entity's first node */
@@ -27,7 +31,8 @@ static inline int64_t numbering_node(const numbering *self, int64_t cell, int no
 {
     const topology *shared = self->topology;
     const int64_t place = cell * shared->slot_count + self->places[node].slot;
-    return self->first_nodes[shared->entities[place]] +
+    const uint32_t entity = (uint32_t)shared->entities[place];
+    return self->run_starts[entity / ENTITIES_PER_RUN] + self->in_run[entity] +
            self->places[node].offsets[shared->orientations[place]];
 }
 
