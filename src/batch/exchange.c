@@ -14,6 +14,7 @@ struct exchange {
     object base;
     int64_t generation, bytes_between_nodes;
     int batch_count, destination_count;
+    int memory_nodes[MAX_DEVICES]; /* [destination] */
     struct exchange_batch *batches;
     struct buffer *gathers; /* [batch][destination]: the nodes to pack */
 };
@@ -139,7 +140,7 @@ static elstar_status plan_scatter(const elstar_layout *layout, struct exchange_b
 
 static void find_destinations(const elstar_layout *layout, struct exchange *exchange)
 {
-    int nodes[MAX_DEVICES] = {0};
+    int *nodes = exchange->memory_nodes;
     for (int b = 0; b < layout->batch_count; b++) {
         const int node = runtime_device(layout->runtime, layout_home(layout, b))->memory_node;
         int d = 0;
@@ -211,6 +212,22 @@ static elstar_status mail_of(elstar_vector *vector, struct mail **found)
     return ELSTAR_OK;
 }
 
+/* The scatters that read these also wait for their batches' cores. With free placement, nobody
+ * knows yet where they will run. */
+static elstar_status send_ahead(const struct submission *submission, const struct mail *mail,
+                                int batch)
+{
+    const struct exchange *exchange = mail->exchange;
+    if (submission->runtime->placement != ELSTAR_PLACEMENT_HOME || submission->joined)
+        return ELSTAR_OK;
+    for (int d = 0; d < exchange->destination_count; d++) {
+        const struct buffer *buffer = &mail->buffers[batch * exchange->destination_count + d];
+        if (buffer->handle && d != exchange->batches[batch].destination)
+            TRY(buffer_send(submission->runtime, buffer, exchange->memory_nodes[d]));
+    }
+    return ELSTAR_OK;
+}
+
 elstar_status exchange_submit_gather(struct submission *submission, elstar_vector *y, int batch)
 {
     const elstar_layout *layout = y->layout;
@@ -229,7 +246,8 @@ elstar_status exchange_submit_gather(struct submission *submission, elstar_vecto
         mirror_add_gather(&task, layout->precision, &mail->exchange->gathers[i], layout->components,
                           &y->buffers[batch], whole(&mail->buffers[i]));
     }
-    return task_submit(&task);
+    TRY(task_submit(&task));
+    return send_ahead(submission, mail, batch);
 }
 
 elstar_status exchange_submit_scatter(struct submission *submission, elstar_vector *y, int batch)

@@ -12,6 +12,7 @@
 #include "runtime/cuda.h"
 #include "runtime/engine.h"
 #include "runtime/record.h"
+#include "runtime/runtime.h"
 
 static struct starpu_data_interface_ops operations;
 static struct starpu_data_copy_methods copy_methods;
@@ -172,4 +173,32 @@ void buffer_wait(const struct buffer *buffer)
     VISIT_ENGINE;
     if (starpu_data_acquire_on_node(buffer->handle, STARPU_ACQUIRE_NO_NODE, STARPU_R) == 0)
         starpu_data_release_on_node(buffer->handle, STARPU_ACQUIRE_NO_NODE);
+}
+
+struct delivery {
+    elstar_runtime *runtime;
+    starpu_data_handle_t handle;
+    int node;
+};
+
+static void delivered(void *argument)
+{
+    SCOPED struct delivery *delivery = argument;
+    starpu_data_release_on_node(delivery->handle, delivery->node);
+    runtime_land(delivery->runtime);
+}
+
+elstar_status buffer_send(elstar_runtime *runtime, const struct buffer *buffer, int node)
+{
+    struct delivery *delivery = NULL;
+    TRY(ALLOCATE(delivery, 1));
+    *delivery = (struct delivery){runtime, buffer->handle, node};
+    runtime_take_off(runtime);
+    const int result =
+        starpu_data_acquire_on_node_cb(buffer->handle, node, STARPU_R, delivered, delivery);
+    if (result == 0)
+        return ELSTAR_OK;
+    free(delivery);
+    runtime_land(runtime);
+    return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU could not send an array: %s", strerror(-result));
 }

@@ -43,6 +43,10 @@ void buffer_close(const struct buffer *buffer, int host_node);
 /* Waits for the tasks that write it, and moves nothing. */
 void buffer_wait(const struct buffer *buffer);
 
+/* Copies it to a memory node as soon as the tasks so far have written it. By itself StarPU would
+ * wait until a task that reads it there has all its other inputs too. */
+elstar_status buffer_send(elstar_runtime *runtime, const struct buffer *buffer, int node);
+
 int access_to_starpu(enum access access);
 
 /* From the interface that StarPU gives a task or a copy. */

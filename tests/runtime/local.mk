@@ -1,5 +1,5 @@
 runtime_tests = tests/runtime/guest tests/runtime/life_cycle tests/runtime/memory \
-    tests/runtime/record tests/runtime/shares tests/runtime/traffic
+    tests/runtime/record tests/runtime/sending tests/runtime/shares tests/runtime/traffic
 check_PROGRAMS += $(runtime_tests)
 TESTS += $(runtime_tests) tests/runtime/examples.sh tests/runtime/two-nodes.sh
 EXTRA_DIST += tests/runtime/density.h tests/runtime/examples.sh tests/runtime/several-gpus.sh \
@@ -40,6 +40,13 @@ tests_runtime_shares_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_runtime_shares_CFLAGS = $(TEST_CFLAGS)
 tests_runtime_shares_LDADD = $(RUNTIME_TEST_LIBS)
 tests_runtime_shares_LDFLAGS = $(TEST_LINKING)
+
+tests_runtime_sending_SOURCES = tests/runtime/sending.c
+tests_runtime_sending_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_runtime_sending_CFLAGS = $(TEST_CFLAGS)
+tests_runtime_sending_LDADD = tests/runtime/libfixtures.la tests/libsupport.la libcore.la \
+    $(CMOCKA_LIBS)
+tests_runtime_sending_LDFLAGS = $(TEST_LINKING)
 
 tests_runtime_traffic_SOURCES = tests/runtime/traffic.c
 tests_runtime_traffic_CPPFLAGS = $(TEST_CPPFLAGS)

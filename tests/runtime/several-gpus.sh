@@ -12,7 +12,7 @@ readonly library=${builddir:?}/tests/runtime/.libs/several_gpus.so
 export STARPU_LIMIT_CUDA_MEM=${STARPU_LIMIT_CUDA_MEM:-1024} HWLOC_COMPONENTS=-cuda,-nvml
 export ELSTAR_TEST_EXCLUDE="/cpu\$${ELSTAR_TEST_EXCLUDE:+|$ELSTAR_TEST_EXCLUDE}"
 for count in "$@"; do
-    for program in runtime/traffic runtime/record operator/schedulers; do
+    for program in runtime/traffic runtime/sending runtime/record operator/schedulers; do
         include_cases "$count-gpus" env LD_PRELOAD="$library" ELSTAR_TEST_GPUS="$count" \
             STARPU_HOSTNAME="$count-gpus" "$builddir/tests/$program"
     done
