@@ -2,6 +2,7 @@
 #include "bench/machine.h"
 
 #include "common/program.h"
+#include "common/run.h"
 
 /* Vectors of 512 MiB, which no cache holds. */
 enum { STREAM_CELLS = 16384, STREAM_POINTS = 512, STREAM_COMPONENTS = 8 };
@@ -9,20 +10,6 @@ enum { STREAM_CELLS = 16384, STREAM_POINTS = 512, STREAM_COMPONENTS = 8 };
 typedef struct stream {
     elstar_vector *from, *to; /**< without `to`, it reads */
 } stream;
-
-elstar_device_info machine_main_device(elstar_runtime *runtime)
-{
-    elstar_runtime_info info = {.size = sizeof info};
-    check(elstar_runtime_describe(runtime, &info));
-    elstar_device_info largest = {.share = -1};
-    for (int i = 0; i < info.device_count; i++) {
-        elstar_device_info device = {.size = sizeof device};
-        check(elstar_runtime_describe_device(runtime, i, &device));
-        if (device.share > largest.share)
-            largest = device;
-    }
-    return largest;
-}
 
 static void run_stream(void *state, int64_t count)
 {
@@ -37,7 +24,7 @@ static void run_stream(void *state, int64_t count)
 
 double machine_bandwidth(elstar_runtime *runtime, schedule plan)
 {
-    const bool copies = machine_main_device(runtime).cuda_ordinal >= 0;
+    const bool copies = run_main_device(runtime).cuda_ordinal >= 0;
     const int64_t bytes_per_cell =
         (copies ? 2 : 1) * (int64_t)sizeof(double) * STREAM_POINTS * STREAM_COMPONENTS;
     elstar_partition *cells = NULL;

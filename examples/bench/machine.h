@@ -6,9 +6,6 @@
 
 #include <elstar.h>
 
-/** The device with the largest share of the cells. */
-elstar_device_info machine_main_device(elstar_runtime *runtime);
-
 /** Bytes per second over all devices: of a copy if the main one is a GPU, and else of a read. */
 double machine_bandwidth(elstar_runtime *runtime, schedule plan);
 

@@ -27,7 +27,7 @@ int main(int argc, char **argv)
     options chosen;
     options_from_flags(argc, argv, &chosen);
     elstar_runtime *runtime = run_start(&chosen.run);
-    const elstar_device_info device = machine_main_device(runtime);
+    const elstar_device_info device = run_main_device(runtime);
     int count = 0;
     bench_case *cases = options_cases(&chosen, device.cuda_ordinal >= 0, &count);
     result *all = allocate(count, sizeof *all);

@@ -80,6 +80,20 @@ void run_write_record(const run_flags *chosen, elstar_runtime *runtime)
         check(elstar_runtime_write_record(runtime, chosen->trace_path, chosen->dag_path));
 }
 
+elstar_device_info run_main_device(elstar_runtime *runtime)
+{
+    elstar_runtime_info info = {.size = sizeof info};
+    check(elstar_runtime_describe(runtime, &info));
+    elstar_device_info largest = {.share = -1};
+    for (int i = 0; i < info.device_count; i++) {
+        elstar_device_info device = {.size = sizeof device};
+        check(elstar_runtime_describe_device(runtime, i, &device));
+        if (device.share > largest.share)
+            largest = device;
+    }
+    return largest;
+}
+
 elstar_statistics run_statistics(elstar_runtime *runtime)
 {
     elstar_statistics statistics = {.size = sizeof statistics};

@@ -28,6 +28,9 @@ elstar_runtime *run_start(const run_flags *chosen);
 void run_record(const run_flags *chosen, elstar_runtime *runtime);
 void run_write_record(const run_flags *chosen, elstar_runtime *runtime);
 
+/** The device with the largest share of the cells. */
+elstar_device_info run_main_device(elstar_runtime *runtime);
+
 elstar_statistics run_statistics(elstar_runtime *runtime);
 
 /** The bytes of one scalar. */

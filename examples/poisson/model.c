@@ -20,13 +20,18 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
-/* Recomputing trades memory traffic for arithmetic, of which curved cells need much more. */
-static bool recomputing_is_faster(const problem *posed, const elstar_mesh_info *mesh)
+/* Recomputing trades memory traffic for arithmetic. A GPU can spare that for straight-sided cells,
+ * and a CPU only for affine ones. */
+static bool recomputing_is_faster(const model *discrete)
 {
+    const problem *posed = discrete->posed;
+    const elstar_mesh_info *mesh = &discrete->mesh_info;
+    const bool on_gpu = run_main_device(discrete->runtime).cuda_ordinal >= 0;
     int cost = 0;
     for (int i = 0; i < posed->materials.count; i++)
         cost = larger(cost, expression_cost(posed->materials.items[i].value));
-    return mesh->order == 1 && cost + expression_cost(posed->reaction) <= CHEAP_COEFFICIENTS;
+    return mesh->order == 1 && (on_gpu || mesh->affine) &&
+           cost + expression_cost(posed->reaction) <= CHEAP_COEFFICIENTS;
 }
 
 /* q Gauss points are exact to degree 2q - 1. On cells of order g in d dimensions, the determinant
@@ -139,7 +144,7 @@ model model_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *m
     if (discrete.points <= degree)
         fail_usage("--points must be above the degree, %d, or the operator is singular", degree);
     discrete.recomputed = posed->solver.geometry == GEOMETRY_AUTOMATIC
-                              ? recomputing_is_faster(posed, &discrete.mesh_info)
+                              ? recomputing_is_faster(&discrete)
                               : posed->solver.geometry == GEOMETRY_RECOMPUTED;
 
     progress("numbering the nodes");

@@ -188,6 +188,19 @@ static void error_falls_at_order_p_plus_1_on_a_curved_unstructured_mesh(void **s
     assert_near(log2(elbow_error(0) / elbow_error(1)), 3, 0.15);
 }
 
+static void geometry_is_recomputed_where_that_is_faster(void **state)
+{
+    static const char trapezium[] = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+                                    "$Nodes\n4\n1 0 0 0\n2 2 0 0\n3 1 1 0\n4 0 1 0\n$EndNodes\n"
+                                    "$Elements\n1\n1 3 0 1 2 3 4\n$EndElements\n";
+    const char *devices = devices_flag(*state);
+    const char *path = test_format("%s/trapezium.msh", test_directory());
+    test_write_file(path, trapezium, strlen(trapezium));
+    assert_string_equal(json_string(poisson("--box 2x2 %s", devices), "geometry"), "recomputed");
+    assert_string_equal(json_string(poisson("--mesh '%s' %s", path, devices), "geometry"),
+                        strcmp(*state, "cpu") == 0 ? "stored" : "recomputed");
+}
+
 int main(void)
 {
     TEST(sides_take_their_own_dirichlet_values_and_the_rest_is_insulated);
@@ -195,6 +208,7 @@ int main(void)
     TEST_WITH(neumann_robin_and_variable_coefficients_are_exact, "3x2");
     TEST_WITH(neumann_robin_and_variable_coefficients_are_exact, "3x2x2");
     TEST(groups_have_their_own_conductivity);
+    TEST_ON_DEVICES(geometry_is_recomputed_where_that_is_faster);
     TEST(tolerance_does_not_depend_on_units);
     TEST(pure_neumann_solution_has_zero_mean);
     TEST(periodic_solution_has_zero_mean);
