@@ -3,9 +3,9 @@
 
 #include "bench/machine.h"
 #include "bench/peer.h"
+#include "common/memory.h"
 #include "common/mesh_flags.h"
 #include "common/nodes.h"
-#include "common/memory.h"
 #include "common/program.h"
 
 #include <math.h>
