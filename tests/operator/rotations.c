@@ -13,9 +13,11 @@ static bool join_cells(int turn, elstar_mesh **mesh)
         return false;
     double coordinates[12][3];
     int64_t cells[2][8];
-    for (int node = 0; node < 12; node++)
+    for (int node = 0; node < 12; node++) {
+        const int place[3] = {node % 3, node / 3 % 2, node / 6};
         for (int axis = 0; axis < 3; axis++)
-            coordinates[node][axis] = (const int[]){node % 3, node / 3 % 2, node / 6}[axis];
+            coordinates[node][axis] = place[axis];
+    }
     for (int corner = 0; corner < 8; corner++) {
         int at[3];
         for (int axis = 0; axis < 3; axis++)
