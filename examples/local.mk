@@ -5,6 +5,7 @@ PROGRAM_LIBS = examples/libcommon.la libelstar.la
 
 noinst_LTLIBRARIES += examples/libcommon.la
 examples_libcommon_la_SOURCES = \
+    examples/common/choices.c examples/common/choices.h \
     examples/common/expression.c examples/common/expression.h \
     examples/common/expression_parse.c examples/common/expression_steps.h \
     examples/common/flags.c examples/common/flags.h \
@@ -49,6 +50,14 @@ examples_membrane_membrane_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/examples
 examples_membrane_membrane_CFLAGS = $(SOURCE_CFLAGS)
 examples_membrane_membrane_LDADD = libelstar.la
 
+noinst_PROGRAMS += examples/newton/newton
+examples_newton_newton_SOURCES = examples/newton/main.c \
+    examples/newton/physics.h
+examples_newton_newton_CPPFLAGS = $(AM_CPPFLAGS) -I$(srcdir)/examples
+examples_newton_newton_CFLAGS = $(SOURCE_CFLAGS)
+examples_newton_newton_LDADD = libelstar.la
+$(examples_newton_newton_OBJECTS): examples/newton/physics.h
+
 noinst_PROGRAMS += examples/shallow_water/shallow_water
 examples_shallow_water_shallow_water_SOURCES = examples/shallow_water/main.c \
     examples/shallow_water/physics.h
@@ -58,4 +67,5 @@ examples_shallow_water_shallow_water_LDADD = libelstar.la
 $(examples_shallow_water_shallow_water_OBJECTS): examples/shallow_water/physics.h
 
 include examples/bench/local.mk
+include examples/elasticity/local.mk
 include examples/euler/local.mk

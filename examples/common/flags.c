@@ -134,3 +134,26 @@ void parse_list(const char *flag, const char *text, char separator, list *result
             *item++ = '\0';
     }
 }
+
+/* An expression has '=' only in comparisons, so the last other one ends the group's name. */
+static const char *find_group_end(const char *text)
+{
+    const char *end = NULL;
+    for (const char *at = text; *at; at++) {
+        if (strchr("<>!=", *at) && at[1] == '=')
+            at++;
+        else if (*at == '=')
+            end = at;
+    }
+    return end;
+}
+
+const char *flag_after_group(flags *line, char **group)
+{
+    const char *text = flag_text(line);
+    const char *end = find_group_end(text);
+    if (end == text)
+        fail_usage("%s has no group before its '='", line->name);
+    *group = end ? format_text("%.*s", (int)(end - text), text) : NULL;
+    return end ? end + 1 : text;
+}

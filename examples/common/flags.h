@@ -35,7 +35,10 @@ int flag_integer(flags *line, int least, int most);
 double flag_positive(flags *line);
 int flag_choice(flags *line, const char *const *choices);
 
-/** The same for a part of a value. An integer may have an exponent, as in 1e7. */
+/** Takes a value [GROUP=]TEXT, and returns its TEXT. `*group` is NULL, or a copy for free(). */
+const char *flag_after_group(flags *line, char **group);
+
+/** These read a part of a value. An integer may have an exponent, as in 1e7. */
 int64_t parse_integer(const char *flag, const char *text, int64_t least, int64_t most);
 double parse_real(const char *flag, const char *text);
 int parse_choice(const char *flag, const char *text, const char *const *choices);

@@ -3,7 +3,9 @@
 
 #include "common/program.h"
 
+#include <math.h>
 #include <stdlib.h>
+#include <string.h>
 
 static elstar_space_info describe(const elstar_space *space)
 {
@@ -18,6 +20,13 @@ int64_t tensor_size(int64_t base, int exponent)
     for (int i = 0; i < exponent; i++)
         size *= base;
     return size;
+}
+
+elstar_vector *nodes_create_vector(const elstar_space *space)
+{
+    elstar_vector *vector = NULL;
+    check(elstar_vector_create(describe(space).layout, &vector));
+    return vector;
 }
 
 double *nodes_coordinates(const elstar_space *space, const elstar_mesh_info *mesh)
@@ -48,6 +57,25 @@ char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64
         place = format_text("(%g, %g, %g)", at[0], at[1], at[2]);
     free(coordinates);
     return place;
+}
+
+void nodes_interpolate(const elstar_space *space, const elstar_mesh_info *mesh,
+                       const expression *formula, const uint8_t *marks, int stride, double *values)
+{
+    const int64_t node_count = describe(space).node_count;
+    double *coordinates = nodes_coordinates(space, mesh);
+    for (int64_t node = 0; node < node_count; node++) {
+        if (!marks[node])
+            continue;
+        double at[EXPRESSION_VARIABLES] = {0};
+        memcpy(at, &coordinates[node * mesh->dimension], (size_t)mesh->dimension * sizeof *at);
+        const double value = expression_evaluate(formula, at);
+        if (!isfinite(value))
+            fail("%s is %s at %s", expression_label(formula), isnan(value) ? "NaN" : "infinite",
+                 nodes_place(space, mesh, node));
+        values[node * stride] = value;
+    }
+    free(coordinates);
 }
 
 static int64_t find_root(int64_t *parents, int64_t node)

@@ -2,10 +2,14 @@
 #ifndef EXAMPLES_NODES_H
 #define EXAMPLES_NODES_H
 
+#include "common/expression.h"
+
 #include <elstar.h>
 
 /** base^exponent, as for the nodes or points of a tensor cell. */
 int64_t tensor_size(int64_t base, int exponent);
+
+elstar_vector *nodes_create_vector(const elstar_space *space);
 
 /** These return arrays for free(): [node][dimension], and [cell][(degree + 1)^dimension]. */
 double *nodes_coordinates(const elstar_space *space, const elstar_mesh_info *mesh);
@@ -13,6 +17,10 @@ int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh)
 
 /** A node's place for a message, such as "(0.5, 1)", for free(). */
 char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64_t node);
+
+/** Sets values[node * stride] for the marked nodes, and fails where the formula has no value. */
+void nodes_interpolate(const elstar_space *space, const elstar_mesh_info *mesh,
+                       const expression *formula, const uint8_t *marks, int stride, double *values);
 
 /** The connected part that each node is in, for free(). Parts are numbered in the order of their
  * first cells, so alike for all spaces on a mesh, and below its `part_count`. */

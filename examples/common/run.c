@@ -3,6 +3,9 @@
 
 #include "common/program.h"
 
+#include <inttypes.h>
+#include <stdlib.h>
+
 enum { MAX_BATCHES = 1 << 16 };
 
 const char run_flags_help[] =
@@ -125,6 +128,18 @@ const char *run_prepare(const run_flags *chosen, elstar_operator *op)
     if (staged && chosen->runtime.graph != ELSTAR_GRAPH_STAGED)
         warning("the operator runs staged: %s", reason);
     return graphs[staged];
+}
+
+void run_report_solution(report *out, uint64_t checksum, const elstar_partition *cells,
+                         const char *graph)
+{
+    elstar_partition_info partition = {.size = sizeof partition};
+    check(elstar_partition_describe(cells, &partition));
+    char *digits = format_text("%016" PRIx64, checksum);
+    report_text(out, "checksum", digits);
+    report_integer(out, "batches", partition.batch_count);
+    report_text(out, "graph", graph);
+    free(digits);
 }
 
 void run_report(const run_flags *chosen, elstar_runtime *runtime, report *out)

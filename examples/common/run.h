@@ -42,6 +42,10 @@ uint64_t run_checksum(int64_t count, const double *values);
 /** Prepares an operator and names its graph. It warns if that is staged against the flags. */
 const char *run_prepare(const run_flags *chosen, elstar_operator *op);
 
+/** Adds checksum, batches and graph. */
+void run_report_solution(report *out, uint64_t checksum, const elstar_partition *cells,
+                         const char *graph);
+
 /** Adds precision, scheduler, ranks, workers, tasks and compilations. */
 void run_report(const run_flags *chosen, elstar_runtime *runtime, report *out);
 

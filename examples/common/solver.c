@@ -14,6 +14,8 @@ const char *const geometry_names[] = {"stored", "recomputed", NULL};
 
 const char solver_flags_help[] =
     "\nSolver:\n"
+    "  --degree P                     1 to 16 (4, or the mesh's order if that is higher)\n"
+    "  --points Q                     Gauss points per direction (P + 2, or what the mesh needs)\n"
     "  --tolerance T                  the relative residual (1e-10; 1e-5 in single precision)\n"
     "  --max-iterations N             of conjugate gradients (100000)\n"
     "  --preconditioner jacobi\n"
@@ -22,7 +24,11 @@ const char solver_flags_help[] =
 bool solver_flags_take(solver_flags *chosen, flags *line)
 {
     static const char *const preconditioners[] = {"jacobi", NULL};
-    if (flag_is(line, "--tolerance"))
+    if (flag_is(line, "--degree"))
+        chosen->degree = flag_integer(line, 1, ELSTAR_MAX_NODES - 1);
+    else if (flag_is(line, "--points"))
+        chosen->points = flag_integer(line, 2, ELSTAR_MAX_POINTS);
+    else if (flag_is(line, "--tolerance"))
         chosen->tolerance = flag_positive(line);
     else if (flag_is(line, "--max-iterations"))
         chosen->max_iterations = flag_integer(line, 1, INT32_MAX);
@@ -54,6 +60,12 @@ static elstar_vector *inverse_diagonal(elstar_operator *op, const elstar_vector 
     check(elstar_operator_diagonal(op, diagonal));
     check(elstar_vector_invert(diagonal));
     return diagonal;
+}
+
+void solver_lift(elstar_operator *op, elstar_vector *given, elstar_vector *b)
+{
+    check(elstar_operator_lift(op, given, b));
+    check(elstar_vector_axpby(-1, given, 1, b));
 }
 
 solver_result solver_run(const solver_flags *chosen, const run_flags *run, elstar_runtime *runtime,
@@ -90,4 +102,23 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run, elsta
                                        run_statistics(runtime).bytes_moved - moved_before};
     elstar_vector_destroy(options.inverse_diagonal);
     return figures;
+}
+
+void solver_report_space(report *out, const char *mesh_path, const elstar_mesh_info *mesh,
+                         const elstar_space_info *space, int points)
+{
+    if (mesh_path)
+        report_text(out, "mesh", mesh_path);
+    report_integer(out, "dimension", mesh->dimension);
+    report_integer(out, "cells", mesh->cell_count);
+    report_integer(out, "degree", space->degree);
+    report_integer(out, "points", points);
+    report_integer(out, "dofs", space->length);
+}
+
+void solver_report_costs(report *out, const solver_result *result, double began)
+{
+    report_integer(out, "bytes_moved", result->bytes_moved);
+    report_real(out, "setup_seconds", result->began - began, 3);
+    report_real(out, "solve_seconds", result->seconds, 3);
 }

@@ -15,6 +15,7 @@ extern const char *const geometry_names[];
 
 /** All zero before the first flag, which selects the defaults. */
 typedef struct solver_flags {
+    int degree, points;
     double tolerance;
     int max_iterations;
     geometry_kind geometry;
@@ -31,10 +32,20 @@ typedef struct solver_result {
     double began, seconds; /**< of the iterations, which follow the preconditioner's set-up */
 } solver_result;
 
+/** Makes b the right-hand side for the solution less `given`, its boundary values. Left in b, those
+ * would count in its norm, and the tolerance would depend on the coefficients' units. */
+void solver_lift(elstar_operator *op, elstar_vector *given, elstar_vector *b);
+
 /** Solves op x = b from the x given, and ends the program if it does not converge. The recording
- * for
- * --trace and --dag begins with the iterations. */
+ * for --trace and --dag begins with the iterations. */
 solver_result solver_run(const solver_flags *chosen, const run_flags *run, elstar_runtime *runtime,
                          elstar_operator *op, elstar_vector *b, elstar_vector *x);
+
+/** Adds mesh, unless that is NULL, and dimension, cells, degree, points and dofs. */
+void solver_report_space(report *out, const char *mesh_path, const elstar_mesh_info *mesh,
+                         const elstar_space_info *space, int points);
+
+/** Adds bytes_moved, solve_seconds, and setup_seconds for a program that began then. */
+void solver_report_costs(report *out, const solver_result *result, double began);
 
 #endif

@@ -4,7 +4,6 @@
 #include "euler/errors.h"
 #include "euler/march.h"
 
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -81,9 +80,6 @@ static void report_variables(report *out, const char *key, const model *flow, co
 static void print_report(const model *flow, const findings *found)
 {
     const problem *posed = flow->posed;
-    elstar_partition_info partition = {.size = sizeof partition};
-    check(elstar_partition_describe(flow->info.cells, &partition));
-    char *checksum = format_text("%016" PRIx64, found->checksum);
     const double nodes = (double)flow->node_count;
     const double stages = STAGES_PER_STEP * (double)found->steps.steps;
 
@@ -107,9 +103,7 @@ static void print_report(const model *flow, const findings *found)
     }
     report_real(&out, "conservation_error", found->conservation_error, 3);
     report_real(&out, "entropy_rate", found->entropy_rate, 6);
-    report_text(&out, "checksum", checksum);
-    report_integer(&out, "batches", partition.batch_count);
-    report_text(&out, "graph", "fused");
+    run_report_solution(&out, found->checksum, flow->info.cells, "fused");
     run_report(&posed->run, flow->runtime, &out);
     report_integer(&out, "bytes_moved", found->steps.bytes_moved);
     report_real(&out, "peak_bytes_per_node", found->peak_bytes / nodes, 4);
@@ -118,7 +112,6 @@ static void print_report(const model *flow, const findings *found)
     report_real(&out, "ns_per_node",
                 stages > 0 ? 1e9 * found->steps.seconds / (stages * nodes) : NAN, 4);
     report_end(&out);
-    free(checksum);
 }
 
 int main(int argc, char **argv)

@@ -48,8 +48,8 @@ static void add_term(const model *discrete, const term *part, load *given)
 
 load load_create(const model *discrete, const terms *all)
 {
-    load given = {.b = model_create_vector(discrete),
-                  .masses = model_create_vector(discrete),
+    load given = {.b = nodes_create_vector(discrete->space),
+                  .masses = nodes_create_vector(discrete->space),
                   .survey = tally_create(discrete->runtime, discrete->mesh, discrete->space,
                                          discrete->posed->run.precision, SURVEY_COMPONENTS)};
     for (int i = 0; i < all->count; i++)

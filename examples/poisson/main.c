@@ -1,10 +1,10 @@
 /* elstar-poisson: solves −∇·(κ∇u) + cu = f on a mesh. */
+#include "common/nodes.h"
 #include "common/program.h"
 #include "poisson/floating.h"
 #include "poisson/norms.h"
 #include "poisson/operator.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 
 const char program_name[] = "elstar-poisson";
@@ -24,12 +24,10 @@ static solution solve(const model *discrete)
 
     progress("preparing the operator");
     elstar_operator *op = operator_create(discrete);
-    solution found = {.u = model_create_vector(discrete), .graph = run_prepare(&posed->run, op)};
+    solution found = {.u = nodes_create_vector(discrete->space),
+                      .graph = run_prepare(&posed->run, op)};
 
-    /* The solver gets u less its boundary values. Left in b, they would count in its norm, and the
-     * tolerance would depend on the units of κ. */
-    check(elstar_operator_lift(op, discrete->boundary_values, given.b));
-    check(elstar_vector_axpby(-1, discrete->boundary_values, 1, given.b));
+    solver_lift(op, discrete->boundary_values, given.b);
     floating_balance(parts, given.b);
     found.solver = solver_run(&posed->solver, &posed->run, discrete->runtime, op, given.b, found.u);
     check(elstar_vector_axpby(1, discrete->boundary_values, 1, found.u));
@@ -49,48 +47,35 @@ static void write_output(const model *discrete, elstar_vector *u)
     check(elstar_mesh_write_vtu(discrete->mesh, discrete->posed->output_path, 1, &field));
 }
 
-static char *checksum_of(const model *discrete, elstar_vector *u)
+static uint64_t checksum_of(const model *discrete, elstar_vector *u)
 {
     const int64_t length = discrete->space_info.length;
     double *values = allocate(length, sizeof *values);
     check(elstar_vector_read(u, length, values));
-    char *checksum = format_text("%016" PRIx64, run_checksum(length, values));
+    const uint64_t checksum = run_checksum(length, values);
     free(values);
     return checksum;
 }
 
 static void print_report(const model *discrete, const solution *found, const norms *integrals,
-                         double setup_seconds)
+                         double began)
 {
     const problem *posed = discrete->posed;
-    elstar_partition_info partition = {.size = sizeof partition};
-    check(elstar_partition_describe(discrete->space_info.partition, &partition));
-    char *checksum = checksum_of(discrete, found->u);
-
+    const uint64_t checksum = checksum_of(discrete, found->u);
     report out = report_begin(posed->run.json);
-    if (posed->mesh.path)
-        report_text(&out, "mesh", posed->mesh.path);
-    report_integer(&out, "dimension", discrete->mesh_info.dimension);
-    report_integer(&out, "cells", discrete->mesh_info.cell_count);
-    report_integer(&out, "degree", discrete->space_info.degree);
-    report_integer(&out, "points", discrete->points);
-    report_integer(&out, "dofs", discrete->space_info.length);
+    solver_report_space(&out, posed->mesh.path, &discrete->mesh_info, &discrete->space_info,
+                        discrete->points);
     report_real(&out, "measure", integrals->measure, 14);
     report_integer(&out, "iterations", found->solver.iterations);
     report_real(&out, "residual", found->solver.residual, 3);
     report_real(&out, "energy", integrals->energy, 12);
     if (posed->exact)
         report_real(&out, "l2_error", integrals->error, 4);
-    report_text(&out, "checksum", checksum);
-    report_integer(&out, "batches", partition.batch_count);
-    report_text(&out, "graph", found->graph);
+    run_report_solution(&out, checksum, discrete->space_info.partition, found->graph);
     report_text(&out, "geometry", geometry_names[discrete->recomputed]);
     run_report(&posed->run, discrete->runtime, &out);
-    report_integer(&out, "bytes_moved", found->solver.bytes_moved);
-    report_real(&out, "setup_seconds", setup_seconds, 3);
-    report_real(&out, "solve_seconds", found->solver.seconds, 3);
+    solver_report_costs(&out, &found->solver, began);
     report_end(&out);
-    free(checksum);
 }
 
 int main(int argc, char **argv)
@@ -108,7 +93,7 @@ int main(int argc, char **argv)
     run_write_record(&posed.run, runtime);
     if (posed.output_path)
         write_output(&discrete, found.u);
-    print_report(&discrete, &found, &integrals, found.solver.began - began);
+    print_report(&discrete, &found, &integrals, began);
 
     elstar_vector_destroy(found.u);
     model_destroy(&discrete);

@@ -35,8 +35,6 @@ typedef struct model {
 model model_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mesh);
 void model_destroy(model *discrete);
 
-elstar_vector *model_create_vector(const model *discrete);
-
 /** The model's terms with another quadrature. */
 terms terms_create(const model *discrete, int points);
 void terms_destroy(terms *all);

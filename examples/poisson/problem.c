@@ -22,35 +22,13 @@ static const char usage[] =
     "  --neumann GROUP=EXPR           k du/dn, along the outward normal\n"
     "  --robin 'GROUP=ALPHA;G'        k du/dn + ALPHA u = G\n"
     "  --exact EXPR                   report the L2 error against this solution\n"
-    "  --degree P                     1 to 16 (4, or the mesh's order if that is higher)\n"
-    "  --points Q                     Gauss points per direction (P + 2, or what the mesh needs)\n"
     "  --output FILE.vtu              write the solution for ParaView\n";
-
-/* An expression has '=' only in comparisons, so the last other one ends the group's name. */
-static const char *find_group_end(const char *text)
-{
-    const char *end = NULL;
-    for (const char *at = text; *at; at++) {
-        if (strchr("<>!=", *at) && at[1] == '=')
-            at++;
-        else if (*at == '=')
-            end = at;
-    }
-    return end;
-}
 
 /* Sets the flag and the group, and returns the text after the group. */
 static const char *take_group(flags *line, condition *item)
 {
-    const char *text = flag_text(line);
-    const char *end = find_group_end(text);
     item->flag = line->name;
-    if (!end)
-        return text;
-    if (end == text)
-        fail_usage("%s has no group before its '='", line->name);
-    item->group = format_text("%.*s", (int)(end - text), text);
-    return end + 1;
+    return flag_after_group(line, &item->group);
 }
 
 static void replace(expression **slot, const char *flag, const char *text)
@@ -117,10 +95,6 @@ static bool take_problem_flag(problem *posed, flags *line)
         take_neumann(posed, line);
     else if (flag_is(line, "--robin"))
         take_robin(posed, line);
-    else if (flag_is(line, "--degree"))
-        posed->degree = flag_integer(line, 1, ELSTAR_MAX_NODES - 1);
-    else if (flag_is(line, "--points"))
-        posed->points = flag_integer(line, 2, ELSTAR_MAX_POINTS);
     else if (flag_is(line, "--output"))
         posed->output_path = flag_text(line);
     else

@@ -23,7 +23,6 @@ typedef struct problem {
     mesh_flags mesh;
     run_flags run;
     solver_flags solver;
-    int degree, points; /**< 0 for the default */
     const char *output_path;
     expression *source, *reaction;
     expression *exact;    /**< may be NULL */

@@ -80,6 +80,7 @@ typedef struct elstar_mesh_info {
     int64_t boundary_side_count; /**< sides of one cell only; periodic sides are none */
     int64_t part_count;          /**< pieces that share no vertex */
     bool affine;                 /**< every cell has a constant Jacobian */
+    bool periodic;               /**< some sides are joined to others */
 } elstar_mesh_info;
 
 elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *info);

@@ -197,6 +197,7 @@ elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *in
                                    .cell_count = mesh->cell_count,
                                    .boundary_side_count = mesh->topology->boundary_count,
                                    .part_count = mesh->topology->part_count,
-                                   .affine = mesh->affine};
+                                   .affine = mesh->affine,
+                                   .periodic = mesh->link_count > 0};
     return INFO_WRITE(ours, info);
 }

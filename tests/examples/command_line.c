@@ -163,9 +163,20 @@ static void example_finds_the_exact_sag(void **state)
     assert_contains(finished.output, test_format("sag %.8f", floor(1e8 - 1e8 / cosh(2)) / 1e8));
 }
 
+/* With a wrong Jacobian it would converge linearly, if at all. */
+static void newton_finds_the_exact_depth_in_few_steps(void **state)
+{
+    (void)state;
+    const outcome finished = run("newton/newton", " ");
+    assert_int_equal(finished.status, 0);
+    assert_contains(finished.output, test_format("depth %.8f", floor(-2e8 * log(cos(1))) / 1e8));
+    assert_null(strstr(finished.output, "step 8"));
+}
+
 int main(void)
 {
     TEST_WITH(help_and_version_succeed, "elstar-poisson");
+    TEST_WITH(help_and_version_succeed, "elstar-elasticity");
     TEST_WITH(help_and_version_succeed, "elstar-euler");
     TEST_WITH(help_and_version_succeed, "elstar-info");
     TEST(wrong_flags_give_status_2);
@@ -182,5 +193,6 @@ int main(void)
     TEST(files_are_written);
     TEST(info_describes_the_machine);
     TEST(example_finds_the_exact_sag);
+    TEST(newton_finds_the_exact_depth_in_few_steps);
     return test_run();
 }

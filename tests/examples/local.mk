@@ -21,6 +21,14 @@ tests_examples_command_line_CFLAGS = $(TEST_CFLAGS)
 tests_examples_command_line_LDADD = $(PROGRAM_TEST_LIBS)
 tests_examples_command_line_LDFLAGS = $(TEST_LINKING)
 
+check_PROGRAMS += tests/examples/elasticity
+TESTS += tests/examples/elasticity
+tests_examples_elasticity_SOURCES = tests/examples/elasticity.c
+tests_examples_elasticity_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_elasticity_CFLAGS = $(TEST_CFLAGS)
+tests_examples_elasticity_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_elasticity_LDFLAGS = $(TEST_LINKING)
+
 check_PROGRAMS += tests/examples/euler_files
 TESTS += tests/examples/euler_files
 tests_examples_euler_files_SOURCES = tests/examples/euler_files.c

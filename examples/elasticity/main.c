@@ -1,0 +1,112 @@
+/* elstar-elasticity: solves for the small displacements of an isotropic elastic body. */
+#include "common/nodes.h"
+#include "common/program.h"
+#include "elasticity/body.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+const char program_name[] = "elstar-elasticity";
+
+typedef struct solution {
+    elstar_vector *u, *von_mises;
+    const char *graph;
+    solver_result solver;
+    double measure, strain_energy, max_displacement, max_von_mises;
+    uint64_t checksum;
+} solution;
+
+static solution solve(const body *solid)
+{
+    const problem *posed = solid->posed;
+    progress("integrating the load");
+    elstar_vector *b = body_load(solid);
+    progress("preparing the operator");
+    elstar_operator *op = body_stiffness(solid);
+    solution found = {.u = nodes_create_vector(solid->space),
+                      .graph = run_prepare(&posed->run, op)};
+    solver_lift(op, solid->given, b);
+    found.solver = solver_run(&posed->solver, &posed->run, solid->runtime, op, b, found.u);
+    check(elstar_vector_axpby(1, solid->given, 1, found.u));
+
+    check(elstar_operator_apply_unconstrained(op, found.u, b));
+    check(elstar_vector_dot(found.u, b, &found.strain_energy));
+    found.strain_energy /= 2;
+    elstar_operator_destroy(op);
+    elstar_vector_destroy(b);
+    return found;
+}
+
+static void evaluate(const body *solid, solution *found)
+{
+    progress("computing the stress");
+    found->measure = body_measure(solid);
+    found->von_mises = body_von_mises(solid, found->u);
+    check(elstar_vector_norm(found->von_mises, ELSTAR_NORM_MAX, &found->max_von_mises));
+
+    const int64_t length = solid->space_info.length;
+    const int d = solid->mesh_info.dimension;
+    double *u = allocate(length, sizeof *u);
+    check(elstar_vector_read(found->u, length, u));
+    for (const double *own = u; own < u + length; own += d) {
+        const double distance = hypot(hypot(own[0], own[1]), d == 3 ? own[2] : 0);
+        found->max_displacement = fmax(found->max_displacement, distance);
+    }
+    found->checksum = run_checksum(length, u);
+    free(u);
+}
+
+static void write_output(const body *solid, const solution *found)
+{
+    progress("writing the solution");
+    const elstar_output_field *const fields[] = {
+        ELSTAR_OPTIONS(elstar_output_field, .name = "displacement", .space = solid->space,
+                       .vector = found->u),
+        ELSTAR_OPTIONS(elstar_output_field, .name = "von_mises", .space = solid->scalars,
+                       .vector = found->von_mises)};
+    check(elstar_mesh_write_vtu(solid->mesh, solid->posed->output_path, COUNT(fields), fields));
+}
+
+static void print_report(const body *solid, const solution *found, double began)
+{
+    const problem *posed = solid->posed;
+    report out = report_begin(posed->run.json);
+    solver_report_space(&out, posed->mesh.path, &solid->mesh_info, &solid->space_info,
+                        solid->made.points);
+    report_real(&out, "measure", found->measure, 14);
+    report_integer(&out, "iterations", found->solver.iterations);
+    report_real(&out, "residual", found->solver.residual, 3);
+    report_real(&out, "strain_energy", found->strain_energy, 10);
+    report_real(&out, "max_displacement", found->max_displacement, 10);
+    report_real(&out, "max_von_mises", found->max_von_mises, 6);
+    run_report_solution(&out, found->checksum, solid->space_info.partition, found->graph);
+    report_text(&out, "geometry", geometry_names[solid->made.recomputed]);
+    run_report(&posed->run, solid->runtime, &out);
+    solver_report_costs(&out, &found->solver, began);
+    report_end(&out);
+}
+
+int main(int argc, char **argv)
+{
+    problem posed = problem_from_flags(argc, argv);
+    const double began = seconds_now();
+    require_writable(posed.output_path);
+    elstar_mesh *mesh = mesh_flags_load(&posed.mesh);
+    elstar_runtime *runtime = run_start(&posed.run);
+    body solid = body_create(&posed, runtime, mesh);
+
+    solution found = solve(&solid);
+    evaluate(&solid, &found);
+    run_write_record(&posed.run, runtime);
+    if (posed.output_path)
+        write_output(&solid, &found);
+    print_report(&solid, &found, began);
+
+    elstar_vector_destroy(found.von_mises);
+    elstar_vector_destroy(found.u);
+    body_destroy(&solid);
+    elstar_runtime_destroy(runtime);
+    elstar_mesh_destroy(mesh);
+    problem_destroy(&posed);
+    return finish_output();
+}

@@ -1,0 +1,118 @@
+/* Constrains the displacements, and checks that no rigid motion is left. */
+#include "elasticity/supports.h"
+
+#include "common/nodes.h"
+#include "common/program.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+enum { MOST_MOTIONS = 6 };
+
+/* How one connected part is held. Its motions are the translations, and then the rotations. */
+typedef struct grip {
+    const double *origin; /* the first node that is held */
+    int64_t any_node;
+    double products[MOST_MOTIONS][MOST_MOTIONS]; /* of the motions, over the held entries */
+    double count, squared_distances;             /* likewise */
+} grip;
+
+/* Rotation k turns axis k towards the next. */
+static void add_entry(grip *hold, int dimension, int motion_count, const double *at, int axis)
+{
+    double moves[MOST_MOTIONS] = {0};
+    hold->origin = hold->origin ? hold->origin : at;
+    moves[axis] = 1;
+    for (int k = 0; k < motion_count - dimension; k++) {
+        const int next = (k + 1) % dimension;
+        moves[dimension + k] = axis == next ? at[k] - hold->origin[k]
+                               : axis == k  ? hold->origin[next] - at[next]
+                                            : 0;
+    }
+    for (int i = 0; i < motion_count; i++)
+        for (int j = 0; j < motion_count; j++)
+            hold->products[i][j] += moves[i] * moves[j];
+    hold->count++;
+    for (int k = 0; k < dimension; k++)
+        hold->squared_distances += pow(at[k] - hold->origin[k], 2);
+}
+
+/* The first motion that, with the earlier ones, can leave all held entries still; or -1. */
+static int find_free_motion(grip *hold, int dimension, int motion_count)
+{
+    const double negligible = 1e-13;
+    for (int i = 0; i < motion_count; i++) {
+        const double pivot = hold->products[i][i];
+        if (pivot <= negligible * (i < dimension ? hold->count : hold->squared_distances))
+            return i;
+        for (int j = i + 1; j < motion_count; j++)
+            for (int k = i + 1; k < motion_count; k++)
+                hold->products[j][k] -= hold->products[j][i] * hold->products[i][k] / pivot;
+    }
+    return -1;
+}
+
+/* Periodicity itself prevents most rotations, so there only the translations are checked. */
+static void require_held(const elstar_space *space, const elstar_mesh_info *mesh,
+                         int64_t node_count, const bool *held)
+{
+    const int d = mesh->dimension, motion_count = mesh->periodic ? d : d * (d + 1) / 2;
+    double *coordinates = nodes_coordinates(space, mesh);
+    int64_t *parts = nodes_parts(space, mesh);
+    grip *grips = allocate(mesh->part_count, sizeof *grips);
+    for (int64_t node = 0; node < node_count; node++) {
+        grips[parts[node]].any_node = node;
+        for (int axis = 0; axis < d; axis++)
+            if (held[node * d + axis])
+                add_entry(&grips[parts[node]], d, motion_count, &coordinates[node * d], axis);
+    }
+    for (int64_t part = 0; part < mesh->part_count; part++) {
+        const int motion = find_free_motion(&grips[part], d, motion_count);
+        if (motion >= 0)
+            fail("%s%s is free to %s%.*s, so there is no single solution; add --clamp or --fix",
+                 mesh->part_count == 1 ? "the body" : "the part at ",
+                 mesh->part_count == 1 ? "" : nodes_place(space, mesh, grips[part].any_node),
+                 motion < d ? "move along " : "rotate", motion < d, &"xyz"[motion % d]);
+    }
+    free(grips);
+    free(parts);
+    free(coordinates);
+}
+
+/* The flags go from last to first, each taking the entries that no later one has. */
+elstar_vector *supports_apply(const problem *posed, elstar_space *space,
+                              const elstar_mesh_info *mesh)
+{
+    const int d = mesh->dimension;
+    elstar_space_info info = {.size = sizeof info};
+    check(elstar_space_describe(space, &info));
+    uint8_t *marks = allocate(info.node_count, sizeof *marks);
+    bool *held = allocate(info.length, sizeof *held);
+    double *values = allocate(info.length, sizeof *values);
+    for (int i = posed->support_count - 1; i >= 0; i--) {
+        const support *item = &posed->supports[i];
+        if (elstar_space_constrain(space, item->group, item->axis) != ELSTAR_OK)
+            fail("%s: %s", item->flag, elstar_error_message());
+        for (int axis = 0; axis < d; axis++) {
+            if (item->axis != axis && item->axis != ELSTAR_ALL_COMPONENTS)
+                continue;
+            memset(marks, 0, (size_t)info.node_count);
+            check(elstar_space_mark_boundary(space, item->group, marks));
+            for (int64_t node = 0; node < info.node_count; node++) {
+                marks[node] = marks[node] && !held[node * d + axis];
+                held[node * d + axis] |= marks[node];
+            }
+            if (!expression_is_zero(item->displacement))
+                nodes_interpolate(space, mesh, item->displacement, marks, d, values + axis);
+        }
+    }
+    require_held(space, mesh, info.node_count, held);
+    elstar_vector *given = NULL;
+    check(elstar_vector_create(info.layout, &given));
+    check(elstar_vector_write(given, info.length, values));
+    free(values);
+    free(held);
+    free(marks);
+    return given;
+}
