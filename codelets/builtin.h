@@ -38,6 +38,10 @@ struct builtin {
     char definitions[160];     /* before the file */
 };
 
+/* For a kernel with the default launch, in a file that defines FILE_NAME as its CUDA source. */
+#define BUILTIN(kernel)                                                                            \
+    (&(const struct builtin){.cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel})
+
 elstar_status builtin_cuda_source(const struct builtin *builtin, elstar_precision precision,
                                   char **source);
 

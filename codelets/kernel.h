@@ -19,10 +19,10 @@
 #endif
 #endif
 
-/* An entry of a restriction's table: where a scalar is in the batch's vector, with flags. The bit
- * between them is free for a sign. */
+/* An entry of a restriction's table: where a scalar is in the batch's vector, with flags. */
 #define ELSTAR_ENTRY_CONSTRAINED 0x80000000U
 #define ELSTAR_ENTRY_SOLE 0x40000000U /* no other entry of the table names it */
+#define ELSTAR_ENTRY_NEGATED 0x20000000U
 #define ELSTAR_ENTRY_OFFSET 0x1fffffffU
 
 /* An element array holds `items` values for each of `count` elements, as [group][item][lane], in

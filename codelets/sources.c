@@ -5,6 +5,10 @@
     X(public_qfunction, "include/elstar/qfunction.h")                                              \
     X(prelude, "codelets/prelude.h")                                                               \
     X(kernel, "codelets/kernel.h")                                                                 \
+    X(assembly_kernel, "codelets/assembly/assembly_kernel.h")                                      \
+    X(assembly_cuda, "codelets/assembly/assembly_cuda.cu")                                         \
+    X(dense_kernel, "codelets/basis/dense_kernel.h")                                               \
+    X(scattered_kernel, "codelets/basis/scattered_kernel.h")                                       \
     X(basis_kernel, "codelets/basis/basis_kernel.h")                                               \
     X(basis_cuda, "codelets/basis/basis_cuda.cu")                                                  \
     X(dg_kernel, "codelets/dg/dg_kernel.h")                                                        \
@@ -23,7 +27,12 @@
     X(fused_cpu, "codelets/fused/fused_cpu.h")                                                     \
     X(fused_cpu_stages, "codelets/fused/fused_cpu_stages.h")                                       \
     X(fused_cuda, "codelets/fused/fused_cuda.cu")                                                  \
-    X(fused_cuda_stages, "codelets/fused/fused_cuda_stages.cuh")                                   \
+    X(fused_cpu_tensor, "codelets/fused/fused_cpu_tensor.h")                                       \
+    X(fused_cpu_flat, "codelets/fused/fused_cpu_flat.h")                                           \
+    X(fused_scattered, "codelets/fused/fused_scattered.h")                                         \
+    X(fused_cuda_block, "codelets/fused/fused_cuda_block.cuh")                                     \
+    X(fused_cuda_tensor, "codelets/fused/fused_cuda_tensor.cuh")                                   \
+    X(fused_cuda_flat, "codelets/fused/fused_cuda_flat.cuh")                                       \
     X(cell_node, "codelets/geometry/cell_node.h")                                                  \
     X(geometry_kernel, "codelets/geometry/geometry_kernel.h")                                      \
     X(geometry_cuda, "codelets/geometry/geometry_cuda.cu")                                         \

@@ -330,6 +330,9 @@ typedef struct elstar_restriction_options {
     /** Optional, one for each entry of a vector: not 0 for a Dirichlet constraint. Such an entry
      * reads as zero and is not added to, and an operator's row for it is the identity's. */
     const uint8_t *constrained;
+    /** Optional, [element][nodes_per_element]: not 0 where the element sees a node with the
+     * opposite sign, as edge and face elements do whose edge or face runs the other way. */
+    const uint8_t *negated;
 } elstar_restriction_options;
 
 elstar_status elstar_restriction_create(elstar_layout *layout,
@@ -365,12 +368,16 @@ elstar_status elstar_restriction_apply_transpose(elstar_restriction *restriction
 
 /* ---- Bases ----------------------------------------------------------------------------------- */
 
-/** Takes nodal values to quadrature points on [-1, 1]^dimension, for any number of components. */
+/** Takes nodal values to quadrature points, for any number of components. */
 typedef struct elstar_basis elstar_basis;
 
-/** Per direction. */
+/** Per direction, of a tensor basis. */
 #define ELSTAR_MAX_NODES 17
 #define ELSTAR_MAX_POINTS 20
+
+/** Per element, of a dense basis. */
+#define ELSTAR_MAX_DENSE_NODES 1024
+#define ELSTAR_MAX_DENSE_POINTS 4096
 
 typedef enum elstar_rule {
     ELSTAR_RULE_DEFAULT = 0, /**< Gauss-Lobatto for nodes, Gauss for quadrature */
@@ -391,17 +398,42 @@ typedef struct elstar_basis_options {
     elstar_rule node_rule, quadrature;
     /** Or the caller's own 1-D basis, all three: [point][node], [point][node] and [point]. */
     const double *values, *derivatives, *weights;
+    /** Optional with those, for operators at points: where the quadrature points are. There must be
+     * at least as many as nodes, and the basis must be polynomials of a degree below `nodes`. */
+    const double *abscissae;
 } elstar_basis_options;
 
+/** A tensor product on [-1, 1]^dimension. */
 elstar_status elstar_basis_create(elstar_runtime *runtime, const elstar_basis_options *options,
                                   elstar_basis **basis);
+
+/** Any basis, such as a simplex's, as whole matrices. A mode needs only its own. */
+typedef struct elstar_dense_basis_options {
+    size_t size;
+    int dimension;     /**< of the reference cell: 1, 2 or 3 */
+    int nodes, points; /**< of a whole element */
+    /** The length of a basis function's value: 1 by default, and 2 or 3 for H(div) and H(curl). */
+    int value_size;
+    const double *values;      /**< [value_size][point][node] */
+    const double *gradients;   /**< [direction][value_size][point][node] */
+    const double *divergences; /**< [point][node] */
+    const double *curls;       /**< [3][point][node] in 3-D, and [point][node] in 2-D */
+    const double *weights;     /**< [point] */
+} elstar_dense_basis_options;
+
+elstar_status elstar_basis_create_dense(elstar_runtime *runtime,
+                                        const elstar_dense_basis_options *options,
+                                        elstar_basis **basis);
 void elstar_basis_destroy(elstar_basis *basis);
 
+/** What a field has at each point, on the reference cell. The component runs fastest. */
 typedef enum elstar_mode {
-    ELSTAR_NONE = 0, /**< the data are at the points already */
-    ELSTAR_VALUE,
-    ELSTAR_GRADIENT, /**< on the reference cell: [direction][component] */
-    ELSTAR_WEIGHT    /**< the quadrature weight; an input without restriction or vector */
+    ELSTAR_NONE = 0,   /**< the data are at the points already */
+    ELSTAR_VALUE,      /**< [value_size][component] */
+    ELSTAR_GRADIENT,   /**< [direction][value_size][component] */
+    ELSTAR_WEIGHT,     /**< the quadrature weight; an input without restriction or vector */
+    ELSTAR_DIVERGENCE, /**< [component] */
+    ELSTAR_CURL        /**< [3][component] in 3-D, and [component] in 2-D */
 } elstar_mode;
 
 /** at_points = B at_nodes, and at_nodes = Bᵀ at_points, for vectors of two strided restrictions on
@@ -410,6 +442,32 @@ elstar_status elstar_basis_apply(elstar_basis *basis, elstar_mode mode, elstar_v
                                  elstar_vector *at_points);
 elstar_status elstar_basis_apply_transpose(elstar_basis *basis, elstar_mode mode,
                                            elstar_vector *at_points, elstar_vector *at_nodes);
+
+/* ---- Points ---------------------------------------------------------------------------------- */
+
+/** Places inside tensor cells, any number in each, that an operator uses in place of a quadrature.
+ * Time and memory follow the number of points, however unevenly they are spread. */
+typedef struct elstar_points elstar_points;
+
+typedef struct elstar_points_options {
+    size_t size;
+    int64_t count;
+    const int64_t *cells; /**< [point], in any order */
+    int dimension;
+    const double *coordinates; /**< [point][dimension], on the reference cell [-1, 1]^dimension */
+    elstar_precision precision;
+} elstar_points_options;
+
+elstar_status elstar_points_create(elstar_partition *cells, const elstar_points_options *options,
+                                   elstar_points **points);
+void elstar_points_destroy(elstar_points *points);
+
+/** Gives the points new coordinates in the same cells, for the work that is submitted later. */
+elstar_status elstar_points_move(elstar_points *points, const double *coordinates);
+
+/** For data at the points, in the mode ELSTAR_NONE. Its vectors are [point][component]. */
+elstar_status elstar_restriction_create_at_points(elstar_points *points, int components,
+                                                  elstar_restriction **restriction);
 
 /* ---- QFunctions ------------------------------------------------------------------------------ */
 
@@ -489,6 +547,12 @@ void elstar_operator_destroy(elstar_operator *op);
 elstar_status elstar_operator_add_input(elstar_operator *op, const elstar_field *field);
 elstar_status elstar_operator_add_output(elstar_operator *op, const elstar_field *field);
 
+/** Makes it an operator at these points, until it is first used. Its bases are then evaluated
+ * there, and the weight is 1. A field with a basis has an ordinary restriction on the points'
+ * cells, and one without has a restriction at the points. Its set-up operators need the same
+ * points. */
+elstar_status elstar_operator_set_points(elstar_operator *op, elstar_points *points);
+
 /** Overrides the runtime's choice, until the operator is first used. */
 elstar_status elstar_operator_set_graph(elstar_operator *op, elstar_graph graph);
 
@@ -512,13 +576,47 @@ elstar_status elstar_operator_apply_unconstrained(elstar_operator *op, elstar_ve
  * of b loses what those values contribute. */
 elstar_status elstar_operator_lift(elstar_operator *op, elstar_vector *values, elstar_vector *b);
 
-/** The diagonal of a linear operator whose active fields are all in one layout. */
-elstar_status elstar_operator_diagonal(elstar_operator *op, elstar_vector *diagonal);
-
 /** Times the operator on each device and moves whole batches of its partition, with everything
  * that is laid out on them, so that the devices finish together. It waits for all tasks, so call
  * it between solves, from one thread. `moved`, if not NULL, receives the number of batches. */
 elstar_status elstar_operator_rebalance(elstar_operator *op, int *moved);
+
+/* ---- Assembly, of operators that are linear in their active inputs --------------------------- */
+
+/** The diagonal of an operator whose active fields are all in one layout. */
+elstar_status elstar_operator_diagonal(elstar_operator *op, elstar_vector *diagonal);
+
+/** One column of the blocks that couple the components of each node of that layout: the entry of
+ * `result` for (node, component) is the matrix's for the row (node, component) and the column
+ * (node, `column`). */
+elstar_status elstar_operator_block_diagonal(elstar_operator *op, int column,
+                                             elstar_vector *result);
+
+/** The qfunction's matrix at each point, for an operator that is no sum. The values of all active
+ * inputs are numbered through in order, and so are those of the active outputs; component
+ * `input * outputs + output` is the derivative of the one by the other. `restriction` has that many
+ * components, and is a strided one of the operator's elements and points, or one at its points. */
+elstar_status elstar_operator_linearize(elstar_operator *op, elstar_restriction *restriction,
+                                        elstar_vector *result);
+
+/** The sparse matrix is a list of entries, of which those with the same row and column add up.
+ * Entries in constrained rows and columns stay in the list as zeros. */
+typedef struct elstar_matrix_info {
+    size_t size;
+    int64_t rows, columns; /**< the lengths of y and x */
+    int64_t entry_count;
+    /** For a vector of the values, to create or to borrow. It lives as long as the operator. */
+    elstar_layout *layout;
+} elstar_matrix_info;
+
+elstar_status elstar_operator_describe_matrix(elstar_operator *op, elstar_matrix_info *info);
+
+/** Fills each entry's row and column, in the caller's numbering. They never change. */
+elstar_status elstar_operator_matrix_pattern(elstar_operator *op, int64_t entry_count,
+                                             int64_t *rows, int64_t *columns);
+
+/** The entries' values, for the present passive vectors and contexts. */
+elstar_status elstar_operator_matrix_values(elstar_operator *op, elstar_vector *values);
 
 /* ---- Conjugate gradients --------------------------------------------------------------------- */
 

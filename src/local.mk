@@ -17,9 +17,10 @@ libcore_la_SOURCES += \
     src/batch/mirror.c src/batch/numbering.c src/batch/order.c src/batch/order.h \
     src/batch/partition.c src/batch/partition.h src/batch/residents.c src/batch/vector.c \
     src/batch/vector.h \
-    src/operator/apply.c src/operator/basis.c src/operator/basis.h \
+    src/operator/apply.c src/operator/basis.c src/operator/basis.h src/operator/basis_apply.c \
     src/operator/cell_array.c src/operator/cell_array.h src/operator/cell_geometry.c \
-    src/operator/diagonal.c \
+    src/operator/diagonal.c src/operator/linearize.c src/operator/matrix.c src/operator/points.c \
+    src/operator/points.h src/operator/staged.h \
     src/operator/graph.c src/operator/operator.c src/operator/operator.h src/operator/prepare.c \
     src/operator/qfunction.c src/operator/qfunction.h src/operator/rebalance.c \
     src/operator/restriction.c src/operator/restriction.h src/operator/restriction_table.c \

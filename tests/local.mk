@@ -1,5 +1,5 @@
 # Test programs and scripts print TAP, and run in the environment that support/run-test sets up.
-TEST_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS) $(STRICT_CFLAGS:-Wconversion=)
+TEST_CFLAGS = $(AM_CFLAGS) $(CMOCKA_CFLAGS) $(STRICT_CFLAGS:-Wconversion=) -Wno-missing-field-initializers
 TEST_CPPFLAGS = $(AM_CPPFLAGS) -D_GNU_SOURCE -I$(srcdir)/tests
 TEST_LIBS = tests/libsupport.la libelstar.la $(CMOCKA_LIBS)
 # Real programs instead of Libtool's scripts, so that they can be debugged and copied.
@@ -19,6 +19,7 @@ clean-local:
 if HAVE_CMOCKA
 check_LTLIBRARIES += tests/libsupport.la
 tests_libsupport_la_SOURCES = tests/support/test.h tests/support/cases.c tests/support/checks.c \
+    tests/support/builders.c tests/support/builders.h \
     tests/support/files.c tests/support/random.c tests/support/runtimes.c \
     tests/support/model.h tests/support/mix.h tests/support/agreement.c tests/support/grid.c \
     tests/support/models.c tests/support/reference.c tests/support/shapes.c tests/support/spaces.c

@@ -3,25 +3,6 @@
 
 #define FILE_NAME "codelets/basis/basis_cuda.cu"
 
-elstar_status basis_upload(struct loaded_basis *basis, int host_node)
-{
-    const struct tensor_basis *tensor = &basis->tensor;
-    const int size = tensor->nodes * tensor->points;
-    double table[(BASIS_MATRIX_COUNT * ELSTAR_MAX_NODES + 1) * ELSTAR_MAX_POINTS];
-    for (int i = 0; i < size; i++) {
-        const double value = tensor->values[i], derivative = tensor->derivatives[i];
-        table[BASIS_VALUES * size + i] = value;
-        table[BASIS_DERIVATIVES * size + i] = derivative;
-        table[BASIS_VALUES_SQUARED * size + i] = value * value;
-        table[BASIS_VALUES_BY_DERIVATIVES * size + i] = value * derivative;
-        table[BASIS_DERIVATIVES_SQUARED * size + i] = derivative * derivative;
-    }
-    for (int q = 0; q < tensor->points; q++)
-        table[BASIS_MATRIX_COUNT * size + q] = tensor->weights[q];
-    return buffer_upload(&basis->table, host_node, table,
-                         BASIS_MATRIX_COUNT * size + tensor->points, sizeof *table);
-}
-
 struct builtin basis_contraction(const struct tensor_basis *tensor, elstar_precision precision)
 {
     const int side = MAX(tensor->nodes, tensor->points);
@@ -41,114 +22,160 @@ struct builtin basis_contraction(const struct tensor_basis *tensor, elstar_preci
     return kernel;
 }
 
-static struct basis_arguments arguments_for(const struct basis_step *step, elstar_mode mode)
+/* What a step does, for any kind of basis. */
+struct job {
+    elstar_mode mode;
+    bool transposed, add;
+    int first, count; /* of the components */
+    int trial_row;    /* for a diagonal, or -1 */
+};
+
+static struct cost cost_of(const struct basis_step *step, struct job job, double values,
+                           double flops_per_value)
 {
-    const struct tensor_basis *tensor = &step->basis->tensor;
-    const int terms = mode == ELSTAR_GRADIENT ? tensor->dimension : 1;
+    const double all = (double)step->elements.count * job.count *
+                       MAX(1, step->basis->sizes.rows[job.mode]) * values;
+    return (struct cost){2 * all * (double)scalar_bytes(step->elements.precision),
+                         all * flops_per_value};
+}
+
+static void bind_arrays(struct task *task, const struct basis_step *step, struct job job,
+                        size_t at_nodes, size_t at_points)
+{
+    bind_span(task, at_nodes, step->at_nodes, step->elements.precision,
+              !job.transposed ? ACCESS_READ
+              : job.add       ? ACCESS_UPDATE
+                              : ACCESS_WRITE);
+    bind_span(task, at_points, step->at_points, step->elements.precision,
+              job.transposed ? ACCESS_READ : ACCESS_WRITE);
+}
+
+static struct basis_arguments tensor_arguments(const struct basis_step *step, struct job job)
+{
+    const struct tensor_basis *tensor = step->basis->tensor;
+    const int terms = job.mode == ELSTAR_GRADIENT ? tensor->dimension : 1;
     struct basis_arguments a = {.count = step->elements.count,
                                 .lanes = step->elements.lanes,
                                 .dimension = tensor->dimension,
                                 .nodes = tensor->nodes,
                                 .points = tensor->points,
-                                .components = step->components,
+                                .components = job.count,
                                 .terms = terms,
                                 .term_stride = step->components,
                                 .node_arrays = step->components,
-                                .point_arrays = terms * step->components};
-    for (int t = 0; mode == ELSTAR_GRADIENT && t < terms; t++)
-        a.matrices[t][t] = BASIS_DERIVATIVES;
+                                .first_node_array = job.first,
+                                .point_arrays = terms * step->components,
+                                .first_point_array = job.first,
+                                .transposed = job.transposed,
+                                .add = job.add};
+    for (int t = 0; t < terms; t++)
+        for (int axis = 0; axis < a.dimension; axis++) /* by the number of derivatives along it */
+            a.matrices[t][axis] =
+                (job.mode == ELSTAR_GRADIENT && axis == t) +
+                (job.trial_row < 0 ? BASIS_VALUES
+                                   : BASIS_VALUES_SQUARED + (axis == job.trial_row - 1));
     return a;
 }
 
-static void add_step(struct task *task, const struct basis_step *step, const struct builtin *kernel,
-                     int64_t items, const struct basis_arguments *a)
+static void add_tensor(struct task *task, const struct basis_step *step, struct job job)
 {
     const elstar_precision precision = step->elements.precision;
-    const int side = MAX(a->nodes, a->points), cube = integer_power(side, a->dimension);
-    const double values = (double)a->count * a->components * a->terms * cube;
-    const struct cost cost = {2 * values * (double)scalar_bytes(precision),
-                              8 * values * side * a->dimension};
-    builtin_add_step(task, kernel, precision, items, cost, a, sizeof *a);
-    task_bind(task, PLACE(*a, table), &step->basis->table, 0, ACCESS_READ);
-    bind_span(task, PLACE(*a, at_nodes), step->at_nodes, precision,
-              !a->transposed ? ACCESS_READ
-              : a->add       ? ACCESS_UPDATE
-                             : ACCESS_WRITE);
-    bind_span(task, PLACE(*a, at_points), step->at_points, precision,
-              a->transposed ? ACCESS_READ : ACCESS_WRITE);
-    task_bind_scratch(task, PLACE(*a, scratch), 2 * sizeof(double) * (size_t)(cube * a->lanes));
+    const struct basis_arguments a = tensor_arguments(step, job);
+    const struct builtin contraction = basis_contraction(step->basis->tensor, precision);
+    const bool weighs = job.mode == ELSTAR_WEIGHT;
+    const int side = MAX(a.nodes, a.points), cube = integer_power(side, a.dimension);
+    builtin_add_step(task, weighs ? BUILTIN(basis_weigh) : &contraction, precision,
+                     (int64_t)a.count * (weighs ? step->basis->sizes.points : a.components),
+                     cost_of(step, job, cube, 8.0 * side * a.dimension), &a, sizeof a);
+    task_bind(task, PLACE(a, table), &step->basis->table, 0, ACCESS_READ);
+    bind_arrays(task, step, job, PLACE(a, at_nodes), PLACE(a, at_points));
+    task_bind_scratch(task, PLACE(a, scratch), 2 * sizeof(double) * (size_t)(cube * a.lanes));
 }
 
-static void add_contraction(struct task *task, const struct basis_step *step,
-                            const struct basis_arguments *a)
+static void add_scattered(struct task *task, const struct basis_step *step, struct job job)
 {
-    const struct builtin kernel = basis_contraction(&step->basis->tensor, step->elements.precision);
-    add_step(task, step, &kernel, (int64_t)a->count * a->components, a);
+    const elstar_precision precision = step->elements.precision;
+    const int nodes = step->basis->sizes.nodes;
+    struct scattered_arguments s = {.basis = tensor_arguments(step, job)};
+    s.basis.points = step->places.points;
+    builtin_add_step(
+        task, job.transposed ? BUILTIN(scattered_transpose) : BUILTIN(scattered_apply), precision,
+        (int64_t)s.basis.count * (job.transposed ? nodes / s.basis.nodes : s.basis.points),
+        cost_of(step, job, s.basis.points, 8.0 * nodes), &s, sizeof s);
+    task_bind(task, PLACE(s, basis.table), &step->basis->table, basis_coefficients_at(step->basis),
+              ACCESS_READ);
+    bind_span(task, PLACE(s, places), step->places.span, precision, ACCESS_READ);
+    bind_arrays(task, step, job, PLACE(s, basis.at_nodes), PLACE(s, basis.at_points));
+}
+
+static void add_dense(struct task *task, const struct basis_step *step, struct job job)
+{
+    const struct loaded_basis *basis = step->basis;
+    const bool weighs = job.mode == ELSTAR_WEIGHT;
+    const struct dense_arguments a = {.count = step->elements.count,
+                                      .lanes = step->elements.lanes,
+                                      .nodes = basis->sizes.nodes,
+                                      .points = basis->sizes.points,
+                                      .padded_points = dense_padded_points(basis->sizes.points),
+                                      .components = job.count,
+                                      .terms = basis->sizes.rows[job.mode],
+                                      .node_arrays = step->components,
+                                      .first_array = job.first,
+                                      .first_row = basis_first_row(&basis->sizes, (int)job.mode),
+                                      .trial_row = job.trial_row,
+                                      .add = job.add};
+    builtin_add_step(task,
+                     weighs           ? BUILTIN(dense_weigh)
+                     : job.transposed ? BUILTIN(dense_transpose)
+                                      : BUILTIN(dense_apply),
+                     step->elements.precision,
+                     (int64_t)a.count * (job.transposed ? a.nodes : a.points),
+                     cost_of(step, job, a.points, 8.0 * a.nodes), &a, sizeof a);
+    task_bind(task, PLACE(a, by_points), &basis->dense[ELSTAR_DOUBLE],
+              weighs ? basis_weights_at(basis) : 0, ACCESS_READ);
+    task_bind(task, PLACE(a, by_nodes), &basis->dense[ELSTAR_DOUBLE], basis_by_nodes_at(basis),
+              ACCESS_READ);
+    bind_arrays(task, step, job, PLACE(a, at_nodes), PLACE(a, at_points));
+}
+
+static void add_job(struct task *task, const struct basis_step *step, struct job job)
+{
+    if (step->places.points > 0)
+        add_scattered(task, step, job);
+    else if (step->basis->tensor)
+        add_tensor(task, step, job);
+    else
+        add_dense(task, step, job);
 }
 
 void basis_add_apply(struct task *task, const struct basis_step *step, elstar_mode mode)
 {
-    static const struct builtin weigh = {
-        .cpu = basis_weigh_cpu, .file = FILE_NAME, .name = "basis_weigh"};
-    const struct basis_arguments a = arguments_for(step, mode);
-    if (mode == ELSTAR_WEIGHT)
-        add_step(task, step, &weigh, (int64_t)a.count * basis_power(a.points, a.dimension), &a);
-    else
-        add_contraction(task, step, &a);
+    add_job(task, step, (struct job){mode, false, false, 0, step->components, -1});
 }
 
 void basis_add_transpose(struct task *task, const struct basis_step *step, elstar_mode mode,
                          bool add)
 {
-    struct basis_arguments a = arguments_for(step, mode);
-    a.transposed = true;
-    a.add = add;
-    add_contraction(task, step, &a);
+    add_job(task, step, (struct job){mode, true, add, 0, step->components, -1});
 }
 
 void basis_add_diagonal(struct task *task, const struct basis_step *step, elstar_mode test_mode,
-                        int component, int trial_direction)
+                        int first, int count, int trial_row)
 {
-    struct basis_arguments a = arguments_for(step, test_mode);
-    for (int t = 0; t < a.terms; t++)
-        for (int axis = 0; axis < a.dimension; axis++) /* by the number of derivatives along it */
-            a.matrices[t][axis] += BASIS_VALUES_SQUARED + (axis == trial_direction);
-    a.components = 1;
-    a.first_node_array = a.first_point_array = component;
-    a.transposed = a.add = true;
-    add_contraction(task, step, &a);
+    add_job(task, step, (struct job){test_mode, true, true, first, count, trial_row});
 }
 
-void basis_add_pairs(struct task *task, elstar_precision precision, struct basis_pairs_arguments a,
-                     const struct basis_pairs *pairs, int32_t first_element,
-                     const struct loaded_basis *test, const struct loaded_basis *trial,
-                     struct span response, struct span diagonal)
+void basis_add_drop(struct task *task, struct elements elements, struct places places, int arrays,
+                    struct span at_points)
 {
-    static const struct builtin kernel = {
-        .cpu = basis_pairs_cpu, .file = FILE_NAME, .name = "basis_pairs"};
-    const struct cost cost = {.flops = (double)pairs->rows.bytes * a.points_per_element};
-    builtin_add_step(task, &kernel, precision, a.count, cost, &a, sizeof a);
-    task_bind(task, PLACE(a, starts), &pairs->starts, first_element * (int64_t)sizeof(uint32_t),
-              ACCESS_READ);
-    task_bind(task, PLACE(a, rows), &pairs->rows, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, columns), &pairs->columns, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, test.table), test ? &test->table : NULL, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, trial.table), trial ? &trial->table : NULL, 0, ACCESS_READ);
-    bind_span(task, PLACE(a, response), response, precision, ACCESS_READ);
-    bind_span(task, PLACE(a, diagonal), diagonal, precision, ACCESS_UPDATE);
-}
-
-void basis_add_unit(struct task *task, struct elements elements, int points, int arrays, int chosen,
-                    const struct buffer *at_points)
-{
-    static const struct builtin kernel = {
-        .cpu = basis_unit_cpu, .file = FILE_NAME, .name = "basis_unit"};
-    const struct basis_unit_arguments a = {.count = elements.count,
-                                           .lanes = elements.lanes,
-                                           .points = points,
-                                           .arrays = arrays,
-                                           .chosen = chosen};
-    builtin_add_step(task, &kernel, elements.precision, (int64_t)a.count * points,
-                     (struct cost){.bytes = (double)at_points->bytes}, &a, sizeof a);
-    task_bind(task, PLACE(a, at_points), at_points, 0, ACCESS_WRITE);
+    const struct scattered_arguments s = {.basis = {.count = elements.count,
+                                                    .lanes = elements.lanes,
+                                                    .dimension = places.dimension,
+                                                    .points = places.points,
+                                                    .point_arrays = arrays}};
+    const int64_t items = (int64_t)elements.count * places.points;
+    builtin_add_step(task, BUILTIN(scattered_drop), elements.precision, items,
+                     (struct cost){.bytes = 8.0 * (double)items}, &s, sizeof s);
+    bind_span(task, PLACE(s, places), places.span, elements.precision, ACCESS_READ);
+    bind_span(task, PLACE(s, basis.at_points), at_points, elements.precision, ACCESS_UPDATE);
 }

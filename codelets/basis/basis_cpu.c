@@ -77,20 +77,52 @@ ELSTAR_STAGE void basis_weigh(const struct basis_arguments *arguments, bool sing
 }
 DEFINE_CPU_KERNEL(basis_weigh);
 
-ELSTAR_STAGE void basis_pairs(const struct basis_pairs_arguments *a, bool single)
+ELSTAR_STAGE void dense_apply(const struct dense_arguments *arguments, bool single)
+{
+    const struct dense_arguments a = *arguments;
+    for (int32_t start = 0; start < a.count; start += a.lanes)
+        for (int32_t point = 0; point < a.points; point++)
+            dense_to_point(&a, start, MIN(a.lanes, a.count - start), point, single);
+}
+DEFINE_CPU_KERNEL(dense_apply);
+
+ELSTAR_STAGE void dense_transpose(const struct dense_arguments *arguments, bool single)
+{
+    const struct dense_arguments a = *arguments;
+    for (int32_t start = 0; start < a.count; start += a.lanes)
+        for (int32_t node = 0; node < a.nodes; node++)
+            dense_to_node(&a, start, MIN(a.lanes, a.count - start), node, single);
+}
+DEFINE_CPU_KERNEL(dense_transpose);
+
+ELSTAR_STAGE void dense_weigh(const struct dense_arguments *a, bool single)
 {
     for (int32_t element = 0; element < a->count; element++)
-        basis_pairs_one(a, element, single);
+        for (int32_t point = 0; point < a->points; point++)
+            dense_weigh_one(a, element, point, single);
 }
-DEFINE_CPU_KERNEL(basis_pairs);
+DEFINE_CPU_KERNEL(dense_weigh);
 
-ELSTAR_STAGE void basis_unit(const struct basis_unit_arguments *arguments, bool single)
+ELSTAR_STAGE void scattered_apply(const struct scattered_arguments *s, bool single)
 {
-    const struct basis_unit_arguments a = *arguments;
-    int64_t place = 0;
-    for (int32_t start = 0; start < a.count; start += a.lanes)
-        for (int32_t array = 0; array < a.arrays; array++)
-            for (int32_t i = 0; i < a.points * MIN(a.lanes, a.count - start); i++)
-                elstar_store(a.at_points, place++, array == a.chosen, single);
+    for (int32_t element = 0; element < s->basis.count; element++)
+        for (int32_t point = 0; point < s->basis.points; point++)
+            scattered_to_point(s, element, point, single);
 }
-DEFINE_CPU_KERNEL(basis_unit);
+DEFINE_CPU_KERNEL(scattered_apply);
+
+ELSTAR_STAGE void scattered_transpose(const struct scattered_arguments *s, bool single)
+{
+    for (int32_t element = 0; element < s->basis.count; element++)
+        for (int32_t line = 0; line < integer_power(s->basis.nodes, s->basis.dimension - 1); line++)
+            scattered_to_line(s, element, line, single);
+}
+DEFINE_CPU_KERNEL(scattered_transpose);
+
+ELSTAR_STAGE void scattered_drop(const struct scattered_arguments *s, bool single)
+{
+    for (int32_t element = 0; element < s->basis.count; element++)
+        for (int32_t point = 0; point < s->basis.points; point++)
+            scattered_drop_one(s, element, point, single);
+}
+DEFINE_CPU_KERNEL(scattered_drop);

@@ -1,6 +1,7 @@
 /* The basis family's CUDA kernels. The contraction is compiled for each DIMENSION, NODES and
  * POINTS, with GROUPS arrays in a block; the others are compiled once, without those. */
-#include "codelets/basis/basis_kernel.h"
+#include "codelets/basis/dense_kernel.h"
+#include "codelets/basis/scattered_kernel.h"
 
 #ifdef GROUPS
 
@@ -134,19 +135,43 @@ ELSTAR_CUDA_KERNEL(256) basis_weigh(const basis_arguments a)
         basis_weigh_one(&a, ELSTAR_THREAD / points, ELSTAR_THREAD % points, ELSTAR_IS_SINGLE);
 }
 
-ELSTAR_CUDA_KERNEL(256) basis_pairs(const basis_pairs_arguments a)
+ELSTAR_CUDA_KERNEL(256) dense_apply(const dense_arguments a)
 {
-    if (ELSTAR_THREAD < a.count)
-        basis_pairs_one(&a, ELSTAR_THREAD, ELSTAR_IS_SINGLE);
+    if (ELSTAR_THREAD / a.points < a.count)
+        dense_to_point(&a, ELSTAR_THREAD / a.points, 1, ELSTAR_THREAD % a.points, ELSTAR_IS_SINGLE);
 }
 
-ELSTAR_CUDA_KERNEL(256) basis_unit(const basis_unit_arguments a)
+ELSTAR_CUDA_KERNEL(256) dense_transpose(const dense_arguments a)
 {
-    const int element = ELSTAR_THREAD / a.points, point = ELSTAR_THREAD % a.points;
-    const auto view = elstar_element(element, a.arrays * a.points, a.count, a.lanes);
-    for (int array = 0; element < a.count && array < a.arrays; array++)
-        ((elstar_scalar *)a.at_points)[view.first + (array * a.points + point) * view.stride] =
-            array == a.chosen;
+    if (ELSTAR_THREAD / a.nodes < a.count)
+        dense_to_node(&a, ELSTAR_THREAD / a.nodes, 1, ELSTAR_THREAD % a.nodes, ELSTAR_IS_SINGLE);
+}
+
+ELSTAR_CUDA_KERNEL(256) dense_weigh(const dense_arguments a)
+{
+    if (ELSTAR_THREAD / a.points < a.count)
+        dense_weigh_one(&a, ELSTAR_THREAD / a.points, ELSTAR_THREAD % a.points, ELSTAR_IS_SINGLE);
+}
+
+ELSTAR_CUDA_KERNEL(256) scattered_apply(const scattered_arguments s)
+{
+    const int points = s.basis.points;
+    if (ELSTAR_THREAD / points < s.basis.count)
+        scattered_to_point(&s, ELSTAR_THREAD / points, ELSTAR_THREAD % points, ELSTAR_IS_SINGLE);
+}
+
+ELSTAR_CUDA_KERNEL(256) scattered_transpose(const scattered_arguments s)
+{
+    const int lines = basis_power(s.basis.nodes, s.basis.dimension) / s.basis.nodes;
+    if (ELSTAR_THREAD / lines < s.basis.count)
+        scattered_to_line(&s, ELSTAR_THREAD / lines, ELSTAR_THREAD % lines, ELSTAR_IS_SINGLE);
+}
+
+ELSTAR_CUDA_KERNEL(256) scattered_drop(const scattered_arguments s)
+{
+    const int points = s.basis.points;
+    if (ELSTAR_THREAD / points < s.basis.count)
+        scattered_drop_one(&s, ELSTAR_THREAD / points, ELSTAR_THREAD % points, ELSTAR_IS_SINGLE);
 }
 
 #endif

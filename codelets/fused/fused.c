@@ -4,7 +4,8 @@
 #include "codelets/fused/fused_kernel.h"
 #include "jit/jit.h"
 
-_Static_assert((int)FUSED_WEIGHT == FIELD_WEIGHT && (int)FUSED_CONSTANT == FIELD_CONSTANT &&
+_Static_assert((int)FUSED_WEIGHT == FIELD_WEIGHT && (int)FUSED_LISTED == FIELD_LISTED &&
+                   FUSED_FORM_SCATTERED == FORM_SCATTERED &&
                    (int)FUSED_TABLE_PER_SCALAR == TABLE_PER_SCALAR,
                "the kernels read the plan's numbers");
 
@@ -38,13 +39,19 @@ elstar_status fused_source(const struct plan *plan, const struct fused_shape *sh
     return kernel_text(write_kernel, &(struct request){plan, shape}, source);
 }
 
+static int operand_count(const struct plan *plan)
+{
+    return plan->field_count * (plan->form == FORM_DENSE ? 2 : 1) + plan->call_count;
+}
+
 static elstar_status check_fusable(const struct plan *plan)
 {
-    if (plan->dimension == 0)
+    if (plan->form == FORM_DENSE && plan->points_per_element > ELSTAR_MAX_DENSE_POINTS)
+        return FAIL(ELSTAR_ERROR_COMPILE, "a fused kernel takes %d points that form no small cube",
+                    ELSTAR_MAX_DENSE_POINTS);
+    if (operand_count(plan) > FUSED_MOST_OPERANDS)
         return FAIL(ELSTAR_ERROR_COMPILE,
-                    "no field has a basis, and the points form no line, square or cube");
-    if (plan->field_count + plan->call_count > FUSED_MOST_OPERANDS)
-        return FAIL(ELSTAR_ERROR_COMPILE, "a fused kernel takes %d fields and qfunctions together",
+                    "a fused kernel takes %d fields, dense bases and qfunctions together",
                     FUSED_MOST_OPERANDS);
     return plan_check_sources(plan);
 }
@@ -107,7 +114,7 @@ void fused_add(struct task *task, const struct fused_kernel *kernel, const struc
 {
     const int count = plan->field_count + plan->call_count;
     const size_t bytes =
-        sizeof(struct fused_arguments) + (size_t)count * sizeof(struct fused_operand);
+        sizeof(struct fused_arguments) + (size_t)operand_count(plan) * sizeof(struct fused_operand);
     if (first >= end)
         return;
     SCOPED struct fused_arguments *a = memory_allocate(1, bytes);
@@ -132,5 +139,8 @@ void fused_add(struct task *task, const struct fused_kernel *kernel, const struc
         task_bind(task, PLACE(*a, operands[i].data), bindings[i].data, 0,
                   is_sink ? ACCESS_UPDATE : ACCESS_READ);
         task_bind(task, PLACE(*a, operands[i].table), bindings[i].table, 0, ACCESS_READ);
+        if (bindings[i].matrices)
+            task_bind(task, PLACE(*a, operands[count + i].data), bindings[i].matrices, 0,
+                      ACCESS_READ);
     }
 }

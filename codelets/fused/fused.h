@@ -29,6 +29,7 @@ elstar_status fused_load_variants(elstar_runtime *runtime, const struct plan *pl
 
 struct fused_binding {
     const struct buffer *data, *table;
+    const struct buffer *matrices; /* of its basis, in the dense form */
     int64_t component_stride;
     bool masked;
     bool stores; /* a sink may store what no other element writes */

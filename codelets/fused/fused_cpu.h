@@ -1,20 +1,23 @@
-/* The fused CPU kernel: the stages, strung together for the fields that the generator lists as
- *
- *     X(number, kind, components, table, value, gradient, nodes, folded, collocated, linear,
- * matrices)
- *
+/* The fused CPU kernel: the stages, strung together for the fields that the generator lists.
  * Compiled at run time. */
 #include "codelets/fused/fused_cpu_stages.h"
+#if ELSTAR_FORM == FUSED_FORM_TENSOR
+#include "codelets/fused/fused_cpu_tensor.h"
+#else
+#include "codelets/fused/fused_cpu_flat.h"
+#endif
 
 #define FUSED_ALL_FIELDS(X) ELSTAR_SOURCES(X) ELSTAR_SINKS(X)
 
-#define FUSED_ARRAYS(n, kind, C, table, value, gradient, P, ...)                                   \
-    fused_lane cell_##n[kind == FUSED_TENSOR ? C * 2 * FUSED_QZ * FUSED_PLANE_STRIDE(P) : 1];      \
-    fused_lane plane_##n[kind == FUSED_TENSOR ? C * 3 * FUSED_QY * P : 1];                         \
-    fused_entries                                                                                  \
-        offsets_##n[table ? (table == FUSED_TABLE_PER_NODE ? 1 : C) * FUSED_NODES(kind, P) : 1];   \
-    fused_flags                                                                                    \
-        kept_##n[table ? (table == FUSED_TABLE_PER_NODE ? 1 : C) * FUSED_NODES(kind, P) : 1];      \
+#define FUSED_ENTRIES(kind, C, table, P)                                                           \
+    (table ? (table == FUSED_TABLE_PER_NODE ? 1 : C) * FUSED_NODES(kind, P) : 1)
+#define FUSED_ARRAYS(n, kind, C, table, value, gradient, P, folded, collocated, linear, matrices,  \
+                     oriented, ...)                                                                \
+    fused_lane cell_##n[C * FUSED_CELL_SIZE(kind, P)];                                             \
+    fused_lane plane_##n[C * FUSED_PLANE_SIZE(kind, P)];                                           \
+    fused_entries offsets_##n[FUSED_ENTRIES(kind, C, table, P)];                                   \
+    fused_flags kept_##n[FUSED_ENTRIES(kind, C, table, P)];                                        \
+    fused_flags signs_##n[oriented ? FUSED_ENTRIES(kind, C, table, P) : 1];                        \
     fused_lane staging_##n[table ? 1 : C * FUSED_NODES(kind, P)];
 
 struct fused_scratch {
@@ -26,8 +29,9 @@ const size_t elstar_fused_scratch_bytes = sizeof(struct fused_scratch);
 #define FUSED_DECLARE_CALL(n, ...) ELSTAR_DECLARE_CALL(n);
 ELSTAR_CALLS(FUSED_DECLARE_CALL)
 
-#define FUSED_FIELD(n, kind, C, table, value, gradient, P, folded, collocated, linear, matrices)   \
-    fused_lane line_##n[kind == FUSED_TENSOR ? C * 4 * FUSED_QX : 1];                              \
+#define FUSED_FIELD(n, kind, C, table, value, gradient, P, folded, collocated, linear, matrices,   \
+                    oriented, value_rows, derivative_rows, ...)                                    \
+    fused_lane line_##n[C * FUSED_LINE_SIZE(kind, value_rows + derivative_rows)];                  \
     const struct fused_basis basis_##n = {P, ELSTAR_POINTS, folded, collocated, linear, matrices}; \
     const struct fused_field field_##n = {kind,                                                    \
                                           C,                                                       \
@@ -38,9 +42,15 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
                                           fused_axis(basis_##n, 1),                                \
                                           fused_axis(basis_##n, 2),                                \
                                           FUSED_NODES(kind, P),                                    \
+                                          oriented,                                                \
+                                          value_rows,                                              \
+                                          derivative_rows,                                         \
+                                          __VA_ARGS__,                                             \
+                                          FUSED_MATRICES(*a, n),                                   \
                                           scratch->staging_##n,                                    \
                                           scratch->offsets_##n,                                    \
                                           scratch->kept_##n,                                       \
+                                          scratch->signs_##n,                                      \
                                           scratch->cell_##n,                                       \
                                           scratch->plane_##n,                                      \
                                           line_##n};
@@ -55,13 +65,22 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
 #define FUSED_PREFETCH_SOURCE(n, ...) FUSED_PREFETCH(n, false)
 #define FUSED_PREFETCH_SINK(n, ...) FUSED_PREFETCH(n, true)
 #define FUSED_CELL_IN(n, ...) fused_cell_in(field_##n, state_##n);
+#define FUSED_CELL_CLEAR(n, ...) fused_cell_clear(field_##n);
 #define FUSED_CELL_OUT(n, ...) fused_cell_out(field_##n, state_##n);
 #define FUSED_PLANE_IN(n, ...) fused_plane_in(field_##n, k);
 #define FUSED_PLANE_OUT(n, ...) fused_plane_out(field_##n, k);
 #define FUSED_LINE_IN(n, ...) fused_line_in(field_##n, k, j);
 #define FUSED_LINE_OUT(n, ...) fused_line_out(field_##n, k, j);
-#define FUSED_POINT_IN(n, ...) fused_point_in(field_##n, state_##n, k, j, i, values);
-#define FUSED_POINT_OUT(n, ...) fused_point_out(field_##n, state_##n, k, j, i, values);
+#define FUSED_POINT_IN(n, ...)                                                                     \
+    if (fused_is_direct(field_##n))                                                                \
+        fused_direct_in(field_##n, state_##n, point, values);                                      \
+    else                                                                                           \
+        fused_point_in(field_##n, k, j, i, values);
+#define FUSED_POINT_OUT(n, ...)                                                                    \
+    if (fused_is_direct(field_##n))                                                                \
+        fused_direct_out(field_##n, state_##n, point, values);                                     \
+    else                                                                                           \
+        fused_point_out(field_##n, i, values);
 
 /* A qfunction sees the lanes as its points, so its loop becomes one pass of vector instructions. */
 #define ELSTAR_AT(offset) ((elstar_scalar *)(values + offset))
@@ -85,6 +104,7 @@ fused_do_group(const struct fused_arguments *restrict a, const struct fused_grou
     ELSTAR_SOURCES(FUSED_OPEN_SOURCE)
     ELSTAR_SINKS(FUSED_OPEN_SINK)
     ELSTAR_SOURCES(FUSED_CELL_IN)
+    ELSTAR_SINKS(FUSED_CELL_CLEAR)
 #pragma GCC unroll 1
     for (int k = 0; k < FUSED_QZ; k++) {
         ELSTAR_SOURCES(FUSED_PLANE_IN)
@@ -93,7 +113,8 @@ fused_do_group(const struct fused_arguments *restrict a, const struct fused_grou
             ELSTAR_SOURCES(FUSED_PREFETCH_SOURCE)
             ELSTAR_SINKS(FUSED_PREFETCH_SINK)
             ELSTAR_SOURCES(FUSED_LINE_IN)
-            for (int i = 0; i < FUSED_QX; i++) {
+            for (int i = 0; i < fused_line_length(j); i++) {
+                const int point = (k * FUSED_QY + j) * FUSED_QX + i;
                 fused_lane values[ELSTAR_VALUES_PER_POINT];
                 ELSTAR_SOURCES(FUSED_POINT_IN)
                 ELSTAR_CALLS(FUSED_CALL)

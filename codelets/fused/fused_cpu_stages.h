@@ -1,8 +1,5 @@
-/* The stages of the fused CPU kernel, which works on one element in each lane of a vector.
- *
- * A tensor field is contracted along z for the whole element, along y for one plane of points, and
- * along x for one line, so that all but the first of these stay in the first-level cache. The axes
- * that a lower dimension lacks are z, then y. */
+/* What all forms of the fused CPU kernel share: fields, restriction and stored data. It works on
+ * one element in each lane of a vector, and goes through the points in planes of lines. */
 #include "codelets/fused/fused_kernel.h"
 
 enum { FUSED_LANES = ELSTAR_LANES };
@@ -14,24 +11,25 @@ typedef uint32_t fused_entries __attribute__((vector_size(FUSED_LANES * 4), alig
 typedef int32_t fused_flags __attribute__((vector_size(FUSED_LANES * 4), aligned(4)));
 typedef __typeof__((fused_lane){0} < (fused_lane){0}) fused_mask;
 
+#define FUSED_LANE(scalar) ((elstar_scalar)(scalar) - (fused_lane){0})
+
 static const elstar_scalar fused_table[] = {ELSTAR_TABLE};
 
 #include "codelets/fused/fused_line.h"
 
+/* The other forms have one plane, whose last line may be short. */
 enum {
+    FUSED_ALL_POINTS = ELSTAR_POINTS_PER_ELEMENT,
     FUSED_QX = ELSTAR_POINTS,
-    FUSED_QY = ELSTAR_DIMENSION > 1 ? ELSTAR_POINTS : 1,
-    FUSED_QZ = ELSTAR_DIMENSION > 2 ? ELSTAR_POINTS : 1,
-    FUSED_ALL_POINTS = FUSED_QX * FUSED_QY * FUSED_QZ
+    FUSED_QZ = ELSTAR_FORM == FUSED_FORM_TENSOR && ELSTAR_DIMENSION > 2 ? ELSTAR_POINTS : 1,
+    FUSED_QY = (FUSED_ALL_POINTS / FUSED_QZ + FUSED_QX - 1) / FUSED_QX
 };
 
 #define FUSED_NODES(kind, P)                                                                       \
-    ((kind) == FUSED_TENSOR                                                                        \
+    ((kind) == FUSED_TENSOR || (kind) == FUSED_DENSE || (kind) == FUSED_SCATTERED                  \
          ? (P) * (ELSTAR_DIMENSION > 1 ? (P) : 1) * (ELSTAR_DIMENSION > 2 ? (P) : 1)               \
-     : (kind) == FUSED_POINTS ? FUSED_ALL_POINTS                                                   \
-                              : 1)
-/* Odd, or a line across the planes would fall into few sets of the cache. */
-#define FUSED_PLANE_STRIDE(P) ((P) * (ELSTAR_DIMENSION > 1 ? (P) : 1) | 1)
+     : (kind) == FUSED_POINTS || (kind) == FUSED_LISTED ? FUSED_ALL_POINTS                         \
+                                                        : 1)
 
 /* A field's constants, and its arrays in the kernel's scratch memory. */
 struct fused_field {
@@ -39,12 +37,14 @@ struct fused_field {
     int value, gradient; /* where they are among a point's values, or -1 */
     struct fused_basis x, y, z;
     int nodes;
-    fused_lane *staging;    /* [component][node], for an element array with other lanes */
-    fused_entries *offsets; /* [entry] */
-    fused_flags *kept;      /* [entry]: all ones, or 0 where constrained or past the last element */
-    fused_lane *cell;       /* [component][value, d/dz][point z][node y][node x] */
-    fused_lane *plane;      /* [component][value, d/dz, d/dy][point y][node x] */
-    fused_lane *line;       /* [component][value, d/dx, d/dy, d/dz][point x] */
+    bool oriented;
+    int value_rows, derivative_rows, first_derivative_row, all_rows;
+    const elstar_scalar *matrices; /* of a dense basis */
+    fused_lane *staging;           /* [component][node], for an element array with other lanes */
+    fused_entries *offsets;        /* [entry] */
+    fused_flags *kept;  /* [entry]: all ones, or 0 where constrained or past the last element */
+    fused_flags *signs; /* [entry]: 1 or -1, if it is oriented */
+    fused_lane *cell, *plane, *line; /* for its basis */
 };
 
 /* What differs from one group of elements to the next. */
@@ -67,30 +67,10 @@ ELSTAR_STAGE struct fused_basis fused_axis(const struct fused_basis basis, int a
     return axis < ELSTAR_DIMENSION ? basis : (struct fused_basis){1, 1, false, true, false, 0};
 }
 
-ELSTAR_STAGE bool fused_has(const struct fused_field f, int axis)
+ELSTAR_STAGE int fused_line_length(int j)
 {
-    return f.gradient >= 0 && axis < ELSTAR_DIMENSION;
-}
-
-enum { FUSED_PLAIN, FUSED_DZ, FUSED_DY };
-
-ELSTAR_STAGE fused_lane *fused_cell(const struct fused_field f, int c, int channel, int k)
-{
-    return f.cell + ((c * 2 + channel) * FUSED_QZ + k) * FUSED_PLANE_STRIDE(f.x.nodes);
-}
-
-/* Where nodes are points, a plane of the cell needs no contraction and is used where it is. */
-ELSTAR_STAGE fused_lane *fused_plane(const struct fused_field f, int c, int channel, int k)
-{
-    return f.y.collocated && channel != FUSED_DY
-               ? fused_cell(f, c, channel, k)
-               : f.plane + (c * 3 + channel) * FUSED_QY * f.x.nodes;
-}
-
-/* `direction` is -1 for the values. */
-ELSTAR_STAGE fused_lane *fused_line(const struct fused_field f, int c, int direction)
-{
-    return f.line + (c * 4 + direction + 1) * FUSED_QX;
+    const int left = FUSED_ALL_POINTS - j * FUSED_QX;
+    return ELSTAR_FORM == FUSED_FORM_TENSOR || left > FUSED_QX ? FUSED_QX : left;
 }
 
 /* ---- Restriction ---- */
@@ -105,7 +85,8 @@ static struct elstar_element_view fused_lane_view(const struct fused_group *grou
 
 /* Says whether any entry is not kept. */
 static bool fused_read_table(const struct fused_group *group, const struct fused_operand *operand,
-                             int count, bool is_sink, fused_entries *offsets, fused_flags *kept)
+                             int count, bool is_sink, fused_entries *offsets, fused_flags *kept,
+                             fused_flags *signs)
 {
     const fused_entries *entries =
         group->native ? (const fused_entries *)(operand->table + (int64_t)group->start * count)
@@ -123,6 +104,8 @@ static bool fused_read_table(const struct fused_group *group, const struct fused
         const fused_entries entry = entries[i];
         kept[i] = present & ((entry & masked) == 0);
         all &= kept[i];
+        if (signs)
+            signs[i] = ((entry & ELSTAR_ENTRY_NEGATED) != 0) | 1;
         offsets[i] = entry & ELSTAR_ENTRY_OFFSET;
     }
     int32_t every = -1;
@@ -166,8 +149,8 @@ ELSTAR_STAGE struct fused_state fused_open(const struct fused_field f,
                                 .component_stride = operand->component_stride};
     const int items = f.components * f.nodes;
     if (f.table != FUSED_NO_TABLE) {
-        state.masked =
-            fused_read_table(group, operand, fused_entry_count(f), is_sink, f.offsets, f.kept);
+        state.masked = fused_read_table(group, operand, fused_entry_count(f), is_sink, f.offsets,
+                                        f.kept, f.oriented ? f.signs : NULL);
     } else if (f.kind != FUSED_WEIGHT) {
         state.array = group->native ? (fused_stored *)(state.vector + (int64_t)group->start * items)
                                     : f.staging;
@@ -185,9 +168,11 @@ ELSTAR_STAGE void fused_close_sink(const struct fused_field f, const struct fuse
         fused_stage_out(group, f.staging, f.components * f.nodes, !operand->stored, operand->data);
 }
 
-ELSTAR_STAGE fused_lane fused_apply_mask(const struct fused_field f, const struct fused_state s,
-                                         int entry, fused_lane value)
+ELSTAR_STAGE fused_lane fused_apply_flags(const struct fused_field f, const struct fused_state s,
+                                          int entry, fused_lane value)
 {
+    if (f.oriented)
+        value *= __builtin_convertvector(f.signs[entry], fused_lane);
     return s.masked ? (fused_lane)((fused_mask)value &
                                    __builtin_convertvector(f.kept[entry], fused_mask))
                     : value;
@@ -213,7 +198,7 @@ ELSTAR_STAGE fused_lane fused_read(const struct fused_field f, const struct fuse
         s.vector + (f.table == FUSED_TABLE_PER_NODE ? c * s.component_stride : 0);
     const uint32_t *offsets = (const uint32_t *)&f.offsets[entry];
 #define FUSED_AT(lane) from[offsets[lane]]
-    return fused_apply_mask(f, s, entry, (fused_lane){FUSED_EACH_LANE(FUSED_AT)});
+    return fused_apply_flags(f, s, entry, (fused_lane){FUSED_EACH_LANE(FUSED_AT)});
 }
 
 ELSTAR_STAGE void fused_write(const struct fused_field f, const struct fused_state s, int c,
@@ -227,7 +212,7 @@ ELSTAR_STAGE void fused_write(const struct fused_field f, const struct fused_sta
     const int entry = f.table == FUSED_TABLE_PER_SCALAR ? c * f.nodes + node : node;
     elstar_scalar *to = s.vector + (f.table == FUSED_TABLE_PER_NODE ? c * s.component_stride : 0);
     const uint32_t *offsets = (const uint32_t *)&f.offsets[entry];
-    const fused_lane kept = fused_apply_mask(f, s, entry, value);
+    const fused_lane kept = fused_apply_flags(f, s, entry, value);
     ELSTAR_UNROLL
     for (int lane = 0; lane < FUSED_LANES; lane++)
         to[offsets[lane]] += kept[lane];
@@ -276,144 +261,31 @@ ELSTAR_STAGE void fused_prefetch_point(const struct fused_field f, const struct 
     __builtin_prefetch(s.array + c * f.nodes + point + FUSED_QX, 0, FUSED_FIRST_LEVEL);
 }
 
-/* ---- Basis ---- */
+/* ---- Fields without a basis ---- */
 
-ELSTAR_STAGE void fused_cell_in(const struct fused_field f, const struct fused_state s)
+ELSTAR_STAGE bool fused_is_direct(const struct fused_field f)
 {
-    const int per_plane = f.x.nodes * f.y.nodes, stride = FUSED_PLANE_STRIDE(f.x.nodes);
-    for (int ij = 0; f.kind == FUSED_TENSOR && ij < per_plane; ij++)
-        for (int c = 0; c < f.components; c++) {
-            fused_lane nodes[FUSED_LONGEST_LINE];
-            ELSTAR_UNROLL
-            for (int k = 0; k < f.z.nodes; k++)
-                nodes[k] = fused_read(f, s, c, k * per_plane + ij);
-            fused_evaluate(f.z, false, nodes, fused_cell(f, c, FUSED_PLAIN, 0) + ij, stride);
-            if (fused_has(f, 2))
-                fused_evaluate(f.z, true, nodes, fused_cell(f, c, FUSED_DZ, 0) + ij, stride);
-        }
+    return f.kind == FUSED_POINTS || f.kind == FUSED_LISTED || f.kind == FUSED_CONSTANT;
 }
 
-ELSTAR_STAGE void fused_cell_out(const struct fused_field f, const struct fused_state s)
-{
-    const int per_plane = f.x.nodes * f.y.nodes, stride = FUSED_PLANE_STRIDE(f.x.nodes);
-    for (int ij = 0; f.kind == FUSED_TENSOR && ij < per_plane; ij++)
-        for (int c = 0; c < f.components; c++) {
-            fused_lane nodes[FUSED_LONGEST_LINE];
-            fused_project(f.z, true, fused_cell(f, c, FUSED_PLAIN, 0) + ij, fused_has(f, 2),
-                          fused_cell(f, c, FUSED_DZ, 0) + ij, stride, nodes, 1);
-            ELSTAR_UNROLL
-            for (int k = 0; k < f.z.nodes; k++)
-                fused_write(f, s, c, k * per_plane + ij, nodes[k]);
-        }
-}
-
-ELSTAR_STAGE void fused_plane_in(const struct fused_field f, int k)
-{
-    const int P = f.x.nodes;
-    for (int c = 0; f.kind == FUSED_TENSOR && c < f.components; c++)
-        for (int i = 0; i < P; i++) {
-            fused_lane nodes[FUSED_LONGEST_LINE];
-            fused_copy_line(f.y.nodes, fused_cell(f, c, FUSED_PLAIN, k) + i, P, nodes, 1);
-            if (!f.y.collocated)
-                fused_evaluate(f.y, false, nodes, fused_plane(f, c, FUSED_PLAIN, k) + i, P);
-            if (fused_has(f, 1))
-                fused_evaluate(f.y, true, nodes, fused_plane(f, c, FUSED_DY, k) + i, P);
-            if (fused_has(f, 2) && !f.y.collocated) {
-                fused_copy_line(f.y.nodes, fused_cell(f, c, FUSED_DZ, k) + i, P, nodes, 1);
-                fused_evaluate(f.y, false, nodes, fused_plane(f, c, FUSED_DZ, k) + i, P);
-            }
-        }
-}
-
-ELSTAR_STAGE void fused_plane_out(const struct fused_field f, int k)
-{
-    const int P = f.x.nodes;
-    for (int c = 0; f.kind == FUSED_TENSOR && c < f.components; c++)
-        for (int i = 0; i < P; i++) {
-            if (!f.y.collocated || fused_has(f, 1))
-                fused_project(f.y, true, fused_plane(f, c, FUSED_PLAIN, k) + i, fused_has(f, 1),
-                              fused_plane(f, c, FUSED_DY, k) + i, P,
-                              fused_cell(f, c, FUSED_PLAIN, k) + i, P);
-            if (fused_has(f, 2) && !f.y.collocated)
-                fused_project(f.y, true, fused_plane(f, c, FUSED_DZ, k) + i, false, NULL, P,
-                              fused_cell(f, c, FUSED_DZ, k) + i, P);
-        }
-}
-
-ELSTAR_STAGE void fused_line_in(const struct fused_field f, int k, int j)
-{
-    const int P = f.x.nodes;
-    for (int c = 0; f.kind == FUSED_TENSOR && c < f.components; c++) {
-        fused_lane nodes[FUSED_LONGEST_LINE];
-        fused_copy_line(P, fused_plane(f, c, FUSED_PLAIN, k) + j * P, 1, nodes, 1);
-        if (f.value >= 0)
-            fused_evaluate(f.x, false, nodes, fused_line(f, c, -1), 1);
-        if (fused_has(f, 0))
-            fused_evaluate(f.x, true, nodes, fused_line(f, c, 0), 1);
-        ELSTAR_UNROLL
-        for (int axis = 1; axis < 3; axis++)
-            if (fused_has(f, axis)) {
-                fused_copy_line(P, fused_plane(f, c, axis == 1 ? FUSED_DY : FUSED_DZ, k) + j * P, 1,
-                                nodes, 1);
-                fused_evaluate(f.x, false, nodes, fused_line(f, c, axis), 1);
-            }
-    }
-}
-
-ELSTAR_STAGE void fused_line_out(const struct fused_field f, int k, int j)
-{
-    const int P = f.x.nodes;
-    for (int c = 0; f.kind == FUSED_TENSOR && c < f.components; c++) {
-        fused_project(f.x, f.value >= 0, fused_line(f, c, -1), fused_has(f, 0), fused_line(f, c, 0),
-                      1, fused_plane(f, c, FUSED_PLAIN, k) + j * P, 1);
-        ELSTAR_UNROLL
-        for (int axis = 1; axis < 3; axis++)
-            if (fused_has(f, axis))
-                fused_project(f.x, true, fused_line(f, c, axis), false, NULL, 1,
-                              fused_plane(f, c, axis == 1 ? FUSED_DY : FUSED_DZ, k) + j * P, 1);
-    }
-}
-
-/* ---- One point ---- */
-
-ELSTAR_STAGE void fused_point_in(const struct fused_field f, const struct fused_state s, int k,
-                                 int j, int i, fused_lane *values)
-{
-    if (f.kind == FUSED_WEIGHT) {
-        const elstar_scalar across = (ELSTAR_DIMENSION > 1 ? fused_weight(f.x, j) : 1) *
-                                     (ELSTAR_DIMENSION > 2 ? fused_weight(f.x, k) : 1);
-        values[f.value] = across * fused_weight(f.x, i) - (fused_lane){0};
-        return;
-    }
-    ELSTAR_UNROLL
-    for (int c = 0; c < f.components; c++) {
-        if (f.kind == FUSED_POINTS)
-            fused_prefetch_point(f, s, c, (k * FUSED_QY + j) * FUSED_QX + i);
-        if (f.value >= 0)
-            values[f.value + c] =
-                f.kind == FUSED_TENSOR
-                    ? fused_line(f, c, -1)[i]
-                    : fused_read(f, s, c,
-                                 f.kind == FUSED_POINTS ? (k * FUSED_QY + j) * FUSED_QX + i : 0);
-        ELSTAR_UNROLL
-        for (int axis = 0; axis < ELSTAR_DIMENSION; axis++)
-            if (f.gradient >= 0)
-                values[f.gradient + axis * f.components + c] = fused_line(f, c, axis)[i];
-    }
-}
-
-ELSTAR_STAGE void fused_point_out(const struct fused_field f, const struct fused_state s, int k,
-                                  int j, int i, const fused_lane *values)
+ELSTAR_STAGE void fused_direct_in(const struct fused_field f, const struct fused_state s, int point,
+                                  fused_lane *values)
 {
     ELSTAR_UNROLL
     for (int c = 0; c < f.components; c++) {
         if (f.kind == FUSED_POINTS)
-            fused_write(f, s, c, (k * FUSED_QY + j) * FUSED_QX + i, values[f.value + c]);
-        else if (f.value >= 0)
-            fused_line(f, c, -1)[i] = values[f.value + c];
-        ELSTAR_UNROLL
-        for (int axis = 0; axis < ELSTAR_DIMENSION; axis++)
-            if (f.gradient >= 0)
-                fused_line(f, c, axis)[i] = values[f.gradient + axis * f.components + c];
+            fused_prefetch_point(f, s, c, point);
+        values[f.value + c] = fused_read(f, s, c, f.kind == FUSED_CONSTANT ? 0 : point);
     }
+}
+
+/* In the scattered form, the first source ends with 0 for padding and 1 for a real point. */
+ELSTAR_STAGE void fused_direct_out(const struct fused_field f, const struct fused_state s,
+                                   int point, const fused_lane *values)
+{
+    const bool drops = ELSTAR_FORM == FUSED_FORM_SCATTERED && f.kind == FUSED_LISTED;
+    ELSTAR_UNROLL
+    for (int c = 0; c < f.components; c++)
+        fused_write(f, s, c, point,
+                    drops ? values[f.value + c] * values[ELSTAR_DIMENSION] : values[f.value + c]);
 }

@@ -1,30 +1,9 @@
-/* The fused CUDA kernel: the stages, strung together for the fields that the generator lists as
- *
- *     X(number, kind, components, table, value, gradient, nodes, folded, collocated, linear,
- * matrices)
- *
+/* The fused CUDA kernel: the stages, strung together for the fields that the generator lists.
  * Compiled at run time. */
-#include "codelets/fused/fused_cuda_stages.cuh"
+#include "codelets/fused/fused_cuda_block.cuh"
 
 #define FUSED_DECLARE_CALL(n, ...) ELSTAR_DECLARE_CALL(n);
 ELSTAR_CALLS(FUSED_DECLARE_CALL)
-
-#define FUSED_FIELD(n, ...) field<n, __VA_ARGS__> field_##n{a.operands[n], elements};
-#define FUSED_START_BULK_COPY(n, ...) field_##n.start_bulk_copy();
-#define FUSED_START_PADDED_COPY(n, ...) field_##n.start_padded_copy();
-#define FUSED_TAKE_TABLE(n, source) field_##n.take_table(field_##source);
-#define FUSED_PREFETCH_ARRAY(n, ...) field_##n.prefetch_array();
-#define FUSED_PREFETCH_TABLE(n, ...) field_##n.prefetch_table();
-#define FUSED_READ_TABLE(n, ...) field_##n.read_table();
-#define FUSED_GATHER(n, ...) field_##n.gather();
-#define FUSED_Y_IN(n, ...) field_##n.y_in();
-#define FUSED_X_IN(n, ...) field_##n.x_in();
-#define FUSED_Z_IN(n, ...) field_##n.z_in();
-#define FUSED_POINT_IN(n, ...) field_##n.point_in(k, values);
-#define FUSED_POINT_OUT(n, ...) field_##n.point_out(k, values);
-#define FUSED_Z_OUT(n, ...) field_##n.z_out();
-#define FUSED_X_OUT(n, ...) field_##n.x_out();
-#define FUSED_Y_OUT_AND_SCATTER(n, ...) field_##n.y_out_and_scatter();
 
 #define ELSTAR_AT(offset) (values + offset)
 #define FUSED_LIST(...) __VA_ARGS__
@@ -36,6 +15,27 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
                 elstar_call_##n(a.operands[ELSTAR_FIELD_COUNT + n].data, 1, in, out))              \
             fault = result;                                                                        \
     }
+
+#define FUSED_GATHER(n, ...) field_##n.gather();
+
+#if ELSTAR_FORM == FUSED_FORM_TENSOR
+#include "codelets/fused/fused_cuda_tensor.cuh"
+
+#define FUSED_FIELD(n, ...) field<n, __VA_ARGS__> field_##n{a.operands[n], elements};
+#define FUSED_START_BULK_COPY(n, ...) field_##n.start_bulk_copy();
+#define FUSED_START_PADDED_COPY(n, ...) field_##n.start_padded_copy();
+#define FUSED_TAKE_TABLE(n, source) field_##n.take_table(field_##source);
+#define FUSED_PREFETCH_ARRAY(n, ...) field_##n.prefetch_array();
+#define FUSED_PREFETCH_TABLE(n, ...) field_##n.prefetch_table();
+#define FUSED_READ_TABLE(n, ...) field_##n.read_table();
+#define FUSED_Y_IN(n, ...) field_##n.y_in();
+#define FUSED_X_IN(n, ...) field_##n.x_in();
+#define FUSED_Z_IN(n, ...) field_##n.z_in();
+#define FUSED_POINT_IN(n, ...) field_##n.point_in(k, values);
+#define FUSED_POINT_OUT(n, ...) field_##n.point_out(k, values);
+#define FUSED_Z_OUT(n, ...) field_##n.z_out();
+#define FUSED_X_OUT(n, ...) field_##n.x_out();
+#define FUSED_Y_OUT_AND_SCATTER(n, ...) field_##n.y_out_and_scatter();
 
 extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLOCKS)
     elstar_fused(const fused_arguments a)
@@ -78,3 +78,48 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
     __syncthreads();
     ELSTAR_SINKS(FUSED_Y_OUT_AND_SCATTER)
 }
+
+#else
+#include "codelets/fused/fused_cuda_flat.cuh"
+
+#define FUSED_FIELD(n, ...)                                                                        \
+    const field<n, __VA_ARGS__> field_##n{a.operands[n], elements,                                 \
+                                          (const scalar *)FUSED_MATRICES(a, n)};
+#define FUSED_RUN_IN(n, ...) field_##n.run_in(run, q, of_all);
+#define FUSED_POINT_IN(n, ...) field_##n.point_in(run *RUN + e, q, values);
+#define FUSED_POINT_OUT(n, ...) field_##n.point_out(run *RUN + e, q, values);
+#define FUSED_RUN_OUT(n, ...) field_##n.run_out(run, q, of_all);
+#define FUSED_SCATTER(n, ...) field_##n.scatter();
+
+extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLOCKS)
+    elstar_fused(const fused_arguments a)
+{
+    using namespace elstar_fused_stages;
+    const block elements{a.first + (int)blockIdx.x * ELEMENTS, a.end, a.count};
+    ELSTAR_SOURCES(FUSED_FIELD)
+    ELSTAR_SINKS(FUSED_FIELD)
+
+    ELSTAR_SOURCES(FUSED_GATHER)
+    __syncthreads();
+    int fault = 0;
+#pragma unroll 1
+    for (unsigned item = threadIdx.x; item < RUNS * Q; item += THREADS) {
+        const int run = item / Q, q = item % Q;
+        point_values of_all[RUN];
+        ELSTAR_SOURCES(FUSED_RUN_IN)
+        ELSTAR_UNROLL
+        for (int e = 0; e < RUN; e++) {
+            scalar *const values = of_all[e];
+            ELSTAR_SOURCES(FUSED_POINT_IN)
+            ELSTAR_CALLS(FUSED_CALL)
+            ELSTAR_SINKS(FUSED_POINT_OUT)
+        }
+        ELSTAR_SINKS(FUSED_RUN_OUT)
+    }
+    if (fault != 0)
+        *a.fault = fault;
+    __syncthreads();
+    ELSTAR_SINKS(FUSED_SCATTER)
+}
+
+#endif

@@ -4,9 +4,30 @@
 
 #include "codelets/kernel.h"
 
-/* The numbers of enum field_kind and enum table_kind. */
-enum { FUSED_TENSOR, FUSED_POINTS, FUSED_CONSTANT, FUSED_WEIGHT };
+/* The numbers of enum plan_form, enum field_kind and enum table_kind. */
+#define FUSED_FORM_TENSOR 0
+#define FUSED_FORM_DENSE 1
+#define FUSED_FORM_SCATTERED 2
+enum {
+    FUSED_TENSOR,
+    FUSED_POINTS,
+    FUSED_CONSTANT,
+    FUSED_WEIGHT,
+    FUSED_DENSE,
+    FUSED_SCATTERED,
+    FUSED_LISTED
+};
 enum { FUSED_NO_TABLE, FUSED_TABLE_PER_NODE, FUSED_TABLE_PER_SCALAR };
+
+/* The generator lists each field as X() of these items:
+ *
+ *     number, kind, components, table
+ *     value, derivative              where they are among a point's values, or -1
+ *     nodes                          per direction, but in the dense form of the whole element
+ *     folded, collocated, linear, matrices                      as in struct fused_basis
+ *     oriented                       some entries of the table are negated
+ *     value_rows, derivative_rows    values at a point for each component
+ *     first_derivative_row, all_rows in a dense basis's matrices, whose value rows come first */
 
 /* A field's data for one batch. With a table, `data` is the vector; without, an element array. */
 struct fused_operand {
@@ -23,12 +44,19 @@ struct fused_arguments {
     int32_t count, lanes; /* of the batch's element arrays */
     int32_t *fault;
     void *scratch;
-    /* The fields, and then each call's context as `data`. */
+    /* The fields, then each call's context as `data`, and in the dense form each field's matrices.
+     */
 #ifdef ELSTAR_FIELD_COUNT
-    struct fused_operand operands[ELSTAR_FIELD_COUNT + ELSTAR_CALL_COUNT];
+    struct fused_operand operands[ELSTAR_FIELD_COUNT * (ELSTAR_FORM == FUSED_FORM_DENSE ? 2 : 1) +
+                                  ELSTAR_CALL_COUNT];
 #else
     struct fused_operand operands[];
 #endif
 };
+
+#define FUSED_MATRICES(a, n)                                                                       \
+    (ELSTAR_FORM == FUSED_FORM_DENSE                                                               \
+         ? (a).operands[ELSTAR_FIELD_COUNT + ELSTAR_CALL_COUNT + (n)].data                         \
+         : NULL)
 
 #endif

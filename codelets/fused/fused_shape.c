@@ -9,13 +9,13 @@ enum { WARP = 32, REGISTERS_PER_MULTIPROCESSOR = 65536, MOST_REGISTERS = 255 };
 
 static int channels(const struct plan *plan, const struct plan_field *field)
 {
-    return field->gradient_slot == NO_SLOT ? 1 : plan->dimension;
+    return field->derivative_slot == NO_SLOT ? 1 : plan->dimension;
 }
 
 static int lines_at_points(const struct plan *plan, const struct plan_field *field)
 {
     return channels(plan, field) +
-           (field->gradient_slot != NO_SLOT && field->value_slot != NO_SLOT);
+           (field->derivative_slot != NO_SLOT && field->value_slot != NO_SLOT);
 }
 
 static bool has_few_nodes(const struct plan *plan, int f)
@@ -165,6 +165,11 @@ static int choose_elements(int per_element, int most_threads, int most_elements)
 
 struct fused_variant fused_variant_default(const struct plan *plan)
 {
+    if (plan->form != FORM_TENSOR)
+        return (struct fused_variant){.most_threads = 128,
+                                      .spare_registers = 40,
+                                      .fetch = FETCH_TO_CACHE,
+                                      .run = fused_flat_run(plan)};
     const int words = (int)scalar_bytes(plan->precision) / 4,
               held = words * held_scalars(plan, true);
     /* When each thread holds much, few are resident, and their own loads cannot keep the memory
@@ -198,7 +203,7 @@ static int bank_count(const struct plan *plan)
 
 bool fused_wants_padding(const struct plan *plan)
 {
-    return fused_fetches(plan) &&
+    return plan->form == FORM_TENSOR && fused_fetches(plan) &&
            integer_power(plan->points, plan->dimension - 1) < bank_count(plan);
 }
 
@@ -228,20 +233,42 @@ static void place_copies(const struct plan *plan, struct fused_shape *shape)
     shape->shared_bytes = (int)(units + 1) * 16;
 }
 
-elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card *card, int lanes,
-                                 struct fused_variant variant, struct fused_shape *shape)
+elstar_status fused_check_fit(int64_t element_bytes, const struct cuda_card *card)
 {
-    enum { RESERVED_BYTES = 1024, MOST_RESIDENT_BLOCKS = 16, FEWEST_RESIDENT_BLOCKS = 4 };
-    const int bytes = (int)scalar_bytes(plan->precision), words = bytes / 4;
-    const int side = widest_line(plan), per_element = integer_power(side, plan->dimension - 1);
-    *shape = (struct fused_shape){.lanes = lanes, .keeps_tables = variant.keeps_tables};
-    const int planes = stack_planes(plan, variant.in_shared, shape);
-    const int plane = plan->dimension > 2 ? side * plan->points : per_element;
-    int64_t element_bytes = MAX(1, (int64_t)planes * plane * bytes), stored_bytes = 0;
     if (element_bytes > card->shared_bytes_per_block)
         return FAIL(ELSTAR_ERROR_COMPILE,
                     "an element needs %d KiB of shared memory, and a block of the %s has %d KiB",
                     (int)(element_bytes >> 10), card->name, card->shared_bytes_per_block >> 10);
+    return ELSTAR_OK;
+}
+
+/* The compiler is held to the registers that leave room for this many blocks. */
+void fused_choose_residents(const struct plan *plan, const struct cuda_card *card,
+                            int spare_registers, int scalars, struct fused_shape *shape)
+{
+    enum { RESERVED_BYTES = 1024, MOST_RESIDENT_BLOCKS = 16 };
+    const int words = (int)scalar_bytes(plan->precision) / 4;
+    const int registers = MIN(MOST_REGISTERS, spare_registers + words * scalars);
+    const int threads =
+        MIN(REGISTERS_PER_MULTIPROCESSOR / registers, card->threads_per_multiprocessor);
+    const int blocks = MIN(threads / shape->threads, card->shared_bytes_per_multiprocessor /
+                                                         (shape->shared_bytes + RESERVED_BYTES));
+    shape->resident_blocks = MAX(1, MIN(blocks, MOST_RESIDENT_BLOCKS));
+    shape->ahead = card->multiprocessors * shape->resident_blocks * shape->elements;
+}
+
+elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card *card, int lanes,
+                                 struct fused_variant variant, struct fused_shape *shape)
+{
+    *shape = (struct fused_shape){.lanes = lanes, .keeps_tables = variant.keeps_tables};
+    if (plan->form != FORM_TENSOR)
+        return fused_flat_shape(plan, card, variant, shape);
+    const int bytes = (int)scalar_bytes(plan->precision);
+    const int side = widest_line(plan), per_element = integer_power(side, plan->dimension - 1);
+    const int planes = stack_planes(plan, variant.in_shared, shape);
+    const int plane = plan->dimension > 2 ? side * plan->points : per_element;
+    int64_t element_bytes = MAX(1, (int64_t)planes * plane * bytes), stored_bytes = 0;
+    TRY(fused_check_fit(element_bytes, card));
     for (int f = 0; f < plan->source_count; f++)
         stored_bytes += (int64_t)copy_stride(plan, f, variant.fetch) * bytes;
     const bool card_copies = (variant.fetch == FETCH_BULK && card->architecture >= 90) ||
@@ -260,17 +287,8 @@ elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card
     pad_strides(plan, planes, card->shared_bytes_per_block / (copies ? 2 : 1), shape);
     if (copies)
         place_copies(plan, shape);
-
-    /* The compiler is held to the registers that leave room for this many blocks. */
-    const int registers =
-        MIN(MOST_REGISTERS,
-            variant.spare_registers + words * (held_scalars(plan, !variant.in_shared) + side));
-    const int threads =
-        MIN(REGISTERS_PER_MULTIPROCESSOR / registers, card->threads_per_multiprocessor);
-    const int blocks = MIN(threads / shape->threads, card->shared_bytes_per_multiprocessor /
-                                                         (shape->shared_bytes + RESERVED_BYTES));
-    shape->resident_blocks = MAX(1, MIN(blocks, MOST_RESIDENT_BLOCKS));
-    shape->ahead = card->multiprocessors * shape->resident_blocks * shape->elements;
+    fused_choose_residents(plan, card, variant.spare_registers,
+                           held_scalars(plan, !variant.in_shared) + side, shape);
     return ELSTAR_OK;
 }
 
@@ -289,18 +307,20 @@ void fused_shape_write(FILE *stream, const struct plan *plan, const struct fused
                      {"FETCH", (int)shape->fetch},
                      {"AHEAD", shape->ahead},
                      {"BULK_COPIES", shape->bulk_copies},
-                     {"BARRIER_PLACE", shape->barrier_place}};
+                     {"BARRIER_PLACE", shape->barrier_place},
+                     {"RUN", shape->run}};
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
         fprintf(stream, "#define ELSTAR_%s %d\n", constants[i].name, constants[i].value);
 
-    static const char *const lists[] = {"HOLDINGS", "FIRST_PLANES", "DEPTHS", "COPY_PLACES",
-                                        "COPY_STRIDES"};
+    static const char *const lists[] = {"HOLDINGS",     "FIRST_PLANES", "DEPTHS", "COPY_PLACES",
+                                        "COPY_STRIDES", "PLACES",       "STRIDES"};
     for (size_t i = 0; i < sizeof lists / sizeof *lists; i++) {
         fprintf(stream, "#define ELSTAR_%s ", lists[i]);
         for (int f = 0; f < plan->field_count; f++) {
             const int values[] = {(int)shape->fields[f].holding, shape->fields[f].first_plane,
-                                  shape->fields[f].depth, shape->fields[f].copy_place,
-                                  shape->fields[f].copy_stride};
+                                  shape->fields[f].depth,        shape->fields[f].copy_place,
+                                  shape->fields[f].copy_stride,  shape->fields[f].place,
+                                  shape->fields[f].stride};
             fprintf(stream, "%d,", values[i]);
         }
         fputs("\n", stream);

@@ -8,6 +8,9 @@
 /* A kernel's arguments may take 4 KiB. */
 enum { FUSED_MOST_OPERANDS = 120 };
 
+/* Blocks are sized so that a multiprocessor's shared memory holds at least this many. */
+enum { FEWEST_RESIDENT_BLOCKS = 4 };
+
 /* Where a tensor field's z-lines are while the qfunctions run. */
 enum holding {
     HOLD_POINTS,    /* in registers */
@@ -32,6 +35,7 @@ struct fused_variant {
     int32_t fetch;
     int32_t in_shared;    /* hold lines in shared memory */
     int32_t keeps_tables; /* in registers, from the gather to the scatter */
+    int32_t run;          /* in the dense form, the elements that a thread takes together */
 };
 
 struct fused_variant fused_variant_default(const struct plan *plan);
@@ -51,10 +55,12 @@ struct fused_shape {
     bool keeps_tables;
     int ahead; /* the elements in all resident blocks */
     int bulk_copies, barrier_place;
+    int run;
     struct {
         enum holding holding;
         int first_plane, depth;
         int copy_place, copy_stride; /* of stored data in shared memory */
+        int place, stride;           /* in the other forms: of its part of shared memory */
     } fields[FUSED_MOST_OPERANDS];
 };
 
@@ -63,5 +69,15 @@ elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card
                                  struct fused_variant variant, struct fused_shape *shape);
 
 void fused_shape_write(FILE *stream, const struct plan *plan, const struct fused_shape *shape);
+
+/* What the two above leave to fused_shape_flat.c, for the dense and the scattered form. */
+int fused_flat_run(const struct plan *plan);
+elstar_status fused_flat_shape(const struct plan *plan, const struct cuda_card *card,
+                               struct fused_variant variant, struct fused_shape *shape);
+
+/* Their common checks and choices. `scalars` are those that a thread holds. */
+elstar_status fused_check_fit(int64_t element_bytes, const struct cuda_card *card);
+void fused_choose_residents(const struct plan *plan, const struct cuda_card *card,
+                            int spare_registers, int scalars, struct fused_shape *shape);
 
 #endif

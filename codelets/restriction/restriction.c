@@ -3,10 +3,9 @@
 
 #define FILE_NAME "codelets/restriction/restriction_cuda.cu"
 
-void restriction_add_gather(struct task *task, struct gather gather)
+static void add_pass(struct task *task, const struct builtin *kernel, struct gather gather,
+                     enum access to_result)
 {
-    static const struct builtin kernel = {
-        .cpu = restriction_gather_cpu, .file = FILE_NAME, .name = "restriction_gather"};
     const struct restriction_gather_arguments a = {
         .component_stride = gather.component_stride,
         .count = gather.elements.count,
@@ -16,26 +15,35 @@ void restriction_add_gather(struct task *task, struct gather gather)
         .masked = gather.masked ? ELSTAR_ENTRY_CONSTRAINED : 0};
     const int64_t items = (int64_t)a.count * a.entries;
     const double per_item = 4 + 2 * a.components * (double)scalar_bytes(gather.elements.precision);
-    builtin_add_step(task, &kernel, gather.elements.precision, items,
+    builtin_add_step(task, kernel, gather.elements.precision, items,
                      (struct cost){.bytes = per_item * (double)items}, &a, sizeof a);
     task_bind(task, PLACE(a, table), gather.table,
               (int64_t)gather.first * a.entries * (int64_t)sizeof(uint32_t), ACCESS_READ);
     task_bind(task, PLACE(a, vector), gather.vector, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, elements), gather.result, 0, ACCESS_WRITE);
+    task_bind(task, PLACE(a, elements), gather.result, 0, to_result);
+}
+
+void restriction_add_gather(struct task *task, struct gather gather)
+{
+    add_pass(task, BUILTIN(restriction_gather), gather, ACCESS_WRITE);
+}
+
+void restriction_add_signs(struct task *task, struct gather gather)
+{
+    gather.vector = NULL;
+    add_pass(task, BUILTIN(restriction_orient), gather, ACCESS_UPDATE);
 }
 
 void restriction_add_rows(struct task *task, elstar_precision precision, const struct buffer *rows,
                           int64_t count, const struct buffer *x, double value, bool add,
                           const struct buffer *y)
 {
-    static const struct builtin kernel = {
-        .cpu = restriction_rows_cpu, .file = FILE_NAME, .name = "restriction_rows"};
     const struct restriction_rows_arguments a = {
         .value = value, .count = (int32_t)count, .add = add};
     if (a.count == 0)
         return;
-    builtin_add_step(task, &kernel, precision, a.count, (struct cost){.bytes = 64.0 * a.count}, &a,
-                     sizeof a);
+    builtin_add_step(task, BUILTIN(restriction_rows), precision, a.count,
+                     (struct cost){.bytes = 64.0 * a.count}, &a, sizeof a);
     task_bind(task, PLACE(a, rows), rows, 0, ACCESS_READ);
     task_bind(task, PLACE(a, x), x, 0, ACCESS_READ);
     task_bind(task, PLACE(a, y), y, 0, ACCESS_UPDATE);

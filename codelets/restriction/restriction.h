@@ -17,11 +17,15 @@ struct gather {
 
 void restriction_add_gather(struct task *task, struct gather gather);
 
+/* Turns the signs of `result`, in place, where the table's entries are negated. */
+void restriction_add_signs(struct task *task, struct gather gather);
+
 /* y (+)= x at the first `count` rows, or y (+)= value there if x is NULL. */
 void restriction_add_rows(struct task *task, elstar_precision precision, const struct buffer *rows,
                           int64_t count, const struct buffer *x, double value, bool add,
                           const struct buffer *y);
 
-extern const cpu_kernel restriction_gather_cpu[2], restriction_rows_cpu[2];
+extern const cpu_kernel restriction_gather_cpu[2], restriction_orient_cpu[2],
+    restriction_rows_cpu[2];
 
 #endif

@@ -11,6 +11,16 @@ ELSTAR_STAGE void restriction_gather(const struct restriction_gather_arguments *
 }
 DEFINE_CPU_KERNEL(restriction_gather);
 
+ELSTAR_STAGE void restriction_orient(const struct restriction_gather_arguments *arguments,
+                                     bool single)
+{
+    const struct restriction_gather_arguments a = *arguments;
+    for (int32_t start = 0; start < a.count; start += a.lanes)
+        for (int32_t within = 0; within < a.entries * MIN(a.lanes, a.count - start); within++)
+            restriction_orient_one(&a, start, within, single);
+}
+DEFINE_CPU_KERNEL(restriction_orient);
+
 ELSTAR_STAGE void restriction_rows(const struct restriction_rows_arguments *arguments, bool single)
 {
     const struct restriction_rows_arguments a = *arguments;

@@ -8,6 +8,13 @@ ELSTAR_CUDA_KERNEL(256) restriction_gather(const restriction_gather_arguments a)
         restriction_gather_one(&a, item / per_group * a.lanes, item % per_group, ELSTAR_IS_SINGLE);
 }
 
+ELSTAR_CUDA_KERNEL(256) restriction_orient(const restriction_gather_arguments a)
+{
+    const uint32_t item = (uint32_t)ELSTAR_THREAD, per_group = a.lanes * a.entries;
+    if (ELSTAR_THREAD < (int64_t)a.count * a.entries)
+        restriction_orient_one(&a, item / per_group * a.lanes, item % per_group, ELSTAR_IS_SINGLE);
+}
+
 ELSTAR_CUDA_KERNEL(256) restriction_rows(const restriction_rows_arguments a)
 {
     if (ELSTAR_THREAD < a.count)

@@ -29,6 +29,18 @@ ELSTAR_STAGE void restriction_gather_one(const struct restriction_gather_argumen
     }
 }
 
+/* Turns the signs of the same `elements` where the table says so. There is no vector. */
+ELSTAR_STAGE void restriction_orient_one(const struct restriction_gather_arguments *a,
+                                         int32_t start, int32_t within, bool single)
+{
+    const int32_t width = a->count - start < a->lanes ? a->count - start : a->lanes;
+    const int64_t first = (int64_t)start * a->entries;
+    for (int32_t c = 0; c < a->components && a->table[first + within] & ELSTAR_ENTRY_NEGATED; c++) {
+        const int64_t place = first * a->components + (int64_t)c * a->entries * width + within;
+        elstar_store(a->elements, place, -elstar_load(a->elements, place, single), single);
+    }
+}
+
 /* At the listed entries, y (+)= x, or y (+)= value without an x. */
 struct restriction_rows_arguments {
     void *y;

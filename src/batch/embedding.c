@@ -21,7 +21,7 @@ elstar_status elstar_vector_borrow_cuda(elstar_layout *layout, void *array,
             ordinal);
     const int node = runtime_device(runtime, device)->memory_node;
     SUBMISSION(submission, runtime);
-    if (layout->in_callers_order)
+    if (layout->in_callers_order || layout->kind == LAYOUT_PLAIN)
         return vector_borrow(layout, node, array, vector);
     elstar_layout **plain = &layout->for_device_arrays;
     if (!*plain || layout_home(*plain, 0) != device) {

@@ -180,6 +180,20 @@ int64_t layout_entry(const elstar_layout *layout, int batch, int64_t i)
            i % layout->components * layout->component_stride;
 }
 
+int64_t layout_partner(const elstar_layout *layout, int batch, int64_t i, int component)
+{
+    int64_t stride = layout_inner_component_stride(layout), first = 0;
+    if (layout->kind == LAYOUT_STRIDED) {
+        const struct elements elements =
+            partition_elements(layout->partition, batch, layout->precision);
+        const int64_t items = layout->node_count * layout->components;
+        const int64_t start = i / (items * elements.lanes) * elements.lanes;
+        stride = layout->node_count * MIN(elements.lanes, elements.count - start);
+        first = start * items;
+    }
+    return i + (component - (i - first) / stride % layout->components) * stride;
+}
+
 elstar_status elstar_layout_describe_batch(const elstar_layout *layout, int batch, int64_t *length,
                                            int64_t *owned, int64_t *entries)
 {

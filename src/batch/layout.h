@@ -73,6 +73,9 @@ bool layout_matches(const elstar_layout *a, const elstar_layout *b);
 /* The caller's index of a batch's scalar. */
 int64_t layout_entry(const elstar_layout *layout, int batch, int64_t i);
 
+/* A batch's scalar that has the node of scalar `i` and this component. */
+int64_t layout_partner(const elstar_layout *layout, int batch, int64_t i, int component);
+
 /* Between nodes and between components, in a batch of nodes. */
 static inline int64_t layout_inner_node_stride(const elstar_layout *layout)
 {

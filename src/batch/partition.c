@@ -14,6 +14,7 @@ static void partition_clear(void *self)
     elstar_partition *partition = self;
     free(partition->cells);
     free(partition->places);
+    free(partition->parent_places);
     free(partition->batches);
     object_release(partition->whole);
     object_release(partition->runtime);
@@ -176,6 +177,7 @@ elstar_status elstar_partition_create_subset(elstar_partition *whole, int64_t el
         REQUIRE(end - first <= INT32_MAX, "subset: a batch may have 2^31 elements");
         self->batches[b] = (struct batch){.first = first, .count = (int32_t)(end - first)};
     }
+    self->parent_places = (int64_t *)TAKE(keys);
     *subset = TAKE(self);
     return ELSTAR_OK;
 }

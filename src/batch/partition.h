@@ -30,8 +30,9 @@ struct elstar_partition {
     elstar_partition *root;  /* itself, or for a subset the partition of the whole mesh */
     elstar_partition *whole; /* that a subset was taken from */
     int64_t cell_count;
-    int64_t *cells;  /* batch after batch; in each, those on its rim come first */
-    int64_t *places; /* the inverse, once a subset has needed it */
+    int64_t *cells;         /* batch after batch; in each, those on its rim come first */
+    int64_t *places;        /* the inverse, once a subset has needed it */
+    int64_t *parent_places; /* of a subset: for each place, its parent's in `whole` */
     int batch_count;
     struct batch *batches;
     int64_t bytes_per_cell;

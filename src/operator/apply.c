@@ -60,26 +60,77 @@ elstar_status operator_prepare_square(elstar_operator *op, const char *purpose)
     return ELSTAR_OK;
 }
 
+static elstar_status submit_diagonal(struct submission *submission, elstar_operator *op,
+                                     struct application_request request, elstar_vector *result)
+{
+    TRY(check_active(op, op->y_layout, result, "the diagonal", "output"));
+    for (int m = 0; m < op->member_count; m++)
+        TRY(term_load_staged(op->members[m]->term));
+    request.kind = APPLY_DIAGONAL;
+    request.masked = true;
+    return operator_submit(submission, op, request, NULL, result);
+}
+
 elstar_status elstar_operator_diagonal(elstar_operator *op, elstar_vector *diagonal)
 {
     REQUIRE_GIVEN(op);
     REQUIRE_GIVEN(diagonal);
     SUBMISSION(submission, op->runtime);
     TRY(operator_prepare_square(op, "the diagonal"));
-    TRY(check_active(op, op->y_layout, diagonal, "the diagonal", "output"));
-    for (int m = 0; m < op->member_count; m++)
-        TRY(term_load_staged(op->members[m]->term));
-    return operator_submit(&submission, op,
-                           (struct application_request){.kind = APPLY_DIAGONAL, .masked = true},
-                           NULL, diagonal);
+    return submit_diagonal(&submission, op, (struct application_request){0}, diagonal);
+}
+
+/* Sets the constrained entries of one component to 1, in every copy. */
+static elstar_status submit_ones(struct submission *submission, const struct target *target, int b,
+                                 int component, const elstar_vector *y)
+{
+    const struct target_rows *all = &target->batches[b];
+    const int node = layout_host_node(target->layout, b);
+    SCOPED uint32_t *rows = NULL;
+    int64_t count = 0;
+    TRY(ALLOCATE(rows, all->count));
+    if (all->count > 0)
+        TRY(buffer_download(&all->rows, node, rows));
+    for (int64_t i = 0; i < all->count; i++)
+        if (layout_partner(target->layout, b, rows[i], component) == rows[i])
+            rows[count++] = rows[i];
+    if (count == 0)
+        return ELSTAR_OK;
+    struct buffer chosen __attribute__((cleanup(buffer_free))) = {0};
+    TRY(buffer_upload(&chosen, node, rows, count, sizeof *rows));
+    struct task task =
+        task_begin(submission, layout_home(target->layout, b),
+                   (struct task_label){FAMILY_RESTRICTION, "constrain", b, URGENCY_NORMAL});
+    restriction_add_rows(&task, target->layout->precision, &chosen, count, NULL, 1, false,
+                         &y->buffers[b]);
+    return task_submit(&task);
+}
+
+elstar_status elstar_operator_block_diagonal(elstar_operator *op, int column, elstar_vector *result)
+{
+    REQUIRE_GIVEN(op);
+    REQUIRE_GIVEN(result);
+    SCOPED_OBJECT elstar_vector *native = NULL;
+    SUBMISSION(submission, op->runtime);
+    TRY(operator_prepare_square(op, "the block diagonal"));
+    const int components = op->y_layout->components;
+    REQUIRE(column >= 0 && column < components,
+            "operator %s: its point blocks have no column %d; its layout has %d components",
+            operator_name(op), column, components);
+    if (components == 1)
+        return submit_diagonal(&submission, op, (struct application_request){0}, result);
+    TRY(vector_for_writing(&submission, result, op->y_layout, false, &native));
+    TRY(submit_diagonal(&submission, op,
+                        (struct application_request){.blocks = true, .column = column}, native));
+    for (int b = 0; b < op->root->batch_count; b++)
+        TRY(submit_ones(&submission, operator_y_target(op), b, column, native));
+    return vector_finish_writing(&submission, result, native);
 }
 
 static elstar_status copy_constrained(struct submission *submission, const elstar_operator *op,
                                       const elstar_vector *from, const elstar_vector *to)
 {
-    const struct target *target = op->targets;
-    while (target->vector)
-        target++;
+    const struct target *target = operator_y_target(op);
     for (int b = 0; b < op->root->batch_count; b++) {
         struct task task =
             task_begin(submission, partition_home(op->root, b),

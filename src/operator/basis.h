@@ -1,4 +1,4 @@
-/* Tensor bases. */
+/* Bases. */
 #ifndef ELSTAR_OPERATOR_BASIS_H
 #define ELSTAR_OPERATOR_BASIS_H
 
@@ -9,5 +9,8 @@ struct elstar_basis {
     elstar_runtime *runtime;
     struct loaded_basis loaded;
 };
+
+/* Fails unless the basis has what a mode other than ELSTAR_NONE needs. */
+elstar_status basis_check_mode(const elstar_basis *basis, elstar_mode mode);
 
 #endif

@@ -6,7 +6,7 @@
  * node's old value stays in its owner alone, so the exchange counts it once. */
 #include "batch/exchange.h"
 #include "codelets/restriction/restriction.h"
-#include "operator/operator.h"
+#include "operator/staged.h"
 
 struct application {
     struct submission *submission;
@@ -66,16 +66,12 @@ static bool is_alone(const struct application *a, const struct bound_field *sink
     return a->request.kind != APPLY_ADD && a->op->targets[target_of(a->op, sink)].sink_count == 1;
 }
 
-/* Chunks keep a CPU's arrays in its caches, and a GPU's to a small part of its memory. */
 static elstar_status workspace_of(struct application *a, int m, int b, struct workspace **workspace)
 {
     struct term *term = a->op->members[m]->term;
-    const bool once = a->request.kind == APPLY_DIAGONAL;
-    const double memory =
-        (double)runtime_device(a->op->runtime, partition_home(a->op->root, b))->memory_bytes;
-    const double bytes = is_on_gpu(a, b) ? MIN(memory / 16, once ? 0x1p27 : 0x1p32) : 0x1p22;
-    *workspace = once ? &a->workspaces[m] : &term->workspaces[b];
-    return (*workspace)->fields ? ELSTAR_OK : workspace_create(term, b, bytes, *workspace);
+    const bool kept = a->request.kind != APPLY_DIAGONAL;
+    *workspace = kept ? &term->workspaces[b] : &a->workspaces[m];
+    return (*workspace)->fields ? ELSTAR_OK : workspace_create(term, b, kept, *workspace);
 }
 
 static elstar_status submit_stages(struct application *a, int m, int b)
@@ -87,7 +83,7 @@ static elstar_status submit_stages(struct application *a, int m, int b)
     workspace_free(term, &a->workspaces[m]);
     TRY(workspace_of(a, m, b, &workspace));
     const struct term_batch on = {a->submission, term, a->vectors + (ptrdiff_t)m * a->most_fields,
-                                  b, a->request.masked};
+                                  b, a->request};
     return a->request.kind == APPLY_DIAGONAL ? diagonal_submit(&on, workspace)
                                              : staged_submit(&on, workspace);
 }
@@ -154,6 +150,9 @@ static void add_fused(struct task *task, struct application *a, int m, int b, in
                 .stores = is_sink && is_alone(a, bound)};
         }
     }
+    for (int f = 0; plan->form == FORM_DENSE && f < plan->field_count; f++)
+        if (term->fields[f].basis)
+            a->bindings[f].matrices = &term->fields[f].basis->dense[plan->precision];
     for (int i = 0; i < plan->call_count; i++)
         a->bindings[plan->field_count + i] =
             (struct fused_binding){.data = &term->qfunctions[i]->context};
@@ -167,11 +166,14 @@ static void add_collection(struct task *task, struct application *a, int m, int 
     for (int f = term->plan.source_count; f < term->plan.field_count; f++) {
         elstar_vector *output = a->vectors[m * a->most_fields + f];
         struct workspace *workspace = NULL;
-        if (output && term->elements->batches[b].count > 0 && is_collected(a, term, f, b) &&
-            task_try(task, workspace_of(a, m, b, &workspace)))
-            restriction_add_transpose(task, term->fields[f].restriction, b, a->request.masked,
-                                      &workspace->fields[f], !is_alone(a, &term->fields[f]),
-                                      output);
+        if (!output || term->elements->batches[b].count == 0 || !is_collected(a, term, f, b) ||
+            !task_try(task, workspace_of(a, m, b, &workspace)))
+            continue;
+        if (a->request.kind != APPLY_DIAGONAL) /* whose entries have a sign from either side */
+            restriction_add_orientation(task, term->fields[f].restriction, b,
+                                        &workspace->fields[f]);
+        restriction_add_transpose(task, term->fields[f].restriction, b, a->request.masked,
+                                  &workspace->fields[f], !is_alone(a, &term->fields[f]), output);
     }
 }
 
@@ -193,7 +195,8 @@ static void add_constrained_rows(struct task *task, const struct application *a,
     if (a->request.masked && (x || !add))
         restriction_add_rows(task, target->layout->precision, &target->batches[b].rows,
                              target->batches[b].owned, x ? &x->buffers[b] : NULL,
-                             a->request.kind == APPLY_DIAGONAL, add, &a->outputs[t]->buffers[b]);
+                             a->request.kind == APPLY_DIAGONAL && !a->request.blocks, add,
+                             &a->outputs[t]->buffers[b]);
 }
 
 static elstar_status submit_batch(struct application *a, int b)

@@ -15,6 +15,7 @@ static void fields_clear(struct field_list *fields)
 static void operator_clear(void *self)
 {
     elstar_operator *op = self;
+    object_release(op->matrix);
     targets_free(op);
     term_free(op->term);
     fields_clear(&op->inputs);
@@ -22,6 +23,7 @@ static void operator_clear(void *self)
     for (int i = 0; !op->qfunction && i < op->member_count; i++)
         object_release(op->members[i]);
     free(op->members);
+    object_release(op->points);
     object_release(op->qfunction);
     object_release(op->runtime);
 }
@@ -102,8 +104,8 @@ static elstar_status check_restricted(const elstar_operator *op, const elstar_fi
     REQUIRE(restriction, "it needs a restriction");
     REQUIRE(restriction->layout->runtime == op->runtime, "its restriction is of another runtime");
     if (field->mode != ELSTAR_NONE) {
-        const struct tensor_basis *tensor = &field->basis->loaded.tensor;
-        const int nodes = integer_power(tensor->nodes, tensor->dimension);
+        const int nodes = field->basis->loaded.sizes.nodes;
+        TRY(basis_check_mode(field->basis, field->mode));
         REQUIRE(nodes == restriction->nodes,
                 "its basis has %d nodes, but its restriction has %d nodes per element", nodes,
                 restriction->nodes);
@@ -117,7 +119,7 @@ static elstar_status check_restricted(const elstar_operator *op, const elstar_fi
 static elstar_status check_field(const elstar_operator *op, const elstar_field *field,
                                  bool is_output)
 {
-    REQUIRE((unsigned)field->mode <= ELSTAR_WEIGHT, "there is no mode %d", (int)field->mode);
+    REQUIRE((unsigned)field->mode < MODE_COUNT, "there is no mode %d", (int)field->mode);
     REQUIRE(field->mode == ELSTAR_NONE || field->basis, "its mode needs a basis");
     REQUIRE(!field->basis || field->basis->runtime == op->runtime,
             "its basis is of another runtime");
@@ -182,6 +184,20 @@ elstar_status elstar_operator_add_output(elstar_operator *op, const elstar_field
     elstar_field given;
     TRY(OPTIONS_READ(given, field));
     return add_field(op, given, true);
+}
+
+elstar_status elstar_operator_set_points(elstar_operator *op, elstar_points *points)
+{
+    REQUIRE_GIVEN(op);
+    REQUIRE_GIVEN(points);
+    TRY(check_open(op));
+    REQUIRE(op->qfunction, "operator sum: it has no points of its own; give them to its terms");
+    REQUIRE(points->cells->runtime == op->runtime, "operator %s: the points are of another runtime",
+            operator_name(op));
+    object_retain(points);
+    object_release(op->points);
+    op->points = points;
+    return ELSTAR_OK;
 }
 
 elstar_status elstar_operator_set_graph(elstar_operator *op, elstar_graph graph)

@@ -5,13 +5,14 @@
 
 #include "codelets/fused/fused.h"
 #include "operator/basis.h"
+#include "operator/points.h"
 #include "operator/qfunction.h"
 #include "operator/restriction.h"
 
 /* What a field of a plan stands for. */
 struct bound_field {
     elstar_restriction *restriction; /* NULL for the weight */
-    const struct loaded_basis *basis;
+    struct loaded_basis *basis;
     elstar_vector *vector;  /* NULL if it is active */
     elstar_operator *setup; /* that stores `vector`, if it is derived */
 };
@@ -29,6 +30,8 @@ struct term {
     struct bound_field *fields;
     elstar_qfunction **qfunctions; /* [call] */
     elstar_partition *elements;
+    int repeated_count; /* at points: its own restrictions of the packets, for those of the cells */
+    elstar_restriction **repeated;
 
     char *reason;       /* why it is staged, or NULL if it is fused */
     int64_t generation; /* of the homes that the kernels are loaded for */
@@ -62,6 +65,7 @@ struct elstar_operator {
     elstar_runtime *runtime;
     elstar_qfunction *qfunction; /* NULL for a sum */
     struct field_list inputs, outputs;
+    elstar_points *points; /* may be NULL */
     elstar_graph graph;
     bool frozen;
 
@@ -75,6 +79,7 @@ struct elstar_operator {
     elstar_layout *x_layout, *y_layout; /* NULL without an active input or output */
     int target_count;
     struct target *targets;
+    object *matrix; /* its sparse matrix's blocks, once they are asked for */
 
     /* Of a set-up operator: its inputs' versions, summed, when its outputs were stored. */
     bool stored;
@@ -89,6 +94,15 @@ static inline const char *operator_name(const elstar_operator *op)
 static inline bool field_is_active(const struct bound_field *field)
 {
     return field->restriction && !field->vector;
+}
+
+/* Of a prepared operator that has an active output. */
+static inline const struct target *operator_y_target(const elstar_operator *op)
+{
+    const struct target *target = op->targets;
+    while (target->vector)
+        target++;
+    return target;
 }
 
 elstar_status term_create(elstar_operator *op);
@@ -116,47 +130,14 @@ struct application_request {
     bool masked;
     /* If not 0, only the element tasks of the batches at home on these, for timing. */
     device_set only;
+    /* For APPLY_DIAGONAL: this column of the point blocks, without the identity's rows. */
+    bool blocks;
+    int column;
 };
 
 /* For a prepared operator. */
 elstar_status operator_submit(struct submission *submission, elstar_operator *op,
                               struct application_request request, elstar_vector *x,
                               elstar_vector *y);
-
-/* One term on one batch. */
-struct term_batch {
-    struct submission *submission;
-    struct term *term;
-    elstar_vector *const *vectors; /* [field], each in its restriction's layout */
-    int batch;
-    bool masked;
-};
-
-/* With room for about `bytes` in a chunk. */
-elstar_status workspace_create(const struct term *term, int batch, double bytes,
-                               struct workspace *workspace);
-void workspace_free(const struct term *term, struct workspace *workspace);
-
-/* Both leave each sink's element array in the workspace, for the transposed restriction. */
-elstar_status staged_submit(const struct term_batch *on, const struct workspace *workspace);
-elstar_status diagonal_submit(const struct term_batch *on, const struct workspace *workspace);
-
-/* Their common stages, on one chunk. */
-struct chunk {
-    const struct term_batch *on;
-    const struct workspace *workspace;
-    int32_t first;
-    struct elements elements;
-    struct span *slots;
-};
-
-elstar_status chunks_submit(const struct term_batch *on, const struct workspace *workspace,
-                            elstar_status (*submit)(const struct chunk *chunk, void *data),
-                            void *data);
-struct task chunk_task(const struct chunk *chunk, enum family family, const char *name);
-struct span chunk_sink(const struct chunk *chunk, int field);
-elstar_status chunk_submit_sources(const struct chunk *chunk, bool active_too);
-void chunk_add_call(struct task *task, const struct chunk *chunk, int call);
-elstar_status chunk_submit_calls(const struct chunk *chunk, int count);
 
 #endif

@@ -25,8 +25,10 @@ static elstar_status plan_for_gpus(struct term *term)
     TRY(ALLOCATE(fields, plan->field_count));
     for (int f = 0; f < plan->field_count; f++) {
         fields[f] = plan->fields[f];
-        if (f >= plan->source_count && term->elements->runtime->reproducible)
+        if (f >= plan->source_count && term->elements->runtime->reproducible) {
             fields[f].table = TABLE_NONE;
+            fields[f].oriented = false;
+        }
     }
     term->gpu_plan = *plan;
     term->gpu_plan.fields = fields;
@@ -37,6 +39,9 @@ static elstar_status load_fused(struct term *term)
 {
     elstar_runtime *runtime = term->elements->runtime;
     TRY(plan_for_gpus(term));
+    for (int f = 0; term->plan.form == FORM_DENSE && f < term->plan.field_count; f++)
+        if (term->fields[f].basis)
+            TRY(basis_upload_dense(term->fields[f].basis, term->plan.precision));
     for (int b = 0; b < term->elements->batch_count; b++) {
         const int home = partition_home(term->elements, b);
         const bool on_gpu = device_set_has(runtime->machine.gpus, home);
@@ -60,6 +65,11 @@ elstar_status term_load(struct term *term, elstar_graph wanted)
 {
     if (term->generation == term->elements->root->generation)
         return ELSTAR_OK;
+    /* The scalars of a strided vector change places when a batch changes homes. */
+    for (int i = 0; i < term->repeated_count; i++)
+        if (term->repeated[i]->original->table == TABLE_NONE &&
+            term->repeated[i]->generation != term->elements->root->generation)
+            TRY(restriction_repeat_tables(term->repeated[i]));
     if (!term->reason) {
         const elstar_status status =
             wanted == ELSTAR_GRAPH_STAGED
@@ -193,7 +203,8 @@ static elstar_status renew_stored(elstar_operator *setup)
         return ELSTAR_OK;
     /* In a submission of its own, so that the stored values depend on nothing but their inputs. */
     SUBMISSION(own, setup->runtime);
-    TRY(operator_submit(&own, setup, (struct application_request){APPLY_SET, true, 0}, NULL, NULL));
+    TRY(operator_submit(
+        &own, setup, (struct application_request){.kind = APPLY_SET, .masked = true}, NULL, NULL));
     setup->stored = true;
     setup->stored_version = version;
     return ELSTAR_OK;

@@ -17,6 +17,7 @@ static void restriction_clear(void *self)
         scatter_table_free(&restriction->batches[b].inverse);
     }
     free(restriction->batches);
+    object_release(restriction->original);
     object_release(restriction->element_layout);
     object_release(restriction->elements);
     object_release(restriction->layout);
@@ -38,6 +39,15 @@ static elstar_status restriction_new(elstar_layout *layout, elstar_partition *el
                               &self->element_layout));
     TRY(ALLOCATE(self->tables, layout->batch_count));
     return ALLOCATE(self->batches, layout->batch_count);
+}
+
+static void join_tables(elstar_restriction *self)
+{
+    self->resident = (struct resident){.elements = self->elements,
+                                       .buffers = self->tables,
+                                       .precision = self->layout->precision,
+                                       .item_bytes = sizeof(uint32_t)};
+    resident_join(&self->resident);
 }
 
 static elstar_status check_components(const elstar_layout *layout,
@@ -77,13 +87,26 @@ elstar_status elstar_restriction_create(elstar_layout *layout,
     TRY(check_components(layout, &given, components));
     SCOPED_OBJECT elstar_restriction *self = NULL;
     TRY(restriction_new(layout, elements, given.nodes_per_element, components, &self));
+    self->first_component = given.first_component;
     TRY(restriction_build_tables(self, &given));
-    self->resident = (struct resident){.elements = elements,
-                                       .buffers = self->tables,
-                                       .precision = layout->precision,
-                                       .item_bytes = sizeof(uint32_t)};
-    resident_join(&self->resident);
+    join_tables(self);
     *restriction = TAKE(self);
+    return ELSTAR_OK;
+}
+
+elstar_status restriction_repeat(elstar_restriction *original, elstar_partition *elements,
+                                 elstar_restriction **repeated)
+{
+    SCOPED_OBJECT elstar_restriction *self = NULL;
+    TRY(restriction_new(original->layout, elements, original->nodes, original->components, &self));
+    self->original = object_retain(original);
+    self->table = original->table == TABLE_NONE ? TABLE_PER_SCALAR : original->table;
+    self->has_repeats = original->has_repeats;
+    self->oriented = original->oriented;
+    self->first_component = original->first_component;
+    TRY(restriction_repeat_tables(self));
+    join_tables(self);
+    *repeated = TAKE(self);
     return ELSTAR_OK;
 }
 
@@ -118,13 +141,25 @@ elstar_status elstar_restriction_layout(const elstar_restriction *restriction,
     return ELSTAR_OK;
 }
 
+static struct gather gather_of(const elstar_restriction *restriction, int batch, int32_t first,
+                               struct elements elements, const struct buffer *result)
+{
+    const int entries = restriction_entries(restriction);
+    return (struct gather){.elements = elements,
+                           .first = first,
+                           .table = &restriction->tables[batch],
+                           .result = result,
+                           .entries = entries,
+                           .components = restriction->nodes * restriction->components / entries,
+                           .component_stride = layout_inner_component_stride(restriction->layout)};
+}
+
 void restriction_add_apply(struct task *task, const elstar_restriction *restriction, int batch,
                            int32_t first, struct elements elements, bool masked,
                            const elstar_vector *x, const struct buffer *result)
 {
     const int items = restriction->nodes * restriction->components;
-    const int per_entry = restriction->table == TABLE_PER_NODE ? restriction->components : 1;
-    if (restriction->table == TABLE_NONE)
+    if (restriction->table == TABLE_NONE) {
         vector_add_update(task,
                           (struct vector_update){.operation = VECTOR_SCALE,
                                                  .alpha = 1,
@@ -132,18 +167,23 @@ void restriction_add_apply(struct task *task, const elstar_restriction *restrict
                                                  .y = whole(result),
                                                  .count = (int64_t)elements.count * items,
                                                  .precision = elements.precision});
-    else if (elements.count > 0)
-        restriction_add_gather(
-            task,
-            (struct gather){.elements = elements,
-                            .first = first,
-                            .table = &restriction->tables[batch],
-                            .vector = &x->buffers[batch],
-                            .result = result,
-                            .entries = items / per_entry,
-                            .components = per_entry,
-                            .component_stride = layout_inner_component_stride(restriction->layout),
-                            .masked = masked});
+    } else if (elements.count > 0) {
+        struct gather gather = gather_of(restriction, batch, first, elements, result);
+        gather.vector = &x->buffers[batch];
+        gather.masked = masked;
+        restriction_add_gather(task, gather);
+        if (restriction->oriented)
+            restriction_add_signs(task, gather);
+    }
+}
+
+void restriction_add_orientation(struct task *task, const elstar_restriction *restriction,
+                                 int batch, const struct buffer *elements)
+{
+    const struct elements all =
+        partition_elements(restriction->elements, batch, restriction->layout->precision);
+    if (restriction->oriented && all.count > 0)
+        restriction_add_signs(task, gather_of(restriction, batch, 0, all, elements));
 }
 
 elstar_status restriction_covers(elstar_restriction *restriction, int batch, bool *covers)
@@ -157,7 +197,7 @@ elstar_status restriction_covers(elstar_restriction *restriction, int batch, boo
         return ELSTAR_OK;
     if (own->inverse_lanes != elements.lanes) {
         SCOPED uint32_t *targets = NULL;
-        TRY(restriction_expand(restriction, batch, &targets));
+        TRY(restriction_expand(restriction, batch, ELSTAR_ENTRY_CONSTRAINED, &targets));
         TRY(scatter_table_invert(&own->inverse, layout_host_node(layout, batch), targets,
                                  restriction->element_layout->batches[batch].length,
                                  layout->batches[batch].length));
@@ -242,6 +282,11 @@ elstar_status elstar_restriction_apply_transpose(elstar_restriction *restriction
     SUBMISSION(submission, layout->runtime);
     TRY(vector_for_reading(&submission, elements, restriction->element_layout, &in));
     TRY(vector_for_writing(&submission, y, layout, false, &out));
+    if (restriction->oriented) {
+        SCOPED_OBJECT elstar_vector *given = TAKE(in);
+        TRY(vector_new(restriction->element_layout, &in));
+        TRY(vector_submit_update(&submission, VECTOR_SCALE, 1, given, 0, NULL, in));
+    }
     for (int b = 0; b < layout->batch_count; b++) {
         bool covers = false;
         TRY(restriction_covers(restriction, b, &covers));
@@ -251,6 +296,7 @@ elstar_status elstar_restriction_apply_transpose(elstar_restriction *restriction
         task_overwrite(&task, &out->buffers[b]);
         if (!covers)
             batch_add_zeros(&task, out, b, 0);
+        restriction_add_orientation(&task, restriction, b, &in->buffers[b]);
         restriction_add_transpose(&task, restriction, b, true, &in->buffers[b], false, out);
         TRY(task_submit(&task));
         TRY(exchange_submit_gather(&submission, out, b));

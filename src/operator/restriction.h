@@ -23,7 +23,12 @@ struct elstar_restriction {
     int nodes, components; /* of one element */
     /* TABLE_NONE if strided. A table has one entry for all of a node's components where it can. */
     enum table_kind table;
-    bool has_repeats;      /* some element has a node twice */
+    bool has_repeats; /* some element has a node twice */
+    bool oriented;    /* some entries are ELSTAR_ENTRY_NEGATED */
+    int first_component;
+    /* Of which it repeats each element's parent; else NULL. */
+    elstar_restriction *original;
+    int64_t generation;    /* of the homes for which it has done so */
     struct buffer *tables; /* [batch], element arrays */
     struct restriction_batch *batches;
     struct resident resident;
@@ -32,10 +37,22 @@ struct elstar_restriction {
 elstar_status restriction_build_tables(elstar_restriction *restriction,
                                        const elstar_restriction_options *given);
 
-/* For each scalar of a batch's element array, the vector's scalar that it stands for, with
- * ELSTAR_ENTRY_CONSTRAINED. The caller frees `*targets`. */
-elstar_status restriction_expand(const elstar_restriction *restriction, int batch,
+/* Gives each of `elements`, a subset of the original's, the nodes of its parent. */
+elstar_status restriction_repeat(elstar_restriction *original, elstar_partition *elements,
+                                 elstar_restriction **repeated);
+elstar_status restriction_repeat_tables(elstar_restriction *repeated);
+
+/* For each scalar of a batch's element array, the vector's scalar that it stands for, with those of
+ * its flags that are among `flags`. The caller frees `*targets`. */
+elstar_status restriction_expand(const elstar_restriction *restriction, int batch, uint32_t flags,
                                  uint32_t **targets);
+
+/* Of one element in its table. */
+static inline int restriction_entries(const elstar_restriction *restriction)
+{
+    return restriction->nodes *
+           (restriction->table == TABLE_PER_SCALAR ? restriction->components : 1);
+}
 
 /* Gathers `elements`, which begin at `first`, into `result`. */
 void restriction_add_apply(struct task *task, const elstar_restriction *restriction, int batch,
@@ -45,7 +62,11 @@ void restriction_add_apply(struct task *task, const elstar_restriction *restrict
 /* Says whether the transpose sets every scalar of the batch, and so needs no zeros to add to. */
 elstar_status restriction_covers(elstar_restriction *restriction, int batch, bool *covers);
 
-/* y (+)= Rᵀ elements, within the batch. */
+/* Turns the signs of a batch's element array, in place, as the transpose needs them. */
+void restriction_add_orientation(struct task *task, const elstar_restriction *restriction,
+                                 int batch, const struct buffer *elements);
+
+/* y (+)= Rᵀ elements, within the batch and without the signs. */
 void restriction_add_transpose(struct task *task, elstar_restriction *restriction, int batch,
                                bool masked, const struct buffer *elements, bool add,
                                elstar_vector *y);

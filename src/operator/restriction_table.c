@@ -1,11 +1,12 @@
-/* Builds a restriction's tables from the caller's node numbers. */
+/* Builds a restriction's tables, from the caller's node numbers or from another's tables. */
 #include <inttypes.h>
+#include <string.h>
 
 #include "operator/restriction.h"
 
 struct builder {
     elstar_restriction *restriction;
-    const elstar_restriction_options *given;
+    const elstar_restriction_options *given; /* NULL for a repeated restriction */
     int32_t *local; /* for each of the caller's nodes, its number in the batch at hand plus 1 */
 };
 
@@ -59,6 +60,7 @@ static elstar_status fill_table(const struct builder *builder, int b, uint32_t *
     for (int32_t e = 0; e < elements.count; e++) {
         const int64_t element = self->elements->cells[self->elements->batches[b].first + e];
         const int64_t *nodes = given->nodes + element * self->nodes;
+        const uint8_t *negated = given->negated ? given->negated + element * self->nodes : NULL;
         const struct elstar_element_view view =
             elstar_element(e, sets * self->nodes, elements.count, elements.lanes);
         uint32_t *entry = table + view.first;
@@ -76,6 +78,10 @@ static elstar_status fill_table(const struct builder *builder, int b, uint32_t *
                 const int64_t scalar = first_scalar + local * node_stride;
                 *entry = (uint32_t)scalar |
                          (is_constrained(builder, node, component) ? ELSTAR_ENTRY_CONSTRAINED : 0);
+                if (negated && negated[i]) {
+                    *entry |= ELSTAR_ENTRY_NEGATED;
+                    self->oriented = true;
+                }
                 has_repeats |= abs(visits[scalar]) == e + 1;
                 visits[scalar] = visits[scalar] ? -(e + 1) : e + 1;
                 rim_count = local >= first_shared ? e + 1 : rim_count;
@@ -85,6 +91,36 @@ static elstar_status fill_table(const struct builder *builder, int b, uint32_t *
     self->has_repeats |= has_repeats;
     self->batches[b].rim_count =
         (int32_t)MIN(elements.count, divide_up(rim_count, MOST_LANES) * MOST_LANES);
+    return ELSTAR_OK;
+}
+
+/* A subset has its elements in the order of their parents. */
+static elstar_status repeat_table(elstar_restriction *self, int b, uint32_t *table, int32_t *visits)
+{
+    const elstar_restriction *original = self->original;
+    const elstar_partition *subset = self->elements, *cells = original->elements;
+    const struct elements own = partition_elements(subset, b, self->layout->precision);
+    const int entries = restriction_entries(self);
+    SCOPED uint32_t *targets = NULL;
+    TRY(restriction_expand(original, b, ELSTAR_ENTRY_CONSTRAINED | ELSTAR_ENTRY_NEGATED, &targets));
+    int32_t rim_count = 0;
+    for (int32_t e = 0; e < own.count; e++) {
+        const int32_t parent = (int32_t)(subset->parent_places[subset->batches[b].first + e] -
+                                         cells->batches[b].first);
+        const struct elstar_element_view from =
+                                             elstar_element(parent, self->nodes * self->components,
+                                                            cells->batches[b].count, own.lanes),
+                                         to = elstar_element(e, entries, own.count, own.lanes);
+        for (int64_t i = 0; i < entries; i++) {
+            const uint32_t entry = targets[from.first + i * from.stride];
+            int32_t *visit = &visits[entry & ELSTAR_ENTRY_OFFSET];
+            table[to.first + i * to.stride] = entry;
+            *visit = *visit ? -1 : 1;
+        }
+        rim_count = parent < original->batches[b].rim_count ? e + 1 : rim_count;
+    }
+    self->batches[b].rim_count =
+        (int32_t)MIN(own.count, divide_up(rim_count, MOST_LANES) * MOST_LANES);
     return ELSTAR_OK;
 }
 
@@ -108,15 +144,16 @@ static void mark_sole_entries(elstar_restriction *self, int b, uint32_t *table,
 static elstar_status build_table(const struct builder *builder, int b)
 {
     elstar_restriction *self = builder->restriction;
-    const int64_t entries = (int64_t)self->elements->batches[b].count * self->nodes *
-                            (self->table == TABLE_PER_SCALAR ? self->components : 1);
+    const int64_t entries = (int64_t)self->elements->batches[b].count * restriction_entries(self);
     const int node = layout_host_node(self->layout, b);
     SCOPED int32_t *visits = NULL;
     uint32_t *table = NULL;
     TRY(ALLOCATE(visits, self->layout->batches[b].length));
+    buffer_free(&self->tables[b]);
     TRY(buffer_create(&self->tables[b], entries, sizeof *table));
     TRY(buffer_open(&self->tables[b], ACCESS_WRITE, node, (void **)&table));
-    const elstar_status status = fill_table(builder, b, table, visits);
+    const elstar_status status = builder->given ? fill_table(builder, b, table, visits)
+                                                : repeat_table(self, b, table, visits);
     if (status == ELSTAR_OK)
         mark_sole_entries(self, b, table, visits);
     buffer_close(&self->tables[b], node);
@@ -162,7 +199,27 @@ elstar_status restriction_build_tables(elstar_restriction *restriction,
     return ELSTAR_OK;
 }
 
-elstar_status restriction_expand(const elstar_restriction *restriction, int batch,
+elstar_status restriction_repeat_tables(elstar_restriction *repeated)
+{
+    for (int b = 0; b < repeated->layout->batch_count; b++) {
+        const struct restriction_batch *from = &repeated->original->batches[b];
+        struct restriction_batch *own = &repeated->batches[b];
+        if (from->constrained_count > own->constrained_count) {
+            TRY(ALLOCATE(own->constrained, from->constrained_count));
+            memcpy(own->constrained, from->constrained,
+                   (size_t)from->constrained_count * sizeof *own->constrained);
+            own->constrained_count = from->constrained_count;
+        }
+        REQUIRE(repeated->layout->batches[b].length <= ELSTAR_ENTRY_OFFSET,
+                "restriction: at points, a batch may have 2^29 entries; ask for more batches");
+        if (repeated->elements->batches[b].count > 0)
+            TRY(build_table(&(struct builder){.restriction = repeated}, b));
+    }
+    repeated->generation = layout_generation(repeated->layout);
+    return ELSTAR_OK;
+}
+
+elstar_status restriction_expand(const elstar_restriction *restriction, int batch, uint32_t flags,
                                  uint32_t **targets)
 {
     const elstar_layout *layout = restriction->layout;
@@ -184,7 +241,7 @@ elstar_status restriction_expand(const elstar_restriction *restriction, int batc
     for (int64_t start = 0; start < elements.count; start += elements.lanes)
         for (int c = 0; c < per_entry; c++)
             for (int64_t i = 0; i < entries * MIN(elements.lanes, elements.count - start); i++)
-                *target++ = (table[start * entries + i] & ~ELSTAR_ENTRY_SOLE) +
+                *target++ = (table[start * entries + i] & (ELSTAR_ENTRY_OFFSET | flags)) +
                             (uint32_t)(c * layout_inner_component_stride(layout));
     buffer_close(&restriction->tables[batch], node);
     return ELSTAR_OK;

@@ -1,16 +1,29 @@
 /* The staged graph: restriction, basis, qfunction and the transposed basis as tasks of their own.
  */
-#include "operator/operator.h"
+#include "operator/staged.h"
+
+#include "codelets/assembly/assembly.h"
 
 static int64_t field_items(const struct plan *plan, int f)
 {
     return (int64_t)plan->fields[f].components * plan_nodes_per_element(plan, &plan->fields[f]);
 }
 
-elstar_status workspace_create(const struct term *term, int batch, double bytes,
+/* Chunks keep a CPU's arrays in its caches, and a GPU's to a small part of its memory. */
+static double chunk_bytes(const struct term *term, int batch, bool kept)
+{
+    const elstar_runtime *runtime = term->elements->runtime;
+    const int home = partition_home(term->elements, batch);
+    const double memory = (double)runtime_device(runtime, home)->memory_bytes;
+    return device_set_has(runtime->machine.gpus, home) ? MIN(memory / 16, kept ? 0x1p32 : 0x1p27)
+                                                       : 0x1p22;
+}
+
+elstar_status workspace_create(const struct term *term, int batch, bool kept,
                                struct workspace *workspace)
 {
     const struct plan *plan = &term->plan;
+    const double bytes = chunk_bytes(term, batch, kept);
     const int32_t count = term->elements->batches[batch].count;
     const size_t scalar = scalar_bytes(plan->precision);
     double scalars = 1;
@@ -71,39 +84,95 @@ static struct span chunk_source(const struct chunk *chunk, int field)
                          chunk->first * field_items(&on->term->plan, field)};
 }
 
-elstar_status chunk_submit_sources(const struct chunk *chunk, bool active_too)
+static struct places chunk_places(const struct chunk *chunk)
+{
+    const struct plan *plan = &chunk->on->term->plan;
+    return plan->form == FORM_SCATTERED
+               ? (struct places){chunk_source(chunk, 0), plan->dimension, plan->points_per_element}
+               : (struct places){0};
+}
+
+struct basis_step chunk_step(const struct chunk *chunk, int field, struct span at_nodes, int slot)
+{
+    const struct term *term = chunk->on->term;
+    return (struct basis_step){term->fields[field].basis,
+                               chunk->elements,
+                               term->plan.fields[field].components,
+                               at_nodes,
+                               chunk->slots[slot],
+                               chunk_places(chunk)};
+}
+
+void chunk_add_evaluation(struct task *task, const struct chunk *chunk, int source,
+                          struct span at_nodes)
+{
+    const struct plan *plan = &chunk->on->term->plan;
+    const struct plan_field *field = &plan->fields[source];
+    if (!field->sizes) {
+        chunk->slots[field->value_slot] = at_nodes;
+        return;
+    }
+    if (field->kind == FIELD_WEIGHT && plan->form == FORM_SCATTERED) {
+        assembly_add_unit(task, chunk->elements, 1, plan->points_per_element, 0,
+                          chunk->slots[field->value_slot]);
+    } else if (field->value_slot != NO_SLOT) {
+        const struct basis_step step = chunk_step(chunk, source, at_nodes, field->value_slot);
+        basis_add_apply(task, &step, field->kind == FIELD_WEIGHT ? ELSTAR_WEIGHT : ELSTAR_VALUE);
+    }
+    if (field->derivative_slot != NO_SLOT) {
+        const struct basis_step step = chunk_step(chunk, source, at_nodes, field->derivative_slot);
+        basis_add_apply(task, &step, field->derivative);
+    }
+}
+
+static elstar_status submit_sources(const struct chunk *chunk, bool active_too)
 {
     const struct term_batch *on = chunk->on;
     const struct plan *plan = &on->term->plan;
     struct task gather = chunk_task(chunk, FAMILY_RESTRICTION, "restriction");
     struct task evaluate = chunk_task(chunk, FAMILY_BASIS, "basis");
     for (int f = 0; f < plan->source_count; f++) {
-        const struct plan_field *field = &plan->fields[f];
         const struct bound_field *bound = &on->term->fields[f];
         if (field_is_active(bound) && !active_too)
             continue;
-        struct basis_step step = {bound->basis, chunk->elements, field->components,
-                                  chunk_source(chunk, f), whole(NULL)};
-        if (field->table != TABLE_NONE)
+        const struct span at_nodes = chunk_source(chunk, f);
+        if (plan->fields[f].table != TABLE_NONE)
             restriction_add_apply(&gather, bound->restriction, on->batch, chunk->first,
-                                  chunk->elements, on->masked, on->vectors[f],
-                                  step.at_nodes.buffer);
-        if (!bound->basis) {
-            chunk->slots[field->value_slot] = step.at_nodes;
-            continue;
-        }
-        if (field->value_slot != NO_SLOT) {
-            step.at_points = chunk->slots[field->value_slot];
-            basis_add_apply(&evaluate, &step,
-                            field->kind == FIELD_WEIGHT ? ELSTAR_WEIGHT : ELSTAR_VALUE);
-        }
-        if (field->gradient_slot != NO_SLOT) {
-            step.at_points = chunk->slots[field->gradient_slot];
-            basis_add_apply(&evaluate, &step, ELSTAR_GRADIENT);
-        }
+                                  chunk->elements, on->request.masked, on->vectors[f],
+                                  at_nodes.buffer);
+        chunk_add_evaluation(&evaluate, chunk, f, at_nodes);
     }
     task_try(&evaluate, task_submit(&gather));
     return task_submit(&evaluate);
+}
+
+void chunk_add_unit(struct task *task, const struct chunk *chunk, int slot, int array)
+{
+    const struct term *term = chunk->on->term;
+    const struct plan *plan = &term->plan;
+    for (int f = 0; f < plan->source_count; f++) {
+        const int slots[] = {plan->fields[f].value_slot, plan->fields[f].derivative_slot};
+        for (int i = 0; field_is_active(&term->fields[f]) && i < 2; i++) {
+            if (slots[i] == NO_SLOT)
+                continue;
+            chunk->slots[slots[i]] = whole(&chunk->workspace->slots[slots[i]]);
+            assembly_add_unit(task, chunk->elements, plan->slot_sizes[slots[i]],
+                              plan->points_per_element, slots[i] == slot ? array : -1,
+                              chunk->slots[slots[i]]);
+        }
+    }
+}
+
+void chunk_add_drops(struct task *task, const struct chunk *chunk)
+{
+    const struct plan *plan = &chunk->on->term->plan;
+    for (int f = plan->source_count; f < plan->field_count; f++) {
+        const int slots[] = {plan->fields[f].value_slot, plan->fields[f].derivative_slot};
+        for (int i = 0; plan_drops_padding(plan, &plan->fields[f]) && i < 2; i++)
+            if (slots[i] != NO_SLOT)
+                basis_add_drop(task, chunk->elements, chunk_places(chunk),
+                               plan->slot_sizes[slots[i]], chunk->slots[slots[i]]);
+    }
 }
 
 void chunk_add_call(struct task *task, const struct chunk *chunk, int call)
@@ -111,21 +180,36 @@ void chunk_add_call(struct task *task, const struct chunk *chunk, int call)
     const struct term *term = chunk->on->term;
     qfunction_add(task, &term->staged[call], &term->plan, &term->plan.calls[call],
                   &term->qfunctions[call]->context, chunk->elements, chunk->slots);
+    if (call == term->plan.call_count - 1)
+        chunk_add_drops(task, chunk);
 }
 
-elstar_status chunk_submit_calls(const struct chunk *chunk, int count)
+static elstar_status submit_call(const struct chunk *chunk, int call)
 {
-    for (int call = 0; call < count; call++) {
-        struct task task = chunk_task(chunk, FAMILY_QFUNCTION, "qfunction");
-        chunk_add_call(&task, chunk, call);
-        TRY(task_submit(&task));
+    struct task task = chunk_task(chunk, FAMILY_QFUNCTION, "qfunction");
+    chunk_add_call(&task, chunk, call);
+    return task_submit(&task);
+}
+
+struct span chunk_add_projection(struct task *task, const struct chunk *chunk, int sink)
+{
+    const struct plan_field *field = &chunk->on->term->plan.fields[sink];
+    const struct span at_nodes = chunk_sink(chunk, sink);
+    if (!field->sizes)
+        return chunk->slots[field->value_slot];
+    if (field->value_slot != NO_SLOT) {
+        const struct basis_step step = chunk_step(chunk, sink, at_nodes, field->value_slot);
+        basis_add_transpose(task, &step, ELSTAR_VALUE, false);
     }
-    return ELSTAR_OK;
+    if (field->derivative_slot != NO_SLOT) {
+        const struct basis_step step = chunk_step(chunk, sink, at_nodes, field->derivative_slot);
+        basis_add_transpose(task, &step, field->derivative, field->value_slot != NO_SLOT);
+    }
+    return at_nodes;
 }
 
 elstar_status chunks_submit(const struct term_batch *on, const struct workspace *workspace,
-                            elstar_status (*submit)(const struct chunk *chunk, void *data),
-                            void *data)
+                            bool probes, chunk_function submit, void *data)
 {
     const struct plan *plan = &on->term->plan;
     const struct elements all = partition_elements(on->term->elements, on->batch, plan->precision);
@@ -136,40 +220,64 @@ elstar_status chunks_submit(const struct term_batch *on, const struct workspace 
         chunk.elements.count = (int32_t)MIN(workspace->chunk, all.count - first);
         for (int s = 0; s < plan->slot_count; s++)
             slots[s] = whole(&workspace->slots[s]);
+        TRY(submit_sources(&chunk, !probes));
+        for (int call = 0; call < plan->call_count - 1; call++)
+            TRY(submit_call(&chunk, call));
         TRY(submit(&chunk, data));
     }
     return ELSTAR_OK;
 }
 
-static elstar_status submit_chunk(const struct chunk *chunk, void *unused)
+static elstar_status finish_chunk(const struct chunk *chunk, void *unused)
 {
     (void)unused;
-    const struct term *term = chunk->on->term;
-    const struct plan *plan = &term->plan;
+    const struct plan *plan = &chunk->on->term->plan;
     for (int f = plan->source_count; f < plan->field_count; f++)
-        if (!term->fields[f].basis)
+        if (!plan->fields[f].sizes)
             chunk->slots[plan->fields[f].value_slot] = chunk_sink(chunk, f);
-    TRY(chunk_submit_sources(chunk, true));
-    TRY(chunk_submit_calls(chunk, plan->call_count));
-
+    TRY(submit_call(chunk, plan->call_count - 1));
     struct task project = chunk_task(chunk, FAMILY_BASIS, "basis transposed");
-    for (int f = plan->source_count; f < plan->field_count; f++) {
-        const struct plan_field *field = &plan->fields[f];
-        struct basis_step step = {term->fields[f].basis, chunk->elements, field->components,
-                                  chunk_sink(chunk, f), whole(NULL)};
-        if (step.basis && field->value_slot != NO_SLOT) {
-            step.at_points = chunk->slots[field->value_slot];
-            basis_add_transpose(&project, &step, ELSTAR_VALUE, false);
-        }
-        if (field->gradient_slot != NO_SLOT) {
-            step.at_points = chunk->slots[field->gradient_slot];
-            basis_add_transpose(&project, &step, ELSTAR_GRADIENT, field->value_slot != NO_SLOT);
-        }
-    }
+    for (int f = plan->source_count; f < plan->field_count; f++)
+        chunk_add_projection(&project, chunk, f);
     return task_submit(&project);
 }
 
 elstar_status staged_submit(const struct term_batch *on, const struct workspace *workspace)
 {
-    return chunks_submit(on, workspace, submit_chunk, NULL);
+    return chunks_submit(on, workspace, false, finish_chunk, NULL);
+}
+
+elstar_status term_check_unread(const struct term *term, const elstar_vector *written)
+{
+    for (int f = 0; f < term->plan.source_count; f++)
+        REQUIRE(term->fields[f].vector != written,
+                "operator %s: the result is also one of its passive inputs",
+                term->plan.calls[term->plan.call_count - 1].name);
+    return ELSTAR_OK;
+}
+
+elstar_status term_probe(struct submission *submission, struct term *term, chunk_function submit,
+                         void *data)
+{
+    SCOPED elstar_vector **vectors = NULL;
+    TRY(term_load_staged(term));
+    TRY(ALLOCATE(vectors, term->plan.source_count));
+    elstar_status status = ELSTAR_OK;
+    for (int f = 0; status == ELSTAR_OK && f < term->plan.source_count; f++)
+        if (term->fields[f].vector)
+            status = vector_for_reading(submission, term->fields[f].vector,
+                                        term->fields[f].restriction->layout, &vectors[f]);
+    for (int b = 0; status == ELSTAR_OK && b < term->elements->batch_count; b++) {
+        const struct term_batch on = {submission, term, vectors, b, {.masked = true}};
+        struct workspace workspace = {0};
+        if (term->elements->batches[b].count == 0)
+            continue;
+        status = workspace_create(term, b, false, &workspace);
+        if (status == ELSTAR_OK)
+            status = chunks_submit(&on, &workspace, true, submit, data);
+        workspace_free(term, &workspace);
+    }
+    for (int f = 0; f < term->plan.source_count; f++)
+        object_release(vectors[f]);
+    return status;
 }

@@ -18,7 +18,8 @@ elstar_status stopwatch_create(elstar_operator *op, struct stopwatch *watch)
 elstar_status stopwatch_time(const struct stopwatch *watch, int device, double *seconds)
 {
     enum { ROUNDS = 4, APPLICATIONS = 4 };
-    const struct application_request request = {APPLY_SET, true, device_bit(device)};
+    const struct application_request request = {
+        .kind = APPLY_SET, .masked = true, .only = device_bit(device)};
     for (int round = 0; round < ROUNDS; round++) {
         SUBMISSION(submission, watch->op->runtime);
         const double start = clock_seconds();

@@ -1,11 +1,12 @@
 /* Turns an operator's fields into a plan. */
-#include "operator/operator.h"
+#include "operator/staged.h"
 
 /* What all fields of an operator must agree on. Zero is "not known". */
 struct extent {
     elstar_partition *elements;
     elstar_precision precision;
     int points_per_element;
+    elstar_points *points;
 };
 
 struct planner {
@@ -20,6 +21,9 @@ void term_free(struct term *term)
         return;
     for (int b = 0; term->workspaces && b < term->elements->batch_count; b++)
         workspace_free(term, &term->workspaces[b]);
+    for (int i = 0; i < term->repeated_count; i++)
+        object_release(term->repeated[i]);
+    free(term->repeated);
     free(term->workspaces);
     free(term->staged);
     free(term->gpu_plan.fields);
@@ -35,9 +39,33 @@ static void term_free_at(struct term **term)
     term_free(*term);
 }
 
+static elstar_status check_at_points(const elstar_field *field, const elstar_points *points)
+{
+    const elstar_restriction *restriction = field->restriction;
+    if (field->basis && field->mode != ELSTAR_WEIGHT) {
+        const struct tensor_basis *tensor = field->basis->loaded.tensor;
+        REQUIRE(tensor && tensor->polynomial,
+                "at points its basis must be a tensor product, of a rule or with abscissae");
+        REQUIRE(tensor->dimension == points->dimension,
+                "its basis has the dimension %d, and the points have %d", tensor->dimension,
+                points->dimension);
+        REQUIRE(restriction->elements == points->cells,
+                "its restriction is not on the cells that the points are in");
+    } else if (restriction) {
+        REQUIRE(restriction->elements == points->packets,
+                "without a basis, its restriction must come from "
+                "elstar_restriction_create_at_points() with the operator's points");
+    }
+    REQUIRE(!restriction || restriction->layout->precision == points->precision,
+            "its precision is not that of the points");
+    return ELSTAR_OK;
+}
+
 static elstar_status survey_field(const elstar_field *field, struct extent *extent)
 {
     const elstar_restriction *restriction = field->restriction;
+    if (extent->points)
+        return check_at_points(field, extent->points);
     if (restriction) {
         REQUIRE(!extent->elements || extent->elements == restriction->elements,
                 "its restriction is on other elements than the operator's other fields; they must "
@@ -47,8 +75,7 @@ static elstar_status survey_field(const elstar_field *field, struct extent *exte
         extent->elements = restriction->elements;
         extent->precision = restriction->layout->precision;
     }
-    const struct tensor_basis *tensor = field->basis ? &field->basis->loaded.tensor : NULL;
-    const int points = tensor        ? integer_power(tensor->points, tensor->dimension)
+    const int points = field->basis  ? field->basis->loaded.sizes.points
                        : restriction ? restriction->nodes
                                      : extent->points_per_element;
     REQUIRE(!extent->points_per_element || points == extent->points_per_element,
@@ -66,6 +93,10 @@ static elstar_status survey(const elstar_operator *op, struct extent *extent, in
     *fields += count;
     REQUIRE(op->outputs.count > 0, "operator %s: it has no output", operator_name(op));
     REQUIRE(*fields <= MOST_FIELDS, "operator %s: its set-up operators nest too deeply",
+            operator_name(op));
+    REQUIRE(op->points == extent->points,
+            "operator %s: a set-up operator needs the points of the operator that uses it, or none "
+            "if that has none",
             operator_name(op));
     for (int64_t i = 0; i < count; i++) {
         const bool is_input = i < op->inputs.count;
@@ -104,51 +135,65 @@ static int add_slot(struct plan *plan, int size)
     return plan->slot_count++;
 }
 
-static enum field_kind kind_of(const struct bound_field *bound)
+static elstar_status repeat_on_packets(struct term *term, elstar_restriction **restriction)
 {
-    if (!bound->restriction)
-        return FIELD_WEIGHT;
-    return bound->restriction->table == TABLE_NONE && !bound->basis ? FIELD_POINTS : FIELD_TENSOR;
+    int i = 0;
+    while (i < term->repeated_count && term->repeated[i]->original != *restriction)
+        i++;
+    if (i == term->repeated_count) {
+        TRY(restriction_repeat(*restriction, term->elements, &term->repeated[i]));
+        term->repeated_count++;
+    }
+    *restriction = term->repeated[i];
+    return ELSTAR_OK;
+}
+
+static struct plan_field new_field(const struct bound_field *bound)
+{
+    const elstar_restriction *restriction = bound->restriction;
+    return (struct plan_field){.kind = restriction ? FIELD_TENSOR : FIELD_WEIGHT,
+                               .table = restriction ? restriction->table : TABLE_NONE,
+                               .oriented = restriction && restriction->oriented,
+                               .components = restriction ? restriction->components : 1,
+                               .sizes = bound->basis ? &bound->basis->sizes : NULL,
+                               .basis = bound->basis ? bound->basis->tensor : NULL,
+                               .derivative = ELSTAR_GRADIENT,
+                               .value_slot = NO_SLOT,
+                               .derivative_slot = NO_SLOT,
+                               .table_source = -1};
 }
 
 /* Inputs with the same data share a slot, and so a gather and a basis. Outputs share a field only
- * as its value and its gradient. `first` is the first field to look at. */
+ * as its value and its derivative. `first` is the first field to look at. */
 static elstar_status add_field(struct planner *planner, struct bound_field bound, elstar_mode mode,
                                int first, bool is_sink, int *slot)
 {
     struct plan *plan = &planner->term->plan;
-    const struct tensor_basis *tensor = bound.basis ? &bound.basis->tensor : NULL;
-    if (tensor) {
-        REQUIRE(!plan->dimension || plan->dimension == tensor->dimension,
-                "operator: its bases have the dimensions %d and %d", plan->dimension,
-                tensor->dimension);
-        plan->dimension = tensor->dimension;
-        plan->points = tensor->points;
-    }
+    const bool derives =
+        mode == ELSTAR_GRADIENT || mode == ELSTAR_DIVERGENCE || mode == ELSTAR_CURL;
+    if (planner->extent.points && bound.basis && bound.restriction)
+        TRY(repeat_on_packets(planner->term, &bound.restriction));
     int f = first;
     for (; f < plan->field_count; f++) {
         const struct bound_field *other = &planner->term->fields[f];
-        const int taken =
-            mode == ELSTAR_GRADIENT ? plan->fields[f].gradient_slot : plan->fields[f].value_slot;
+        const struct plan_field *field = &plan->fields[f];
+        const int taken = derives ? field->derivative_slot : field->value_slot;
+        const bool shares = !is_sink && (!derives || field->derivative == mode);
         if (other->restriction == bound.restriction && other->basis == bound.basis &&
-            other->vector == bound.vector && (!is_sink || taken == NO_SLOT))
+            other->vector == bound.vector && (taken == NO_SLOT || shares))
             break;
     }
     struct plan_field *field = &plan->fields[f];
     if (f == plan->field_count) {
         planner->term->fields[plan->field_count++] = bound;
-        *field =
-            (struct plan_field){.kind = kind_of(&bound),
-                                .table = bound.restriction ? bound.restriction->table : TABLE_NONE,
-                                .components = bound.restriction ? bound.restriction->components : 1,
-                                .basis = tensor,
-                                .value_slot = NO_SLOT,
-                                .gradient_slot = NO_SLOT,
-                                .table_source = -1};
+        *field = new_field(&bound);
     }
-    int *own = mode == ELSTAR_GRADIENT ? &field->gradient_slot : &field->value_slot;
+    if (derives)
+        field->derivative = mode;
+    int *own = derives ? &field->derivative_slot : &field->value_slot;
     if (*own == NO_SLOT)
-        *own = add_slot(plan, field->components * (mode == ELSTAR_GRADIENT ? plan->dimension : 1));
+        *own = add_slot(plan,
+                        field->components * (field->sizes ? MAX(1, field->sizes->rows[mode]) : 1));
     *slot = *own;
     return ELSTAR_OK;
 }
@@ -214,16 +259,36 @@ static elstar_status add_call(struct planner *planner, elstar_operator *op, bool
     return ELSTAR_OK;
 }
 
-static void find_constant_fields(struct plan *plan)
+static bool is_constant(const struct plan_field *field, const struct loaded_basis *basis)
 {
-    for (int f = 0; f < plan->source_count; f++) {
+    if (!basis || field->table != TABLE_NONE || field->derivative_slot != NO_SLOT ||
+        basis->sizes.nodes != 1 || basis->sizes.rows[ELSTAR_VALUE] != 1)
+        return false;
+    const struct tensor_basis *tensor = basis->tensor;
+    for (int q = 0; q < (tensor ? tensor->points : basis->sizes.points); q++)
+        if ((tensor ? tensor->values : basis->matrices)[q] != 1)
+            return false;
+    return true;
+}
+
+static void choose_kinds(struct term *term)
+{
+    static const enum field_kind through_basis[] = {[FORM_TENSOR] = FIELD_TENSOR,
+                                                    [FORM_DENSE] = FIELD_DENSE,
+                                                    [FORM_SCATTERED] = FIELD_SCATTERED};
+    struct plan *plan = &term->plan;
+    for (int f = 0; f < plan->field_count; f++) {
         struct plan_field *field = &plan->fields[f];
-        bool constant = field->kind == FIELD_TENSOR && field->table == TABLE_NONE &&
-                        field->gradient_slot == NO_SLOT && field->basis && field->basis->nodes == 1;
-        for (int q = 0; constant && q < plan->points; q++)
-            constant = field->basis->values[q] == 1;
-        if (constant)
+        if (field->kind == FIELD_WEIGHT)
+            continue;
+        if (f < plan->source_count && is_constant(field, term->fields[f].basis))
             field->kind = FIELD_CONSTANT;
+        else if (field->sizes)
+            field->kind = through_basis[plan->form];
+        else if (field->table == TABLE_NONE)
+            field->kind = FIELD_POINTS;
+        else if (plan->form != FORM_TENSOR)
+            field->kind = FIELD_LISTED;
     }
 }
 
@@ -247,12 +312,38 @@ static void arrange_points(struct plan *plan)
             }
 }
 
+static elstar_status choose_form(struct plan *plan, const elstar_points *points)
+{
+    bool dense = false;
+    for (int f = 0; !points && f < plan->field_count; f++) {
+        const struct tensor_basis *tensor = plan->fields[f].basis;
+        dense = dense || (plan->fields[f].sizes && !tensor);
+        if (!tensor)
+            continue;
+        REQUIRE(!plan->dimension || plan->dimension == tensor->dimension,
+                "operator: its bases have the dimensions %d and %d", plan->dimension,
+                tensor->dimension);
+        plan->dimension = tensor->dimension;
+        plan->points = tensor->points;
+    }
+    arrange_points(plan);
+    if (points || dense || !plan->dimension) {
+        plan->form = points ? FORM_SCATTERED : FORM_DENSE;
+        plan->dimension = points ? points->dimension : 1;
+        plan->points = dense_line_length(plan->points_per_element);
+    }
+    return ELSTAR_OK;
+}
+
 elstar_status term_create(elstar_operator *op)
 {
     struct term *term __attribute__((cleanup(term_free_at))) = NULL;
     SCOPED elstar_operator **call_owners = NULL;
+    elstar_points *points = op->points;
     struct extent extent = {0};
-    int64_t most = 0; /* bounds the plan's fields, slots and calls alike */
+    if (points)
+        extent = (struct extent){points->packets, points->precision, points->per_packet, points};
+    int64_t most = 1; /* bounds the plan's fields, slots and calls alike */
     TRY(survey(op, &extent, &most));
     REQUIRE(extent.elements, "operator %s: no field has a restriction, so it has no elements",
             operator_name(op));
@@ -260,6 +351,7 @@ elstar_status term_create(elstar_operator *op)
     TRY(ALLOCATE(call_owners, most));
     TRY(ALLOCATE(term->fields, most));
     TRY(ALLOCATE(term->qfunctions, most));
+    TRY(ALLOCATE(term->repeated, most));
     TRY(ALLOCATE(term->plan.fields, most));
     TRY(ALLOCATE(term->plan.calls, most));
     TRY(ALLOCATE(term->plan.slot_sizes, most));
@@ -267,11 +359,17 @@ elstar_status term_create(elstar_operator *op)
     term->generation = -1;
     term->plan.precision = extent.precision;
     term->plan.points_per_element = extent.points_per_element;
-    int last = 0;
-    TRY(add_call(&(struct planner){term, call_owners, extent}, op, true, &last));
-    arrange_points(&term->plan);
+    struct planner planner = {term, call_owners, extent};
+    int unused = 0;
+    if (points)
+        TRY(add_field(&planner,
+                      (struct bound_field){.restriction = points->place_restriction,
+                                           .vector = points->places},
+                      ELSTAR_NONE, 0, false, &unused));
+    TRY(add_call(&planner, op, true, &unused));
+    TRY(choose_form(&term->plan, points));
+    choose_kinds(term);
     find_shared_tables(term);
-    find_constant_fields(&term->plan);
     TRY(ALLOCATE(term->staged, term->plan.call_count));
     TRY(ALLOCATE(term->workspaces, term->elements->batch_count));
     op->frozen = true;

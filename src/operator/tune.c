@@ -65,9 +65,13 @@ static elstar_status search(elstar_operator *op, int device, struct fused_varian
     TRY(run_trials(&tuning));
     variant = tuning.best;
     variant.keeps_tables = true;
+    const enum plan_form form = op->term->gpu_plan.form;
     for (variant.spare_registers = 16; variant.spare_registers <= 64; variant.spare_registers += 24)
-        for (variant.in_shared = 0; variant.in_shared < 2; variant.in_shared++)
+        for (int way = 0; way < (form == FORM_TENSOR ? 2 : form == FORM_DENSE ? 3 : 1); way++) {
+            variant.in_shared = form == FORM_TENSOR && way;
+            variant.run = form == FORM_DENSE ? 2 << way : 1;
             propose(&tuning, variant);
+        }
     TRY(run_trials(&tuning));
     *best = tuning.best;
     return ELSTAR_OK;

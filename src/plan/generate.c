@@ -19,14 +19,18 @@ static int slot_offset(const struct plan *plan, int slot)
 }
 
 /* Folding two nodes saves nothing. */
-static bool is_folded(const struct tensor_basis *basis)
+static bool is_folded(const struct plan *plan, const struct tensor_basis *basis)
 {
-    return basis->symmetric && basis->nodes > 2 && basis->points > 1;
+    return plan->form == FORM_SCATTERED ? basis->mirrored
+                                        : basis->symmetric && basis->nodes > 2 && basis->points > 1;
 }
 
-static int table_length(const struct tensor_basis *basis)
+/* Dense matrices are too large for a kernel's source, and come as operands. */
+static int table_length(const struct plan *plan, const struct tensor_basis *basis)
 {
-    return (4 * basis->nodes + 1) * basis->points;
+    return plan->form == FORM_TENSOR      ? (4 * basis->nodes + 1) * basis->points
+           : plan->form == FORM_SCATTERED ? 2 * basis->nodes * basis->nodes
+                                          : 0;
 }
 
 /* Where a field's basis is in the table. Fields with the same basis share it. */
@@ -42,7 +46,7 @@ static int table_offset(const struct plan *plan, int field, bool *is_first)
         bool seen = !basis;
         for (int earlier = 0; earlier < f; earlier++)
             seen = seen || plan->fields[earlier].basis == basis;
-        offset += seen ? 0 : table_length(basis);
+        offset += seen ? 0 : table_length(plan, basis);
     }
     return offset;
 }
@@ -71,7 +75,10 @@ static void write_table(FILE *stream, const struct plan *plan)
         const struct tensor_basis *basis = plan->fields[f].basis;
         bool is_first = false;
         table_offset(plan, f, &is_first);
-        if (!is_first)
+        for (int i = 0; is_first && plan->form == FORM_SCATTERED && i < table_length(plan, basis);
+             i++)
+            fprintf(stream, "%a,", basis->coefficients[i]);
+        if (!is_first || plan->form != FORM_TENSOR)
             continue;
         write_matrix(stream, basis, basis->values, false);
         write_matrix(stream, basis, basis->derivatives, false);
@@ -83,19 +90,30 @@ static void write_table(FILE *stream, const struct plan *plan)
     fputs("0\n", stream);
 }
 
+/* codelets/fused/fused_kernel.h names the items. */
+static void write_field(FILE *stream, const struct plan *plan, int f)
+{
+    const struct plan_field *field = &plan->fields[f];
+    const struct tensor_basis *basis = field->basis;
+    const bool is_dense = plan->form == FORM_DENSE && field->sizes;
+    bool is_first = false;
+    fprintf(stream, " X(%d, %d, %d, %d, %d, %d, %d, %d, %d, %d, %d", f, (int)field->kind,
+            field->components, (int)field->table, slot_offset(plan, field->value_slot),
+            slot_offset(plan, field->derivative_slot), plan_nodes(plan, field),
+            basis && is_folded(plan, basis), !basis || basis->collocated, basis && basis->linear,
+            table_offset(plan, f, &is_first));
+    fprintf(stream, ", %d, %d, %d, %d, %d)", field->oriented, plan_value_rows(field),
+            plan_derivative_rows(field),
+            is_dense ? basis_first_row(field->sizes, (int)field->derivative) : 0,
+            is_dense ? basis_first_row(field->sizes, MODE_COUNT) : 0);
+}
+
 static void write_field_list(FILE *stream, const struct plan *plan, const char *name, int first,
                              int end)
 {
     fprintf(stream, "#define %s(X)", name);
-    for (int f = first; f < end; f++) {
-        const struct plan_field *field = &plan->fields[f];
-        bool is_first = false;
-        fprintf(stream, " X(%d, %d, %d, %d, %d, %d, %d, %d, %d, %d, %d)", f, (int)field->kind,
-                field->components, (int)field->table, slot_offset(plan, field->value_slot),
-                slot_offset(plan, field->gradient_slot), plan_nodes(plan, field),
-                field->basis && is_folded(field->basis), !field->basis || field->basis->collocated,
-                field->basis && field->basis->linear, table_offset(plan, f, &is_first));
-    }
+    for (int f = first; f < end; f++)
+        write_field(stream, plan, f);
     fputs("\n", stream);
 }
 
@@ -114,6 +132,8 @@ void plan_write_fields(FILE *stream, const struct plan *plan)
             "#define ELSTAR_CALL_COUNT %d\n#define ELSTAR_VALUES_PER_POINT %d\n",
             plan->dimension, plan->points, plan->field_count, plan->call_count,
             slot_offset(plan, plan->slot_count));
+    fprintf(stream, "#define ELSTAR_FORM %d\n#define ELSTAR_POINTS_PER_ELEMENT %d\n",
+            (int)plan->form, plan->points_per_element);
     write_table(stream, plan);
     write_field_list(stream, plan, "ELSTAR_SOURCES", 0, plan->source_count);
     write_field_list(stream, plan, "ELSTAR_SINKS", plan->source_count, plan->field_count);

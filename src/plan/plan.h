@@ -18,27 +18,63 @@ struct tensor_basis {
     bool symmetric;  /* values are even and derivatives odd under a flip of both indices */
     bool collocated; /* values are the identity */
     bool linear;     /* two nodes, whose values sum to 1 and whose derivatives are constant */
+    /* For any point, if `polynomial`: the Chebyshev coefficients of each function and then of each
+     * derivative, as [2][node][degree]. */
+    bool polynomial, mirrored; /* the latter if function i at x is function nodes - 1 - i at -x */
+    double coefficients[2 * ELSTAR_MAX_NODES * ELSTAR_MAX_NODES];
 };
 
+enum { MODE_COUNT = ELSTAR_CURL + 1 };
+
+/* Any basis, seen as one matrix of points by nodes for each value that a mode has at a point. These
+ * "rows" are numbered through the modes in order. */
+struct basis_sizes {
+    int dimension, nodes, points; /* the latter two of a whole element */
+    int rows[MODE_COUNT];
+};
+
+/* With MODE_COUNT, the number of all. */
+int basis_first_row(const struct basis_sizes *sizes, int mode);
+
+/* Kernels take the points of a dense basis in lines of this length. Its matrices are padded with
+ * zeros to whole lines. */
+int dense_line_length(int points);
+int dense_padded_points(int points);
+
 /* The kernels have these numbers too, in codelets/fused/fused_kernel.h. */
+enum plan_form {
+    FORM_TENSOR = 0,   /* all bases are tensor products, and are contracted axis by axis */
+    FORM_DENSE = 1,    /* all bases count as whole matrices */
+    FORM_SCATTERED = 2 /* each point has its own place, which the first source gives */
+};
+
+/* Likewise. */
 enum field_kind {
     FIELD_TENSOR = 0,   /* nodes, through a basis; without one, they are the points */
     FIELD_POINTS = 1,   /* strided, and at the points already */
     FIELD_CONSTANT = 2, /* strided, one value for all points of an element */
-    FIELD_WEIGHT = 3
+    FIELD_WEIGHT = 3,
+    /* In place of FIELD_TENSOR in the other forms: */
+    FIELD_DENSE = 4,
+    FIELD_SCATTERED = 5,
+    FIELD_LISTED = 6 /* without a basis: the table lists an entry for each point */
 };
 
 enum table_kind { TABLE_NONE = 0, TABLE_PER_NODE = 1, TABLE_PER_SCALAR = 2 };
 
 enum { NO_SLOT = -1 };
 
-/* A source or a sink: one gather or scatter and one basis, for the values, the gradient or both. */
+/* A source or a sink: one gather or scatter and one basis, for the values, one kind of derivative
+ * or both. */
 struct plan_field {
     enum field_kind kind;
     enum table_kind table;
+    bool oriented; /* some of the table's entries are negated */
     int components;
-    const struct tensor_basis *basis;
-    int value_slot, gradient_slot;
+    const struct basis_sizes *sizes;  /* NULL without a basis */
+    const struct tensor_basis *basis; /* NULL also for a dense one */
+    elstar_mode derivative;
+    int value_slot, derivative_slot;
     int table_source; /* for a sink: a source with the same table, or -1 */
 };
 
@@ -51,8 +87,9 @@ struct plan_call {
 
 struct plan {
     elstar_precision precision;
-    int dimension; /* 0 if no field has a basis and the points form no square or cube */
-    int points;    /* per direction */
+    enum plan_form form;
+    int dimension; /* 1 in the dense form, which has no use for it */
+    int points;    /* per direction in the tensor form, and else in a line */
     int points_per_element;
     int source_count, field_count, call_count, slot_count;
     struct plan_field *fields; /* the sources, then the sinks */
@@ -65,6 +102,14 @@ void plan_clear(struct plan *plan);
 /* Per direction, and in all. */
 int plan_nodes(const struct plan *plan, const struct plan_field *field);
 int plan_nodes_per_element(const struct plan *plan, const struct plan_field *field);
+
+/* Values at a point for each component, in the field's value slot and in its derivative slot. */
+int plan_value_rows(const struct plan_field *field);
+int plan_derivative_rows(const struct plan_field *field);
+
+/* Whether a sink must lose what the padding of a scattered plan gives it. Stored fields keep it,
+ * since their readers expect real data at every point. */
+bool plan_drops_padding(const struct plan *plan, const struct plan_field *sink);
 
 /* What one element costs a fused kernel. */
 double plan_bytes(const struct plan *plan);

@@ -3,6 +3,7 @@
 
 #include "dg/dg.h"
 #include "operator/operator.h"
+#include "support/builders.h"
 
 static const struct cuda_card cards[] = {
     {"H100", 90, 132, 227 << 10, 228 << 10, 2048},
@@ -97,6 +98,26 @@ static void operator_kernels_compile(void **state)
     assert_builtin_compiles(&contraction, plan->precision);
 }
 
+static void other_forms_compile(void **state)
+{
+    needs_nvrtc();
+    const setting *where = *state;
+    const struct cuda_card *card = &cards[where->precision];
+    elstar_operator *op = where->build(setting_grid(where, 1))->op;
+    assert_ok(term_create(op));
+    const struct plan *plan = &op->term->plan;
+    struct fused_shape launch;
+    char *source = NULL;
+    assert_ok(fused_shape_choose(plan, card, 1, fused_variant_default(plan), &launch));
+    assert_true(launch.shared_bytes <= card->shared_bytes_per_block);
+    assert_ok(fused_source(plan, &launch, &source));
+    assert_compiles(source, card);
+}
+
+#define TEST_FORM(builder, ...)                                                                    \
+    test_add(other_forms_compile, &(setting){.devices = "cpu", .build = builder, __VA_ARGS__},     \
+             sizeof(setting), "the_kernel_compiles_for_" #builder)
+
 static void an_element_too_large_for_shared_memory_is_not_fused(void **state)
 {
     (void)state;
@@ -188,6 +209,7 @@ int main(void)
     static const struct method methods[] = {{&FULL_LAW, 3, 3, ELSTAR_DOUBLE, 0, 1, false},
                                             {&BARE_LAW, 2, 4, ELSTAR_SINGLE, 1, 8, false},
                                             {&SMOOTH_LAW, 3, 15, ELSTAR_DOUBLE, 0, 1, true}};
+    TEST_WITH(builtin_compiles, "assembly/assembly");
     TEST_WITH(builtin_compiles, "basis/basis");
     TEST_WITH(builtin_compiles, "geometry/geometry");
     TEST_WITH(builtin_compiles, "mirror/mirror");
@@ -203,6 +225,11 @@ int main(void)
         test_add(dg_kernels_compile, &methods[i], sizeof *methods,
                  "dg_kernels_compile %s, %d-D, degree %d", methods[i].law->name,
                  methods[i].dimension, methods[i].degree);
+    TEST_FORM(vector_elements, .dimension = 3, .precision = ELSTAR_SINGLE);
+    TEST_FORM(tensor_beside_dense, .dimension = 2);
+    TEST_FORM(oriented_tensor_field, .dimension = 2);
+    TEST_FORM(helmholtz_at_points, .dimension = 3);
+    TEST_FORM(points_to_nodes, .dimension = 1, .precision = ELSTAR_SINGLE);
     TEST(an_element_too_large_for_shared_memory_is_not_fused);
     TEST(no_sink_lies_over_the_corners_of_a_trilinear_source);
     TEST(an_error_names_the_users_line);

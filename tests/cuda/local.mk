@@ -3,7 +3,7 @@ TESTS += tests/cuda/compile tests/cuda/variants
 
 tests_cuda_compile_SOURCES = tests/cuda/compile.c
 tests_cuda_compile_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
-tests_cuda_compile_CFLAGS = $(TEST_CFLAGS) -Wno-missing-field-initializers
+tests_cuda_compile_CFLAGS = $(TEST_CFLAGS)
 tests_cuda_compile_LDADD = tests/dg/libproblem.la tests/mesh/libmeshes.la tests/libsupport.la \
     libcore.la $(CMOCKA_LIBS)
 tests_cuda_compile_LDFLAGS = $(TEST_LINKING)

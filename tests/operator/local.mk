@@ -1,6 +1,7 @@
 operator_tests = tests/operator/degrees tests/operator/layouts tests/operator/fields \
     tests/operator/diagonal tests/operator/tasks tests/operator/arguments \
-    tests/operator/schedulers tests/operator/rotations
+    tests/operator/schedulers tests/operator/rotations tests/operator/dense \
+    tests/operator/points tests/operator/assembly
 check_PROGRAMS += $(operator_tests)
 TESTS += $(operator_tests)
 
@@ -54,3 +55,21 @@ tests_operator_rotations_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_operator_rotations_CFLAGS = $(TEST_CFLAGS)
 tests_operator_rotations_LDADD = $(TEST_LIBS)
 tests_operator_rotations_LDFLAGS = $(TEST_LINKING)
+
+tests_operator_dense_SOURCES = tests/operator/dense.c
+tests_operator_dense_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_dense_CFLAGS = $(TEST_CFLAGS)
+tests_operator_dense_LDADD = $(TEST_LIBS)
+tests_operator_dense_LDFLAGS = $(TEST_LINKING)
+
+tests_operator_points_SOURCES = tests/operator/points.c
+tests_operator_points_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_points_CFLAGS = $(TEST_CFLAGS)
+tests_operator_points_LDADD = $(TEST_LIBS)
+tests_operator_points_LDFLAGS = $(TEST_LINKING)
+
+tests_operator_assembly_SOURCES = tests/operator/assembly.c
+tests_operator_assembly_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_operator_assembly_CFLAGS = $(TEST_CFLAGS)
+tests_operator_assembly_LDADD = $(TEST_LIBS)
+tests_operator_assembly_LDFLAGS = $(TEST_LINKING)

@@ -77,6 +77,7 @@ typedef struct gather {
     const grid *elements;            /* by default the space's cells */
     int components, first_component; /* by default all */
     const uint8_t *constrained;
+    bool oriented; /* with random signs */
 
     /* Set by the functions below. */
     elstar_restriction *restriction;
@@ -84,6 +85,10 @@ typedef struct gather {
     int64_t length;
     int nodes_per_element;
     const int64_t *entries; /* [element][component][node] */
+    const uint8_t *negated; /* [element][node], or NULL */
+    int layout_components;
+    int64_t component_stride; /* of the layout, in the caller's numbering */
+    bool at_points;           /* each point counts as an element of one node */
 } gather;
 
 const gather *gather_create(const space *nodes, gather options);
@@ -95,6 +100,20 @@ const gather *gather_nodes(const grid *cells, int nodes, int components);
  * With NULL the library is given no strides. */
 const gather *gather_strided(const grid *elements, int nodes_per_element, int components,
                              const char *order);
+
+/* Random places in a grid's cells, in shuffled order. */
+typedef struct cloud {
+    const grid *cells;
+    elstar_points *points;
+    int64_t count;
+    int64_t *owners;     /* [point] */
+    double *coordinates; /* [point][dimension] */
+} cloud;
+
+/* With `per_cell` in every cell, or with UNEVEN none in many cells and very many in one. */
+enum { UNEVEN = -1 };
+cloud *cloud_create(const grid *cells, int per_cell);
+const gather *gather_points(const cloud *at, int components);
 
 typedef struct data {
     elstar_vector *vector;
@@ -131,6 +150,11 @@ typedef struct shape {
     double values[ELSTAR_MAX_POINTS * ELSTAR_MAX_NODES]; /* [point][node] */
     double derivatives[ELSTAR_MAX_POINTS * ELSTAR_MAX_NODES];
     double weights[ELSTAR_MAX_POINTS];
+    long double node_places[ELSTAR_MAX_POINTS], abscissae[ELSTAR_MAX_POINTS];
+
+    /* Set by shape_dense(), whose nodes and points are those of a whole element. */
+    int value_size;
+    const double *matrices[ELSTAR_CURL + 1]; /* [mode][row][point][node]; the weights are one row */
 } shape;
 
 const shape *shape_create(const grid *elements, shape options);
@@ -138,9 +162,20 @@ const shape *shape_gauss(const grid *elements, int nodes, int points);
 
 void reference_rule(elstar_rule rule, int count, long double *points, long double *weights);
 
+/* Random matrices for every mode. */
+const shape *shape_dense(const grid *elements, int nodes, int points, int value_size);
+
+int shape_point_count(const shape *basis);
+
+/* The values that a mode has at a point, for each component. */
+int shape_rows(const shape *basis, elstar_mode mode);
+
 /* One row of the whole cell's matrix: the values at a point, or with a `direction` of 0 or more the
  * derivatives. */
 void reference_row(const shape *basis, int point, int direction, double *row);
+
+/* The same at any place, for a Lagrange basis. */
+void reference_row_at(const shape *basis, const double *place, int direction, double *row);
 double reference_weight(const shape *basis, int point);
 
 /* ---- Operators ------------------------------------------------------------------------------- */
@@ -171,6 +206,7 @@ struct model {
     mix_context context;
     field inputs[MIX_FIELDS], outputs[MIX_FIELDS];
     int points_per_element;
+    const cloud *at; /* or NULL */
 
     int term_count;
     const model *terms[4];
@@ -181,6 +217,7 @@ typedef enum qfunction_form { FROM_SOURCE = 0, FROM_POINTER, FROM_BOTH } qfuncti
 model *model_create(const grid *elements, const field *inputs, const field *outputs);
 model *model_create_from(qfunction_form form, const grid *elements, const field *inputs,
                          const field *outputs);
+model *model_at_points(const cloud *at, const field *inputs, const field *outputs);
 model *model_sum(int count, const model *const *terms);
 
 /* The values and gradients of `u`, in and out, and the weight. Without coupling it is symmetric

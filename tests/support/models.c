@@ -19,8 +19,7 @@ static int values_per_point(const field *f)
         return f->derived->context.fields.output_sizes[f->derived_output];
     if (!f->gather)
         return f->mode == ELSTAR_WEIGHT ? 1 : f->components;
-    const int directions = f->mode == ELSTAR_GRADIENT ? f->gather->elements->dimension : 1;
-    return f->gather->components * directions;
+    return f->gather->components * shape_rows(f->shape, f->mode);
 }
 
 /* Returns their number. */
@@ -35,7 +34,7 @@ static int take_fields(model *term, const field *given, field *kept, int *sizes,
         if (is_active(f) && !*active)
             *active = f->gather;
         if (f->shape)
-            term->points_per_element = power(f->shape->points, f->shape->dimension);
+            term->points_per_element = shape_point_count(f->shape);
         else if (f->gather)
             term->points_per_element = f->gather->nodes_per_element;
     }
@@ -115,6 +114,14 @@ model *model_create_from(qfunction_form form, const grid *elements, const field 
 model *model_create(const grid *elements, const field *inputs, const field *outputs)
 {
     return model_create_from(FROM_SOURCE, elements, inputs, outputs);
+}
+
+model *model_at_points(const cloud *at, const field *inputs, const field *outputs)
+{
+    model *term = model_create(at->cells, inputs, outputs);
+    term->at = at;
+    assert_ok(elstar_operator_set_points(term->op, at->points));
+    return term;
 }
 
 model *model_sum(int count, const model *const *terms)

@@ -8,29 +8,47 @@ enum {
 
 typedef struct site {
     int64_t element;
-    int point;
+    int point; /* of the element, or of the cloud */
     constraints use;
+    const cloud *cloud;
 } site;
 
-static int direction_count(const field *f)
+static int64_t site_count(const model *term)
 {
-    return f->mode == ELSTAR_GRADIENT ? f->shape->dimension : 1;
+    return term->at ? term->at->count : term->elements->count * term->points_per_element;
+}
+
+static site site_of(const model *term, int64_t i, constraints use)
+{
+    return term->at
+               ? (site){term->at->owners[i], (int)i, use, term->at}
+               : (site){i / term->points_per_element, (int)(i % term->points_per_element), use};
 }
 
 /* What each of the element's nodes contributes to the point. It lasts until the next call. */
-static const double *field_row(const field *f, int point, int direction)
+static const double *field_row(const field *f, site at, int r)
 {
     static double row[MAX_CELL_NODES];
-    if (f->mode == ELSTAR_NONE)
-        for (int i = 0; i < f->gather->nodes_per_element; i++)
-            row[i] = i == point;
+    const int count = f->gather->nodes_per_element, direction = f->mode == ELSTAR_GRADIENT ? r : -1;
+    if (f->mode == ELSTAR_NONE || f->shape->value_size)
+        for (int i = 0; i < count; i++)
+            row[i] =
+                f->mode == ELSTAR_NONE
+                    ? at.cloud || i == at.point
+                    : f->shape->matrices[f->mode][(r * f->shape->points + at.point) * count + i];
+    else if (at.cloud)
+        reference_row_at(f->shape, at.cloud->coordinates + at.point * f->shape->dimension,
+                         direction, row);
     else
-        reference_row(f->shape, point, f->mode == ELSTAR_GRADIENT ? direction : -1, row);
+        reference_row(f->shape, at.point, direction, row);
+    for (int i = 0; f->gather->negated && i < count; i++)
+        row[i] *= f->gather->negated[at.element * count + i] ? -1 : 1;
     return row;
 }
 
-static const int64_t *entries_of(const gather *from, int64_t element, int component)
+static const int64_t *entries_of(const gather *from, site at, int component)
 {
+    const int64_t element = from->at_points ? at.point : at.element;
     return from->entries + (element * from->components + component) * from->nodes_per_element;
 }
 
@@ -38,10 +56,10 @@ static void interpolate(const field *f, site at, const double *vector, double *v
 {
     const gather *from = f->gather;
     const uint8_t *mask = at.use == CONSTRAINED ? from->constrained : NULL;
-    for (int r = 0; r < direction_count(f); r++) {
-        const double *row = field_row(f, at.point, r);
+    for (int r = 0; r < shape_rows(f->shape, f->mode); r++) {
+        const double *row = field_row(f, at, r);
         for (int c = 0; c < from->components; c++) {
-            const int64_t *entries = entries_of(from, at.element, c);
+            const int64_t *entries = entries_of(from, at, c);
             double sum = 0;
             for (int i = 0; i < from->nodes_per_element; i++)
                 if (!mask || !mask[entries[i]])
@@ -55,10 +73,10 @@ static void integrate(const field *f, site at, const double *values, double *vec
 {
     const gather *to = f->gather;
     const uint8_t *mask = at.use == CONSTRAINED ? to->constrained : NULL;
-    for (int r = 0; r < direction_count(f); r++) {
-        const double *row = field_row(f, at.point, r);
+    for (int r = 0; r < shape_rows(f->shape, f->mode); r++) {
+        const double *row = field_row(f, at, r);
         for (int c = 0; c < to->components; c++) {
-            const int64_t *entries = entries_of(to, at.element, c);
+            const int64_t *entries = entries_of(to, at, c);
             for (int i = 0; i < to->nodes_per_element; i++)
                 if (!mask || !mask[entries[i]])
                     vector[entries[i]] += row[i] * values[c + to->components * r];
@@ -81,7 +99,7 @@ static void evaluate(const model *term, site at, const double *x, double outputs
         if (f->derived)
             evaluate(f->derived, at, NULL, inputs[i]);
         else if (f->mode == ELSTAR_WEIGHT)
-            inputs[i][0][0] = reference_weight(f->shape, at.point);
+            inputs[i][0][0] = at.cloud ? 1 : reference_weight(f->shape, at.point);
         else
             interpolate(f, at, f->passive ? f->passive->values : x, inputs[i][0]);
     }
@@ -92,14 +110,13 @@ static void add_term(const model *term, const double *x, constraints use, const 
                      double *y)
 {
     double outputs[MIX_FIELDS][MAX_VALUES] = {{0}};
-    for (int64_t element = 0; element < term->elements->count; element++)
-        for (int point = 0; point < term->points_per_element; point++) {
-            const site at = {element, point, use};
-            evaluate(term, at, x, outputs);
-            for (int i = 0; i < term->context.fields.output_count; i++)
-                if (term->outputs[i].passive == passive)
-                    integrate(&term->outputs[i], at, outputs[i], y);
-        }
+    for (int64_t s = 0; s < site_count(term); s++) {
+        const site at = site_of(term, s, use);
+        evaluate(term, at, x, outputs);
+        for (int i = 0; i < term->context.fields.output_count; i++)
+            if (term->outputs[i].passive == passive)
+                integrate(&term->outputs[i], at, outputs[i], y);
+    }
 }
 
 static void add_terms(const model *op, const double *x, constraints use, const data *passive,
@@ -122,12 +139,12 @@ double *reference_apply(const model *op, const double *x, constraints use, const
     return y;
 }
 
-static bool touches(const model *term, int64_t element, int64_t entry)
+static bool touches(const model *term, site at, int64_t entry)
 {
     for (int f = 0; f < term->context.fields.output_count; f++) {
         const gather *to = term->outputs[f].gather;
         for (int i = 0; i < to->components * to->nodes_per_element; i++)
-            if (entries_of(to, element, 0)[i] == entry)
+            if (entries_of(to, at, 0)[i] == entry)
                 return true;
     }
     return false;
@@ -140,15 +157,16 @@ static double diagonal_entry(const model *op, const double *unit, int64_t entry,
     for (int t = 0; t < op->term_count; t++)
         sum += diagonal_entry(op->terms[t], unit, entry, y);
     y[entry] = sum;
-    for (int64_t element = 0; op->term_count == 0 && element < op->elements->count; element++) {
-        const int points = touches(op, element, entry) ? op->points_per_element : 0;
-        for (int point = 0; point < points; point++) {
-            const site at = {element, point, CONSTRAINED};
+    bool touched = false;
+    for (int64_t s = 0; op->term_count == 0 && s < site_count(op); s++) {
+        const site at = site_of(op, s, CONSTRAINED);
+        if (at.cloud || at.point == 0)
+            touched = touches(op, at, entry);
+        if (touched)
             evaluate(op, at, unit, outputs);
-            for (int i = 0; i < op->context.fields.output_count; i++)
-                if (!op->outputs[i].passive)
-                    integrate(&op->outputs[i], at, outputs[i], y);
-        }
+        for (int i = 0; touched && i < op->context.fields.output_count; i++)
+            if (!op->outputs[i].passive)
+                integrate(&op->outputs[i], at, outputs[i], y);
     }
     return y[entry];
 }

@@ -60,26 +60,33 @@ void reference_rule(elstar_rule rule, int count, long double *points, long doubl
     }
 }
 
+static void lagrange_at(const shape *basis, long double x, double *values, double *slopes)
+{
+    const long double *nodes = basis->node_places;
+    for (int i = 0; i < basis->nodes; i++) {
+        long double value = 1, slope = 0;
+        for (int j = 0; j < basis->nodes; j++) {
+            if (j == i)
+                continue;
+            slope = (slope * (x - nodes[j]) + value) / (nodes[i] - nodes[j]);
+            value *= (x - nodes[j]) / (nodes[i] - nodes[j]);
+        }
+        values[i] = (double)value;
+        slopes[i] = (double)slope;
+    }
+}
+
 static void tabulate(shape *made)
 {
-    long double nodes[ELSTAR_MAX_POINTS], points[ELSTAR_MAX_POINTS], weights[ELSTAR_MAX_POINTS];
-    reference_rule(made->node_rule ? made->node_rule : ELSTAR_GAUSS_LOBATTO, made->nodes, nodes,
-                   weights);
-    reference_rule(made->quadrature ? made->quadrature : ELSTAR_GAUSS, made->points, points,
-                   weights);
+    long double weights[ELSTAR_MAX_POINTS];
+    reference_rule(made->node_rule ? made->node_rule : ELSTAR_GAUSS_LOBATTO, made->nodes,
+                   made->node_places, weights);
+    reference_rule(made->quadrature ? made->quadrature : ELSTAR_GAUSS, made->points,
+                   made->abscissae, weights);
     for (int q = 0; q < made->points; q++) {
         made->weights[q] = (double)weights[q];
-        for (int i = 0; i < made->nodes; i++) {
-            long double value = 1, slope = 0;
-            for (int j = 0; j < made->nodes; j++) {
-                if (j == i)
-                    continue;
-                slope = (slope * (points[q] - nodes[j]) + value) / (nodes[i] - nodes[j]);
-                value *= (points[q] - nodes[j]) / (nodes[i] - nodes[j]);
-            }
-            made->values[q * made->nodes + i] = (double)value;
-            made->derivatives[q * made->nodes + i] = (double)slope;
-        }
+        lagrange_at(made, made->abscissae[q], made->values + q * made->nodes,
+                    made->derivatives + q * made->nodes);
     }
 }
 
@@ -117,24 +124,79 @@ const shape *shape_gauss(const grid *elements, int nodes, int points)
     return shape_create(elements, (shape){.nodes = nodes, .points = points});
 }
 
+int shape_point_count(const shape *basis)
+{
+    return basis->value_size ? basis->points : power(basis->points, basis->dimension);
+}
+
+int shape_rows(const shape *basis, elstar_mode mode)
+{
+    const int value_size = basis && basis->value_size ? basis->value_size : 1;
+    return mode == ELSTAR_VALUE                           ? value_size
+           : mode == ELSTAR_GRADIENT                      ? value_size * basis->dimension
+           : mode == ELSTAR_CURL && basis->dimension == 3 ? 3
+                                                          : 1;
+}
+
+const shape *shape_dense(const grid *elements, int nodes, int points, int value_size)
+{
+    shape *made = NEW(shape, 1);
+    *made = (shape){.nodes = nodes,
+                    .points = points,
+                    .dimension = elements->dimension,
+                    .value_size = value_size};
+    for (elstar_mode mode = ELSTAR_VALUE; mode <= ELSTAR_CURL; mode++)
+        made->matrices[mode] = test_random_array((int64_t)shape_rows(made, mode) * points * nodes);
+    assert_ok(elstar_basis_create_dense(
+        elements->runtime,
+        ELSTAR_OPTIONS(elstar_dense_basis_options, .dimension = made->dimension, .nodes = nodes,
+                       .points = points, .value_size = value_size,
+                       .values = made->matrices[ELSTAR_VALUE],
+                       .gradients = made->matrices[ELSTAR_GRADIENT],
+                       .divergences = made->matrices[ELSTAR_DIVERGENCE],
+                       .curls = made->dimension > 1 ? made->matrices[ELSTAR_CURL] : NULL,
+                       .weights = made->matrices[ELSTAR_WEIGHT]),
+        &made->basis));
+    DEFER(elstar_basis_destroy, made->basis);
+    return made;
+}
+
+static void multiply_out(const shape *basis, const double *factors[3], double *row)
+{
+    const int ny = basis->dimension > 1 ? basis->nodes : 1,
+              nz = basis->dimension > 2 ? basis->nodes : 1;
+    for (int k = 0; k < nz; k++)
+        for (int j = 0; j < ny; j++)
+            for (int i = 0; i < basis->nodes; i++)
+                *row++ = factors[2][k] * factors[1][j] * factors[0][i];
+}
+
 void reference_row(const shape *basis, int point, int direction, double *row)
 {
     static const double one = 1;
     const double *factors[3] = {&one, &one, &one};
-    int counts[3] = {1, 1, 1};
-    for (int r = 0; r < basis->dimension; r++, point /= basis->points) {
-        const double *matrix = r == direction ? basis->derivatives : basis->values;
-        factors[r] = matrix + point % basis->points * basis->nodes;
-        counts[r] = basis->nodes;
+    for (int r = 0; r < basis->dimension; r++, point /= basis->points)
+        factors[r] = (r == direction ? basis->derivatives : basis->values) +
+                     point % basis->points * basis->nodes;
+    multiply_out(basis, factors, row);
+}
+
+void reference_row_at(const shape *basis, const double *place, int direction, double *row)
+{
+    double values[3][ELSTAR_MAX_NODES] = {{1}, {1}, {1}}, slopes[3][ELSTAR_MAX_NODES] = {{0}};
+    const double *factors[3];
+    for (int r = 0; r < 3; r++) {
+        if (r < basis->dimension)
+            lagrange_at(basis, place[r], values[r], slopes[r]);
+        factors[r] = r == direction ? slopes[r] : values[r];
     }
-    for (int k = 0; k < counts[2]; k++)
-        for (int j = 0; j < counts[1]; j++)
-            for (int i = 0; i < counts[0]; i++)
-                *row++ = factors[2][k] * factors[1][j] * factors[0][i];
+    multiply_out(basis, factors, row);
 }
 
 double reference_weight(const shape *basis, int point)
 {
+    if (basis->value_size)
+        return basis->matrices[ELSTAR_WEIGHT][point];
     double weight = 1;
     for (int r = 0; r < basis->dimension; r++, point /= basis->points)
         weight *= basis->weights[point % basis->points];

@@ -117,6 +117,8 @@ const gather *gather_create(const space *nodes, gather options)
     made->components = options.components ? options.components : nodes->components;
     made->layout = nodes->layout;
     made->length = nodes->length;
+    made->layout_components = nodes->stacked ? 1 : nodes->components;
+    made->component_stride = entry_of(nodes, 0, 1);
     made->nodes_per_element = power(nodes->nodes, made->elements->dimension);
 
     const int64_t *numbers = element_nodes(nodes, made->elements);
@@ -128,6 +130,12 @@ const gather *gather_create(const space *nodes, gather options)
             for (int i = 0; i < made->nodes_per_element; i++)
                 *entries++ = entry_of(nodes, numbers[e * made->nodes_per_element + i],
                                       made->first_component + c);
+    if (made->oriented) {
+        uint8_t *negated = NEW(uint8_t, (made->elements->count * made->nodes_per_element));
+        for (int64_t i = 0; i < made->elements->count * made->nodes_per_element; i++)
+            negated[i] = (uint8_t)(test_random_below(2) * 6);
+        made->negated = negated;
+    }
 
     assert_ok(elstar_restriction_create(
         nodes->layout,
@@ -137,7 +145,7 @@ const gather *gather_create(const space *nodes, gather options)
                        .components = nodes->stacked ? made->components : options.components,
                        .first_component = made->first_component,
                        .component_stride = nodes->stacked ? nodes->node_count : 0,
-                       .constrained = made->constrained),
+                       .constrained = made->constrained, .negated = made->negated),
         &made->restriction));
     DEFER(elstar_restriction_destroy, made->restriction);
     return made;
@@ -167,7 +175,9 @@ const gather *gather_strided(const grid *elements, int nodes_per_element, int co
                      .components = components,
                      .length = length,
                      .nodes_per_element = nodes_per_element,
-                     .entries = entries};
+                     .entries = entries,
+                     .layout_components = components,
+                     .component_stride = strides[COMPONENT]};
     for (int64_t e = 0; e < elements->count; e++)
         for (int c = 0; c < components; c++)
             for (int i = 0; i < nodes_per_element; i++)
@@ -181,6 +191,54 @@ const gather *gather_strided(const grid *elements, int nodes_per_element, int co
                        .element_stride = order ? strides[ELEMENT] : 0,
                        .precision = elements->precision),
         &made->restriction));
+    DEFER(elstar_restriction_destroy, made->restriction);
+    assert_ok(elstar_restriction_layout(made->restriction, &made->layout));
+    return made;
+}
+
+cloud *cloud_create(const grid *cells, int per_cell)
+{
+    enum { CROWD = 71 };
+    cloud *made = NEW(cloud, 1);
+    int64_t *owners = NEW(int64_t, (cells->count * (per_cell < 0 ? 8 : per_cell) + CROWD));
+    made->cells = cells;
+    for (int64_t cell = 0; cell < cells->count; cell++) {
+        const int64_t count = per_cell >= 0 ? per_cell
+                              : cell == 3   ? CROWD
+                                            : test_random_below(12) - 3;
+        for (int64_t i = 0; i < count; i++)
+            owners[made->count++] = cell;
+    }
+    const int64_t *order = test_random_order(made->count);
+    made->owners = NEW(int64_t, made->count);
+    for (int64_t i = 0; i < made->count; i++)
+        made->owners[i] = owners[order[i]];
+    made->coordinates = test_random_array(made->count * cells->dimension);
+    assert_ok(elstar_points_create(
+        cells->partition,
+        ELSTAR_OPTIONS(elstar_points_options, .count = made->count, .cells = made->owners,
+                       .dimension = cells->dimension, .coordinates = made->coordinates,
+                       .precision = cells->precision),
+        &made->points));
+    DEFER(elstar_points_destroy, made->points);
+    return made;
+}
+
+const gather *gather_points(const cloud *at, int components)
+{
+    gather *made = NEW(gather, 1);
+    int64_t *entries = NEW(int64_t, (at->count * components));
+    *made = (gather){.elements = at->cells,
+                     .components = components,
+                     .length = at->count * components,
+                     .nodes_per_element = 1,
+                     .entries = entries,
+                     .layout_components = components,
+                     .component_stride = 1,
+                     .at_points = true};
+    for (int64_t i = 0; i < made->length; i++)
+        entries[i] = i;
+    assert_ok(elstar_restriction_create_at_points(at->points, components, &made->restriction));
     DEFER(elstar_restriction_destroy, made->restriction);
     assert_ok(elstar_restriction_layout(made->restriction, &made->layout));
     return made;

@@ -1,4 +1,4 @@
-/* The stages of the fused CUDA kernel. A block does ELSTAR_ELEMENTS elements.
+/* The stages of the fused CUDA kernel in the tensor form.
  *
  * A thread holds one whole line in registers and contracts it; shared memory only turns lines from
  * one direction to the next. Nodes are gathered as lines along y, then come x and z, so that the
@@ -9,119 +9,20 @@
  * each component, of `depth` planes each: plain, d/dy and d/dx. Sinks lie over sources. That needs
  * no barrier, because around the points each thread keeps to its own column of the stack. The
  * corners of a trilinear source, which all threads read, lie above both. */
-#include "codelets/fused/fused_kernel.h"
-
-typedef elstar_scalar fused_lane;
-
-__constant__ elstar_scalar fused_table[] = {ELSTAR_TABLE};
-
-#include "codelets/fused/fused_line.h"
 
 namespace elstar_fused_stages
 {
 
-typedef elstar_scalar scalar;
-
-constexpr int DIMENSION = ELSTAR_DIMENSION, Q = ELSTAR_POINTS;
+constexpr int Q = ELSTAR_POINTS;
 constexpr int QX = DIMENSION > 1 ? Q : 1, QY = DIMENSION > 2 ? Q : 1, COLUMNS = QX * QY;
-constexpr int ELEMENTS = ELSTAR_ELEMENTS, THREADS = ELSTAR_THREADS, LANES = ELSTAR_LANES;
 constexpr int ROW = ELSTAR_ROW_STRIDE, PLANE = ELSTAR_PLANE_STRIDE, STACK = ELSTAR_ELEMENT_STRIDE;
 
-/* As enum holding and enum fetch in fused_shape.h. */
+/* As enum holding in fused_shape.h. */
 enum { HOLD_POINTS, HOLD_NODES, HOLD_IN_SHARED, HOLD_CORNERS };
-enum { FETCH_AT_USE, FETCH_TO_CACHE, FETCH_BULK, FETCH_PADDED };
 
 constexpr int HOLDINGS[] = {ELSTAR_HOLDINGS}, FIRST_PLANES[] = {ELSTAR_FIRST_PLANES},
               DEPTHS[] = {ELSTAR_DEPTHS}, COPY_PLACES[] = {ELSTAR_COPY_PLACES},
               COPY_STRIDES[] = {ELSTAR_COPY_STRIDES};
-
-extern __shared__ __align__(16) scalar shared[];
-
-/* A thread's line among `Inner` by `Outer` lines for each element. The quotients are a
- * multiplication each; the compiler's own take eight instructions, because it works in 16 bits for
- * so small a range. */
-template <int Inner, int Outer>
-struct place {
-    int e, within, outer, inner;
-
-    template <int Divisor>
-    static ELSTAR_STAGE int divide(unsigned line)
-    {
-        return Divisor == 1 ? line : __umulhi(line, 0xffffffffU / Divisor + 1);
-    }
-
-    ELSTAR_STAGE explicit place(unsigned line)
-        : e(divide<Inner * Outer>(line)), within(line - e * Inner * Outer),
-          outer(divide<Inner>(within)), inner(within - outer * Inner)
-    {
-    }
-};
-
-/* An element's items in an element array, from one of them on. */
-template <class Item>
-struct items {
-    Item *first;
-    int stride;
-
-    ELSTAR_STAGE Item &operator[](int i) const
-    {
-        return first[i * stride];
-    }
-};
-
-struct block {
-    int first, end, count;
-
-    /* Places past the last element repeat it, so that the qfunction sees only real data. */
-    template <class Item>
-    ELSTAR_STAGE items<Item> view(Item *array, int e, int per_element, int from) const
-    {
-        const auto own = elstar_element(min(first + e, end - 1), per_element, count, LANES);
-        Item *address = array + (own.first + from * own.stride);
-        asm("" : "+l"(address)); /* so that the other items are constant offsets from it */
-        __builtin_assume(__isGlobal(address));
-        return {address, own.stride};
-    }
-
-    ELSTAR_STAGE bool has(int e) const
-    {
-        return first + e < end;
-    }
-};
-
-/* Starts to bring elements' data from memory to the second-level cache. */
-template <class Item>
-ELSTAR_STAGE void prefetch(const Item *array, int items, int first, int end)
-{
-    if (LANES != 1 || first >= end)
-        return;
-    const uint64_t from = ((uint64_t)(array + (int64_t)first * items) + 15) & ~15ULL;
-    const uint64_t to = (uint64_t)(array + (int64_t)min(first + ELEMENTS, end) * items) & ~15ULL;
-#if __CUDA_ARCH__ >= 900
-    if (threadIdx.x == THREADS - 1 && from < to)
-        asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from),
-                     "r"((uint32_t)(to - from)));
-#else
-    for (uint64_t address = from + 128 * threadIdx.x; address < to; address += 128 * THREADS)
-        asm volatile("prefetch.global.L2 [%0];" ::"l"(address));
-#endif
-}
-
-/* Stores if `flags` is ELSTAR_ENTRY_SOLE, adds if it is 0, and else does nothing. With predicates,
- * since a branch for each node would cost more than the write. */
-ELSTAR_STAGE void write(scalar *address, scalar value, uint32_t flags)
-{
-#define FUSED_WRITE(type, constraint)                                                              \
-    asm volatile("{ .reg .pred stores, adds;\n"                                                    \
-                 "setp.eq.u32 stores, %2, %3; setp.eq.u32 adds, %2, 0;\n"                          \
-                 "@stores st.global." type " [%0], %1; @adds red.global.add." type                 \
-                 " [%0], %1; }" ::"l"(address),                                                    \
-                 constraint, "r"(flags), "n"(ELSTAR_ENTRY_SOLE))
-    if constexpr (ELSTAR_IS_SINGLE)
-        FUSED_WRITE("f32", "f"((float)value));
-    else
-        FUSED_WRITE("f64", "d"((double)value));
-}
 
 /* Hopper's copy engine brings a block's stored data to shared memory while the threads gather and
  * contract. It asks for whole cache lines, where a warp's loads would split them. */
@@ -192,7 +93,7 @@ struct padded_copies {
 };
 
 template <int Number, int Kind, int C, int Table, int Value, int Gradient, int P, bool Folded,
-          bool Collocated, bool Linear, int Matrices>
+          bool Collocated, bool Linear, int Matrices, bool Oriented, int... Rows>
 struct field {
     static constexpr bool TENSOR = Kind == FUSED_TENSOR;
     static constexpr int PX = DIMENSION > 1 ? P : 1, PY = DIMENSION > 2 ? P : 1;
@@ -349,7 +250,9 @@ struct field {
                 scalar in[PY];
                 ELSTAR_UNROLL
                 for (int j = 0; j < PY; j++)
-                    in[j] = entry(line, c, j) & operand.masked ? 0 : nodes[line.round][c][j];
+                    in[j] = entry(line, c, j) & operand.masked
+                                ? 0
+                                : orient<Oriented>(entry(line, c, j), nodes[line.round][c][j]);
                 scalar *plain = array(line.e, c, PLAIN) + line.in_shared;
                 if (CORNERS)
                     fused_copy_line(PY, in, 1, plain, ROW);
@@ -371,7 +274,7 @@ struct field {
                               HAS_Y, array(line.e, c, DY) + line.in_shared, ROW, out, 1);
                 ELSTAR_UNROLL
                 for (int j = 0; j < PY; j++)
-                    write(address(line, c, j), out[j],
+                    write(address(line, c, j), orient<Oriented>(entry(line, c, j), out[j]),
                           entry(line, c, j) & (operand.masked | operand.stored));
             }
         });

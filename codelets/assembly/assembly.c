@@ -1,0 +1,110 @@
+/* The steps that assembly adds to those of the staged graph. */
+#include "codelets/assembly/assembly.h"
+
+#define FILE_NAME "codelets/assembly/assembly_cuda.cu"
+
+static void add_copying(struct task *task, const struct builtin *kernel, struct elements elements,
+                        int items, const void *arguments, size_t argument_bytes)
+{
+    const int64_t count = (int64_t)elements.count * items;
+    builtin_add_step(
+        task, kernel, elements.precision, count,
+        (struct cost){.bytes = 2 * (double)count * (double)scalar_bytes(elements.precision)},
+        arguments, argument_bytes);
+}
+
+void assembly_add_unit(struct task *task, struct elements elements, int arrays, int length,
+                       int chosen, struct span result)
+{
+    const struct assembly_unit_arguments a = {.count = elements.count,
+                                              .lanes = elements.lanes,
+                                              .length = length,
+                                              .arrays = arrays,
+                                              .chosen = chosen};
+    add_copying(task, BUILTIN(assembly_unit), elements, arrays * length, &a, sizeof a);
+    bind_span(task, PLACE(a, result), result, elements.precision, ACCESS_WRITE);
+}
+
+static struct assembly_side side_of(const struct pairs_step *step, const struct loaded_basis *basis,
+                                    int row)
+{
+    if (!basis)
+        return (struct assembly_side){.shape = SHAPE_IDENTITY, .nodes_per_element = step->points};
+    const struct tensor_basis *tensor = basis->tensor;
+    return (struct assembly_side){.shape = !tensor                        ? SHAPE_DENSE
+                                           : step->test.places.points > 0 ? SHAPE_SCATTERED
+                                                                          : SHAPE_TENSOR,
+                                  .dimension = basis->sizes.dimension,
+                                  .nodes = tensor ? tensor->nodes : 0,
+                                  .points = tensor ? tensor->points : 0,
+                                  .nodes_per_element = basis->sizes.nodes,
+                                  .row = row};
+}
+
+static void bind_side(struct task *task, size_t place, const struct loaded_basis *basis,
+                      int32_t shape)
+{
+    if (shape == SHAPE_DENSE)
+        task_bind(task, place, &basis->dense[ELSTAR_DOUBLE], basis_by_nodes_at(basis), ACCESS_READ);
+    else if (shape != SHAPE_IDENTITY)
+        task_bind(task, place, &basis->table,
+                  shape == SHAPE_SCATTERED ? basis_coefficients_at(basis) : 0, ACCESS_READ);
+}
+
+void assembly_add_pairs(struct task *task, const struct pairs_step *step)
+{
+    const struct basis_step *test = &step->test;
+    const elstar_precision precision = test->elements.precision;
+    const struct assembly_pairs_arguments a = {.test = side_of(step, test->basis, step->test_row),
+                                               .trial = side_of(step, step->trial, step->trial_row),
+                                               .count = test->elements.count,
+                                               .lanes = test->elements.lanes,
+                                               .points = step->points,
+                                               .components = test->components,
+                                               .response_arrays = step->response_arrays,
+                                               .first_array = step->first_array,
+                                               .trial_component = step->trial_component};
+    const struct cost cost = {.flops = (double)step->pairs->rows.bytes * a.points};
+    builtin_add_step(task, BUILTIN(assembly_pairs), precision, a.count, cost, &a, sizeof a);
+    task_bind(task, PLACE(a, starts), &step->pairs->starts,
+              step->first_element * (int64_t)sizeof(uint32_t), ACCESS_READ);
+    task_bind(task, PLACE(a, rows), &step->pairs->rows, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, columns), &step->pairs->columns, 0, ACCESS_READ);
+    bind_side(task, PLACE(a, test.table), test->basis, a.test.shape);
+    bind_side(task, PLACE(a, trial.table), step->trial, a.trial.shape);
+    bind_span(task, PLACE(a, places), test->places.span, precision, ACCESS_READ);
+    bind_span(task, PLACE(a, response), test->at_points, precision, ACCESS_READ);
+    bind_span(task, PLACE(a, diagonal), test->at_nodes, precision, ACCESS_UPDATE);
+}
+
+void assembly_add_insert(struct task *task, struct elements elements, int items, struct span from,
+                         int all_items, int first_item, struct span to)
+{
+    const struct assembly_insert_arguments a = {.count = elements.count,
+                                                .lanes = elements.lanes,
+                                                .items = items,
+                                                .all_items = all_items,
+                                                .first_item = first_item};
+    add_copying(task, BUILTIN(assembly_insert), elements, items, &a, sizeof a);
+    bind_span(task, PLACE(a, from), from, elements.precision, ACCESS_READ);
+    bind_span(task, PLACE(a, to), to, elements.precision, ACCESS_UPDATE);
+}
+
+void assembly_add_place(struct task *task, const struct place_step *step)
+{
+    const struct assembly_place_arguments a = {.count = step->elements.count,
+                                               .lanes = step->elements.lanes,
+                                               .rows = step->rows,
+                                               .test_entries = step->test_entries,
+                                               .trial_entries = step->trial_entries,
+                                               .column = step->column,
+                                               .points = step->points};
+    const int64_t per_entry = step->first_element * (int64_t)sizeof(uint32_t);
+    add_copying(task, BUILTIN(assembly_place), step->elements, a.rows, &a, sizeof a);
+    task_bind(task, PLACE(a, test_table), step->test_table, per_entry * a.test_entries,
+              ACCESS_READ);
+    task_bind(task, PLACE(a, trial_table), step->trial_table, per_entry * a.trial_entries,
+              ACCESS_READ);
+    bind_span(task, PLACE(a, from), step->from, step->elements.precision, ACCESS_READ);
+    bind_span(task, PLACE(a, values), step->values, step->elements.precision, ACCESS_WRITE);
+}

@@ -1,0 +1,66 @@
+/* The stages of a term as steps of their own, on one chunk of a batch at a time. */
+#ifndef ELSTAR_OPERATOR_STAGED_H
+#define ELSTAR_OPERATOR_STAGED_H
+
+#include "operator/operator.h"
+
+/* One term on one batch. */
+struct term_batch {
+    struct submission *submission;
+    struct term *term;
+    elstar_vector *const *vectors; /* [field], each in its restriction's layout */
+    int batch;
+    struct application_request request;
+};
+
+/* One that is `kept` for many applications may take more of a GPU's memory. */
+elstar_status workspace_create(const struct term *term, int batch, bool kept,
+                               struct workspace *workspace);
+void workspace_free(const struct term *term, struct workspace *workspace);
+
+/* Both leave each sink's element array in the workspace, for the transposed restriction. */
+elstar_status staged_submit(const struct term_batch *on, const struct workspace *workspace);
+elstar_status diagonal_submit(const struct term_batch *on, const struct workspace *workspace);
+
+struct chunk {
+    const struct term_batch *on;
+    const struct workspace *workspace;
+    int32_t first;
+    struct elements elements;
+    struct span *slots;
+};
+
+typedef elstar_status (*chunk_function)(const struct chunk *chunk, void *data);
+
+/* Calls `submit` for each chunk. With `probes`, all that is passive has been submitted by then, up
+ * to the last call. */
+elstar_status chunks_submit(const struct term_batch *on, const struct workspace *workspace,
+                            bool probes, chunk_function submit, void *data);
+
+/* The same with probes, for all batches of a prepared term, each in a workspace of its own. */
+elstar_status term_probe(struct submission *submission, struct term *term, chunk_function submit,
+                         void *data);
+
+/* Fails if the term reads a vector that the probes are to write. */
+elstar_status term_check_unread(const struct term *term, const elstar_vector *written);
+
+struct task chunk_task(const struct chunk *chunk, enum family family, const char *name);
+struct span chunk_sink(const struct chunk *chunk, int field);
+struct basis_step chunk_step(const struct chunk *chunk, int field, struct span at_nodes, int slot);
+
+/* From a source's nodes to its slots. Without a basis the slot is moved to the nodes. */
+void chunk_add_evaluation(struct task *task, const struct chunk *chunk, int source,
+                          struct span at_nodes);
+
+/* Clears the slots of the active sources, but for a 1 in one array of `slot`, or of none. */
+void chunk_add_unit(struct task *task, const struct chunk *chunk, int slot, int array);
+
+void chunk_add_call(struct task *task, const struct chunk *chunk, int call);
+
+/* After the last call: clears what the sinks got at points that are padding. */
+void chunk_add_drops(struct task *task, const struct chunk *chunk);
+
+/* From a sink's slots to its nodes; returns where those are. */
+struct span chunk_add_projection(struct task *task, const struct chunk *chunk, int sink);
+
+#endif
