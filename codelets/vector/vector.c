@@ -40,6 +40,38 @@ void vector_add_update(struct task *task, struct vector_update update)
     bind_span(task, PLACE(u, y), update.y, update.precision, all ? ACCESS_WRITE : ACCESS_UPDATE);
 }
 
+void vector_add_cast(struct task *task, const struct buffer *x, const struct buffer *y,
+                     int64_t count, elstar_precision precision)
+{
+    static const struct builtin kernel = STREAMING(vector_cast);
+    const struct vector_cast_arguments c = {.count = count};
+    if (count <= 0)
+        return;
+    builtin_add_step(task, &kernel, precision, count, streams(3, count, ELSTAR_SINGLE), &c,
+                     sizeof c);
+    task_bind(task, PLACE(c, x), x, 0, ACCESS_READ);
+    task_bind(task, PLACE(c, y), y, 0, ACCESS_WRITE);
+}
+
+void chebyshev_add_step(struct task *task, struct chebyshev_batch batch)
+{
+    static const struct builtin kernel = STREAMING(chebyshev_step);
+    const struct chebyshev_arguments a = {.count = batch.count,
+                                          .momentum = batch.momentum,
+                                          .step = batch.step,
+                                          .iterates = !!batch.x + !!batch.previous};
+    if (a.count <= 0)
+        return;
+    builtin_add_step(task, &kernel, batch.precision, a.count,
+                     streams(3 + !!batch.q + a.iterates, a.count, batch.precision), &a, sizeof a);
+    task_bind(task, PLACE(a, x), batch.x, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, previous), batch.previous, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, q), batch.q, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, b), batch.b, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, inverse_diagonal), batch.inverse_diagonal, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, y), batch.y, 0, ACCESS_WRITE);
+}
+
 void vector_add_reduction(struct task *task, enum vector_reduction reduction,
                           elstar_precision precision, const struct buffer *a,
                           const struct buffer *b, int64_t count, const struct buffer *result)

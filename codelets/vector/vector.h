@@ -1,4 +1,4 @@
-/* The vector family: updates, reductions, and the steps of conjugate gradients. */
+/* The vector family: updates, reductions, and the steps of the solvers. */
 #ifndef ELSTAR_CODELETS_VECTOR_H
 #define ELSTAR_CODELETS_VECTOR_H
 
@@ -17,6 +17,20 @@ struct vector_update {
 
 /* What it does not write of y's buffer is kept, unless the task overwrites that buffer. */
 void vector_add_update(struct task *task, struct vector_update update);
+
+/* Sets all of y, which has this precision, from x, which has the other. */
+void vector_add_cast(struct task *task, const struct buffer *x, const struct buffer *y,
+                     int64_t count, elstar_precision precision);
+
+/* As chebyshev_arguments. Iterates that are 0 are NULL, and q is NULL with x. */
+struct chebyshev_batch {
+    const struct buffer *y, *x, *previous, *q, *b, *inverse_diagonal;
+    int64_t count;
+    double momentum, step;
+    elstar_precision precision;
+};
+
+void chebyshev_add_step(struct task *task, struct chebyshev_batch batch);
 
 /* Sets the first double of `result`. */
 void vector_add_reduction(struct task *task, enum vector_reduction reduction,
@@ -37,7 +51,8 @@ void cg_add_direction(struct task *task, const struct cg_batch *batch);
 void cg_add_advance(struct task *task, enum cg_stage stage, double threshold_squared,
                     const struct cg_batch *batches, int count, const struct buffer *report);
 
-extern const cpu_kernel vector_update_cpu[2], vector_reduce_cpu[2];
+extern const cpu_kernel vector_update_cpu[2], vector_cast_cpu[2], vector_reduce_cpu[2];
+extern const cpu_kernel chebyshev_step_cpu[2];
 extern const cpu_kernel cg_residual_cpu[2], cg_direction_cpu[2], cg_advance_cpu[2];
 
 #endif

@@ -23,6 +23,33 @@ ELSTAR_STAGE void vector_update(const struct vector_update_arguments *u, bool si
 }
 DEFINE_CPU_KERNEL(vector_update);
 
+ELSTAR_STAGE void vector_cast(const struct vector_cast_arguments *arguments, bool single)
+{
+    const struct vector_cast_arguments c = *arguments;
+#pragma omp simd
+    for (int64_t i = 0; i < c.count; i++)
+        elstar_store(c.y, i, elstar_load(c.x, i, !single), single);
+}
+DEFINE_CPU_KERNEL(vector_cast);
+
+ELSTAR_STAGE void iterate_all(const struct chebyshev_arguments a, int32_t iterates, bool single)
+{
+#pragma omp simd
+    for (int64_t i = 0; i < a.count; i++)
+        elstar_store(a.y, i, chebyshev_updated(&a, iterates, i, single), single);
+}
+
+ELSTAR_STAGE void chebyshev_step(const struct chebyshev_arguments *a, bool single)
+{
+    if (a->iterates == 0)
+        iterate_all(*a, 0, single);
+    else if (a->iterates == 1)
+        iterate_all(*a, 1, single);
+    else
+        iterate_all(*a, 2, single);
+}
+DEFINE_CPU_KERNEL(chebyshev_step);
+
 /* Sums run in this many independent chains, in an order that does not depend on the compiler. */
 enum { CHAINS = 16 };
 

@@ -47,6 +47,35 @@ ELSTAR_CUDA_KERNEL(THREADS) vector_update(const vector_update_arguments u)
     }
 }
 
+ELSTAR_CUDA_KERNEL(THREADS) vector_cast(const vector_cast_arguments c)
+{
+    double values[PER_THREAD];
+    for_entries(
+        c.count, [&](int64_t i, int k) { values[k] = elstar_load(c.x, i, !SINGLE); },
+        [&](int64_t i, int k) { elstar_store(c.y, i, values[k], SINGLE); });
+}
+
+template <int Iterates>
+ELSTAR_STAGE void iterate_all(const chebyshev_arguments &a)
+{
+    double values[PER_THREAD];
+    for_entries(
+        a.count, [&](int64_t i, int k) { values[k] = chebyshev_updated(&a, Iterates, i, SINGLE); },
+        [&](int64_t i, int k) { elstar_store(a.y, i, values[k], SINGLE); });
+}
+
+ELSTAR_CUDA_KERNEL(THREADS) chebyshev_step(const chebyshev_arguments a)
+{
+    switch (a.iterates) {
+    case 0:
+        return iterate_all<0>(a);
+    case 1:
+        return iterate_all<1>(a);
+    default:
+        return iterate_all<2>(a);
+    }
+}
+
 template <bool Largest>
 ELSTAR_STAGE double join(double a, double b)
 {

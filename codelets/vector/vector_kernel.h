@@ -65,6 +65,38 @@ ELSTAR_STAGE double vector_term(const struct vector_reduce_arguments *r, int32_t
                                      : fabs(a);
 }
 
+/* y = x, where x has the other precision than the kernel. */
+struct vector_cast_arguments {
+    void *y;
+    const void *x;
+    int64_t count;
+};
+
+/* ---- Chebyshev's iteration ---- */
+
+/* y = x + momentum (x - previous) + step inverse_diagonal (b - q), where q = A x. y may be x or
+ * previous. */
+struct chebyshev_arguments {
+    void *y;
+    const void *x, *previous, *q, *b, *inverse_diagonal;
+    int64_t count;
+    double momentum, step;
+    int32_t iterates; /* that are given: none, x with q, or previous too; the others are 0 */
+};
+
+ELSTAR_STAGE double chebyshev_updated(const struct chebyshev_arguments *a, int32_t iterates,
+                                      int64_t i, bool single)
+{
+    const double scale = elstar_times(a->step, elstar_load(a->inverse_diagonal, i, single));
+    const double b = elstar_load(a->b, i, single);
+    if (iterates == 0)
+        return elstar_times(scale, b);
+    const double x = elstar_load(a->x, i, single);
+    const double change = iterates == 1 ? x : x - elstar_load(a->previous, i, single);
+    return x + (elstar_times(a->momentum, change) +
+                elstar_times(scale, b - elstar_load(a->q, i, single)));
+}
+
 /* ---- Conjugate gradients ---- */
 
 enum cg_stop {

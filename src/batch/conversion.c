@@ -1,4 +1,7 @@
-/* Copies a vector into another layout: each batch of the result collects from the owners. */
+/* Copies a vector into another layout or precision: each batch of the result collects from the
+ * owners, unless only the precision differs. */
+#include <string.h>
+
 #include "batch/vector.h"
 #include "codelets/mirror/mirror.h"
 
@@ -9,7 +12,8 @@ struct conversion {
     struct conversion_batch {
         struct scatter_table table;
         int source_count, *sources;
-    } * batches;
+        struct buffer collected; /* in the source's precision, if that is not the result's */
+    } * batches;                 /* NULL if the entries lie alike */
 };
 
 static void conversion_clear(void *self)
@@ -18,6 +22,7 @@ static void conversion_clear(void *self)
     for (int b = 0; conversion->batches && b < conversion->batch_count; b++) {
         scatter_table_free(&conversion->batches[b].table);
         free(conversion->batches[b].sources);
+        buffer_free(&conversion->batches[b].collected);
     }
     free(conversion->batches);
 }
@@ -38,6 +43,8 @@ static elstar_status plan_batch(const elstar_layout *from, const elstar_layout *
         positions[row] = owner.position;
         slots[row] = owner.batch;
     }
+    if (from->precision != to->precision)
+        TRY(buffer_create(&batch->collected, rows, scalar_bytes(from->precision)));
     TRY(scatter_number_sources(slots, rows, from->batch_count, &batch->sources,
                                &batch->source_count));
     return scatter_table_upload(&batch->table, layout_host_node(to, b),
@@ -46,10 +53,28 @@ static elstar_status plan_batch(const elstar_layout *from, const elstar_layout *
                                                        rows});
 }
 
+/* Element arrays do not count, since their lanes depend on the precision. */
+static bool entries_lie_alike(const elstar_layout *a, const elstar_layout *b)
+{
+    if (a->in_callers_order || b->in_callers_order)
+        return a->in_callers_order && b->in_callers_order;
+    bool alike = a->kind == LAYOUT_NODES && b->kind == LAYOUT_NODES &&
+                 a->partition == b->partition && a->components == b->components &&
+                 a->node_stride == b->node_stride;
+    for (int i = 0; alike && i < a->batch_count; i++) {
+        const struct layout_batch *own = &a->batches[i], *other = &b->batches[i];
+        alike = own->length == other->length &&
+                memcmp(own->nodes, other->nodes, (size_t)own->node_count * sizeof *own->nodes) == 0;
+    }
+    return alike;
+}
+
 static elstar_status plan_conversion(const elstar_layout *from, const elstar_layout *to,
                                      struct conversion *conversion)
 {
     SCOPED struct owner *owners = NULL;
+    if (from->precision != to->precision && entries_lie_alike(from, to))
+        return ELSTAR_OK;
     TRY(ALLOCATE(owners, from->length));
     TRY(ALLOCATE(conversion->batches, to->batch_count));
     conversion->batch_count = to->batch_count;
@@ -62,14 +87,25 @@ static elstar_status plan_conversion(const elstar_layout *from, const elstar_lay
     return ELSTAR_OK;
 }
 
+/* Puts it first, over the one at `place`. */
+static void keep_as_latest(elstar_layout *to, int place, struct conversion *conversion)
+{
+    for (int i = place; i > 0; i--)
+        to->conversions[i] = to->conversions[i - 1];
+    to->conversions[0] = &conversion->base;
+}
+
 static elstar_status conversion_of(const elstar_layout *from, elstar_layout *to,
                                    struct conversion **found)
 {
     const int64_t generations = layout_generation(from) + layout_generation(to);
     for (int i = 0; i < CONVERSIONS_KEPT; i++) {
         *found = (struct conversion *)to->conversions[i];
-        if (*found && (*found)->from_serial == from->serial && (*found)->generations == generations)
+        if (*found && (*found)->from_serial == from->serial &&
+            (*found)->generations == generations) {
+            keep_as_latest(to, i, *found);
             return ELSTAR_OK;
+        }
     }
     SCOPED_OBJECT struct conversion *conversion = NULL;
     TRY(OBJECT_CREATE(conversion, conversion_clear));
@@ -77,36 +113,48 @@ static elstar_status conversion_of(const elstar_layout *from, elstar_layout *to,
     conversion->generations = generations;
     TRY(plan_conversion(from, to, conversion));
     object_release(to->conversions[CONVERSIONS_KEPT - 1]);
-    for (int i = CONVERSIONS_KEPT - 1; i > 0; i--)
-        to->conversions[i] = to->conversions[i - 1];
     *found = TAKE(conversion);
-    to->conversions[0] = &(*found)->base;
+    keep_as_latest(to, CONVERSIONS_KEPT - 1, *found);
     return ELSTAR_OK;
+}
+
+/* `sources` has room for all of x's batches. */
+static void add_collection(struct task *task, const struct conversion_batch *batch,
+                           const elstar_vector *x, struct span *sources,
+                           const struct buffer *result)
+{
+    for (int i = 0; i < batch->source_count; i++)
+        sources[i] = whole(&x->buffers[batch->sources[i]]);
+    task_overwrite(task, result);
+    mirror_add_scatter(task, (struct scatter){.table = &batch->table,
+                                              .sources = sources,
+                                              .source_count = batch->source_count,
+                                              .block = 1,
+                                              .vector = whole(result),
+                                              .alpha = 1,
+                                              .precision = x->layout->precision});
 }
 
 elstar_status conversion_submit(struct submission *submission, const elstar_vector *x,
                                 elstar_vector *y)
 {
+    const elstar_layout *to = y->layout;
+    const bool casts = x->layout->precision != to->precision;
     struct conversion *conversion = NULL;
     SCOPED struct span *sources = NULL;
     TRY(conversion_of(x->layout, y->layout, &conversion));
     TRY(ALLOCATE(sources, x->layout->batch_count));
     submission->runtime->conversions++;
-    for (int b = 0; b < y->layout->batch_count; b++) {
-        const struct conversion_batch *batch = &conversion->batches[b];
-        for (int i = 0; i < batch->source_count; i++)
-            sources[i] = whole(&x->buffers[batch->sources[i]]);
-        struct task task =
-            task_begin(submission, layout_home(y->layout, b),
-                       (struct task_label){FAMILY_MIRROR, "convert", b, URGENCY_NORMAL});
-        task_overwrite(&task, &y->buffers[b]);
-        mirror_add_scatter(&task, (struct scatter){.table = &batch->table,
-                                                   .sources = sources,
-                                                   .source_count = batch->source_count,
-                                                   .block = 1,
-                                                   .vector = whole(&y->buffers[b]),
-                                                   .alpha = 1,
-                                                   .precision = y->layout->precision});
+    for (int b = 0; b < to->batch_count; b++) {
+        const struct conversion_batch *batch = conversion->batches ? &conversion->batches[b] : NULL;
+        struct task task = task_begin(submission, layout_home(to, b),
+                                      (struct task_label){batch ? FAMILY_MIRROR : FAMILY_VECTOR,
+                                                          "convert", b, URGENCY_NORMAL});
+        if (batch)
+            add_collection(&task, batch, x, sources, casts ? &batch->collected : &y->buffers[b]);
+        if (casts)
+            vector_add_cast(&task, batch ? &batch->collected : &x->buffers[b], &y->buffers[b],
+                            to->batches[b].length, to->precision);
         TRY(task_submit(&task));
     }
     return ELSTAR_OK;

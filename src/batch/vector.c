@@ -205,8 +205,6 @@ static elstar_status find_native(const struct submission *submission, elstar_vec
     REQUIRE(vector->layout->length == layout->length,
             "vector: its length is %" PRId64 ", but a length of %" PRId64 " is needed",
             vector->layout->length, layout->length);
-    REQUIRE(vector->layout->precision == layout->precision,
-            "vector: its precision is not that of what it is used with");
     *native = vector;
     if (layout_matches(vector->layout, layout))
         return ELSTAR_OK;

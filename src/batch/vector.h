@@ -43,7 +43,7 @@ elstar_status vector_submit_update(struct submission *submission, enum vector_op
                                    double alpha, const elstar_vector *a, double beta,
                                    const elstar_vector *b, elstar_vector *y);
 
-/* y = x, between two layouts. */
+/* y = x, between two layouts that do not match. */
 elstar_status conversion_submit(struct submission *submission, const elstar_vector *x,
                                 elstar_vector *y);
 

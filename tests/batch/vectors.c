@@ -245,13 +245,12 @@ static void vectors_that_do_not_fit_are_refused(void **state)
     const data *x = data_random(plain_layout(runtime, 41, ELSTAR_DOUBLE));
     elstar_vector *longer = data_random(plain_layout(runtime, 43, ELSTAR_DOUBLE))->vector;
     elstar_layout *floats = plain_layout(runtime, 41, ELSTAR_SINGLE);
-    elstar_vector *single = data_random(floats)->vector, *made = NULL;
+    elstar_vector *made = NULL;
     double values[43] = {0};
     assert_fails(elstar_vector_write(x->vector, 43, values), ELSTAR_ERROR_ARGUMENT, "41", "43");
     assert_fails(elstar_vector_read(x->vector, 40, values), ELSTAR_ERROR_ARGUMENT, "41", "40");
     assert_fails(elstar_vector_read(x->vector, 41, NULL), ELSTAR_ERROR_ARGUMENT);
     assert_fails(elstar_vector_copy(longer, x->vector), ELSTAR_ERROR_ARGUMENT, "41", "43");
-    assert_fails(elstar_vector_axpby(1, single, 1, x->vector), ELSTAR_ERROR_ARGUMENT, "precision");
     assert_fails(elstar_vector_multiply(x->vector, longer, x->vector), ELSTAR_ERROR_ARGUMENT);
     assert_fails(elstar_vector_dot(x->vector, longer, values), ELSTAR_ERROR_ARGUMENT);
     assert_fails(elstar_vector_dot(x->vector, x->vector, NULL), ELSTAR_ERROR_ARGUMENT);

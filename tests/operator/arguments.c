@@ -262,11 +262,8 @@ static void a_refused_application_leaves_its_output_alone(void **state)
     const data *y = data_random(p.sound->input->layout);
     elstar_vector *x = data_random(p.sound->input->layout)->vector;
     elstar_vector *shorter = data_random(plain_layout(p.cells->runtime, 41, ELSTAR_DOUBLE))->vector;
-    elstar_vector *floats =
-        data_random(plain_layout(p.cells->runtime, y->length, ELSTAR_SINGLE))->vector;
     assert_fails(elstar_operator_apply(op, shorter, y->vector), REFUSED, "41", "704");
     assert_fails(elstar_operator_apply(op, x, shorter), REFUSED, "41", "704");
-    assert_fails(elstar_operator_apply(op, floats, y->vector), REFUSED, "precision");
     assert_fails(elstar_operator_apply(op, y->vector, y->vector), REFUSED);
     assert_fails(elstar_operator_apply_add(op, y->vector, y->vector), REFUSED);
     assert_fails(elstar_operator_apply(op, NULL, y->vector), REFUSED);
