@@ -11,7 +11,7 @@ SOURCE_CFLAGS = $(AM_CFLAGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $
 
 include_HEADERS = include/elstar.h
 pkginclude_HEADERS = include/elstar/cuda.h include/elstar/dg.h include/elstar/geometry.h \
-    include/elstar/mesh.h include/elstar/qfunction.h \
+    include/elstar/mesh.h include/elstar/multigrid.h include/elstar/qfunction.h \
     include/elstar/starpu.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = elstar.pc

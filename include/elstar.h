@@ -1,7 +1,8 @@
 /* Elstar: matrix-free, high-order element operators on CPUs and GPUs.
  *
  * This header holds the lower level, for codes with their own mesh, and includes the rest:
- * <elstar/geometry.h>, <elstar/mesh.h> and <elstar/dg.h>. These rules hold for all:
+ * <elstar/geometry.h>, <elstar/mesh.h>, <elstar/multigrid.h> and <elstar/dg.h>. These rules hold
+ * for all:
  *
  * - Every call that can fail returns a status; elstar_error_message() then says why.
  * - Objects are counted, so they may be destroyed in any order, also with tasks in flight.
@@ -236,7 +237,8 @@ elstar_status elstar_layout_describe_batch(const elstar_layout *layout, int batc
 
 /* ---- Vectors --------------------------------------------------------------------------------- */
 
-/** Wherever vectors meet, one of another layout but the same length and precision is converted. */
+/** Wherever vectors meet, one of the same length but another layout or precision is converted: to
+ * that of the operator, or else of the result, or else of the first. */
 typedef struct elstar_vector elstar_vector;
 
 /** A vector of zeros. */
@@ -658,6 +660,7 @@ elstar_status elstar_cg_solve(const elstar_cg_options *options, elstar_vector *b
 
 #include <elstar/geometry.h>
 #include <elstar/mesh.h>
+#include <elstar/multigrid.h>
 
 #include <elstar/dg.h>
 

@@ -22,6 +22,7 @@ libcore_la_SOURCES += \
     src/mesh/space.c src/mesh/space.h \
     src/mesh/table.c src/mesh/table.h \
     src/mesh/topology.c src/mesh/topology.h \
+    src/mesh/transfer.c \
     src/mesh/vtk.c src/mesh/vtk.h \
     src/mesh/vtu.c
 

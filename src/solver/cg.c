@@ -1,8 +1,9 @@
 /* Conjugate gradients. The scalars stay on a device, and the host only reads reports of them, some
- * iterations late, so no iteration waits for it. */
+ * iterations late, so no iteration waits for it, but for the last few with a callback as the
+ * preconditioner. */
 #include <inttypes.h>
 
-#include "operator/operator.h"
+#include "solver/joining.h"
 
 struct solver {
     elstar_cg_options given;
@@ -21,6 +22,11 @@ struct solver {
         struct history history;
         bool pending;
     } reports[2];
+    /* The latest report, and the factor by which each iteration before it cut r·r. */
+    struct cg_state reported;
+    double rate;
+    int64_t submitted;      /* iterations */
+    bool finished;          /* the last of them is known to be the last that counts */
     struct history history; /* of all tasks so far */
     struct task task;       /* that steps are being added to, if it has a submission */
 };
@@ -51,19 +57,6 @@ static elstar_status end_task(struct solver *s)
     const elstar_status status = s->task.submission ? task_submit(&s->task) : ELSTAR_OK;
     s->task.submission = NULL;
     return status;
-}
-
-/* Whether a device's batches all stay in its memory, and wait for one stream anyway. */
-static bool is_resident_gpu(const struct solver *s, int device)
-{
-    const elstar_partition *partition = s->r->layout->partition;
-    if (!partition || s->runtime->placement != ELSTAR_PLACEMENT_HOME ||
-        !device_set_has(s->runtime->machine.gpus, device))
-        return false;
-    int64_t cells = 0;
-    for (int b = 0; b < partition->batch_count; b++)
-        cells += partition_home(partition, b) == device ? partition->root->batches[b].count : 0;
-    return cells <= homes_capacity(partition->root, device) + 1;
 }
 
 /* The task for the next step of batch i, or of the scalars if i is -1. Steps share a task where
@@ -168,33 +161,68 @@ static elstar_status apply(const struct solver *s, elstar_vector *x, elstar_vect
                        : call(s, s->given.apply, "operator", x, y);
 }
 
-static elstar_status submit_update(struct solver *s, bool first, struct report *report)
+static elstar_status download(const struct solver *s, const struct report *report,
+                              struct cg_state *state)
+{
+    return buffer_download(&report->buffer, runtime_device(s->runtime, s->home)->host_node, state);
+}
+
+/* Whether the latest iteration, or the next, should reach the tolerance at the latest rate. */
+static bool end_is_near(const struct solver *s)
+{
+    const double steps = (double)(s->submitted + 1 - s->reported.iterations);
+    return s->given.tolerance > 0 && s->reported.iterations > 0 &&
+           s->reported.residual_squared * pow(s->rate, steps) <= s->threshold_squared;
+}
+
+static elstar_status submit_residual_report(struct solver *s, const struct report *report)
+{
+    SUBMISSION(submission, s->runtime);
+    add_advance(s, &submission, CG_ONLY_SUM, report);
+    return end_task(s);
+}
+
+/* A callback may cost far more than a wait, and late reports would let it run twice in vain. The
+ * last iteration's z is not used, so the result is the same either way. */
+static elstar_status look_for_end(struct solver *s, const struct report *report)
+{
+    struct cg_state state = {0};
+    TRY(submit_residual_report(s, report));
+    TRY(download(s, report, &state));
+    s->finished = state.sums[1] <= s->threshold_squared;
+    return ELSTAR_OK;
+}
+
+/* `report`, which is not pending and may be NULL, is made if it is `due` or the solve ends. */
+static elstar_status submit_update(struct solver *s, bool first, struct report *report, bool due)
 {
     if (!s->given.precondition)
-        return submit_steps(s, FIRST_HALF | SECOND_HALF, first, report);
+        return submit_steps(s, FIRST_HALF | SECOND_HALF, first, due ? report : NULL);
     TRY(submit_steps(s, FIRST_HALF, first, NULL));
-    TRY(call(s, s->given.precondition, "preconditioner", s->r, s->z));
-    return submit_steps(s, SECOND_HALF, first, report);
+    s->submitted += !first;
+    if (report && end_is_near(s))
+        TRY(look_for_end(s, report));
+    if (!s->finished)
+        TRY(call(s, s->given.precondition, "preconditioner", s->r, s->z));
+    return submit_steps(s, SECOND_HALF, first, due || s->finished ? report : NULL);
 }
 
 /* On one batch of a GPU nothing can overlap, and every task would leave it idle for some 20 µs. */
 static bool can_join(const struct solver *s)
 {
     const elstar_operator *op = s->given.op;
-    bool joins = op && !s->given.precondition && op->root->batch_count == 1 &&
-                 device_set_has(s->resident_gpus, s->home);
-    for (int m = 0; joins && m < op->member_count; m++)
-        joins = !op->members[m]->term->reason;
-    return joins && layout_matches(op->x_layout, op->y_layout);
+    return op && !s->given.precondition && op->root->batch_count == 1 &&
+           device_set_has(s->resident_gpus, s->home) && operator_is_fused(op) &&
+           layout_matches(op->x_layout, op->y_layout);
 }
 
 /* `report`, which may be NULL, is for the last. */
 static elstar_status submit_iterations(struct solver *s, int64_t count, struct report *report)
 {
     if (!can_join(s)) {
-        for (int64_t i = 1; i <= count; i++) {
+        for (int64_t i = 1; i <= count && !s->finished; i++) {
             TRY(apply(s, s->p, s->q));
-            TRY(submit_update(s, false, i == count ? report : NULL));
+            TRY(submit_update(s, false, report, i == count));
         }
         return ELSTAR_OK;
     }
@@ -214,14 +242,17 @@ static elstar_status submit_iterations(struct solver *s, int64_t count, struct r
 
 /* ---- The iteration ---- */
 
-static elstar_status read_report(const struct solver *s, struct report *report,
-                                 struct cg_state *state)
+static elstar_status read_report(struct solver *s, struct report *report, struct cg_state *state)
 {
     if (!report->pending)
         return ELSTAR_OK;
     report->pending = false;
-    TRY(buffer_download(&report->buffer, runtime_device(s->runtime, s->home)->host_node, state));
+    TRY(download(s, report, state));
     TRY(history_check(&report->history));
+    if (state->iterations > s->reported.iterations)
+        s->rate = pow(state->residual_squared / s->reported.residual_squared,
+                      1 / (double)(state->iterations - s->reported.iterations));
+    s->reported = *state;
     if (s->given.monitor)
         s->given.monitor(s->given.data, state->iterations,
                          sqrt(state->residual_squared) / s->norm_of_b);
@@ -235,8 +266,9 @@ static elstar_status iterate(struct solver *s, struct cg_state *state)
     enum { LONGEST_INTERVAL = 16 };
     const bool watches = s->given.tolerance > 0 || s->given.monitor;
     int turn = watches;
-    TRY(submit_update(s, true, watches ? &s->reports[0] : NULL));
-    for (int64_t done = 0; done < s->given.max_iterations && state->stop == CG_RUNNING;) {
+    TRY(submit_update(s, true, watches ? &s->reports[0] : NULL, true));
+    for (int64_t done = 0;
+         done < s->given.max_iterations && state->stop == CG_RUNNING && !s->finished;) {
         const int64_t interval =
             watches ? MAX(1, MIN(done / 16, LONGEST_INTERVAL)) : LONGEST_INTERVAL;
         const int64_t count = MIN(interval, s->given.max_iterations - done);
@@ -308,7 +340,7 @@ static elstar_status describe_batches(struct solver *s)
         TRY(buffer_create(&s->sums[i], 2, sizeof(double)));
     }
     for (int d = 0; d < s->runtime->machine.device_count; d++)
-        s->resident_gpus |= is_resident_gpu(s, d) ? device_bit(d) : 0;
+        s->resident_gpus |= is_resident_gpu(layout->partition, d) ? device_bit(d) : 0;
     s->in_one_stream =
         s->batch_count == 1 || (device_set_has(s->resident_gpus, s->home) &&
                                 partition_reach(layout->partition) == device_bit(s->home));

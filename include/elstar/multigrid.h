@@ -1,0 +1,120 @@
+/* Multigrid between polynomial degrees: transfers, Chebyshev's iteration, and the V-cycle.
+ * <elstar.h> includes this header and states the rules that hold for it. */
+#ifndef ELSTAR_H
+#include <elstar.h>
+#elif !defined(ELSTAR_MULTIGRID_H)
+#define ELSTAR_MULTIGRID_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Transfers ------------------------------------------------------------------------------- */
+
+/** The interpolation P from a coarse space to a fine one on the same cells, and its transpose. Both
+ * read constrained entries as zero, and set them to zero. */
+typedef struct elstar_transfer elstar_transfer;
+
+/** Elements of one shape. The restrictions have the same elements, components and precision. */
+typedef struct elstar_transfer_piece {
+    size_t size;
+    elstar_restriction *coarse, *fine;
+    /** Its nodes are the coarse element's, and its points the fine element's nodes. */
+    elstar_basis *basis;
+} elstar_transfer_piece;
+
+/** All pieces have the same two layouts. A fine node gets the mean of its elements' values. */
+elstar_status elstar_transfer_create(int count, const elstar_transfer_piece *const *pieces,
+                                     elstar_transfer **transfer);
+
+/** For two spaces that share their batches and have all their constraints. It works in the fine
+ * one's precision. */
+elstar_status elstar_transfer_create_between(elstar_space *coarse, elstar_space *fine,
+                                             elstar_transfer **transfer);
+void elstar_transfer_destroy(elstar_transfer *transfer);
+
+/** fine = P coarse, and coarse = Pᵀ fine. */
+elstar_status elstar_transfer_apply(elstar_transfer *transfer, elstar_vector *coarse,
+                                    elstar_vector *fine);
+elstar_status elstar_transfer_apply_transpose(elstar_transfer *transfer, elstar_vector *fine,
+                                              elstar_vector *coarse);
+
+/* ---- Chebyshev's iteration ------------------------------------------------------------------- */
+
+/** A fixed number of steps towards the solution of A x = b, for a symmetric A that is positive
+ * definite or semidefinite, with diagonal D. They multiply the error by the polynomial in D⁻¹A that
+ * is smallest on an interval. It keeps the D and the interval that it was created with. */
+typedef struct elstar_chebyshev elstar_chebyshev;
+
+typedef struct elstar_chebyshev_options {
+    size_t size;
+    elstar_operator *op;
+    int degree; /**< 2 by default */
+    /** The interval's upper end, which no eigenvalue of D⁻¹A may exceed. By default 1.1 times an
+     * estimate of the largest, which does not depend on the batches. */
+    double upper;
+    double range; /**< the upper end over the lower, above 1; by default what suits a smoother */
+} elstar_chebyshev_options;
+
+/** It waits for the diagonal and the estimate. */
+elstar_status elstar_chebyshev_create(const elstar_chebyshev_options *options,
+                                      elstar_chebyshev **chebyshev);
+void elstar_chebyshev_destroy(elstar_chebyshev *chebyshev);
+
+typedef struct elstar_chebyshev_info {
+    size_t size;
+    int degree;
+    double lower, upper;
+} elstar_chebyshev_info;
+
+elstar_status elstar_chebyshev_describe(const elstar_chebyshev *chebyshev,
+                                        elstar_chebyshev_info *info);
+
+/** The first starts from zero, and is a symmetric, positive preconditioner. The second starts from
+ * the x given, and applies A once more: as often as the degree says. */
+elstar_status elstar_chebyshev_apply(elstar_chebyshev *chebyshev, elstar_vector *b,
+                                     elstar_vector *x);
+elstar_status elstar_chebyshev_smooth(elstar_chebyshev *chebyshev, elstar_vector *b,
+                                      elstar_vector *x);
+
+/* ---- The V-cycle ----------------------------------------------------------------------------- */
+
+/** A fixed, symmetric, positive preconditioner. Make a new one when the operators change. */
+typedef struct elstar_multigrid elstar_multigrid;
+
+typedef struct elstar_multigrid_options {
+    size_t size;
+    int level_count; /**< 1 or more */
+    /** [level], the finest first, each of any precision. With `coarse_solve` the last is only asked
+     * for its layout. */
+    elstar_operator *const *operators;
+    /** [level_count - 1]: from the next level to this one. */
+    elstar_transfer *const *transfers;
+    int smoother_degree; /**< 2 by default */
+    /** The last level's solver is Chebyshev's iteration, of a degree that by default follows from
+     * an estimate of the spectrum. */
+    int coarse_degree;
+    /** Or it is the caller's y = A⁻¹ x, which may wait and may be inexact, but must be linear,
+     * symmetric and positive. */
+    elstar_apply_callback coarse_solve;
+    void *data;
+} elstar_multigrid_options;
+
+/** It waits for each level's diagonal and estimate. */
+elstar_status elstar_multigrid_create(const elstar_multigrid_options *options,
+                                      elstar_multigrid **multigrid);
+void elstar_multigrid_destroy(elstar_multigrid *multigrid);
+
+/** A level's polynomial. For the caller's coarse solver it is all zero. */
+elstar_status elstar_multigrid_describe(const elstar_multigrid *multigrid, int level,
+                                        elstar_chebyshev_info *info);
+
+/** x = one V-cycle on b, from zero. Call it from the `precondition` of elstar_cg_options. */
+elstar_status elstar_multigrid_apply(elstar_multigrid *multigrid, elstar_vector *b,
+                                     elstar_vector *x);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
