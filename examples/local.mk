@@ -10,6 +10,7 @@ examples_libcommon_la_SOURCES = \
     examples/common/expression_parse.c examples/common/expression_steps.h \
     examples/common/flags.c examples/common/flags.h \
     examples/common/geometry.h \
+    examples/common/hierarchy.c examples/common/hierarchy.h \
     examples/common/memory.c examples/common/memory.h \
     examples/common/mesh_flags.c examples/common/mesh_flags.h \
     examples/common/nodes.c examples/common/nodes.h \

@@ -4,7 +4,10 @@
 #include "common/nodes.h"
 #include "common/program.h"
 
-enum { DEFAULT_DEGREE = 4, SOLVER_VECTORS = 8, CHEAP_COEFFICIENTS = 24 };
+enum { DEFAULT_DEGREE = 4, CHEAP_COEFFICIENTS = 24 };
+
+/* Multigrid's count also stands for its coarse levels. */
+enum { JACOBI_VECTORS = 8, MULTIGRID_VECTORS = 16 };
 
 static int larger(int a, int b)
 {
@@ -44,6 +47,7 @@ choices choices_make(const solver_flags *given, elstar_runtime *runtime,
         fail_usage("--points must be above the degree, %d, or the operator is singular", degree);
     return (choices){.degree = degree,
                      .points = points,
+                     .preconditioner = given->preconditioner,
                      .recomputed = given->geometry == GEOMETRY_AUTOMATIC
                                        ? recomputing_is_faster(runtime, mesh, coefficient_cost)
                                        : given->geometry == GEOMETRY_RECOMPUTED};
@@ -56,7 +60,10 @@ elstar_space *choices_create_space(const choices *made, const run_flags *run,
     elstar_mesh_info info = {.size = sizeof info};
     check(elstar_mesh_describe(mesh, &info));
     const int dimension = info.dimension;
-    const int64_t scalars = tensor_size(made->degree, dimension) * SOLVER_VECTORS * components +
+    const int vectors = solver_uses_multigrid(made->preconditioner, &info, made->degree, components)
+                            ? MULTIGRID_VECTORS
+                            : JACOBI_VECTORS;
+    const int64_t scalars = tensor_size(made->degree, dimension) * vectors * components +
                             tensor_size(info.order + 1, dimension) * dimension +
                             tensor_size(made->points, dimension) * (made->recomputed ? 0 : factors);
     const int64_t bytes = scalars * run_scalar_bytes(run) +

@@ -8,6 +8,7 @@ typedef struct choices {
     int degree;
     int points; /**< per direction */
     bool recomputed;
+    preconditioner_kind preconditioner; /**< as given */
 } choices;
 
 /** `coefficient_cost` is what recomputing would evaluate at each point, as by expression_cost(). */

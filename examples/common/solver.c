@@ -4,13 +4,15 @@
 #include "common/program.h"
 
 #include <inttypes.h>
+#include <math.h>
 
-enum { DEFAULT_MAX_ITERATIONS = 100000 };
+enum { DEFAULT_MAX_ITERATIONS = 100000, HIGHEST_SMOOTHER_DEGREE = 32 };
 
 static const double default_tolerance[] = {[ELSTAR_DOUBLE] = 1e-10, [ELSTAR_SINGLE] = 1e-5};
 static const double seconds_between_updates = 0.1;
 
 const char *const geometry_names[] = {"stored", "recomputed", NULL};
+static const char *const preconditioner_names[] = {"jacobi", "multigrid", NULL};
 
 const char solver_flags_help[] =
     "\nSolver:\n"
@@ -18,12 +20,14 @@ const char solver_flags_help[] =
     "  --points Q                     Gauss points per direction (P + 2, or what the mesh needs)\n"
     "  --tolerance T                  the relative residual (1e-10; 1e-5 in single precision)\n"
     "  --max-iterations N             of conjugate gradients (100000)\n"
-    "  --preconditioner jacobi\n"
+    "  --preconditioner NAME          jacobi or multigrid (whichever should be faster)\n"
+    "  --smoother-degree K            of multigrid's Chebyshev smoothers (2)\n"
+    "  --cycle-precision same|single  of multigrid's V-cycle (same as --precision)\n"
     "  --geometry stored|recomputed   the geometric factors (whichever should be faster)\n";
 
 bool solver_flags_take(solver_flags *chosen, flags *line)
 {
-    static const char *const preconditioners[] = {"jacobi", NULL};
+    static const char *const cycle_precisions[] = {"same", "single", NULL};
     if (flag_is(line, "--degree"))
         chosen->degree = flag_integer(line, 1, ELSTAR_MAX_NODES - 1);
     else if (flag_is(line, "--points"))
@@ -33,7 +37,12 @@ bool solver_flags_take(solver_flags *chosen, flags *line)
     else if (flag_is(line, "--max-iterations"))
         chosen->max_iterations = flag_integer(line, 1, INT32_MAX);
     else if (flag_is(line, "--preconditioner"))
-        flag_choice(line, preconditioners);
+        chosen->preconditioner =
+            (preconditioner_kind)(PRECONDITIONER_JACOBI + flag_choice(line, preconditioner_names));
+    else if (flag_is(line, "--smoother-degree"))
+        chosen->smoother_degree = flag_integer(line, 1, HIGHEST_SMOOTHER_DEGREE);
+    else if (flag_is(line, "--cycle-precision"))
+        chosen->single_cycle = flag_choice(line, cycle_precisions) == 1;
     else if (flag_is(line, "--geometry"))
         chosen->geometry = (geometry_kind)(GEOMETRY_STORED + flag_choice(line, geometry_names));
     else
@@ -41,14 +50,38 @@ bool solver_flags_take(solver_flags *chosen, flags *line)
     return true;
 }
 
+/* With n unknowns in d dimensions, Jacobi's work grows like n^(1 + 1/d), and multigrid's like n
+ * from a dearer set-up. The threshold is from the times in docs/multigrid.md. */
+bool solver_uses_multigrid(preconditioner_kind asked, const elstar_mesh_info *mesh, int degree,
+                           int components)
+{
+    const double threshold = 4e6;
+    if (asked != PRECONDITIONER_AUTOMATIC)
+        return asked == PRECONDITIONER_MULTIGRID;
+    const double unknowns = (double)mesh->cell_count * pow(degree, mesh->dimension) * components;
+    return degree > 1 && pow(unknowns, 1 + 1.0 / mesh->dimension) >= threshold;
+}
+
+/* What the callbacks of conjugate gradients share. */
+typedef struct solver {
+    elstar_multigrid *multigrid;
+    double last_shown;
+} solver;
+
 static void show_iteration(void *data, int64_t iteration, double residual)
 {
-    double *last_shown = data;
+    solver *self = data;
     const double now = seconds_now();
-    if (now - *last_shown < seconds_between_updates)
+    if (now - self->last_shown < seconds_between_updates)
         return;
-    *last_shown = now;
+    self->last_shown = now;
     progress("iteration %" PRId64 ", residual %.2e", iteration, residual);
+}
+
+static elstar_status run_cycle(void *data, elstar_vector *r, elstar_vector *z)
+{
+    const solver *self = data;
+    return elstar_multigrid_apply(self->multigrid, r, z);
 }
 
 static elstar_vector *inverse_diagonal(elstar_operator *op, const elstar_vector *like)
@@ -62,30 +95,52 @@ static elstar_vector *inverse_diagonal(elstar_operator *op, const elstar_vector 
     return diagonal;
 }
 
+/* NULL for Jacobi. */
+static elstar_multigrid *choose_multigrid(const solver_flags *chosen, const run_flags *run,
+                                          const discretization *problem, solver_result *figures)
+{
+    elstar_mesh_info mesh = {.size = sizeof mesh};
+    elstar_space_info space = {.size = sizeof space};
+    check(elstar_mesh_describe(problem->mesh, &mesh));
+    check(elstar_space_describe(problem->space, &space));
+    if (!solver_uses_multigrid(chosen->preconditioner, &mesh, space.degree, space.components))
+        return NULL;
+    elstar_multigrid *multigrid =
+        hierarchy_create(problem, chosen->single_cycle ? ELSTAR_SINGLE : run->precision,
+                         chosen->smoother_degree, &figures->levels);
+    elstar_chebyshev_info coarse = {.size = sizeof coarse};
+    check(elstar_multigrid_describe(multigrid, figures->levels - 1, &coarse));
+    figures->coarse_degree = coarse.degree;
+    return multigrid;
+}
+
 void solver_lift(elstar_operator *op, elstar_vector *given, elstar_vector *b)
 {
     check(elstar_operator_lift(op, given, b));
     check(elstar_vector_axpby(-1, given, 1, b));
 }
 
-solver_result solver_run(const solver_flags *chosen, const run_flags *run, elstar_runtime *runtime,
-                         elstar_operator *op, elstar_vector *b, elstar_vector *x)
+solver_result solver_run(const solver_flags *chosen, const run_flags *run,
+                         const discretization *problem, elstar_vector *b, elstar_vector *x)
 {
     progress("making the preconditioner");
-    double last_shown = 0;
+    elstar_runtime *runtime = problem->runtime;
+    solver_result figures = {0};
+    solver self = {.multigrid = choose_multigrid(chosen, run, problem, &figures)};
     const elstar_cg_options options = {
         .size = sizeof options,
-        .op = op,
-        .inverse_diagonal = inverse_diagonal(op, b),
+        .op = problem->op,
+        .inverse_diagonal = self.multigrid ? NULL : inverse_diagonal(problem->op, b),
+        .precondition = self.multigrid ? run_cycle : NULL,
         .monitor = show_iteration,
-        .data = &last_shown,
+        .data = &self,
         .tolerance = chosen->tolerance > 0 ? chosen->tolerance : default_tolerance[run->precision],
         .max_iterations = chosen->max_iterations ? chosen->max_iterations : DEFAULT_MAX_ITERATIONS};
     check(elstar_runtime_wait(runtime));
     run_record(run, runtime);
 
     const int64_t moved_before = run_statistics(runtime).bytes_moved;
-    const double began = seconds_now();
+    figures.began = seconds_now();
     elstar_cg_result result = {.size = sizeof result};
     const elstar_status status = elstar_cg_solve(&options, b, x, &result);
     if (status == ELSTAR_ERROR_CONVERGENCE)
@@ -94,13 +149,12 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run, elsta
              result.iterations, result.residual, options.tolerance);
     check(status);
     check(elstar_runtime_wait(runtime));
-    const solver_result figures = {.seconds = seconds_now() - began,
-                                   .began = began,
-                                   .iterations = result.iterations,
-                                   .residual = result.residual,
-                                   .bytes_moved =
-                                       run_statistics(runtime).bytes_moved - moved_before};
+    figures.seconds = seconds_now() - figures.began;
+    figures.iterations = result.iterations;
+    figures.residual = result.residual;
+    figures.bytes_moved = run_statistics(runtime).bytes_moved - moved_before;
     elstar_vector_destroy(options.inverse_diagonal);
+    elstar_multigrid_destroy(self.multigrid);
     return figures;
 }
 
@@ -114,6 +168,17 @@ void solver_report_space(report *out, const char *mesh_path, const elstar_mesh_i
     report_integer(out, "degree", space->degree);
     report_integer(out, "points", points);
     report_integer(out, "dofs", space->length);
+}
+
+void solver_report_iterations(report *out, const solver_result *result)
+{
+    report_text(out, "preconditioner", preconditioner_names[result->levels > 0]);
+    if (result->levels > 0) {
+        report_integer(out, "levels", result->levels);
+        report_integer(out, "coarse_degree", result->coarse_degree);
+    }
+    report_integer(out, "iterations", result->iterations);
+    report_real(out, "residual", result->residual, 3);
 }
 
 void solver_report_costs(report *out, const solver_result *result, double began)

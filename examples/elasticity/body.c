@@ -125,6 +125,33 @@ elstar_operator *body_stiffness(const body *solid)
     return op;
 }
 
+static void constrain_level(const void *data, elstar_space *space)
+{
+    const problem *posed = ((const body *)data)->posed;
+    for (int i = 0; i < posed->support_count; i++)
+        check(elstar_space_constrain(space, posed->supports[i].group, posed->supports[i].axis));
+}
+
+static elstar_operator *create_level(const void *data, elstar_space *space, int points)
+{
+    body level = *(const body *)data;
+    level.space = space;
+    level.made.points = points;
+    return body_stiffness(&level);
+}
+
+discretization body_describe(const body *solid, elstar_operator *stiffness)
+{
+    return (discretization){.runtime = solid->runtime,
+                            .mesh = solid->mesh,
+                            .space = solid->space,
+                            .op = stiffness,
+                            .points = solid->made.points,
+                            .constrain = constrain_level,
+                            .create_operator = create_level,
+                            .data = solid};
+}
+
 /* Adds the integrals of the force against the test functions of `space`. */
 static void add_force(const body *solid, const force *item, elstar_space *space, elstar_vector *b)
 {
@@ -138,7 +165,7 @@ static void add_force(const body *solid, const force *item, elstar_space *space,
     source *code = source_begin(solid->mesh_info.dimension);
     source_define(code, "ON_SIDES", item->group != NULL);
     source_define(code, "COMPONENTS", item->count);
-    for (int axis = 0; axis < item->count; axis++)
+    for (int axis = 0; axis < item->count && axis < MOST_AXES; axis++)
         source_add_expression(code, names[axis], item->components[axis]);
     elstar_operator *op = finish(solid, code, "elastic_load");
     add_geometry(region, op);

@@ -22,6 +22,9 @@ void body_destroy(body *solid);
 
 elstar_operator *body_stiffness(const body *solid);
 
+/** The body with its stiffness, for the solver. It borrows both. */
+discretization body_describe(const body *solid, elstar_operator *stiffness);
+
 /** These return new vectors. The stress at a node is the mean of its cells', by their masses. */
 elstar_vector *body_load(const body *solid);
 elstar_vector *body_von_mises(const body *solid, elstar_vector *u);

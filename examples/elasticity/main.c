@@ -26,7 +26,8 @@ static solution solve(const body *solid)
     solution found = {.u = nodes_create_vector(solid->space),
                       .graph = run_prepare(&posed->run, op)};
     solver_lift(op, solid->given, b);
-    found.solver = solver_run(&posed->solver, &posed->run, solid->runtime, op, b, found.u);
+    const discretization system = body_describe(solid, op);
+    found.solver = solver_run(&posed->solver, &posed->run, &system, b, found.u);
     check(elstar_vector_axpby(1, solid->given, 1, found.u));
 
     check(elstar_operator_apply_unconstrained(op, found.u, b));
@@ -64,7 +65,7 @@ static void write_output(const body *solid, const solution *found)
                        .vector = found->u),
         ELSTAR_OPTIONS(elstar_output_field, .name = "von_mises", .space = solid->scalars,
                        .vector = found->von_mises)};
-    check(elstar_mesh_write_vtu(solid->mesh, solid->posed->output_path, COUNT(fields), fields));
+    check(elstar_mesh_write_vtu(solid->mesh, solid->posed->output_path, 2, fields));
 }
 
 static void print_report(const body *solid, const solution *found, double began)
@@ -74,8 +75,7 @@ static void print_report(const body *solid, const solution *found, double began)
     solver_report_space(&out, posed->mesh.path, &solid->mesh_info, &solid->space_info,
                         solid->made.points);
     report_real(&out, "measure", found->measure, 14);
-    report_integer(&out, "iterations", found->solver.iterations);
-    report_real(&out, "residual", found->solver.residual, 3);
+    solver_report_iterations(&out, &found->solver);
     report_real(&out, "strain_energy", found->strain_energy, 10);
     report_real(&out, "max_displacement", found->max_displacement, 10);
     report_real(&out, "max_von_mises", found->max_von_mises, 6);

@@ -29,7 +29,8 @@ static solution solve(const model *discrete)
 
     solver_lift(op, discrete->boundary_values, given.b);
     floating_balance(parts, given.b);
-    found.solver = solver_run(&posed->solver, &posed->run, discrete->runtime, op, given.b, found.u);
+    const discretization system = operator_describe(discrete, op);
+    found.solver = solver_run(&posed->solver, &posed->run, &system, given.b, found.u);
     check(elstar_vector_axpby(1, discrete->boundary_values, 1, found.u));
     floating_center(parts, found.u);
 
@@ -66,8 +67,7 @@ static void print_report(const model *discrete, const solution *found, const nor
     solver_report_space(&out, posed->mesh.path, &discrete->mesh_info, &discrete->space_info,
                         discrete->points);
     report_real(&out, "measure", integrals->measure, 14);
-    report_integer(&out, "iterations", found->solver.iterations);
-    report_real(&out, "residual", found->solver.residual, 3);
+    solver_report_iterations(&out, &found->solver);
     report_real(&out, "energy", integrals->energy, 12);
     if (posed->exact)
         report_real(&out, "l2_error", integrals->error, 4);

@@ -78,3 +78,36 @@ elstar_operator *operator_create(const model *discrete)
     free((void *)summands);
     return op;
 }
+
+static void constrain_level(const void *data, elstar_space *space)
+{
+    const conditions *dirichlet = &((const model *)data)->posed->dirichlet;
+    for (int i = 0; i < dirichlet->count; i++)
+        check(elstar_space_constrain(space, dirichlet->items[i].group, ELSTAR_ALL_COMPONENTS));
+}
+
+static elstar_operator *create_level(const void *data, elstar_space *space, int points)
+{
+    model level = *(const model *)data;
+    level.space = space;
+    level.all = terms_create(&level, points);
+    elstar_operator *op = operator_create(&level);
+    terms_destroy(&level.all);
+    return op;
+}
+
+discretization operator_describe(const model *discrete, elstar_operator *op)
+{
+    bool any_varies = false;
+    for (int i = 0; i < discrete->all.count; i++)
+        any_varies = any_varies || varies(discrete, &discrete->all.items[i]);
+    return (discretization){.runtime = discrete->runtime,
+                            .mesh = discrete->mesh,
+                            .space = discrete->space,
+                            .op = op,
+                            .points = discrete->points,
+                            .varies = any_varies,
+                            .constrain = constrain_level,
+                            .create_operator = create_level,
+                            .data = discrete};
+}

@@ -6,4 +6,7 @@
 
 elstar_operator *operator_create(const model *discrete);
 
+/** The model with its operator, for the solver. It borrows both. */
+discretization operator_describe(const model *discrete, elstar_operator *op);
+
 #endif

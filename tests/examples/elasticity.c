@@ -33,6 +33,17 @@ static void strip_is_in_plane_strain(void **state)
     assert_close(json_number(result, "max_von_mises"), sqrt(13.0 / 16), 1e-9);
 }
 
+/* The same strip, in cells enough that Jacobi would need hundreds of iterations. */
+static void multigrid_honours_single_components(void **state)
+{
+    const json *result = elasticity("--box 16x16 --degree 2 --poisson-ratio 0.25 --fix xmin=x "
+                                    "--fix ymin=y --traction xmax=1,0 --preconditioner multigrid "
+                                    "--batches 3 %s",
+                                    devices_flag(*state));
+    assert_close(json_number(result, "max_displacement"), hypot(15.0 / 16, 5.0 / 16), 1e-10);
+    assert_in_range(json_number(result, "iterations"), 1, 25);
+}
+
 /* A shear stress of 1 with μ = 1. */
 static void periodic_layer_shears(void **state)
 {
@@ -132,6 +143,7 @@ int main(void)
 {
     TEST_ON_DEVICES(bar_in_tension_is_exact);
     TEST(strip_is_in_plane_strain);
+    TEST_ON_DEVICES(multigrid_honours_single_components);
     TEST(periodic_layer_shears);
     TEST(groups_have_their_own_material);
     TEST_ON_DEVICES(slender_cantilever_follows_beam_theory);

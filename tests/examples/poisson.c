@@ -201,6 +201,67 @@ static void geometry_is_recomputed_where_that_is_faster(void **state)
                         strcmp(*state, "cpu") == 0 ? "stored" : "recomputed");
 }
 
+static void multigrid_needs_at_most_15_iterations(void **state)
+{
+    const char *devices = devices_flag(*state);
+    const bool all = test_all_requested();
+    for (int degree = 2; degree <= (all ? 8 : 2); degree++) {
+        const json *result =
+            poisson("--box 16x16x16 --degree %d --preconditioner multigrid --tolerance 1e-8 %s "
+                    "--source '2*(x*(1-x)*(y*(1-y)+z*(1-z))+y*(1-y)*z*(1-z))'",
+                    degree, devices);
+        assert_in_range(json_number(result, "iterations"), 1, 15);
+        /* u = x(1 - x) y(1 - y) z(1 - z) */
+        assert_close(json_number(result, "energy"), 1.0 / 900, 1e-8);
+    }
+}
+
+/* Each is solved by a quadratic, and on 40 cells Jacobi needs over 40 iterations. */
+static void multigrid_solves_every_kind_of_problem(void **state)
+{
+    (void)state;
+    static const char *const cases[] = {
+        "--source -2 --neumann xmax=2 --exact x*x-1/3",
+        "--periodic x --source 'x<0.5 ? 2 : -2' --exact 'x<0.5 ? x*(0.5-x) : (x-0.5)*(x-1)'",
+        "--source -2 --dirichlet x*x --exact x*x --cycle-precision single --batches 3",
+        "--conductivity 1+x --reaction x --source '-2-4*x+x^3' --robin 'xmax=3;7' --exact x*x"};
+    for (int i = 0; i < COUNT(cases); i++) {
+        const json *result = assert_exact(
+            "--box 40 --degree 2 --preconditioner multigrid --tolerance 1e-11", cases[i]);
+        assert_in_range(json_number(result, "iterations"), 1, 15);
+        assert_near(json_number(result, "levels"), 2, 0);
+    }
+}
+
+static void multigrid_takes_degree_1_and_single_precision(void **state)
+{
+    (void)state;
+    static const char flags[] = "--box 40 --preconditioner multigrid --source 0 --dirichlet 1+x "
+                                "--exact 1+x";
+    const json *linear = poisson("%s --degree 1", flags);
+    assert_near(json_number(linear, "levels"), 1, 0);
+    assert_near(json_number(linear, "l2_error"), 0, 1e-9);
+    assert_near(json_number(poisson("%s --degree 2 --precision single", flags), "l2_error"), 0,
+                1e-3);
+}
+
+/* In every cell, κ is large at the middle one of 5 points only, which 2 points miss. */
+static void multigrid_sees_a_coefficient_between_its_coarse_points(void **state)
+{
+    (void)state;
+    const json *result = poisson("--box 40 --degree 2 --points 5 --preconditioner multigrid "
+                                 "--conductivity 'abs(fmod(40*x,1)-0.5)<0.1 ? 1+1e6*(x>0.5) : 1'");
+    assert_in_range(json_number(result, "iterations"), 1, 15);
+}
+
+static void multigrid_is_the_default_for_large_problems(void **state)
+{
+    (void)state;
+    assert_string_equal(json_string(poisson("--box 40 --degree 2"), "preconditioner"), "jacobi");
+    assert_string_equal(json_string(poisson("--box 1200 --degree 2"), "preconditioner"),
+                        "multigrid");
+}
+
 int main(void)
 {
     TEST(sides_take_their_own_dirichlet_values_and_the_rest_is_insulated);
@@ -219,5 +280,10 @@ int main(void)
     TEST(unwritable_path_is_noticed_before_the_solve);
     TEST(unwritable_standard_output_is_a_failure);
     TEST(error_falls_at_order_p_plus_1_on_a_curved_unstructured_mesh);
+    TEST_ON_DEVICES(multigrid_needs_at_most_15_iterations);
+    TEST(multigrid_solves_every_kind_of_problem);
+    TEST(multigrid_takes_degree_1_and_single_precision);
+    TEST(multigrid_sees_a_coefficient_between_its_coarse_points);
+    TEST(multigrid_is_the_default_for_large_problems);
     return test_run();
 }
