@@ -7,9 +7,10 @@ enum { MAX_DIMENSION = 3 };
 
 const char mesh_flags_help[] =
     "\nMesh:\n"
-    "  --mesh FILE                    a Gmsh file of quadrilaterals or hexahedra\n"
+    "  --mesh FILE                    a Gmsh file\n"
     "  --no-periodic                  ignore that file's $Periodic section\n"
     "  --box 8x8x8                    a box of 1 to 3 dimensions, with so many cells\n"
+    "  --shape NAME                   cut those into triangles, tetrahedra or prisms\n"
     "  --domain LO:HI[,LO:HI...]      the box's extent, for all axes or for each (0:1)\n"
     "  --periodic x,y,z               the axes along which the box is periodic\n"
     "  --refine N                     halve every cell N times\n";
@@ -51,6 +52,18 @@ static void take_periodic(mesh_flags *chosen, const char *text)
         chosen->box.periodic[parse_choice("--periodic", axes.items[i], names)] = true;
 }
 
+static void take_shape(mesh_flags *chosen, const char *text)
+{
+    static const char *const names[] = {"quadrilaterals", "triangles", "hexahedra",
+                                        "tetrahedra",     "prisms",    NULL};
+    static const elstar_shape shapes[] = {ELSTAR_TENSOR, ELSTAR_SIMPLEX, ELSTAR_TENSOR,
+                                          ELSTAR_SIMPLEX, ELSTAR_PRISM};
+    const int choice = parse_choice("--shape", text, names);
+    chosen->shape = names[choice];
+    chosen->shape_dimension = choice < 2 ? 2 : 3;
+    chosen->box.shape = shapes[choice];
+}
+
 bool mesh_flags_take(mesh_flags *chosen, flags *line)
 {
     if (flag_is(line, "--mesh"))
@@ -59,6 +72,8 @@ bool mesh_flags_take(mesh_flags *chosen, flags *line)
         chosen->no_periodic = true;
     else if (flag_is(line, "--box"))
         take_box(chosen, flag_text(line));
+    else if (flag_is(line, "--shape"))
+        take_shape(chosen, flag_text(line));
     else if (flag_is(line, "--domain"))
         take_domain(chosen, flag_text(line));
     else if (flag_is(line, "--periodic"))
@@ -79,6 +94,9 @@ void mesh_flags_check(const mesh_flags *chosen)
         fail_usage("give either --mesh or --box");
     if (chosen->path && chosen->domain_count > 0)
         fail_usage("--domain goes with --box, not with --mesh");
+    if (chosen->shape && chosen->shape_dimension != dimension)
+        fail_usage("--shape %s needs a --box of %d dimensions", chosen->shape,
+                   chosen->shape_dimension);
     if (chosen->domain_count > 1 && chosen->domain_count != dimension)
         fail_usage("--domain has %d intervals, but the box has %d axes", chosen->domain_count,
                    dimension);

@@ -14,7 +14,9 @@ typedef struct mesh_flags {
     bool no_periodic;
     int refinements;
     elstar_box_options box; /**< its dimension is 0 without --box */
-    int domain_count;       /**< the intervals that --domain gave */
+    const char *shape;      /**< as --shape gave it */
+    int shape_dimension;
+    int domain_count; /**< the intervals that --domain gave */
 } mesh_flags;
 
 extern const char mesh_flags_help[];

@@ -31,14 +31,14 @@ elstar_vector *nodes_create_vector(const elstar_space *space)
 
 double *nodes_coordinates(const elstar_space *space, const elstar_mesh_info *mesh)
 {
-    double *coordinates = allocate(describe(space).node_count * mesh->dimension, sizeof(double));
+    double *coordinates = allocate(describe(space).node_count * mesh->axes, sizeof(double));
     check(elstar_space_coordinates(space, coordinates));
     return coordinates;
 }
 
 int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh)
 {
-    const int64_t per_cell = tensor_size(describe(space).degree + 1, mesh->dimension);
+    const int64_t per_cell = describe(space).nodes_per_cell;
     int64_t *nodes = allocate(mesh->cell_count * per_cell, sizeof *nodes);
     check(elstar_space_cell_nodes(space, nodes));
     return nodes;
@@ -47,11 +47,11 @@ int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh)
 char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64_t node)
 {
     double *coordinates = nodes_coordinates(space, mesh);
-    const double *at = &coordinates[node * mesh->dimension];
+    const double *at = &coordinates[node * mesh->axes];
     char *place = NULL;
-    if (mesh->dimension == 1)
+    if (mesh->axes == 1)
         place = format_text("x = %g", at[0]);
-    else if (mesh->dimension == 2)
+    else if (mesh->axes == 2)
         place = format_text("(%g, %g)", at[0], at[1]);
     else
         place = format_text("(%g, %g, %g)", at[0], at[1], at[2]);
@@ -68,7 +68,7 @@ void nodes_interpolate(const elstar_space *space, const elstar_mesh_info *mesh,
         if (!marks[node])
             continue;
         double at[EXPRESSION_VARIABLES] = {0};
-        memcpy(at, &coordinates[node * mesh->dimension], (size_t)mesh->dimension * sizeof *at);
+        memcpy(at, &coordinates[node * mesh->axes], (size_t)mesh->axes * sizeof *at);
         const double value = expression_evaluate(formula, at);
         if (!isfinite(value))
             fail("%s is %s at %s", expression_label(formula), isnan(value) ? "NaN" : "infinite",
@@ -94,7 +94,7 @@ int64_t *nodes_parts(const elstar_space *space, const elstar_mesh_info *mesh)
     if (mesh->part_count == 1)
         return parts;
 
-    const int64_t per_cell = tensor_size(info.degree + 1, mesh->dimension);
+    const int64_t per_cell = info.nodes_per_cell;
     int64_t *nodes = nodes_of_cells(space, mesh);
     int64_t *parents = allocate(info.node_count, sizeof *parents);
     for (int64_t node = 0; node < info.node_count; node++) {

@@ -11,7 +11,7 @@ int64_t tensor_size(int64_t base, int exponent);
 
 elstar_vector *nodes_create_vector(const elstar_space *space);
 
-/** These return arrays for free(): [node][dimension], and [cell][(degree + 1)^dimension]. */
+/** These return arrays for free(): [node][axis], and [cell][nodes_per_cell]. */
 double *nodes_coordinates(const elstar_space *space, const elstar_mesh_info *mesh);
 int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh);
 

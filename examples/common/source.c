@@ -31,12 +31,18 @@ struct source {
 
 source *source_begin(int dimension)
 {
+    return source_begin_embedded(dimension, dimension);
+}
+
+source *source_begin_embedded(int dimension, int axes)
+{
     source *code = allocate(1, sizeof *code);
     code->stream = open_memstream(&code->text, &code->length);
     if (!code->stream)
         fail("out of memory");
     fprintf(code->stream, "#include <math.h>\n%s", constant_reader);
     source_define(code, "DIMENSION", dimension);
+    source_define(code, "AXES", axes);
     source_add_header(code, "common/geometry.h", geometry_header);
     return code;
 }

@@ -12,6 +12,9 @@ typedef struct source source;
 /** A source that holds DIMENSION and common/geometry.h. */
 source *source_begin(int dimension);
 
+/** The same for cells in a space of more axes, as those of a surface are. */
+source *source_begin_embedded(int dimension, int axes);
+
 void source_define(source *code, const char *name, int value);
 
 /** Adds `elstar_scalar name(const void *context, point at)`. The value of a constant expression

@@ -15,6 +15,24 @@ extern "C" {
  * Inside-out cells are turned round when it is made, and a folded cell is an error. */
 typedef struct elstar_mesh elstar_mesh;
 
+/** With a dimension, the shape of a cell or of a side.
+ *
+ * A reference cell has corner 0 at -1 in every direction, and edges of length 2 from there. Its
+ * nodes of degree p stand for the whole (i, j, k) from 0 to p, with i running fastest. A simplex
+ * has those with i + j + k <= p, and a prism those with i + j <= p. */
+typedef enum elstar_shape {
+    /** Points, lines, quadrilaterals, hexahedra. Side 2 * direction is at the lower end of that
+     * direction, and the next at its upper end. */
+    ELSTAR_TENSOR = 0,
+    /** Triangles and tetrahedra. The sides are at the lower end of each direction, and then
+     * opposite corner 0. */
+    ELSTAR_SIMPLEX,
+    /** A triangle times a line, with the sides of the one and then those of the other. */
+    ELSTAR_PRISM
+} elstar_shape;
+
+#define ELSTAR_SHAPE_COUNT 3
+
 /** A named set of cells or of their sides. */
 typedef struct elstar_mesh_group {
     size_t size;
@@ -22,18 +40,20 @@ typedef struct elstar_mesh_group {
     int number;
     int64_t count;
     const int64_t *cells;
-    /** NULL for a group of cells. Else the side of each: 2 * direction, plus 1 at the upper end. */
-    const int *sides;
+    const int *sides; /**< the side of each, or NULL for a group of cells */
 } elstar_mesh_group;
 
 typedef struct elstar_mesh_options {
     size_t size;
-    int dimension; /**< 1, 2 or 3: lines, quadrilaterals or hexahedra */
+    int dimension; /**< of the cells: 1, 2 or 3 */
+    int axes;      /**< of space: by default the dimension, and more for a surface or a curve */
     int order;     /**< of the geometry; 1 by default */
     int64_t node_count;
-    const double *coordinates; /**< [node][dimension] */
+    const double *coordinates; /**< [node][axis] */
     int64_t cell_count;
-    /** [cell][(order + 1)^dimension]: equally spaced nodes, the first direction running fastest. */
+    elstar_shape shape;
+    const elstar_shape *shapes; /**< [cell], in place of `shape`, for a mixed mesh */
+    /** Each cell's equally spaced nodes of that order, one cell's after another's. */
     const int64_t *cells;
     int group_count;
     const elstar_mesh_group *const *groups;
@@ -55,6 +75,9 @@ typedef struct elstar_box_options {
     void (*map)(void *data, double *point);
     void *data;
     int order;
+    /** Cuts each cell into 2 triangles, 6 tetrahedra or 2 prisms, which lie along z. */
+    elstar_shape shape;
+    int axes; /**< as in elstar_mesh_options; the further ones are 0 until they are mapped */
 } elstar_box_options;
 
 /** Its sides are the groups "xmin", "xmax" … "zmax", numbered from 1. */
@@ -75,8 +98,9 @@ void elstar_mesh_destroy(elstar_mesh *mesh);
 
 typedef struct elstar_mesh_info {
     size_t size;
-    int dimension, order;
+    int dimension, axes, order;
     int64_t cell_count;
+    int64_t shape_counts[ELSTAR_SHAPE_COUNT]; /**< the cells of each shape */
     int64_t boundary_side_count; /**< sides of one cell only; periodic sides are none */
     int64_t part_count;          /**< pieces that share no vertex */
     bool affine;                 /**< every cell has a constant Jacobian */
@@ -87,13 +111,13 @@ elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *in
 
 /* ---- Spaces ---------------------------------------------------------------------------------- */
 
-/** Continuous polynomials on Gauss-Lobatto nodes. Its numbering depends on the mesh and the degree
- * only, not on batches or devices. */
+/** Continuous polynomials, whose nodes on every edge are Gauss-Lobatto points. Its numbering
+ * depends on the mesh and the degree only, not on batches or devices. */
 typedef struct elstar_space elstar_space;
 
 typedef struct elstar_space_options {
     size_t size;
-    int degree;     /**< 1 to 16 */
+    int degree;     /**< 1 to 16; to 10 with simplices or prisms */
     int components; /**< 1 by default */
     elstar_ordering ordering;
     elstar_precision precision;
@@ -114,6 +138,7 @@ void elstar_space_destroy(elstar_space *space);
 typedef struct elstar_space_info {
     size_t size;
     int degree, components;
+    int nodes_per_cell; /**< the most that any has */
     int64_t node_count;
     int64_t length;            /**< of a vector: nodes times components */
     int64_t constrained_count; /**< entries */
@@ -133,10 +158,10 @@ elstar_status elstar_space_constrain(elstar_space *space, const char *group, int
 elstar_status elstar_space_mark_boundary(const elstar_space *space, const char *group,
                                          uint8_t *marks);
 
-/** Fills coordinates[node][dimension]. A periodic node gets the place of one of its images. */
+/** Fills coordinates[node][axis]. A periodic node gets the place of one of its images. */
 elstar_status elstar_space_coordinates(const elstar_space *space, double *coordinates);
 
-/** Fills nodes[cell][(degree + 1)^dimension], the first direction running fastest. */
+/** Fills nodes[cell][nodes_per_cell]. A cell that has fewer repeats its first after them. */
 elstar_status elstar_space_cell_nodes(const elstar_space *space, int64_t *nodes);
 
 /* ---- Regions --------------------------------------------------------------------------------- */
@@ -152,7 +177,13 @@ typedef struct elstar_region_options {
     int excluded_count;
     const char *const *excluded;
     int points; /**< per direction; by default the space's degree plus 2 */
+    /** ELSTAR_GAUSS_LOBATTO gives the nodes of a space of degree `points` - 1. On simplices and
+     * prisms it serves to evaluate there, and integrates only linear functions exactly. */
     elstar_rule quadrature;
+    /** Of a Gauss rule on simplices and prisms: the degree that it integrates exactly, up to 31. By
+     * default that of `points`, if they are given. Else it is twice the space's degree, or, if that
+     * is more, what the integral of a basis function over a curved cell needs. */
+    int exactness;
 } elstar_region_options;
 
 /** `options` may be NULL. A region may be empty. A side between two cells counts once. */
@@ -160,11 +191,19 @@ elstar_status elstar_region_create(elstar_space *space, const elstar_region_opti
                                    elstar_region **region);
 void elstar_region_destroy(elstar_region *region);
 
+/** The objects live as long as the region and must not be destroyed. */
 typedef struct elstar_region_info {
     size_t size;
     int64_t element_count;
+    /** An operator works on elements of one shape. So a region has a block for each of its shapes:
+     * make an operator from each block, and sum them. A region with one shape, or without elements,
+     * is its own block. */
+    int block_count;
+    elstar_region *blocks[ELSTAR_SHAPE_COUNT];
+    /** These three are 0 if there are several blocks. */
+    elstar_shape shape;
     int points_per_element;
-    elstar_partition *elements; /**< for strided restrictions; lives as long as the region */
+    elstar_partition *elements; /**< for strided restrictions */
 } elstar_region_info;
 
 elstar_status elstar_region_describe(const elstar_region *region, elstar_region_info *info);
@@ -174,15 +213,17 @@ typedef enum elstar_quantity {
     ELSTAR_SPACE_GRADIENT,  /**< [direction][component] on the reference element, likewise */
     ELSTAR_POINT_WEIGHT,    /**< the quadrature weight */
     ELSTAR_POINT_POSITION,  /**< [axis] */
-    /** dx/dξ as [direction][axis]. Cells have a positive determinant. A side has one direction
-     * fewer, turned so that the outward normal is along t0 × t1 in 3-D and (t0[1], -t0[0]) in 2-D.
-     * The ends of a line have one value, their outward normal. */
+    /** dx/dξ as [direction][axis]. Where it is square, its determinant is positive. A side has one
+     * direction fewer, turned so that the outward normal is along t0 × t1 in 3-D and (t0[1],
+     * -t0[0]) in 2-D. The ends of a line or a curve have one value: 1 where its direction leads
+     * out, else -1. */
     ELSTAR_POINT_JACOBIAN
 } elstar_quantity;
 
-/** Add a field of the region to an operator. `space` is the region's own if NULL, or another that
- * shares its batches. A field of a space is active if `vector` is NULL. With a vector it is
- * passive, and reads constrained entries as they are. The other quantities take NULL for both. */
+/** Add a field of a region with one block to an operator. `space` is the region's own if NULL, or
+ * another that shares its batches. A field of a space is active if `vector` is NULL. With a vector
+ * it is passive, and reads constrained entries as they are. The other quantities take NULL for
+ * both. */
 elstar_status elstar_region_add_input(elstar_region *region, elstar_operator *op,
                                       elstar_quantity quantity, elstar_space *space,
                                       elstar_vector *vector);

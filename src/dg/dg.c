@@ -5,6 +5,7 @@
 #include <math.h>
 
 #include "batch/vector.h"
+#include "mesh/interpolation.h"
 #include "mesh/space.h"
 
 enum { MOST_DEGREE = 15, NEVER = -1 };
@@ -38,7 +39,7 @@ static elstar_status cut_into_batches(elstar_dg *dg, elstar_mesh *mesh, int batc
                       scalars * dg->nodes_per_cell * (int64_t)scalar_bytes(plan->precision) +
                           2 * d * (int64_t)sizeof(struct dg_link),
                       &cut));
-    dg->cells = object_retain(cut->cells->partition);
+    dg->cells = object_retain(cut->partition);
     return ELSTAR_OK;
 }
 
@@ -63,16 +64,14 @@ static elstar_status place_nodes(const elstar_dg *dg, const elstar_mesh *mesh,
 {
     const int64_t d = mesh->dimension, nodes = dg->nodes_per_cell;
     const int64_t length = MAX(nodes, mesh->nodes_per_cell) * d;
-    interpolation matrix;
-    TRY(interpolation_between_rules(ELSTAR_UNIFORM, mesh->order + 1, ELSTAR_GAUSS_LOBATTO,
-                                    given->degree + 1, &matrix));
-    const interpolation *const matrices[3] = {&matrix, &matrix, &matrix};
+    SCOPED_OBJECT interpolation *map = NULL;
+    TRY(interpolation_between_nodes(mesh_shape(mesh, 0), ELSTAR_UNIFORM, mesh->order,
+                                    ELSTAR_GAUSS_LOBATTO, given->degree, &map));
     SCOPED double *work = NULL;
     TRY(ALLOCATE(work, 2 * length));
     for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
         mesh_cell_points(mesh, cell, work);
-        const double *points =
-            cell_interpolate(mesh->dimension, mesh->dimension, matrices, work, work + length);
+        const double *points = interpolation_apply(map, mesh->dimension, work, work + length);
         for (int64_t node = 0; node < nodes; node++) {
             double point[3] = {0};
             for (int axis = 0; axis < d; axis++)
@@ -160,6 +159,16 @@ static elstar_status create_buffers(elstar_dg *dg)
 static elstar_status check_options(const elstar_mesh *mesh, const elstar_dg_options *given,
                                    const elstar_law *law)
 {
+    if (mesh->family != ELSTAR_TENSOR)
+        return FAIL(
+            ELSTAR_ERROR_MESH,
+            "DG: the mesh has %s, but split forms need quadrilaterals or hexahedra; in Gmsh, "
+            "try Mesh.SubdivisionAlgorithm = %d",
+            mesh->blocks[mesh->family].shape->name, mesh->dimension - 1);
+    if (mesh->dimension == 2 && mesh->axes == 3)
+        return FAIL(ELSTAR_ERROR_MESH,
+                    "DG: the mesh is a surface in 3-D; it must lie in a plane of "
+                    "constant z, or fill a volume");
     REQUIRE(mesh->dimension > 1, "DG: the mesh must have 2 or 3 dimensions; for a problem along a "
                                  "line, take a strip of one cell's width");
     REQUIRE(given->degree >= 1 && given->degree <= MOST_DEGREE, "DG: the degree is 1 to %d, not %d",

@@ -39,8 +39,7 @@ struct point {
 static struct point corner_point(const elstar_mesh *mesh, const elstar_dg_options *given,
                                  int64_t side, int corner)
 {
-    const int64_t node =
-        mesh_corner(mesh, side_cell(side), cell_side_node(2, side_number(side), corner));
+    const int64_t node = mesh_side_corner(mesh, side, corner);
     struct point point = {{0}};
     for (int axis = 0; axis < mesh->dimension; axis++)
         point.x[axis] = mesh->coordinates[node * mesh->dimension + axis];
@@ -136,7 +135,7 @@ static struct dg_link link_to_side(const struct faces *faces, int number, int or
     const int n = faces->nodes;
     int nodes[3] = {0};
     for (int i = 0; i < faces->dimension; i++)
-        nodes[i] = cell_side_node(n, number, orientation_apply(orientation, n, i == 2 ? n : i));
+        nodes[i] = tensor_side_node(n, number, orientation_apply(orientation, n, i == 2 ? n : i));
     return (struct dg_link){.first = (int16_t)nodes[0],
                             .along = {(int16_t)(nodes[1] - nodes[0]),
                                       (int16_t)(faces->dimension == 3 ? nodes[2] - nodes[0] : 0)}};
@@ -192,8 +191,9 @@ static uint64_t hash_neighbours(const struct search *search)
     for (int64_t cell = 0; cell < search->mesh->cell_count; cell++)
         for (int number = 0; number < 2 * search->mesh->dimension; number++) {
             const int64_t side = side_code(cell, number);
-            const uint64_t word = htole64((uint64_t)(search->others[side] + 1) * ORIENTATION_COUNT +
-                                          (uint64_t)orientation_to_other(search, side));
+            const uint64_t word =
+                htole64((uint64_t)(search->others[side] + 1) * SQUARE_ORIENTATIONS +
+                        (uint64_t)orientation_to_other(search, side));
             hash = hash_bytes(hash, &word, sizeof word);
         }
     return hash.high ^ hash.low;

@@ -3,6 +3,7 @@
 
 #include "batch/vector.h"
 #include "dg/dg.h"
+#include "mesh/interpolation.h"
 #include "mesh/vtk.h"
 
 struct output {
@@ -36,16 +37,16 @@ static elstar_status sample(const void *data, int array, double *samples)
     TRY(ALLOCATE(values, layout->length));
     TRY(elstar_vector_read(field.vector, layout->length, values));
     TRY(ALLOCATE(work, 2 * nodes));
-    interpolation matrix;
-    TRY(interpolation_between_rules(ELSTAR_GAUSS_LOBATTO, dg->law.plan.nodes, ELSTAR_UNIFORM,
-                                    dg->law.plan.nodes, &matrix));
-    const interpolation *const matrices[3] = {&matrix, &matrix, &matrix};
+    const int degree = dg->law.plan.nodes - 1;
+    SCOPED_OBJECT interpolation *map = NULL;
+    TRY(interpolation_between_nodes(cell_shape_of(ELSTAR_TENSOR, dimension), ELSTAR_GAUSS_LOBATTO,
+                                    degree, ELSTAR_UNIFORM, degree, &map));
     for (int64_t cell = 0; cell < dg->cells->cell_count; cell++)
         for (int c = 0; c < field.components; c++) {
             for (int64_t n = 0; n < nodes; n++)
                 work[n] = values[cell * cell_stride +
                                  (field.first_component + c) * component_stride + n * node_stride];
-            const double *result = cell_interpolate(dimension, 1, matrices, work, work + nodes);
+            const double *result = interpolation_apply(map, 1, work, work + nodes);
             for (int64_t n = 0; n < nodes; n++)
                 samples[(cell * nodes + n) * field.components + c] = result[n];
         }
@@ -86,6 +87,7 @@ elstar_status elstar_dg_write_vtu(elstar_dg *dg, const char *path, int field_cou
         arrays[f] = (vtk_array){given[f].name, given[f].components};
     }
     return vtk_write(path, &(vtk_grid){.dimension = dg->law.plan.dimension,
+                                       .axes = dg->law.plan.dimension,
                                        .degree = dg->law.plan.nodes - 1,
                                        .cell_count = dg->cells->cell_count,
                                        .array_count = field_count,

@@ -1,8 +1,9 @@
 /* Boxes of equal cells, optionally periodic and mapped. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
-#include "mesh/mesh.h"
+#include "mesh/split.h"
 
 /* Directions beyond the dimension have one cell and one node. */
 typedef struct grid {
@@ -33,9 +34,9 @@ static elstar_status size_grid(elstar_box_options *box, grid *sizes)
 static elstar_status place_nodes(elstar_mesh *mesh, const elstar_box_options *box,
                                  const grid *sizes)
 {
-    const int dimension = mesh->dimension;
+    const int axes = mesh->axes;
     int64_t stride = 1;
-    for (int d = 0; d < dimension; stride *= sizes->nodes[d++]) {
+    for (int d = 0; d < mesh->dimension; stride *= sizes->nodes[d++]) {
         const int64_t last = sizes->nodes[d] - 1;
         SCOPED double *ticks = NULL;
         TRY(ALLOCATE(ticks, last + 1));
@@ -49,14 +50,14 @@ static elstar_status place_nodes(elstar_mesh *mesh, const elstar_box_options *bo
         for (int64_t node = 0; node < mesh->node_count;)
             for (int64_t i = 0; i <= last; i++)
                 for (const int64_t end = node + stride; node < end; node++)
-                    mesh->coordinates[node * dimension + d] = ticks[i];
+                    mesh->coordinates[node * axes + d] = ticks[i];
     }
     for (int64_t node = 0; box->map && node < mesh->node_count; node++) {
-        double point[3] = {0}, *stored = &mesh->coordinates[node * dimension];
-        for (int axis = 0; axis < dimension; axis++)
+        double point[3] = {0}, *stored = &mesh->coordinates[node * axes];
+        for (int axis = 0; axis < axes; axis++)
             point[axis] = stored[axis];
         box->map(box->data, point);
-        for (int axis = 0; axis < dimension; axis++)
+        for (int axis = 0; axis < axes; axis++)
             stored[axis] = point[axis];
     }
     return ELSTAR_OK;
@@ -103,6 +104,32 @@ static elstar_status add_side(elstar_mesh *mesh, const grid *sizes, int side, bo
     return ELSTAR_OK;
 }
 
+/* Replaces `*mesh` by one with the same nodes, whose cells are pieces of its cubes. */
+static elstar_status cut_cubes(mesh_sizes sizes, const cell_shape *shape, elstar_mesh **mesh)
+{
+    SCOPED_OBJECT elstar_mesh *cubes = TAKE(*mesh);
+    const cell_split split = cell_split_cube(shape);
+    sizes.cell_counts[ELSTAR_TENSOR] = 0;
+    sizes.cell_counts[shape->family] = cubes->cell_count * split.count;
+    TRY(mesh_allocate(&sizes, mesh));
+    memcpy((*mesh)->coordinates, cubes->coordinates,
+           (size_t)(cubes->node_count * cubes->axes) * sizeof *cubes->coordinates);
+
+    const int per_piece = (*mesh)->nodes_per_cell, per_cube = split.count * per_piece;
+    SCOPED int *places = NULL;
+    TRY(ALLOCATE(places, per_cube));
+    for (int i = 0; i < per_cube; i++) {
+        int at[3];
+        split_node_place(&split, i / per_piece, cubes->order, i % per_piece, at);
+        places[i] = cell_node(split.whole, cubes->order, at);
+    }
+    for (int64_t cube = 0; cube < cubes->cell_count; cube++)
+        for (int i = 0; i < per_cube; i++)
+            (*mesh)->nodes[cube * per_cube + i] =
+                cubes->nodes[cube * cubes->nodes_per_cell + places[i]];
+    return split_groups_and_links(cubes, &split, *mesh);
+}
+
 elstar_status elstar_mesh_create_box(const elstar_box_options *options, elstar_mesh **mesh)
 {
     REQUIRE_GIVEN(mesh);
@@ -111,17 +138,24 @@ elstar_status elstar_mesh_create_box(const elstar_box_options *options, elstar_m
     elstar_box_options box;
     TRY(OPTIONS_READ(box, options));
     box.order = box.order ? box.order : 1;
-    TRY(mesh_check_shape(box.dimension, box.order));
+    mesh_sizes whole = {.dimension = box.dimension,
+                        .axes = box.axes ? box.axes : box.dimension,
+                        .order = box.order};
+    TRY(mesh_check_sizes(&whole, box.shape));
     grid sizes;
     TRY(size_grid(&box, &sizes));
+    whole.node_count = sizes.nodes[0] * sizes.nodes[1] * sizes.nodes[2];
+    whole.cell_counts[ELSTAR_TENSOR] = sizes.cells[0] * sizes.cells[1] * sizes.cells[2];
 
     SCOPED_OBJECT elstar_mesh *self = NULL;
-    TRY(mesh_allocate(box.dimension, box.order, sizes.nodes[0] * sizes.nodes[1] * sizes.nodes[2],
-                      sizes.cells[0] * sizes.cells[1] * sizes.cells[2], &self));
+    TRY(mesh_allocate(&whole, &self));
     TRY(place_nodes(self, &box, &sizes));
     connect_cells(self, &sizes);
     for (int side = 0; side < 2 * box.dimension; side++)
         TRY(add_side(self, &sizes, side, box.periodic[side / 2]));
+    const cell_shape *shape = cell_shape_of(box.shape, box.dimension);
+    if (shape->family != ELSTAR_TENSOR)
+        TRY(cut_cubes(whole, shape, &self));
     TRY(mesh_finish(self, 0, NULL));
     *mesh = TAKE(self);
     return ELSTAR_OK;

@@ -16,18 +16,22 @@ static elstar_status create_coordinates(domain *self, elstar_precision precision
     const elstar_mesh *mesh = self->mesh;
     SCOPED int64_t *nodes = NULL;
     TRY(ALLOCATE(nodes, mesh->cell_count * mesh->nodes_per_cell));
-    for (int64_t i = 0; i < mesh->cell_count * mesh->nodes_per_cell; i++)
-        nodes[i] = mesh->nodes[i];
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        const int64_t first = cell * mesh->nodes_per_cell;
+        const int count = mesh_block_of(mesh, cell)->node_count;
+        for (int n = 0; n < mesh->nodes_per_cell; n++)
+            nodes[first + n] = mesh->nodes[first + (n < count ? n : 0)];
+    }
     const elstar_layout_options options = {.size = sizeof options,
                                            .node_count = mesh->node_count,
-                                           .components = mesh->dimension,
+                                           .components = mesh->axes,
                                            .precision = precision,
                                            .nodes = nodes,
                                            .nodes_per_cell = mesh->nodes_per_cell};
     SCOPED_OBJECT elstar_layout *layout = NULL;
-    TRY(elstar_layout_create(self->cells->partition, &options, &layout));
+    TRY(elstar_layout_create(self->partition, &options, &layout));
     free(TAKE(nodes));
-    return create_filled(layout, mesh->node_count * mesh->dimension, mesh->coordinates,
+    return create_filled(layout, mesh->node_count * mesh->axes, mesh->coordinates,
                          &self->coordinates[precision]);
 }
 
@@ -48,20 +52,19 @@ elstar_status geometry_coordinates(domain *self, element_set *elements, elstar_p
 }
 
 /* Fills jacobian[direction][axis] from the edges at the element's first corner. */
-static void constant_jacobian(const elstar_mesh *mesh, bool is_side, int64_t member,
+static void constant_jacobian(const elstar_mesh *mesh, const element_set *elements, int64_t member,
                               double *jacobian)
 {
-    const int dimension = mesh->dimension, directions = dimension - is_side;
-    const int64_t cell = is_side ? side_cell(member) : member;
-    if (directions == 0)
-        jacobian[0] = side_faces_inward(side_number(member)) ? -1 : 1;
+    const cell_shape *shape = elements->shape;
+    if (shape->dimension == 0)
+        jacobian[0] = mesh_side(mesh, member)->faces_inward ? -1 : 1;
     const double *origin = NULL;
-    for (int corner = 0; corner < 1 << directions; corner = corner ? 2 * corner : 1) {
-        const int64_t node = mesh_corner(
-            mesh, cell,
-            is_side ? cell_outward_side_node(dimension, 2, side_number(member), corner) : corner);
-        const double *point = &mesh->coordinates[node * dimension];
-        for (int axis = 0; origin && axis < dimension; axis++)
+    for (int d = -1; d < shape->dimension; d++) {
+        const int corner = d < 0 ? 0 : shape->direction_corners[d];
+        const int64_t node = elements->of_sides ? mesh_outward_corner(mesh, member, corner)
+                                                : mesh_corner(mesh, member, corner);
+        const double *point = &mesh->coordinates[node * mesh->axes];
+        for (int axis = 0; origin && axis < mesh->axes; axis++)
             *jacobian++ = (point[axis] - origin[axis]) / 2;
         origin = origin ? origin : point;
     }
@@ -70,7 +73,7 @@ static void constant_jacobian(const elstar_mesh *mesh, bool is_side, int64_t mem
 static elstar_status create_jacobians(const elstar_mesh *mesh, element_set *elements,
                                       elstar_precision precision)
 {
-    const int components = MAX(1, (mesh->dimension - elements->of_sides) * mesh->dimension);
+    const int components = MAX(1, elements->shape->dimension * mesh->axes);
     const elstar_strided_options options = {.size = sizeof options,
                                             .nodes_per_element = 1,
                                             .components = components,
@@ -83,8 +86,7 @@ static elstar_status create_jacobians(const elstar_mesh *mesh, element_set *elem
     SCOPED double *values = NULL;
     TRY(ALLOCATE(values, elements->count * components));
     for (int64_t element = 0; element < elements->count; element++)
-        constant_jacobian(mesh, elements->of_sides,
-                          elements->members ? elements->members[element] : element,
+        constant_jacobian(mesh, elements, elements->members ? elements->members[element] : element,
                           &values[element * components]);
     TRY(create_filled(layout, elements->count * components, values,
                       &elements->jacobians[precision]));

@@ -20,27 +20,34 @@ static mesh_index find_root(const forest *sets, mesh_index entity, int *orientat
     return entity;
 }
 
-/* What a link's orientation does to the entity in one slot of its first side. */
-static int orientation_in_slot(int orientation, int slot)
+/* Follows the entity in one slot of a side through an orientation of that side. Returns its new
+ * slot, and sets `*own` to what happens to its own frame. */
+static int turn_slot(const cell_shape *side, int orientation, int slot, int *own)
 {
-    const bool along_first = slot % 3 == 1, along_second = slot / 3 == 1;
-    if (along_first && along_second)
-        return orientation;
-    const int flip = along_first ? FLIP_FIRST : along_second ? FLIP_SECOND : 0;
-    return orientation & flip ? FLIP_FIRST : 0;
+    const cell_entity *entity = &side->slots[slot];
+    int images[MAX_SIDE_CORNERS] = {0};
+    unsigned mask = 0;
+    for (int c = 0; c < entity->shape->corner_count; c++) {
+        images[c] = orientation_apply(orientation, 2, entity->corners[c]);
+        mask |= 1U << images[c];
+    }
+    const bool reversed = entity->shape->kind == CELL_LINE && images[0] > images[1];
+    *own = slot == side->interior_slot ? orientation : reversed ? FLIP_FIRST : 0;
+    return cell_find_slot(side, mask);
 }
 
 static bool merge_sides(const topology *self, const forest *sets, const mesh_link *link)
 {
-    for (int slot = 0; slot < self->slot_count / 3; slot++) {
-        const int slots[2] = {slot, orientation_apply(link->orientation, 3, slot)};
+    const cell_shape *shape = mesh_side(self->mesh, link->sides[0])->shape;
+    for (int slot = 0; slot < shape->slot_count; slot++) {
+        int turn = 0;
+        const int slots[2] = {slot, turn_slot(shape, link->orientation, slot, &turn)};
         mesh_index roots[2];
         int to_root[2]; /* both from the frame of the first side */
         for (int i = 0; i < 2; i++) {
             const int64_t place = side_cell(link->sides[i]) * self->slot_count +
-                                  cell_side_node(3, side_number(link->sides[i]), slots[i]);
-            to_root[i] = orientation_compose(i ? orientation_in_slot(link->orientation, slot) : 0,
-                                             self->orientations[place]);
+                                  mesh_side(self->mesh, link->sides[i])->slots[slots[i]];
+            to_root[i] = orientation_compose(i ? turn : 0, self->orientations[place]);
             roots[i] = find_root(sets, self->entities[place], &to_root[i]);
         }
         if (roots[0] == roots[1] && to_root[0] != to_root[1])
@@ -76,7 +83,7 @@ static void renumber(topology *self, const forest *sets)
     for (mesh_index entity = 0; entity < self->entity_count; entity++) {
         const mesh_index parent = sets->parents[entity];
         if (parent == entity)
-            self->dimensions[count] = self->dimensions[entity];
+            self->kinds[count] = self->kinds[entity];
         sets->parents[entity] = parent == entity ? count++ : sets->parents[parent];
         if (sets->turns[parent])
             sets->turns[entity] =

@@ -6,38 +6,28 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "mesh/gmsh_file.h"
+#include "mesh/node_order.h"
 
 typedef struct cell_choice {
     const gmsh_element *first;
-    int dimension, order;
-    int64_t cell_count;
-    int64_t missing_node_count; /* inside cells that have nodes on their edges only */
-    int64_t *cells;             /* [element]: the cell that it is, or -1 */
+    mesh_sizes sizes; /* with the nodes that cells lack, if they have some on their edges only */
+    int64_t *cells;   /* [element]: the cell that it is, or -1 */
 } cell_choice;
 
-static elstar_status refuse_shapes(const gmsh_file *file, int dimension)
+static elstar_status refuse_pyramids(const gmsh_file *file)
 {
-    char names[64] = "";
-    const gmsh_element *first = NULL;
-    for (int64_t e = 0; e < file->element_count; e++) {
-        const gmsh_shape *shape = file->elements[e].type->shape;
-        if (shape->dimension != dimension || gmsh_shape_is_tensor(shape) ||
-            strstr(names, shape->name))
-            continue;
-        const size_t used = strlen(names);
-        snprintf(names + used, sizeof names - used, "%s%s", first ? " and " : "", shape->name);
-        first = first ? first : &file->elements[e];
-    }
-    if (!first)
-        return ELSTAR_OK;
-    return FAIL_AT(&file->input, first->place,
-                   "the mesh has %s, from cell %" PRId64 " on, but Elstar takes only "
-                   "quadrilaterals and hexahedra; in Gmsh, try Mesh.SubdivisionAlgorithm = %d",
-                   names, first->tag, dimension - 1);
+    for (int64_t e = 0; e < file->element_count; e++)
+        if (!gmsh_cell_shape(file->elements[e].type))
+            return FAIL_AT(&file->input, file->elements[e].place,
+                           "the mesh has pyramids, from cell %" PRId64 " on, but Elstar takes only "
+                           "tetrahedra, prisms and hexahedra; Gmsh puts pyramids where tetrahedra "
+                           "meet quadrilaterals, so do not recombine those surfaces",
+                           file->elements[e].tag);
+    return ELSTAR_OK;
 }
 
-/* Whether the cells stay in a plane of constant z, or on a line of constant y and z. */
-static bool is_flat(const gmsh_file *file, int dimension)
+/* The fewest axes, from x on, outside of which the cells' coordinates are constant. */
+static int count_axes(const gmsh_file *file, int dimension)
 {
     double lower[3] = {INFINITY, INFINITY, INFINITY}, upper[3] = {-INFINITY, -INFINITY, -INFINITY};
     for (int64_t e = 0; e < file->element_count; e++) {
@@ -51,34 +41,31 @@ static bool is_flat(const gmsh_file *file, int dimension)
                 upper[axis] = MAX(x, upper[axis]);
             }
     }
-    double inside = 0, across = 0;
-    for (int axis = 0; axis < 3; axis++)
-        *(axis < dimension ? &inside : &across) += upper[axis] - lower[axis];
-    return !(across > 1e-10 * inside);
+    const double size = upper[0] - lower[0] + upper[1] - lower[1] + upper[2] - lower[2];
+    int axes = 3;
+    while (axes > MAX(dimension, 1) && !(upper[axes - 1] - lower[axes - 1] > 1e-10 * size))
+        axes--;
+    return axes;
 }
 
-static elstar_status check_dimension(const gmsh_file *file, const gmsh_element *first)
+static elstar_status check_dimension(const gmsh_file *file, const gmsh_element *first, int axes)
 {
     static const char *const saved[3] = {"points", "lines", "surfaces"};
     static const char *const groups[4] = {NULL, "Curve", "Surface", "Volume"};
-    const int dimension = first->type->shape->dimension;
-    if (dimension == 3)
-        return ELSTAR_OK;
-    if (dimension == 0 || file->model_dimension > dimension)
+    const int dimension = first->type->shape->dimension,
+              model = MIN(MAX(file->model_dimension, 1), 3);
+    if (dimension >= 0 && dimension < model)
         return FAIL_AT(&file->input, first->place,
                        "only %s were saved; Gmsh saves only what is in a physical group, so add a "
-                       "Physical %s, and mesh with gmsh -%d",
-                       saved[dimension], groups[MAX(file->model_dimension, 1)],
-                       MAX(file->model_dimension, 1));
-    if (is_flat(file, dimension))
-        return ELSTAR_OK;
-    return FAIL_AT(&file->input, first->place,
-                   "only %s were saved, and %s is not supported; if they bound the domain, add a "
-                   "Physical %s, and mesh with gmsh -%d",
-                   saved[dimension],
-                   dimension == 1 ? "a curve that is not parallel to the x axis"
-                                  : "a surface in 3-D that is not parallel to the xy plane",
-                   groups[dimension + 1], dimension + 1);
+                       "Physical %s, and mesh with gmsh -%d%s",
+                       saved[dimension], groups[model], model,
+                       dimension > 0 ? "; if they are the domain, delete what they bound" : "");
+    /* Without a model to say so, this is far more often a boundary than a curve. */
+    if (dimension == 1 && axes > 1 && file->model_dimension == 0)
+        return FAIL_AT(&file->input, first->place,
+                       "only lines were saved; if they bound the domain, add a Physical Surface, "
+                       "and mesh with gmsh -2; if they are the domain, save it in format 4.1");
+    return ELSTAR_OK;
 }
 
 /* Format 2.2 repeats an element for each of its groups. */
@@ -103,63 +90,108 @@ static elstar_status choose_cells(const gmsh_file *file, cell_choice *choice)
     for (int64_t e = 0; e < file->element_count; e++)
         if (file->elements[e].type->shape->dimension > choice->first->type->shape->dimension)
             choice->first = &file->elements[e];
-    choice->dimension = choice->first->type->shape->dimension;
-    choice->order = choice->first->type->order;
-    TRY(refuse_shapes(file, choice->dimension));
-    TRY(check_dimension(file, choice->first));
+    const int dimension = choice->first->type->shape->dimension;
+    mesh_sizes *sizes = &choice->sizes;
+    *sizes = (mesh_sizes){.dimension = dimension,
+                          .axes = dimension == 3 ? 3 : count_axes(file, dimension),
+                          .order = choice->first->type->order,
+                          .node_count = file->node_tags.count};
+    TRY(refuse_pyramids(file));
+    TRY(check_dimension(file, choice->first, sizes->axes));
 
-    const int nodes_per_cell = integer_power(choice->order + 1, choice->dimension);
+    int64_t cell_count = 0;
     SCOPED_TABLE table by_first_node = {0};
     for (int64_t e = 0; e < file->element_count; e++) {
         const gmsh_element *element = &file->elements[e];
         choice->cells[e] = -1;
-        if (element->type->shape->dimension != choice->dimension)
+        if (element->type->shape->dimension != dimension)
             continue;
-        if (element->type->order != choice->order)
+        if (element->type->order != sizes->order)
             return FAIL_AT(&file->input, element->place,
                            "cell %" PRId64 " has order %d, but cell %" PRId64
                            " has order %d; in Gmsh, set one Mesh.ElementOrder for all",
-                           element->tag, element->type->order, choice->first->tag, choice->order);
+                           element->tag, element->type->order, choice->first->tag, sizes->order);
         const gmsh_element *original = find_original(file, &by_first_node, element);
         if (original) {
             choice->cells[e] = choice->cells[original - file->elements];
             continue;
         }
         TRY(table_add(&by_first_node, file->element_nodes[element->first], e));
-        choice->cells[e] = choice->cell_count++;
-        choice->missing_node_count += nodes_per_cell - element->type->node_count;
+        const cell_shape *shape = gmsh_cell_shape(element->type);
+        choice->cells[e] = cell_count++;
+        sizes->cell_counts[shape->family]++;
+        sizes->node_count += cell_node_count(shape, sizes->order) - element->type->node_count;
     }
     return ELSTAR_OK;
 }
 
+/* How the elements of one type become cells. */
+typedef struct conversion {
+    int *places;     /* in the cell, for each of Gmsh's nodes and then each missing one */
+    double *weights; /* [missing node][node of the cell] */
+} conversion;
+
+static void conversions_clear(conversion (*all)[GMSH_TYPE_LIMIT])
+{
+    for (int type = 0; type < GMSH_TYPE_LIMIT; type++) {
+        free((*all)[type].places);
+        free((*all)[type].weights);
+    }
+}
+
+static elstar_status tabulate_conversion(const gmsh_type *type, conversion *self)
+{
+    const cell_shape *shape = gmsh_cell_shape(type);
+    const int count = cell_node_count(shape, type->order), missing = count - type->node_count;
+    TRY(ALLOCATE(self->places, count));
+    TRY(ALLOCATE(self->weights, missing * count));
+    node_order_of_gmsh(shape, type->order, self->places);
+    for (int m = 0; m < missing; m++)
+        gmsh_blend_edges(shape, type->order, self->places[type->node_count + m],
+                         &self->weights[m * count]);
+    return ELSTAR_OK;
+}
+
+/* The missing nodes become new ones, from `*node_count` on. */
+static void complete_cell(elstar_mesh *mesh, int64_t cell, const conversion *how, int given,
+                          int64_t *node_count)
+{
+    const int64_t axes = mesh->axes;
+    const int count = mesh_block_of(mesh, cell)->node_count;
+    mesh_index *nodes = &mesh->nodes[cell * mesh->nodes_per_cell];
+    const double *origin = &mesh->coordinates[nodes[0] * axes];
+    for (int m = given; m < count; m++) {
+        const double *weights = &how->weights[(m - given) * count];
+        for (int axis = 0; axis < axes; axis++) {
+            double sum = 0;
+            for (int n = 0; n < given; n++)
+                sum += weights[how->places[n]] *
+                       (mesh->coordinates[nodes[how->places[n]] * axes + axis] - origin[axis]);
+            mesh->coordinates[*node_count * axes + axis] = origin[axis] + sum;
+        }
+        nodes[how->places[m]] = (mesh_index)(*node_count)++;
+    }
+}
+
 static elstar_status copy_cells(const gmsh_file *file, const cell_choice *choice, elstar_mesh *mesh)
 {
-    const int dimension = mesh->dimension;
     int64_t node_count = 0;
     for (; node_count < file->node_tags.count; node_count++)
-        for (int axis = 0; axis < dimension; axis++)
-            mesh->coordinates[node_count * dimension + axis] = file->nodes[node_count].point[axis];
+        for (int axis = 0; axis < mesh->axes; axis++)
+            mesh->coordinates[node_count * mesh->axes + axis] = file->nodes[node_count].point[axis];
 
-    SCOPED int *places = NULL;
-    SCOPED double *points = NULL;
-    TRY(ALLOCATE(places, mesh->nodes_per_cell));
-    TRY(ALLOCATE(points, (int64_t)mesh->nodes_per_cell * dimension));
-    gmsh_node_places(dimension, mesh->order, places);
+    __attribute__((cleanup(conversions_clear))) conversion conversions[GMSH_TYPE_LIMIT] = {{0}};
     for (int64_t e = 0, cell = 0; e < file->element_count; e++) {
         if (choice->cells[e] != cell)
             continue;
         const gmsh_element *element = &file->elements[e];
-        mesh_index *nodes = &mesh->nodes[cell * mesh->nodes_per_cell];
+        conversion *how = &conversions[element->type - file->types];
+        if (!how->places)
+            TRY(tabulate_conversion(element->type, how));
+        mesh_index *nodes = mesh_begin_cell(mesh, cell, gmsh_cell_shape(element->type));
         for (int n = 0; n < element->type->node_count; n++)
-            nodes[places[n]] = file->element_nodes[element->first + n];
-        if (element->type->node_count < mesh->nodes_per_cell)
-            mesh_cell_points(mesh, cell, points);
-        for (int n = element->type->node_count; n < mesh->nodes_per_cell; n++) {
-            gmsh_blend_edges(dimension, mesh->order, points, places[n],
-                             &mesh->coordinates[node_count * dimension]);
-            nodes[places[n]] = (mesh_index)node_count++;
-        }
-        cell++;
+            nodes[how->places[n]] = file->element_nodes[element->first + n];
+        complete_cell(mesh, cell++, how, element->type->node_count, &node_count);
     }
     return ELSTAR_OK;
 }
@@ -190,8 +222,7 @@ static elstar_status build_mesh(const gmsh_file *file, elstar_mesh **result)
     cell_choice choice = {.cells = cells};
     TRY(choose_cells(file, &choice));
     SCOPED_OBJECT elstar_mesh *mesh = NULL;
-    TRY(mesh_allocate(choice.dimension, choice.order,
-                      file->node_tags.count + choice.missing_node_count, choice.cell_count, &mesh));
+    TRY(mesh_allocate(&choice.sizes, &mesh));
     TRY(copy_cells(file, &choice, mesh));
 
     mesh_culprit culprit = NO_CULPRIT;

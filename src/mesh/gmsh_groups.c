@@ -4,18 +4,20 @@
 /* How a side element with these corners, in Gmsh's order, lies on a cell's side. */
 typedef enum fit { FIT_NONE, FIT_INWARD, FIT_OUTWARD } fit;
 
-/* `outward` has the side's corners in a frame that gives the outward normal. */
-static fit fit_side(int corner_count, const mesh_index *corners, const mesh_index *outward)
+static fit fit_side(const elstar_mesh *mesh, int64_t code, const mesh_index *corners)
 {
-    for (int orientation = 0; orientation < (corner_count == 4 ? ORIENTATION_COUNT : corner_count);
-         orientation++) {
-        bool same = true;
-        for (int c = 0; same && c < corner_count; c++) /* Gmsh goes round: 0, 1, 3, 2 */
-            same = corners[c] == outward[orientation_apply(orientation, 2, c ^ c >> 1)];
-        if (same)
-            return orientation_mirrors(orientation) ? FIT_INWARD : FIT_OUTWARD;
+    const cell_side *side = mesh_side(mesh, code);
+    int images[MAX_SIDE_CORNERS] = {-1, -1, -1, -1};
+    for (int c = 0; c < side->shape->corner_count; c++) {
+        const int own =
+            side->shape->kind == CELL_QUADRILATERAL ? c ^ c >> 1 : c; /* Gmsh goes round */
+        for (int image = 0; image < side->shape->corner_count; image++)
+            images[own] = corners[c] == mesh_side_corner(mesh, code, image) ? image : images[own];
     }
-    return FIT_NONE;
+    const int orientation = cell_find_orientation(side->shape, images);
+    if (orientation < 0)
+        return FIT_NONE;
+    return orientation_mirrors(orientation) == side->faces_inward ? FIT_OUTWARD : FIT_INWARD;
 }
 
 static mesh_index least_node(int count, const mesh_index *nodes)
@@ -30,34 +32,30 @@ static mesh_index least_node(int count, const mesh_index *nodes)
  * that the element's normal points out of, so that an interior surface keeps its orientation. */
 static elstar_status find_sides(const gmsh_file *file, const elstar_mesh *mesh, int64_t *sides)
 {
-    const int dimension = mesh->dimension, corner_count = 1 << (dimension - 1);
     SCOPED_TABLE table elements = {0}; /* by their least corner */
     for (int64_t e = 0; e < file->element_count; e++) {
         const gmsh_element *element = &file->elements[e];
         const gmsh_shape *shape = element->type->shape;
         sides[e] = -1;
-        if (shape->dimension == dimension - 1 && gmsh_shape_is_tensor(shape))
-            TRY(table_add(&elements, least_node(corner_count, &file->element_nodes[element->first]),
-                          e));
+        if (shape->dimension == mesh->dimension - 1)
+            TRY(table_add(&elements,
+                          least_node(shape->corners, &file->element_nodes[element->first]), e));
     }
-    int corners[MAX_SIDES][MAX_SIDE_CORNERS] = {{0}};
-    for (int side = 0; side < 2 * dimension; side++)
-        for (int c = 0; c < corner_count; c++)
-            corners[side][c] = cell_outward_side_node(dimension, 2, side, c);
-
     for (int64_t cell = 0; cell < mesh->cell_count; cell++)
-        for (int side = 0; side < 2 * dimension; side++) {
-            mesh_index outward[MAX_SIDE_CORNERS] = {0};
-            for (int c = 0; c < corner_count; c++)
-                outward[c] = mesh_corner(mesh, cell, corners[side][c]);
-            for (const table_entry *entry =
-                     table_find(&elements, least_node(corner_count, outward));
+        for (int number = 0; number < mesh_shape(mesh, cell)->side_count; number++) {
+            const int64_t side = side_code(cell, number);
+            const int count = mesh_side(mesh, side)->shape->corner_count;
+            mesh_index corners[MAX_SIDE_CORNERS] = {0};
+            for (int c = 0; c < count; c++)
+                corners[c] = mesh_side_corner(mesh, side, c);
+            for (const table_entry *entry = table_find(&elements, least_node(count, corners));
                  entry; entry = table_next(&elements, entry)) {
-                const int64_t first = file->elements[entry->value].first;
-                const fit how = fit_side(corner_count, &file->element_nodes[first], outward);
-                if ((how != FIT_NONE && sides[entry->value] < 0) ||
-                    (how == FIT_OUTWARD && (dimension > 1 || side == 1)))
-                    sides[entry->value] = side_code(cell, side);
+                const gmsh_element *element = &file->elements[entry->value];
+                const fit how = element->type->shape->corners == count
+                                    ? fit_side(mesh, side, &file->element_nodes[element->first])
+                                    : FIT_NONE;
+                if (how == FIT_OUTWARD || (how == FIT_INWARD && sides[entry->value] < 0))
+                    sides[entry->value] = side;
             }
         }
     return ELSTAR_OK;

@@ -17,36 +17,67 @@ static void mesh_clear(void *self)
     free(mesh->links);
     free(mesh->coordinates);
     free(mesh->nodes);
+    free(mesh->families);
     object_release(mesh->topology);
 }
 
-elstar_status mesh_check_shape(int dimension, int order)
+elstar_status mesh_check_sizes(const mesh_sizes *sizes, elstar_shape family)
 {
-    REQUIRE(dimension >= 1 && dimension <= 3, "a mesh has dimension 1, 2 or 3, not %d", dimension);
-    REQUIRE(order >= 1 && order <= MESH_MAX_ORDER, "a mesh has geometric order 1 to %d, not %d",
-            MESH_MAX_ORDER, order);
+    REQUIRE(sizes->dimension >= 1 && sizes->dimension <= 3,
+            "a mesh has dimension 1, 2 or 3, not %d", sizes->dimension);
+    REQUIRE(sizes->axes >= sizes->dimension && sizes->axes <= 3,
+            "a mesh of dimension %d has at least as many axes and at most 3, not %d",
+            sizes->dimension, sizes->axes);
+    REQUIRE((unsigned)family < ELSTAR_SHAPE_COUNT, "%d is no elstar_shape", (int)family);
+    const cell_shape *shape = cell_shape_of(family, sizes->dimension);
+    REQUIRE(shape, "a mesh of prisms has dimension 3, not %d", sizes->dimension);
+    REQUIRE(sizes->order >= 1 && sizes->order <= max_degree(shape->family),
+            "a mesh of %s has geometric order 1 to %d, not %d", shape->name,
+            max_degree(shape->family), sizes->order);
     return ELSTAR_OK;
 }
 
-elstar_status mesh_allocate(int dimension, int order, int64_t node_count, int64_t cell_count,
-                            elstar_mesh **mesh)
+static elstar_status add_block(elstar_mesh *self, const mesh_sizes *sizes, elstar_shape family)
 {
-    TRY(mesh_check_shape(dimension, order));
+    TRY(mesh_check_sizes(sizes, family));
+    mesh_block *block = &self->blocks[family];
+    block->shape = cell_shape_of(family, sizes->dimension);
+    block->count = sizes->cell_counts[family];
+    block->affine = true;
+    block->node_count = cell_node_count(block->shape, sizes->order);
+    for (int corner = 0; corner < block->shape->corner_count; corner++)
+        block->corner_nodes[corner] = cell_corner_node(block->shape, sizes->order, corner);
+    self->family = family;
+    self->cell_count += block->count;
+    self->nodes_per_cell = MAX(self->nodes_per_cell, block->node_count);
+    return ELSTAR_OK;
+}
+
+static elstar_status check_counts(int64_t node_count, int64_t cell_count)
+{
     REQUIRE(node_count >= 1 && node_count <= MESH_INDEX_MAX && cell_count >= 1 &&
                 cell_count <= MESH_INDEX_MAX,
             "a mesh has 1 to %d nodes and cells, not %" PRId64 " nodes and %" PRId64 " cells",
             MESH_INDEX_MAX, node_count, cell_count);
+    return ELSTAR_OK;
+}
+
+elstar_status mesh_allocate(const mesh_sizes *sizes, elstar_mesh **mesh)
+{
     SCOPED_OBJECT elstar_mesh *self = NULL;
     TRY(OBJECT_CREATE(self, mesh_clear));
-    self->dimension = dimension;
-    self->order = order;
-    self->nodes_per_cell = integer_power(order + 1, dimension);
-    self->node_count = node_count;
-    self->cell_count = cell_count;
-    for (int corner = 0; corner < 1 << dimension; corner++)
-        self->corner_nodes[corner] = cell_corner_node(dimension, order + 1, corner);
-    TRY(ALLOCATE(self->coordinates, node_count * dimension));
-    TRY(ALLOCATE(self->nodes, cell_count * self->nodes_per_cell));
+    self->dimension = sizes->dimension;
+    self->axes = sizes->axes;
+    self->order = sizes->order;
+    self->node_count = sizes->node_count;
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        if (sizes->cell_counts[family] > 0)
+            TRY(add_block(self, sizes, (elstar_shape)family));
+    TRY(check_counts(self->node_count, self->cell_count));
+    TRY(ALLOCATE(self->coordinates, self->node_count * self->axes));
+    TRY(ALLOCATE(self->nodes, self->cell_count * self->nodes_per_cell));
+    if (self->blocks[self->family].count < self->cell_count)
+        TRY(ALLOCATE(self->families, self->cell_count));
     *mesh = TAKE(self);
     return ELSTAR_OK;
 }
@@ -74,13 +105,28 @@ elstar_status mesh_add_link(elstar_mesh *mesh, mesh_link link)
     return ELSTAR_OK;
 }
 
+bool mesh_is_affine(const elstar_mesh *mesh)
+{
+    bool affine = true;
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        affine &= mesh->blocks[family].count == 0 || mesh->blocks[family].affine;
+    return affine;
+}
+
+double mesh_cubes(const elstar_mesh *mesh)
+{
+    return (double)mesh->blocks[ELSTAR_TENSOR].count +
+           (double)mesh->blocks[ELSTAR_SIMPLEX].count / (mesh->dimension == 3 ? 6 : 2) +
+           (double)mesh->blocks[ELSTAR_PRISM].count / 2;
+}
+
 void mesh_cell_points(const elstar_mesh *mesh, int64_t cell, double *points)
 {
-    const int64_t dimension = mesh->dimension;
+    const int64_t axes = mesh->axes, count = mesh_block_of(mesh, cell)->node_count;
     const mesh_index *nodes = &mesh->nodes[cell * mesh->nodes_per_cell];
-    for (int n = 0; n < mesh->nodes_per_cell; n++)
-        for (int axis = 0; axis < dimension; axis++)
-            points[n * dimension + axis] = mesh->coordinates[nodes[n] * dimension + axis];
+    for (int n = 0; n < count; n++)
+        for (int axis = 0; axis < axes; axis++)
+            points[n * axes + axis] = mesh->coordinates[nodes[n] * axes + axis];
 }
 
 elstar_status mesh_connect(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs,
@@ -110,16 +156,45 @@ elstar_status mesh_finish(elstar_mesh *mesh, int64_t pair_count, const int64_t *
     return status;
 }
 
+/* A line is a simplex too. */
+static const cell_shape *given_shape(const elstar_mesh_options *options, int64_t cell)
+{
+    return cell_shape_of(options->shapes ? options->shapes[cell] : options->shape,
+                         options->dimension);
+}
+
+static elstar_status find_sizes(const elstar_mesh_options *options, mesh_sizes *sizes)
+{
+    *sizes = (mesh_sizes){.dimension = options->dimension,
+                          .axes = options->axes ? options->axes : options->dimension,
+                          .order = options->order ? options->order : 1,
+                          .node_count = options->node_count};
+    TRY(mesh_check_sizes(sizes, options->shape));
+    TRY(check_counts(options->node_count, options->cell_count));
+    if (!options->shapes)
+        sizes->cell_counts[given_shape(options, 0)->family] = options->cell_count;
+    for (int64_t cell = 0; options->shapes && cell < options->cell_count; cell++) {
+        if (mesh_check_sizes(sizes, options->shapes[cell]) != ELSTAR_OK)
+            return FAIL(ELSTAR_ERROR_ARGUMENT, "shapes[%" PRId64 "]: %s", cell,
+                        elstar_error_message());
+        sizes->cell_counts[given_shape(options, cell)->family]++;
+    }
+    return ELSTAR_OK;
+}
+
 static elstar_status copy_cells(elstar_mesh *mesh, const elstar_mesh_options *options)
 {
-    for (int64_t i = 0; i < mesh->node_count * mesh->dimension; i++)
+    for (int64_t i = 0; i < mesh->node_count * mesh->axes; i++)
         mesh->coordinates[i] = options->coordinates[i];
-    for (int64_t i = 0; i < mesh->cell_count * mesh->nodes_per_cell; i++) {
-        const int64_t node = options->cells[i];
-        REQUIRE(node >= 0 && node < mesh->node_count,
-                "cell %" PRId64 " has node %" PRId64 ", but the nodes are 0 to %" PRId64,
-                i / mesh->nodes_per_cell, node, mesh->node_count - 1);
-        mesh->nodes[i] = (mesh_index)node;
+    const int64_t *next = options->cells;
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        mesh_index *nodes = mesh_begin_cell(mesh, cell, given_shape(options, cell));
+        for (int n = 0, count = mesh_block_of(mesh, cell)->node_count; n < count; n++, next++) {
+            REQUIRE(*next >= 0 && *next < mesh->node_count,
+                    "cell %" PRId64 " has node %" PRId64 ", but the nodes are 0 to %" PRId64, cell,
+                    *next, mesh->node_count - 1);
+            nodes[n] = (mesh_index)*next;
+        }
     }
     return ELSTAR_OK;
 }
@@ -137,9 +212,9 @@ static elstar_status copy_group(elstar_mesh *mesh, const elstar_mesh_group *give
         REQUIRE(cell >= 0 && cell < mesh->cell_count,
                 "group %d has cell %" PRId64 ", but the cells are 0 to %" PRId64, given->number,
                 cell, mesh->cell_count - 1);
-        REQUIRE(side >= 0 && side < 2 * mesh->dimension,
-                "group %d has side %d of cell %" PRId64 ", but a cell's sides are 0 to %d",
-                given->number, side, cell, 2 * mesh->dimension - 1);
+        REQUIRE(side >= 0 && side < mesh_shape(mesh, cell)->side_count,
+                "group %d has side %d of cell %" PRId64 ", but that cell's sides are 0 to %d",
+                given->number, side, cell, mesh_shape(mesh, cell)->side_count - 1);
         TRY(mesh_group_add(group, given->sides ? side_code(cell, side) : cell));
     }
     return ELSTAR_OK;
@@ -168,9 +243,10 @@ elstar_status elstar_mesh_create(const elstar_mesh_options *options, elstar_mesh
     REQUIRE(given.group_count == 0 || (given.group_count > 0 && given.groups),
             "`group_count` is %d, which needs to be that of `groups`", given.group_count);
 
+    mesh_sizes sizes;
+    TRY(find_sizes(&given, &sizes));
     SCOPED_OBJECT elstar_mesh *self = NULL;
-    TRY(mesh_allocate(given.dimension, given.order ? given.order : 1, given.node_count,
-                      given.cell_count, &self));
+    TRY(mesh_allocate(&sizes, &self));
     TRY(copy_cells(self, &given));
     for (int g = 0; g < given.group_count; g++) {
         elstar_mesh_group group;
@@ -192,12 +268,15 @@ void elstar_mesh_destroy(elstar_mesh *mesh)
 elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *info)
 {
     REQUIRE_GIVEN(mesh);
-    const elstar_mesh_info ours = {.dimension = mesh->dimension,
-                                   .order = mesh->order,
-                                   .cell_count = mesh->cell_count,
-                                   .boundary_side_count = mesh->topology->boundary_count,
-                                   .part_count = mesh->topology->part_count,
-                                   .affine = mesh->affine,
-                                   .periodic = mesh->link_count > 0};
+    elstar_mesh_info ours = {.dimension = mesh->dimension,
+                             .axes = mesh->axes,
+                             .order = mesh->order,
+                             .cell_count = mesh->cell_count,
+                             .boundary_side_count = mesh->topology->boundary_count,
+                             .part_count = mesh->topology->part_count,
+                             .affine = mesh_is_affine(mesh),
+                             .periodic = mesh->link_count > 0};
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        ours.shape_counts[family] = mesh->blocks[family].count;
     return INFO_WRITE(ours, info);
 }

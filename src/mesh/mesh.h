@@ -8,7 +8,12 @@
 /* Nodes, cells and entities are stored in 32 bits, which halves a mesh's memory. */
 typedef int32_t mesh_index;
 #define MESH_INDEX_MAX INT32_MAX
-#define MESH_MAX_ORDER (ELSTAR_MAX_NODES - 1)
+
+/* Of a space or of the geometry. Dense bases grow with its sixth power. */
+static inline int max_degree(elstar_shape family)
+{
+    return family == ELSTAR_TENSOR ? ELSTAR_MAX_NODES - 1 : 10;
+}
 
 /* One number for a side of a cell. */
 static inline int64_t side_code(int64_t cell, int side)
@@ -40,16 +45,27 @@ typedef struct mesh_link {
     int orientation; /* from the frame of the first to that of the second */
 } mesh_link;
 
+/* The cells of one shape. All is 0 if there are none. */
+typedef struct mesh_block {
+    const cell_shape *shape;
+    int64_t count;
+    bool affine;
+    int node_count;                /* of a cell */
+    int corner_nodes[MAX_CORNERS]; /* among those */
+} mesh_block;
+
 struct elstar_mesh {
     object counted;
-    int dimension, order, nodes_per_cell;
-    bool affine;
+    int dimension, axes, order;
+    int nodes_per_cell; /* the most that any has */
     int64_t node_count, cell_count;
-    double *coordinates; /* [node][dimension] */
+    double *coordinates; /* [node][axis] */
     /* [cell][nodes_per_cell]. Neighbours share their corners, though maybe no other nodes.
      * Periodic images are different nodes. */
     mesh_index *nodes;
-    int corner_nodes[MAX_CORNERS]; /* among the nodes of a cell */
+    mesh_block blocks[ELSTAR_SHAPE_COUNT];
+    uint8_t *families;   /* [cell] in a mixed mesh; else NULL */
+    elstar_shape family; /* of all cells, or the last that a mixed mesh has */
     int64_t group_count, group_capacity;
     mesh_group *groups;
     int64_t link_count, link_capacity;
@@ -57,19 +73,72 @@ struct elstar_mesh {
     struct topology *topology; /* with linked sides glued together */
 };
 
-static inline mesh_index mesh_corner(const elstar_mesh *mesh, int64_t cell, int corner)
+static inline elstar_shape mesh_family(const elstar_mesh *mesh, int64_t cell)
 {
-    return mesh->nodes[cell * mesh->nodes_per_cell + mesh->corner_nodes[corner]];
+    return mesh->families ? (elstar_shape)mesh->families[cell] : mesh->family;
 }
 
-/* Fills points[node][dimension]. */
+static inline const mesh_block *mesh_block_of(const elstar_mesh *mesh, int64_t cell)
+{
+    return &mesh->blocks[mesh_family(mesh, cell)];
+}
+
+static inline const cell_shape *mesh_shape(const elstar_mesh *mesh, int64_t cell)
+{
+    return mesh_block_of(mesh, cell)->shape;
+}
+
+static inline const cell_side *mesh_side(const elstar_mesh *mesh, int64_t side)
+{
+    return &mesh_shape(mesh, side_cell(side))->sides[side_number(side)];
+}
+
+static inline mesh_index mesh_corner(const elstar_mesh *mesh, int64_t cell, int corner)
+{
+    return mesh
+        ->nodes[cell * mesh->nodes_per_cell + mesh_block_of(mesh, cell)->corner_nodes[corner]];
+}
+
+static inline mesh_index mesh_side_corner(const elstar_mesh *mesh, int64_t side, int corner)
+{
+    return mesh_corner(mesh, side_cell(side), mesh_side(mesh, side)->corners[corner]);
+}
+
+/* The same, in a frame that gives the outward normal. */
+static inline mesh_index mesh_outward_corner(const elstar_mesh *mesh, int64_t side, int corner)
+{
+    const cell_side *own = mesh_side(mesh, side);
+    return mesh_side_corner(
+        mesh, side,
+        own->faces_inward ? orientation_apply(own->shape->orientations[1], 2, corner) : corner);
+}
+
+bool mesh_is_affine(const elstar_mesh *mesh);
+
+/* How many squares or cubes could be cut into its cells. */
+double mesh_cubes(const elstar_mesh *mesh);
+
+/* Fills points[node][axis]. */
 void mesh_cell_points(const elstar_mesh *mesh, int64_t cell, double *points);
 
-/* ---- Building: allocate, fill coordinates and nodes, add groups and links, and finish -------- */
+/* ---- Building: allocate, fill coordinates and cells, add groups and links, and finish -------- */
 
-elstar_status mesh_check_shape(int dimension, int order);
-elstar_status mesh_allocate(int dimension, int order, int64_t node_count, int64_t cell_count,
-                            elstar_mesh **mesh);
+typedef struct mesh_sizes {
+    int dimension, axes, order;
+    int64_t node_count, cell_counts[ELSTAR_SHAPE_COUNT];
+} mesh_sizes;
+
+/* Checks all but the counts, for cells of one family. */
+elstar_status mesh_check_sizes(const mesh_sizes *sizes, elstar_shape family);
+elstar_status mesh_allocate(const mesh_sizes *sizes, elstar_mesh **mesh);
+
+/* Gives a cell its shape, and returns its nodes to be filled. */
+static inline mesh_index *mesh_begin_cell(elstar_mesh *mesh, int64_t cell, const cell_shape *shape)
+{
+    if (mesh->families)
+        mesh->families[cell] = (uint8_t)shape->family;
+    return &mesh->nodes[cell * mesh->nodes_per_cell];
+}
 
 /* `*group` is valid until the next group is added. */
 elstar_status mesh_add_group(elstar_mesh *mesh, const char *name, int number, bool of_sides,
@@ -86,7 +155,7 @@ typedef struct mesh_culprit {
 #define NO_CULPRIT ((mesh_culprit){-1, -1})
 
 /* Turns inside-out cells round, with the sides that groups and links have of them; refuses folded
- * ones; and sets `affine`. */
+ * ones; and finds which blocks are affine. */
 elstar_status mesh_orient(elstar_mesh *mesh, mesh_culprit *culprit);
 
 /* Builds the topology of an oriented mesh, with further links from periodic pairs[pair][2]. */

@@ -1,5 +1,7 @@
-/* Numbers a grid of nodes in every cell, so that neighbours agree on those that they share. */
+/* Numbers a lattice of nodes in every cell, so that neighbours agree on those that they share. */
 #include "mesh/numbering.h"
+
+#include "mesh/interpolation.h"
 
 static void numbering_clear(void *self)
 {
@@ -7,22 +9,28 @@ static void numbering_clear(void *self)
     object_release(cleared->topology);
     free(cleared->run_starts);
     free(cleared->in_run);
-    free(cleared->places);
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        free(cleared->places[family]);
 }
 
-static void tabulate_places(numbering *self)
+static elstar_status tabulate_places(numbering *self, const cell_shape *shape)
 {
-    const int dimension = self->topology->dimension;
+    const int node_count = self->node_counts[shape->family] = cell_node_count(shape, self->degree);
+    self->nodes_per_cell = MAX(self->nodes_per_cell, node_count);
+    TRY(ALLOCATE(self->places[shape->family], node_count));
     int counts[MAX_SLOTS] = {0};
-    for (int node = 0; node < self->nodes_per_cell; node++) {
-        const int slot = cell_node_slot(dimension, self->degree + 1, node);
-        const int offset = counts[slot]++;
-        const bool turns = slot_dimension(slot) > 0 && slot_dimension(slot) < dimension;
-        self->places[node].slot = slot;
-        for (int orientation = 0; orientation < ORIENTATION_COUNT; orientation++)
-            self->places[node].offsets[orientation] =
-                turns ? orientation_apply(orientation, self->degree - 1, offset) : offset;
+    for (int node = 0; node < node_count; node++) {
+        node_place *place = &self->places[shape->family][node];
+        place->slot = (int16_t)cell_node_slot(shape, self->degree, node);
+        const cell_shape *entity = shape->slots[place->slot].shape;
+        const int width = simplex_inner_degree(entity->factors[0], self->degree) + 1;
+        const int offset = counts[place->slot]++;
+        place->offsets[0] = (int16_t)offset;
+        for (int i = 1; i < entity->orientation_count; i++)
+            place->offsets[entity->orientations[i]] =
+                (int16_t)orientation_apply(entity->orientations[i], width, offset);
     }
+    return ELSTAR_OK;
 }
 
 elstar_status numbering_create(topology *entities, int degree, numbering **result)
@@ -31,12 +39,13 @@ elstar_status numbering_create(topology *entities, int degree, numbering **resul
     TRY(OBJECT_CREATE(self, numbering_clear));
     self->topology = object_retain(entities);
     self->degree = degree;
-    self->nodes_per_cell = integer_power(degree + 1, entities->dimension);
-    TRY(ALLOCATE(self->places, self->nodes_per_cell));
-    tabulate_places(self);
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        if (entities->mesh->blocks[family].count > 0)
+            TRY(tabulate_places(self, entities->mesh->blocks[family].shape));
 
-    const int inner = degree - 1;
-    const int inside[4] = {1, inner, inner * inner, inner * inner * inner};
+    int inside[CELL_KINDS];
+    for (int kind = 0; kind < CELL_KINDS; kind++)
+        inside[kind] = cell_inner_count(cell_shape_of_kind((cell_kind)kind), degree);
     TRY(ALLOCATE(self->run_starts, divide_up(entities->entity_count, ENTITIES_PER_RUN)));
     TRY(ALLOCATE(self->in_run, entities->entity_count));
     int64_t count = 0;
@@ -44,7 +53,7 @@ elstar_status numbering_create(topology *entities, int degree, numbering **resul
         if (entity % ENTITIES_PER_RUN == 0)
             self->run_starts[entity / ENTITIES_PER_RUN] = count;
         self->in_run[entity] = (uint32_t)(count - self->run_starts[entity / ENTITIES_PER_RUN]);
-        count += inside[entities->dimensions[entity]];
+        count += inside[entities->kinds[entity]];
     }
     self->node_count = count;
     *result = TAKE(self);
@@ -61,31 +70,65 @@ elstar_status numbering_create_without_periodicity(const elstar_mesh *mesh, int 
 
 void numbering_list(const numbering *self, int64_t *restrict nodes)
 {
-    for (int64_t cell = 0; cell < self->topology->cell_count; cell++)
-        for (int node = 0; node < self->nodes_per_cell; node++)
-            *nodes++ = numbering_node(self, cell, node);
+    for (int64_t cell = 0; cell < self->topology->cell_count;
+         cell++, nodes += self->nodes_per_cell) {
+        const elstar_shape family = mesh_family(self->topology->mesh, cell);
+        for (int node = 0; node < self->node_counts[family]; node++)
+            nodes[node] = numbering_node_at(self, cell, &self->places[family][node]);
+        for (int node = self->node_counts[family]; node < self->nodes_per_cell; node++)
+            nodes[node] = nodes[0];
+    }
+}
+
+void side_lattices_clear(side_lattices *self)
+{
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        for (int side = 0; side < MAX_SIDES; side++)
+            free(self->nodes[family][side]);
+}
+
+elstar_status side_lattices_fill(side_lattices *self, const elstar_mesh *mesh, int degree)
+{
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++) {
+        const cell_shape *shape = mesh->blocks[family].shape;
+        for (int side = 0; shape && side < shape->side_count; side++) {
+            TRY(ALLOCATE(self->nodes[family][side],
+                         cell_node_count(shape->sides[side].shape, degree)));
+            cell_side_nodes(shape, degree, side, true, self->nodes[family][side]);
+        }
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status place_block(const numbering *self, const elstar_mesh *mesh,
+                                 const cell_shape *shape, elstar_rule rule, double *coordinates)
+{
+    const int axes = mesh->axes, count = self->node_counts[shape->family];
+    const int length = MAX(count, mesh->nodes_per_cell) * axes;
+    const node_place *places = self->places[shape->family];
+    SCOPED_OBJECT interpolation *map = NULL;
+    SCOPED double *work = NULL;
+    TRY(interpolation_between_nodes(shape, ELSTAR_UNIFORM, mesh->order, rule, self->degree, &map));
+    TRY(ALLOCATE(work, 2 * length));
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        if (mesh_shape(mesh, cell) != shape)
+            continue;
+        mesh_cell_points(mesh, cell, work);
+        const double *points = interpolation_apply(map, axes, work, work + length);
+        for (int n = 0; n < count; n++) {
+            double *point = &coordinates[numbering_node_at(self, cell, &places[n]) * axes];
+            for (int axis = 0; axis < axes; axis++)
+                point[axis] = points[n * axes + axis];
+        }
+    }
+    return ELSTAR_OK;
 }
 
 elstar_status numbering_coordinates(const numbering *self, const elstar_mesh *mesh,
                                     elstar_rule rule, double *coordinates)
 {
-    const int64_t dimension = mesh->dimension;
-    const int64_t length = MAX(self->nodes_per_cell, mesh->nodes_per_cell) * dimension;
-    interpolation matrix;
-    TRY(interpolation_between_rules(ELSTAR_UNIFORM, mesh->order + 1, rule, self->degree + 1,
-                                    &matrix));
-    const interpolation *const matrices[3] = {&matrix, &matrix, &matrix};
-    SCOPED double *work = NULL;
-    TRY(ALLOCATE(work, 2 * length));
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
-        mesh_cell_points(mesh, cell, work);
-        const double *points =
-            cell_interpolate(mesh->dimension, mesh->dimension, matrices, work, work + length);
-        for (int n = 0; n < self->nodes_per_cell; n++) {
-            double *point = &coordinates[numbering_node(self, cell, n) * dimension];
-            for (int axis = 0; axis < dimension; axis++)
-                point[axis] = points[n * dimension + axis];
-        }
-    }
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        if (mesh->blocks[family].count > 0)
+            TRY(place_block(self, mesh, mesh->blocks[family].shape, rule, coordinates));
     return ELSTAR_OK;
 }

@@ -1,4 +1,4 @@
-/* Numbers a grid of nodes in every cell, so that neighbours agree on those that they share. */
+/* Numbers a lattice of nodes in every cell, so that neighbours agree on those that they share. */
 #ifndef ELSTAR_MESH_NUMBERING_H
 #define ELSTAR_MESH_NUMBERING_H
 
@@ -6,19 +6,23 @@
 
 enum { ENTITIES_PER_RUN = 1024 };
 
+typedef struct node_place {
+    int16_t slot;
+    int16_t offsets[ORIENTATION_COUNT]; /* from the entity's first node */
+} node_place;
+
 /* The nodes inside an entity are consecutive, in its own frame. */
 typedef struct numbering {
     object counted;
     topology *topology;
-    int degree, nodes_per_cell;
+    int degree;
+    int nodes_per_cell;                  /* the most that any has */
+    int node_counts[ELSTAR_SHAPE_COUNT]; /* of a cell */
     int64_t node_count;
     /* An entity's first node is that of its run plus its own offset. */
-    int64_t *run_starts; /* [entity / ENTITIES_PER_RUN] */
-    uint32_t *in_run;    /* [entity] */
-    struct {
-        int slot;
-        int offsets[ORIENTATION_COUNT]; /* from the entity's first node */
-    } * places;                         /* [node of a cell] */
+    int64_t *run_starts;                    /* [entity / ENTITIES_PER_RUN] */
+    uint32_t *in_run;                       /* [entity] */
+    node_place *places[ELSTAR_SHAPE_COUNT]; /* [node of a cell] */
 } numbering;
 
 elstar_status numbering_create(topology *entities, int degree, numbering **result);
@@ -27,19 +31,36 @@ elstar_status numbering_create(topology *entities, int degree, numbering **resul
 elstar_status numbering_create_without_periodicity(const elstar_mesh *mesh, int degree,
                                                    numbering **result);
 
-static inline int64_t numbering_node(const numbering *self, int64_t cell, int node)
+static inline int64_t numbering_node_at(const numbering *self, int64_t cell, const node_place *own)
 {
     const topology *shared = self->topology;
-    const int64_t place = cell * shared->slot_count + self->places[node].slot;
+    const int64_t place = cell * shared->slot_count + own->slot;
     const uint32_t entity = (uint32_t)shared->entities[place];
     return self->run_starts[entity / ENTITIES_PER_RUN] + self->in_run[entity] +
-           self->places[node].offsets[shared->orientations[place]];
+           own->offsets[shared->orientations[place]];
 }
 
-/* Fills nodes[cell][nodes_per_cell]. */
+static inline int64_t numbering_node(const numbering *self, int64_t cell, int node)
+{
+    return numbering_node_at(self, cell,
+                             &self->places[mesh_family(self->topology->mesh, cell)][node]);
+}
+
+/* Fills nodes[cell][nodes_per_cell]. A cell that has fewer repeats its first. */
 void numbering_list(const numbering *self, int64_t *nodes);
 
-/* Fills coordinates[node][dimension], for nodes at the points of `rule`. */
+/* The nodes of each side of each shape of a mesh, in the lattice of one degree. */
+typedef struct side_lattices {
+    int *nodes[ELSTAR_SHAPE_COUNT][MAX_SIDES];
+} side_lattices;
+
+void side_lattices_clear(side_lattices *self);
+#define SCOPED_SIDE_LATTICES __attribute__((cleanup(side_lattices_clear)))
+
+/* Each is in a frame that gives the outward normal. */
+elstar_status side_lattices_fill(side_lattices *self, const elstar_mesh *mesh, int degree);
+
+/* Fills coordinates[node][axis], for nodes at the points of `rule`. */
 elstar_status numbering_coordinates(const numbering *self, const elstar_mesh *mesh,
                                     elstar_rule rule, double *coordinates);
 

@@ -6,7 +6,6 @@
 
 typedef struct matcher {
     const elstar_mesh *mesh;
-    int corner_count; /* of a side */
     table images;     /* from a node to each node that it is paired with */
     table candidates; /* from a node to the boundary sides whose first corner it is */
     bool *linked;     /* [entity] */
@@ -17,11 +16,6 @@ static void matcher_clear(matcher *self)
     table_clear(&self->images);
     table_clear(&self->candidates);
     free(self->linked);
-}
-
-static int64_t side_corner(const elstar_mesh *mesh, int64_t side, int corner)
-{
-    return mesh_corner(mesh, side_cell(side), cell_side_node(2, side_number(side), corner));
 }
 
 static bool *linked_flag(const matcher *self, int64_t side)
@@ -43,15 +37,15 @@ static double distortion(const matcher *self, const mesh_link *link)
 {
     const elstar_mesh *mesh = self->mesh;
     double sum = 0, first_shift[3] = {0};
-    for (int corner = 0; corner < self->corner_count; corner++) {
-        const int64_t node = side_corner(mesh, link->sides[0], corner);
+    for (int corner = 0; corner < mesh_side(mesh, link->sides[0])->shape->corner_count; corner++) {
+        const int64_t node = mesh_side_corner(mesh, link->sides[0], corner);
         const int64_t image =
-            side_corner(mesh, link->sides[1], orientation_apply(link->orientation, 2, corner));
+            mesh_side_corner(mesh, link->sides[1], orientation_apply(link->orientation, 2, corner));
         if (!are_paired(&self->images, node, image))
             return INFINITY;
-        for (int axis = 0; axis < mesh->dimension; axis++) {
-            const double shift = mesh->coordinates[image * mesh->dimension + axis] -
-                                 mesh->coordinates[node * mesh->dimension + axis];
+        for (int axis = 0; axis < mesh->axes; axis++) {
+            const double shift = mesh->coordinates[image * mesh->axes + axis] -
+                                 mesh->coordinates[node * mesh->axes + axis];
             first_shift[axis] = corner == 0 ? shift : first_shift[axis];
             sum += fabs(shift - first_shift[axis]);
         }
@@ -62,17 +56,19 @@ static double distortion(const matcher *self, const mesh_link *link)
 /* In a mesh one cell wide the pairs can fit several sides. The nearest to a translation wins. */
 static bool find_partner(const matcher *self, int64_t side, mesh_link *best)
 {
-    const int orientation_count = self->corner_count == 4 ? ORIENTATION_COUNT : self->corner_count;
+    const cell_shape *shape = mesh_side(self->mesh, side)->shape;
     double least = INFINITY;
-    for (int corner = 0; corner < self->corner_count; corner++)
+    for (int corner = 0; corner < shape->corner_count; corner++)
         for (const table_entry *image =
-                 table_find(&self->images, side_corner(self->mesh, side, corner));
+                 table_find(&self->images, mesh_side_corner(self->mesh, side, corner));
              image; image = table_next(&self->images, image))
             for (const table_entry *other = table_find(&self->candidates, image->value); other;
                  other = table_next(&self->candidates, other)) {
-                if (other->value == side || *linked_flag(self, other->value))
+                if (other->value == side || *linked_flag(self, other->value) ||
+                    mesh_side(self->mesh, other->value)->shape != shape)
                     continue;
-                for (int orientation = 0; orientation < orientation_count; orientation++) {
+                for (int i = 0; i < shape->orientation_count; i++) {
+                    const int orientation = shape->orientations[i];
                     if (orientation_apply(orientation, 2, corner) != 0)
                         continue;
                     const mesh_link link = {{side, other->value}, orientation};
@@ -87,14 +83,13 @@ static bool find_partner(const matcher *self, int64_t side, mesh_link *best)
 elstar_status periodic_find_links(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs)
 {
     const topology *unglued = mesh->topology;
-    __attribute__((cleanup(matcher_clear)))
-    matcher self = {.mesh = mesh, .corner_count = 1 << (mesh->dimension - 1)};
+    __attribute__((cleanup(matcher_clear))) matcher self = {.mesh = mesh};
     TRY(ALLOCATE(self.linked, unglued->entity_count));
     for (int64_t i = 0; i < 2 * pair_count; i++)
         if (!are_paired(&self.images, pairs[i], pairs[i ^ 1]))
             TRY(table_add(&self.images, pairs[i], pairs[i ^ 1]));
     for (int64_t b = 0; b < unglued->boundary_count; b++)
-        TRY(table_add(&self.candidates, side_corner(mesh, unglued->boundary[b], 0),
+        TRY(table_add(&self.candidates, mesh_side_corner(mesh, unglued->boundary[b], 0),
                       unglued->boundary[b]));
 
     for (int64_t b = 0; b < unglued->boundary_count; b++) {
@@ -114,11 +109,11 @@ elstar_status periodic_check_pairs(const elstar_mesh *mesh, int64_t pair_count,
     const topology *glued = mesh->topology;
     SCOPED mesh_index *vertices = NULL; /* [node]: its entity plus 1, or 0 if it is no corner */
     TRY(ALLOCATE(vertices, mesh->node_count));
-    for (int corner = 0; corner < 1 << mesh->dimension; corner++) {
-        const int slot = cell_corner_node(mesh->dimension, 3, corner);
-        for (int64_t cell = 0; cell < mesh->cell_count; cell++)
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        const cell_shape *shape = mesh_shape(mesh, cell);
+        for (int corner = 0; corner < shape->corner_count; corner++)
             vertices[mesh_corner(mesh, cell, corner)] =
-                glued->entities[cell * glued->slot_count + slot] + 1;
+                glued->entities[cell * glued->slot_count + shape->corner_slots[corner]] + 1;
     }
     for (int64_t pair = 0; pair < pair_count; pair++) {
         const mesh_index first = vertices[pairs[2 * pair]], second = vertices[pairs[2 * pair + 1]];

@@ -1,85 +1,63 @@
-/* Uniform refinement. Child c of cell i is cell i * 2^dimension + c, at the parent's corner c. */
+/* Uniform refinement. Child c of cell i is cell i * 2^dimension + c. */
 #include <inttypes.h>
 #include <math.h>
 
-#include "base/lagrange.h"
+#include "mesh/interpolation.h"
 #include "mesh/numbering.h"
+#include "mesh/split.h"
 
-/* From a cell's nodes to those of its lower and its upper half. */
-static elstar_status tabulate_halves(int order, interpolation halves[2])
+typedef struct children {
+    interpolation *maps[MAX_PIECES];
+    int *nodes[MAX_PIECES]; /* in the parent's lattice of twice the order */
+} children;
+
+static void children_clear(children *self)
 {
-    double nodes[ELSTAR_MAX_NODES], points[2 * ELSTAR_MAX_NODES];
-    TRY(elstar_rule_evaluate(ELSTAR_UNIFORM, order + 1, nodes, NULL));
-    TRY(elstar_rule_evaluate(ELSTAR_UNIFORM, 2 * order + 1, points, NULL));
-    for (int half = 0; half < 2; half++) {
-        halves[half].from = halves[half].to = order + 1;
-        lagrange_evaluate(order + 1, nodes, order + 1, half ? &points[order] : points,
-                          halves[half].weights, NULL);
+    for (int child = 0; child < MAX_PIECES; child++) {
+        object_release(self->maps[child]);
+        free(self->nodes[child]);
     }
-    return ELSTAR_OK;
 }
 
-/* `nodes` numbers a grid of twice the order in each coarse cell. */
-static elstar_status split_cells(const elstar_mesh *coarse, const numbering *nodes,
-                                 elstar_mesh *fine)
+static elstar_status tabulate_children(const cell_split *halves, int order, children *self)
 {
-    const int dimension = coarse->dimension, width = coarse->order + 1, wide = 2 * width - 1;
-    const int64_t length = (int64_t)coarse->nodes_per_cell * dimension;
-    interpolation halves[2];
-    TRY(tabulate_halves(coarse->order, halves));
-    SCOPED double *work = NULL;
-    SCOPED int *offsets = NULL; /* of the first child's nodes in the grid */
-    TRY(ALLOCATE(work, 2 * length));
-    TRY(ALLOCATE(offsets, coarse->nodes_per_cell));
-    for (int n = 0; n < coarse->nodes_per_cell; n++)
-        offsets[n] = n % width + wide * (n / width % width + wide * (n / width / width));
-
-    for (int64_t cell = 0; cell < fine->cell_count; cell++) {
-        const int64_t parent = cell >> dimension;
-        const int child = (int)(cell - (parent << dimension));
-        const interpolation *const matrices[3] = {&halves[child & 1], &halves[child >> 1 & 1],
-                                                  &halves[child >> 2]};
-        mesh_cell_points(coarse, parent, work);
-        const double *points =
-            cell_interpolate(dimension, dimension, matrices, work, work + length);
-        const int origin = offsets[coarse->corner_nodes[child]];
-        for (int n = 0; n < fine->nodes_per_cell; n++) {
-            const int64_t node = numbering_node(nodes, parent, origin + offsets[n]);
-            fine->nodes[cell * fine->nodes_per_cell + n] = (mesh_index)node;
-            for (int axis = 0; axis < dimension; axis++)
-                fine->coordinates[node * dimension + axis] = points[n * dimension + axis];
+    const int count = cell_node_count(halves->shape, order);
+    for (int child = 0; child < halves->count; child++) {
+        TRY(interpolation_to_child(halves->shape, order, child, false, &self->maps[child]));
+        TRY(ALLOCATE(self->nodes[child], count));
+        for (int n = 0; n < count; n++) {
+            int at[3];
+            split_node_place(halves, child, order, n, at);
+            self->nodes[child][n] = cell_node(halves->shape, 2 * order, at);
         }
     }
     return ELSTAR_OK;
 }
 
-/* The piece of a coarse side that lies at one of its corners. */
-static int64_t side_piece(int dimension, int64_t side, int corner)
+/* Splits the cells of one shape. `nodes` numbers a lattice of twice the order in each. */
+static elstar_status split_cells(const elstar_mesh *coarse, const cell_split *halves,
+                                 const numbering *nodes, elstar_mesh *fine)
 {
-    const int child = cell_side_node(2, side_number(side), corner);
-    return side_code((side_cell(side) << dimension) + child, side_number(side));
-}
-
-static elstar_status split_group(const mesh_group *coarse, elstar_mesh *fine)
-{
-    const int dimension = fine->dimension, pieces = 1 << (dimension - coarse->of_sides);
-    mesh_group *group = NULL;
-    TRY(mesh_add_group(fine, coarse->name, coarse->number, coarse->of_sides, &group));
-    for (int64_t i = 0; i < coarse->count; i++)
-        for (int piece = 0; piece < pieces; piece++)
-            TRY(mesh_group_add(group, coarse->of_sides
-                                          ? side_piece(dimension, coarse->members[i], piece)
-                                          : coarse->members[i] * pieces + piece));
-    return ELSTAR_OK;
-}
-
-static elstar_status split_link(const mesh_link *link, elstar_mesh *fine)
-{
-    for (int corner = 0; corner < 1 << (fine->dimension - 1); corner++) {
-        const int image = orientation_apply(link->orientation, 2, corner);
-        TRY(mesh_add_link(fine, (mesh_link){{side_piece(fine->dimension, link->sides[0], corner),
-                                             side_piece(fine->dimension, link->sides[1], image)},
-                                            link->orientation}));
+    const int axes = coarse->axes, count = cell_node_count(halves->shape, coarse->order);
+    __attribute__((cleanup(children_clear))) children table = {{NULL}, {NULL}};
+    SCOPED double *work = NULL;
+    TRY(tabulate_children(halves, coarse->order, &table));
+    TRY(ALLOCATE(work, 2 * count * axes));
+    for (int64_t parent = 0; parent < coarse->cell_count; parent++) {
+        if (mesh_shape(coarse, parent) != halves->shape)
+            continue;
+        for (int child = 0; child < halves->count; child++) {
+            mesh_index *own = mesh_begin_cell(fine, parent * halves->count + child, halves->shape);
+            mesh_cell_points(coarse, parent, work);
+            const double *points =
+                interpolation_apply(table.maps[child], axes, work, work + count * axes);
+            for (int n = 0; n < count; n++) {
+                const int64_t node = numbering_node(nodes, parent, table.nodes[child][n]);
+                own[n] = (mesh_index)node;
+                for (int axis = 0; axis < axes; axis++)
+                    fine->coordinates[node * axes + axis] = points[n * axes + axis];
+            }
+        }
     }
     return ELSTAR_OK;
 }
@@ -90,15 +68,23 @@ static elstar_status split_mesh(elstar_mesh **mesh)
     SCOPED_OBJECT elstar_mesh *coarse = TAKE(*mesh);
     SCOPED_OBJECT numbering *nodes = NULL;
     TRY(numbering_create_without_periodicity(coarse, 2 * coarse->order, &nodes));
-    TRY(mesh_allocate(coarse->dimension, coarse->order, nodes->node_count,
-                      coarse->cell_count << coarse->dimension, mesh));
-    (*mesh)->affine = coarse->affine;
-    TRY(split_cells(coarse, nodes, *mesh));
-    for (int64_t g = 0; g < coarse->group_count; g++)
-        TRY(split_group(&coarse->groups[g], *mesh));
-    for (int64_t l = 0; l < coarse->link_count; l++)
-        TRY(split_link(&coarse->links[l], *mesh));
-    return ELSTAR_OK;
+    mesh_sizes sizes = {.dimension = coarse->dimension,
+                        .axes = coarse->axes,
+                        .order = coarse->order,
+                        .node_count = nodes->node_count};
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        sizes.cell_counts[family] = coarse->blocks[family].count << coarse->dimension;
+    TRY(mesh_allocate(&sizes, mesh));
+
+    cell_split halves[ELSTAR_SHAPE_COUNT] = {{0}};
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++) {
+        if (coarse->blocks[family].count == 0)
+            continue;
+        (*mesh)->blocks[family].affine = coarse->blocks[family].affine;
+        halves[family] = cell_halves(coarse->blocks[family].shape);
+        TRY(split_cells(coarse, &halves[family], nodes, *mesh));
+    }
+    return split_groups_and_links(coarse, halves, *mesh);
 }
 
 elstar_status elstar_mesh_refine(elstar_mesh *mesh, int times, elstar_mesh **refined)
@@ -107,8 +93,9 @@ elstar_status elstar_mesh_refine(elstar_mesh *mesh, int times, elstar_mesh **ref
     *refined = NULL;
     REQUIRE_GIVEN(mesh);
     REQUIRE(times >= 0, "a mesh cannot be refined %d times", times);
-    /* A cell brings at least order^dimension nodes and 2^dimension entities. */
-    REQUIRE((double)mesh->cell_count * pow(exp2(times) * MAX(mesh->order, 2), mesh->dimension) <=
+    /* A square or a cube brings at least order^dimension nodes and 2^dimension entities, whether it
+     * is one cell or several. */
+    REQUIRE(mesh_cubes(mesh) * pow(exp2(times) * MAX(mesh->order, 2), mesh->dimension) <=
                 MESH_INDEX_MAX,
             "%" PRId64 " cells refined %d times are more than a mesh can hold; refine less",
             mesh->cell_count, times);

@@ -2,6 +2,7 @@
  *
  * Restrictions and bases are made once and kept, because kernels share the work of fields that have
  * the very same ones. */
+#include "mesh/cell_basis.h"
 #include "mesh/space.h"
 
 /* A space's restrictions to some of the cells or to sides: without its constraints, and with. */
@@ -13,11 +14,12 @@ typedef struct restricted_space {
 struct elstar_region {
     object counted;
     elstar_space *space;
+    /* With several shapes it has one of these for each, and nothing below. */
+    int block_count;
+    elstar_region *blocks[ELSTAR_SHAPE_COUNT];
     element_set *elements;
-    int dimension; /* of the elements */
-    int points;    /* per direction */
-    elstar_rule quadrature;
-    elstar_basis *bases[2][ELSTAR_MAX_NODES + 1]; /* [equally spaced][nodes] */
+    cell_points points;
+    elstar_basis *bases[2][ELSTAR_MAX_NODES]; /* [equally spaced][degree] */
     int64_t space_count, space_capacity;
     restricted_space *spaces;
 };
@@ -31,12 +33,66 @@ static void region_clear(void *self)
         object_release(region->spaces[s].space);
     }
     free(region->spaces);
-    for (int nodes = 0; nodes <= ELSTAR_MAX_NODES; nodes++) {
-        elstar_basis_destroy(region->bases[0][nodes]);
-        elstar_basis_destroy(region->bases[1][nodes]);
+    for (int degree = 0; degree < ELSTAR_MAX_NODES; degree++) {
+        elstar_basis_destroy(region->bases[0][degree]);
+        elstar_basis_destroy(region->bases[1][degree]);
     }
+    for (int b = 0; b < region->block_count; b++)
+        object_release(region->blocks[b]);
+    cell_points_clear(&region->points);
     object_release(region->elements);
     object_release(region->space);
+}
+
+static bool has_constant_jacobians(const elstar_mesh *mesh, const element_set *elements)
+{
+    if (!elements->of_sides)
+        return mesh->blocks[elements->shape->family].affine;
+    return elements->shape->dimension == 0 || mesh_is_affine(mesh);
+}
+
+static int choose_exactness(const elstar_space *space, const element_set *elements,
+                            const elstar_region_options *given)
+{
+    if (given->exactness || given->points)
+        return given->exactness ? given->exactness : MIN(2 * given->points - 1, MAX_EXACTNESS);
+    const elstar_mesh *mesh = space->domain->mesh;
+    const cell_shape *shape = elements->shape;
+    /* A derivative lowers the degree only in its own factor, which may be the line of a prism. */
+    const int of_determinant =
+        has_constant_jacobians(mesh, elements)
+            ? 0
+            : shape->dimension * mesh->order - shape->factors[shape->factor_count - 1];
+    const int degree = space->numbering->degree;
+    return MIN(degree + MAX(degree, of_determinant), MAX_EXACTNESS);
+}
+
+static elstar_status create_block(elstar_space *space, element_set *elements,
+                                  const elstar_region_options *given, elstar_region **block)
+{
+    const cell_shape *shape = elements->shape;
+    const bool tensor = shape->family == ELSTAR_TENSOR;
+    const elstar_rule rule = given->quadrature ? given->quadrature : ELSTAR_GAUSS;
+    const int points = given->points ? given->points : space->numbering->degree + 2;
+    REQUIRE(tensor || rule == ELSTAR_GAUSS || points <= max_degree(shape->family) + 1,
+            "%s have at most %d Gauss-Lobatto points along an edge, not %d", shape->name,
+            max_degree(shape->family) + 1, points);
+    SCOPED_OBJECT elstar_region *self = NULL;
+    TRY(OBJECT_CREATE(self, region_clear));
+    self->space = object_retain(space);
+    self->elements = object_retain(elements);
+    TRY(tensor || rule == ELSTAR_GAUSS_LOBATTO
+            ? cell_points_of_rule(shape, rule, points, &self->points)
+            : cell_points_of_exactness(shape, choose_exactness(space, elements, given),
+                                       &self->points));
+    *block = TAKE(self);
+    return ELSTAR_OK;
+}
+
+static void release_sets(element_set *(*sets)[ELSTAR_SHAPE_COUNT])
+{
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        object_release((*sets)[family]);
 }
 
 elstar_status elstar_region_create(elstar_space *space, const elstar_region_options *options,
@@ -54,15 +110,17 @@ elstar_status elstar_region_create(elstar_space *space, const elstar_region_opti
             "a region's quadrature is ELSTAR_GAUSS or ELSTAR_GAUSS_LOBATTO, not rule %d",
             (int)given.quadrature);
     REQUIRE(given.excluded_count >= 0, "a region cannot exclude %d groups", given.excluded_count);
+    REQUIRE(given.exactness >= 0 && given.exactness <= MAX_EXACTNESS,
+            "a region's exactness is 1 to %d, not %d", MAX_EXACTNESS, given.exactness);
 
+    __attribute__((cleanup(release_sets))) element_set *sets[ELSTAR_SHAPE_COUNT] = {NULL};
+    TRY(domain_select(space->domain, &given, sets));
     SCOPED_OBJECT elstar_region *self = NULL;
     TRY(OBJECT_CREATE(self, region_clear));
-    self->space = object_retain(space);
-    self->dimension = space->domain->mesh->dimension - given.boundary;
-    self->points = given.points ? given.points : space->numbering->degree + 2;
-    self->quadrature = given.quadrature;
-    TRY(domain_select(space->domain, &given, &self->elements));
-    *region = TAKE(self);
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        if (sets[family])
+            TRY(create_block(space, sets[family], &given, &self->blocks[self->block_count++]));
+    *region = object_retain(self->block_count > 1 ? self : self->blocks[0]);
     return ELSTAR_OK;
 }
 
@@ -74,35 +132,31 @@ void elstar_region_destroy(elstar_region *region)
 elstar_status elstar_region_describe(const elstar_region *region, elstar_region_info *info)
 {
     REQUIRE_GIVEN(region);
-    const elstar_region_info ours = {.element_count = region->elements->count,
-                                     .points_per_element =
-                                         integer_power(region->points, region->dimension),
-                                     .elements = region->elements->partition};
+    elstar_region_info ours = {.block_count = region->block_count};
+    for (int b = 0; b < region->block_count; b++) {
+        ours.blocks[b] = region->blocks[b];
+        ours.element_count += region->blocks[b]->elements->count;
+    }
+    if (region->elements)
+        ours = (elstar_region_info){.element_count = region->elements->count,
+                                    .block_count = 1,
+                                    .blocks = {(elstar_region *)region},
+                                    .shape = region->elements->shape->family,
+                                    .points_per_element = region->points.count,
+                                    .elements = region->elements->partition};
     return INFO_WRITE(ours, info);
 }
 
-static elstar_status find_basis(elstar_region *region, elstar_rule node_rule, int nodes,
+static elstar_status find_basis(elstar_region *region, elstar_rule node_rule, int degree,
                                 elstar_basis **basis)
 {
-    static const double one = 1, zero = 0;
-    /* Up to three nodes, the two rules are the same. */
-    const bool uniform = node_rule == ELSTAR_UNIFORM && nodes > 3;
-    elstar_basis_options options = {.dimension = region->dimension,
-                                    .nodes = nodes,
-                                    .points = region->points,
-                                    .node_rule = uniform ? ELSTAR_UNIFORM : ELSTAR_GAUSS_LOBATTO,
-                                    .quadrature = region->quadrature};
-    if (region->dimension == 0)
-        options = (elstar_basis_options){.dimension = 1,
-                                         .nodes = 1,
-                                         .points = 1,
-                                         .values = &one,
-                                         .derivatives = &zero,
-                                         .weights = &one};
-    options.size = sizeof options;
-    elstar_basis **kept = &region->bases[options.node_rule == ELSTAR_UNIFORM][options.nodes];
+    degree = region->elements->shape->dimension > 0 ? degree : 0;
+    /* Up to three nodes on an edge, the two rules are the same. */
+    const bool uniform = node_rule == ELSTAR_UNIFORM && degree > 2;
+    elstar_basis **kept = &region->bases[uniform][degree];
     if (!*kept)
-        TRY(elstar_basis_create(region->space->domain->runtime, &options, kept));
+        TRY(cell_basis_create(region->space->domain->runtime, &region->points,
+                              uniform ? ELSTAR_UNIFORM : ELSTAR_GAUSS_LOBATTO, degree, kept));
     *basis = *kept;
     return ELSTAR_OK;
 }
@@ -111,8 +165,9 @@ static elstar_status find_basis(elstar_region *region, elstar_rule node_rule, in
 static elstar_status find_restrictions(elstar_region *region, elstar_space *space,
                                        elstar_restriction ***restrictions)
 {
-    if (region->elements == space->domain->cells) {
-        *restrictions = space->restrictions;
+    const elstar_shape family = region->elements->shape->family;
+    if (region->elements == space->domain->cells[family]) {
+        *restrictions = space->restrictions[family];
         return ELSTAR_OK;
     }
     int64_t s = 0;
@@ -132,7 +187,7 @@ static elstar_status space_field(elstar_region *region, elstar_space *space, els
     REQUIRE(space->domain == region->space->domain,
             "the field's space does not share the region's batches; create it with `like` set to "
             "the region's space");
-    REQUIRE(region->dimension > 0 || field->mode != ELSTAR_GRADIENT,
+    REQUIRE(region->elements->shape->dimension > 0 || field->mode != ELSTAR_GRADIENT,
             "the ends of a line have no direction, so there is no gradient on them");
     const bool active = !field->vector, masked = active && space->constrained;
     elstar_restriction **restrictions = NULL;
@@ -143,7 +198,7 @@ static elstar_status space_field(elstar_region *region, elstar_space *space, els
     if (active)
         space->constraints_in_use = true;
     field->restriction = restrictions[masked];
-    return find_basis(region, ELSTAR_GAUSS_LOBATTO, space->numbering->degree + 1, &field->basis);
+    return find_basis(region, ELSTAR_GAUSS_LOBATTO, space->numbering->degree, &field->basis);
 }
 
 static elstar_status geometry_field(elstar_region *region, elstar_quantity quantity,
@@ -153,17 +208,16 @@ static elstar_status geometry_field(elstar_region *region, elstar_quantity quant
     const elstar_mesh *mesh = space->domain->mesh;
     if (quantity == ELSTAR_POINT_WEIGHT) {
         field->mode = ELSTAR_WEIGHT;
-        return find_basis(region, ELSTAR_GAUSS_LOBATTO, space->numbering->degree + 1,
-                          &field->basis);
+        return find_basis(region, ELSTAR_GAUSS_LOBATTO, space->numbering->degree, &field->basis);
     }
-    if (quantity == ELSTAR_POINT_JACOBIAN && (mesh->affine || region->dimension == 0)) {
+    if (quantity == ELSTAR_POINT_JACOBIAN && has_constant_jacobians(mesh, region->elements)) {
         field->mode = ELSTAR_VALUE;
         TRY(geometry_constant_jacobians(space->domain, region->elements, space->precision, field));
-        return find_basis(region, ELSTAR_GAUSS_LOBATTO, 1, &field->basis);
+        return find_basis(region, ELSTAR_GAUSS_LOBATTO, 0, &field->basis);
     }
     field->mode = quantity == ELSTAR_POINT_JACOBIAN ? ELSTAR_GRADIENT : ELSTAR_VALUE;
     TRY(geometry_coordinates(space->domain, region->elements, space->precision, field));
-    return find_basis(region, ELSTAR_UNIFORM, mesh->order + 1, &field->basis);
+    return find_basis(region, ELSTAR_UNIFORM, mesh->order, &field->basis);
 }
 
 static bool is_of_space(elstar_quantity quantity)
@@ -174,6 +228,11 @@ static bool is_of_space(elstar_quantity quantity)
 static elstar_status make_field(elstar_region *region, elstar_quantity quantity,
                                 elstar_space *space, elstar_vector *vector, elstar_field *field)
 {
+    REQUIRE(
+        region->elements,
+        "the region has %s and %s, and an operator works on one shape; make one for each of the "
+        "`blocks` of elstar_region_describe(), and add them with elstar_operator_create_sum()",
+        region->blocks[0]->elements->shape->name, region->blocks[1]->elements->shape->name);
     REQUIRE((unsigned)quantity <= ELSTAR_POINT_JACOBIAN, "%d is no elstar_quantity", (int)quantity);
     REQUIRE(is_of_space(quantity) || (!space && !vector),
             "weights, positions and Jacobians are the region's own; give NULL for the space and "

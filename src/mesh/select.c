@@ -22,7 +22,8 @@ static elstar_status visit(selection *self, int64_t member, bool take)
 {
     const topology *shared = self->mesh->topology;
     const int64_t place = self->of_sides ? topology_side_place(shared, member)
-                                         : member * shared->slot_count + shared->slot_count / 2;
+                                         : member * shared->slot_count +
+                                               mesh_shape(self->mesh, member)->interior_slot;
     bool *seen = &self->seen[shared->entities[place]];
     if (take && !*seen) {
         TRY(RESERVE(self->members, self->capacity, self->count + 1));

@@ -4,24 +4,29 @@
 static void space_clear(void *self)
 {
     elstar_space *space = self;
-    elstar_restriction_destroy(space->restrictions[0]);
-    elstar_restriction_destroy(space->restrictions[1]);
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        for (int masked = 0; masked < 2; masked++)
+            elstar_restriction_destroy(space->restrictions[family][masked]);
     elstar_layout_destroy(space->layout);
     free(space->constrained);
     object_release(space->numbering);
     object_release(space->domain);
 }
 
-/* The symmetric factors at the default quadrature, the indices, and a solver's vectors. */
-static int64_t default_bytes_per_cell(int dimension, const elstar_space_options *options)
+/* The symmetric factors at the default quadrature, the indices, and a solver's vectors. Other
+ * cells are taken for their share of a cube. */
+static int64_t default_bytes_per_cell(const elstar_mesh *mesh, const elstar_space_options *options)
 {
     enum { VECTORS = 8 };
+    const int dimension = mesh->dimension;
     const int64_t factors =
         (int64_t)integer_power(options->degree + 2, dimension) * dimension * (dimension + 1) / 2;
     const int64_t entries =
         (int64_t)integer_power(options->degree, dimension) * options->components * VECTORS;
     const int64_t indices = integer_power(options->degree + 1, dimension);
-    return (factors + entries) * (options->precision == ELSTAR_SINGLE ? 4 : 8) + indices * 4;
+    const int64_t per_cube =
+        (factors + entries) * (options->precision == ELSTAR_SINGLE ? 4 : 8) + indices * 4;
+    return (int64_t)((double)per_cube * (mesh_cubes(mesh) / (double)mesh->cell_count));
 }
 
 static elstar_status create_layout(elstar_space *space, bool keep_numbering)
@@ -38,7 +43,7 @@ static elstar_status create_layout(elstar_space *space, bool keep_numbering)
                                            .nodes = nodes,
                                            .nodes_per_cell = numbers->nodes_per_cell,
                                            .keep_numbering = keep_numbering};
-    return elstar_layout_create(space->domain->cells->partition, &options, &space->layout);
+    return elstar_layout_create(space->domain->partition, &options, &space->layout);
 }
 
 elstar_status elstar_space_create(elstar_runtime *runtime, elstar_mesh *mesh,
@@ -51,8 +56,9 @@ elstar_status elstar_space_create(elstar_runtime *runtime, elstar_mesh *mesh,
     REQUIRE_GIVEN(options);
     elstar_space_options given;
     TRY(OPTIONS_READ(given, options));
-    REQUIRE(given.degree >= 1 && given.degree < ELSTAR_MAX_NODES,
-            "a space has degree 1 to %d, not %d", ELSTAR_MAX_NODES - 1, given.degree);
+    REQUIRE(given.degree >= 1 && given.degree <= max_degree(mesh->family),
+            "a space on %s has degree 1 to %d, not %d", mesh->blocks[mesh->family].shape->name,
+            max_degree(mesh->family), given.degree);
     REQUIRE(given.components >= 0, "a space cannot have %d components", given.components);
     REQUIRE(given.precision == ELSTAR_DOUBLE || given.precision == ELSTAR_SINGLE,
             "precision %d is neither ELSTAR_DOUBLE nor ELSTAR_SINGLE", (int)given.precision);
@@ -61,7 +67,7 @@ elstar_status elstar_space_create(elstar_runtime *runtime, elstar_mesh *mesh,
             "the space in `like` is on another mesh or runtime, so its batches cannot be shared");
     given.components = MAX(given.components, 1);
     if (given.bytes_per_cell == 0)
-        given.bytes_per_cell = default_bytes_per_cell(mesh->dimension, &given);
+        given.bytes_per_cell = default_bytes_per_cell(mesh, &given);
 
     SCOPED_OBJECT elstar_space *self = NULL;
     TRY(OBJECT_CREATE(self, space_clear));
@@ -88,10 +94,11 @@ elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info
     REQUIRE_GIVEN(space);
     const elstar_space_info ours = {.degree = space->numbering->degree,
                                     .components = space->components,
+                                    .nodes_per_cell = space->numbering->nodes_per_cell,
                                     .node_count = space->numbering->node_count,
                                     .length = space->numbering->node_count * space->components,
                                     .constrained_count = space->constrained_count,
-                                    .partition = space->domain->cells->partition,
+                                    .partition = space->domain->partition,
                                     .layout = space->layout};
     return INFO_WRITE(ours, info);
 }
@@ -101,19 +108,22 @@ static elstar_status list_side_nodes(const elstar_space *space, const char *grou
                                      int64_t **nodes)
 {
     const elstar_mesh *mesh = space->domain->mesh;
-    const int width = space->numbering->degree + 1;
-    const int per_side = integer_power(width, mesh->dimension - 1);
+    const int degree = space->numbering->degree;
     SCOPED int64_t *sides = NULL;
     int64_t side_count = 0;
     TRY(mesh_select(mesh, &(elstar_region_options){.boundary = true, .group = group}, &side_count,
                     &sides));
-    *count = side_count * per_side;
-    TRY(ALLOCATE(*nodes, *count));
-    for (int64_t s = 0; s < side_count; s++)
+    SCOPED_SIDE_LATTICES side_lattices lattices = {0};
+    TRY(side_lattices_fill(&lattices, mesh, degree));
+    TRY(ALLOCATE(*nodes, side_count * integer_power(degree + 1, mesh->dimension - 1)));
+    *count = 0;
+    for (int64_t s = 0; s < side_count; s++) {
+        const int64_t cell = side_cell(sides[s]);
+        const int *own = lattices.nodes[mesh_family(mesh, cell)][side_number(sides[s])];
+        const int per_side = cell_node_count(mesh_side(mesh, sides[s])->shape, degree);
         for (int n = 0; n < per_side; n++)
-            (*nodes)[s * per_side + n] =
-                numbering_node(space->numbering, side_cell(sides[s]),
-                               cell_side_node(width, side_number(sides[s]), n));
+            (*nodes)[(*count)++] = numbering_node(space->numbering, cell, own[n]);
+    }
     return ELSTAR_OK;
 }
 

@@ -8,12 +8,14 @@
 
 enum { PRECISION_COUNT = 2 };
 
-/* Cells or sides, with the geometry that their regions have needed so far, by precision. */
+/* Cells or sides of one shape, with the geometry that their regions have needed so far, by
+ * precision. */
 typedef struct element_set {
     object counted;
+    const cell_shape *shape;
     bool of_sides;
     int64_t count;
-    int64_t *members; /* cells or side codes; NULL for all cells */
+    int64_t *members; /* cells or side codes; NULL for all cells of the mesh */
     elstar_partition *partition;
     elstar_restriction *coordinate_restrictions[PRECISION_COUNT];
     /* One Jacobian for each element, where it is constant. */
@@ -26,7 +28,8 @@ typedef struct domain {
     object counted;
     elstar_runtime *runtime;
     elstar_mesh *mesh;
-    element_set *cells;
+    elstar_partition *partition;
+    element_set *cells[ELSTAR_SHAPE_COUNT]; /* NULL for a shape that the mesh lacks */
     elstar_vector *coordinates[PRECISION_COUNT];
     /* Guards what is made on demand here, and in the domain's spaces and regions. */
     pthread_mutex_t lock;
@@ -43,7 +46,8 @@ struct elstar_space {
     uint8_t *constrained; /* [entry], or NULL if none is */
     int64_t constrained_count;
     bool constraints_in_use;
-    elstar_restriction *restrictions[2]; /* to all cells: without the constraints, and with */
+    /* To all cells of a shape: without the constraints, and with. */
+    elstar_restriction *restrictions[ELSTAR_SHAPE_COUNT][2];
 };
 
 static inline int64_t space_entry(const elstar_space *space, int64_t node, int component)
@@ -55,9 +59,10 @@ static inline int64_t space_entry(const elstar_space *space, int64_t node, int c
 elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batch_count,
                             int64_t bytes_per_cell, domain **result);
 
-/* The elements of a region with these options, as a new reference. */
+/* The elements of a region with these options, as new references, with NULL for a shape that it
+ * lacks. One without elements gets one empty set. The caller releases them, also on failure. */
 elstar_status domain_select(domain *self, const elstar_region_options *options,
-                            element_set **result);
+                            element_set *result[ELSTAR_SHAPE_COUNT]);
 
 /* A restriction of `layout` to the elements, whose nodes are those of `nodes`, or with NULL those
  * of the mesh's geometry. The frame of a side gives its outward normal. */

@@ -2,9 +2,9 @@
 #include "mesh/topology.h"
 
 /* An edge or a face, in the chain of those that have the same least node. Its own frame begins at
- * that node, and its first direction leads to the lesser neighbour. */
+ * that node, and its first direction leads to the lesser of that node's neighbours. */
 typedef struct chained {
-    mesh_index others[3]; /* the remaining corners in that frame; an edge has one */
+    mesh_index others[3]; /* the remaining corners in that frame; an edge has one, a triangle two */
     mesh_index previous;  /* entity plus 1, or 0 */
 } chained;
 
@@ -14,8 +14,6 @@ typedef struct finder {
     mesh_index (*newest)[3];
     chained *chains; /* [entity] */
     int64_t capacity;
-    int slot_dimensions[MAX_SLOTS];
-    int slot_corners[MAX_SLOTS][MAX_CORNERS];
 } finder;
 
 static void finder_clear(finder *self)
@@ -29,61 +27,64 @@ static void topology_clear(void *self)
     topology *cleared = self;
     free(cleared->entities);
     free(cleared->orientations);
-    free(cleared->dimensions);
+    free(cleared->kinds);
     free(cleared->boundary);
 }
 
-static void tabulate_slots(finder *self)
+static mesh_index add_entity(topology *self, const cell_shape *shape)
 {
-    const int dimension = self->topology->dimension;
-    for (int slot = 0; slot < self->topology->slot_count; slot++) {
-        self->slot_dimensions[slot] = slot_dimension(slot);
-        for (int corner = 0, count = 0; corner < 1 << dimension; corner++) {
-            bool touches = true;
-            for (int d = 0, rest = slot; d < dimension; d++, rest /= 3)
-                touches &= rest % 3 == 1 || rest % 3 == 2 * (corner >> d & 1);
-            if (touches)
-                self->slot_corners[slot][count++] = corner;
-        }
-    }
-}
-
-static mesh_index add_entity(topology *self, int dimension)
-{
-    self->dimensions[self->entity_count] = (uint8_t)dimension;
+    self->kinds[self->entity_count] = (uint8_t)shape->kind;
     return (mesh_index)self->entity_count++;
 }
 
-/* Finds or adds the entity in a slot other than the interior, given the cell's corner nodes. */
-static mesh_index find_entity(finder *self, int slot, const mesh_index *nodes, uint8_t *orientation)
+/* Fills others[] and returns the orientation, for a triangle whose least corner is known. */
+static int frame_triangle(const int *corners, const mesh_index *nodes, int least,
+                          mesh_index *others)
 {
-    const int dimension = self->slot_dimensions[slot];
-    const int *corners = self->slot_corners[slot];
+    const mesh_index first = nodes[corners[(least + 1) % 3]],
+                     second = nodes[corners[(least + 2) % 3]];
+    int ranks[3] = {0};
+    ranks[(least + 1) % 3] = first < second ? 1 : 2;
+    ranks[(least + 2) % 3] = first < second ? 2 : 1;
+    others[0] = MIN(first, second);
+    others[1] = MAX(first, second);
+    others[2] = -1;
+    return orientation_of_triangle(ranks[0], ranks[1]);
+}
+
+/* Finds or adds the entity in a slot other than the interior, given the cell's corner nodes. */
+static mesh_index find_entity(finder *self, const cell_entity *slot, const mesh_index *nodes,
+                              uint8_t *orientation)
+{
+    const cell_shape *shape = slot->shape;
+    const int *corners = slot->corners;
     int least = 0;
-    for (int c = 1; c < 1 << dimension; c++)
+    for (int c = 1; c < shape->corner_count; c++)
         least = nodes[corners[c]] < nodes[corners[least]] ? c : least;
-    mesh_index *newest = &self->newest[nodes[corners[least]]][dimension];
-    if (dimension == 0) {
+    mesh_index *newest = &self->newest[nodes[corners[least]]][shape->dimension];
+    if (shape->kind == CELL_POINT) {
         if (!*newest)
-            *newest = add_entity(self->topology, 0) + 1;
+            *newest = add_entity(self->topology, shape) + 1;
         return *newest - 1;
     }
 
     chained key = {.others = {nodes[corners[least ^ 1]]}, .previous = *newest};
     *orientation = (uint8_t)least;
-    if (dimension == 2) {
+    if (shape->kind == CELL_QUADRILATERAL) {
         const mesh_index first = key.others[0], second = nodes[corners[least ^ 2]];
         key.others[0] = MIN(first, second);
         key.others[1] = MAX(first, second);
         key.others[2] = nodes[corners[least ^ 3]];
         *orientation = (uint8_t)(least | (second < first ? SWAP_DIRECTIONS : 0));
+    } else if (shape->kind == CELL_TRIANGLE) {
+        *orientation = (uint8_t)frame_triangle(corners, nodes, least, key.others);
     }
     for (mesh_index next = *newest; next; next = self->chains[next - 1].previous) {
         const mesh_index *others = self->chains[next - 1].others;
         if (others[0] == key.others[0] && others[1] == key.others[1] && others[2] == key.others[2])
             return next - 1;
     }
-    const mesh_index entity = add_entity(self->topology, dimension);
+    const mesh_index entity = add_entity(self->topology, shape);
     self->chains[entity] = key;
     *newest = entity + 1;
     return entity;
@@ -92,14 +93,14 @@ static mesh_index find_entity(finder *self, int slot, const mesh_index *nodes, u
 static elstar_status make_room_for_cell(finder *self)
 {
     const int64_t needed = self->topology->entity_count + MAX_SLOTS;
-    if (needed <= self->capacity)
+    if (self->chains && needed <= self->capacity)
         return ELSTAR_OK;
     if (needed > MESH_INDEX_MAX)
         return FAIL(ELSTAR_ERROR_MESH,
                     "the mesh is too large: it has over %d vertices, edges, faces and cells",
                     MESH_INDEX_MAX - MAX_SLOTS);
     int64_t capacity = self->capacity;
-    TRY(RESERVE(self->topology->dimensions, capacity, needed));
+    TRY(RESERVE(self->topology->kinds, capacity, needed));
     TRY(RESERVE(self->chains, self->capacity, needed));
     self->capacity = MIN(self->capacity, MESH_INDEX_MAX);
     return ELSTAR_OK;
@@ -109,11 +110,11 @@ static elstar_status find_entities(topology *self, const elstar_mesh *mesh, mesh
 {
     __attribute__((cleanup(finder_clear))) finder search = {.topology = self};
     TRY(ALLOCATE(search.newest, mesh->node_count));
-    tabulate_slots(&search);
     for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        const cell_shape *shape = mesh_shape(mesh, cell);
         mesh_index nodes[MAX_CORNERS] = {0};
         bool repeats = false;
-        for (int corner = 0; corner < 1 << self->dimension; corner++) {
+        for (int corner = 0; corner < shape->corner_count; corner++) {
             nodes[corner] = mesh_corner(mesh, cell, corner);
             for (int earlier = 0; earlier < corner; earlier++)
                 repeats |= nodes[earlier] == nodes[corner];
@@ -123,48 +124,54 @@ static elstar_status find_entities(topology *self, const elstar_mesh *mesh, mesh
             return FAIL(ELSTAR_ERROR_MESH, "is collapsed: two of its corners are the same node");
         }
         TRY(make_room_for_cell(&search));
-        for (int slot = 0; slot < self->slot_count; slot++) {
+        for (int slot = 0; slot < shape->slot_count; slot++) {
             const int64_t place = cell * self->slot_count + slot;
             self->entities[place] =
-                slot == self->slot_count / 2
-                    ? add_entity(self, self->dimension)
-                    : find_entity(&search, slot, nodes, &self->orientations[place]);
+                slot == shape->interior_slot
+                    ? add_entity(self, shape)
+                    : find_entity(&search, &shape->slots[slot], nodes, &self->orientations[place]);
         }
     }
     return ELSTAR_OK;
 }
 
-/* A side has room for one cell behind it and one in front. With one only, it is a boundary. */
+/* A side has room for one cell behind it and one in front. With one only, it is a boundary. The
+ * cells of a surface or a curve may face either way, and any number of them may meet. */
 static elstar_status find_boundary(topology *self, mesh_culprit *culprit)
 {
     enum { BEHIND = 1, IN_FRONT = 2 };
+    const elstar_mesh *mesh = self->mesh;
+    const bool embedded = mesh->axes > mesh->dimension;
     SCOPED uint8_t *taken = NULL;
     TRY(ALLOCATE(taken, self->entity_count));
-    int64_t slots[MAX_SIDES] = {0};
-    for (int side = 0; side < 2 * self->dimension; side++)
-        slots[side] = topology_side_place(self, side);
 
     int64_t count = 0;
-    for (int64_t cell = 0; cell < self->cell_count; cell++)
-        for (int side = 0; side < 2 * self->dimension; side++) {
-            const int64_t place = cell * self->slot_count + slots[side];
+    for (int64_t cell = 0; cell < self->cell_count; cell++) {
+        const cell_shape *shape = mesh_shape(mesh, cell);
+        for (int side = 0; side < shape->side_count; side++) {
+            const int64_t place = cell * self->slot_count + shape->sides[side].slot;
             const bool mirrored = orientation_mirrors(self->orientations[place]);
-            const uint8_t room = mirrored == side_faces_inward(side) ? BEHIND : IN_FRONT;
             uint8_t *rooms = &taken[self->entities[place]];
-            if (*rooms & room) {
+            const bool behind = embedded ? !*rooms : mirrored == shape->sides[side].faces_inward;
+            const uint8_t room = behind ? BEHIND : IN_FRONT;
+            if (*rooms & room && !embedded) {
                 culprit->cell = cell;
                 return FAIL(ELSTAR_ERROR_MESH, "overlaps a cell with which it shares a side: the "
                                                "mesh is tangled, or has the cell twice");
             }
-            count += *rooms ? -1 : 1;
+            count += !*rooms ? 1 : *rooms & room ? 0 : -1;
             *rooms |= room;
         }
+    }
 
     TRY(ALLOCATE(self->boundary, count));
-    for (int64_t cell = 0; cell < self->cell_count; cell++)
-        for (int side = 0; side < 2 * self->dimension; side++)
-            if (taken[self->entities[cell * self->slot_count + slots[side]]] != (BEHIND | IN_FRONT))
+    for (int64_t cell = 0; cell < self->cell_count; cell++) {
+        const cell_shape *shape = mesh_shape(mesh, cell);
+        const mesh_index *entities = &self->entities[cell * self->slot_count];
+        for (int side = 0; side < shape->side_count; side++)
+            if (taken[entities[shape->sides[side].slot]] != (BEHIND | IN_FRONT))
                 self->boundary[self->boundary_count++] = side_code(cell, side);
+    }
     return ELSTAR_OK;
 }
 
@@ -180,16 +187,13 @@ elstar_status topology_count_parts(topology *self)
     SCOPED mesh_index *parents = NULL, *first_cells = NULL; /* [cell], and [entity] plus 1 */
     TRY(ALLOCATE(parents, self->cell_count));
     TRY(ALLOCATE(first_cells, self->entity_count));
-    int slots[MAX_CORNERS] = {0};
-    for (int corner = 0; corner < 1 << self->dimension; corner++)
-        slots[corner] = cell_corner_node(self->dimension, 3, corner);
-
     self->part_count = self->cell_count;
     for (mesh_index cell = 0; cell < self->cell_count; cell++) {
         const mesh_index *entities = &self->entities[(int64_t)cell * self->slot_count];
+        const cell_shape *shape = mesh_shape(self->mesh, cell);
         mesh_index part = parents[cell] = cell;
-        for (int corner = 0; corner < 1 << self->dimension; corner++) {
-            mesh_index *first = &first_cells[entities[slots[corner]]];
+        for (int corner = 0; corner < shape->corner_count; corner++) {
+            mesh_index *first = &first_cells[entities[shape->corner_slots[corner]]];
             *first = *first ? *first : cell + 1;
             const mesh_index other = find_part(parents, *first - 1);
             self->part_count -= other != part;
@@ -203,8 +207,10 @@ elstar_status topology_create(const elstar_mesh *mesh, topology **result, mesh_c
 {
     SCOPED_OBJECT topology *self = NULL;
     TRY(OBJECT_CREATE(self, topology_clear));
-    self->dimension = mesh->dimension;
-    self->slot_count = integer_power(3, mesh->dimension);
+    self->mesh = mesh;
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        if (mesh->blocks[family].count > 0)
+            self->slot_count = MAX(self->slot_count, mesh->blocks[family].shape->slot_count);
     self->cell_count = mesh->cell_count;
     TRY(ALLOCATE(self->entities, self->cell_count * self->slot_count));
     TRY(ALLOCATE(self->orientations, self->cell_count * self->slot_count));

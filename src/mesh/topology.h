@@ -8,11 +8,12 @@
  */
 typedef struct topology {
     object counted;
-    int dimension, slot_count;
+    const elstar_mesh *mesh; /* which must outlive it */
+    int slot_count;          /* the most that any cell has */
     int64_t cell_count, entity_count, part_count;
     mesh_index *entities;  /* [cell][slot] */
     uint8_t *orientations; /* [cell][slot]: from the cell's frame to the entity's own */
-    uint8_t *dimensions;   /* [entity] */
+    uint8_t *kinds;        /* [entity]: a cell_kind */
     int64_t boundary_count;
     int64_t *boundary; /* side codes, ascending */
 } topology;
@@ -20,8 +21,7 @@ typedef struct topology {
 /* The place of a side in `entities` and `orientations`. */
 static inline int64_t topology_side_place(const topology *self, int64_t side)
 {
-    return side_cell(side) * self->slot_count +
-           cell_side_node(3, side_number(side), self->slot_count / 6);
+    return side_cell(side) * self->slot_count + mesh_side(self->mesh, side)->slot;
 }
 
 /* The topology that the corner nodes give, in which periodic sides are still boundaries. */

@@ -1,15 +1,19 @@
 /* The transfer between two spaces. */
+#include "mesh/cell_basis.h"
 #include "mesh/space.h"
 
-/* To all cells, with the space's constraints, which are then final. The space keeps it. */
-static elstar_status find_restriction(elstar_space *space, elstar_restriction **restriction)
+/* To all cells of a shape, with the space's constraints, which are then final. The space keeps it.
+ */
+static elstar_status find_restriction(elstar_space *space, int family,
+                                      elstar_restriction **restriction)
 {
     domain *shared = space->domain;
-    elstar_restriction **kept = &space->restrictions[space->constrained != NULL];
+    elstar_restriction **kept = &space->restrictions[family][space->constrained != NULL];
     pthread_mutex_lock(&shared->lock);
-    const elstar_status status = *kept ? ELSTAR_OK
-                                       : domain_restrict(shared, shared->cells, space->numbering,
-                                                         space->layout, space->constrained, kept);
+    const elstar_status status =
+        *kept ? ELSTAR_OK
+              : domain_restrict(shared, shared->cells[family], space->numbering, space->layout,
+                                space->constrained, kept);
     space->constraints_in_use = true;
     pthread_mutex_unlock(&shared->lock);
     *restriction = *kept;
@@ -35,6 +39,25 @@ static elstar_status recast(elstar_space *space, elstar_precision precision, els
     return ELSTAR_OK;
 }
 
+static elstar_status fill_piece(elstar_space *coarse, elstar_space *fine, int family,
+                                elstar_transfer_piece *piece)
+{
+    __attribute__((cleanup(cell_points_clear))) cell_points nodes = {0};
+    TRY(cell_points_of_rule(fine->domain->cells[family]->shape, ELSTAR_GAUSS_LOBATTO,
+                            fine->numbering->degree + 1, &nodes));
+    piece->size = sizeof *piece;
+    TRY(cell_basis_create(fine->domain->runtime, &nodes, ELSTAR_GAUSS_LOBATTO,
+                          coarse->numbering->degree, &piece->basis));
+    TRY(find_restriction(coarse, family, &piece->coarse));
+    return find_restriction(fine, family, &piece->fine);
+}
+
+static void release_bases(elstar_transfer_piece (*pieces)[ELSTAR_SHAPE_COUNT])
+{
+    for (int i = 0; i < ELSTAR_SHAPE_COUNT; i++)
+        elstar_basis_destroy((*pieces)[i].basis);
+}
+
 elstar_status elstar_transfer_create_between(elstar_space *coarse, elstar_space *fine,
                                              elstar_transfer **transfer)
 {
@@ -52,17 +75,16 @@ elstar_status elstar_transfer_create_between(elstar_space *coarse, elstar_space 
             "transfer: the coarse space has %d components, and the fine one %d", coarse->components,
             fine->components);
     SCOPED_OBJECT elstar_space *copy = NULL;
-    SCOPED_OBJECT elstar_basis *basis = NULL;
     if (coarse->precision != fine->precision)
         TRY(recast(coarse, fine->precision, &copy));
-    TRY(elstar_basis_create(
-        fine->domain->runtime,
-        ELSTAR_OPTIONS(elstar_basis_options, .dimension = fine->domain->mesh->dimension,
-                       .nodes = coarse->numbering->degree + 1,
-                       .points = fine->numbering->degree + 1, .quadrature = ELSTAR_GAUSS_LOBATTO),
-        &basis));
-    elstar_transfer_piece piece = {.size = sizeof piece, .basis = basis};
-    TRY(find_restriction(copy ? copy : coarse, &piece.coarse));
-    TRY(find_restriction(fine, &piece.fine));
-    return elstar_transfer_create(1, (const elstar_transfer_piece *[]){&piece}, transfer);
+    __attribute__((cleanup(release_bases)))
+    elstar_transfer_piece pieces[ELSTAR_SHAPE_COUNT] = {{0}};
+    const elstar_transfer_piece *used[ELSTAR_SHAPE_COUNT];
+    int count = 0;
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        if (fine->domain->cells[family]) {
+            TRY(fill_piece(copy ? copy : coarse, fine, family, &pieces[family]));
+            used[count++] = &pieces[family];
+        }
+    return elstar_transfer_create(count, used, transfer);
 }

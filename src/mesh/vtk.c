@@ -5,13 +5,11 @@
 #include <string.h>
 
 #include "base/file.h"
+#include "mesh/node_order.h"
 
-/* The slots of a cell's entities in VTK's order: vertices, edges, faces, interior. The nodes inside
- * each have the same order as here. */
-static const int VTK_SLOTS[3][MAX_SLOTS] = {
-    {0, 2, 1}, {0, 2, 8, 6, 1, 5, 7, 3, 4}, {0,  2,  8, 6,  18, 20, 26, 24, 1,  5,  7, 3,  19, 23,
-                                             25, 21, 9, 11, 17, 15, 12, 14, 10, 16, 4, 22, 13}};
-static const uint8_t VTK_CELL_TYPES[3] = {68, 70, 72};
+static const uint8_t VTK_CELL_TYPES[CELL_KINDS] = {
+    [CELL_LINE] = 68,        [CELL_TRIANGLE] = 69,   [CELL_QUADRILATERAL] = 70,
+    [CELL_TETRAHEDRON] = 71, [CELL_HEXAHEDRON] = 72, [CELL_PRISM] = 73};
 
 /* A DataArray element that is being written. */
 typedef struct encoder {
@@ -67,27 +65,34 @@ static void end_array(encoder *self)
     fputs("\n</DataArray>\n", self->stream);
 }
 
-static int64_t nodes_per_cell(const vtk_grid *grid)
+static const cell_shape *shape_of(const vtk_grid *grid, int64_t cell)
 {
-    return integer_power(grid->degree + 1, grid->dimension);
+    return grid->points ? mesh_shape(grid->points->topology->mesh, cell)
+                        : cell_shape_of(ELSTAR_TENSOR, grid->dimension);
+}
+
+static int64_t node_count(const vtk_grid *grid, int64_t cell)
+{
+    return grid->points ? grid->points->node_counts[shape_of(grid, cell)->family]
+                        : integer_power(grid->degree + 1, grid->dimension);
 }
 
 static int64_t point_count(const vtk_grid *grid)
 {
-    return grid->points ? grid->points->node_count : grid->cell_count * nodes_per_cell(grid);
+    return grid->points ? grid->points->node_count : grid->cell_count * node_count(grid, 0);
 }
 
 static elstar_status write_point_array(const vtk_grid *grid, int number, encoder *array)
 {
     static const double zeros[3] = {0};
     const vtk_array own =
-        number == VTK_POINTS ? (vtk_array){"Points", grid->dimension} : grid->arrays[number];
+        number == VTK_POINTS ? (vtk_array){"Points", grid->axes} : grid->arrays[number];
     const int64_t count = point_count(grid);
     SCOPED double *samples = NULL;
     TRY(ALLOCATE(samples, count * own.components));
     TRY(grid->sample(grid->data, number, samples));
     /* ParaView takes only three components for a vector. */
-    const bool is_vector = number == VTK_POINTS || (own.components == 2 && grid->dimension == 2);
+    const bool is_vector = number == VTK_POINTS || (own.components == 2 && grid->axes == 2);
     const int padded = is_vector ? 3 : own.components;
     begin_array(array, "Float64", own.name, padded, count * padded * (int64_t)sizeof *samples);
     for (int64_t point = 0; point < count; point++) {
@@ -101,30 +106,38 @@ static elstar_status write_point_array(const vtk_grid *grid, int number, encoder
 
 static elstar_status write_cells(const vtk_grid *grid, encoder *array)
 {
-    const int64_t cell_count = grid->cell_count, per_cell = nodes_per_cell(grid);
-    SCOPED int *order = NULL;
-    TRY(ALLOCATE(order, per_cell));
-    for (int i = 0, count = 0; i < integer_power(3, grid->dimension); i++)
-        for (int node = 0; node < per_cell; node++)
-            if (cell_node_slot(grid->dimension, grid->degree + 1, node) ==
-                VTK_SLOTS[grid->dimension - 1][i])
-                order[count++] = node;
-
-    begin_array(array, "Int64", "connectivity", 1, cell_count * per_cell * 8);
+    const int64_t cell_count = grid->cell_count;
+    const int most = integer_power(grid->degree + 1, grid->dimension);
+    SCOPED int *orders = NULL; /* [family][node] */
+    TRY(ALLOCATE(orders, ELSTAR_SHAPE_COUNT * most));
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++) {
+        const cell_shape *shape = cell_shape_of((elstar_shape)family, grid->dimension);
+        if (shape)
+            node_order_of_vtk(shape, grid->degree, &orders[family * most]);
+    }
+    int64_t total = 0;
     for (int64_t cell = 0; cell < cell_count; cell++)
-        for (int n = 0; n < per_cell; n++) {
+        total += node_count(grid, cell);
+
+    begin_array(array, "Int64", "connectivity", 1, total * 8);
+    for (int64_t cell = 0; cell < cell_count; cell++) {
+        const int *order = &orders[(int)shape_of(grid, cell)->family * most];
+        for (int64_t n = 0, count = node_count(grid, cell); n < count; n++) {
             const int64_t point = grid->points ? numbering_node(grid->points, cell, order[n])
-                                               : cell * per_cell + order[n];
+                                               : cell * count + order[n];
             encoder_add(array, &point, 8);
         }
+    }
     end_array(array);
     begin_array(array, "Int64", "offsets", 1, cell_count * 8);
-    for (int64_t cell = 0; cell < cell_count; cell++)
-        encoder_add(array, &(int64_t){(cell + 1) * per_cell}, 8);
+    for (int64_t cell = 0, end = 0; cell < cell_count; cell++) {
+        end += node_count(grid, cell);
+        encoder_add(array, &end, 8);
+    }
     end_array(array);
     begin_array(array, "UInt8", "types", 1, cell_count);
     for (int64_t cell = 0; cell < cell_count; cell++)
-        encoder_add(array, &VTK_CELL_TYPES[grid->dimension - 1], 1);
+        encoder_add(array, &VTK_CELL_TYPES[shape_of(grid, cell)->kind], 1);
     end_array(array);
     return ELSTAR_OK;
 }

@@ -14,9 +14,9 @@ enum { VTK_POINTS = -1 };
 
 /* Points are equally spaced in each cell, as VTK assumes. */
 typedef struct vtk_grid {
-    int dimension, degree;
+    int dimension, axes, degree;
     int64_t cell_count;
-    const numbering *points; /* NULL if each cell has its own, one cell's after another's */
+    const numbering *points; /* NULL for tensor cells that each have their own, in turn */
     int array_count;
     const vtk_array *arrays;
     /* Fills samples[point][component]. */

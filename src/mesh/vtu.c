@@ -1,4 +1,5 @@
 /* Samples a mesh and the fields of its spaces for ParaView. */
+#include "mesh/interpolation.h"
 #include "mesh/space.h"
 #include "mesh/vtk.h"
 
@@ -8,29 +9,37 @@ typedef struct output {
     const elstar_output_field *fields;
 } output;
 
+static elstar_status sample_block(const output *self, const cell_shape *shape,
+                                  const elstar_space *space, const double *values, double *samples)
+{
+    const numbering *nodes = space->numbering, *points = self->points;
+    SCOPED double *work = NULL;
+    SCOPED_OBJECT interpolation *map = NULL;
+    TRY(ALLOCATE(work, 2 * (int64_t)points->nodes_per_cell));
+    TRY(interpolation_between_nodes(shape, ELSTAR_GAUSS_LOBATTO, nodes->degree, ELSTAR_UNIFORM,
+                                    points->degree, &map));
+    for (int64_t cell = 0; cell < self->mesh->cell_count; cell++)
+        for (int c = 0; mesh_shape(self->mesh, cell) == shape && c < space->components; c++) {
+            for (int n = 0; n < nodes->node_counts[shape->family]; n++)
+                work[n] = values[space_entry(space, numbering_node(nodes, cell, n), c)];
+            const double *result = interpolation_apply(map, 1, work, work + points->nodes_per_cell);
+            for (int n = 0; n < points->node_counts[shape->family]; n++)
+                samples[numbering_node(points, cell, n) * space->components + c] = result[n];
+        }
+    return ELSTAR_OK;
+}
+
 static elstar_status sample_field(const output *self, const elstar_output_field *field,
                                   double *samples)
 {
-    const elstar_space *space = field->space;
-    const numbering *nodes = space->numbering, *points = self->points;
-    SCOPED double *values = NULL, *work = NULL;
-    TRY(ALLOCATE(values, nodes->node_count * space->components));
-    TRY(elstar_vector_read(field->vector, nodes->node_count * space->components, values));
-    TRY(ALLOCATE(work, 2 * (int64_t)points->nodes_per_cell));
-    interpolation matrix;
-    TRY(interpolation_between_rules(ELSTAR_GAUSS_LOBATTO, nodes->degree + 1, ELSTAR_UNIFORM,
-                                    points->degree + 1, &matrix));
-    const interpolation *const matrices[3] = {&matrix, &matrix, &matrix};
-
-    for (int64_t cell = 0; cell < self->mesh->cell_count; cell++)
-        for (int c = 0; c < space->components; c++) {
-            for (int n = 0; n < nodes->nodes_per_cell; n++)
-                work[n] = values[space_entry(space, numbering_node(nodes, cell, n), c)];
-            const double *result = cell_interpolate(self->mesh->dimension, 1, matrices, work,
-                                                    work + points->nodes_per_cell);
-            for (int n = 0; n < points->nodes_per_cell; n++)
-                samples[numbering_node(points, cell, n) * space->components + c] = result[n];
-        }
+    const int64_t length = field->space->numbering->node_count * field->space->components;
+    SCOPED double *values = NULL;
+    TRY(ALLOCATE(values, length));
+    TRY(elstar_vector_read(field->vector, length, values));
+    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+        if (self->mesh->blocks[family].count > 0)
+            TRY(sample_block(self, self->mesh->blocks[family].shape, field->space, values,
+                             samples));
     return ELSTAR_OK;
 }
 
@@ -72,6 +81,7 @@ elstar_status elstar_mesh_write_vtu(const elstar_mesh *mesh, const char *path, i
     SCOPED_OBJECT numbering *points = NULL;
     TRY(numbering_create_without_periodicity(mesh, degree, &points));
     return vtk_write(path, &(vtk_grid){.dimension = mesh->dimension,
+                                       .axes = mesh->axes,
                                        .degree = degree,
                                        .cell_count = mesh->cell_count,
                                        .points = points,

@@ -53,6 +53,16 @@ static void rotational_periodicity_is_refused(void **state)
     assert_ok(create_on(s, read_mesh(fixture("quarter.msh"), false)));
 }
 
+static void other_shapes_and_surfaces_are_refused(void **state)
+{
+    (void)state;
+    const scheme *s = described(2);
+    assert_fails(create_on(s, read_mesh(fixture("mixed.msh"), true)), ELSTAR_ERROR_MESH, "prisms",
+                 "hexahedra");
+    assert_fails(create_on(s, BOX(.dimension = 2, .axes = 3, .cells = {1, 1})), ELSTAR_ERROR_MESH,
+                 "surface");
+}
+
 /* Makes a sector of a ring, whose periodic sides are then no longer parallel. */
 static void roll(void *data, double *x)
 {
@@ -306,6 +316,7 @@ static void wrong_output_is_refused(void **state)
 
 int main(void)
 {
+    TEST(other_shapes_and_surfaces_are_refused);
     TEST(rotational_periodicity_is_refused);
     TEST(a_map_that_turns_periodic_sides_is_refused);
     TEST(a_cell_that_the_map_folds_is_named);

@@ -72,6 +72,15 @@ static void rotational_periodicity_is_refused(void **state)
                    1, "translation");
 }
 
+static void other_shapes_are_refused(void **state)
+{
+    (void)state;
+    assert_refused(run("elstar-euler", "--box 3x3 --shape triangles --state constant"), 1,
+                   "triangles");
+    assert_refused(run("elstar-euler", "--box 3x3 --shape prisms --state constant"), 2,
+                   "3 dimensions");
+}
+
 static void folded_warp_is_refused(void **state)
 {
     (void)state;
@@ -114,6 +123,7 @@ int main(void)
     TEST(paths_are_checked_before_the_work);
     TEST(every_side_on_the_boundary_needs_a_kind);
     TEST(rotational_periodicity_is_refused);
+    TEST(other_shapes_are_refused);
     TEST(folded_warp_is_refused);
     TEST_ON_DEVICES(bad_state_in_one_cell_is_found);
     TEST_ON_DEVICES(unstable_run_stops_with_the_time_and_advice);

@@ -26,28 +26,22 @@ static void assert_measure(const char *path, double expected)
                 "%s has measure %.15g, not %.15g", path, measure, expected);
 }
 
-static void public_meshes_give_their_measure_or_name_their_shapes(void **state)
+static void public_meshes_give_their_measure_unless_they_have_pyramids(void **state)
 {
     (void)state;
-    static const char *const refused[][2] = {{"Pyramid", "pyramids"},
-                                             {"Prism", "prisms"},
-                                             {"Tetrahedron", "tetrahedra"},
-                                             {"Triangle", "triangles"}};
     char *rest = test_read_file(collection("public/INDEX.tsv"), NULL);
     strsep(&rest, "\n");
     int measured = 0;
     for (char *line = strsep(&rest, "\n"); line && *line; line = strsep(&rest, "\n")) {
         const char *path = collection(test_format("public/%s", strsep(&line, "\t")));
-        const char *shape = NULL;
-        for (int s = 0; line && !shape && s < COUNT(refused); s++)
-            shape = strstr(line, refused[s][0]) ? refused[s][1] : NULL;
         assert_that(line, "%s has no measure in the index", path);
-        if (shape)
+        const bool has_pyramids = strstr(line, "Pyramid") != NULL;
+        if (has_pyramids)
             assert_fails(elstar_mesh_read_gmsh(path, NULL, &(elstar_mesh *){NULL}),
-                         ELSTAR_ERROR_MESH, shape);
+                         ELSTAR_ERROR_MESH, "pyramids");
         else
             assert_measure(path, strtod(line, NULL));
-        measured += !shape;
+        measured += !has_pyramids;
     }
     assert_true(measured > 0);
 }
@@ -83,7 +77,7 @@ static void periodic_meshes_are_tori(void **state)
 
 int main(void)
 {
-    TEST(public_meshes_give_their_measure_or_name_their_shapes);
+    TEST(public_meshes_give_their_measure_unless_they_have_pyramids);
     TEST(awkward_squares_have_nine_cells_and_unit_area);
     TEST(periodic_meshes_are_tori);
     return test_run();

@@ -174,17 +174,32 @@ static void errors_give_the_line_and_the_cause(void **state)
     assert_fails(try_path("no/such.msh"), ELSTAR_ERROR_FILE, "no/such.msh");
 }
 
-static void other_kinds_of_mesh_are_refused_by_name(void **state)
+static void pyramids_and_lone_boundaries_are_refused_by_name(void **state)
 {
     (void)state;
-    assert_refused(SQUARE ONE_ELEMENT("8 2 0 1 2 3"), "test.msh:13: ", "triangles");
     assert_refused(SQUARE
                    "$Elements\n3\n1 2 0 1 2 3\n2 4 0 1 2 3 4\n3 7 0 1 2 3 4 1\n$EndElements\n",
-                   "test.msh:14: ", "has tetrahedra and pyramids");
+                   "test.msh:15: ", "has pyramids, from cell 3");
     assert_refused(SQUARE ONE_ELEMENT("8 1 0 1 3"), "only lines were saved", "Physical Surface");
-    assert_refused(HEADER "$Nodes\n4\n1 0 0 0\n2 1 0 0\n3 1 1 1\n4 0 1 1\n$EndNodes\n" ONE_ELEMENT(
-                       "1 3 0 1 2 3 4"),
-                   "surface in 3-D");
+}
+
+static void surfaces_and_curves_keep_the_axes_that_they_need(void **state)
+{
+    (void)state;
+    const sampling slope = sample(
+        read_text(HEADER "$Nodes\n4\n1 0 0 0\n2 1 0 0\n3 1 1 2\n4 0 1 2\n$EndNodes\n" ONE_ELEMENT(
+            "1 3 0 1 2 3 4")),
+        2);
+    assert_int_equal(slope.axes, 3);
+    assert_near(sample_point(&slope, 0, 4)[2], 1, 0);
+    const sampling line =
+        sample(read_text("$MeshFormat\n4.1 0 8\n$EndMeshFormat\n$Entities\n0 1 0 0\n1 0 0 0 3 4 0 "
+                         "0 0\n$EndEntities\n"
+                         "$Nodes\n1 2 1 2\n1 1 0 2\n1\n2\n0 0 0\n3 4 0\n$EndNodes\n$Elements\n1 1 "
+                         "1 1\n1 1 1 1\n1 1 2\n$EndElements\n"),
+               2);
+    assert_int_equal(line.axes, 2);
+    assert_near(sample_point(&line, 0, 1)[1], 2, 0);
 }
 
 static void a_truncated_file_gives_its_place(void **state)
@@ -242,6 +257,8 @@ int main(void)
     TEST(big_endian_files_are_read);
     TEST(a_decimal_comma_changes_nothing);
     TEST(errors_give_the_line_and_the_cause);
-    TEST(other_kinds_of_mesh_are_refused_by_name);
+    TEST(pyramids_and_lone_boundaries_are_refused_by_name);
+    TEST(surfaces_and_curves_keep_the_axes_that_they_need);
+    TEST_WITH(a_damaged_file_is_read_or_refused, "mixed.msh");
     return test_run();
 }

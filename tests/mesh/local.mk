@@ -5,8 +5,8 @@ tests_mesh_libmeshes_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_mesh_libmeshes_la_CFLAGS = $(TEST_CFLAGS)
 EXTRA_DIST += tests/mesh/check_vtu.py tests/mesh/files
 
-MESH_TESTS = tests/mesh/cells tests/mesh/collection tests/mesh/gmsh tests/mesh/regions \
-    tests/mesh/spaces tests/mesh/vtu
+MESH_TESTS = tests/mesh/cells tests/mesh/collection tests/mesh/gmsh tests/mesh/polynomials \
+    tests/mesh/regions tests/mesh/shapes tests/mesh/spaces tests/mesh/vtu
 check_PROGRAMS += $(MESH_TESTS)
 TESTS += $(MESH_TESTS)
 
@@ -28,11 +28,23 @@ tests_mesh_gmsh_CFLAGS = $(TEST_CFLAGS)
 tests_mesh_gmsh_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
 tests_mesh_gmsh_LDFLAGS = $(TEST_LINKING)
 
+tests_mesh_polynomials_SOURCES = tests/mesh/polynomials.c
+tests_mesh_polynomials_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_mesh_polynomials_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_polynomials_LDADD = tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_mesh_polynomials_LDFLAGS = $(TEST_LINKING)
+
 tests_mesh_regions_SOURCES = tests/mesh/regions.c
 tests_mesh_regions_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_mesh_regions_CFLAGS = $(TEST_CFLAGS)
 tests_mesh_regions_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
 tests_mesh_regions_LDFLAGS = $(TEST_LINKING)
+
+tests_mesh_shapes_SOURCES = tests/mesh/shapes.c
+tests_mesh_shapes_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_shapes_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_shapes_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_shapes_LDFLAGS = $(TEST_LINKING)
 
 tests_mesh_spaces_SOURCES = tests/mesh/spaces.c
 tests_mesh_spaces_CPPFLAGS = $(TEST_CPPFLAGS)

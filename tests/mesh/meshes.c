@@ -58,6 +58,15 @@ elstar_vector *make_vector(const elstar_space *space)
     return vector;
 }
 
+void test_add_on_cell_types(CMUnitTestFunction function, const char *name)
+{
+    static const cell_type types[] = {{"triangles", ELSTAR_SIMPLEX, 2, 3, 2},
+                                      {"tetrahedra", ELSTAR_SIMPLEX, 3, 4, 6},
+                                      {"prisms", ELSTAR_PRISM, 3, 6, 2}};
+    for (int i = 0; i < COUNT(types); i++)
+        test_add(function, &types[i], sizeof types[i], "%s %s", name, types[i].name);
+}
+
 const char *fixture(const char *name)
 {
     return test_source_path(test_format("tests/mesh/files/%s", name));
@@ -77,23 +86,27 @@ elstar_space_info space_info(const elstar_space *space)
     return info;
 }
 
-int64_t element_count(const elstar_region *region)
+elstar_region_info region_info(const elstar_region *region)
 {
     elstar_region_info info = {.size = sizeof info};
     assert_ok(elstar_region_describe(region, &info));
-    return info.element_count;
+    return info;
+}
+
+int64_t element_count(const elstar_region *region)
+{
+    return region_info(region).element_count;
 }
 
 sampling sample(elstar_mesh *mesh, int degree)
 {
     sampling result = {.space = SPACE(mesh, .degree = degree),
                        .dimension = mesh_info(mesh).dimension,
-                       .nodes_per_cell = 1,
+                       .axes = mesh_info(mesh).axes,
                        .cell_count = mesh_info(mesh).cell_count};
-    for (int d = 0; d < result.dimension; d++)
-        result.nodes_per_cell *= degree + 1;
+    result.nodes_per_cell = space_info(result.space).nodes_per_cell;
     result.node_count = space_info(result.space).node_count;
-    double *coordinates = NEW(double, result.node_count *result.dimension);
+    double *coordinates = NEW(double, result.node_count *result.axes);
     int64_t *nodes = NEW(int64_t, result.cell_count * result.nodes_per_cell);
     assert_ok(elstar_space_coordinates(result.space, coordinates));
     assert_ok(elstar_space_cell_nodes(result.space, nodes));
@@ -106,7 +119,7 @@ const double *sample_point(const sampling *nodes, int64_t cell, int node)
 {
     const int64_t index = nodes->nodes[cell * nodes->nodes_per_cell + node];
     assert_in_range(index, 0, nodes->node_count - 1);
-    return &nodes->coordinates[index * nodes->dimension];
+    return &nodes->coordinates[index * nodes->axes];
 }
 
 void unit_point(int dimension, int degree, int node, double *xi)
@@ -127,7 +140,7 @@ void assert_group_on_plane(const sampling *nodes, const char *group, int64_t cou
     for (int64_t node = 0; node < nodes->node_count; node++) {
         marked += marks[node];
         if (marks[node])
-            assert_near(nodes->coordinates[node * nodes->dimension + axis], coordinate, 1e-14);
+            assert_near(nodes->coordinates[node * nodes->axes + axis], coordinate, 1e-14);
     }
     assert_int_equal(marked, count);
 }
@@ -151,15 +164,22 @@ elstar_operator *make_operator(const char *name, const char *source, const void 
 double integrate(elstar_mesh *mesh, elstar_space *space, const elstar_region_options *options,
                  integrand what)
 {
-    const char *source =
-        test_format("#define DIMENSION %d\n#define SIDES %d\n%s", mesh_info(mesh).dimension,
-                    options->boundary, test_read_file(fixture("integrand.h"), NULL));
-    elstar_operator *op = make_operator("integrand", source, &(int){what}, sizeof(int));
-    elstar_region *region = make_region(space, options);
-    assert_ok(elstar_region_add_input(region, op, ELSTAR_POINT_WEIGHT, NULL, NULL));
-    assert_ok(elstar_region_add_input(region, op, ELSTAR_POINT_POSITION, NULL, NULL));
-    assert_ok(elstar_region_add_input(region, op, ELSTAR_POINT_JACOBIAN, NULL, NULL));
-    assert_ok(elstar_region_add_output(region, op, ELSTAR_SPACE_VALUE, NULL, NULL));
+    const elstar_mesh_info info = mesh_info(mesh);
+    const char *source = test_format("#define AXES %d\n#define DIRECTIONS %d\n%s", info.axes,
+                                     info.dimension - options->boundary,
+                                     test_read_file(fixture("integrand.h"), NULL));
+    const elstar_region_info region = region_info(make_region(space, options));
+    elstar_operator *terms[ELSTAR_SHAPE_COUNT], *op = NULL;
+    for (int b = 0; b < region.block_count; b++) {
+        elstar_region *block = region.blocks[b];
+        terms[b] = make_operator("integrand", source, &(int){what}, sizeof(int));
+        assert_ok(elstar_region_add_input(block, terms[b], ELSTAR_POINT_WEIGHT, NULL, NULL));
+        assert_ok(elstar_region_add_input(block, terms[b], ELSTAR_POINT_POSITION, NULL, NULL));
+        assert_ok(elstar_region_add_input(block, terms[b], ELSTAR_POINT_JACOBIAN, NULL, NULL));
+        assert_ok(elstar_region_add_output(block, terms[b], ELSTAR_SPACE_VALUE, NULL, NULL));
+    }
+    assert_ok(elstar_operator_create_sum(region.block_count, terms, &op));
+    DEFER(elstar_operator_destroy, op);
     /* The basis functions sum to 1. */
     elstar_vector *weighted = make_vector(space);
     double sum = 0;

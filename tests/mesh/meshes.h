@@ -17,19 +17,31 @@ elstar_space *make_space(elstar_mesh *mesh, const elstar_space_options *options)
 elstar_region *make_region(elstar_space *space, const elstar_region_options *options);
 elstar_vector *make_vector(const elstar_space *space);
 
+/* A shape that is no tensor cell. */
+typedef struct cell_type {
+    const char *name;
+    elstar_shape shape;
+    int dimension, corners, per_cube;
+} cell_type;
+
+/* Adds a case for each, whose `*state` is the cell_type. */
+void test_add_on_cell_types(CMUnitTestFunction function, const char *name);
+#define TEST_ON_CELL_TYPES(function) test_add_on_cell_types(function, #function)
+
 /* The path of a file in tests/mesh/files. */
 const char *fixture(const char *name);
 
 elstar_mesh_info mesh_info(const elstar_mesh *mesh);
 elstar_space_info space_info(const elstar_space *space);
+elstar_region_info region_info(const elstar_region *region);
 int64_t element_count(const elstar_region *region);
 
 /* The nodes of a scalar space. */
 typedef struct sampling {
     elstar_space *space;
-    int dimension, nodes_per_cell;
+    int dimension, axes, nodes_per_cell;
     int64_t cell_count, node_count;
-    const double *coordinates; /* [node][dimension] */
+    const double *coordinates; /* [node][axis] */
     const int64_t *nodes;      /* [cell][nodes_per_cell] */
 } sampling;
 

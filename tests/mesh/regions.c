@@ -76,6 +76,83 @@ static void the_elbow_is_a_quarter_of_a_torus(void **state)
                  1e-4);
 }
 
+/* It keeps volumes, and has total degree 2. */
+static void wave(void *data, double *x)
+{
+    shear(data, x);
+    x[0] += x[1] * x[1] / 4;
+}
+
+static void normals_point_outward_on_other_shapes(void **state)
+{
+    const cell_type *kind = *state;
+    for (int order = 1; order <= 2; order++) {
+        elstar_mesh *mesh = BOX(.dimension = kind->dimension, .shape = kind->shape,
+                                .cells = {3, 2, 2}, .lower = {1, 1, 1}, .upper = {3, 2, 2},
+                                .order = order, .map = order == 1 ? shear : wave);
+        elstar_space *space = SPACE(mesh, .degree = 1, .batch_count = 3);
+        assert_close(INTEGRATE(mesh, space, FLUX, .boundary = true, .points = 3),
+                     2 * kind->dimension, 1e-13);
+    }
+}
+
+static void a_mixed_region_has_a_block_for_each_shape(void **state)
+{
+    (void)state;
+    elstar_mesh *mesh = read_mesh(fixture("mixed.msh"), true);
+    elstar_space *space = SPACE(mesh, .degree = 1, .batch_count = 3);
+    const elstar_region_info all = region_info(REGION(space, .exactness = 4));
+    assert_int_equal(all.block_count, 3);
+    assert_int_equal(all.element_count, mesh_info(mesh).cell_count);
+    for (int b = 0; b < 3; b++) {
+        const elstar_region_info block = region_info(all.blocks[b]);
+        assert_int_equal(block.element_count, mesh_info(mesh).shape_counts[block.shape]);
+        assert_int_equal(block.points_per_element, ((int[]){27, 14, 6 * 3})[block.shape]);
+    }
+    assert_int_equal(region_info(REGION(space, .group = "tower")).shape, ELSTAR_SIMPLEX);
+    assert_close(INTEGRATE(mesh, space, MOMENT), 0.5 + 2 * 1.5, 1e-11);
+    assert_close(INTEGRATE(mesh, space, MOMENT, .group = "layer"), 2, 1e-11);
+    assert_close(INTEGRATE(mesh, space, FLUX, .boundary = true, .points = 3), 3 * 3, 1e-11);
+    assert_close(INTEGRATE(mesh, space, FLUX, .boundary = true, .points = 3, .group = "east"),
+                 2 * 2, 1e-11);
+    assert_close(INTEGRATE(mesh, space, FLUX, .boundary = true, .points = 3, .group = "cut"), 1,
+                 1e-11);
+
+    assert_fails(elstar_region_add_input(REGION(space, .group = "layer"),
+                                         make_operator("none", "", NULL, 0), ELSTAR_POINT_WEIGHT,
+                                         NULL, NULL),
+                 ELSTAR_ERROR_ARGUMENT, "hexahedra and prisms", "`blocks`");
+    assert_fails(
+        elstar_region_create(
+            space,
+            ELSTAR_OPTIONS(elstar_region_options, .quadrature = ELSTAR_GAUSS_LOBATTO, .points = 12),
+            &(elstar_region *){NULL}),
+        ELSTAR_ERROR_ARGUMENT, "tetrahedra", "at most 11");
+    assert_fails(elstar_region_create(space, ELSTAR_OPTIONS(elstar_region_options, .exactness = 32),
+                                      &(elstar_region *){NULL}),
+                 ELSTAR_ERROR_ARGUMENT, "1 to 31");
+}
+
+/* A quarter of a cylinder of radius 1, or of a circle. */
+static void roll(void *data, double *x)
+{
+    (void)data;
+    x[2] = sin(x[0] * M_PI / 2);
+    x[0] = cos(x[0] * M_PI / 2);
+}
+
+static void surfaces_and_curves_have_their_measure(void **state)
+{
+    (void)state;
+    elstar_mesh *sheet = BOX(.dimension = 2, .axes = 3, .shape = ELSTAR_SIMPLEX, .cells = {8, 1},
+                             .upper = {1, 2}, .order = 4, .map = roll);
+    elstar_space *space = SPACE(sheet, .degree = 1, .batch_count = 2);
+    assert_close(INTEGRATE(sheet, space, MEASURE), M_PI, 1e-8);
+    assert_close(INTEGRATE(sheet, space, MEASURE, .boundary = true), M_PI + 4, 1e-8);
+    elstar_mesh *arc = BOX(.dimension = 1, .axes = 3, .cells = {8}, .order = 4, .map = roll);
+    assert_close(INTEGRATE(arc, SPACE(arc, .degree = 1), MOMENT), 1, 1e-8);
+}
+
 /* out = weight * (u + the gradient of p along the first direction), for two components. */
 static const char *const COUPLING =
     "#include <elstar/qfunction.h>\n"
@@ -157,6 +234,9 @@ int main(void)
         TEST_FOR(normals_of_affine_sides_point_outward, int, d, labels[d - 1]);
         TEST_FOR(normals_of_curved_sides_point_outward, int, d, labels[d - 1]);
     }
+    TEST_ON_CELL_TYPES(normals_point_outward_on_other_shapes);
+    TEST(a_mixed_region_has_a_block_for_each_shape);
+    TEST(surfaces_and_curves_have_their_measure);
     TEST(groups_select_and_exclude);
     TEST(the_elbow_is_a_quarter_of_a_torus);
     TEST_FOR(active_fields_are_constrained_and_passive_ones_not, elstar_ordering, ELSTAR_INTERLACED,

@@ -34,12 +34,11 @@ static void nodes_are_equally_spaced_in_the_order_of_vtk_9(void **state)
     }
 }
 
-/* A bent cell of degree 4 with the fields "u" and, of degree 2 and blocked, the position. */
-static const char *write_bent_cell(int dimension, const char *position_name)
+/* A mesh with the fields "u" and, of the mesh's order and blocked, the position. */
+static const char *write_fields(elstar_mesh *mesh, int degree, const char *position_name)
 {
-    elstar_mesh *mesh =
-        BOX(.dimension = dimension, .cells = {1, 1, 1}, .order = 2, .map = vtk_bend);
-    const sampling fine = sample(mesh, 4), coarse = sample(mesh, 2);
+    const int dimension = mesh_info(mesh).dimension, order = mesh_info(mesh).order;
+    const sampling fine = sample(mesh, degree), coarse = sample(mesh, order);
     double *heights = NEW(double, fine.node_count);
     for (int64_t n = 0; n < fine.node_count; n++)
         heights[n] = vtk_height(&fine.coordinates[n * dimension], dimension);
@@ -49,7 +48,7 @@ static const char *write_bent_cell(int dimension, const char *position_name)
         positions[i % dimension * coarse.node_count + i / dimension] = coarse.coordinates[i];
 
     elstar_space *vectors =
-        SPACE(mesh, .degree = 2, .components = dimension, .ordering = ELSTAR_BLOCKED);
+        SPACE(mesh, .degree = order, .components = dimension, .ordering = ELSTAR_BLOCKED);
     const elstar_output_field *fields[] = {
         FIELD(.name = "u", .space = fine.space, .vector = make_vector(fine.space)),
         FIELD(.name = position_name, .space = vectors, .vector = make_vector(vectors))};
@@ -58,6 +57,13 @@ static const char *write_bent_cell(int dimension, const char *position_name)
     const char *path = new_path();
     assert_ok(elstar_mesh_write_vtu(mesh, path, 2, fields));
     return path;
+}
+
+static const char *write_bent_cell(int dimension, const char *position_name)
+{
+    return write_fields(
+        BOX(.dimension = dimension, .cells = {1, 1, 1}, .order = 2, .map = vtk_bend), 4,
+        position_name);
 }
 
 static void fields_are_interpolated_and_their_names_escaped(void **state)
@@ -75,6 +81,34 @@ static void vtk_finds_the_mapping_inside_curved_cells(void **state)
     (void)state;
     for (int dimension = 1; dimension <= 3; dimension++)
         assert_vtk_finds_bent_cell(write_bent_cell(dimension, "<x>"));
+}
+
+/* The map has total degree 4, and so the height 8. */
+static void vtk_finds_the_mapping_inside_other_shapes(void **state)
+{
+    const cell_type *kind = *state;
+    assert_vtk_finds_bent_cell(write_fields(BOX(.dimension = kind->dimension, .shape = kind->shape,
+                                                .cells = {1, 1, 1}, .order = 4, .map = vtk_bend),
+                                            8, "<x>"));
+}
+
+static void a_mixed_mesh_lists_each_cell_with_its_own_nodes(void **state)
+{
+    (void)state;
+    const char *path = new_path();
+    assert_ok(elstar_mesh_write_vtu(
+        MESH(.dimension = 2, .axes = 3, .node_count = 5, .cell_count = 2,
+             .coordinates = (double[]){0, 0, 0, 1, 0, 0, 0, 1, 0, 1, 1, 0, 0, 2, 5},
+             .shapes = (elstar_shape[]){ELSTAR_SIMPLEX, ELSTAR_TENSOR},
+             .cells = (int64_t[]){2, 3, 4, 0, 1, 2, 3}),
+        path, 0, NULL));
+    const double expected[7][3] = {{0, 1, 0}, {1, 1, 0}, {0, 2, 5}, {0, 0, 0},
+                                   {1, 0, 0}, {1, 1, 0}, {0, 1, 0}};
+    const double *points = vtu_array(path, "Points", 15);
+    const int64_t *nodes = vtu_array(path, "connectivity", 7), offsets[] = {3, 7};
+    assert_memory_equal(vtu_array(path, "offsets", 2), offsets, sizeof offsets);
+    for (int n = 0; n < 7; n++)
+        assert_memory_equal(&points[3 * nodes[n]], expected[n], sizeof expected[n]);
 }
 
 static void a_failure_leaves_the_old_file(void **state)
@@ -97,6 +131,8 @@ int main(void)
     TEST(nodes_are_equally_spaced_in_the_order_of_vtk_9);
     TEST(fields_are_interpolated_and_their_names_escaped);
     TEST(vtk_finds_the_mapping_inside_curved_cells);
+    TEST_ON_CELL_TYPES(vtk_finds_the_mapping_inside_other_shapes);
+    TEST(a_mixed_mesh_lists_each_cell_with_its_own_nodes);
     TEST(a_failure_leaves_the_old_file);
     return test_run();
 }

@@ -1,0 +1,29 @@
+/* The bases of the reference cells. */
+#ifndef ELSTAR_MESH_CELL_BASIS_H
+#define ELSTAR_MESH_CELL_BASIS_H
+
+#include "mesh/cell.h"
+#include "mesh/quadrature.h"
+
+/* The points of a cell: the products of a set in each factor, the first running fastest. */
+typedef struct cell_points {
+    const cell_shape *shape;
+    int count;
+    point_set factors[3];
+} cell_points;
+
+void cell_points_clear(cell_points *self);
+
+/* Exact to this degree in each factor. */
+elstar_status cell_points_of_exactness(const cell_shape *shape, int exactness, cell_points *self);
+
+/* With `width` points along an edge. Other cells than tensor ones have only ELSTAR_GAUSS_LOBATTO,
+ * which gives the nodes of a space, with equal weights in a triangle or a tetrahedron. */
+elstar_status cell_points_of_rule(const cell_shape *shape, elstar_rule rule, int width,
+                                  cell_points *self);
+
+/* The Lagrange polynomials on the nodes of this rule and degree, at those points. */
+elstar_status cell_basis_create(elstar_runtime *runtime, const cell_points *points,
+                                elstar_rule node_rule, int degree, elstar_basis **basis);
+
+#endif
