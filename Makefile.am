@@ -40,6 +40,7 @@ include src/local.mk
 include codelets/local.mk
 include src/mesh/local.mk
 include src/dg/local.mk
+include src/ceed/local.mk
 include examples/local.mk
 include examples/embedding/local.mk
 include benchmarks/local.mk

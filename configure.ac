@@ -32,7 +32,7 @@ AC_ARG_ENABLE([werror],
 AS_IF([test "$enable_werror" = yes], [STRICT_CFLAGS='-Wconversion -Werror'])
 AC_SUBST([STRICT_CFLAGS])
 
-AC_CONFIG_FILES([Makefile elstar.pc])
+AC_CONFIG_FILES([Makefile elstar.pc elstar-ceed.pc:src/ceed/elstar-ceed.pc.in])
 AC_OUTPUT
 
 cat <<END

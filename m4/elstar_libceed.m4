@@ -1,8 +1,8 @@
-# ELSTAR_FIND_LIBCEED: sets LIBCEED_CFLAGS, LIBCEED_LIBS and libceed_summary, for the peer of
-# elstar-bench. Follows ELSTAR_FIND_CUDA. The library itself never uses libCEED.
+# ELSTAR_FIND_LIBCEED: sets LIBCEED_CFLAGS, LIBCEED_LIBS and libceed_summary, for libelstar-ceed
+# and the peer of elstar-bench. Follows ELSTAR_FIND_CUDA. libelstar itself never uses libCEED.
 AC_DEFUN([ELSTAR_FIND_LIBCEED], [
 AC_ARG_WITH([libceed],
-    [AS_HELP_STRING([--with-libceed=DIR], [give elstar-bench the libCEED in DIR as a peer])])
+    [AS_HELP_STRING([--with-libceed=DIR], [build the backend for the libCEED in DIR, and give it to elstar-bench as a peer])])
 have_libceed=no have_cublas=no libceed_summary=no
 AS_CASE([$with_libceed], [''|no], [],
     [yes], [AC_MSG_ERROR([--with-libceed needs the folder in which libCEED is installed])],
@@ -16,7 +16,7 @@ AS_CASE([$with_libceed], [''|no], [],
      AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <ceed.h>
 _Static_assert(sizeof(CeedScalar) == sizeof(double), "double precision");]],
             [[CeedBasis none = CEED_BASIS_NONE; return CeedBasisDestroy(&none);]])],
-        [have_libceed=yes libceed_summary="yes ($libceed_home), for its CPU backends"])
+        [have_libceed=yes libceed_summary="yes ($libceed_home)"])
      AC_MSG_RESULT([$have_libceed])
      AS_IF([test "$have_libceed" = no],
         [AC_MSG_ERROR([$libceed_home has no libCEED 0.12 or later in double precision])])
@@ -36,6 +36,7 @@ _Static_assert(sizeof(CeedScalar) == sizeof(double), "double precision");]],
      CPPFLAGS=$elstar_saved_CPPFLAGS LIBS=$elstar_saved_LIBS])
 AM_CONDITIONAL([HAVE_LIBCEED], [test "$have_libceed" = yes])
 AM_CONDITIONAL([HAVE_CUBLAS], [test "$have_cublas" = yes])
+AC_SUBST([libceed_home])
 AC_SUBST([LIBCEED_CFLAGS])
 AC_SUBST([LIBCEED_LIBS])
 ])
