@@ -78,6 +78,45 @@ static void updates_work_between_any_layouts(void **state)
             assert_updates(&all, data_random(all.layouts[i]), data_random(all.layouts[j]));
 }
 
+/* The random values are exact in both precisions. */
+static void precisions_are_converted_between_any_layouts(void **state)
+{
+    const place *where = *state;
+    const family all = family_at(where);
+    const family others = family_at(&(place){where->devices, (elstar_precision)!where->precision});
+    for (int i = 0; i < COUNT(all.layouts); i++)
+        for (int j = 0; j < COUNT(all.layouts); j++) {
+            const data *x = data_random(others.layouts[i]), *y = data_of_nans(all.layouts[j]);
+            assert_ok(elstar_vector_copy(x->vector, y->vector));
+            assert_vector(y->vector, x->values, 0);
+            assert_updates(&all, x, data_random(all.layouts[j]));
+        }
+}
+
+/* Of two layouts on the same cells, only the one with the same nodes needs no table. */
+static void a_change_of_precision_alone_is_a_vector_task(void **state)
+{
+    const place *where = *state;
+    elstar_runtime *runtime = test_runtime(where->devices);
+    const grid *cells = grid_create((grid){
+        .runtime = runtime, .dimension = 2, .batch_count = 3, .precision = where->precision});
+    grid recast = *cells;
+    recast.precision = (elstar_precision)!where->precision;
+    const space nodes = {.nodes = 3, .components = 2};
+    test_random_restart();
+    const space *from = space_create(cells, nodes);
+    test_random_restart();
+    const space *same = space_create(&recast, nodes), *shuffled = space_create(&recast, nodes);
+    const data *x = data_random(from->layout);
+    for (int alike = 0; alike <= 1; alike++) {
+        const data *y = data_of_nans((alike ? same : shuffled)->layout);
+        const int64_t before = test_statistics(runtime).mirror_tasks;
+        assert_ok(elstar_vector_copy(x->vector, y->vector));
+        assert_int_equal(test_statistics(runtime).mirror_tasks - before, alike ? 0 : 3);
+        assert_vector(y->vector, x->values, 0);
+    }
+}
+
 static void what_is_overwritten_is_not_read(void **state)
 {
     const family all = family_at(*state);
@@ -275,6 +314,8 @@ int main(void)
 {
     TEST_EVERYWHERE(a_new_vector_is_zero_and_keeps_what_is_written);
     TEST_EVERYWHERE(updates_work_between_any_layouts);
+    TEST_EVERYWHERE(precisions_are_converted_between_any_layouts);
+    TEST_EVERYWHERE(a_change_of_precision_alone_is_a_vector_task);
     TEST_EVERYWHERE(what_is_overwritten_is_not_read);
     TEST_EVERYWHERE(inverting_leaves_zeros);
     TEST_EVERYWHERE(reductions_count_each_entry_once);

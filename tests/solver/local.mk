@@ -1,9 +1,33 @@
-solver_tests = tests/solver/cg
+solver_tests = tests/solver/cg tests/solver/chebyshev tests/solver/multigrid tests/solver/transfer
 check_PROGRAMS += $(solver_tests)
 TESTS += $(solver_tests)
+
+check_LTLIBRARIES += tests/solver/liblaplacian.la
+tests_solver_liblaplacian_la_SOURCES = tests/solver/laplacian.c tests/solver/laplacian.h \
+    tests/solver/laplacian_qfunction.h
+tests_solver_liblaplacian_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_liblaplacian_la_CFLAGS = $(TEST_CFLAGS)
 
 tests_solver_cg_SOURCES = tests/solver/cg.c
 tests_solver_cg_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_solver_cg_CFLAGS = $(TEST_CFLAGS)
 tests_solver_cg_LDADD = $(TEST_LIBS)
 tests_solver_cg_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_chebyshev_SOURCES = tests/solver/chebyshev.c
+tests_solver_chebyshev_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_chebyshev_CFLAGS = $(TEST_CFLAGS)
+tests_solver_chebyshev_LDADD = tests/solver/liblaplacian.la $(TEST_LIBS)
+tests_solver_chebyshev_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_multigrid_SOURCES = tests/solver/multigrid.c
+tests_solver_multigrid_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_multigrid_CFLAGS = $(TEST_CFLAGS)
+tests_solver_multigrid_LDADD = tests/solver/liblaplacian.la $(TEST_LIBS)
+tests_solver_multigrid_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_transfer_SOURCES = tests/solver/transfer.c
+tests_solver_transfer_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_transfer_CFLAGS = $(TEST_CFLAGS)
+tests_solver_transfer_LDADD = tests/solver/liblaplacian.la $(TEST_LIBS)
+tests_solver_transfer_LDFLAGS = $(TEST_LINKING)
