@@ -27,7 +27,8 @@ libcore_la_SOURCES += \
     src/operator/split_form.c \
     src/operator/staged.c src/operator/stopwatch.c src/operator/stopwatch.h src/operator/term.c \
     src/operator/tune.c \
-    src/solver/cg.c src/solver/chebyshev.c src/solver/chebyshev.h src/solver/joining.c \
+    src/solver/cg.c src/solver/cg_steps.c src/solver/cg_steps.h \
+    src/solver/chebyshev.c src/solver/chebyshev.h src/solver/joining.c \
     src/solver/joining.h src/solver/multigrid.c src/solver/spectrum.c src/solver/spectrum.h \
     src/solver/transfer.c src/solver/transfer.h src/solver/transfer_qfunction.h
 

@@ -3,270 +3,17 @@
  * preconditioner. */
 #include <inttypes.h>
 
-#include "solver/joining.h"
-
-struct solver {
-    elstar_cg_options given;
-    elstar_runtime *runtime;
-    elstar_vector *x, *r, *z, *p, *q, *inverse_diagonal;
-    double norm_of_b, threshold_squared;
-    int home; /* of the scalars */
-    device_set resident_gpus;
-    bool in_one_stream;              /* there is one batch, or all are on one resident GPU */
-    int batch_count, *batch_numbers; /* those that are not empty */
-    struct cg_batch *batches;
-    struct buffer state, *sums;
-    /* Two reports take turns, so that one can be read while the other is on its way. */
-    struct report {
-        struct buffer buffer;
-        struct history history;
-        bool pending;
-    } reports[2];
-    /* The latest report, and the factor by which each iteration before it cut r·r. */
-    struct cg_state reported;
-    double rate;
-    int64_t submitted;      /* iterations */
-    bool finished;          /* the last of them is known to be the last that counts */
-    struct history history; /* of all tasks so far */
-    struct task task;       /* that steps are being added to, if it has a submission */
-};
-
-static void solver_clear(struct solver *s)
-{
-    for (int i = 0; i < 2; i++) {
-        buffer_free(&s->reports[i].buffer);
-        history_clear(&s->reports[i].history);
-    }
-    history_clear(&s->history);
-    buffer_free(&s->state);
-    buffers_free(s->sums, s->batch_count);
-    free(s->batches);
-    free(s->batch_numbers);
-    object_release(s->x);
-    object_release(s->r);
-    object_release(s->z);
-    object_release(s->p);
-    object_release(s->q);
-    object_release(s->inverse_diagonal);
-}
-
-/* ---- Tasks ---- */
-
-static elstar_status end_task(struct solver *s)
-{
-    const elstar_status status = s->task.submission ? task_submit(&s->task) : ELSTAR_OK;
-    s->task.submission = NULL;
-    return status;
-}
-
-/* The task for the next step of batch i, or of the scalars if i is -1. Steps share a task where
- * they could not overlap: a stage's steps on one GPU, and all stages if there is nothing else. */
-static struct task *next_task(struct solver *s, struct submission *submission, int i,
-                              const char *name)
-{
-    const int b = i < 0 ? 0 : s->batch_numbers[i];
-    const int home = i < 0 ? s->home : layout_home(s->r->layout, b);
-    if (s->task.submission && (s->in_one_stream || (i > 0 && s->task.home == home &&
-                                                    device_set_has(s->resident_gpus, home))))
-        return &s->task;
-    const elstar_status status = end_task(s);
-    s->task = task_begin(
-        submission, home,
-        (struct task_label){FAMILY_VECTOR, s->in_one_stream ? "cg" : name, b, URGENCY_HIGH});
-    task_try(&s->task, status);
-    return &s->task;
-}
-
-static void add_dot(struct solver *s, struct submission *submission, bool of_direction)
-{
-    for (int i = 0; i < s->batch_count; i++) {
-        const struct cg_batch *batch = &s->batches[i];
-        struct task *task = next_task(s, submission, i, "cg dot");
-        if (!of_direction) /* r·r is in the same buffer, and must stay */
-            task_keep(task, batch->sums);
-        vector_add_reduction(task, VECTOR_DOT, batch->precision, of_direction ? batch->p : batch->r,
-                             of_direction ? batch->q : batch->z, batch->owned, batch->sums);
-    }
-}
-
-static void add_advance(struct solver *s, struct submission *submission, enum cg_stage stage,
-                        const struct report *report)
-{
-    cg_add_advance(next_task(s, submission, -1, "cg scalars"), stage, s->threshold_squared,
-                   s->batches, s->batch_count, report ? &report->buffer : NULL);
-}
-
-/* From q = A p to the new residual and its sums. */
-static void add_first_half(struct solver *s, struct submission *submission, bool first)
-{
-    if (!first) {
-        add_dot(s, submission, true);
-        add_advance(s, submission, CG_ALPHA, NULL);
-    }
-    for (int i = 0; i < s->batch_count; i++)
-        cg_add_residual(next_task(s, submission, i, "cg residual"), &s->batches[i], first);
-}
-
-/* From z to the new solution and direction. */
-static void add_second_half(struct solver *s, struct submission *submission, bool first,
-                            const struct report *report)
-{
-    if (s->given.precondition)
-        add_dot(s, submission, false);
-    add_advance(s, submission, first ? CG_START : CG_BETA, report);
-    for (int i = 0; i < s->batch_count; i++)
-        cg_add_direction(next_task(s, submission, i, "cg direction"), &s->batches[i]);
-}
-
-enum half { FIRST_HALF = 1, SECOND_HALF = 2 };
-
-static elstar_status add_steps(struct solver *s, struct submission *submission, int halves,
-                               bool first, struct report *report)
-{
-    TRY(history_merge(&submission->history, &s->history));
-    TRY(history_merge(&submission->history, halves & FIRST_HALF ? &s->q->history : &s->z->history));
-    TRY(history_merge(&s->history, &submission->history));
-    if (halves & FIRST_HALF)
-        add_first_half(s, submission, first);
-    if (halves & SECOND_HALF)
-        add_second_half(s, submission, first, report);
-    TRY(end_task(s));
-    if (report) {
-        report->pending = true;
-        TRY(history_merge(&report->history, &s->history));
-    }
-    return vector_written(submission, halves & SECOND_HALF ? s->p : s->r);
-}
-
-static elstar_status submit_steps(struct solver *s, int halves, bool first, struct report *report)
-{
-    SUBMISSION(submission, s->runtime);
-    return add_steps(s, &submission, halves, first, report);
-}
-
-static elstar_status call(const struct solver *s, elstar_apply_callback callback, const char *name,
-                          elstar_vector *x, elstar_vector *y)
-{
-    error_set("%s", "");
-    const elstar_status status = callback(s->given.data, x, y);
-    if (status != ELSTAR_OK)
-        return FAIL(status, "conjugate gradients: the caller's %s failed%s%s", name,
-                    *elstar_error_message() ? ": " : "", elstar_error_message());
-    return ELSTAR_OK;
-}
-
-static elstar_status apply(const struct solver *s, elstar_vector *x, elstar_vector *y)
-{
-    return s->given.op ? elstar_operator_apply(s->given.op, x, y)
-                       : call(s, s->given.apply, "operator", x, y);
-}
-
-static elstar_status download(const struct solver *s, const struct report *report,
-                              struct cg_state *state)
-{
-    return buffer_download(&report->buffer, runtime_device(s->runtime, s->home)->host_node, state);
-}
-
-/* Whether the latest iteration, or the next, should reach the tolerance at the latest rate. */
-static bool end_is_near(const struct solver *s)
-{
-    const double steps = (double)(s->submitted + 1 - s->reported.iterations);
-    return s->given.tolerance > 0 && s->reported.iterations > 0 &&
-           s->reported.residual_squared * pow(s->rate, steps) <= s->threshold_squared;
-}
-
-static elstar_status submit_residual_report(struct solver *s, const struct report *report)
-{
-    SUBMISSION(submission, s->runtime);
-    add_advance(s, &submission, CG_ONLY_SUM, report);
-    return end_task(s);
-}
-
-/* A callback may cost far more than a wait, and late reports would let it run twice in vain. The
- * last iteration's z is not used, so the result is the same either way. */
-static elstar_status look_for_end(struct solver *s, const struct report *report)
-{
-    struct cg_state state = {0};
-    TRY(submit_residual_report(s, report));
-    TRY(download(s, report, &state));
-    s->finished = state.sums[1] <= s->threshold_squared;
-    return ELSTAR_OK;
-}
-
-/* `report`, which is not pending and may be NULL, is made if it is `due` or the solve ends. */
-static elstar_status submit_update(struct solver *s, bool first, struct report *report, bool due)
-{
-    if (!s->given.precondition)
-        return submit_steps(s, FIRST_HALF | SECOND_HALF, first, due ? report : NULL);
-    TRY(submit_steps(s, FIRST_HALF, first, NULL));
-    s->submitted += !first;
-    if (report && end_is_near(s))
-        TRY(look_for_end(s, report));
-    if (!s->finished)
-        TRY(call(s, s->given.precondition, "preconditioner", s->r, s->z));
-    return submit_steps(s, SECOND_HALF, first, due || s->finished ? report : NULL);
-}
-
-/* On one batch of a GPU nothing can overlap, and every task would leave it idle for some 20 µs. */
-static bool can_join(const struct solver *s)
-{
-    const elstar_operator *op = s->given.op;
-    return op && !s->given.precondition && op->root->batch_count == 1 &&
-           device_set_has(s->resident_gpus, s->home) && operator_is_fused(op) &&
-           layout_matches(op->x_layout, op->y_layout);
-}
-
-/* `report`, which may be NULL, is for the last. */
-static elstar_status submit_iterations(struct solver *s, int64_t count, struct report *report)
-{
-    if (!can_join(s)) {
-        for (int64_t i = 1; i <= count && !s->finished; i++) {
-            TRY(apply(s, s->p, s->q));
-            TRY(submit_update(s, false, report, i == count));
-        }
-        return ELSTAR_OK;
-    }
-    SUBMISSION(submission, s->runtime);
-    struct task all =
-        task_begin(&submission, s->home,
-                   (struct task_label){FAMILY_FUSED, "cg iterations", 0, URGENCY_NORMAL});
-    task_join(&all);
-    for (int64_t i = 1; i <= count && all.status == ELSTAR_OK; i++)
-        if (task_try(&all,
-                     operator_submit(&submission, s->given.op,
-                                     (struct application_request){.masked = true}, s->p, s->q)))
-            task_try(&all, add_steps(s, &submission, FIRST_HALF | SECOND_HALF, false,
-                                     i == count ? report : NULL));
-    return task_submit(&all);
-}
-
-/* ---- The iteration ---- */
-
-static elstar_status read_report(struct solver *s, struct report *report, struct cg_state *state)
-{
-    if (!report->pending)
-        return ELSTAR_OK;
-    report->pending = false;
-    TRY(download(s, report, state));
-    TRY(history_check(&report->history));
-    if (state->iterations > s->reported.iterations)
-        s->rate = pow(state->residual_squared / s->reported.residual_squared,
-                      1 / (double)(state->iterations - s->reported.iterations));
-    s->reported = *state;
-    if (s->given.monitor)
-        s->given.monitor(s->given.data, state->iterations,
-                         sqrt(state->residual_squared) / s->norm_of_b);
-    return ELSTAR_OK;
-}
+#include "solver/cg_steps.h"
 
 /* Reports come more rarely as the count grows: each costs a transfer, and the iterations that are
  * submitted past the end cost applications. Those stay under an eighth of all. */
-static elstar_status iterate(struct solver *s, struct cg_state *state)
+static elstar_status iterate(struct cg *s, struct cg_state *state)
 {
     enum { LONGEST_INTERVAL = 16 };
     const bool watches = s->given.tolerance > 0 || s->given.monitor;
     int turn = watches;
-    TRY(submit_update(s, true, watches ? &s->reports[0] : NULL, true));
+    /* Two reports take turns, so that one can be read while the other is on its way. */
+    TRY(cg_submit_start(s, 2, watches));
     for (int64_t done = 0;
          done < s->given.max_iterations && state->stop == CG_RUNNING && !s->finished;) {
         const int64_t interval =
@@ -274,16 +21,16 @@ static elstar_status iterate(struct solver *s, struct cg_state *state)
         const int64_t count = MIN(interval, s->given.max_iterations - done);
         done += count;
         const bool reports = watches || done == s->given.max_iterations;
-        TRY(submit_iterations(s, count, reports ? &s->reports[turn] : NULL));
+        TRY(cg_submit_iterations(s, count, reports ? &s->reports[turn] : NULL));
         if (!reports)
             continue;
         turn = !turn;
-        TRY(read_report(s, &s->reports[turn], state));
+        TRY(cg_read_report(s, &s->reports[turn], state));
     }
-    return state->stop == CG_RUNNING ? read_report(s, &s->reports[!turn], state) : ELSTAR_OK;
+    return state->stop == CG_RUNNING ? cg_read_report(s, &s->reports[!turn], state) : ELSTAR_OK;
 }
 
-static elstar_status judge(const struct solver *s, const struct cg_state *state, double residual)
+static elstar_status judge(const struct cg *s, const struct cg_state *state, double residual)
 {
     const char *indefinite = state->stop == CG_INDEFINITE ? "operator" : "preconditioner";
     if (state->stop == CG_NOT_A_NUMBER)
@@ -306,83 +53,6 @@ static elstar_status judge(const struct solver *s, const struct cg_state *state,
     return ELSTAR_OK;
 }
 
-/* ---- Set-up ---- */
-
-static elstar_status describe_batches(struct solver *s)
-{
-    const elstar_layout *layout = s->r->layout;
-    TRY(ALLOCATE(s->batches, layout->batch_count));
-    TRY(ALLOCATE(s->batch_numbers, layout->batch_count));
-    TRY(ALLOCATE(s->sums, layout->batch_count));
-    int64_t longest = 0;
-    for (int b = 0; b < layout->batch_count; b++) {
-        const struct layout_batch *own = &layout->batches[b];
-        if (own->length == 0)
-            continue;
-        if (own->length > longest) {
-            longest = own->length;
-            s->home = layout_home(layout, b);
-        }
-        const int i = s->batch_count++;
-        s->batch_numbers[i] = b;
-        s->batches[i] = (struct cg_batch){
-            .state = &s->state,
-            .sums = &s->sums[i],
-            .x = &s->x->buffers[b],
-            .r = &s->r->buffers[b],
-            .z = &s->z->buffers[b],
-            .p = &s->p->buffers[b],
-            .q = &s->q->buffers[b],
-            .inverse_diagonal = s->inverse_diagonal ? &s->inverse_diagonal->buffers[b] : NULL,
-            .count = own->length,
-            .owned = own->owned,
-            .precision = layout->precision};
-        TRY(buffer_create(&s->sums[i], 2, sizeof(double)));
-    }
-    for (int d = 0; d < s->runtime->machine.device_count; d++)
-        s->resident_gpus |= is_resident_gpu(layout->partition, d) ? device_bit(d) : 0;
-    s->in_one_stream =
-        s->batch_count == 1 || (device_set_has(s->resident_gpus, s->home) &&
-                                partition_reach(layout->partition) == device_bit(s->home));
-    for (int i = 0; i < 2; i++)
-        TRY(buffer_create(&s->reports[i].buffer, 1, sizeof(struct cg_state)));
-    return buffer_upload(&s->state, runtime_device(s->runtime, s->home)->host_node,
-                         &(struct cg_state){0}, 1, sizeof(struct cg_state));
-}
-
-static elstar_status create_vectors(struct solver *s, elstar_vector *x)
-{
-    SUBMISSION(submission, s->runtime);
-    elstar_layout *layout = x->layout;
-    if (s->given.op) {
-        TRY(operator_prepare(s->given.op));
-        REQUIRE(s->given.op->x_layout && s->given.op->y_layout,
-                "conjugate gradients: operator %s needs an active input and output",
-                operator_name(s->given.op));
-        layout = s->given.op->y_layout;
-    }
-    TRY(vector_for_writing(&submission, x, layout, true, &s->x));
-    if (s->x != x) /* the twin is about to run ahead of it */
-        x->twin_version = -1;
-    if (s->given.jacobi) {
-        TRY(elstar_vector_create(layout, &s->inverse_diagonal));
-        TRY(elstar_operator_diagonal(s->given.op, s->inverse_diagonal));
-        TRY(elstar_vector_invert(s->inverse_diagonal));
-        TRY(history_merge(&submission.history, &s->inverse_diagonal->history));
-    } else if (s->given.inverse_diagonal) {
-        TRY(vector_for_reading(&submission, s->given.inverse_diagonal, layout,
-                               &s->inverse_diagonal));
-    }
-    TRY(elstar_vector_create(layout, &s->r));
-    TRY(elstar_vector_create(layout, &s->p));
-    TRY(elstar_vector_create(layout, &s->q));
-    if (s->given.precondition)
-        TRY(elstar_vector_create(layout, &s->z));
-    else
-        s->z = object_retain(s->r);
-    return history_merge(&s->history, &submission.history);
-}
-
 static elstar_status check_options(elstar_cg_options *given, const elstar_runtime *runtime)
 {
     REQUIRE(!given->op != !given->apply, "conjugate gradients: give one of op and apply");
@@ -400,7 +70,7 @@ static elstar_status check_options(elstar_cg_options *given, const elstar_runtim
     return ELSTAR_OK;
 }
 
-static elstar_status solve(struct solver *s, elstar_vector *b, struct cg_state *state)
+static elstar_status solve(struct cg *s, elstar_vector *b, struct cg_state *state)
 {
     TRY(elstar_vector_copy(b, s->r));
     TRY(elstar_vector_norm(s->r, ELSTAR_NORM_2, &s->norm_of_b));
@@ -412,13 +82,12 @@ static elstar_status solve(struct solver *s, elstar_vector *b, struct cg_state *
     /* Without a tolerance, it still stops before the residual underflows. */
     const double floor = s->r->layout->precision == ELSTAR_SINGLE ? 1e-25 : 1e-100;
     s->threshold_squared = pow(MAX(s->given.tolerance, floor) * s->norm_of_b, 2);
-    TRY(describe_batches(s));
-    TRY(apply(s, s->x, s->q));
+    TRY(cg_apply(s, s->x, s->q));
     TRY(elstar_vector_axpby(-1, s->q, 1, s->r));
     return iterate(s, state);
 }
 
-static elstar_status return_solution(struct solver *s, elstar_vector *x)
+static elstar_status return_solution(struct cg *s, elstar_vector *x)
 {
     SUBMISSION(submission, s->runtime);
     TRY(history_merge(&submission.history, &s->history));
@@ -432,11 +101,11 @@ elstar_status elstar_cg_solve(const elstar_cg_options *options, elstar_vector *b
     REQUIRE_GIVEN(b);
     REQUIRE_GIVEN(x);
     REQUIRE(b != x, "conjugate gradients: b and x are the same vector");
-    struct solver s __attribute__((cleanup(solver_clear))) = {.runtime = x->layout->runtime};
+    struct cg s __attribute__((cleanup(cg_clear))) = {.runtime = x->layout->runtime};
     struct cg_state state = {0};
     TRY(OPTIONS_READ(s.given, options));
     TRY(check_options(&s.given, s.runtime));
-    TRY(create_vectors(&s, x));
+    TRY(cg_create_vectors(&s, x));
     const elstar_status status = solve(&s, b, &state);
     TRY(return_solution(&s, x));
     TRY(status);

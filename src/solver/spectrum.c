@@ -4,12 +4,14 @@
 
 #include <float.h>
 
-enum { FEWEST_STEPS = 12 };
+#include "solver/cg_steps.h"
+
+enum { FEWEST_STEPS = 12, MOST_STEPS_AT_ONCE = 32 };
 
 struct lanczos {
-    elstar_operator *op;
-    elstar_vector *inverse_diagonal, *r, *p, *q;
-    double rho; /* r·D⁻¹r */
+    struct cg cg;
+    double negligible; /* as r·D⁻¹r */
+    bool exhausted;    /* more steps would find nothing */
     int count;
     struct lanczos_row {
         double diagonal, squared_neighbour; /* the latter in the row before */
@@ -18,9 +20,7 @@ struct lanczos {
 
 static void lanczos_clear(struct lanczos *l)
 {
-    object_release(l->r);
-    object_release(l->p);
-    object_release(l->q);
+    cg_clear(&l->cg);
     free(l->rows);
 }
 
@@ -33,17 +33,17 @@ static double noise_at(int64_t entry)
     return (double)(bits >> 11) * 0x1p-52 - 1;
 }
 
-/* p = D^(-1/2) times noise that depends on the caller's numbering only. So all eigenvectors weigh
- * about the same, whatever the coefficients and the batches. */
-static elstar_status write_noise(const struct lanczos *l, int b)
+/* Turns D⁻¹ in x into its root times noise that depends on the caller's numbering only. So all
+ * eigenvectors weigh about the same, whatever the coefficients and the batches. */
+static elstar_status write_noise(const elstar_operator *op, elstar_vector *x, int b)
 {
-    const elstar_layout *layout = l->p->layout;
+    const elstar_layout *layout = x->layout;
     const bool single = layout->precision == ELSTAR_SINGLE;
     const int node = layout_host_node(layout, b);
     void *values = NULL;
     if (layout->batches[b].length == 0)
         return ELSTAR_OK;
-    TRY(buffer_open(&l->p->buffers[b], ACCESS_UPDATE, node, &values));
+    TRY(buffer_open(&x->buffers[b], ACCESS_UPDATE, node, &values));
     double inverse = 0;
     int64_t i = 0;
     for (; i < layout->batches[b].length; i++) {
@@ -52,57 +52,67 @@ static elstar_status write_noise(const struct lanczos *l, int b)
             break;
         elstar_store(values, i, sqrt(inverse) * noise_at(layout_entry(layout, b, i)), single);
     }
-    buffer_close(&l->p->buffers[b], node);
+    buffer_close(&x->buffers[b], node);
     if (i < layout->batches[b].length)
         return FAIL(
             ELSTAR_ERROR_BREAKDOWN,
             "operator %s: entry %lld of its diagonal is %g, but Chebyshev's iteration needs "
             "a positive operator; check its signs and coefficients",
-            operator_name(l->op), (long long)layout_entry(layout, b, i), 1 / inverse);
+            operator_name(op), (long long)layout_entry(layout, b, i), 1 / inverse);
     return ELSTAR_OK;
-}
-
-/* Leaves D⁻¹r in q. */
-static elstar_status precondition(struct lanczos *l)
-{
-    TRY(elstar_vector_multiply(l->inverse_diagonal, l->r, l->q));
-    return elstar_vector_dot(l->r, l->q, &l->rho);
 }
 
 /* The first residual is in the operator's range, which leaves out any null space. */
 static elstar_status start(struct lanczos *l)
 {
-    elstar_layout *layout = l->op->y_layout;
-    TRY(vector_new(layout, &l->r));
-    TRY(vector_new(layout, &l->p));
-    TRY(vector_new(layout, &l->q));
-    TRY(elstar_vector_copy(l->inverse_diagonal, l->p));
-    TRY(elstar_vector_wait(l->p));
-    for (int b = 0; b < layout->batch_count; b++)
-        TRY(write_noise(l, b));
-    TRY(elstar_operator_apply(l->op, l->p, l->r));
-    TRY(precondition(l));
-    return elstar_vector_copy(l->q, l->p);
+    struct cg *cg = &l->cg;
+    SCOPED_OBJECT elstar_vector *x = NULL;
+    TRY(vector_new(cg->given.op->y_layout, &x));
+    TRY(elstar_vector_copy(cg->given.inverse_diagonal, x));
+    TRY(elstar_vector_wait(x));
+    for (int b = 0; b < x->layout->batch_count; b++)
+        TRY(write_noise(cg->given.op, x, b));
+    TRY(cg_create_vectors(cg, x));
+    TRY(cg_apply(cg, x, cg->r));
+    TRY(history_merge(&cg->history, &cg->r->history));
+    return cg_submit_start(cg, MOST_STEPS_AT_ONCE + 1, true);
 }
 
-/* Completes a row, and begins the next. */
-static elstar_status step(struct lanczos *l)
+/* Completes a row from a step's report, and begins the next. */
+static elstar_status add_row(struct lanczos *l, const struct cg_state *state)
 {
-    double energy = 0;
-    TRY(elstar_operator_apply(l->op, l->p, l->q));
-    TRY(elstar_vector_dot(l->p, l->q, &energy));
-    const double rho = l->rho, pivot = energy / rho;
-    if (!(pivot > 0 && pivot <= DBL_MAX))
+    const elstar_operator *op = l->cg.given.op;
+    if (state->stop == CG_NOT_A_NUMBER || state->stop == CG_INDEFINITE)
         return FAIL(ELSTAR_ERROR_BREAKDOWN,
                     "operator %s: the estimate of its eigenvalues met %s; Chebyshev's iteration "
                     "needs a positive operator, so check its signs and coefficients",
-                    operator_name(l->op), pivot <= 0 ? "one that is negative" : "a NaN");
-    TRY(elstar_vector_axpby(-1 / pivot, l->q, 1, l->r));
-    TRY(precondition(l));
-    const double beta = l->rho / rho;
-    l->rows[l->count++].diagonal += pivot;
-    l->rows[l->count] = (struct lanczos_row){beta * pivot, beta * pivot * pivot};
-    return elstar_vector_axpby(1, l->q, beta, l->p);
+                    operator_name(op), state->stop == CG_INDEFINITE ? "a negative one" : "a NaN");
+    if (state->iterations == 0) {
+        /* What is left of a smaller residual is rounding, which is not in the range. */
+        const double epsilon = op->y_layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
+        l->negligible = state->rho * pow(64 * epsilon, 2);
+    } else {
+        const double pivot = 1 / state->alpha;
+        l->rows[l->count++].diagonal += pivot;
+        l->rows[l->count] = (struct lanczos_row){state->beta * pivot, state->beta * pivot * pivot};
+    }
+    l->exhausted = state->stop != CG_RUNNING || state->rho <= l->negligible;
+    return ELSTAR_OK;
+}
+
+/* All are submitted before the host waits for any. */
+static elstar_status take_steps(struct lanczos *l, int count)
+{
+    struct cg_report *reports = l->cg.reports;
+    for (int i = 1; i <= count; i++)
+        TRY(cg_submit_iterations(&l->cg, 1, &reports[i]));
+    buffer_wait(&reports[count].buffer);
+    for (int i = !reports[0].pending; i <= count && !l->exhausted; i++) {
+        struct cg_state state = {0};
+        TRY(cg_read_report(&l->cg, &reports[i], &state));
+        TRY(add_row(l, &state));
+    }
+    return ELSTAR_OK;
 }
 
 /* By Sylvester's law of inertia. */
@@ -143,23 +153,17 @@ static bool has_settled(struct spectrum spectrum, int steps)
 elstar_status spectrum_estimate(elstar_operator *op, elstar_vector *inverse_diagonal,
                                 int most_steps, struct spectrum *spectrum)
 {
-    enum { STEPS_BETWEEN_CHECKS = 4 };
-    struct lanczos l
-        __attribute__((cleanup(lanczos_clear))) = {.op = op, .inverse_diagonal = inverse_diagonal};
+    struct lanczos l __attribute__((cleanup(lanczos_clear))) = {
+        .cg = {.given = {.op = op, .inverse_diagonal = inverse_diagonal}, .runtime = op->runtime}};
     most_steps = MAX(most_steps, FEWEST_STEPS);
     TRY(ALLOCATE(l.rows, most_steps + 1));
     TRY(start(&l));
-    /* What is left of a smaller residual is rounding, which is not in the range. */
-    const double epsilon = op->y_layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
-    const double negligible = l.rho * pow(64 * epsilon, 2);
     *spectrum = (struct spectrum){1, 1}; /* for an operator without entries */
-    for (bool done = l.rho == 0; !done;) {
-        TRY(step(&l));
-        done = l.count == most_steps || l.rho <= negligible;
-        if (!done && (l.count < FEWEST_STEPS || l.count % STEPS_BETWEEN_CHECKS != 0))
-            continue;
-        *spectrum = (struct spectrum){eigenvalue(&l, 0), eigenvalue(&l, l.count - 1)};
-        done = done || has_settled(*spectrum, l.count);
-    }
+    do {
+        const int count = l.count == 0 ? FEWEST_STEPS : MIN(l.count / 4, MOST_STEPS_AT_ONCE);
+        TRY(take_steps(&l, MIN(count, most_steps - l.count)));
+        if (l.count > 0)
+            *spectrum = (struct spectrum){eigenvalue(&l, 0), eigenvalue(&l, l.count - 1)};
+    } while (!l.exhausted && l.count < most_steps && !has_settled(*spectrum, l.count));
     return ELSTAR_OK;
 }

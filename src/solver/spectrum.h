@@ -11,7 +11,7 @@ struct spectrum {
 };
 
 /* Takes at least as many steps as the largest needs, and then up to `most_steps` until the smallest
- * has settled. It waits in each, so call it outside any submission. */
+ * has settled. It waits, so call it outside any submission. */
 elstar_status spectrum_estimate(elstar_operator *op, elstar_vector *inverse_diagonal,
                                 int most_steps, struct spectrum *spectrum);
 
