@@ -11,7 +11,7 @@ void cell_points_clear(cell_points *self)
 
 elstar_status cell_points_of_exactness(const cell_shape *shape, int exactness, cell_points *self)
 {
-    *self = (cell_points){.shape = shape, .count = 1};
+    *self = (cell_points){.shape = shape, .rule = ELSTAR_GAUSS, .count = 1};
     for (int f = 0; f < shape->factor_count; self->count *= self->factors[f++].count)
         TRY(simplex_quadrature(shape->factors[f], exactness, &self->factors[f]));
     return ELSTAR_OK;
@@ -20,7 +20,7 @@ elstar_status cell_points_of_exactness(const cell_shape *shape, int exactness, c
 elstar_status cell_points_of_rule(const cell_shape *shape, elstar_rule rule, int width,
                                   cell_points *self)
 {
-    *self = (cell_points){.shape = shape, .count = cell_node_count(shape, width - 1)};
+    *self = (cell_points){.shape = shape, .rule = rule, .count = cell_node_count(shape, width - 1)};
     for (int f = 0; f < shape->factor_count; f++) {
         const int dimension = shape->factors[f];
         point_set *own = &self->factors[f];
@@ -56,16 +56,14 @@ static elstar_status create_tensor(elstar_runtime *runtime, const cell_points *p
                                     .values = &one,
                                     .derivatives = &zero,
                                     .weights = &one};
-    SCOPED double *table = NULL;
-    if (points->shape->dimension > 0) {
-        TRY(tabulate_factor(points, 0, node_rule, degree, &table));
-        options.dimension = points->shape->dimension;
-        options.nodes = degree + 1;
-        options.points = points->factors[0].count;
-        options.values = table;
-        options.derivatives = &table[options.nodes * options.points];
-        options.weights = points->factors[0].weights;
-    }
+    if (points->shape->dimension >
+        0) /* from the rules, so that it serves at arbitrary points too */
+        options = (elstar_basis_options){.size = sizeof options,
+                                         .dimension = points->shape->dimension,
+                                         .nodes = degree + 1,
+                                         .points = points->factors[0].count,
+                                         .node_rule = node_rule,
+                                         .quadrature = points->rule};
     return elstar_basis_create(runtime, &options, basis);
 }
 

@@ -8,6 +8,7 @@
 /* The points of a cell: the products of a set in each factor, the first running fastest. */
 typedef struct cell_points {
     const cell_shape *shape;
+    elstar_rule rule; /* along a line */
     int count;
     point_set factors[3];
 } cell_points;
