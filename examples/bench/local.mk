@@ -15,7 +15,8 @@ $(examples_elstar_bench_OBJECTS): examples/bench/qfunctions.h examples/common/ge
 
 if HAVE_LIBCEED
 examples_elstar_bench_SOURCES += examples/bench/peer/engine.h examples/bench/peer/host.c \
-    examples/bench/peer/libceed.c examples/bench/peer/operator.c examples/bench/peer/operator.h
+    examples/bench/peer/libceed.c examples/bench/peer/operator.c examples/bench/peer/operator.h \
+    examples/bench/peer/tabulate.c examples/bench/peer/tabulate.h
 examples_elstar_bench_CFLAGS += -fopenmp-simd
 else
 examples_elstar_bench_SOURCES += examples/bench/peer/absent.c

@@ -16,6 +16,7 @@ static void report_cases(report *out, int count, const result *all)
     report_begin_array(out, "cases");
     for (int i = 0; i < count; i++) {
         report_begin_object(out, NULL);
+        report_text(out, "precision", precision_names[all[i].spec.precision]);
         results_report_case(out, &all[i]);
         report_end(out);
     }

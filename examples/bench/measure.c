@@ -166,6 +166,7 @@ static void describe(const workload *work, result *figures)
     elstar_layout_info layout = {.size = sizeof layout};
     check(elstar_layout_describe(work->space_info.layout, &layout));
     figures->cells = work->mesh_info.cell_count;
+    figures->points_per_cell = work->points_per_cell;
     figures->dofs = work->space_info.length;
     figures->batches = layout.batch_count;
     figures->exchange_bytes = layout.exchange_bytes;
@@ -184,7 +185,9 @@ result measure(const options *chosen, const bench_case *spec, elstar_runtime *ru
     elstar_mesh *mesh = create_mesh(chosen, spec);
     figures.mesh_seconds = seconds_now() - began;
     progress("setting up %s at degree %d", spec->problem->name, spec->degree);
-    workload work = workload_create(spec, &chosen->run, runtime, mesh);
+    run_flags run = chosen->run;
+    run.precision = spec->precision;
+    workload work = workload_create(spec, &run, runtime, mesh);
     figures.setup_compilations = run_statistics(runtime).compilations - compilations;
     describe(&work, &figures);
 

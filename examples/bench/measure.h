@@ -15,7 +15,7 @@ typedef struct peer_result {
 typedef struct result {
     bench_case spec;
     int64_t cells, dofs;
-    int batches;
+    int batches, points_per_cell;
     const char *graph;
     verdict checked;
     timing seconds;

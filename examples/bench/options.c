@@ -6,7 +6,13 @@
 #include "common/program.h"
 #include "common/solver.h"
 
-enum { GPU_DOFS = 10000000, CPU_DOFS = 2000000, DEFAULT_ROUNDS = 5, MAX_ROUNDS = 99 };
+enum {
+    GPU_DOFS = 10000000,
+    CPU_DOFS = 2000000,
+    DEFAULT_ROUNDS = 5,
+    MAX_ROUNDS = 99,
+    MAX_CASES = 100000
+};
 
 static const double default_seconds = 0.05;
 static const int64_t max_dofs = INT64_C(1000000000000);
@@ -16,15 +22,20 @@ static const bake_off problems[] = {
     {"bp4", true, 3, false},  {"bp5", true, 1, true},   {"bp6", true, 3, true},
 };
 
+const char *const element_names[] = {
+    [HEXAHEDRA] = "hexahedra", [TETRAHEDRA] = "tetrahedra", [AT_POINTS] = "points", NULL};
+
 static const char usage[] =
     "Usage: elstar-bench [FLAG...]\n"
     "Checks and times the CEED bake-off problems. A LIST has commas, and every combination is\n"
     "run. Without --problem, those are bp1, bp3 and bp5 at degrees 2, 4 and 7.\n"
     "\nCases:\n"
     "  --problem LIST                 of bp1 ... bp6\n"
+    "  --elements LIST                of hexahedra, tetrahedra and points (hexahedra)\n"
     "  --degree LIST                  of 1 ... 16 (4)\n"
     "  --dofs LIST                    unknowns of a perturbed box (1e7 on a GPU, 2e6 on CPUs)\n"
     "  --geometry LIST                of stored and recomputed (stored)\n"
+    "  --precision LIST               of double and single (double)\n"
     "  --mesh FILE, --refine N        a Gmsh file of hexahedra instead of the box\n"
     "\nTiming:\n"
     "  --seconds S                    the length of one measurement (0.05)\n"
@@ -58,6 +69,10 @@ static bool take_flag(options *chosen, flags *line)
 
     if (flag_is(line, "--problem"))
         take_choices(line, problem_names, &chosen->problems);
+    else if (flag_is(line, "--elements"))
+        take_choices(line, element_names, &chosen->elements);
+    else if (flag_is(line, "--precision"))
+        take_choices(line, precision_names, &chosen->precisions);
     else if (flag_is(line, "--degree"))
         take_integers(line, ELSTAR_MAX_NODES - 1, &chosen->degrees);
     else if (flag_is(line, "--dofs"))
@@ -81,10 +96,35 @@ static bool take_flag(options *chosen, flags *line)
     return true;
 }
 
+static bool holds(const numbers *values, int64_t value)
+{
+    for (int i = 0; i < values->count; i++)
+        if (values->items[i] == value)
+            return true;
+    return false;
+}
+
+static void check_elements(const options *chosen)
+{
+    if (!holds(&chosen->elements, TETRAHEDRA) && !holds(&chosen->elements, AT_POINTS))
+        return;
+    for (int i = 0; i < chosen->problems.count; i++)
+        if (problems[chosen->problems.items[i]].collocated)
+            fail_usage(
+                "%s has its points at the nodes of hexahedra; other --elements take bp1 to bp4",
+                problems[chosen->problems.items[i]].name);
+    if (chosen->mesh_path && holds(&chosen->elements, TETRAHEDRA))
+        fail_usage("--elements tetrahedra cuts the box, and takes no --mesh");
+}
+
 void options_from_flags(int argc, char *const *argv, options *chosen)
 {
     static const char *const help[] = {usage, run_flags_help, NULL};
-    *chosen = (options){.geometries = {1}, .seconds = default_seconds, .rounds = DEFAULT_ROUNDS};
+    *chosen = (options){.elements = {1},
+                        .geometries = {1},
+                        .precisions = {1},
+                        .seconds = default_seconds,
+                        .rounds = DEFAULT_ROUNDS};
     for (flags line = flags_begin(argc, argv, help); flags_next(&line);)
         if (!take_flag(chosen, &line))
             flag_unknown(&line);
@@ -93,7 +133,7 @@ void options_from_flags(int argc, char *const *argv, options *chosen)
         fail_usage("--dofs sizes the box; a --mesh grows with --refine");
     if (!chosen->mesh_path && chosen->refinements > 0)
         fail_usage("--refine goes with --mesh; the box grows with --dofs");
-    if (chosen->peers.count > 0 && chosen->run.precision != ELSTAR_DOUBLE)
+    if (chosen->peers.count > 0 && holds(&chosen->precisions, ELSTAR_SINGLE))
         fail_usage("--peer runs in double precision only");
     for (int i = 0; i < chosen->peers.count; i++)
         peer_require(chosen->peers.items[i]);
@@ -101,23 +141,34 @@ void options_from_flags(int argc, char *const *argv, options *chosen)
         chosen->degrees = chosen->problems.count > 0 ? (numbers){1, {4}} : (numbers){3, {2, 4, 7}};
     if (chosen->problems.count == 0)
         chosen->problems = (numbers){3, {0, 2, 4}};
+    check_elements(chosen);
+    chosen->run.precision = (elstar_precision)chosen->precisions.items[0];
 }
 
 bench_case *options_cases(const options *chosen, bool on_gpu, int *count)
 {
     const numbers sizes =
         chosen->sizes.count > 0 ? chosen->sizes : (numbers){1, {on_gpu ? GPU_DOFS : CPU_DOFS}};
-    *count =
-        chosen->problems.count * chosen->degrees.count * chosen->geometries.count * sizes.count;
+    enum { PROBLEM, ELEMENTS, DEGREE, GEOMETRY, PRECISION, SIZE, LISTS };
+    const numbers *const lists[LISTS] = {&chosen->problems,   &chosen->elements,   &chosen->degrees,
+                                         &chosen->geometries, &chosen->precisions, &sizes};
+    int64_t product = 1;
+    for (int i = 0; i < LISTS; i++)
+        product *= lists[i]->count;
+    if (product > MAX_CASES)
+        fail_usage("the lists make more than %d cases", MAX_CASES);
+    *count = (int)product;
     bench_case *cases = allocate(*count, sizeof *cases);
-    bench_case *next = cases;
-    for (int p = 0; p < chosen->problems.count; p++)
-        for (int d = 0; d < chosen->degrees.count; d++)
-            for (int g = 0; g < chosen->geometries.count; g++)
-                for (int s = 0; s < sizes.count; s++)
-                    *next++ = (bench_case){.problem = &problems[chosen->problems.items[p]],
-                                           .degree = (int)chosen->degrees.items[d],
-                                           .recomputed = chosen->geometries.items[g] != 0,
-                                           .dofs = sizes.items[s]};
+    for (int c = 0; c < *count; c++) {
+        int64_t items[LISTS];
+        for (int i = LISTS - 1, rest = c; i >= 0; rest /= lists[i--]->count)
+            items[i] = lists[i]->items[rest % lists[i]->count];
+        cases[c] = (bench_case){.problem = &problems[items[PROBLEM]],
+                                .elements = (element_kind)items[ELEMENTS],
+                                .precision = (elstar_precision)items[PRECISION],
+                                .degree = (int)items[DEGREE],
+                                .recomputed = items[GEOMETRY] != 0,
+                                .dofs = items[SIZE]};
+    }
     return cases;
 }

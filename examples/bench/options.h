@@ -12,8 +12,15 @@ typedef struct bake_off {
     bool collocated; /**< p + 1 Gauss-Lobatto points, or p + 2 Gauss points */
 } bake_off;
 
+/** Operators at points are on hexahedra, with a point wherever their quadrature has one. */
+typedef enum element_kind { HEXAHEDRA, TETRAHEDRA, AT_POINTS } element_kind;
+
+extern const char *const element_names[];
+
 typedef struct bench_case {
     const bake_off *problem;
+    element_kind elements;
+    elstar_precision precision;
     int degree;
     int64_t dofs; /**< that the box should come near */
     bool recomputed;
@@ -26,7 +33,8 @@ typedef struct numbers {
 
 typedef struct options {
     run_flags run;
-    numbers problems, degrees, sizes, geometries; /**< no sizes: the default for the device */
+    numbers problems, elements, degrees, geometries, precisions;
+    numbers sizes; /**< none: the default for the device */
     const char *mesh_path;
     int refinements;
     double seconds;

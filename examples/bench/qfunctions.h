@@ -90,3 +90,7 @@ POINTWISE(mass_recomputed_1, mass_at(mass_factor_at(in, n, i), 1, in[2], out[0],
 POINTWISE(mass_recomputed_3, mass_at(mass_factor_at(in, n, i), 3, in[2], out[0], n, i))
 POINTWISE(laplace_recomputed_1, laplace_at(metric_at(in, n, i), 1, in[2], out[0], n, i))
 POINTWISE(laplace_recomputed_3, laplace_at(metric_at(in, n, i), 3, in[2], out[0], n, i))
+
+/* To read a basis's matrices. */
+POINTWISE(copy_1, mass_at(1, 1, in[0], out[0], n, i))
+POINTWISE(copy_3, mass_at(1, 3, in[0], out[0], n, i))

@@ -35,8 +35,8 @@ void results_print_heading(FILE *stream, bool with_peer)
 {
     progress_end();
     fprintf(stream, "Speeds are in GDoF/s, and set-up is in applications.\n");
-    fprintf(stream, "%-4s %2s %-10s %10s %8s %8s %8s %8s", "", "p", "geometry", "dofs", "apply",
-            "GB/s", "CG", "set-up");
+    fprintf(stream, "%-4s %-10s %2s %-10s %-6s %10s %8s %8s %8s %8s", "", "elements", "p",
+            "geometry", "type", "dofs", "apply", "GB/s", "CG", "set-up");
     if (with_peer)
         fprintf(stream, " %8s %8s %8s %8s %8s  %s", "peer", "ratio", "peer CG", "ratio", "recomp.",
                 "resource");
@@ -57,8 +57,9 @@ void results_print_row(FILE *stream, const result *figures)
 {
     const bench_case *spec = &figures->spec;
     progress_end();
-    fprintf(stream, "%-4s %2d %-10s %10" PRId64, spec->problem->name, spec->degree,
-            geometry_names[spec->recomputed], figures->dofs);
+    fprintf(stream, "%-4s %-10s %2d %-10s %-6s %10" PRId64, spec->problem->name,
+            element_names[spec->elements], spec->degree, geometry_names[spec->recomputed],
+            precision_names[spec->precision], figures->dofs);
     print_figure(stream, rate(figures, figures->seconds.apply_seconds) / giga);
     print_figure(stream, (double)figures->traffic_bytes / figures->seconds.apply_seconds / giga);
     print_figure(stream, rate(figures, figures->seconds.iteration_seconds) / giga);
@@ -101,6 +102,8 @@ static void report_peers(report *out, const result *figures)
 void results_report_case(report *out, const result *figures)
 {
     report_text(out, "problem", figures->spec.problem->name);
+    report_text(out, "elements", element_names[figures->spec.elements]);
+    report_integer(out, "points_per_cell", figures->points_per_cell);
     report_integer(out, "degree", figures->spec.degree);
     report_text(out, "geometry", geometry_names[figures->spec.recomputed]);
     report_integer(out, "cells", figures->cells);

@@ -42,8 +42,12 @@ static double distance_from_target(const bench_case *spec, const int64_t cells[3
 
 elstar_mesh *workload_box(const bench_case *spec)
 {
-    elstar_box_options box = {
-        .size = sizeof box, .dimension = 3, .cells = {2, 2, 2}, .map = perturb};
+    elstar_box_options box = {.size = sizeof box,
+                              .dimension = 3,
+                              .cells = {2, 2, 2},
+                              .map = perturb,
+                              .shape =
+                                  spec->elements == TETRAHEDRA ? ELSTAR_SIMPLEX : ELSTAR_TENSOR};
     box.data = box.cells;
     for (int axis = 0;; axis = (axis + 1) % 3) {
         const double before = distance_from_target(spec, box.cells);
@@ -63,14 +67,22 @@ static int factor_count(const workload *work)
     return work->spec.problem->laplacian ? 6 : 1;
 }
 
-/* A cell's indices, and its stored factors or else its coordinates. */
+static int nodes_of_degree(const workload *work, int degree)
+{
+    return work->spec.elements == TETRAHEDRA ? (degree + 1) * (degree + 2) * (degree + 3) / 6
+                                             : (int)tensor_size(degree + 1, 3);
+}
+
+/* A cell's indices, its stored factors or else its coordinates, and the places of its points. */
 static int64_t operator_bytes_per_cell(const workload *work)
 {
+    const int64_t points = work->points_per_cell;
     const int64_t scalars = work->spec.recomputed
-                                ? 3 * tensor_size(work->mesh_info.order + 1, 3)
-                                : factor_count(work) * tensor_size(work->points, 3);
-    return scalars * run_scalar_bytes(work->run) +
-           tensor_size(work->spec.degree + 1, 3) * (int64_t)sizeof(int32_t);
+                                ? 3 * (int64_t)nodes_of_degree(work, work->mesh_info.order)
+                                : factor_count(work) * points;
+    return (scalars + (work->spec.elements == AT_POINTS ? 3 * points : 0)) *
+               run_scalar_bytes(work->run) +
+           work->nodes_per_cell * (int64_t)sizeof(int32_t);
 }
 
 static int64_t bytes_with_vectors(const workload *work, int vectors)
@@ -103,31 +115,118 @@ static void create_space(workload *work)
     check(elstar_space_describe(work->space, &work->space_info));
 }
 
-static elstar_operator *begin_operator(const workload *work, const char *name)
+elstar_operator *workload_begin_operator(const workload *work, const char *name)
 {
     source *code = source_begin(3);
     source_add_header(code, "bench/qfunctions.h", bench_header);
     return source_finish(code, work->runtime, name);
 }
 
+/* Tetrahedra get the rule that is exact for their mass matrix. */
+elstar_region *workload_region(const workload *work, elstar_space *space)
+{
+    elstar_region_options rule = {.size = sizeof rule};
+    if (work->spec.elements == TETRAHEDRA) {
+        rule.exactness = 2 * work->spec.degree;
+    } else {
+        rule.points = work->points;
+        rule.quadrature = work->quadrature;
+    }
+    elstar_region *cells = NULL;
+    check(elstar_region_create(space, &rule, &cells));
+    return cells;
+}
+
+static double *list_points(const workload *work, bool of_weights)
+{
+    const int64_t count = work->mesh_info.cell_count * work->points_per_cell;
+    double places[ELSTAR_MAX_POINTS];
+    double weights[ELSTAR_MAX_POINTS];
+    check(elstar_rule_evaluate(ELSTAR_GAUSS, work->points, places, weights));
+    double *values = allocate(count * (of_weights ? 1 : 3), sizeof *values);
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t n = work->points;
+        const int64_t q[3] = {i % n, i / n % n, i / n / n % n};
+        if (of_weights)
+            values[i] = weights[q[0]] * weights[q[1]] * weights[q[2]];
+        for (int axis = 0; !of_weights && axis < 3; axis++)
+            values[3 * i + axis] = places[q[axis]];
+    }
+    return values;
+}
+
+double *workload_point_coordinates(const workload *work)
+{
+    return list_points(work, false);
+}
+
+double *workload_point_weights(const workload *work)
+{
+    return list_points(work, true);
+}
+
+/* NULL unless the case is at points. */
+static elstar_points *create_points(const workload *work)
+{
+    if (work->spec.elements != AT_POINTS)
+        return NULL;
+    const int64_t count = work->mesh_info.cell_count * work->points_per_cell;
+    double *coordinates = workload_point_coordinates(work);
+    int64_t *cells = allocate(count, sizeof *cells);
+    for (int64_t i = 0; i < count; i++)
+        cells[i] = i / work->points_per_cell;
+    elstar_points *points = NULL;
+    check(elstar_points_create(work->space_info.partition,
+                               ELSTAR_OPTIONS(elstar_points_options, .count = count, .cells = cells,
+                                              .dimension = 3, .coordinates = coordinates,
+                                              .precision = work->run->precision),
+                               &points));
+    free(cells);
+    free(coordinates);
+    return points;
+}
+
+/* With these, the operator at points is the same as the one with a quadrature. */
+static void add_point_weights(const workload *work, elstar_points *points, elstar_operator *setup)
+{
+    elstar_field field = {.size = sizeof field};
+    elstar_layout *layout = NULL;
+    double *weights = workload_point_weights(work);
+    check(elstar_restriction_create_at_points(points, 1, &field.restriction));
+    check(elstar_restriction_layout(field.restriction, &layout));
+    check(elstar_vector_create(layout, &field.vector));
+    check(elstar_vector_write(field.vector, work->mesh_info.cell_count * work->points_per_cell,
+                              weights));
+    check(elstar_operator_set_points(setup, points));
+    check(elstar_operator_add_input(setup, &field));
+    elstar_vector_destroy(field.vector);
+    elstar_restriction_destroy(field.restriction);
+    free(weights);
+}
+
 static void create_operator(workload *work)
 {
     const bake_off *problem = work->spec.problem;
-    elstar_region *cells = NULL;
-    check(elstar_region_create(work->space,
-                               ELSTAR_OPTIONS(elstar_region_options, .points = work->points,
-                                              .quadrature = work->quadrature),
-                               &cells));
+    elstar_region *cells = workload_region(work, work->space);
+    elstar_region_info info = {.size = sizeof info};
+    check(elstar_region_describe(cells, &info));
+    work->points_per_cell = info.points_per_element;
+    elstar_points *points = create_points(work);
     elstar_operator *setup =
-        begin_operator(work, problem->laplacian ? "laplace_factors" : "mass_factors");
+        workload_begin_operator(work, problem->laplacian ? "laplace_factors" : "mass_factors");
     check(elstar_region_add_input(cells, setup, ELSTAR_POINT_JACOBIAN, NULL, NULL));
-    check(elstar_region_add_input(cells, setup, ELSTAR_POINT_WEIGHT, NULL, NULL));
+    if (points)
+        add_point_weights(work, points, setup);
+    else
+        check(elstar_region_add_input(cells, setup, ELSTAR_POINT_WEIGHT, NULL, NULL));
     check(elstar_operator_add_output(
         setup, ELSTAR_OPTIONS(elstar_field, .components = factor_count(work))));
 
     char *name = format_text("%s_%d", problem->laplacian ? "laplace" : "mass", problem->components);
     const elstar_quantity active = problem->laplacian ? ELSTAR_SPACE_GRADIENT : ELSTAR_SPACE_VALUE;
-    work->op = begin_operator(work, name);
+    work->op = workload_begin_operator(work, name);
+    if (points)
+        check(elstar_operator_set_points(work->op, points));
     check(elstar_operator_add_input(work->op, ELSTAR_OPTIONS(elstar_field, .derived = setup,
                                                              .recomputed = work->spec.recomputed)));
     check(elstar_region_add_input(cells, work->op, active, NULL, NULL));
@@ -135,6 +234,7 @@ static void create_operator(workload *work)
     work->graph = run_prepare(work->run, work->op);
     free(name);
     elstar_operator_destroy(setup);
+    elstar_points_destroy(points);
     elstar_region_destroy(cells);
 }
 
@@ -169,9 +269,12 @@ workload workload_create(const bench_case *spec, const run_flags *run, elstar_ru
                      .points = spec->degree + (collocated ? 1 : 2),
                      .quadrature = collocated ? ELSTAR_GAUSS_LOBATTO : ELSTAR_GAUSS};
     check(elstar_mesh_describe(mesh, &work.mesh_info));
-    if (work.mesh_info.dimension != 3)
-        fail("the bake-off problems need hexahedra, but this mesh has %d dimensions",
-             work.mesh_info.dimension);
+    const elstar_shape shape = spec->elements == TETRAHEDRA ? ELSTAR_SIMPLEX : ELSTAR_TENSOR;
+    if (work.mesh_info.dimension != 3 ||
+        work.mesh_info.shape_counts[shape] != work.mesh_info.cell_count)
+        fail("the bake-off problems need hexahedra, but this mesh has other cells");
+    work.nodes_per_cell = nodes_of_degree(&work, spec->degree);
+    work.points_per_cell = nodes_of_degree(&work, work.points - 1); /* until the region says */
     const double began = seconds_now();
     create_space(&work);
     create_operator(&work);

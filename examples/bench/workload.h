@@ -15,6 +15,7 @@ typedef struct workload {
     elstar_space_info space_info;
     int points; /**< per direction */
     elstar_rule quadrature;
+    int nodes_per_cell, points_per_cell;
     elstar_operator *op;
     const char *graph;
     /** An application is x = A b, and CG solves A x = b. So b never changes. */
@@ -26,7 +27,7 @@ typedef struct workload {
 typedef struct geometry_nodes {
     int64_t count;
     double *coordinates; /**< [node][3] */
-    int64_t *cells;      /**< [cell][(order + 1)^3], at Gauss-Lobatto points */
+    int64_t *cells;      /**< [cell][node], in a space of the mesh's order */
 } geometry_nodes;
 
 /** The text of qfunctions.h. */
@@ -39,6 +40,16 @@ elstar_mesh *workload_box(const bench_case *spec);
 workload workload_create(const bench_case *spec, const run_flags *run, elstar_runtime *runtime,
                          elstar_mesh *mesh);
 void workload_destroy(workload *work);
+
+/** Its cells or those of another space, with its quadrature. */
+elstar_region *workload_region(const workload *work, elstar_space *space);
+
+/** An operator, still without fields, of one of those qfunctions. */
+elstar_operator *workload_begin_operator(const workload *work, const char *name);
+
+/** The Gauss points of all its hexahedra as [cell][point][3], or their weights; for free(). */
+double *workload_point_coordinates(const workload *work);
+double *workload_point_weights(const workload *work);
 
 contestant workload_contestant(workload *work);
 

@@ -23,7 +23,7 @@ const char run_flags_help[] =
 static const char *const graphs[] = {"fused", "staged", NULL};
 static const char *const placements[] = {
     [ELSTAR_PLACEMENT_HOME] = "home", [ELSTAR_PLACEMENT_FREE] = "free", NULL};
-static const char *const precisions[] = {
+const char *const precision_names[] = {
     [ELSTAR_DOUBLE] = "double", [ELSTAR_SINGLE] = "single", NULL};
 
 bool run_flags_take(run_flags *chosen, flags *line)
@@ -38,7 +38,7 @@ bool run_flags_take(run_flags *chosen, flags *line)
     else if (flag_is(line, "--placement"))
         runtime->placement = (elstar_placement)flag_choice(line, placements);
     else if (flag_is(line, "--precision"))
-        chosen->precision = (elstar_precision)flag_choice(line, precisions);
+        chosen->precision = (elstar_precision)flag_choice(line, precision_names);
     else if (flag_is(line, "--reproducible"))
         runtime->reproducible = true;
     else if (flag_is(line, "--trace"))
@@ -146,7 +146,7 @@ void run_report(const run_flags *chosen, elstar_runtime *runtime, report *out)
 {
     elstar_runtime_info info = {.size = sizeof info};
     check(elstar_runtime_describe(runtime, &info));
-    report_text(out, "precision", precisions[chosen->precision]);
+    report_text(out, "precision", precision_names[chosen->precision]);
     report_text(out, "scheduler", info.scheduler);
     report_integer(out, "ranks", 1);
     report_begin_object(out, "workers");

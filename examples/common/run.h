@@ -17,6 +17,7 @@ typedef struct run_flags {
 } run_flags;
 
 extern const char run_flags_help[];
+extern const char *const precision_names[];
 
 /** Takes the current flag, if it is one of these. */
 bool run_flags_take(run_flags *chosen, flags *line);

@@ -13,17 +13,18 @@ static void points_clear(void *self)
     free(points->members);
 }
 
-/* Each size is a kernel of its own, so there are few: powers of two, and the count of every cell
- * where all have the same. A packet's gather and scatter cost about as much as a few points. */
+/* Each size is a kernel of its own, so there are few: powers of two, or equal parts of the count
+ * that every cell has. A packet's gather and scatter cost about as much as a few points. On a GPU
+ * a larger packet would leave too few threads for the sums over its points. */
 static int choose_packet_size(int64_t cell_count, const int64_t *counts)
 {
-    enum { LARGEST = 64, OVERHEAD = 4 };
+    enum { LARGEST = 32, OVERHEAD = 4 };
     int64_t common = 0;
     for (int64_t cell = 0; cell < cell_count; cell++)
         if (counts[cell] > 0)
             common = common == 0 || common == counts[cell] ? counts[cell] : -1;
-    if (common > 0 && common <= 2 * (int64_t)LARGEST)
-        return (int)common;
+    if (common > 0)
+        return (int)divide_up(common, divide_up(common, LARGEST));
     int best = 1;
     int64_t least = INT64_MAX;
     for (int size = 1; size <= LARGEST; size *= 2) {

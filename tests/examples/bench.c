@@ -15,6 +15,8 @@ static void wrong_flags_give_status_2(void **state)
         {"--geometry affine", "stored or recomputed"},
         {"--mesh a.msh --dofs 1e3", "--refine"},
         {"--refine 1", "--mesh"},
+        {"--elements points --problem bp3,bp6", "bp6"},
+        {"--elements tetrahedra --problem bp1 --mesh a.msh", "no --mesh"},
         {"--peer /cpu/self --precision single", "double precision"},
         {"--peer /abacus", ""},
     };
@@ -64,6 +66,20 @@ static void lists_give_every_combination(void **state)
     assert_near(json_number(result, "cases.2.dofs"), 3 * 27, 0);
     assert_near(json_number(result, "cases.3.dofs"), 3 * 64, 0);
     assert_false(json_has(result, "cases.10.problem"));
+}
+
+static void other_elements_pass_the_check_in_both_precisions(void **state)
+{
+    (void)state;
+    const json *result = bench("--problem bp3 --degree 2 --dofs 343 --no-cg "
+                               "--elements tetrahedra,points --precision double,single");
+    for (int i = 0; i < 4; i++) {
+        assert_string_equal(json_string(result, test_format("cases.%d.precision", i)),
+                            i % 2 ? "single" : "double");
+        assert_near(json_number(result, test_format("cases.%d.cells", i)), i < 2 ? 6 * 27 : 27, 0);
+        assert_near(json_number(result, test_format("cases.%d.check_error", i)), 0,
+                    i % 2 ? 1e-5 : 1e-12);
+    }
 }
 
 /* The pipe's volume is 3π²/16 by Pappus's theorem, and its cells follow the wall closely. */

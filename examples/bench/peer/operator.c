@@ -2,6 +2,7 @@
 #include "bench/peer/operator.h"
 
 #include "bench/peer/engine.h"
+#include "bench/peer/tabulate.h"
 #include "common/nodes.h"
 #include "common/program.h"
 
@@ -40,26 +41,48 @@ char *peer_write_source(void)
     return path;
 }
 
+static CeedBasis create_basis(Ceed ceed, const workload *work, int degree, int components)
+{
+    CeedBasis basis = NULL;
+    if (work->spec.elements != TETRAHEDRA) {
+        const CeedQuadMode rule =
+            work->quadrature == ELSTAR_GAUSS ? CEED_GAUSS : CEED_GAUSS_LOBATTO;
+        /* At points, libCEED's work grows with the quadrature that it does not use. */
+        const int points = work->spec.elements == AT_POINTS ? degree + 1 : work->points;
+        check_ceed(ceed, CeedBasisCreateTensorH1Lagrange(ceed, 3, components, degree + 1, points,
+                                                         rule, &basis));
+        return basis;
+    }
+    const tabulation table = tabulate_tetrahedron(work, degree);
+    double *unused_places = allocate(3 * (int64_t)work->points_per_cell, sizeof *unused_places);
+    check_ceed(ceed, CeedBasisCreateH1(ceed, CEED_TOPOLOGY_TET, components, table.nodes,
+                                       work->points_per_cell, table.values, table.gradients,
+                                       unused_places, table.weights, &basis));
+    free(unused_places);
+    free(table.weights);
+    free(table.gradients);
+    free(table.values);
+    return basis;
+}
+
 /* A continuous field with interlaced components. Its name, size, mode and vector are left unset. */
 static field nodal_field(Ceed ceed, const workload *work, int degree, int components,
                          int64_t node_count, const int64_t *cells)
 {
-    const int64_t per_cell = tensor_size(degree + 1, 3);
+    field made = {.basis = create_basis(ceed, work, degree, components)};
+    CeedInt per_cell = 0;
+    check_ceed(ceed, CeedBasisGetNumNodes(made.basis, &per_cell));
     const int64_t count = work->mesh_info.cell_count * per_cell;
     if (count * components > INT32_MAX)
         fail("this case is too large for libCEED's 32-bit indices");
     CeedInt *offsets = allocate(count, sizeof *offsets);
     for (int64_t i = 0; i < count; i++)
         offsets[i] = (CeedInt)(cells[i] * components);
-    field made = {0};
-    check_ceed(ceed, CeedElemRestrictionCreate(ceed, (CeedInt)work->mesh_info.cell_count,
-                                               (CeedInt)per_cell, components, 1,
-                                               node_count * components, CEED_MEM_HOST,
-                                               CEED_COPY_VALUES, offsets, &made.restriction));
+    check_ceed(ceed,
+               CeedElemRestrictionCreate(ceed, (CeedInt)work->mesh_info.cell_count, per_cell,
+                                         components, 1, node_count * components, CEED_MEM_HOST,
+                                         CEED_COPY_VALUES, offsets, &made.restriction));
     free(offsets);
-    const CeedQuadMode rule = work->quadrature == ELSTAR_GAUSS ? CEED_GAUSS : CEED_GAUSS_LOBATTO;
-    check_ceed(ceed, CeedBasisCreateTensorH1Lagrange(ceed, 3, components, degree + 1, work->points,
-                                                     rule, &made.basis));
     return made;
 }
 
@@ -90,20 +113,55 @@ static field active_field(Ceed ceed, const peer_input *input)
     return made;
 }
 
-static field factors_field(Ceed ceed, const workload *work)
+#if CEED_VERSION_GE(0, 13, 0)
+static CeedElemRestriction restrict_to_points(Ceed ceed, const workload *work, int components)
 {
-    field made = {.name = "factors",
-                  .size = work->spec.problem->laplacian ? 6 : 1,
-                  .mode = CEED_EVAL_NONE,
-                  .basis = CEED_BASIS_NONE};
-    const int64_t points = tensor_size(work->points, 3);
-    const int64_t length = work->mesh_info.cell_count * points * made.size;
+    const CeedInt cells = (CeedInt)work->mesh_info.cell_count;
+    const CeedInt count = cells * work->points_per_cell;
+    CeedInt *offsets = allocate((int64_t)cells + 1 + count, sizeof *offsets);
+    for (CeedInt cell = 0; cell <= cells; cell++)
+        offsets[cell] = cells + 1 + cell * work->points_per_cell;
+    for (CeedInt point = 0; point < count; point++)
+        offsets[cells + 1 + point] = point;
+    CeedElemRestriction restriction = NULL;
+    check_ceed(ceed, CeedElemRestrictionCreateAtPoints(ceed, cells, count, components,
+                                                       (CeedSize)count * components, CEED_MEM_HOST,
+                                                       CEED_COPY_VALUES, offsets, &restriction));
+    free(offsets);
+    return restriction;
+}
+
+static CeedOperator create_at_points(Ceed ceed, CeedQFunction qfunction, const field *places)
+{
+    CeedOperator op = NULL;
+    check_ceed(ceed, CeedOperatorCreateAtPoints(ceed, qfunction, CEED_QFUNCTION_NONE,
+                                                CEED_QFUNCTION_NONE, &op));
+    check_ceed(ceed, CeedOperatorAtPointsSetPoints(op, places->restriction, places->vector));
+    return op;
+}
+#else
+#define restrict_to_points(...) (fail("a peer at points needs a libCEED after 0.12"), NULL)
+#define create_at_points(...) NULL
+#endif
+
+/* Data at the points. It takes `values`, if there are any, and frees them. */
+static field point_field(Ceed ceed, const workload *work, const char *name, int size,
+                         double *values)
+{
+    field made = {.name = name, .size = size, .mode = CEED_EVAL_NONE, .basis = CEED_BASIS_NONE};
+    const int64_t length = work->mesh_info.cell_count * work->points_per_cell * size;
     if (length > INT32_MAX)
         fail("this case is too large for libCEED's 32-bit indices");
-    check_ceed(ceed, CeedElemRestrictionCreateStrided(ceed, (CeedInt)work->mesh_info.cell_count,
-                                                      (CeedInt)points, made.size, length,
-                                                      CEED_STRIDES_BACKEND, &made.restriction));
+    if (work->spec.elements == AT_POINTS)
+        made.restriction = restrict_to_points(ceed, work, size);
+    else
+        check_ceed(ceed, CeedElemRestrictionCreateStrided(ceed, (CeedInt)work->mesh_info.cell_count,
+                                                          work->points_per_cell, size, length,
+                                                          CEED_STRIDES_BACKEND, &made.restriction));
     check_ceed(ceed, CeedVectorCreate(ceed, length, &made.vector));
+    if (values)
+        check_ceed(ceed, CeedVectorSetArray(made.vector, CEED_MEM_HOST, CEED_COPY_VALUES, values));
+    free(values);
     return made;
 }
 
@@ -114,9 +172,9 @@ static void destroy_field(Ceed ceed, field *made)
     check_ceed(ceed, CeedVectorDestroy(&made->vector));
 }
 
-/* The output is active. It frees `name`. */
-static CeedOperator assemble(Ceed ceed, const char *source_path, char *name, int input_count,
-                             const field *inputs, const field *output)
+/* The output is active, and `places` has no vector unless it is at points. It frees `name`. */
+static CeedOperator assemble(Ceed ceed, const char *source_path, const field *places, char *name,
+                             int input_count, const field *inputs, const field *output)
 {
     char *location = format_text("%s:%s", source_path, name);
     CeedQFunction qfunction = NULL;
@@ -129,8 +187,11 @@ static CeedOperator assemble(Ceed ceed, const char *source_path, char *name, int
     check_ceed(ceed, CeedQFunctionAddOutput(qfunction, "output", output->size, output->mode));
 
     CeedOperator op = NULL;
-    check_ceed(ceed,
-               CeedOperatorCreate(ceed, qfunction, CEED_QFUNCTION_NONE, CEED_QFUNCTION_NONE, &op));
+    if (places->vector)
+        op = create_at_points(ceed, qfunction, places);
+    else
+        check_ceed(ceed, CeedOperatorCreate(ceed, qfunction, CEED_QFUNCTION_NONE,
+                                            CEED_QFUNCTION_NONE, &op));
     for (const field *in = inputs; in < inputs + input_count; in++)
         check_ceed(ceed,
                    CeedOperatorSetField(op, in->name, in->restriction, in->basis, in->vector));
@@ -147,28 +208,39 @@ CeedOperator peer_operator_create(Ceed ceed, const char *source_path, const peer
     const char *kind = problem->laplacian ? "laplace" : "mass";
     field jacobian = jacobian_field(ceed, input);
     field u = active_field(ceed, input);
-    const field weight = {.name = "weight",
-                          .size = 1,
-                          .mode = CEED_EVAL_WEIGHT,
-                          .restriction = CEED_ELEMRESTRICTION_NONE,
-                          .basis = jacobian.basis,
-                          .vector = CEED_VECTOR_NONE};
+    field weight = {.name = "weight",
+                    .size = 1,
+                    .mode = CEED_EVAL_WEIGHT,
+                    .restriction = CEED_ELEMRESTRICTION_NONE,
+                    .basis = jacobian.basis,
+                    .vector = CEED_VECTOR_NONE};
+    field places = {0};
+    if (input->work->spec.elements == AT_POINTS) {
+        places =
+            point_field(ceed, input->work, "places", 3, workload_point_coordinates(input->work));
+        weight = point_field(ceed, input->work, "weight", 1, workload_point_weights(input->work));
+    }
     CeedOperator op = NULL;
     if (recomputed) {
-        op = assemble(ceed, source_path, format_text("%s_recomputed_%d", kind, problem->components),
-                      3, (const field[]){jacobian, weight, u}, &u);
+        op = assemble(ceed, source_path, &places,
+                      format_text("%s_recomputed_%d", kind, problem->components), 3,
+                      (const field[]){jacobian, weight, u}, &u);
     } else {
-        field factors = factors_field(ceed, input->work);
+        field factors = point_field(ceed, input->work, "factors", problem->laplacian ? 6 : 1, NULL);
         field coordinates = jacobian;
         coordinates.vector = CEED_VECTOR_ACTIVE;
-        CeedOperator setup = assemble(ceed, source_path, format_text("%s_factors", kind), 2,
-                                      (const field[]){coordinates, weight}, &factors);
+        CeedOperator setup = assemble(ceed, source_path, &places, format_text("%s_factors", kind),
+                                      2, (const field[]){coordinates, weight}, &factors);
         check_ceed(ceed, CeedOperatorApply(setup, jacobian.vector, factors.vector,
                                            CEED_REQUEST_IMMEDIATE));
         check_ceed(ceed, CeedOperatorDestroy(&setup));
-        op = assemble(ceed, source_path, format_text("%s_%d", kind, problem->components), 2,
-                      (const field[]){factors, u}, &u);
+        op = assemble(ceed, source_path, &places, format_text("%s_%d", kind, problem->components),
+                      2, (const field[]){factors, u}, &u);
         destroy_field(ceed, &factors);
+    }
+    if (places.vector) {
+        destroy_field(ceed, &weight);
+        destroy_field(ceed, &places);
     }
     destroy_field(ceed, &u);
     destroy_field(ceed, &jacobian);
