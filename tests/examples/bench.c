@@ -113,6 +113,7 @@ int main(void)
     TEST(mesh_must_have_hexahedra);
     TEST(one_case_has_its_keys_at_the_top);
     TEST(lists_give_every_combination);
+    TEST(other_elements_pass_the_check_in_both_precisions);
     TEST(curved_mesh_passes_the_check);
     TEST(peer_gives_the_same_result);
     return test_run();
