@@ -6,7 +6,7 @@
 
 typedef struct choices {
     int degree;
-    int points; /**< per direction */
+    quadrature rule;
     bool recomputed;
     preconditioner_kind preconditioner; /**< as given */
 } choices;

@@ -14,7 +14,7 @@ typedef struct hierarchy {
     elstar_precision precision;
     bool affine_and_constant; /**< so that the fewest points are exact */
     int count;
-    int points; /**< of the latest level */
+    quadrature rule; /**< of the latest level */
     elstar_space *spaces[MOST_LEVELS];
     elstar_operator *operators[MOST_LEVELS];
     elstar_transfer *transfers[MOST_LEVELS];
@@ -84,14 +84,15 @@ static void add_level(hierarchy *levels, int degree)
     if (l > 0) {
         check(elstar_transfer_create_between(space, levels->spaces[l - 1],
                                              &levels->transfers[l - 1]));
-        levels->operators[l] = problem->create_operator(problem->data, space, degree + 1);
+        levels->operators[l] =
+            problem->create_operator(problem->data, space, quadrature_least(degree));
         if (levels->affine_and_constant || is_stiff_enough(levels, l)) {
-            levels->points = degree + 1;
+            levels->rule = quadrature_least(degree);
             return;
         }
         elstar_operator_destroy(levels->operators[l]);
     }
-    levels->operators[l] = problem->create_operator(problem->data, space, levels->points);
+    levels->operators[l] = problem->create_operator(problem->data, space, levels->rule);
 }
 
 elstar_multigrid *hierarchy_create(const discretization *problem, elstar_precision precision,
@@ -107,13 +108,13 @@ elstar_multigrid *hierarchy_create(const discretization *problem, elstar_precisi
                         .precision = precision,
                         .affine_and_constant = mesh.affine && !problem->varies,
                         .count = borrowed,
-                        .points = problem->points,
+                        .rule = problem->rule,
                         .spaces = {problem->space},
                         .operators = {problem->op}};
     if (!borrowed)
         add_level(&levels, finest.degree);
     /* On a single periodic cell, degree 1 may have only the constants, for an operator of zero. */
-    const int lowest = mesh.periodic && mesh.cell_count == 1 ? 2 : 1;
+    const int lowest = mesh.periodic && nodes_cubes(&mesh) <= 1 ? 2 : 1;
     for (int degree = finest.degree; degree > lowest;) {
         degree = (degree + 1) / 2;
         add_level(&levels, degree);

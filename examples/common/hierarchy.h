@@ -2,7 +2,7 @@
 #ifndef EXAMPLES_HIERARCHY_H
 #define EXAMPLES_HIERARCHY_H
 
-#include <elstar.h>
+#include "common/quadrature.h"
 
 /** A problem's operator on its space, and how to make it on others. */
 typedef struct discretization {
@@ -10,10 +10,10 @@ typedef struct discretization {
     elstar_mesh *mesh;
     elstar_space *space;
     elstar_operator *op;
-    int points;  /**< per direction */
+    quadrature rule;
     bool varies; /**< a coefficient varies inside cells */
     void (*constrain)(const void *data, elstar_space *space);
-    elstar_operator *(*create_operator)(const void *data, elstar_space *space, int points);
+    elstar_operator *(*create_operator)(const void *data, elstar_space *space, quadrature rule);
     const void *data;
 } discretization;
 

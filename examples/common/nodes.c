@@ -22,6 +22,13 @@ int64_t tensor_size(int64_t base, int exponent)
     return size;
 }
 
+double nodes_cubes(const elstar_mesh_info *mesh)
+{
+    return (double)mesh->shape_counts[ELSTAR_TENSOR] +
+           (double)mesh->shape_counts[ELSTAR_SIMPLEX] / (mesh->dimension == 3 ? 6 : 2) +
+           (double)mesh->shape_counts[ELSTAR_PRISM] / 2;
+}
+
 elstar_vector *nodes_create_vector(const elstar_space *space)
 {
     elstar_vector *vector = NULL;

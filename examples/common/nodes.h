@@ -9,6 +9,10 @@
 /** base^exponent, as for the nodes or points of a tensor cell. */
 int64_t tensor_size(int64_t base, int exponent);
 
+/** How many squares or cubes could be cut into the mesh's cells. Each has degree^dimension nodes.
+ */
+double nodes_cubes(const elstar_mesh_info *mesh);
+
 elstar_vector *nodes_create_vector(const elstar_space *space);
 
 /** These return arrays for free(): [node][axis], and [cell][nodes_per_cell]. */

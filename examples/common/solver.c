@@ -1,6 +1,7 @@
 /* The flags of the linear solver, and a solve with progress and figures. */
 #include "common/solver.h"
 
+#include "common/nodes.h"
 #include "common/program.h"
 
 #include <inttypes.h>
@@ -16,7 +17,8 @@ static const char *const preconditioner_names[] = {"jacobi", "multigrid", NULL};
 
 const char solver_flags_help[] =
     "\nSolver:\n"
-    "  --degree P                     1 to 16 (4, or the mesh's order if that is higher)\n"
+    "  --degree P                     1 to 16, or to 10 on simplices and prisms (4, or\n"
+    "                                 the mesh's order if that is higher)\n"
     "  --points Q                     Gauss points per direction (P + 2, or what the mesh needs)\n"
     "  --tolerance T                  the relative residual (1e-10; 1e-5 in single precision)\n"
     "  --max-iterations N             of conjugate gradients (100000)\n"
@@ -58,7 +60,7 @@ bool solver_uses_multigrid(preconditioner_kind asked, const elstar_mesh_info *me
     const double threshold = 4e6;
     if (asked != PRECONDITIONER_AUTOMATIC)
         return asked == PRECONDITIONER_MULTIGRID;
-    const double unknowns = (double)mesh->cell_count * pow(degree, mesh->dimension) * components;
+    const double unknowns = nodes_cubes(mesh) * pow(degree, mesh->dimension) * components;
     return degree > 1 && pow(unknowns, 1 + 1.0 / mesh->dimension) >= threshold;
 }
 
@@ -159,14 +161,17 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run,
 }
 
 void solver_report_space(report *out, const char *mesh_path, const elstar_mesh_info *mesh,
-                         const elstar_space_info *space, int points)
+                         const elstar_space_info *space, quadrature rule)
 {
     if (mesh_path)
         report_text(out, "mesh", mesh_path);
     report_integer(out, "dimension", mesh->dimension);
     report_integer(out, "cells", mesh->cell_count);
     report_integer(out, "degree", space->degree);
-    report_integer(out, "points", points);
+    if (mesh->shape_counts[ELSTAR_SIMPLEX] < mesh->cell_count)
+        report_integer(out, "points", rule.points);
+    if (mesh->shape_counts[ELSTAR_TENSOR] < mesh->cell_count)
+        report_integer(out, "exactness", rule.exactness);
     report_integer(out, "dofs", space->length);
 }
 

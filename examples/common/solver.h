@@ -56,9 +56,9 @@ void solver_lift(elstar_operator *op, elstar_vector *given, elstar_vector *b);
 solver_result solver_run(const solver_flags *chosen, const run_flags *run,
                          const discretization *problem, elstar_vector *b, elstar_vector *x);
 
-/** Adds mesh, unless that is NULL, and dimension, cells, degree, points and dofs. */
+/** Adds mesh, unless that is NULL, and dimension, cells, degree, points, exactness and dofs. */
 void solver_report_space(report *out, const char *mesh_path, const elstar_mesh_info *mesh,
-                         const elstar_space_info *space, int points);
+                         const elstar_space_info *space, quadrature rule);
 
 /** Adds preconditioner, with multigrid's levels and coarse_degree, iterations and residual. */
 void solver_report_iterations(report *out, const solver_result *result);

@@ -21,6 +21,9 @@ body body_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mes
     check(elstar_mesh_describe(mesh, &solid.mesh_info));
     const int d = solid.mesh_info.dimension;
     problem_require_dimension(posed, d);
+    if (solid.mesh_info.axes > d)
+        fail("the mesh is a surface in 3-D, and there is no model of shells; give a solid, or for "
+             "plane strain a mesh at constant z");
     solid.made = choices_make(&posed->solver, runtime, &solid.mesh_info, 0);
     solid.space = choices_create_space(&solid.made, &posed->run, runtime, mesh, d, d * d);
     solid.given = supports_apply(posed, solid.space, &solid.mesh_info);
@@ -61,8 +64,15 @@ static void add_geometry(elstar_region *region, elstar_operator *op)
     check(elstar_region_add_input(region, op, ELSTAR_POINT_WEIGHT, NULL, NULL));
 }
 
+static elstar_region_info describe(const elstar_region *region)
+{
+    elstar_region_info info = {.size = sizeof info};
+    check(elstar_region_describe(region, &info));
+    return info;
+}
+
 /* The cells of material m that no later one has, or NULL if those leave the first one none. */
-static elstar_region *cells_of(const body *solid, int m, int points, elstar_rule rule)
+static elstar_region *cells_of(const body *solid, int m, quadrature rule, elstar_rule kind)
 {
     const problem *posed = solid->posed;
     const char *group = posed->materials[m].group;
@@ -72,16 +82,15 @@ static elstar_region *cells_of(const body *solid, int m, int points, elstar_rule
         excluded[i] = posed->materials[m + 1 + i].group;
     elstar_region *region = NULL;
     if (elstar_region_create(solid->space,
-                             ELSTAR_OPTIONS(elstar_region_options, .group = group, .points = points,
-                                            .quadrature = rule, .excluded_count = later,
+                             ELSTAR_OPTIONS(elstar_region_options, .group = group,
+                                            .points = rule.points, .exactness = rule.exactness,
+                                            .quadrature = kind, .excluded_count = later,
                                             .excluded = excluded),
                              &region) != ELSTAR_OK)
         fail("--young or --poisson-ratio: %s", elstar_error_message());
     free((void *)excluded);
 
-    elstar_region_info info = {.size = sizeof info};
-    check(elstar_region_describe(region, &info));
-    if (info.element_count > 0)
+    if (describe(region).element_count > 0)
         return region;
     if (group)
         fail("later groups take all the cells of the material '%s'; give a group the same name in "
@@ -109,12 +118,17 @@ static elstar_operator *stiffness_of(const body *solid, const material *own, els
 elstar_operator *body_stiffness(const body *solid)
 {
     const problem *posed = solid->posed;
-    elstar_operator **terms = allocate(posed->material_count, sizeof(elstar_operator *));
+    elstar_space_info space = {.size = sizeof space};
+    check(elstar_space_describe(solid->space, &space));
+    const quadrature rule =
+        quadrature_for_stiffness(solid->made.rule, space.degree, &solid->mesh_info);
+    elstar_operator **terms =
+        allocate(ELSTAR_SHAPE_COUNT * posed->material_count, sizeof(elstar_operator *));
     int count = 0;
     for (int m = 0; m < posed->material_count; m++) {
-        elstar_region *cells = cells_of(solid, m, solid->made.points, ELSTAR_GAUSS);
-        if (cells)
-            terms[count++] = stiffness_of(solid, &posed->materials[m], cells);
+        elstar_region *cells = cells_of(solid, m, rule, ELSTAR_GAUSS);
+        for (int b = 0; cells && b < describe(cells).block_count; b++)
+            terms[count++] = stiffness_of(solid, &posed->materials[m], describe(cells).blocks[b]);
         elstar_region_destroy(cells);
     }
     elstar_operator *op = NULL;
@@ -132,11 +146,11 @@ static void constrain_level(const void *data, elstar_space *space)
         check(elstar_space_constrain(space, posed->supports[i].group, posed->supports[i].axis));
 }
 
-static elstar_operator *create_level(const void *data, elstar_space *space, int points)
+static elstar_operator *create_level(const void *data, elstar_space *space, quadrature rule)
 {
     body level = *(const body *)data;
     level.space = space;
-    level.made.points = points;
+    level.made.rule = rule;
     return body_stiffness(&level);
 }
 
@@ -146,22 +160,16 @@ discretization body_describe(const body *solid, elstar_operator *stiffness)
                             .mesh = solid->mesh,
                             .space = solid->space,
                             .op = stiffness,
-                            .points = solid->made.points,
+                            .rule = solid->made.rule,
                             .constrain = constrain_level,
                             .create_operator = create_level,
                             .data = solid};
 }
 
-/* Adds the integrals of the force against the test functions of `space`. */
-static void add_force(const body *solid, const force *item, elstar_space *space, elstar_vector *b)
+static void add_force_on(const body *solid, const force *item, elstar_region *region,
+                         elstar_vector *b)
 {
     static const char *const names[MOST_AXES] = {"force_x", "force_y", "force_z"};
-    elstar_region *region = NULL;
-    if (elstar_region_create(space,
-                             ELSTAR_OPTIONS(elstar_region_options, .boundary = item->group != NULL,
-                                            .group = item->group, .points = solid->made.points),
-                             &region) != ELSTAR_OK)
-        fail("%s: %s", item->flag, elstar_error_message());
     source *code = source_begin(solid->mesh_info.dimension);
     source_define(code, "ON_SIDES", item->group != NULL);
     source_define(code, "COMPONENTS", item->count);
@@ -173,6 +181,20 @@ static void add_force(const body *solid, const force *item, elstar_space *space,
     check(elstar_region_add_output(region, op, ELSTAR_SPACE_VALUE, NULL, b));
     check(elstar_operator_apply_add(op, NULL, NULL));
     elstar_operator_destroy(op);
+}
+
+/* Adds the integrals of the force against the test functions of `space`. */
+static void add_force(const body *solid, const force *item, elstar_space *space, elstar_vector *b)
+{
+    elstar_region *region = NULL;
+    if (elstar_region_create(space,
+                             ELSTAR_OPTIONS(elstar_region_options, .boundary = item->group != NULL,
+                                            .group = item->group, .points = solid->made.rule.points,
+                                            .exactness = solid->made.rule.exactness),
+                             &region) != ELSTAR_OK)
+        fail("%s: %s", item->flag, elstar_error_message());
+    for (int block = 0; block < describe(region).block_count; block++)
+        add_force_on(solid, item, describe(region).blocks[block], b);
     elstar_region_destroy(region);
 }
 
@@ -210,17 +232,19 @@ elstar_vector *body_von_mises(const body *solid, elstar_vector *u)
     elstar_vector *stress = nodes_create_vector(solid->scalars);
     elstar_vector *masses = nodes_create_vector(solid->scalars);
     for (int m = 0; m < solid->posed->material_count; m++) {
-        elstar_region *cells = cells_of(solid, m, solid->made.degree + 1, ELSTAR_GAUSS_LOBATTO);
-        if (!cells)
-            continue;
-        elstar_operator *op =
-            begin_material(solid, &solid->posed->materials[m], "elastic_von_mises");
-        add_geometry(cells, op);
-        check(elstar_region_add_input(cells, op, ELSTAR_SPACE_GRADIENT, NULL, u));
-        check(elstar_region_add_output(cells, op, ELSTAR_SPACE_VALUE, solid->scalars, stress));
-        check(elstar_region_add_output(cells, op, ELSTAR_SPACE_VALUE, solid->scalars, masses));
-        check(elstar_operator_apply_add(op, NULL, NULL));
-        elstar_operator_destroy(op);
+        elstar_region *cells =
+            cells_of(solid, m, quadrature_least(solid->made.degree), ELSTAR_GAUSS_LOBATTO);
+        for (int b = 0; cells && b < describe(cells).block_count; b++) {
+            elstar_region *block = describe(cells).blocks[b];
+            elstar_operator *op =
+                begin_material(solid, &solid->posed->materials[m], "elastic_von_mises");
+            add_geometry(block, op);
+            check(elstar_region_add_input(block, op, ELSTAR_SPACE_GRADIENT, NULL, u));
+            check(elstar_region_add_output(block, op, ELSTAR_SPACE_VALUE, solid->scalars, stress));
+            check(elstar_region_add_output(block, op, ELSTAR_SPACE_VALUE, solid->scalars, masses));
+            check(elstar_operator_apply_add(op, NULL, NULL));
+            elstar_operator_destroy(op);
+        }
         elstar_region_destroy(cells);
     }
     check(elstar_vector_invert(masses));

@@ -73,7 +73,7 @@ static void print_report(const body *solid, const solution *found, double began)
     const problem *posed = solid->posed;
     report out = report_begin(posed->run.json);
     solver_report_space(&out, posed->mesh.path, &solid->mesh_info, &solid->space_info,
-                        solid->made.points);
+                        solid->made.rule);
     report_real(&out, "measure", found->measure, 14);
     solver_report_iterations(&out, &found->solver);
     report_real(&out, "strain_energy", found->strain_energy, 10);

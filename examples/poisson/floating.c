@@ -8,9 +8,10 @@
 #include <stdlib.h>
 
 /* Imbalances, as fractions of the gross supply: what rounding explains; what a mesh explains that
- * only approximates a curved domain; and what nothing explains, however rough the data. */
+ * only approximates a curved domain, or a surface by flat facets; and what nothing explains,
+ * however rough the data. */
 static const double rounding[] = {[ELSTAR_DOUBLE] = 1e-11, [ELSTAR_SINGLE] = 1e-5};
-static const double curved_domain = 1e-4;
+static const double curved_domain = 1e-4, faceted_surface = 0.05;
 static const double never = 0.25;
 
 /* How far the quadrature's error may exceed the difference between two rules. */
@@ -47,9 +48,10 @@ static budget *take_budgets(const model *discrete, const tally *survey)
 
 static budget *take_budgets_again(const model *discrete, int more_points)
 {
-    const int finer = discrete->points + more_points;
-    terms all =
-        terms_create(discrete, finer <= ELSTAR_MAX_POINTS ? finer : discrete->points - more_points);
+    const int finer = discrete->rule.points + more_points;
+    terms all = terms_create(
+        discrete, quadrature_of_points(
+                      finer <= ELSTAR_MAX_POINTS ? finer : discrete->rule.points - more_points));
     load given = load_create(discrete, &all);
     budget *budgets = take_budgets(discrete, &given.survey);
     load_destroy(&given);
@@ -59,8 +61,12 @@ static budget *take_budgets_again(const model *discrete, int more_points)
 
 static bool balances(const model *discrete, const budget *first, const budget *second)
 {
+    const elstar_mesh_info *mesh = &discrete->mesh_info;
+    const bool faceted = mesh->order == 1 && mesh->axes > mesh->dimension;
     const double fraction =
-        rounding[discrete->posed->run.precision] + (discrete->mesh_info.affine ? 0 : curved_domain);
+        rounding[discrete->posed->run.precision] + (faceted        ? faceted_surface
+                                                    : mesh->affine ? 0
+                                                                   : curved_domain);
     const double explained =
         fraction * second->gross + error_over_difference * fabs(second->net - first->net);
     return fabs(second->net) <= fmin(explained, never * second->gross);

@@ -21,7 +21,7 @@ static void add_term(const model *discrete, const term *part, load *given)
 {
     const expression *reaction = part->boundary ? part->data->alpha : discrete->posed->reaction;
     const expression *supply = part->boundary ? part->data->value : discrete->posed->source;
-    source *code = source_begin(discrete->mesh_info.dimension);
+    source *code = model_begin_source(discrete);
     source_define(code, "ON_SIDES", part->boundary);
     if (!part->boundary)
         source_add_expression(code, "conductivity", part->data->value);

@@ -12,7 +12,7 @@ ELSTAR_QFUNCTION(poisson_load)
         const elstar_scalar measure = in[1][i] * side_measure(in[0], n, i);
         const elstar_scalar k = 1;
 #else
-        elstar_scalar cofactors[DIMENSION][DIMENSION];
+        elstar_scalar cofactors[DIMENSION][AXES];
         const elstar_scalar measure = in[1][i] * cell_cofactors(in[0], n, i, cofactors);
         const elstar_scalar k = conductivity(context, at);
 #endif

@@ -65,7 +65,7 @@ static void print_report(const model *discrete, const solution *found, const nor
     const uint64_t checksum = checksum_of(discrete, found->u);
     report out = report_begin(posed->run.json);
     solver_report_space(&out, posed->mesh.path, &discrete->mesh_info, &discrete->space_info,
-                        discrete->points);
+                        discrete->rule);
     report_real(&out, "measure", integrals->measure, 14);
     solver_report_iterations(&out, &found->solver);
     report_real(&out, "energy", integrals->energy, 12);

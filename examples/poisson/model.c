@@ -84,13 +84,13 @@ model model_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *m
         choices_make(&posed->solver, runtime, &discrete.mesh_info, coefficient_cost(posed));
     const int dimension = discrete.mesh_info.dimension;
     const int factors = dimension * (dimension + 1) / 2 + !expression_is_zero(posed->reaction);
-    discrete.points = made.points;
+    discrete.rule = made.rule;
     discrete.recomputed = made.recomputed;
     discrete.space = choices_create_space(&made, &posed->run, runtime, mesh, 1, factors);
     check(elstar_space_describe(discrete.space, &discrete.space_info));
     constrain(&discrete);
     warn_of_idle_fluxes(&discrete);
-    discrete.all = terms_create(&discrete, discrete.points);
+    discrete.all = terms_create(&discrete, discrete.rule);
     return discrete;
 }
 
@@ -102,8 +102,8 @@ void model_destroy(model *discrete)
     elstar_space_destroy(discrete->space);
 }
 
-static void add_terms(const model *discrete, const conditions *given, bool boundary, int points,
-                      terms *all)
+static void add_terms(const model *discrete, const conditions *given, bool boundary,
+                      quadrature rule, terms *all)
 {
     const char **groups = allocate(given->count, sizeof *groups);
     for (int i = 0; i < given->count; i++)
@@ -112,35 +112,45 @@ static void add_terms(const model *discrete, const conditions *given, bool bound
         term next = {.data = &given->items[i], .boundary = boundary};
         check_group(elstar_region_create(discrete->space,
                                          ELSTAR_OPTIONS(elstar_region_options, .boundary = boundary,
-                                                        .group = groups[i], .points = points,
+                                                        .group = groups[i], .points = rule.points,
+                                                        .exactness = rule.exactness,
                                                         .excluded_count = given->count - i - 1,
                                                         .excluded = &groups[i + 1]),
-                                         &next.region),
+                                         &next.whole),
                     next.data);
         elstar_region_info info = {.size = sizeof info};
-        check(elstar_region_describe(next.region, &info));
-        if (info.element_count > 0)
+        check(elstar_region_describe(next.whole, &info));
+        if (info.element_count == 0)
+            elstar_region_destroy(next.whole);
+        for (int b = 0; info.element_count > 0 && b < info.block_count; b++) {
+            next.region = info.blocks[b];
             all->items[all->count++] = next;
-        else
-            elstar_region_destroy(next.region);
+            next.whole = NULL;
+        }
     }
     free((void *)groups);
 }
 
-terms terms_create(const model *discrete, int points)
+terms terms_create(const model *discrete, quadrature rule)
 {
     const problem *posed = discrete->posed;
-    terms all = {.items = allocate(posed->materials.count + posed->fluxes.count, sizeof(term))};
-    add_terms(discrete, &posed->materials, false, points, &all);
-    add_terms(discrete, &posed->fluxes, true, points, &all);
+    const int most = ELSTAR_SHAPE_COUNT * (posed->materials.count + posed->fluxes.count);
+    terms all = {.items = allocate(most, sizeof(term))};
+    add_terms(discrete, &posed->materials, false, rule, &all);
+    add_terms(discrete, &posed->fluxes, true, rule, &all);
     return all;
 }
 
 void terms_destroy(terms *all)
 {
     for (int i = 0; i < all->count; i++)
-        elstar_region_destroy(all->items[i].region);
+        elstar_region_destroy(all->items[i].whole);
     free(all->items);
+}
+
+source *model_begin_source(const model *discrete)
+{
+    return source_begin_embedded(discrete->mesh_info.dimension, discrete->mesh_info.axes);
 }
 
 void term_add_geometry(const term *part, elstar_operator *op, bool position)

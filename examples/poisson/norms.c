@@ -14,7 +14,7 @@ ELSTAR_EMBED(norms_header, "poisson/norms_qfunction.h");
 static void add_material(const model *discrete, const term *part, const expression *exact,
                          elstar_vector *u, const tally *integrals)
 {
-    source *code = source_begin(discrete->mesh_info.dimension);
+    source *code = model_begin_source(discrete);
     source_add_expression(code, "conductivity", part->data->value);
     source_add_expression(code, "exact", exact);
     source_add_header(code, "poisson/norms_qfunction.h", norms_header);
@@ -33,9 +33,15 @@ norms norms_integrate(const model *discrete, elstar_vector *u)
     expression *zero = expression_parse("--exact", "0");
     tally integrals = tally_create(discrete->runtime, discrete->mesh, discrete->space,
                                    posed->run.precision, INTEGRAL_COUNT);
-    for (int i = 0; i < discrete->all.count && !discrete->all.items[i].boundary; i++)
-        add_material(discrete, &discrete->all.items[i], posed->exact ? posed->exact : zero, u,
-                     &integrals);
+    /* The square of the error has a higher degree than the rule of simplices and prisms. */
+    const bool finer = posed->exact && discrete->mesh_info.shape_counts[ELSTAR_TENSOR] <
+                                           discrete->mesh_info.cell_count;
+    terms all =
+        finer ? terms_create(discrete, quadrature_of_points(discrete->rule.points)) : discrete->all;
+    for (int i = 0; i < all.count && !all.items[i].boundary; i++)
+        add_material(discrete, &all.items[i], posed->exact ? posed->exact : zero, u, &integrals);
+    if (finer)
+        terms_destroy(&all);
     tally_read(&integrals);
     const norms result = {.measure = tally_total(&integrals, MEASURE),
                           .energy = tally_total(&integrals, ENERGY),

@@ -7,10 +7,10 @@ ELSTAR_QFUNCTION(poisson_norms)
 {
     for (int i = 0; i < n; i++) {
         const point at = point_at(in[2], n, i);
-        elstar_scalar cofactors[DIMENSION][DIMENSION];
+        elstar_scalar cofactors[DIMENSION][AXES];
         const elstar_scalar determinant = cell_cofactors(in[0], n, i, cofactors);
-        elstar_scalar gradient[DIMENSION];
-        for (int axis = 0; axis < DIMENSION; axis++) {
+        elstar_scalar gradient[AXES];
+        for (int axis = 0; axis < AXES; axis++) {
             gradient[axis] = 0;
             for (int r = 0; r < DIMENSION; r++)
                 gradient[axis] += cofactors[r][axis] * in[4][i + n * r] / determinant;

@@ -23,7 +23,7 @@ static bool varies(const model *discrete, const term *part)
 /* Both qfunctions of a term have the same source, so that a kernel can hold the two together. */
 static elstar_operator *begin_operator(const model *discrete, const term *part, const char *name)
 {
-    source *code = source_begin(discrete->mesh_info.dimension);
+    source *code = model_begin_source(discrete);
     source_define(code, "ON_SIDES", part->boundary);
     source_define(code, "REACTS", !expression_is_zero(reaction_of(discrete, part)));
     source_define(code, "VARIES", varies(discrete, part));
@@ -60,7 +60,7 @@ static elstar_operator *create_term(const model *discrete, const term *part)
     return op;
 }
 
-elstar_operator *operator_create(const model *discrete)
+static elstar_operator *sum_terms(const model *discrete)
 {
     elstar_operator **summands = allocate(discrete->all.count, sizeof(elstar_operator *));
     int count = 0;
@@ -79,6 +79,25 @@ elstar_operator *operator_create(const model *discrete)
     return op;
 }
 
+static bool has_only_constant_diffusion(const model *discrete)
+{
+    bool only = true;
+    for (int i = 0; i < discrete->all.count; i++) {
+        const term *part = &discrete->all.items[i];
+        only = only && !varies(discrete, part) && expression_is_zero(reaction_of(discrete, part));
+    }
+    return only;
+}
+
+static quadrature reduce(const model *discrete, const elstar_space *space, quadrature rule)
+{
+    elstar_space_info info = {.size = sizeof info};
+    check(elstar_space_describe(space, &info));
+    return has_only_constant_diffusion(discrete)
+               ? quadrature_for_stiffness(rule, info.degree, &discrete->mesh_info)
+               : rule;
+}
+
 static void constrain_level(const void *data, elstar_space *space)
 {
     const conditions *dirichlet = &((const model *)data)->posed->dirichlet;
@@ -86,14 +105,21 @@ static void constrain_level(const void *data, elstar_space *space)
         check(elstar_space_constrain(space, dirichlet->items[i].group, ELSTAR_ALL_COMPONENTS));
 }
 
-static elstar_operator *create_level(const void *data, elstar_space *space, int points)
+static elstar_operator *create_level(const void *data, elstar_space *space, quadrature rule)
 {
     model level = *(const model *)data;
     level.space = space;
-    level.all = terms_create(&level, points);
-    elstar_operator *op = operator_create(&level);
+    level.all = terms_create(&level, reduce(data, space, rule));
+    elstar_operator *op = sum_terms(&level);
     terms_destroy(&level.all);
     return op;
+}
+
+elstar_operator *operator_create(const model *discrete)
+{
+    if (reduce(discrete, discrete->space, discrete->rule).exactness == discrete->rule.exactness)
+        return sum_terms(discrete);
+    return create_level(discrete, discrete->space, discrete->rule);
 }
 
 discretization operator_describe(const model *discrete, elstar_operator *op)
@@ -105,7 +131,7 @@ discretization operator_describe(const model *discrete, elstar_operator *op)
                             .mesh = discrete->mesh,
                             .space = discrete->space,
                             .op = op,
-                            .points = discrete->points,
+                            .rule = discrete->rule,
                             .varies = any_varies,
                             .constrain = constrain_level,
                             .create_operator = create_level,

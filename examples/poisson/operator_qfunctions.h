@@ -26,7 +26,7 @@ ELSTAR_QFUNCTION(poisson_factors)
 #if ON_SIDES
         out[0][i] = reaction(context, at) * in[1][i] * side_measure(in[0], n, i);
 #else
-        elstar_scalar cofactors[DIMENSION][DIMENSION];
+        elstar_scalar cofactors[DIMENSION][AXES];
         const elstar_scalar determinant = cell_cofactors(in[0], n, i, cofactors);
         const elstar_scalar scale = conductivity(context, at) * in[1][i] / determinant;
         for (int r = 0; r < DIMENSION; r++)

@@ -182,7 +182,7 @@ typedef struct elstar_region_options {
     elstar_rule quadrature;
     /** Of a Gauss rule on simplices and prisms: the degree that it integrates exactly, up to 31. By
      * default that of `points`, if they are given. Else it is twice the space's degree, or, if that
-     * is more, what the integral of a basis function over a curved cell needs. */
+     * is more, what makes the measure and linear solutions exact on curved cells. */
     int exactness;
 } elstar_region_options;
 

@@ -58,13 +58,12 @@ static int choose_exactness(const elstar_space *space, const element_set *elemen
         return given->exactness ? given->exactness : MIN(2 * given->points - 1, MAX_EXACTNESS);
     const elstar_mesh *mesh = space->domain->mesh;
     const cell_shape *shape = elements->shape;
-    /* A derivative lowers the degree only in its own factor, which may be the line of a prism. */
-    const int of_determinant =
-        has_constant_jacobians(mesh, elements)
-            ? 0
-            : shape->dimension * mesh->order - shape->factors[shape->factor_count - 1];
     const int degree = space->numbering->degree;
-    return MIN(degree + MAX(degree, of_determinant), MAX_EXACTNESS);
+    /* The degree of the determinant, or of a cofactor times a basis function's derivative. Each
+     * derivative lowers it only in its own factor, which may be the line of a prism. */
+    const int curved = MAX(degree, mesh->order) + (shape->dimension - 1) * mesh->order -
+                       shape->factors[shape->factor_count - 1];
+    return MIN(MAX(2 * degree, has_constant_jacobians(mesh, elements) ? 0 : curved), MAX_EXACTNESS);
 }
 
 static elstar_status create_block(elstar_space *space, element_set *elements,

@@ -93,5 +93,13 @@ tests_examples_real_meshes_CFLAGS = $(TEST_CFLAGS)
 tests_examples_real_meshes_LDADD = $(PROGRAM_TEST_LIBS)
 tests_examples_real_meshes_LDFLAGS = $(TEST_LINKING)
 
+check_PROGRAMS += tests/examples/shapes
+TESTS += tests/examples/shapes
+tests_examples_shapes_SOURCES = tests/examples/shapes.c
+tests_examples_shapes_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_shapes_CFLAGS = $(TEST_CFLAGS)
+tests_examples_shapes_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_shapes_LDFLAGS = $(TEST_LINKING)
+
 TESTS += tests/examples/plot.sh tests/examples/plot-trace.sh
 EXTRA_DIST += tests/examples/plot.sh tests/examples/plot-trace.sh tests/examples/format-1.checkpoint

@@ -16,3 +16,5 @@ Physical Volume("tower", 2) = {tetrahedra[1]};
 Physical Surface("bottom", 1) = {left[1], right[1]};
 Physical Surface("east", 2) = Surface In BoundingBox{1.9, -1, -1, 3, 3, 3};
 Physical Surface("cut", 3) = {prisms[0]};
+Physical Surface("west", 4) = {Surface In BoundingBox{-1, -1, -1, 0.1, 3, 3},
+                               Surface In BoundingBox{0.9, -1, 0.9, 1.1, 3, 3}};
