@@ -37,6 +37,7 @@ include tests/runtime/local.mk
 include tests/mesh/local.mk
 include tests/dg/local.mk
 include tests/examples/local.mk
+include tests/ceed/local.mk
 else
 check-local:
 	@echo 'The tests need cmocka. Install the package libcmocka-dev and run configure again.' >&2

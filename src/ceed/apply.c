@@ -46,38 +46,67 @@ static int check_distinct(const struct translation *self, const struct applicati
     return 0;
 }
 
-/* Results that are added wait in Elstar's vectors until it is known that no context was written,
- * since libCEED would have to start from the old values. */
+static bool is_passive_output(const struct store *store)
+{
+    return store->copy && store->is_output;
+}
+
+/* y is one of Elstar's vectors, or borrowed, or NULL. */
+static int submit(struct translation *self, bool add, elstar_vector *x, elstar_vector *y)
+{
+    const struct store *end = self->stores + self->store_count;
+    for (const struct store *store = self->stores; add && store < end; store++)
+        if (is_passive_output(store))
+            TRY_ELSTAR(elstar_vector_fill(store->copy, 0));
+    TRY_ELSTAR(add ? elstar_operator_apply_add(self->made, x, y)
+                   : elstar_operator_apply(self->made, x, y));
+    for (const struct store *store = self->stores; store < end; store++)
+        if (is_passive_output(store))
+            TRY_ELSTAR(elstar_vector_wait(store->copy));
+    return 0;
+}
+
+static int run_on_loan(struct translation *self, const struct application *a, elstar_vector *x)
+{
+    SCOPED_LOAN struct loan y = {0};
+    if (self->y != NO_STORE)
+        TRY(loan_begin(self->plugin, a->y, a->add ? UPDATE : OVERWRITE,
+                       self->stores[self->y].layout, &y));
+    TRY(submit(self, a->add, x, y.vector));
+    return loan_end(&y);
+}
+
+static int run_aside(struct translation *self, const struct application *a, bool once,
+                     elstar_vector *x)
+{
+    elstar_vector *y = NULL;
+    TRY(translation_work(self, &y));
+    TRY(submit(self, false, x, y));
+    TRY_ELSTAR(elstar_vector_wait(y));
+    TRY(loan_deliver(self->plugin, y, a->add, once, a->y));
+    if (once) {
+        elstar_vector_destroy(self->work);
+        self->work = NULL;
+    }
+    return 0;
+}
+
+/* A result is not added until it is known that no context was written, since libCEED would then
+ * have to start from the old values. Data at points are mostly set up once. */
 static int run(struct translation *self, const struct application *a)
 {
-    SCOPED_LOAN struct loan input = {0}, output = {0};
-    elstar_vector *y = NULL;
-    const bool direct = !(a->add && self->watched);
+    SCOPED_LOAN struct loan x = {0};
+    struct store *y = self->y == NO_STORE ? NULL : &self->stores[self->y];
+    const bool once = y && y->is_point_data && y->copy_count++ == 0;
     if (self->x != NO_STORE)
-        TRY(loan_begin(self->plugin, a->x, READ, self->stores[self->x].layout, &input));
-    if (self->y != NO_STORE && direct) {
-        TRY(loan_begin(self->plugin, a->y, a->add ? UPDATE : OVERWRITE,
-                       self->stores[self->y].layout, &output));
-        y = output.vector;
-    } else if (self->y != NO_STORE) {
-        TRY(translation_work(self, &y));
-    }
-    const struct store *end = self->stores + self->store_count;
-    for (const struct store *s = self->stores; direct && a->add && s < end; s++)
-        if (s->copy && s->is_output)
-            TRY_ELSTAR(elstar_vector_fill(s->copy, 0));
-    TRY_ELSTAR(direct && a->add ? elstar_operator_apply_add(self->made, input.vector, y)
-                                : elstar_operator_apply(self->made, input.vector, y));
-    for (const struct store *s = self->stores; s < end; s++)
-        if (s->copy && s->is_output)
-            TRY_ELSTAR(elstar_vector_wait(s->copy));
-    if (y && !direct)
-        TRY_ELSTAR(elstar_vector_wait(y));
-    TRY(y && !direct ? loan_deliver(self->plugin, y, a->add, a->y) : loan_end(&output));
-    TRY(loan_end(&input));
-    for (const struct store *s = self->stores; s < end; s++)
-        if (s->copy && s->is_output)
-            TRY(loan_deliver(self->plugin, s->copy, a->add, s->vector));
+        TRY(loan_begin(self->plugin, a->x, READ, self->stores[self->x].layout, &x));
+    TRY(once || (y && a->add && self->watched) ? run_aside(self, a, once, x.vector)
+                                               : run_on_loan(self, a, x.vector));
+    TRY(loan_end(&x));
+    for (struct store *store = self->stores; store < self->stores + self->store_count; store++)
+        if (is_passive_output(store))
+            TRY(loan_deliver(self->plugin, store->copy, a->add, store->copy_count++ == 0,
+                             store->vector));
     return 0;
 }
 

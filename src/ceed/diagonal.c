@@ -89,7 +89,7 @@ static int on_elstar(struct operator_data *self, const void *arguments)
     TRY(translation_work(translation, &diagonal));
     TRY_ELSTAR(elstar_operator_diagonal(translation->made, diagonal));
     TRY_ELSTAR(elstar_vector_wait(diagonal));
-    return loan_deliver(self->plugin, diagonal, true, request->result);
+    return loan_deliver(self->plugin, diagonal, true, false, request->result);
 }
 
 static int add_to(CeedOperator op, const struct request *request)

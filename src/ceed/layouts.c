@@ -144,17 +144,24 @@ static int64_t bytes_per_cell(const struct translation *self)
     return bytes / self->cell_count + 1;
 }
 
+/* Each application converts x and y, which is fastest if a batch's entries lie close together in
+ * the program's arrays. So the cells keep the program's order, with each term spread evenly. */
 static int make_partition(struct translation *self)
 {
+    SCOPED double *places = NULL;
     SCOPED_TABLE struct node_table table = {.cell_count = self->cell_count};
     const int leader = leading_store(self);
     if (leader != NO_STORE)
         TRY(list_nodes(self, leader, &table));
+    TRY_ALLOCATE(places, self->cell_count);
+    for (const struct term *term = self->terms; term < self->terms + self->term_count; term++)
+        for (int e = 0; e < term->element_count; e++)
+            places[term->first_cell + e] = (e + 0.5) / term->element_count;
     return result_of(elstar_partition_create(
         self->plugin->runtime,
         ELSTAR_OPTIONS(elstar_partition_options, .cell_count = self->cell_count,
                        .nodes = table.nodes, .nodes_per_cell = table.per_cell,
-                       .bytes_per_cell = bytes_per_cell(self)),
+                       .centroids = places, .dimension = 1, .bytes_per_cell = bytes_per_cell(self)),
         &self->partition));
 }
 
@@ -213,6 +220,7 @@ int restriction_create_alone(const struct term *term, const struct indices *indi
 static int make_alone(struct translation *self, struct use *use)
 {
     struct store *store = &self->stores[use->store];
+    store->is_point_data = true;
     store->components = use->indices.components;
     TRY(restriction_create_alone(&self->terms[use->term], &use->indices, &use->made));
     return result_of(elstar_restriction_layout(use->made, &store->layout));

@@ -30,6 +30,7 @@ int loan_begin(const struct plugin *plugin, CeedVector original, enum access acc
                            : CeedVectorGetArrayWrite(original, plugin->memory, &loan->array));
     loan->original = original;
     loan->access = access;
+    loan->length = info.length;
     /* libCEED's CUDA backends leave their work on the default stream. */
     return result_of(plugin->memory == CEED_MEM_HOST
                          ? elstar_vector_borrow(layout, loan->array, &loan->vector)
@@ -61,13 +62,28 @@ void loan_abandon(struct loan *loan)
     restore(loan, &ignored);
 }
 
-int loan_deliver(const struct plugin *plugin, elstar_vector *from, bool add, CeedVector to)
+int loan_fetch(const struct plugin *plugin, CeedVector from, bool once, elstar_vector *to)
+{
+    SCOPED_LOAN struct loan loan = {0};
+    elstar_layout *layout = NULL;
+    TRY_ELSTAR(elstar_vector_layout(to, &layout));
+    TRY(loan_begin(plugin, from, READ, layout, &loan));
+    TRY_ELSTAR(once && plugin->memory == CEED_MEM_HOST
+                   ? elstar_vector_write(to, loan.length, loan.array)
+                   : elstar_vector_copy(loan.vector, to));
+    return loan_end(&loan);
+}
+
+int loan_deliver(const struct plugin *plugin, elstar_vector *from, bool add, bool once,
+                 CeedVector to)
 {
     SCOPED_LOAN struct loan loan = {0};
     elstar_layout *layout = NULL;
     TRY_ELSTAR(elstar_vector_layout(from, &layout));
     TRY(loan_begin(plugin, to, add ? UPDATE : OVERWRITE, layout, &loan));
     TRY_ELSTAR(add ? elstar_vector_axpby(1, from, 1, loan.vector)
+               : once && plugin->memory == CEED_MEM_HOST
+                   ? elstar_vector_read(from, loan.length, loan.array)
                    : elstar_vector_copy(from, loan.vector));
     return loan_end(&loan);
 }

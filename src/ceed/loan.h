@@ -10,6 +10,7 @@ struct loan {
     CeedVector original; /* NULL unless its array is out */
     enum access access;
     double *array;
+    int64_t length; /* of the layout */
     elstar_vector *vector;
 };
 
@@ -24,8 +25,11 @@ int loan_end(struct loan *loan);
 #define SCOPED_LOAN __attribute__((cleanup(loan_abandon)))
 void loan_abandon(struct loan *loan);
 
-/* to = from, or to += from. */
-int loan_deliver(const struct plugin *plugin, elstar_vector *from, bool add, CeedVector to);
+/* to = from, and to = from or to += from. Tasks copy by tables that take longer to make than the
+ * calling thread takes to copy, so say if this is likely to happen only `once`. */
+int loan_fetch(const struct plugin *plugin, CeedVector from, bool once, elstar_vector *to);
+int loan_deliver(const struct plugin *plugin, elstar_vector *from, bool add, bool once,
+                 CeedVector to);
 
 /* When a vector was last copied. */
 struct stamp {

@@ -242,20 +242,11 @@ static int refresh_points(const struct plugin *plugin, struct term *term)
 
 static int refresh_input(const struct plugin *plugin, struct store *store)
 {
-    SCOPED_LOAN struct loan loan = {0};
-    elstar_layout_info info = {.size = sizeof info};
     struct stamp now;
     bool changed = false;
     TRY(stamp_take(plugin, store->vector, store->stamp, &now, &changed));
-    if (!changed)
-        return 0;
-    TRY_ELSTAR(elstar_layout_describe(store->layout, &info));
-    TRY(loan_begin(plugin, store->vector, READ, store->layout, &loan));
-    /* Tasks copy faster, but by tables that most quadrature data would need only once. */
-    TRY_ELSTAR(store->copy_count++ == 0 && plugin->memory == CEED_MEM_HOST
-                   ? elstar_vector_write(store->copy, info.length, loan.array)
-                   : elstar_vector_copy(loan.vector, store->copy));
-    TRY(loan_end(&loan));
+    if (changed)
+        TRY(loan_fetch(plugin, store->vector, store->copy_count++ == 0, store->copy));
     store->stamp = now;
     return 0;
 }

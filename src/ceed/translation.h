@@ -34,7 +34,8 @@ struct store {
     elstar_ordering ordering;
     elstar_vector *copy; /* of a passive vector */
     struct stamp stamp;
-    int64_t copy_count;
+    bool is_point_data; /* its only restriction makes the layout */
+    int64_t copy_count; /* to or from libCEED */
 };
 
 /* A restriction of one term, on one store. */

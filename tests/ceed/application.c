@@ -1,0 +1,216 @@
+/* Applying libCEED's operators, and handing them back. */
+#include <string.h>
+
+#include "problem.h"
+
+static void general_resources_stay_libceeds(void **state)
+{
+    (void)state;
+    const char *resource = NULL, *message = NULL;
+    elstar_runtime *runtime = NULL;
+    Ceed ceed = start("/cpu/self");
+    CeedGetResource(ceed, &resource);
+    assert_null(strstr(resource, "elstar"));
+    CeedSetErrorHandler(ceed, CeedErrorStore);
+    assert_int_not_equal(elstar_ceed_runtime(ceed, &runtime), 0);
+    CeedGetErrorMessage(ceed, &message);
+    assert_contains(message, "use /cpu/self/elstar or /gpu/cuda/elstar");
+}
+
+static CeedVector set_then_add(struct problem *p)
+{
+    CeedOperator op = volume_term(p, "couple", NULL);
+    apply(p, op);
+    CeedVectorScale(p->x, -3);
+    apply_add(p, op);
+    CeedQFunctionSetContextWritable(p->qfunction, p->numbering != INTERLACED);
+    return apply_add(p, op);
+}
+
+static void applications_agree_with_libceed(void **state)
+{
+    capture_reports();
+    assert_agrees(SMALL, *(enum numbering *)*state, set_then_add);
+    assert_agrees(LARGE, *(enum numbering *)*state, set_then_add);
+    assert_string_equal(read_reports(), "");
+}
+
+static CeedVector apply_to_longer(struct problem *p)
+{
+    p->x = random_vector(p->ceed, p->length + 5);
+    p->y = random_vector(p->ceed, p->length + 3);
+    return apply(p, volume_term(p, "couple", NULL));
+}
+
+static void vectors_may_be_longer_than_needed(void **state)
+{
+    (void)state;
+    assert_agrees(SMALL, INTERLACED, apply_to_longer);
+}
+
+static double sum_of(CeedVector vector)
+{
+    const double *values = values_of(vector);
+    double sum = 0;
+    for (int64_t i = length_of(vector) - 1; i >= 0; i--)
+        sum += values[i];
+    return sum;
+}
+
+static void active_and_passive_outputs_integrate_the_area(void **state)
+{
+    (void)state;
+    struct problem p = make_problem("/cpu/self/elstar", LARGE, BLOCKED);
+    p.y = random_vector(p.ceed, length_of(p.data));
+    CeedOperator op = setup_term(&p, p.data, &p.x);
+    assert_close(sum_of(apply(&p, op)), 6, 1e-11);
+    assert_close(sum_of(p.data), 6, 1e-11);
+    assert_close(sum_of(apply_add(&p, op)), 12, 1e-11);
+    assert_close(sum_of(p.data), 12, 1e-11);
+    assert_close(sum_of(apply(&p, composite(p.ceed, 2, (CeedOperator[]){op, op}))), 12, 1e-11);
+    assert_close(sum_of(p.data), 12, 1e-11);
+}
+
+static void jit_definitions_reach_the_kernel(void **state)
+{
+    (void)state;
+#if HAS_POINTS_AND_DEFINITIONS
+    struct problem p = make_problem("/cpu/self/elstar", SMALL, BLOCKED);
+    CeedAddJitDefine(p.ceed, "SHIFT=2");
+    p.y = random_vector(p.ceed, length_of(p.data));
+    CeedOperator op = setup_term(&p, p.data, &p.x);
+    assert_close(sum_of(apply(&p, op)), 6 + 2.0 * (double)length_of(p.data), 1e-12);
+#else
+    test_skip("this libCEED has no JIT definitions");
+#endif
+}
+
+static CeedVector apply_composite(struct problem *p)
+{
+    const CeedOperator members[] = {boundary_term(p, p->side), volume_term(p, "couple", NULL),
+                                    boundary_term(p, 0), boundary_term(p, 2)};
+    CeedOperator op = composite(p->ceed, COUNT(members), members);
+    apply(p, op);
+    apply_add(p, members[0]);
+    return apply_add(p, op);
+}
+
+static void composites_agree_with_libceed(void **state)
+{
+    (void)state;
+    assert_agrees(SMALL, PADDED, apply_composite);
+    assert_agrees(LARGE, INTERLACED, apply_composite);
+}
+
+static void empty_operators_give_zero(void **state)
+{
+    (void)state;
+    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    assert_all_close(p.length, values_of(apply(&p, boundary_term(&p, 0))), NEW(double, p.length),
+                     0);
+    p.y = random_vector(p.ceed, p.length);
+    assert_all_close(p.length, values_of(apply(&p, composite(p.ceed, 0, NULL))),
+                     NEW(double, p.length), 0);
+}
+
+static void a_member_that_combines_nodes_is_handed_back_and_reported_once(void **state)
+{
+    (void)state;
+    test_setenv("ELSTAR_CEED_STRICT", "0");
+    capture_reports();
+    assert_agrees(SMALL, COMBINED, apply_composite);
+    const char *reports = read_reports();
+    assert_contains(reports, "couple is handed back to libCEED: a curl-oriented restriction");
+    assert_ptr_equal(strchr(reports, '\n'), strrchr(reports, '\n'));
+}
+
+static void assert_refused(struct problem *p, CeedOperator op, const char *words)
+{
+    const char *message = NULL;
+    CeedSetErrorHandler(p->ceed, CeedErrorStore);
+    assert_int_not_equal(CeedOperatorApply(op, p->x, p->y, CEED_REQUEST_IMMEDIATE), 0);
+    CeedGetErrorMessage(p->ceed, &message);
+    assert_contains(message, words);
+}
+
+static void the_strict_setting_makes_that_an_error(void **state)
+{
+    (void)state;
+    struct problem p = make_problem("/cpu/self/elstar", SMALL, COMBINED);
+    assert_refused(&p, volume_term(&p, "couple", NULL), "ELSTAR_CEED_STRICT is set: a curl-");
+}
+
+static void an_operator_works_again_after_an_error(void **state)
+{
+    (void)state;
+    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    CeedOperator op = volume_term(&p, "couple", NULL);
+    const double *expected = values_of(apply(&p, op));
+    CeedVector y = p.y;
+    p.y = random_vector(p.ceed, p.length - 1);
+    assert_refused(&p, op, "needs a vector of length 98, and was given one of 97");
+    p.y = CEED_VECTOR_NONE;
+    assert_refused(&p, op, "was given none");
+    p.y = y;
+    p.context->scale = -1;
+    assert_refused(&p, op, "couple returned 7");
+    p.context->scale = 0.5;
+    assert_all_close(p.length, values_of(apply(&p, op)), expected, 1e-14);
+}
+
+static void an_offset_outside_the_vector_is_an_error(void **state)
+{
+    (void)state;
+    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    assert_refused(&p, boundary_term(&p, SMALL + 1), "node 1 of element 3 has the offset 98");
+}
+
+static CeedVector apply_with_source(struct problem *p, const char *source)
+{
+    return apply(p, volume_term(p, "couple", source));
+}
+
+static CeedVector apply_with_lost_source(struct problem *p)
+{
+    return apply_with_source(p, "no/such/header.h:couple");
+}
+
+static CeedVector apply_with_broken_source(struct problem *p)
+{
+    static const char text[] = "#error only for the host\n";
+    const char *path = test_format("%s/broken.h", test_directory());
+    test_write_file(path, text, strlen(text));
+    return apply_with_source(p, test_format("%s:couple", path));
+}
+
+static void without_a_usable_source_the_compiled_function_runs(void **state)
+{
+    (void)state;
+    capture_reports();
+    assert_agrees(LARGE, INTERLACED, apply_with_lost_source);
+    assert_agrees(SMALL, INTERLACED, apply_with_broken_source);
+    const char *reports = read_reports();
+    assert_contains(reports, "runs staged, which is slower: its qfunction's source file was not");
+    assert_contains(reports, "broken.h:1");
+}
+
+void add_application_cases(void)
+{
+    static const char *const names[] = {"interlaced", "blocked", "padded",   "signed",
+                                        "unsigned",   "swapped", "combined", "strided"};
+    TEST(general_resources_stay_libceeds);
+    for (enum numbering numbering = INTERLACED; numbering <= STRIDED; numbering++)
+        if (numbering != COMBINED)
+            test_add(applications_agree_with_libceed, &numbering, sizeof numbering,
+                     "applications_agree_with_libceed/%s", names[numbering]);
+    TEST(vectors_may_be_longer_than_needed);
+    TEST(active_and_passive_outputs_integrate_the_area);
+    TEST(jit_definitions_reach_the_kernel);
+    TEST(composites_agree_with_libceed);
+    TEST(empty_operators_give_zero);
+    TEST(a_member_that_combines_nodes_is_handed_back_and_reported_once);
+    TEST(the_strict_setting_makes_that_an_error);
+    TEST(an_operator_works_again_after_an_error);
+    TEST(an_offset_outside_the_vector_is_an_error);
+    TEST(without_a_usable_source_the_compiled_function_runs);
+}

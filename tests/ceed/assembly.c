@@ -1,0 +1,150 @@
+/* Assembly, and operators at points. */
+#include "problem.h"
+
+static CeedOperator both_terms(struct problem *p)
+{
+    return composite(p->ceed, 2,
+                     (CeedOperator[]){volume_term(p, "couple", NULL), boundary_term(p, p->side)});
+}
+
+static CeedVector diagonal(struct problem *p)
+{
+    CeedOperator op = both_terms(p);
+    CeedOperatorLinearAssembleDiagonal(op, p->y, CEED_REQUEST_IMMEDIATE);
+    p->context->scale = 3;
+    CeedOperatorLinearAssembleAddDiagonal(op, p->y, CEED_REQUEST_IMMEDIATE);
+    return p->y;
+}
+
+static CeedVector blocks(struct problem *p)
+{
+    CeedVector result = random_vector(p->ceed, p->length * COMPONENTS);
+    CeedOperatorLinearAssembleAddPointBlockDiagonal(both_terms(p), result, CEED_REQUEST_IMMEDIATE);
+    return result;
+}
+
+static void diagonals_and_blocks_agree_with_libceed(void **state)
+{
+    (void)state;
+    assert_agrees(LARGE, INTERLACED, diagonal);
+    assert_agrees(SMALL, PADDED, diagonal);
+    assert_agrees(SMALL, INTERLACED, blocks);
+    assert_agrees(LARGE, BLOCKED, blocks);
+}
+
+static CeedVector linearized(struct problem *p)
+{
+    CeedVector result = NULL;
+    CeedElemRestriction restriction = NULL;
+    CeedOperator op = volume_term(p, "couple", NULL);
+    for (int turn = 0; turn < 2; turn++) {
+        p->context->scale += 1;
+        CeedOperatorLinearAssembleQFunctionBuildOrUpdate(op, &result, &restriction,
+                                                         CEED_REQUEST_IMMEDIATE);
+    }
+    KEEP(CeedVector, result);
+    KEEP(CeedElemRestriction, restriction);
+    return result;
+}
+
+static void assembled_qfunctions_agree_with_libceed(void **state)
+{
+    (void)state;
+    assert_agrees(LARGE, INTERLACED, linearized);
+}
+
+static void assert_matrix_applies(struct problem *p, CeedOperator op,
+                                  void (*between)(struct problem *))
+{
+    const double *product = values_of(multiply_assembled(p, op, between));
+    assert_all_close(p->length, product, values_of(apply(p, op)), 1e-12);
+}
+
+static void the_matrix_does_what_the_operator_does(void **state)
+{
+    (void)state;
+    struct problem p = make_problem("/cpu/self/elstar", LARGE, SIGNED);
+    assert_matrix_applies(&p, both_terms(&p), NULL);
+    assert_true(statistics_of(p.ceed).basis_tasks > 0);
+}
+
+static void begin_counting(struct problem *p)
+{
+    p->context->scale = 2;
+}
+
+static void a_pattern_stays_valid_when_its_operator_is_handed_back(void **state)
+{
+    (void)state;
+    test_setenv("ELSTAR_CEED_STRICT", "0");
+    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    capture_reports();
+    CeedOperator op = volume_term(&p, "count", NULL);
+    assert_matrix_applies(&p, op, begin_counting);
+    assert_matrix_applies(&p, op, NULL);
+    assert_contains(read_reports(), "writes to its context");
+    p = make_problem("/cpu/self/elstar", SMALL, COMBINED);
+    capture_reports();
+    assert_matrix_applies(&p, both_terms(&p), NULL);
+    assert_contains(read_reports(), "curl-oriented");
+}
+
+#if HAS_POINTS_AND_DEFINITIONS
+static CeedElemRestriction at_points(const struct problem *p, const CeedInt *offsets, int count,
+                                     int components)
+{
+    CeedElemRestriction made = NULL;
+    CeedElemRestrictionCreateAtPoints(p->ceed, p->cells, count, components, count * components,
+                                      CEED_MEM_HOST, CEED_COPY_VALUES, offsets, &made);
+    KEEP(CeedElemRestriction, made);
+    return made;
+}
+
+/* Cells have 1 to 4 points, in shuffled order, which move between the applications. */
+static CeedVector apply_at_points(struct problem *p)
+{
+    CeedInt *offsets = NEW(CeedInt, 5 * p->cells + 1);
+    offsets[0] = p->cells + 1;
+    for (int cell = 0; cell < p->cells; cell++)
+        offsets[cell + 1] = offsets[cell] + 1 + cell % 4;
+    const int count = offsets[p->cells] - offsets[0];
+    const int64_t *order = test_random_order(count);
+    for (int i = 0; i < count; i++)
+        offsets[offsets[0] + i] = (CeedInt)order[i];
+    CeedVector places = random_vector(p->ceed, 2 * count);
+    CeedOperator op = NULL;
+    CeedOperatorCreateAtPoints(p->ceed, make_qfunction(p->ceed, "mass", NULL), NULL, NULL, &op);
+    KEEP(CeedOperator, op);
+    CeedOperatorSetField(op, "data", at_points(p, offsets, count, 1), CEED_BASIS_NONE,
+                         random_vector(p->ceed, count));
+    CeedOperatorSetField(op, "u", p->restriction, p->basis, CEED_VECTOR_ACTIVE);
+    CeedOperatorSetField(op, "v", p->restriction, p->basis, CEED_VECTOR_ACTIVE);
+    CeedOperatorAtPointsSetPoints(op, at_points(p, offsets, count, 2), places);
+    CeedOperator sum = composite(p->ceed, 2, (CeedOperator[]){boundary_term(p, p->side), op});
+    apply(p, sum);
+    CeedVectorScale(places, -0.5);
+    apply_add(p, sum);
+    CeedOperatorLinearAssembleAddDiagonal(op, p->y, CEED_REQUEST_IMMEDIATE);
+    return p->y;
+}
+#endif
+
+static void operators_at_points_agree_with_libceed(void **state)
+{
+    (void)state;
+#if HAS_POINTS_AND_DEFINITIONS
+    assert_agrees(SMALL, INTERLACED, apply_at_points);
+    assert_agrees(LARGE, INTERLACED, apply_at_points);
+#else
+    test_skip("this libCEED has no operators at points");
+#endif
+}
+
+void add_assembly_cases(void)
+{
+    TEST(diagonals_and_blocks_agree_with_libceed);
+    TEST(assembled_qfunctions_agree_with_libceed);
+    TEST(the_matrix_does_what_the_operator_does);
+    TEST(a_pattern_stays_valid_when_its_operator_is_handed_back);
+    TEST(operators_at_points_agree_with_libceed);
+}
