@@ -19,6 +19,8 @@ static void copy_cpuinfo_field(const char *cpuinfo, const char *key, char *value
         snprintf(value, bytes, "%.*s", (int)strcspn(colon + 2, "\n"), colon + 2);
 }
 
+static int vector_bytes = 32;
+
 static void read_cpuinfo(void)
 {
     SCOPED char *cpuinfo = NULL;
@@ -27,6 +29,8 @@ static void read_cpuinfo(void)
     copy_cpuinfo_field(cpuinfo, "\nmodel name", model, sizeof model);
     copy_cpuinfo_field(cpuinfo, "\nflags", features, sizeof features);    /* x86 */
     copy_cpuinfo_field(cpuinfo, "\nFeatures", features, sizeof features); /* Arm */
+    if (strstr(features, " avx512f"))
+        vector_bytes = 64;
 }
 
 const char *cpu_features(void)
@@ -44,7 +48,8 @@ const char *cpu_model(void)
 
 int cpu_vector_bytes(void)
 {
-    return strstr(cpu_features(), " avx512f") ? 64 : 32;
+    cpu_features();
+    return vector_bytes;
 }
 
 static int64_t private_cache_bytes(hwloc_obj_t core)
