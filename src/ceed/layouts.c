@@ -160,8 +160,8 @@ static int make_partition(struct translation *self)
     return result_of(elstar_partition_create(
         self->plugin->runtime,
         ELSTAR_OPTIONS(elstar_partition_options, .cell_count = self->cell_count,
-                       .nodes = table.nodes, .nodes_per_cell = table.per_cell,
-                       .centroids = places, .dimension = 1, .bytes_per_cell = bytes_per_cell(self)),
+                       .nodes = table.nodes, .nodes_per_cell = table.per_cell, .centroids = places,
+                       .dimension = 1, .bytes_per_cell = bytes_per_cell(self)),
         &self->partition));
 }
 

@@ -56,7 +56,7 @@ static void a_context_that_is_written_gets_every_write_once(void **state)
     test_setenv("ELSTAR_CEED_STRICT", "0");
     capture_reports();
     /* libCEED's blocked backends would also count the elements that fill their last block. */
-    assert_agrees(88, INTERLACED, count_in_a_kernel);
+    assert_agrees(LARGE, INTERLACED, count_in_a_kernel);
     assert_agrees(4, INTERLACED, count_in_the_program);
     assert_contains(read_reports(), "count is handed back to libCEED: its qfunction writes to its");
 }

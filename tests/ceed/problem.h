@@ -13,7 +13,7 @@
 enum { NODES = 3, POINTS = 4, COMPONENTS = 2 };
 
 /* The larger has several batches on a machine with several cores. */
-enum { SMALL = 3, LARGE = 90 };
+enum { SMALL = 3, LARGE = 120 };
 
 enum numbering { INTERLACED, BLOCKED, PADDED, SIGNED, UNSIGNED, SWAPPED, COMBINED, STRIDED };
 
