@@ -198,6 +198,34 @@ static void three_shapes_conform_and_keep_their_groups(void **state)
         assert_int_equal(marks[node], nodes.coordinates[3 * node] > 2 - 1e-9);
 }
 
+static double *sample_cubic(const sampling *nodes)
+{
+    double *values = NEW(double, nodes->node_count);
+    for (int64_t node = 0; node < nodes->node_count; node++) {
+        const double *x = &nodes->coordinates[3 * node];
+        values[node] = pow(1 + x[0] - 2 * x[1] + x[2] / 2, 3);
+    }
+    return values;
+}
+
+static void a_transfer_keeps_a_polynomial_on_three_shapes(void **state)
+{
+    (void)state;
+    elstar_mesh *mesh = read_mesh(fixture("mixed.msh"), true);
+    const sampling from = sample(mesh, 3), to = sample(mesh, 4);
+    elstar_space *coarse = SPACE(mesh, .degree = 3, .batch_count = 3);
+    elstar_space *fine = SPACE(mesh, .degree = 4, .like = coarse);
+    elstar_transfer *transfer = NULL;
+    assert_ok(elstar_transfer_create_between(coarse, fine, &transfer));
+    DEFER(elstar_transfer_destroy, transfer);
+    elstar_vector *x = make_vector(coarse), *y = make_vector(fine);
+    double *values = NEW(double, to.node_count);
+    assert_ok(elstar_vector_write(x, from.node_count, sample_cubic(&from)));
+    assert_ok(elstar_transfer_apply(transfer, x, y));
+    assert_ok(elstar_vector_read(y, to.node_count, values));
+    assert_all_close(to.node_count, values, sample_cubic(&to), 1e-10);
+}
+
 static void arrays_may_mix_shapes(void **state)
 {
     (void)state;
@@ -355,6 +383,7 @@ int main(void)
     TEST_ON_CELL_TYPES(refinement_keeps_the_curved_shape);
     TEST_ON_CELL_TYPES(a_fold_between_the_nodes_is_found);
     TEST(three_shapes_conform_and_keep_their_groups);
+    TEST(a_transfer_keeps_a_polynomial_on_three_shapes);
     TEST(arrays_may_mix_shapes);
     static const char *const files[][2] = {
         {"simplex_triangle_7.msh", "simplex_triangle_12_nodes.msh"},
