@@ -2,7 +2,7 @@
 #include "dg/problem.h"
 
 #include "dg/dg.h"
-#include "operator/operator.h"
+#include "solver/transfer.h"
 #include "support/builders.h"
 
 static const struct cuda_card cards[] = {
@@ -98,20 +98,41 @@ static void operator_kernels_compile(void **state)
     assert_builtin_compiles(&contraction, plan->precision);
 }
 
-static void other_forms_compile(void **state)
+static void assert_fused_kernel_compiles(const struct plan *plan)
 {
-    needs_nvrtc();
-    const setting *where = *state;
-    const struct cuda_card *card = &cards[where->precision];
-    elstar_operator *op = where->build(setting_grid(where, 1))->op;
-    assert_ok(term_create(op));
-    const struct plan *plan = &op->term->plan;
+    const struct cuda_card *card = &cards[plan->precision];
     struct fused_shape launch;
     char *source = NULL;
     assert_ok(fused_shape_choose(plan, card, 1, fused_variant_default(plan), &launch));
     assert_true(launch.shared_bytes <= card->shared_bytes_per_block);
     assert_ok(fused_source(plan, &launch, &source));
     assert_compiles(source, card);
+}
+
+static void other_forms_compile(void **state)
+{
+    needs_nvrtc();
+    const setting *where = *state;
+    elstar_operator *op = where->build(setting_grid(where, 1))->op;
+    assert_ok(term_create(op));
+    assert_fused_kernel_compiles(&op->term->plan);
+}
+
+static void transfers_compile(void **state)
+{
+    (void)state;
+    needs_nvrtc();
+    const grid *cells = grid_create((grid){.runtime = test_runtime("cpu"), .dimension = 3});
+    const shape *basis =
+        shape_create(cells, (shape){.nodes = 3, .points = 5, .quadrature = ELSTAR_GAUSS_LOBATTO});
+    const elstar_transfer_piece *piece =
+        ELSTAR_OPTIONS(elstar_transfer_piece, .coarse = gather_nodes(cells, 3, 1)->restriction,
+                       .fine = gather_nodes(cells, 5, 1)->restriction, .basis = basis->basis);
+    elstar_transfer *transfer = NULL;
+    assert_ok(elstar_transfer_create(1, &piece, &transfer));
+    DEFER(elstar_transfer_destroy, transfer);
+    assert_fused_kernel_compiles(&transfer->up->members[0]->term->plan);
+    assert_fused_kernel_compiles(&transfer->down->members[0]->term->plan);
 }
 
 #define TEST_FORM(builder, ...)                                                                    \
@@ -230,6 +251,7 @@ int main(void)
     TEST_FORM(oriented_tensor_field, .dimension = 2);
     TEST_FORM(helmholtz_at_points, .dimension = 3);
     TEST_FORM(points_to_nodes, .dimension = 1, .precision = ELSTAR_SINGLE);
+    TEST(transfers_compile);
     TEST(an_element_too_large_for_shared_memory_is_not_fused);
     TEST(no_sink_lies_over_the_corners_of_a_trilinear_source);
     TEST(an_error_names_the_users_line);
