@@ -206,8 +206,7 @@ static void wrong_vectors_are_refused(void **state)
     const char *path = test_format("%s/run.file", test_directory());
     elstar_vector *rate = data_of_nans(s->info.layout)->vector;
     elstar_vector *const wrong[] = {
-        NULL, plain_vector(p->length + 1, ELSTAR_DOUBLE), plain_vector(p->length, ELSTAR_SINGLE),
-        s->fields,
+        NULL, plain_vector(p->length + 1, ELSTAR_DOUBLE), s->fields,
         data_random(plain_layout(test_new_runtime(NULL), p->length, ELSTAR_DOUBLE))->vector};
     elstar_clock clock = CLOCK(.time = 0);
     for (int i = 0; i < COUNT(wrong); i++) {
@@ -225,6 +224,22 @@ static void wrong_vectors_are_refused(void **state)
     assert_wrong(elstar_dg_set_fields(s->dg, s->u), "fields");
     assert_wrong(elstar_dg_describe(s->dg, &(elstar_dg_info){0}), "size");
     assert_rate(s, 0, reference_rate(p, p->u, 0));
+}
+
+static void vectors_of_the_other_precision_are_converted(void **state)
+{
+    (void)state;
+    const problem *p = problem_of(&FULL_LAW, 2);
+    const scheme *s = scheme_create(p, test_runtime("cpu"), 2);
+    elstar_vector *u = plain_vector(p->length, ELSTAR_SINGLE);
+    elstar_vector *rate = plain_vector(p->length, ELSTAR_SINGLE);
+    assert_ok(elstar_vector_write(u, p->length, p->u));
+    assert_ok(elstar_dg_apply(s->dg, 0, u, rate));
+    assert_vector(rate, reference_rate(p, vector_values(u), 0), 1e-7);
+    const elstar_advance_options *steps = ADVANCE(.final_time = 1, .max_steps = 3);
+    assert_ok(elstar_dg_advance(s->dg, steps, u, &CLOCK(.time = 0)));
+    assert_ok(elstar_dg_advance(s->dg, steps, s->u, &CLOCK(.time = 0)));
+    assert_vector(u, vector_values(s->u), 1e-6);
 }
 
 static void fields_are_needed_if_and_only_if_the_law_has_some(void **state)
@@ -325,6 +340,7 @@ int main(void)
     TEST(wrong_laws_are_refused);
     TEST(a_mistake_in_a_source_is_reported_with_its_line);
     TEST(wrong_vectors_are_refused);
+    TEST(vectors_of_the_other_precision_are_converted);
     TEST(fields_are_needed_if_and_only_if_the_law_has_some);
     TEST(wrong_steps_are_refused);
     TEST(a_step_below_the_clocks_resolution_is_no_endless_loop);
