@@ -78,7 +78,7 @@ static void lagrange_at(const shape *basis, long double x, double *values, doubl
 
 static void tabulate(shape *made)
 {
-    long double weights[ELSTAR_MAX_POINTS];
+    long double weights[ELSTAR_MAX_POINTS] = {0};
     reference_rule(made->node_rule ? made->node_rule : ELSTAR_GAUSS_LOBATTO, made->nodes,
                    made->node_places, weights);
     reference_rule(made->quadrature ? made->quadrature : ELSTAR_GAUSS, made->points,

@@ -10,7 +10,8 @@ static void pinch(int64_t *cell_nodes, int nodes, int dimension)
     int interior = 0;
     for (int r = 0; r < dimension; r++)
         interior += power(nodes, r);
-    cell_nodes[interior + 1] = cell_nodes[interior];
+    if (nodes > 2)
+        cell_nodes[interior + 1] = cell_nodes[interior];
     cell_nodes[power(nodes, dimension) - 1] = cell_nodes[0];
 }
 
