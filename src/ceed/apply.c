@@ -96,12 +96,13 @@ static int run_aside(struct translation *self, const struct application *a, bool
 static int run(struct translation *self, const struct application *a)
 {
     SCOPED_LOAN struct loan x = {0};
-    struct store *y = self->y == NO_STORE ? NULL : &self->stores[self->y];
-    const bool once = y && y->is_point_data && y->copy_count++ == 0;
+    const bool has_y = self->y != NO_STORE;
+    const bool once =
+        has_y && self->stores[self->y].is_point_data && self->stores[self->y].copy_count++ == 0;
     if (self->x != NO_STORE)
         TRY(loan_begin(self->plugin, a->x, READ, self->stores[self->x].layout, &x));
-    TRY(once || (y && a->add && self->watched) ? run_aside(self, a, once, x.vector)
-                                               : run_on_loan(self, a, x.vector));
+    TRY(once || (has_y && a->add && self->watched) ? run_aside(self, a, once, x.vector)
+                                                   : run_on_loan(self, a, x.vector));
     TRY(loan_end(&x));
     for (struct store *store = self->stores; store < self->stores + self->store_count; store++)
         if (is_passive_output(store))
