@@ -540,9 +540,10 @@ typedef struct elstar_field {
 elstar_status elstar_operator_create(elstar_qfunction *qfunction, elstar_operator **op);
 
 /** The sum of operators on the same vectors, such as a volume and a boundary term, with one mirror
- * exchange for all. A constrained row is the identity's once. */
-elstar_status elstar_operator_create_sum(int count, elstar_operator *const *terms,
-                                         elstar_operator **op);
+ * exchange for all. A constrained row is the identity's once. Without terms it is zero, on vectors
+ * of any length. */
+elstar_status elstar_operator_create_sum(elstar_runtime *runtime, int count,
+                                         elstar_operator *const *terms, elstar_operator **op);
 void elstar_operator_destroy(elstar_operator *op);
 
 /** Fields are added in the qfunction's order, until the operator is first used. */

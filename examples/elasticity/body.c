@@ -132,7 +132,7 @@ elstar_operator *body_stiffness(const body *solid)
         elstar_region_destroy(cells);
     }
     elstar_operator *op = NULL;
-    check(elstar_operator_create_sum(count, terms, &op));
+    check(elstar_operator_create_sum(solid->runtime, count, terms, &op));
     for (int i = 0; i < count; i++)
         elstar_operator_destroy(terms[i]);
     free((void *)terms);

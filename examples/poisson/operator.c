@@ -71,7 +71,7 @@ static elstar_operator *sum_terms(const model *discrete)
     }
     elstar_operator *op = summands[0];
     if (count > 1) {
-        check(elstar_operator_create_sum(count, summands, &op));
+        check(elstar_operator_create_sum(discrete->runtime, count, summands, &op));
         for (int i = 0; i < count; i++)
             elstar_operator_destroy(summands[i]);
     }

@@ -19,6 +19,8 @@ static elstar_status check_active(const elstar_operator *op, const elstar_layout
 static elstar_status apply(elstar_operator *op, struct application_request request,
                            elstar_vector *x, elstar_vector *y)
 {
+    if (op->member_count == 0)
+        return y && request.kind == APPLY_SET ? elstar_vector_fill(y, 0) : ELSTAR_OK;
     SUBMISSION(submission, op->runtime);
     TRY(operator_prepare(op));
     TRY(check_active(op, op->x_layout, x, "x", "input"));
@@ -75,6 +77,8 @@ elstar_status elstar_operator_diagonal(elstar_operator *op, elstar_vector *diago
 {
     REQUIRE_GIVEN(op);
     REQUIRE_GIVEN(diagonal);
+    if (op->member_count == 0)
+        return elstar_vector_fill(diagonal, 0);
     SUBMISSION(submission, op->runtime);
     TRY(operator_prepare_square(op, "the diagonal"));
     return submit_diagonal(&submission, op, (struct application_request){0}, diagonal);
@@ -110,6 +114,8 @@ elstar_status elstar_operator_block_diagonal(elstar_operator *op, int column, el
 {
     REQUIRE_GIVEN(op);
     REQUIRE_GIVEN(result);
+    if (op->member_count == 0)
+        return elstar_vector_fill(result, 0);
     SCOPED_OBJECT elstar_vector *native = NULL;
     SUBMISSION(submission, op->runtime);
     TRY(operator_prepare_square(op, "the block diagonal"));
@@ -148,6 +154,8 @@ elstar_status elstar_operator_lift(elstar_operator *op, elstar_vector *values, e
     REQUIRE_GIVEN(op);
     REQUIRE_GIVEN(values);
     REQUIRE_GIVEN(b);
+    if (op->member_count == 0)
+        return ELSTAR_OK;
     SCOPED_OBJECT elstar_vector *given = NULL, *right = NULL, *boundary = NULL, *effect = NULL;
     SUBMISSION(submission, op->runtime);
     TRY(operator_prepare_square(op, "lifting"));

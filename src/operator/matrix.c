@@ -204,7 +204,10 @@ elstar_status elstar_operator_matrix_pattern(elstar_operator *op, int64_t entry_
     REQUIRE(entry_count == layout->length,
             "operator %s: its matrix has %" PRId64 " entries, but the arrays have %" PRId64,
             operator_name(op), layout->length, entry_count);
-    REQUIRE((rows && columns) || entry_count == 0, "%s: rows or columns is NULL", __func__);
+    if (entry_count == 0)
+        return ELSTAR_OK;
+    REQUIRE_GIVEN(rows);
+    REQUIRE_GIVEN(columns);
     for (int64_t i = 0; i < matrix->block_count; i++) {
         const int64_t first = layout->batches[matrix->blocks[i].first_piece].first;
         TRY(fill_block(&matrix->blocks[i], rows + first, columns + first));

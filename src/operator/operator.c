@@ -42,23 +42,23 @@ elstar_status elstar_operator_create(elstar_qfunction *qfunction, elstar_operato
     return ELSTAR_OK;
 }
 
-elstar_status elstar_operator_create_sum(int count, elstar_operator *const *terms,
-                                         elstar_operator **op)
+elstar_status elstar_operator_create_sum(elstar_runtime *runtime, int count,
+                                         elstar_operator *const *terms, elstar_operator **op)
 {
-    REQUIRE_GIVEN(terms);
+    REQUIRE_GIVEN(runtime);
     REQUIRE_GIVEN(op);
-    REQUIRE(count > 0, "operator sum: it needs at least one term, not %d", count);
+    REQUIRE(count >= 0, "operator sum: it cannot have %d terms", count);
+    REQUIRE(terms || count == 0, "operator sum: terms is NULL");
     int64_t members = 0;
     for (int i = 0; i < count; i++) {
         REQUIRE(terms[i], "operator sum: term %d is NULL", i);
-        REQUIRE(terms[i]->runtime == terms[0]->runtime,
-                "operator sum: term %d is of another runtime", i);
+        REQUIRE(terms[i]->runtime == runtime, "operator sum: term %d is of another runtime", i);
         members += terms[i]->member_count;
     }
     REQUIRE(members <= INT16_MAX, "operator sum: it may have %d terms", INT16_MAX);
     SCOPED_OBJECT elstar_operator *self = NULL;
     TRY(OBJECT_CREATE(self, operator_clear));
-    self->runtime = object_retain(terms[0]->runtime);
+    self->runtime = object_retain(runtime);
     TRY(ALLOCATE(self->members, members));
     for (int i = 0; i < count; i++)
         for (int m = 0; m < terms[i]->member_count; m++)

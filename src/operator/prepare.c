@@ -212,6 +212,8 @@ static elstar_status renew_stored(elstar_operator *setup)
 
 elstar_status operator_prepare(elstar_operator *op)
 {
+    if (op->member_count == 0)
+        return ELSTAR_OK;
     for (int m = 0; m < op->member_count; m++)
         if (!op->members[m]->term)
             TRY(term_create(op->members[m]));

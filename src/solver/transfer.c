@@ -107,7 +107,7 @@ static elstar_status create_direction(int count, const elstar_transfer_piece *pi
     for (int i = 0; i < count && status == ELSTAR_OK; i++)
         status = create_term(&pieces[i], weights, up, &terms[i]);
     if (status == ELSTAR_OK)
-        status = elstar_operator_create_sum(count, terms, op);
+        status = elstar_operator_create_sum(weights->layout->runtime, count, terms, op);
     for (int i = 0; i < count; i++)
         object_release(terms[i]);
     if (status == ELSTAR_OK)

@@ -178,7 +178,7 @@ double integrate(elstar_mesh *mesh, elstar_space *space, const elstar_region_opt
         assert_ok(elstar_region_add_input(block, terms[b], ELSTAR_POINT_JACOBIAN, NULL, NULL));
         assert_ok(elstar_region_add_output(block, terms[b], ELSTAR_SPACE_VALUE, NULL, NULL));
     }
-    assert_ok(elstar_operator_create_sum(region.block_count, terms, &op));
+    assert_ok(elstar_operator_create_sum(test_runtime(NULL), region.block_count, terms, &op));
     DEFER(elstar_operator_destroy, op);
     /* The basis functions sum to 1. */
     elstar_vector *weighted = make_vector(space);

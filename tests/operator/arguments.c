@@ -296,9 +296,9 @@ static void sums_and_diagonals_need_matching_layouts(void **state)
                  REFUSED, "layout");
 
     elstar_operator *terms[] = {p.sound->op, wide->op, NULL}, *sum = NULL;
-    assert_fails(elstar_operator_create_sum(0, terms, &sum), REFUSED);
-    assert_fails(elstar_operator_create_sum(2, terms + 1, &sum), REFUSED);
-    const elstar_status created = elstar_operator_create_sum(2, terms, &sum);
+    assert_fails(elstar_operator_create_sum(p.cells->runtime, -1, terms, &sum), REFUSED);
+    assert_fails(elstar_operator_create_sum(p.cells->runtime, 2, terms + 1, &sum), REFUSED);
+    const elstar_status created = elstar_operator_create_sum(p.cells->runtime, 2, terms, &sum);
     DEFER(elstar_operator_destroy, sum);
     assert_fails(created == ELSTAR_OK ? elstar_operator_prepare(sum, NULL, NULL) : created,
                  REFUSED);

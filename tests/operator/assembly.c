@@ -205,7 +205,8 @@ static void expect_point(const model *op, double passive, double *expected)
     const mix_fields *fields = &op->context.fields;
     double inputs[MIX_FIELDS][8] = {{passive}}, outputs[MIX_FIELDS][8] = {{0}};
     const double *in[] = {inputs[0], inputs[1], inputs[2], inputs[3]};
-    double *out[] = {outputs[0], outputs[1], outputs[2]};
+    double *out[MIX_FIELDS] = {outputs[0], outputs[1], outputs[2]};
+    assert_that(fields->input_count == COUNT(in) && fields->output_count == 3, "other fields");
     mix_context context = op->context;
     for (int f = 1; f < fields->input_count; f++)
         for (int i = 0; i < fields->input_sizes[f]; i++) {
@@ -247,6 +248,36 @@ static void the_linearized_qfunction_is_its_response_to_units(void **state)
         assert_fails(elstar_operator_linearize(op->op, one->restriction, ignored.passive->vector),
                      ELSTAR_ERROR_ARGUMENT, "8 active input values", "6 output values");
     }
+}
+
+static void a_sum_of_none_is_zero(void **state)
+{
+    const grid *cells = small_grid(*state);
+    const data *x = data_random(gather_nodes(cells, 2, 2)->layout);
+    const double *zeros = NEW(double, x->length);
+    elstar_operator *none = NULL;
+    assert_ok(elstar_operator_create_sum(cells->runtime, 0, NULL, &none));
+    DEFER(elstar_operator_destroy, none);
+    elstar_layout *layout = NULL;
+    assert_ok(elstar_vector_layout(x->vector, &layout));
+    const data *y = data_random(layout), *diagonal = data_of_nans(layout);
+    const data *column = data_of_nans(layout);
+    assert_ok(elstar_operator_apply_add(none, x->vector, y->vector));
+    assert_ok(elstar_operator_lift(none, x->vector, y->vector));
+    assert_vector(y->vector, y->values, 0);
+    assert_ok(elstar_operator_apply(none, x->vector, y->vector));
+    assert_vector(y->vector, zeros, 0);
+    assert_ok(elstar_operator_diagonal(none, diagonal->vector));
+    assert_vector(diagonal->vector, zeros, 0);
+    assert_ok(elstar_operator_block_diagonal(none, 1, column->vector));
+    assert_vector(column->vector, zeros, 0);
+
+    const pattern entries = pattern_of(none);
+    assert_int_equal(entries.info.entry_count, 0);
+    assert_ok(elstar_operator_matrix_values(none, data_of_nans(entries.info.layout)->vector));
+    assert_fails(
+        elstar_cg_solve(ELSTAR_OPTIONS(elstar_cg_options, .op = none), x->vector, y->vector, NULL),
+        ELSTAR_ERROR_ARGUMENT, "needs an active input and output");
 }
 
 static void wrong_requests_are_refused(void **state)
@@ -306,6 +337,7 @@ int main(void)
     TEST_ON_DEVICES(one_pattern_serves_new_values_in_a_borrowed_array);
     TEST_ON_DEVICES(a_large_matrix_gives_the_operators_product);
     TEST_ON_DEVICES(the_linearized_qfunction_is_its_response_to_units);
+    TEST_ON_DEVICES(a_sum_of_none_is_zero);
     TEST(wrong_requests_are_refused);
     return test_run();
 }

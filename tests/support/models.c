@@ -137,7 +137,7 @@ model *model_sum(int count, const model *const *terms)
         sum->terms[t] = terms[t];
         operators[t] = terms[t]->op;
     }
-    assert_ok(elstar_operator_create_sum(count, operators, &sum->op));
+    assert_ok(elstar_operator_create_sum(terms[0]->elements->runtime, count, operators, &sum->op));
     DEFER(elstar_operator_destroy, sum->op);
     return sum;
 }
