@@ -42,9 +42,10 @@ elstar_space *choices_create_space(const choices *made, const run_flags *run,
     elstar_mesh_info info = {.size = sizeof info};
     check(elstar_mesh_describe(mesh, &info));
     const int dimension = info.dimension;
-    const int vectors = solver_uses_multigrid(made->preconditioner, &info, made->degree, components)
-                            ? MULTIGRID_VECTORS
-                            : JACOBI_VECTORS;
+    const int vectors =
+        solver_uses_multigrid(made->preconditioner, runtime, &info, made->degree, components)
+            ? MULTIGRID_VECTORS
+            : JACOBI_VECTORS;
     const int64_t scalars =
         tensor_size(made->degree, dimension) * vectors * components +
         tensor_size(info.order + 1, dimension) * dimension +

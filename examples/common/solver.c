@@ -53,15 +53,17 @@ bool solver_flags_take(solver_flags *chosen, flags *line)
 }
 
 /* With n unknowns in d dimensions, Jacobi's work grows like n^(1 + 1/d), and multigrid's like n
- * from a dearer set-up. The threshold is from the times in docs/multigrid.md. */
-bool solver_uses_multigrid(preconditioner_kind asked, const elstar_mesh_info *mesh, int degree,
-                           int components)
+ * from a dearer set-up. The threshold is from the times in docs/multigrid.md, which are
+ * those of CPUs. */
+bool solver_uses_multigrid(preconditioner_kind asked, elstar_runtime *runtime,
+                           const elstar_mesh_info *mesh, int degree, int components)
 {
     const double threshold = 4e6;
     if (asked != PRECONDITIONER_AUTOMATIC)
         return asked == PRECONDITIONER_MULTIGRID;
     const double unknowns = nodes_cubes(mesh) * pow(degree, mesh->dimension) * components;
-    return degree > 1 && pow(unknowns, 1 + 1.0 / mesh->dimension) >= threshold;
+    return degree > 1 && run_main_device(runtime).cuda_ordinal < 0 &&
+           pow(unknowns, 1 + 1.0 / mesh->dimension) >= threshold;
 }
 
 /* What the callbacks of conjugate gradients share. */
@@ -105,7 +107,8 @@ static elstar_multigrid *choose_multigrid(const solver_flags *chosen, const run_
     elstar_space_info space = {.size = sizeof space};
     check(elstar_mesh_describe(problem->mesh, &mesh));
     check(elstar_space_describe(problem->space, &space));
-    if (!solver_uses_multigrid(chosen->preconditioner, &mesh, space.degree, space.components))
+    if (!solver_uses_multigrid(chosen->preconditioner, problem->runtime, &mesh, space.degree,
+                               space.components))
         return NULL;
     elstar_multigrid *multigrid =
         hierarchy_create(problem, chosen->single_cycle ? ELSTAR_SINGLE : run->precision,

@@ -37,8 +37,8 @@ extern const char solver_flags_help[];
 bool solver_flags_take(solver_flags *chosen, flags *line);
 
 /** Whether multigrid is asked for, or nothing is and it should be faster. */
-bool solver_uses_multigrid(preconditioner_kind asked, const elstar_mesh_info *mesh, int degree,
-                           int components);
+bool solver_uses_multigrid(preconditioner_kind asked, elstar_runtime *runtime,
+                           const elstar_mesh_info *mesh, int degree, int components);
 
 typedef struct solver_result {
     int levels, coarse_degree; /**< of multigrid, or 0 for Jacobi */

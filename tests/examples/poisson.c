@@ -258,8 +258,8 @@ static void multigrid_is_the_default_for_large_problems(void **state)
 {
     (void)state;
     assert_string_equal(json_string(poisson("--box 40 --degree 2"), "preconditioner"), "jacobi");
-    assert_string_equal(json_string(poisson("--box 1200 --degree 2"), "preconditioner"),
-                        "multigrid");
+    assert_string_equal(
+        json_string(poisson("--box 1200 --degree 2 --devices cpu"), "preconditioner"), "multigrid");
 }
 
 int main(void)
