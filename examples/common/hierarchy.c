@@ -20,13 +20,6 @@ typedef struct hierarchy {
     elstar_transfer *transfers[MOST_LEVELS];
 } hierarchy;
 
-static elstar_space_info describe(const elstar_space *space)
-{
-    elstar_space_info info = {.size = sizeof info};
-    check(elstar_space_describe(space, &info));
-    return info;
-}
-
 static double energy(elstar_operator *op, const elstar_space *space, elstar_vector *x)
 {
     double product = 0;
@@ -40,7 +33,7 @@ static double energy(elstar_operator *op, const elstar_space *space, elstar_vect
 /* Random signs, scaled so that the operator gives each entry the same energy. */
 static elstar_vector *create_probe(elstar_operator *op, const elstar_space *space)
 {
-    const int64_t length = describe(space).length;
+    const int64_t length = nodes_describe(space).length;
     elstar_vector *x = nodes_create_vector(space);
     double *values = allocate(length, sizeof *values);
     check(elstar_operator_diagonal(op, x));
@@ -76,7 +69,7 @@ static void add_level(hierarchy *levels, int degree)
     check(
         elstar_space_create(problem->runtime, problem->mesh,
                             ELSTAR_OPTIONS(elstar_space_options, .degree = degree,
-                                           .components = describe(problem->space).components,
+                                           .components = nodes_describe(problem->space).components,
                                            .precision = levels->precision, .like = problem->space),
                             &levels->spaces[l]));
     elstar_space *space = levels->spaces[l];
@@ -98,7 +91,7 @@ static void add_level(hierarchy *levels, int degree)
 elstar_multigrid *hierarchy_create(const discretization *problem, elstar_precision precision,
                                    int smoother_degree, int *level_count)
 {
-    const elstar_space_info finest = describe(problem->space);
+    const elstar_space_info finest = nodes_describe(problem->space);
     elstar_mesh_info mesh = {.size = sizeof mesh};
     elstar_layout_info layout = {.size = sizeof layout};
     check(elstar_mesh_describe(problem->mesh, &mesh));

@@ -7,7 +7,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-static elstar_space_info describe(const elstar_space *space)
+elstar_space_info nodes_describe(const elstar_space *space)
 {
     elstar_space_info info = {.size = sizeof info};
     check(elstar_space_describe(space, &info));
@@ -32,20 +32,20 @@ double nodes_cubes(const elstar_mesh_info *mesh)
 elstar_vector *nodes_create_vector(const elstar_space *space)
 {
     elstar_vector *vector = NULL;
-    check(elstar_vector_create(describe(space).layout, &vector));
+    check(elstar_vector_create(nodes_describe(space).layout, &vector));
     return vector;
 }
 
 double *nodes_coordinates(const elstar_space *space, const elstar_mesh_info *mesh)
 {
-    double *coordinates = allocate(describe(space).node_count * mesh->axes, sizeof(double));
+    double *coordinates = allocate(nodes_describe(space).node_count * mesh->axes, sizeof(double));
     check(elstar_space_coordinates(space, coordinates));
     return coordinates;
 }
 
 int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh)
 {
-    const int64_t per_cell = describe(space).nodes_per_cell;
+    const int64_t per_cell = nodes_describe(space).nodes_per_cell;
     int64_t *nodes = allocate(mesh->cell_count * per_cell, sizeof *nodes);
     check(elstar_space_cell_nodes(space, nodes));
     return nodes;
@@ -69,7 +69,7 @@ char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64
 void nodes_interpolate(const elstar_space *space, const elstar_mesh_info *mesh,
                        const expression *formula, const uint8_t *marks, int stride, double *values)
 {
-    const int64_t node_count = describe(space).node_count;
+    const int64_t node_count = nodes_describe(space).node_count;
     double *coordinates = nodes_coordinates(space, mesh);
     for (int64_t node = 0; node < node_count; node++) {
         if (!marks[node])
@@ -96,7 +96,7 @@ static int64_t find_root(int64_t *parents, int64_t node)
 
 int64_t *nodes_parts(const elstar_space *space, const elstar_mesh_info *mesh)
 {
-    const elstar_space_info info = describe(space);
+    const elstar_space_info info = nodes_describe(space);
     int64_t *parts = allocate(info.node_count, sizeof *parts);
     if (mesh->part_count == 1)
         return parts;

@@ -13,6 +13,7 @@ int64_t tensor_size(int64_t base, int exponent);
  */
 double nodes_cubes(const elstar_mesh_info *mesh);
 
+elstar_space_info nodes_describe(const elstar_space *space);
 elstar_vector *nodes_create_vector(const elstar_space *space);
 
 /** These return arrays for free(): [node][axis], and [cell][nodes_per_cell]. */

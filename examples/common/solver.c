@@ -104,9 +104,8 @@ static elstar_multigrid *choose_multigrid(const solver_flags *chosen, const run_
                                           const discretization *problem, solver_result *figures)
 {
     elstar_mesh_info mesh = {.size = sizeof mesh};
-    elstar_space_info space = {.size = sizeof space};
+    const elstar_space_info space = nodes_describe(problem->space);
     check(elstar_mesh_describe(problem->mesh, &mesh));
-    check(elstar_space_describe(problem->space, &space));
     if (!solver_uses_multigrid(chosen->preconditioner, problem->runtime, &mesh, space.degree,
                                space.components))
         return NULL;

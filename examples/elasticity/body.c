@@ -118,10 +118,8 @@ static elstar_operator *stiffness_of(const body *solid, const material *own, els
 elstar_operator *body_stiffness(const body *solid)
 {
     const problem *posed = solid->posed;
-    elstar_space_info space = {.size = sizeof space};
-    check(elstar_space_describe(solid->space, &space));
-    const quadrature rule =
-        quadrature_for_stiffness(solid->made.rule, space.degree, &solid->mesh_info);
+    const quadrature rule = quadrature_for_stiffness(
+        solid->made.rule, nodes_describe(solid->space).degree, &solid->mesh_info);
     elstar_operator **terms =
         allocate(ELSTAR_SHAPE_COUNT * posed->material_count, sizeof(elstar_operator *));
     int count = 0;

@@ -85,8 +85,7 @@ elstar_vector *supports_apply(const problem *posed, elstar_space *space,
                               const elstar_mesh_info *mesh)
 {
     const int d = mesh->dimension;
-    elstar_space_info info = {.size = sizeof info};
-    check(elstar_space_describe(space, &info));
+    const elstar_space_info info = nodes_describe(space);
     uint8_t *marks = allocate(info.node_count, sizeof *marks);
     bool *held = allocate(info.length, sizeof *held);
     double *values = allocate(info.length, sizeof *values);

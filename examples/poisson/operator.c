@@ -1,6 +1,7 @@
 /* The operator −∇·(κ∇u) + cu, with its Robin terms. */
 #include "poisson/operator.h"
 
+#include "common/nodes.h"
 #include "common/program.h"
 #include "common/source.h"
 
@@ -91,10 +92,8 @@ static bool has_only_constant_diffusion(const model *discrete)
 
 static quadrature reduce(const model *discrete, const elstar_space *space, quadrature rule)
 {
-    elstar_space_info info = {.size = sizeof info};
-    check(elstar_space_describe(space, &info));
     return has_only_constant_diffusion(discrete)
-               ? quadrature_for_stiffness(rule, info.degree, &discrete->mesh_info)
+               ? quadrature_for_stiffness(rule, nodes_describe(space).degree, &discrete->mesh_info)
                : rule;
 }
 
