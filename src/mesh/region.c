@@ -188,15 +188,10 @@ static elstar_status space_field(elstar_region *region, elstar_space *space, els
             "the region's space");
     REQUIRE(region->elements->shape->dimension > 0 || field->mode != ELSTAR_GRADIENT,
             "the ends of a line have no direction, so there is no gradient on them");
-    const bool active = !field->vector, masked = active && space->constrained;
     elstar_restriction **restrictions = NULL;
     TRY(find_restrictions(region, space, &restrictions));
-    if (!restrictions[masked])
-        TRY(domain_restrict(space->domain, region->elements, space->numbering, space->layout,
-                            masked ? space->constrained : NULL, &restrictions[masked]));
-    if (active)
-        space->constraints_in_use = true;
-    field->restriction = restrictions[masked];
+    TRY(space_restriction(space, region->elements, !field->vector, restrictions,
+                          &field->restriction));
     return find_basis(region, ELSTAR_GAUSS_LOBATTO, space->numbering->degree, &field->basis);
 }
 

@@ -179,3 +179,16 @@ elstar_status elstar_space_cell_nodes(const elstar_space *space, int64_t *nodes)
     numbering_list(space->numbering, nodes);
     return ELSTAR_OK;
 }
+
+elstar_status space_restriction(elstar_space *space, const element_set *elements, bool active,
+                                elstar_restriction *kept[2], elstar_restriction **restriction)
+{
+    const bool masked = active && space->constrained;
+    if (!kept[masked])
+        TRY(domain_restrict(space->domain, elements, space->numbering, space->layout,
+                            masked ? space->constrained : NULL, &kept[masked]));
+    if (active)
+        space->constraints_in_use = true;
+    *restriction = kept[masked];
+    return ELSTAR_OK;
+}

@@ -70,6 +70,12 @@ elstar_status domain_restrict(const domain *self, const element_set *elements,
                               const numbering *nodes, elstar_layout *layout,
                               const uint8_t *constrained, elstar_restriction **restriction);
 
+/* A space's restriction to the elements, from `kept`, where it is made on first use: without the
+ * constraints, and with. An active one honours them, which makes them final. The caller holds the
+ * lock. */
+elstar_status space_restriction(elstar_space *space, const element_set *elements, bool active,
+                                elstar_restriction *kept[2], elstar_restriction **restriction);
+
 /* These set the restriction and the vector of a field, which stay the domain's and the elements'.
  * The caller holds the lock. */
 elstar_status geometry_coordinates(domain *self, element_set *elements, elstar_precision precision,

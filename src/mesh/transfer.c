@@ -8,15 +8,10 @@ static elstar_status find_restriction(elstar_space *space, int family,
                                       elstar_restriction **restriction)
 {
     domain *shared = space->domain;
-    elstar_restriction **kept = &space->restrictions[family][space->constrained != NULL];
     pthread_mutex_lock(&shared->lock);
-    const elstar_status status =
-        *kept ? ELSTAR_OK
-              : domain_restrict(shared, shared->cells[family], space->numbering, space->layout,
-                                space->constrained, kept);
-    space->constraints_in_use = true;
+    const elstar_status status = space_restriction(space, shared->cells[family], true,
+                                                   space->restrictions[family], restriction);
     pthread_mutex_unlock(&shared->lock);
-    *restriction = *kept;
     return status;
 }
 
