@@ -18,7 +18,7 @@ static bool is_active(const struct probing *probing, int argument)
     const elstar_field *field = argument < op->inputs.count
                                     ? &op->inputs.items[argument]
                                     : &op->outputs.items[argument - op->inputs.count];
-    return field->restriction && !field->vector;
+    return given_field_is_active(field);
 }
 
 static void describe_call(const elstar_operator *op, struct probing *probing)

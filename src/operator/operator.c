@@ -72,11 +72,6 @@ void elstar_operator_destroy(elstar_operator *op)
     object_release(op);
 }
 
-static bool is_active_input(const elstar_field *field)
-{
-    return field->restriction && !field->vector;
-}
-
 static elstar_status check_derived(const elstar_operator *op, const elstar_field *field)
 {
     const elstar_operator *setup = field->derived;
@@ -88,7 +83,7 @@ static elstar_status check_derived(const elstar_operator *op, const elstar_field
             "output %d of the set-up operator %s is out of range; it has %d", field->derived_output,
             operator_name(setup), (int)setup->outputs.count);
     for (int64_t i = 0; i < setup->inputs.count; i++)
-        REQUIRE(!is_active_input(&setup->inputs.items[i]),
+        REQUIRE(!given_field_is_active(&setup->inputs.items[i]),
                 "input %d of the set-up operator %s is active; give it a vector", (int)i,
                 operator_name(setup));
     for (int64_t i = 0; i < setup->outputs.count; i++)

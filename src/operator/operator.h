@@ -91,6 +91,11 @@ static inline const char *operator_name(const elstar_operator *op)
     return op->qfunction ? op->qfunction->name : "sum";
 }
 
+static inline bool given_field_is_active(const elstar_field *field)
+{
+    return field->restriction && !field->vector;
+}
+
 static inline bool field_is_active(const struct bound_field *field)
 {
     return field->restriction && !field->vector;
