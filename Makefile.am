@@ -5,7 +5,7 @@ AM_CPPFLAGS = -I$(srcdir)/include
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra
 # For the library and for tests of its inside. The kernels' sources are embedded from $(srcdir).
 LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -include config.h -I$(srcdir)/src -I$(srcdir) \
-    $(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS)
+    $(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(MPI_CFLAGS)
 # For everything but tests.
 SOURCE_CFLAGS = $(AM_CFLAGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(STRICT_CFLAGS)
 
@@ -21,7 +21,7 @@ noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
 libcore_la_CFLAGS = $(SOURCE_CFLAGS) -fopenmp-simd -ftree-vectorize -ffp-contract=off
-libcore_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS)
+libcore_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(MPI_LIBS)
 
 lib_LTLIBRARIES = libelstar.la
 libelstar_la_SOURCES =

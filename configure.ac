@@ -22,6 +22,7 @@ PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [],
     [AC_MSG_ERROR([hwloc 2 was not found. Install the package libhwloc-dev.])])
 ELSTAR_FIND_STARPU
 ELSTAR_FIND_CUDA
+ELSTAR_FIND_MPI
 ELSTAR_FIND_LIBCEED
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
     [have_cmocka='no: make check needs the package libcmocka-dev'])
@@ -43,6 +44,7 @@ Elstar $PACKAGE_VERSION
   StarPU    $starpu_version ($starpu_libdir)
   hwloc     `$PKG_CONFIG --modversion hwloc`
   CUDA      $cuda_summary
+  MPI       $mpi_summary
   libCEED   $libceed_summary
   tests     $have_cmocka
 
