@@ -38,6 +38,8 @@ include tests/mesh/local.mk
 include tests/dg/local.mk
 include tests/examples/local.mk
 include tests/ceed/local.mk
+include tests/faults/local.mk
+include tests/ranks/local.mk
 else
 check-local:
 	@echo 'The tests need cmocka. Install the package libcmocka-dev and run configure again.' >&2

@@ -1,0 +1,1 @@
+# Faults: damaged input, exhausted resources, and wrong arguments.
