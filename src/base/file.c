@@ -94,5 +94,11 @@ bool directory_create(const char *path)
         mkdir(partial, S_IRWXU);
         *slash = '/';
     }
-    return mkdir(path, S_IRWXU) == 0 || errno == EEXIST;
+    if (mkdir(path, S_IRWXU) == 0)
+        return true;
+    const int error = errno;
+    struct stat status;
+    const bool exists = stat(path, &status) == 0;
+    errno = exists ? ENOTDIR : error;
+    return exists && S_ISDIR(status.st_mode);
 }

@@ -17,4 +17,18 @@ char *cache_read(const char *path, const struct hash *maker, size_t *found_bytes
 
 elstar_status cache_write(const char *path, const char *contents, size_t bytes, struct hash maker);
 
+/* The turn to make an entry, so that of many processes only one compiles it. */
+struct cache_claim {
+    char *lock_path; /* NULL unless the turn is this caller's */
+    int lock;
+};
+
+/* Takes the turn, or else waits for the process that has it. Either way, look for the entry again,
+ * and make it if it is missing. It does nothing if `path` is NULL or there can be no lock. A thread
+ * holds one claim at a time, so that none waits for another that waits. */
+struct cache_claim cache_claim(const char *path);
+void cache_unclaim(struct cache_claim *claim);
+
+#define SCOPED_CLAIM __attribute__((cleanup(cache_unclaim), unused))
+
 #endif

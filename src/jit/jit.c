@@ -22,7 +22,7 @@ struct jit {
     object base;
     char *compiler, *cache;
     void *modules; /* a tree of search.h */
-    bool warned;
+    atomic_bool warned;
 };
 
 static void module_free(void *node)
@@ -99,9 +99,8 @@ static bool keep(struct jit *jit, const char *path, const char *code, size_t byt
     if (!path)
         return false;
     const bool kept = cache_write(path, code, bytes, maker) == ELSTAR_OK;
-    if (!kept && !jit->warned)
+    if (!kept && !atomic_exchange(&jit->warned, true))
         warn_user("a kernel will be compiled again next time: %s", elstar_error_message());
-    jit->warned = jit->warned || !kept;
     return kept;
 }
 
@@ -127,24 +126,39 @@ static elstar_status load_compiled(const char *path, void *data)
 
 /* The compiler is no part of the key, so that a machine without one finds what another compiled.
  * Where there is one, an entry that a different one made is replaced. */
+static bool load_kept(const struct cpu_job *job)
+{
+    if (!job->cache_path)
+        return false;
+    const char *compiler = job->jit->compiler;
+    const struct hash maker = compiler ? cc_identity(compiler) : HASH_START;
+    SCOPED char *entry = cache_read(job->cache_path, compiler ? &maker : NULL, NULL);
+    job->module->library = entry ? dlopen(job->cache_path, RTLD_NOW) : NULL;
+    return job->module->library != NULL;
+}
+
+static elstar_status compile_cpu(elstar_runtime *runtime, struct cpu_job *job, const char *source)
+{
+    SCOPED_CLAIM struct cache_claim claim = cache_claim(job->cache_path);
+    if (load_kept(job))
+        return ELSTAR_OK;
+    runtime->compilations++;
+    return cc_compile(job->jit->compiler, source, load_compiled, job);
+}
+
 static elstar_status load_cpu(elstar_runtime *runtime, struct jit *jit, struct module *module,
                               const char *source)
 {
     SCOPED char *path = NULL;
-    if (jit->cache) {
+    if (jit->cache)
         TRY(cache_path(jit->cache, module->key, ".so", &path));
-        const struct hash maker = jit->compiler ? cc_identity(jit->compiler) : HASH_START;
-        SCOPED char *entry = cache_read(path, jit->compiler ? &maker : NULL, NULL);
-        module->library = entry ? dlopen(path, RTLD_NOW) : NULL;
-        if (module->library)
-            return ELSTAR_OK;
-    }
+    struct cpu_job job = {jit, module, path};
+    if (load_kept(&job))
+        return ELSTAR_OK;
     if (!jit->compiler)
         return FAIL(ELSTAR_ERROR_COMPILE, "%s", jit_no_compiler);
-    runtime->compilations++;
     engine_step_out();
-    const elstar_status status =
-        cc_compile(jit->compiler, source, load_compiled, &(struct cpu_job){jit, module, path});
+    const elstar_status status = compile_cpu(runtime, &job, source);
     engine_step_in();
     return status;
 }
@@ -163,17 +177,25 @@ elstar_status jit_cpu(elstar_runtime *runtime, const char *source, const char *n
 struct cuda_job {
     const char *source;
     int architecture;
+    struct jit *jit;
     struct module *module;
     char *path, *image, *error;
-    size_t bytes;
-    bool compiles, threaded;
+    bool missing, compiled, threaded;
     pthread_t thread;
 };
 
 static void *compile_cuda(void *data)
 {
     struct cuda_job *job = data;
-    if (cuda_compile(job->source, job->architecture, &job->image, &job->bytes) != ELSTAR_OK)
+    SCOPED_CLAIM struct cache_claim claim = cache_claim(job->path);
+    job->image = job->path ? cache_read(job->path, NULL, NULL) : NULL;
+    if (job->image)
+        return NULL;
+    size_t bytes = 0;
+    job->compiled = true;
+    if (cuda_compile(job->source, job->architecture, &job->image, &bytes) == ELSTAR_OK)
+        keep(job->jit, job->path, job->image, bytes, HASH_START);
+    else
         job->error = strdup(elstar_error_message());
     return NULL;
 }
@@ -184,17 +206,15 @@ static elstar_status look_up_cuda(elstar_runtime *runtime, int device, struct cu
     struct hash key =
         hash_text(hash_text(hash_text(HASH_START, job->source), cuda_version()), PACKAGE_VERSION);
     key = hash_bytes(key, &job->architecture, sizeof job->architecture);
-    struct jit *jit = NULL;
-    TRY(find_module(runtime, hash_bytes(key, &device, sizeof device), &jit, &job->module));
+    TRY(find_module(runtime, hash_bytes(key, &device, sizeof device), &job->jit, &job->module));
     bool taken_care_of = job->module->cuda_module != NULL;
     for (int earlier = 0; earlier < i; earlier++)
         taken_care_of = taken_care_of || jobs[earlier].module == job->module;
-    if (!taken_care_of && jit->cache) {
-        TRY(cache_path(jit->cache, key, ".cubin", &job->path));
+    if (!taken_care_of && job->jit->cache) {
+        TRY(cache_path(job->jit->cache, key, ".cubin", &job->path));
         job->image = cache_read(job->path, NULL, NULL);
     }
-    job->compiles = !taken_care_of && !job->image;
-    runtime->compilations += job->compiles;
+    job->missing = !taken_care_of && !job->image;
     return ELSTAR_OK;
 }
 
@@ -207,21 +227,21 @@ static elstar_status load_cuda(elstar_runtime *runtime, int device, int count,
         TRY(look_up_cuda(runtime, device, jobs, i));
     engine_step_out();
     for (int i = count - 1; i >= 0; i--) {
-        jobs[i].threaded = jobs[i].compiles && i > 0 &&
+        jobs[i].threaded = jobs[i].missing && i > 0 &&
                            pthread_create(&jobs[i].thread, NULL, compile_cuda, &jobs[i]) == 0;
-        if (jobs[i].compiles && !jobs[i].threaded)
+        if (jobs[i].missing && !jobs[i].threaded)
             compile_cuda(&jobs[i]);
     }
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         if (jobs[i].threaded)
             pthread_join(jobs[i].thread, NULL);
+        runtime->compilations += jobs[i].compiled;
+    }
     engine_step_in();
     for (int i = 0; i < count; i++) {
         const struct cuda_job *job = &jobs[i];
-        if (job->compiles && !job->image)
+        if (job->missing && !job->image)
             return FAIL(ELSTAR_ERROR_COMPILE, "%s", job->error ? job->error : "out of host memory");
-        if (job->compiles)
-            keep((struct jit *)runtime->compiler, job->path, job->image, job->bytes, HASH_START);
         job->module->ordinal = ordinal;
         if (job->image)
             TRY(cuda_load(ordinal, job->image, &job->module->cuda_module));
