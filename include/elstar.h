@@ -1,8 +1,8 @@
 /* Elstar: matrix-free, high-order element operators on CPUs and GPUs.
  *
  * This header holds the lower level, for codes with their own mesh, and includes the rest:
- * <elstar/geometry.h>, <elstar/mesh.h>, <elstar/multigrid.h> and <elstar/dg.h>. These rules hold
- * for all:
+ * <elstar/geometry.h>, <elstar/mesh.h>, <elstar/multigrid.h>, <elstar/team.h> and <elstar/dg.h>.
+ * These rules hold for all:
  *
  * - Every call that can fail returns a status; elstar_error_message() then says why.
  * - Objects are counted, so they may be destroyed in any order, also with tasks in flight.
@@ -53,6 +53,7 @@ const char *elstar_version(void);
 /* ---- Runtime --------------------------------------------------------------------------------- */
 
 typedef struct elstar_runtime elstar_runtime;
+typedef struct elstar_team elstar_team;
 
 typedef enum elstar_precision { ELSTAR_DOUBLE = 0, ELSTAR_SINGLE } elstar_precision;
 
@@ -77,6 +78,9 @@ typedef struct elstar_runtime_options {
     /** The devices that get batches, with optional relative shares: "cuda", "cuda0=3,cpu=1".
      * `cpu` and `cuda` name all of a kind. By default $ELSTAR_DEVICES, or else all that help. */
     const char *devices;
+    /** Optional: the ranks that share its problems. Those on one machine share out its cores and
+     * GPUs. A process's runtimes can have only one team of several ranks at a time. */
+    elstar_team *team;
 } elstar_runtime_options;
 
 /** Starts StarPU, or joins it if the program already has. `options` may be NULL. */
@@ -127,7 +131,7 @@ typedef struct elstar_statistics {
     int64_t restriction_tasks, basis_tasks, qfunction_tasks, mirror_tasks, fused_tasks;
     int64_t geometry_tasks, split_form_tasks, vector_tasks;
     int64_t conversions;  /**< of a whole vector from one layout to another */
-    int64_t bytes_moved;  /**< between memory nodes, by all runtimes of the process */
+    int64_t bytes_moved;  /**< between memory nodes and to other ranks, by the whole process */
     int64_t compilations; /**< kernels that the cache did not have */
 } elstar_statistics;
 
@@ -137,7 +141,8 @@ elstar_status elstar_runtime_statistics(elstar_runtime *runtime, elstar_statisti
 elstar_status elstar_runtime_record(elstar_runtime *runtime);
 
 /** Waits for all tasks, ends the recording, and writes a timeline for Perfetto (JSON) and the task
- * graph for Graphviz (DOT). Either path may be NULL. */
+ * graph for Graphviz (DOT). Either path may be NULL. The timeline has all ranks, and the graph the
+ * first. */
 elstar_status elstar_runtime_write_record(elstar_runtime *runtime, const char *timeline_path,
                                           const char *graph_path);
 
@@ -207,9 +212,13 @@ typedef struct elstar_layout_options {
     /** Every node that each cell of the partition touches: [cell][nodes_per_cell]. */
     const int64_t *nodes;
     int nodes_per_cell;
-    /** With a single batch, store vectors in the caller's order, so that lent arrays are used in
-     * place. Otherwise nodes are renumbered for speed. */
+    /** With a single batch and rank, store vectors in the caller's order, so that lent arrays are
+     * used in place. Otherwise nodes are renumbered for speed. */
     bool keep_numbering;
+    /** With a team: [node], a number of any size by which all ranks that have the node know it. A
+     * negative one says that no other rank has it, which saves set-up time. The first rank that has
+     * a node owns it. Without this array no node is shared. */
+    const int64_t *global_nodes;
 } elstar_layout_options;
 
 elstar_status elstar_layout_create(elstar_partition *partition,
@@ -225,13 +234,14 @@ typedef struct elstar_layout_info {
     int64_t length; /**< entries of a vector */
     elstar_precision precision;
     int batch_count;
-    int64_t exchange_bytes; /**< that one mirror exchange sends between devices */
+    int64_t exchange_bytes; /**< that one mirror exchange sends to other devices and ranks */
 } elstar_layout_info;
 
 elstar_status elstar_layout_describe(elstar_layout *layout, elstar_layout_info *info);
 
 /** How a batch stores a vector: `length` entries, of which the first `owned` are its own and the
- * rest are copies. `entries`, if not NULL, receives the caller's index of each. */
+ * rest are copies, of another batch's or rank's. `entries`, if not NULL, receives the caller's
+ * index of each. */
 elstar_status elstar_layout_describe_batch(const elstar_layout *layout, int batch, int64_t *length,
                                            int64_t *owned, int64_t *entries);
 
@@ -245,7 +255,8 @@ typedef struct elstar_vector elstar_vector;
 elstar_status elstar_vector_create(elstar_layout *layout, elstar_vector **vector);
 
 /** A vector that borrows the caller's host array, of the layout's length and precision, in the
- * caller's numbering. Do not touch the array until elstar_vector_give_back() has returned.
+ * caller's numbering. Do not touch the array until elstar_vector_give_back() has returned. Ranks
+ * that share a node must lend the same values for it.
  * <elstar/cuda.h> does the same for device arrays. */
 elstar_status elstar_vector_borrow(elstar_layout *layout, void *array, elstar_vector **vector);
 
@@ -257,7 +268,8 @@ void elstar_vector_destroy(elstar_vector *vector);
 /** The vector's layout, which lives as long as the vector and must not be destroyed. */
 elstar_status elstar_vector_layout(const elstar_vector *vector, elstar_layout **layout);
 
-/** Copy all `length` values in or out, in the caller's numbering. */
+/** Copy all `length` values in or out, in the caller's numbering. A node that ranks share gets its
+ * owner's values. */
 elstar_status elstar_vector_write(elstar_vector *vector, int64_t length, const double *values);
 elstar_status elstar_vector_read(elstar_vector *vector, int64_t length, double *values);
 
@@ -662,6 +674,7 @@ elstar_status elstar_cg_solve(const elstar_cg_options *options, elstar_vector *b
 #include <elstar/geometry.h>
 #include <elstar/mesh.h>
 #include <elstar/multigrid.h>
+#include <elstar/team.h>
 
 #include <elstar/dg.h>
 

@@ -1,8 +1,10 @@
 libcore_la_SOURCES += \
     src/base/clock.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h \
     src/base/lagrange.c src/base/lagrange.h src/base/memory.c src/base/memory.h \
-    src/base/object.c src/base/object.h src/base/process.c src/base/process.h src/base/text.c \
-    src/base/text.h \
+    src/base/object.c src/base/object.h src/base/process.c src/base/process.h src/base/team.c \
+    src/base/team.h src/base/text.c src/base/text.h src/base/wire.h \
+    src/runtime/allotment.c src/runtime/allotment.h src/runtime/message.c src/runtime/message.h \
+    src/runtime/post.h src/runtime/tree.c src/runtime/tree.h \
     src/runtime/buffer.c src/runtime/buffer.h src/runtime/calibration.c \
     src/runtime/calibration.h src/runtime/codelet.c src/runtime/cuda.h src/runtime/device.c \
     src/runtime/device.h src/runtime/engine.c src/runtime/engine.h src/runtime/outcome.c \
@@ -13,10 +15,11 @@ libcore_la_SOURCES += \
     src/jit/jit.c src/jit/jit.h src/jit/source.c src/jit/source.h \
     src/plan/clash.c src/plan/generate.c src/plan/plan.c src/plan/plan.h \
     src/batch/arithmetic.c src/batch/conversion.c src/batch/embedding.c src/batch/exchange.c \
-    src/batch/exchange.h src/batch/homes.c src/batch/layout.c src/batch/layout.h \
+    src/batch/exchange.h src/batch/exchange_plan.c src/batch/exchange_plan.h \
+    src/batch/homes.c src/batch/layout.c src/batch/layout.h \
     src/batch/mirror.c src/batch/numbering.c src/batch/order.c src/batch/order.h \
-    src/batch/partition.c src/batch/partition.h src/batch/residents.c src/batch/vector.c \
-    src/batch/vector.h \
+    src/batch/partition.c src/batch/partition.h src/batch/residents.c src/batch/sharing.c \
+    src/batch/sharing.h src/batch/vector.c src/batch/vector.h \
     src/operator/apply.c src/operator/basis.c src/operator/basis.h src/operator/basis_apply.c \
     src/operator/cell_array.c src/operator/cell_array.h src/operator/cell_geometry.c \
     src/operator/diagonal.c src/operator/linearize.c src/operator/matrix.c src/operator/points.c \
@@ -38,6 +41,14 @@ libcore_la_SOURCES += \
     src/runtime/cuda_record.c
 else
 libcore_la_SOURCES += src/runtime/cuda_absent.c
+endif
+
+pkginclude_HEADERS += include/elstar/team.h
+if HAVE_MPI
+pkginclude_HEADERS += include/elstar/mpi.h
+libcore_la_SOURCES += src/base/wire_mpi.c src/base/wire_mpi.h src/runtime/post_mpi.c
+else
+libcore_la_SOURCES += src/base/wire_absent.c src/runtime/post_absent.c
 endif
 
 # The library looks for it in elstar/ beside itself, and in the build tree right beside itself.

@@ -115,21 +115,21 @@ void cg_add_direction(struct task *task, const struct cg_batch *batch)
     task_bind(task, PLACE(a, p), batch->p, 0, ACCESS_UPDATE);
 }
 
-void cg_add_advance(struct task *task, enum cg_stage stage, double threshold_squared,
-                    const struct cg_batch *batches, int count, const struct buffer *report)
+void cg_add_advance(struct task *task, struct cg_advance advance)
 {
     static const struct builtin kernel = {
         .cpu = cg_advance_cpu, .file = FILE_NAME, .name = "cg_advance", .launch.threads = 32};
-    for (int first = 0; first < count; first += CG_PARTS_PER_STEP) {
-        const bool last = first + CG_PARTS_PER_STEP >= count;
-        const struct cg_advance_arguments a = {.threshold_squared = threshold_squared,
-                                               .part_count = MIN(count - first, CG_PARTS_PER_STEP),
-                                               .continued = first > 0,
-                                               .stage = (int32_t)(last ? stage : CG_ONLY_SUM)};
-        builtin_add_step(task, &kernel, batches->precision, 1, (struct cost){0}, &a, sizeof a);
+    for (int first = 0; first < advance.part_count; first += CG_PARTS_PER_STEP) {
+        const bool last = first + CG_PARTS_PER_STEP >= advance.part_count;
+        const struct cg_advance_arguments a = {
+            .threshold_squared = advance.threshold_squared,
+            .part_count = MIN(advance.part_count - first, CG_PARTS_PER_STEP),
+            .continued = first > 0,
+            .stage = (int32_t)(last ? advance.stage : CG_ONLY_SUM)};
+        builtin_add_step(task, &kernel, advance.precision, 1, (struct cost){0}, &a, sizeof a);
         for (int i = 0; i < a.part_count; i++)
-            task_bind(task, PLACE(a, parts[i]), batches[first + i].sums, 0, ACCESS_READ);
-        task_bind(task, PLACE(a, state), batches->state, 0, ACCESS_UPDATE);
-        task_bind(task, PLACE(a, report), last ? report : NULL, 0, ACCESS_WRITE);
+            task_bind(task, PLACE(a, parts[i]), &advance.parts[first + i], 0, ACCESS_READ);
+        task_bind(task, PLACE(a, state), advance.state, 0, ACCESS_UPDATE);
+        task_bind(task, PLACE(a, report), last ? advance.report : NULL, 0, ACCESS_WRITE);
     }
 }

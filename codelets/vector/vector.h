@@ -47,9 +47,18 @@ struct cg_batch {
 void cg_add_residual(struct task *task, const struct cg_batch *batch, bool first);
 void cg_add_direction(struct task *task, const struct cg_batch *batch);
 
-/* `report`, if not NULL, gets a copy of the new state. */
-void cg_add_advance(struct task *task, enum cg_stage stage, double threshold_squared,
-                    const struct cg_batch *batches, int count, const struct buffer *report);
+/* Adds up the sums with which `parts` begin, in `state`, and takes that through a stage. */
+struct cg_advance {
+    enum cg_stage stage;
+    double threshold_squared;
+    const struct buffer *parts;
+    int part_count;
+    const struct buffer *state;
+    const struct buffer *report; /* if not NULL, it gets a copy of the new state */
+    elstar_precision precision;  /* of the vectors, whose kernels are loaded anyway */
+};
+
+void cg_add_advance(struct task *task, struct cg_advance advance);
 
 extern const cpu_kernel vector_update_cpu[2], vector_cast_cpu[2], vector_reduce_cpu[2];
 extern const cpu_kernel chebyshev_step_cpu[2];

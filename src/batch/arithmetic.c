@@ -24,6 +24,15 @@ elstar_status vector_submit_update(struct submission *submission, enum vector_op
     return ELSTAR_OK;
 }
 
+void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first)
+{
+    vector_add_update(task,
+                      (struct vector_update){.operation = VECTOR_FILL,
+                                             .y = {&y->buffers[batch], first},
+                                             .count = y->layout->batches[batch].length - first,
+                                             .precision = y->layout->precision});
+}
+
 static elstar_status update(enum vector_operation operation, double alpha, elstar_vector *a,
                             double beta, elstar_vector *b, elstar_vector *y)
 {
@@ -89,7 +98,7 @@ static void parts_clear(struct parts *parts)
 static elstar_status submit_reduction(enum vector_reduction reduction, elstar_vector *x,
                                       elstar_vector *y, struct parts *parts)
 {
-    elstar_layout *layout = x->layout;
+    elstar_layout *layout = vector_counted_layout(x);
     SCOPED_OBJECT elstar_vector *a = NULL, *b = NULL;
     SUBMISSION(submission, layout->runtime);
     TRY(vector_for_reading(&submission, x, layout, &a));
@@ -118,15 +127,18 @@ static elstar_status reduce(enum vector_reduction reduction, elstar_vector *x, e
                             double *result)
 {
     struct parts parts __attribute__((cleanup(parts_clear))) = {0};
+    const elstar_layout *layout = vector_counted_layout(x);
     TRY(submit_reduction(reduction, x, y, &parts));
     double total = 0;
     for (int b = 0; b < parts.count; b++) {
         double part = 0;
         if (parts.buffers[b].handle)
-            TRY(buffer_download(&parts.buffers[b], layout_host_node(x->layout, b), &part));
+            TRY(buffer_download(&parts.buffers[b], layout_host_node(layout, b), &part));
         total = reduction == VECTOR_LARGEST_MAGNITUDE ? vector_larger(total, part) : total + part;
     }
-    TRY(history_check(&parts.history));
+    TRY_TOGETHER(layout->runtime->team, history_check(&parts.history));
+    team_reduce(layout->runtime->team,
+                reduction == VECTOR_LARGEST_MAGNITUDE ? ELSTAR_MAX : ELSTAR_SUM, 1, &total);
     *result = total;
     return ELSTAR_OK;
 }

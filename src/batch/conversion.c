@@ -79,7 +79,7 @@ static elstar_status plan_conversion(const elstar_layout *from, const elstar_lay
     TRY(ALLOCATE(conversion->batches, to->batch_count));
     conversion->batch_count = to->batch_count;
     for (int b = 0; b < from->batch_count; b++)
-        for (int64_t i = 0; i < from->batches[b].owned; i++)
+        for (int64_t i = 0; i < layout_distinct(from, b); i++)
             owners[layout_entry(from, b, i)] = (struct owner){(uint32_t)b, (uint32_t)i};
     for (int b = 0; b < to->batch_count; b++)
         if (to->batches[b].length > 0)

@@ -22,14 +22,14 @@ elstar_status elstar_vector_borrow_cuda(elstar_layout *layout, void *array,
     const int node = runtime_device(runtime, device)->memory_node;
     SUBMISSION(submission, runtime);
     if (layout->in_callers_order || layout->kind == LAYOUT_PLAIN)
-        return vector_borrow(layout, node, array, vector);
+        return vector_borrow(layout, layout, node, array, vector);
     elstar_layout **plain = &layout->for_device_arrays;
     if (!*plain || layout_home(*plain, 0) != device) {
         object_release(TAKE(*plain));
         TRY(layout_create_pieces(runtime, layout->length, layout->precision, 1, device_bit(device),
                                  plain));
     }
-    return vector_borrow(*plain, node, array, vector);
+    return vector_borrow(layout, *plain, node, array, vector);
 }
 
 elstar_status elstar_vector_handle(elstar_vector *vector, int batch,

@@ -7,6 +7,7 @@ static void layout_clear(void *self)
 {
     elstar_layout *layout = self;
     object_release(layout->exchange);
+    object_release(layout->sharing);
     for (int i = 0; i < CONVERSIONS_KEPT; i++)
         object_release(layout->conversions[i]);
     object_release(layout->for_host_arrays);
@@ -122,6 +123,14 @@ elstar_status elstar_layout_create_plain(elstar_runtime *runtime, int64_t length
 void elstar_layout_destroy(elstar_layout *layout)
 {
     object_release(layout);
+}
+
+int64_t layout_total_length(const elstar_layout *layout)
+{
+    int64_t owned = 0;
+    for (int b = 0; b < layout->batch_count; b++)
+        owned += layout->batches[b].owned;
+    return team_sum(layout->runtime->team, owned);
 }
 
 int layout_home(const elstar_layout *layout, int batch)

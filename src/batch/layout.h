@@ -12,10 +12,11 @@ enum layout_kind {
 
 struct layout_batch {
     int64_t length, owned; /* in scalars; the owned ones come first */
+    int64_t foreign;       /* follow them: another rank's, of which no earlier batch has a copy */
 
     /* Of nodes, whose components are interlaced unless the layout is in the caller's order:
      *
-     *     in one cell only | other private ones | shared and owned | copies
+     *     in one cell only | other private ones | shared and owned | foreign | copies
      *
      * each in the order in which the cells first touch them. */
     int64_t *nodes; /* the caller's numbers, or NULL if they are the same */
@@ -44,6 +45,8 @@ struct elstar_layout {
     /* In the caller's numbering. */
     int64_t node_stride, component_stride, element_stride;
 
+    struct sharing *sharing; /* of nodes, with a team; else NULL */
+
     /* Built on first use. */
     object *exchange;
     object *conversions[CONVERSIONS_KEPT]; /* from other layouts, the latest first */
@@ -62,6 +65,15 @@ elstar_status layout_create_strided(elstar_partition *elements, const elstar_str
 elstar_status layout_create_pieces(elstar_runtime *runtime, int64_t length,
                                    elstar_precision precision, int count, device_set homes,
                                    elstar_layout **layout);
+
+/* A batch's first scalars. Over a rank's batches they hold each of its entries once. */
+static inline int64_t layout_distinct(const elstar_layout *layout, int batch)
+{
+    return layout->batches[batch].owned + layout->batches[batch].foreign;
+}
+
+/* The entries of all ranks, which call it together. */
+int64_t layout_total_length(const elstar_layout *layout);
 
 int layout_home(const elstar_layout *layout, int batch);
 int layout_host_node(const elstar_layout *layout, int batch);

@@ -3,14 +3,14 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "batch/layout.h"
+#include "batch/sharing.h"
 
 /* In the order that a batch stores them. */
-enum node_class { IN_ONE_CELL, PRIVATE, SHARED, COPY, CLASS_COUNT };
+enum node_class { IN_ONE_CELL, PRIVATE, SHARED, FOREIGN, COPY, CLASS_COUNT };
 
-/* What is known of a node: its class as its owner sees it, and the latest batch that touched it. */
+/* What is known of a node: its class in its first batch, and the latest batch that touched it. */
 typedef uint32_t node_mark;
-enum { CLASS_BITS = 2, CLASS_MASK = (1 << CLASS_BITS) - 1 };
+enum { CLASS_BITS = 3, CLASS_MASK = (1 << CLASS_BITS) - 1 };
 
 static node_mark mark_of(int batch, int kind)
 {
@@ -20,6 +20,7 @@ static node_mark mark_of(int batch, int kind)
 struct numbering {
     elstar_layout *layout;
     const elstar_layout_options *given;
+    const struct sharers *sharers;
     node_mark *marks;
 };
 
@@ -60,7 +61,8 @@ static elstar_status list_nodes(const struct numbering *n, int b)
     order_nodes(per_cell,
                 device_set_has(partition->runtime->machine.gpus, partition_home(partition, b)),
                 order);
-    TRY(ALLOCATE(batch->nodes, MIN((int64_t)cells->count * per_cell, n->given->node_count) + 1));
+    TRY(ALLOCATE(batch->nodes, MIN((int64_t)cells->count * per_cell, n->given->node_count) + 1 +
+                                   (b == 0 ? n->sharers->count : 0)));
     for (int64_t place = cells->first; place < cells->first + cells->count; place++) {
         const int64_t *nodes = n->given->nodes + partition->cells[place] * per_cell;
         for (int turn = 0; turn < per_cell; turn++) {
@@ -75,6 +77,19 @@ static elstar_status list_nodes(const struct numbering *n, int b)
     }
     batch->length = count;
     return ELSTAR_OK;
+}
+
+/* Those that no cell of this rank touches go to the first batch. */
+static void mark_nodes_of_several_ranks(const struct numbering *n)
+{
+    struct layout_batch *first = n->layout->batches;
+    for (int64_t i = n->sharers->count - 1; i >= 0; i--) {
+        const struct sharer *sharer = &n->sharers->items[i];
+        if (n->marks[sharer->node] == 0)
+            first->nodes[first->length++] = sharer->node;
+        n->marks[sharer->node] =
+            mark_of(0, sharer->rank < team_rank(n->layout->runtime->team) ? FOREIGN : SHARED);
+    }
 }
 
 static enum node_class class_of(const struct numbering *n, int64_t listed)
@@ -111,7 +126,8 @@ static elstar_status sort_nodes(const struct numbering *n, int b, int64_t untouc
         next[kind + 1] += next[kind];
     batch->node_count = (int32_t)count;
     batch->first_shared = (int32_t)next[SHARED];
-    batch->owned = next[COPY] * n->layout->components;
+    batch->owned = next[FOREIGN] * n->layout->components;
+    batch->foreign = (next[COPY] - next[FOREIGN]) * n->layout->components;
     batch->length = count * n->layout->components;
     for (int64_t i = 0; i < listed_count; i++)
         batch->nodes[next[class_of(n, listed[i])]++] = listed[i] < 0 ? ~listed[i] : listed[i];
@@ -121,13 +137,16 @@ static elstar_status sort_nodes(const struct numbering *n, int b, int64_t untouc
     return ELSTAR_OK;
 }
 
-static elstar_status number_nodes(elstar_layout *layout, const elstar_layout_options *given)
+static elstar_status number_nodes(elstar_layout *layout, const elstar_layout_options *given,
+                                  const struct sharers *sharers)
 {
     SCOPED node_mark *marks = NULL;
     TRY(ALLOCATE(marks, given->node_count));
-    const struct numbering n = {.layout = layout, .given = given, .marks = marks};
+    const struct numbering n = {
+        .layout = layout, .given = given, .sharers = sharers, .marks = marks};
     for (int b = 0; b < layout->batch_count; b++)
         TRY(list_nodes(&n, b));
+    mark_nodes_of_several_ranks(&n);
     int64_t untouched = 0, cursor = 0;
     for (int64_t node = 0; node < given->node_count; node++)
         untouched += marks[node] == 0;
@@ -139,38 +158,50 @@ static elstar_status number_nodes(elstar_layout *layout, const elstar_layout_opt
     return ELSTAR_OK;
 }
 
+static elstar_status check_options(const elstar_partition *partition, elstar_layout_options *given)
+{
+    given->components = given->components ? given->components : 1;
+    REQUIRE(given->components > 0 && given->node_count >= 0 &&
+                given->node_count <= INT64_MAX / given->components,
+            "layout: %" PRId64 " nodes of %d components are out of range", given->node_count,
+            given->components);
+    REQUIRE((unsigned)given->ordering <= ELSTAR_BLOCKED, "layout: there is no ordering %d",
+            (int)given->ordering);
+    TRY(check_length(given->node_count / partition->batch_count, given->components));
+    return check_nodes(given, partition->cell_count);
+}
+
 elstar_status elstar_layout_create(elstar_partition *partition,
                                    const elstar_layout_options *options, elstar_layout **layout)
 {
     REQUIRE_GIVEN(partition);
     REQUIRE_GIVEN(options);
     REQUIRE_GIVEN(layout);
+    elstar_team *team = partition->runtime->team;
     elstar_layout_options given;
     TRY(OPTIONS_READ(given, options));
-    const int components = given.components ? given.components : 1;
-    REQUIRE(components > 0 && given.node_count >= 0 && given.node_count <= INT64_MAX / components,
-            "layout: %" PRId64 " nodes of %d components are out of range", given.node_count,
-            components);
-    REQUIRE((unsigned)given.ordering <= ELSTAR_BLOCKED, "layout: there is no ordering %d",
-            (int)given.ordering);
-    TRY(check_length(given.node_count / partition->batch_count, components));
-    TRY(check_nodes(&given, partition->cell_count));
+    TRY_TOGETHER(team, check_options(partition, &given));
+    struct sharers sharers __attribute__((cleanup(sharers_clear))) = {0};
+    if (team)
+        TRY(sharers_find(team, given.node_count, given.global_nodes, &sharers));
     SCOPED_OBJECT elstar_layout *self = NULL;
     TRY(layout_new(partition->runtime, partition, LAYOUT_NODES, given.precision,
                    partition->batch_count, &self));
     self->node_count = given.node_count;
-    self->components = components;
-    self->length = given.node_count * components;
-    self->node_stride = given.ordering == ELSTAR_BLOCKED ? 1 : components;
+    self->components = given.components;
+    self->length = given.node_count * given.components;
+    self->node_stride = given.ordering == ELSTAR_BLOCKED ? 1 : given.components;
     self->component_stride = given.ordering == ELSTAR_BLOCKED ? given.node_count : 1;
-    self->in_callers_order = given.keep_numbering && self->batch_count == 1;
+    self->in_callers_order = given.keep_numbering && self->batch_count == 1 && !team;
     if (self->in_callers_order)
         self->batches[0] = (struct layout_batch){.length = self->length,
                                                  .owned = self->length,
                                                  .node_count = (int32_t)given.node_count,
                                                  .first_shared = (int32_t)given.node_count};
     else
-        TRY(number_nodes(self, &given));
+        TRY_TOGETHER(team, number_nodes(self, &given, &sharers));
+    if (team)
+        TRY(sharing_create(self, &sharers, &self->sharing));
     *layout = TAKE(self);
     return ELSTAR_OK;
 }

@@ -3,6 +3,8 @@
 
 #include <inttypes.h>
 
+#include "batch/exchange.h"
+
 static void drop_buffers(elstar_vector *vector)
 {
     resident_leave(&vector->resident);
@@ -16,6 +18,7 @@ static void vector_clear(void *self)
     elstar_vector *vector = self;
     drop_buffers(vector);
     history_clear(&vector->history);
+    object_release(vector->origin);
     object_release(vector->layout);
 }
 
@@ -56,11 +59,13 @@ elstar_status elstar_vector_create(elstar_layout *layout, elstar_vector **vector
     return ELSTAR_OK;
 }
 
-elstar_status vector_borrow(elstar_layout *layout, int node, void *array, elstar_vector **vector)
+elstar_status vector_borrow(elstar_layout *origin, elstar_layout *layout, int node, void *array,
+                            elstar_vector **vector)
 {
     const size_t bytes = scalar_bytes(layout->precision);
     SCOPED_OBJECT elstar_vector *self = NULL;
     TRY(vector_without_buffers(layout, &self));
+    self->origin = origin->sharing ? object_retain(origin) : NULL;
     for (int b = 0; b < layout->batch_count; b++)
         if (layout->batches[b].length > 0)
             TRY(buffer_borrow(&self->buffers[b], node,
@@ -94,10 +99,10 @@ elstar_status elstar_vector_borrow(elstar_layout *layout, void *array, elstar_ve
     REQUIRE(array || layout->length == 0, "%s: array is NULL", __func__);
     SUBMISSION(submission, layout->runtime);
     if (layout->in_callers_order || layout->kind == LAYOUT_PLAIN)
-        return vector_borrow(layout, MAIN_MEMORY, array, vector);
+        return vector_borrow(layout, layout, MAIN_MEMORY, array, vector);
     if (!layout->for_host_arrays)
         TRY(layout_for_host_arrays(layout));
-    return vector_borrow(layout->for_host_arrays, MAIN_MEMORY, array, vector);
+    return vector_borrow(layout, layout->for_host_arrays, MAIN_MEMORY, array, vector);
 }
 
 static elstar_status check_usable(const elstar_vector *vector)
@@ -127,7 +132,7 @@ elstar_status elstar_vector_layout(const elstar_vector *vector, elstar_layout **
 {
     REQUIRE_GIVEN(vector);
     REQUIRE_GIVEN(layout);
-    *layout = vector->layout;
+    *layout = vector_counted_layout(vector);
     return ELSTAR_OK;
 }
 
@@ -157,6 +162,7 @@ elstar_status elstar_vector_write(elstar_vector *vector, int64_t length, const d
         buffer_close(&vector->buffers[b], layout_host_node(layout, b));
     }
     SUBMISSION(submission, layout->runtime);
+    TRY(exchange_submit_from_owners(&submission, vector));
     return vector_written(&submission, vector);
 }
 
@@ -178,10 +184,10 @@ elstar_status elstar_vector_read(elstar_vector *vector, int64_t length, double *
     const elstar_layout *layout = vector->layout;
     for (int b = 0; b < layout->batch_count; b++) {
         void *contents = NULL;
-        if (layout->batches[b].owned == 0)
+        if (layout_distinct(layout, b) == 0)
             continue;
         TRY(buffer_open(&vector->buffers[b], ACCESS_READ, layout_host_node(layout, b), &contents));
-        for (int64_t i = 0; i < layout->batches[b].owned; i++)
+        for (int64_t i = 0; i < layout_distinct(layout, b); i++)
             values[layout_entry(layout, b, i)] =
                 elstar_load(contents, i, layout->precision == ELSTAR_SINGLE);
         buffer_close(&vector->buffers[b], layout_host_node(layout, b));

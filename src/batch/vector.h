@@ -8,6 +8,8 @@
 struct elstar_vector {
     object base;
     elstar_layout *layout;
+    /* For a borrowed array of nodes that ranks share, the layout that says whose they are. */
+    elstar_layout *origin;
     struct buffer *buffers; /* NULL once a borrowed array is given back */
     struct history history;
     int64_t version; /* rises with every write */
@@ -18,11 +20,18 @@ struct elstar_vector {
     int64_t twin_version;
 };
 
+/* The layout in which each entry of all ranks is owned once. */
+static inline elstar_layout *vector_counted_layout(const elstar_vector *vector)
+{
+    return vector->origin ? vector->origin : vector->layout;
+}
+
 /* Its values are not set, and must be written before they are read. */
 elstar_status vector_new(elstar_layout *layout, elstar_vector **vector);
 
-/* Borrows an array on a memory node, for a layout whose batches are pieces of it. */
-elstar_status vector_borrow(elstar_layout *layout, int node, void *array, elstar_vector **vector);
+/* Borrows an array on a memory node, for `origin`. The batches of `layout` are pieces of it. */
+elstar_status vector_borrow(elstar_layout *origin, elstar_layout *layout, int node, void *array,
+                            elstar_vector **vector);
 
 /* The vector, if it lies like `layout`, or else its twin. Release `*native` after use.
  * Reading brings the twin up to date, and makes the submission depend on the vector. */
@@ -42,6 +51,9 @@ elstar_status vector_written(struct submission *submission, elstar_vector *vecto
 elstar_status vector_submit_update(struct submission *submission, enum vector_operation operation,
                                    double alpha, const elstar_vector *a, double beta,
                                    const elstar_vector *b, elstar_vector *y);
+
+/* Sets a batch's scalars to 0 from `first` on. */
+void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first);
 
 /* y = x, between two layouts that do not match. */
 elstar_status conversion_submit(struct submission *submission, const elstar_vector *x,

@@ -27,6 +27,15 @@ static inline struct hash hash_text(struct hash hash, const char *text)
     return hash_bytes(hash, text, strlen(text) + 1);
 }
 
+/* SplitMix64's output number `word`, from a seed of 0. Each bit of it depends on all of `word`. */
+static inline uint64_t hash_word(uint64_t word)
+{
+    uint64_t bits = (word + 1) * 0x9e3779b97f4a7c15U;
+    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
+    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
+    return bits ^ bits >> 31;
+}
+
 static inline int hash_compare(const void *a, const void *b)
 {
     return memcmp(a, b, sizeof(struct hash));

@@ -300,8 +300,8 @@ static elstar_status submit_batches(struct application *a)
         if (!a->request.only || device_set_has(a->request.only, partition_home(op->root, b)))
             TRY(submit_batch(a, b));
     for (int t = 0; t < op->target_count && !a->request.only; t++)
-        for (int b = 0; a->outputs[t] && b < op->root->batch_count; b++)
-            TRY(exchange_submit_scatter(a->submission, a->outputs[t], b));
+        if (a->outputs[t])
+            TRY(exchange_submit_scatters(a->submission, a->outputs[t]));
     return ELSTAR_OK;
 }
 

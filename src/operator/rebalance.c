@@ -94,6 +94,8 @@ elstar_status elstar_operator_rebalance(elstar_operator *op, int *moved)
                 count++;
             }
     }
+    if (op->runtime->team) /* so that all ranks renew the same things, and send them again */
+        op->root->generation++;
     if (moved)
         *moved = count;
     return elstar_runtime_wait(op->runtime);

@@ -237,15 +237,6 @@ void restriction_add_transpose(struct task *task, elstar_restriction *restrictio
                                                   .precision = y->layout->precision});
 }
 
-void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first)
-{
-    vector_add_update(task,
-                      (struct vector_update){.operation = VECTOR_FILL,
-                                             .y = {&y->buffers[batch], first},
-                                             .count = y->layout->batches[batch].length - first,
-                                             .precision = y->layout->precision});
-}
-
 elstar_status elstar_restriction_apply(elstar_restriction *restriction, elstar_vector *x,
                                        elstar_vector *elements)
 {
@@ -301,7 +292,6 @@ elstar_status elstar_restriction_apply_transpose(elstar_restriction *restriction
         TRY(task_submit(&task));
         TRY(exchange_submit_gather(&submission, out, b));
     }
-    for (int b = 0; b < layout->batch_count; b++)
-        TRY(exchange_submit_scatter(&submission, out, b));
+    TRY(exchange_submit_scatters(&submission, out));
     return vector_finish_writing(&submission, y, out);
 }

@@ -71,7 +71,4 @@ void restriction_add_transpose(struct task *task, elstar_restriction *restrictio
                                bool masked, const struct buffer *elements, bool add,
                                elstar_vector *y);
 
-/* Sets a batch's scalars to 0 from `first` on. */
-void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first);
-
 #endif

@@ -55,10 +55,10 @@ static elstar_status select_gpu(int ordinal)
     return check(cudaFree(NULL), "open a GPU"); /* before CUDA 12, this makes its context current */
 }
 
-bool cuda_has_gpus(void)
+int cuda_gpu_count(void)
 {
     int count = 0;
-    return cuda_driver() && cudaGetDeviceCount(&count) == cudaSuccess && count > 0;
+    return cuda_driver() && cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
 bool cuda_is_in_use(void)
@@ -93,12 +93,16 @@ elstar_status cuda_describe(int ordinal, struct cuda_card *card)
 {
     struct cudaDeviceProp properties;
     TRY(check(cudaGetDeviceProperties(&properties, ordinal), "describe a GPU"));
-    *card = (struct cuda_card){
-        .architecture = 10 * properties.major + properties.minor,
-        .multiprocessors = properties.multiProcessorCount,
-        .shared_bytes_per_block = (int)properties.sharedMemPerBlockOptin,
-        .shared_bytes_per_multiprocessor = (int)properties.sharedMemPerMultiprocessor,
-        .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor};
+    *card = (struct cuda_card){.architecture = 10 * properties.major + properties.minor,
+                               .multiprocessors = properties.multiProcessorCount,
+                               .shared_bytes_per_block = (int)properties.sharedMemPerBlockOptin,
+                               .shared_bytes_per_multiprocessor =
+                                   (int)properties.sharedMemPerMultiprocessor,
+                               .threads_per_multiprocessor = properties.maxThreadsPerMultiProcessor,
+                               .memory_bytes = (int64_t)properties.totalGlobalMem};
+    snprintf(card->bus_address, sizeof card->bus_address, "%04x:%02x:%02x.0",
+             properties.pciDomainID & 0xffff, properties.pciBusID & 0xff,
+             properties.pciDeviceID & 0xff);
     snprintf(card->name, sizeof card->name, "%s", properties.name);
     return ELSTAR_OK;
 }

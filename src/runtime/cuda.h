@@ -12,6 +12,8 @@ struct cuda_card {
     int multiprocessors;
     int shared_bytes_per_block, shared_bytes_per_multiprocessor;
     int threads_per_multiprocessor;
+    int64_t memory_bytes;
+    char bus_address[16]; /* as Linux names it */
 };
 
 /* A loaded kernel and the shape of its launches. */
@@ -24,7 +26,7 @@ struct cuda_launch {
 /* NVRTC's, or NULL in a build without CUDA. */
 const char *cuda_version(void);
 
-bool cuda_has_gpus(void);
+int cuda_gpu_count(void);
 
 /* Whether this process has a context on any GPU. */
 bool cuda_is_in_use(void);

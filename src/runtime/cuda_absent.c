@@ -15,9 +15,9 @@ const char *cuda_version(void)
     return NULL;
 }
 
-bool cuda_has_gpus(void)
+int cuda_gpu_count(void)
 {
-    return false;
+    return 0;
 }
 
 bool cuda_is_in_use(void)

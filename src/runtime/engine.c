@@ -10,12 +10,20 @@
 #include <unistd.h>
 
 #include "base/text.h"
+#include "runtime/allotment.h"
 #include "runtime/calibration.h"
 #include "runtime/cuda.h"
+#include "runtime/post.h"
 
 static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
 static int users;
-static bool ours;
+static bool ours, has_spare_core;
+
+/* StarPU-MPI, while a runtime has a team. */
+static struct {
+    const elstar_team *team;
+    int users, idle_hook;
+} post;
 
 static struct {
     pthread_mutex_t lock;
@@ -97,60 +105,87 @@ void engine_leave(struct visit *visit)
         engine_step_out();
 }
 
-/* Workers spin. A submitting thread that has to share a core with one keeps it from releasing the
- * scheduler's locks, and each task can then cost a time slice of milliseconds. */
-static bool can_spare_a_core(const struct starpu_conf *settings, int cores)
+/* Settings that StarPU takes only from the environment. They stand there while it starts. */
+struct defaults {
+    int count;
+    const char *added[4];
+};
+
+static void defaults_add(struct defaults *defaults, const char *name, const char *value)
 {
-    enum { MANY_CORES = 8 };
-    return cores >= MANY_CORES || (cores > 2 && settings->ncuda != 0 && cuda_has_gpus());
+    if (!getenv(name) && setenv(name, value, 0) == 0)
+        defaults->added[defaults->count++] = name;
 }
 
-static int initialise(int cores)
+static void defaults_remove(struct defaults *defaults)
+{
+    for (int i = 0; i < defaults->count; i++)
+        unsetenv(defaults->added[i]);
+}
+
+/* Workers spin. A submitting thread that has to share a core with one keeps it from releasing the
+ * scheduler's locks, and each task can then cost a time slice of milliseconds. On several ranks,
+ * messages would wait as long. */
+static bool can_spare_a_core(const struct starpu_conf *settings, int cores, bool in_team)
+{
+    enum { MANY_CORES = 8, MANY_IN_A_TEAM = 4 };
+    return cores >= (in_team ? MANY_IN_A_TEAM : MANY_CORES) ||
+           (cores > 2 && settings->ncuda != 0 && cuda_gpu_count() > 0);
+}
+
+static void take_gpus(const struct allotment *own, struct starpu_conf *settings,
+                      struct defaults *defaults)
+{
+    if (own->gpu_count == 0 || settings->ncuda == 0 || getenv("STARPU_WORKERS_CUDAID"))
+        return;
+    settings->use_explicit_workers_cuda_gpuid = 1;
+    settings->ncuda = settings->ncuda < 0 ? own->gpu_count : MIN(settings->ncuda, own->gpu_count);
+    for (int i = 0; i < STARPU_NMAXWORKERS; i++)
+        settings->workers_cuda_gpuid[i] = (unsigned)own->gpus[i % own->gpu_count];
+    struct cuda_card card;
+    if (own->gpu_sharers > 1 && cuda_describe(own->gpus[0], &card) == ELSTAR_OK) {
+        char limit[24];
+        snprintf(limit, sizeof limit, "%lld",
+                 (long long)(card.memory_bytes >> 20) * 9 / 10 / own->gpu_sharers);
+        defaults_add(defaults, "STARPU_LIMIT_CUDA_MEM", limit);
+    }
+}
+
+static int initialise(const struct allotment *own, bool in_team)
 {
     enum { SMALL_MEBIBYTES = 512 };
+    struct defaults defaults __attribute__((cleanup(defaults_remove))) = {0};
     struct starpu_conf settings;
     starpu_conf_init(&settings);
     settings.catch_signals = 0;
     settings.nopencl = 0;
     if (!cuda_version())
         settings.ncuda = 0;
-    if (settings.ncpus < 0 && settings.reserve_ncpus < 0 && can_spare_a_core(&settings, cores))
+    take_gpus(own, &settings, &defaults);
+    if (settings.ncpus < 0 && settings.reserve_ncpus < 0 &&
+        can_spare_a_core(&settings, own->core_count, in_team))
         settings.reserve_ncpus = 1;
+    has_spare_core = settings.ncpus < 0 && settings.reserve_ncpus > 0;
     if (!settings.sched_policy_name)
         settings.sched_policy_name = "dmda";
 
-    /* StarPU takes these only from the environment, so they stand there while it starts. */
     const char *limit = getenv("STARPU_LIMIT_CUDA_MEM");
-    const bool little_memory = limit && strtol(limit, NULL, 10) < SMALL_MEBIBYTES;
-    const char *const defaults[][2] = {
-        {"STARPU_WORKERS_GETBIND", "1"}, /* or version 1.3 ignores the affinity mask */
-        {"STARPU_CUDA_PIPELINE", "4"},   /* keeps a GPU busy across short tasks */
-        /* Its empty chunks could take all of a small memory, and a large array would wait for ever.
-         */
-        {"STARPU_SUBALLOCATOR", little_memory ? "0" : "1"}};
-    enum { COUNT = sizeof defaults / sizeof *defaults };
-    bool added[COUNT];
-    for (int i = 0; i < COUNT; i++)
-        added[i] = !getenv(defaults[i][0]) && setenv(defaults[i][0], defaults[i][1], 0) == 0;
-    const int result = starpu_init(&settings);
-    for (int i = 0; i < COUNT; i++)
-        if (added[i])
-            unsetenv(defaults[i][0]);
-    return result;
+    defaults_add(&defaults, "STARPU_WORKERS_GETBIND", "1"); /* or 1.3 ignores the affinity mask */
+    defaults_add(&defaults, "STARPU_CUDA_PIPELINE", "4"); /* keeps a GPU busy across short tasks */
+    /* Its empty chunks could take all of a small memory, and a large array would wait for ever. */
+    defaults_add(&defaults, "STARPU_SUBALLOCATOR",
+                 limit && strtol(limit, NULL, 10) < SMALL_MEBIBYTES ? "0" : "1");
+    return starpu_init(&settings);
 }
 
-static elstar_status start_own(void)
+static elstar_status start_own(const struct allotment *own, bool in_team)
 {
     enum { CACHE_LINE = 64 };
     int lock = -1;
     TRY(calibration_begin(&lock));
-    cpu_set_t affinity;
-    const bool have_affinity = sched_getaffinity(0, sizeof affinity, &affinity) == 0;
     const locale_t locale = locale_enter_c();
-    const int result = initialise(have_affinity ? CPU_COUNT(&affinity) : 0);
+    const int result = initialise(own, in_team);
     locale_leave(locale);
-    if (have_affinity)
-        sched_setaffinity(0, sizeof affinity, &affinity);
     close(lock);
     if (result == -ENODEV)
         return FAIL(ELSTAR_ERROR_RUNTIME,
@@ -168,36 +203,100 @@ static elstar_status start_own(void)
     return ELSTAR_OK;
 }
 
-elstar_status engine_start(void)
+static elstar_status join_starpu(const struct allotment *own, bool in_team)
 {
-    elstar_status status = ELSTAR_OK;
-    pthread_mutex_lock(&life_lock);
     if (users == 0) {
-        void *context = cuda_current_context();
         ours = !starpu_is_initialized();
+        has_spare_core = false;
         if (ours)
-            status = start_own();
+            TRY(start_own(own, in_team));
         else if (starpu_init(NULL) != 0) /* counted, so the host may shut down first */
-            status = FAIL(ELSTAR_ERROR_RUNTIME, "cannot join the program's StarPU");
-        cuda_restore_context(context);
+            return FAIL(ELSTAR_ERROR_RUNTIME, "cannot join the program's StarPU");
     }
-    users += status == ELSTAR_OK;
+    users++;
+    return ELSTAR_OK;
+}
+
+static void leave_starpu(void)
+{
+    if (--users > 0)
+        return;
+    if (ours) {
+        wake(true);
+        pthread_join(idle.thread, NULL);
+    }
+    starpu_shutdown();
+}
+
+/* An idle worker is likely to be waiting for the thread that brings its messages. */
+static unsigned give_way(void *unused)
+{
+    (void)unused;
+    sched_yield();
+    return 1;
+}
+
+static elstar_status join_post(const elstar_team *team)
+{
+    struct defaults defaults __attribute__((cleanup(defaults_remove))) = {0};
+    REQUIRE(!post.team || post.team == team,
+            "runtime: another one has a different team; destroy it first, or give both the same");
+    if (post.users == 0) {
+        defaults_add(&defaults, "STARPU_MPI_NOBIND", has_spare_core ? "0" : "1");
+        defaults_add(&defaults, "STARPU_MPI_NDETACHED_SEND", "1024");
+        TRY(post_start(team));
+        post.idle_hook = has_spare_core ? -1 : starpu_idle_hook_register(give_way, NULL);
+    }
+    post.team = team;
+    post.users++;
+    return ELSTAR_OK;
+}
+
+static void leave_post(void)
+{
+    if (--post.users > 0)
+        return;
+    VISIT_ENGINE;
+    if (post.idle_hook >= 0)
+        starpu_idle_hook_deregister(post.idle_hook);
+    post_stop();
+    post.team = NULL;
+}
+
+/* StarPU's threads take their cores from the calling one, whose own it may change. */
+elstar_status engine_start(elstar_team *team)
+{
+    cpu_set_t affinity;
+    const bool have_affinity = sched_getaffinity(0, sizeof affinity, &affinity) == 0;
+    struct allotment own = {.core_count = have_affinity ? CPU_COUNT(&affinity) : 0};
+    if (team)
+        TRY(allotment_find(team, &own));
+    pthread_mutex_lock(&life_lock);
+    void *context = cuda_current_context();
+    if (team)
+        sched_setaffinity(0, sizeof own.cpus, &own.cpus);
+    elstar_status status = join_starpu(&own, team != NULL);
+    if (status == ELSTAR_OK && team) {
+        sched_setaffinity(0, sizeof own.cpus, &own.cpus);
+        status = join_post(team);
+        if (status != ELSTAR_OK)
+            leave_starpu();
+    }
+    if (have_affinity)
+        sched_setaffinity(0, sizeof affinity, &affinity);
+    cuda_restore_context(context);
     pthread_mutex_unlock(&life_lock);
     return status;
 }
 
-void engine_stop(void)
+void engine_stop(const elstar_team *team)
 {
     pthread_mutex_lock(&life_lock);
-    if (--users == 0) {
-        if (ours) {
-            wake(true);
-            pthread_join(idle.thread, NULL);
-        }
-        void *context = cuda_current_context();
-        starpu_shutdown();
-        cuda_restore_context(context);
-    }
+    void *context = cuda_current_context();
+    if (team)
+        leave_post();
+    leave_starpu();
+    cuda_restore_context(context);
     pthread_mutex_unlock(&life_lock);
 }
 

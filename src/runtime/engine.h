@@ -2,11 +2,11 @@
 #ifndef ELSTAR_RUNTIME_ENGINE_H
 #define ELSTAR_RUNTIME_ENGINE_H
 
-#include "base/error.h"
+#include "base/team.h"
 
-/* Counted. */
-elstar_status engine_start(void);
-void engine_stop(void);
+/* Counted. With a team, all its ranks start together, and StarPU-MPI runs too. */
+elstar_status engine_start(elstar_team *team);
+void engine_stop(const elstar_team *team);
 
 /* Whether Elstar, and not the host program, started StarPU. */
 bool engine_is_ours(void);

@@ -2,7 +2,6 @@
 #include "runtime/record.h"
 
 #include "base/clock.h"
-#include "base/file.h"
 
 /* Each task on a GPU holds two CUDA events until the end. */
 enum { MOST_TASKS = 1000000 };
@@ -80,11 +79,22 @@ void record_transfer(int from_node, int to_node, int64_t bytes, struct moment st
     pthread_mutex_unlock(&lock);
 }
 
+void record_message(const struct recorded_message *message)
+{
+    pthread_mutex_lock(&lock);
+    if (recording_now && message->start.seconds >= current.start &&
+        has_room(current.message_count,
+                 RESERVE(current.messages, current.message_capacity, current.message_count + 1)))
+        current.messages[current.message_count++] = *message;
+    pthread_mutex_unlock(&lock);
+}
+
 static void recording_clear(struct recording *recording)
 {
     free(recording->tasks);
     free(recording->uses);
     free(recording->transfers);
+    free(recording->messages);
 }
 
 static struct recording stop(void)
@@ -113,6 +123,7 @@ elstar_status elstar_runtime_record(elstar_runtime *runtime)
     REQUIRE_GIVEN(runtime);
     struct recording earlier = stop();
     recording_clear(&earlier);
+    TRY_TOGETHER(runtime->team, ELSTAR_OK); /* so that all ranks' times count from one moment */
     pthread_mutex_lock(&lock);
     current.runtime = runtime;
     current.start = clock_seconds();
@@ -143,8 +154,8 @@ elstar_status elstar_runtime_write_record(elstar_runtime *runtime, const char *t
     if (ended.incomplete)
         warn_user("the recording holds only the first %lld tasks", (long long)ended.task_count);
     if (timeline_path)
-        TRY(file_write(timeline_path, record_write_timeline, &ended));
+        TRY(team_write_text(runtime->team, timeline_path, record_write_timeline, &ended));
     if (graph_path)
-        TRY(file_write(graph_path, record_write_graph, &ended));
+        TRY(team_write_text(runtime->team, graph_path, record_write_graph, &ended));
     return ELSTAR_OK;
 }

@@ -13,11 +13,19 @@ struct moment {
     struct cuda_stamp stamp;
 };
 
+/* A send to another rank. */
+struct recorded_message {
+    int rank;
+    int64_t bytes;
+    struct moment start, end;
+};
+
 /* All of these do nothing, quickly, while nothing is recorded. `stream` is NULL on a CPU. */
 struct moment record_moment(void *stream);
 int64_t record_task(const struct task_label *label, const struct work *work);
 void record_run(int64_t task, int worker, struct moment start, void *stream);
 void record_transfer(int from_node, int to_node, int64_t bytes, struct moment start, void *stream);
+void record_message(const struct recorded_message *message);
 
 /* Drops a recording that this runtime began and never wrote. */
 void record_abandon(const elstar_runtime *runtime);
@@ -46,10 +54,13 @@ struct recording {
     struct recorded_task *tasks;
     struct recorded_use *uses;
     struct recorded_transfer *transfers;
+    struct recorded_message *messages;
+    int64_t message_count, message_capacity;
     int64_t task_count, task_capacity, use_count, use_capacity, transfer_count, transfer_capacity;
 };
 
-/* For file_write(), with a recording whose moments are all in seconds. */
+/* For file_write(), with a recording whose moments are all in seconds. A timeline is this
+ * rank's part of one. */
 elstar_status record_write_timeline(FILE *stream, void *data);
 elstar_status record_write_graph(FILE *stream, void *data);
 

@@ -4,7 +4,27 @@
 
 #include "runtime/record.h"
 
-enum { ROWS_OF_WORKERS = 1, ROWS_OF_TRANSFERS = 2, MOST_NODES = 64 };
+enum { MOST_NODES = 64 };
+
+/* Each rank has these groups of rows, which the format calls processes. */
+enum rows { ROWS_OF_WORKERS, ROWS_OF_TRANSFERS, ROWS_OF_MESSAGES, ROWS_COUNT };
+
+static int process_of(const struct recording *recording, enum rows rows)
+{
+    return 1 + ROWS_COUNT * team_rank(recording->runtime->team) + (int)rows;
+}
+
+static void name_process(FILE *stream, const struct recording *recording, enum rows rows)
+{
+    static const char *const names[ROWS_COUNT] = {"workers", "transfers", "messages"};
+    const elstar_team *team = recording->runtime->team;
+    const int process = process_of(recording, rows);
+    fprintf(stream, "%s\n{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%d,\"args\":{\"name\":\"",
+            process == 1 ? "{\"traceEvents\":[" : ",", process);
+    if (team)
+        fprintf(stream, "rank %d ", team->rank);
+    fprintf(stream, "%s\"}}", names[rows]);
+}
 
 static void write_span(FILE *stream, const struct recording *recording, struct moment start,
                        struct moment end)
@@ -24,6 +44,7 @@ static const char *node_name(const struct machine *machine, int node)
 static void write_transfers(FILE *stream, const struct recording *recording)
 {
     const struct machine *machine = &recording->runtime->machine;
+    const int process = process_of(recording, ROWS_OF_TRANSFERS);
     bool named[MOST_NODES * MOST_NODES] = {false};
     for (int64_t i = 0; i < recording->transfer_count; i++) {
         const struct recorded_transfer *transfer = &recording->transfers[i];
@@ -34,43 +55,79 @@ static void write_transfers(FILE *stream, const struct recording *recording)
             fprintf(stream,
                     ",\n{\"name\":\"thread_name\",\"ph\":\"M\",\"pid\":%d,\"tid\":%d,"
                     "\"args\":{\"name\":\"%s to %s\"}}",
-                    ROWS_OF_TRANSFERS, thread, node_name(machine, transfer->from_node),
+                    process, thread, node_name(machine, transfer->from_node),
                     node_name(machine, transfer->to_node));
         named[row] = true;
         fprintf(stream, ",\n{\"name\":\"transfer\",\"cat\":\"transfer\",\"pid\":%d,\"tid\":%d,",
-                ROWS_OF_TRANSFERS, thread);
+                process, thread);
         write_span(stream, recording, transfer->start, transfer->end);
         fprintf(stream, ",\"args\":{\"bytes\":%" PRId64 "}}", transfer->bytes);
     }
+}
+
+static int compare_starts(const void *left, const void *right)
+{
+    const struct recorded_message *a = left, *b = right;
+    return (a->start.seconds > b->start.seconds) - (a->start.seconds < b->start.seconds);
+}
+
+/* Spans in one row must not overlap, so each takes the first that is free. */
+static elstar_status write_messages(FILE *stream, const struct recording *recording)
+{
+    const int process = process_of(recording, ROWS_OF_MESSAGES);
+    SCOPED double *ends = NULL; /* [row] */
+    TRY(ALLOCATE(ends, recording->message_count));
+    name_process(stream, recording, ROWS_OF_MESSAGES);
+    qsort(recording->messages, (size_t)recording->message_count, sizeof *recording->messages,
+          compare_starts);
+    for (int64_t i = 0; i < recording->message_count; i++) {
+        const struct recorded_message *message = &recording->messages[i];
+        int row = 0;
+        while (ends[row] > message->start.seconds)
+            row++;
+        if (ends[row] == 0)
+            fprintf(stream,
+                    ",\n{\"name\":\"thread_name\",\"ph\":\"M\",\"pid\":%d,\"tid\":%d,"
+                    "\"args\":{\"name\":\"sends\"}}",
+                    process, row + 1);
+        ends[row] = MAX(message->start.seconds, message->end.seconds);
+        fprintf(stream, ",\n{\"name\":\"message\",\"cat\":\"transfer\",\"pid\":%d,\"tid\":%d,",
+                process, row + 1);
+        write_span(stream, recording, message->start, message->end);
+        fprintf(stream, ",\"args\":{\"to\":%d,\"bytes\":%" PRId64 "}}", message->rank,
+                message->bytes);
+    }
+    return ELSTAR_OK;
 }
 
 elstar_status record_write_timeline(FILE *stream, void *data)
 {
     const struct recording *recording = data;
     const struct machine *machine = &recording->runtime->machine;
-    fprintf(stream,
-            "{\"traceEvents\":[\n"
-            "{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%d,\"args\":{\"name\":\"workers\"}},\n"
-            "{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%d,\"args\":{\"name\":\"transfers\"}}",
-            ROWS_OF_WORKERS, ROWS_OF_TRANSFERS);
+    const elstar_team *team = recording->runtime->team;
+    const int process = process_of(recording, ROWS_OF_WORKERS);
+    name_process(stream, recording, ROWS_OF_WORKERS);
+    name_process(stream, recording, ROWS_OF_TRANSFERS);
     for (int w = 0; w < machine->worker_count; w++)
         if (machine->device_of_worker[w] >= 0)
             fprintf(stream,
                     ",\n{\"name\":\"thread_name\",\"ph\":\"M\",\"pid\":%d,\"tid\":%d,"
                     "\"args\":{\"name\":\"%s worker %d\"}}",
-                    ROWS_OF_WORKERS, w + 1, machine->devices[machine->device_of_worker[w]].name, w);
+                    process, w + 1, machine->devices[machine->device_of_worker[w]].name, w);
     for (int64_t i = 0; i < recording->task_count; i++) {
         const struct recorded_task *task = &recording->tasks[i];
         if (task->worker < 0)
             continue;
         fprintf(stream, ",\n{\"name\":\"%s\",\"cat\":\"%s\",\"pid\":%d,\"tid\":%d,",
-                task->label.name, family_name(task->label.family), ROWS_OF_WORKERS,
-                task->worker + 1);
+                task->label.name, family_name(task->label.family), process, task->worker + 1);
         write_span(stream, recording, task->start, task->end);
         fprintf(stream, ",\"args\":{\"batch\":%d,\"task\":%" PRId64 "}}", task->label.batch, i);
     }
     write_transfers(stream, recording);
-    fputs("\n]}\n", stream);
+    if (recording->message_count > 0)
+        TRY(write_messages(stream, recording));
+    if (team_rank(team) == team_size(team) - 1)
+        fputs("\n]}\n", stream);
     return ELSTAR_OK;
 }
 
@@ -111,6 +168,8 @@ elstar_status record_write_graph(FILE *stream, void *data)
         [FAMILY_FUSED] = "#cbd5e8",       [FAMILY_GEOMETRY] = "#f1e2cc",
         [FAMILY_SPLIT_FORM] = "#cccccc",  [FAMILY_VECTOR] = "#fff2ae"};
     struct recording *recording = data;
+    if (team_rank(recording->runtime->team) > 0)
+        return ELSTAR_OK;
     fputs("strict digraph tasks {\n  node [shape=box, style=filled, fontname=Helvetica];\n",
           stream);
     for (int64_t i = 0; i < recording->task_count; i++) {

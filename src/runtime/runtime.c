@@ -78,8 +78,9 @@ static void runtime_clear(void *self)
         elstar_runtime_wait(runtime);
         record_abandon(runtime);
         free_device_state(runtime);
-        engine_stop();
+        engine_stop(runtime->team);
     }
+    object_release(runtime->team);
     while (runtime->spare_work)
         work_free(runtime_take_spare(runtime));
     free(runtime->scratch);
@@ -138,9 +139,12 @@ elstar_status elstar_runtime_create(const elstar_runtime_options *options, elsta
     self->placement = given.reproducible ? ELSTAR_PLACEMENT_HOME : given.placement;
     self->reproducible = given.reproducible;
     self->bytes_moved_before = buffer_bytes_moved();
-    TRY(engine_start());
-    self->started = true;
-    TRY(open_devices(self, given.devices ? given.devices : getenv("ELSTAR_DEVICES")));
+    self->team = object_retain(team_if_several(given.team));
+    const elstar_status status = engine_start(self->team);
+    self->started = status == ELSTAR_OK;
+    TRY_TOGETHER(self->team, status);
+    TRY_TOGETHER(self->team,
+                 open_devices(self, given.devices ? given.devices : getenv("ELSTAR_DEVICES")));
     *runtime = TAKE(self);
     return ELSTAR_OK;
 }

@@ -29,6 +29,7 @@ enum { CUDA_SCRATCH_BYTES = 64 << 10 };
 struct elstar_runtime {
     object base;
     bool started;
+    elstar_team *team; /* NULL for a single rank */
     elstar_graph graph;
     elstar_placement placement;
     bool reproducible;

@@ -12,6 +12,7 @@ void cg_clear(struct cg *s)
     free(s->reports);
     history_clear(&s->history);
     buffer_free(&s->state);
+    tree_clear(&s->tree);
     buffers_free(s->sums, s->batch_count);
     free(s->batches);
     free(s->batch_numbers);
@@ -64,8 +65,28 @@ static void add_dot(struct cg *s, struct submission *submission, bool of_directi
 static void add_advance(struct cg *s, struct submission *submission, enum cg_stage stage,
                         const struct cg_report *report)
 {
-    cg_add_advance(next_task(s, submission, -1, "cg scalars"), stage, s->threshold_squared,
-                   s->batches, s->batch_count, report ? &report->buffer : NULL);
+    struct cg_advance sum = {.stage = CG_ONLY_SUM,
+                             .threshold_squared = s->threshold_squared,
+                             .parts = s->sums,
+                             .part_count = s->batch_count,
+                             .precision = s->r->layout->precision};
+    struct task *task = next_task(s, submission, -1, "cg scalars");
+    for (int l = 0; l < s->tree.level_count; l++) {
+        struct tree_level *level = &s->tree.levels[l];
+        sum.state = &level->parts[level->own];
+        cg_add_advance(task, sum);
+        elstar_status status = end_task(s);
+        if (status == ELSTAR_OK)
+            status = tree_submit(&s->tree, level);
+        task = next_task(s, submission, -1, "cg scalars");
+        task_try(task, status);
+        sum.parts = level->parts;
+        sum.part_count = level->part_count;
+    }
+    sum.stage = stage;
+    sum.state = &s->state;
+    sum.report = report ? &report->buffer : NULL;
+    cg_add_advance(task, sum);
 }
 
 /* From q = A p to the new residual and its sums. */
@@ -183,7 +204,7 @@ static elstar_status submit_update(struct cg *s, bool first, struct cg_report *r
 static bool can_join(const struct cg *s)
 {
     const elstar_operator *op = s->given.op;
-    return op && !s->given.precondition && op->root->batch_count == 1 &&
+    return op && !s->given.precondition && !s->runtime->team && op->root->batch_count == 1 &&
            device_set_has(s->resident_gpus, s->home) && operator_is_fused(op) &&
            layout_matches(op->x_layout, op->y_layout);
 }
@@ -217,7 +238,7 @@ elstar_status cg_read_report(struct cg *s, struct cg_report *report, struct cg_s
         return ELSTAR_OK;
     report->pending = false;
     TRY(download(s, report, state));
-    TRY(history_check(&report->history));
+    TRY_TOGETHER(s->runtime->team, history_check(&report->history));
     if (state->iterations > s->reported.iterations)
         s->rate = pow(state->residual_squared / s->reported.residual_squared,
                       1 / (double)(state->iterations - s->reported.iterations));
@@ -237,6 +258,7 @@ static elstar_status describe_batches(struct cg *s)
     TRY(ALLOCATE(s->batch_numbers, layout->batch_count));
     TRY(ALLOCATE(s->sums, layout->batch_count));
     int64_t longest = 0;
+    s->home = runtime_lead_device(s->runtime);
     for (int b = 0; b < layout->batch_count; b++) {
         const struct layout_batch *own = &layout->batches[b];
         if (own->length == 0)
@@ -266,14 +288,16 @@ static elstar_status describe_batches(struct cg *s)
     s->in_one_stream =
         s->batch_count == 1 || (device_set_has(s->resident_gpus, s->home) &&
                                 partition_reach(layout->partition) == device_bit(s->home));
-    return buffer_upload(&s->state, runtime_device(s->runtime, s->home)->host_node,
-                         &(struct cg_state){0}, 1, sizeof(struct cg_state));
+    const int node = runtime_device(s->runtime, s->home)->host_node;
+    const struct cg_state zeros = {0};
+    TRY(tree_create(&s->tree, s->runtime, node, &zeros, sizeof zeros));
+    return buffer_upload(&s->state, node, &zeros, 1, sizeof zeros);
 }
 
 elstar_status cg_create_vectors(struct cg *s, elstar_vector *x)
 {
     SUBMISSION(submission, s->runtime);
-    elstar_layout *layout = x->layout;
+    elstar_layout *layout = vector_counted_layout(x);
     if (s->given.op) {
         TRY(operator_prepare(s->given.op));
         REQUIRE(s->given.op->x_layout && s->given.op->y_layout,

@@ -4,6 +4,7 @@
 #define ELSTAR_SOLVER_CG_STEPS_H
 
 #include "operator/operator.h"
+#include "runtime/tree.h"
 
 /* A copy of the scalars after an iteration. */
 struct cg_report {
@@ -23,6 +24,7 @@ struct cg {
     int batch_count, *batch_numbers; /* those that are not empty */
     struct cg_batch *batches;
     struct buffer state, *sums;
+    struct tree tree; /* of states, for the sums over ranks */
     int report_count;
     struct cg_report *reports;
     /* The latest report, and the factor by which each iteration before it cut r·r. */

@@ -27,7 +27,7 @@ bool operator_gains_by_joining(const elstar_operator *op)
 {
     const elstar_partition *root = op->root;
     const int home = partition_home(root, 0);
-    if (!operator_is_fused(op) || partition_reach(root) != device_bit(home))
+    if (op->runtime->team || !operator_is_fused(op) || partition_reach(root) != device_bit(home))
         return false;
     if (device_set_has(op->runtime->machine.gpus, home))
         return is_resident_gpu(root, home);

@@ -12,7 +12,7 @@ bool is_resident_gpu(const elstar_partition *partition, int device);
 bool operator_is_fused(const elstar_operator *op);
 
 /* Whether a prepared operator's applications are faster as steps of one task, at the home of the
- * first batch, than as tasks of their own. */
+ * first batch, than as tasks of their own. Messages to other ranks cannot be steps. */
 bool operator_gains_by_joining(const elstar_operator *op);
 
 #endif

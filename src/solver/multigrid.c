@@ -78,10 +78,10 @@ static double affordable_degree(const struct level *finest, const struct level *
     const double coarse_entry_cost = 6; /* an entry of degree 1 takes as long as so many others */
     double work = 0;
     for (const struct level *level = finest; level < coarse; level++)
-        work += (double)level->layout->length *
+        work += (double)layout_total_length(level->layout) *
                 (2 * level->chebyshev->degree + APPLICATIONS_FOR_TRANSFERS);
-    return MAX(ALWAYS_AFFORDABLE,
-               2 * work / coarse_entry_cost / (double)MAX(1, coarse->layout->length));
+    return fmax(ALWAYS_AFFORDABLE, 2 * work / coarse_entry_cost /
+                                       fmax(1, (double)layout_total_length(coarse->layout)));
 }
 
 /* All levels have their layouts, and the finer ones are complete. */

@@ -4,6 +4,8 @@
 
 #include <float.h>
 
+#include "batch/exchange.h"
+#include "jit/hash.h"
 #include "solver/cg_steps.h"
 
 enum { FEWEST_STEPS = 12, MOST_STEPS_AT_ONCE = 32 };
@@ -24,13 +26,10 @@ static void lanczos_clear(struct lanczos *l)
     free(l->rows);
 }
 
-/* In [-1, 1), by the mixing function of SplitMix64. */
-static double noise_at(int64_t entry)
+/* In [-1, 1). */
+static double noise_at(int rank, int64_t entry)
 {
-    uint64_t bits = ((uint64_t)entry + 1) * 0x9e3779b97f4a7c15U;
-    bits = (bits ^ bits >> 30) * 0xbf58476d1ce4e5b9U;
-    bits = (bits ^ bits >> 27) * 0x94d049bb133111ebU;
-    return (double)(bits >> 11) * 0x1p-52 - 1;
+    return (double)(hash_word(((uint64_t)rank << 40) + (uint64_t)entry) >> 11) * 0x1p-52 - 1;
 }
 
 /* Turns D⁻¹ in x into its root times noise that depends on the caller's numbering only. So all
@@ -50,7 +49,10 @@ static elstar_status write_noise(const elstar_operator *op, elstar_vector *x, in
         inverse = elstar_load(values, i, single);
         if (!(inverse >= 0 && inverse <= DBL_MAX))
             break;
-        elstar_store(values, i, sqrt(inverse) * noise_at(layout_entry(layout, b, i)), single);
+        elstar_store(values, i,
+                     sqrt(inverse) *
+                         noise_at(team_rank(op->runtime->team), layout_entry(layout, b, i)),
+                     single);
     }
     buffer_close(&x->buffers[b], node);
     if (i < layout->batches[b].length)
@@ -62,6 +64,16 @@ static elstar_status write_noise(const elstar_operator *op, elstar_vector *x, in
     return ELSTAR_OK;
 }
 
+static elstar_status make_noise(const elstar_operator *op, elstar_vector *x)
+{
+    elstar_status status = elstar_vector_wait(x);
+    for (int b = 0; b < x->layout->batch_count && status == ELSTAR_OK; b++)
+        status = write_noise(op, x, b);
+    TRY_TOGETHER(op->runtime->team, status);
+    SUBMISSION(submission, op->runtime);
+    return exchange_submit_from_owners(&submission, x);
+}
+
 /* The first residual is in the operator's range, which leaves out any null space. */
 static elstar_status start(struct lanczos *l)
 {
@@ -69,9 +81,7 @@ static elstar_status start(struct lanczos *l)
     SCOPED_OBJECT elstar_vector *x = NULL;
     TRY(vector_new(cg->given.op->y_layout, &x));
     TRY(elstar_vector_copy(cg->given.inverse_diagonal, x));
-    TRY(elstar_vector_wait(x));
-    for (int b = 0; b < x->layout->batch_count; b++)
-        TRY(write_noise(cg->given.op, x, b));
+    TRY(make_noise(cg->given.op, x));
     TRY(cg_create_vectors(cg, x));
     TRY(cg_apply(cg, x, cg->r));
     TRY(history_merge(&cg->history, &cg->r->history));

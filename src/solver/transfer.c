@@ -64,10 +64,7 @@ static elstar_status create_weights(int count, const elstar_transfer_piece *piec
         for (int b = 0; b < layout->batch_count; b++)
             TRY(count_in_batch(pieces[i].fine, b, *weights));
     SUBMISSION(submission, layout->runtime);
-    for (int b = 0; b < layout->batch_count; b++)
-        TRY(exchange_submit_gather(&submission, *weights, b));
-    for (int b = 0; b < layout->batch_count; b++)
-        TRY(exchange_submit_scatter(&submission, *weights, b));
+    TRY(exchange_submit(&submission, *weights));
     TRY(vector_submit_update(&submission, VECTOR_INVERT, 0, *weights, 0, NULL, *weights));
     return vector_written(&submission, *weights);
 }

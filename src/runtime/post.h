@@ -1,0 +1,17 @@
+/* All that Elstar asks of StarPU-MPI. post_mpi.c has it, and post_absent.c stands in for a build
+ * without. */
+#ifndef ELSTAR_RUNTIME_POST_H
+#define ELSTAR_RUNTIME_POST_H
+
+#include "base/team.h"
+
+/* StarPU-MPI is one per process, and serves one team. */
+elstar_status post_start(const elstar_team *team);
+void post_stop(void);
+
+/* Sends a handle's data after the tasks that write it, or receives it after those that use it.
+ * Then it calls `done`. */
+void post_submit(const elstar_team *team, bool sends, void *handle, int rank, int64_t tag,
+                 void (*done)(void *data), void *data);
+
+#endif

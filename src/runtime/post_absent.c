@@ -1,0 +1,22 @@
+/* Stands in for StarPU-MPI in a build without MPI. No team has several ranks then, so none of these
+ * is reached. */
+#include "runtime/post.h"
+
+#pragma GCC diagnostic ignored "-Wunused-parameter"
+// NOLINTBEGIN(misc-unused-parameters)
+
+elstar_status post_start(const elstar_team *team)
+{
+    return FAIL(ELSTAR_ERROR_RUNTIME, "this Elstar was built without MPI; see elstar-info");
+}
+
+void post_stop(void)
+{
+}
+
+void post_submit(const elstar_team *team, bool sends, void *handle, int rank, int64_t tag,
+                 void (*done)(void *data), void *data)
+{
+}
+
+// NOLINTEND(misc-unused-parameters)
