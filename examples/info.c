@@ -82,6 +82,10 @@ static void report_runtime(report *out, const elstar_runtime_info *info)
     report_text(out, "version", elstar_version());
     report_text(out, "starpu", info->starpu_version);
     report_text(out, "cuda", info->cuda_version);
+    elstar_team_info team = {.size = sizeof team};
+    check(elstar_team_describe(ranks_team(), &team));
+    report_text(out, "mpi", team.mpi_version);
+    report_integer(out, "ranks", team.rank_count);
     report_boolean(out, "libceed", has_libceed);
     report_text(out, "scheduler", info->scheduler);
     report_text(out, "compiler", info->compiler);
@@ -98,6 +102,7 @@ static void report_runtime(report *out, const elstar_runtime_info *info)
 
 int main(int argc, char **argv)
 {
+    ranks_join();
     static const char *const help[] = {usage, NULL};
     bool json = false;
     for (flags line = flags_begin(argc, argv, help); flags_next(&line);) {
@@ -108,7 +113,8 @@ int main(int argc, char **argv)
 
     elstar_runtime *runtime = NULL;
     elstar_runtime_info info = {.size = sizeof info};
-    check(elstar_runtime_create(NULL, &runtime));
+    check(elstar_runtime_create(ELSTAR_OPTIONS(elstar_runtime_options, .team = ranks_team()),
+                                &runtime));
     check(elstar_runtime_describe(runtime, &info));
     elstar_device_info *devices = allocate(info.device_count, sizeof *devices);
     for (int i = 0; i < info.device_count; i++) {

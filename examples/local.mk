@@ -16,6 +16,7 @@ examples_libcommon_la_SOURCES = \
     examples/common/nodes.c examples/common/nodes.h \
     examples/common/program.c examples/common/program.h \
     examples/common/quadrature.c examples/common/quadrature.h \
+    examples/common/ranks.c examples/common/ranks.h \
     examples/common/report.c examples/common/report.h \
     examples/common/run.c examples/common/run.h \
     examples/common/solver.c examples/common/solver.h \

@@ -169,6 +169,11 @@ typedef struct elstar_partition_options {
     /** Memory that a cell will need, vectors and stored data together. It sizes the batches and
      * keeps a GPU's share within its memory. The default is 8 KiB. */
     int64_t bytes_per_cell;
+    /** Optional, with a team: for `nodes`, as in elstar_layout_options. Messages to other ranks
+     * then overlap the work too. */
+    const int64_t *global_nodes;
+    /** Optional: [cell], the numbers by which error messages name the cells. */
+    const int64_t *global_cells;
 } elstar_partition_options;
 
 elstar_status elstar_partition_create(elstar_runtime *runtime,

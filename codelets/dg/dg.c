@@ -68,7 +68,7 @@ static void tick(const void *arguments)
 }
 
 void dg_add_tick(struct task *task, const struct buffer *clock, const struct buffer *findings,
-                 int count)
+                 int count, bool ends_step)
 {
     static const cpu_kernel on_cpu[2] = {tick, tick};
     static const struct builtin kernel = {.cpu = on_cpu,
@@ -76,8 +76,8 @@ void dg_add_tick(struct task *task, const struct buffer *clock, const struct buf
                                           .name = "dg_tick",
                                           .launch.threads = 32};
     for (int first = 0; first < count; first += DG_BATCHES_PER_TICK) {
-        const struct dg_tick_arguments a = {.first_batch = first,
-                                            .last = first + DG_BATCHES_PER_TICK >= count};
+        const struct dg_tick_arguments a = {
+            .first_batch = first, .last = ends_step && first + DG_BATCHES_PER_TICK >= count};
         builtin_add_step(task, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
         task_bind(task, PLACE(a, clock), clock, 0, ACCESS_UPDATE);
         for (int i = 0; i < MIN(DG_BATCHES_PER_TICK, count - first); i++)

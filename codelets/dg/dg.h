@@ -78,8 +78,8 @@ struct dg_buffers {
 void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg_plan *plan,
             enum dg_job job, struct dg_arguments scalars, const struct dg_buffers *buffers);
 
-/* Ends a time step and sizes the next, from the findings of `count` batches. */
+/* Moves `count` findings into the clock. It may then end a time step and size the next. */
 void dg_add_tick(struct task *task, const struct buffer *clock, const struct buffer *findings,
-                 int count);
+                 int count, bool ends_step);
 
 #endif

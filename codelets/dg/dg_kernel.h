@@ -48,10 +48,10 @@ struct dg_findings {
 
 /* The time of a run. Once it has stopped, kernels that were submitted ahead do nothing. */
 struct dg_clock {
-    double time, step; /* at the start of the step that is under way, and its length */
+    struct dg_findings found; /* first, so that another clock can collect it */
+    double time, step;        /* at the start of the step that is under way, and its length */
     double final_time, fixed_step, step_times_rate;
     int64_t steps, most_steps;
-    struct dg_findings found;
     int32_t failed_batch, running, lands, stalled;
 };
 

@@ -4,8 +4,8 @@
 #include "common/program.h"
 #include "common/run.h"
 
-/* Vectors of 512 MiB, which no cache holds. */
-enum { STREAM_CELLS = 16384, STREAM_POINTS = 512, STREAM_COMPONENTS = 8 };
+/* Vectors of 512 MiB, which no cache holds. Up to four ranks share one. */
+enum { STREAM_CELLS = 16384, STREAM_POINTS = 512, STREAM_COMPONENTS = 8, MOST_SHARES = 4 };
 
 typedef struct stream {
     elstar_vector *from, *to; /**< without `to`, it reads */
@@ -24,17 +24,18 @@ static void run_stream(void *state, int64_t count)
 
 double machine_bandwidth(elstar_runtime *runtime, schedule plan)
 {
-    const bool copies = run_main_device(runtime).cuda_ordinal >= 0;
+    const bool copies = run_is_on_gpu(runtime);
+    const int64_t cell_count =
+        STREAM_CELLS / (ranks_count() < MOST_SHARES ? ranks_count() : MOST_SHARES);
     const int64_t bytes_per_cell =
         (copies ? 2 : 1) * (int64_t)sizeof(double) * STREAM_POINTS * STREAM_COMPONENTS;
     elstar_partition *cells = NULL;
     elstar_restriction *points = NULL;
     elstar_layout *layout = NULL;
-    check(
-        elstar_partition_create(runtime,
-                                ELSTAR_OPTIONS(elstar_partition_options, .cell_count = STREAM_CELLS,
-                                               .bytes_per_cell = bytes_per_cell),
-                                &cells));
+    check(elstar_partition_create(runtime,
+                                  ELSTAR_OPTIONS(elstar_partition_options, .cell_count = cell_count,
+                                                 .bytes_per_cell = bytes_per_cell),
+                                  &cells));
     check(elstar_restriction_create_strided(cells,
                                             ELSTAR_OPTIONS(elstar_strided_options,
                                                            .nodes_per_element = STREAM_POINTS,
@@ -54,5 +55,5 @@ double machine_bandwidth(elstar_runtime *runtime, schedule plan)
     elstar_vector_destroy(vectors.from);
     elstar_restriction_destroy(points);
     elstar_partition_destroy(cells);
-    return (double)(bytes_per_cell * STREAM_CELLS) / seconds;
+    return ranks_sum((double)(bytes_per_cell * cell_count)) / seconds;
 }

@@ -25,16 +25,17 @@ static void report_cases(report *out, int count, const result *all)
 
 int main(int argc, char **argv)
 {
+    ranks_join();
     options chosen;
     options_from_flags(argc, argv, &chosen);
     elstar_runtime *runtime = run_start(&chosen.run);
     const elstar_device_info device = run_main_device(runtime);
     int count = 0;
-    bench_case *cases = options_cases(&chosen, device.cuda_ordinal >= 0, &count);
+    bench_case *cases = options_cases(&chosen, run_is_on_gpu(runtime), &count);
     result *all = allocate(count, sizeof *all);
 
     /* Beside JSON, which comes only at the end, the table shows the progress. */
-    FILE *table = chosen.run.json ? stderr : stdout;
+    FILE *table = chosen.run.json && ranks_is_first() ? stderr : stdout;
     for (int i = 0; i < count; i++) {
         all[i] = measure(&chosen, &cases[i], runtime, i == count - 1);
         if (i == 0)

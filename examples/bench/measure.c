@@ -165,11 +165,11 @@ static void describe(const workload *work, result *figures)
 {
     elstar_layout_info layout = {.size = sizeof layout};
     check(elstar_layout_describe(work->space_info.layout, &layout));
-    figures->cells = work->mesh_info.cell_count;
+    figures->cells = work->mesh_info.total_cell_count;
     figures->points_per_cell = work->points_per_cell;
-    figures->dofs = work->space_info.length;
-    figures->batches = layout.batch_count;
-    figures->exchange_bytes = layout.exchange_bytes;
+    figures->dofs = work->space_info.total_length;
+    figures->batches = (int)ranks_total(layout.batch_count);
+    figures->exchange_bytes = ranks_total(layout.exchange_bytes);
     figures->graph = work->graph;
     figures->traffic_bytes = workload_traffic(work);
     figures->footprint_bytes = workload_footprint(work);
@@ -183,7 +183,7 @@ result measure(const options *chosen, const bench_case *spec, elstar_runtime *ru
     const int64_t compilations = run_statistics(runtime).compilations;
     const double began = seconds_now();
     elstar_mesh *mesh = create_mesh(chosen, spec);
-    figures.mesh_seconds = seconds_now() - began;
+    figures.mesh_seconds = seconds_since(began);
     progress("setting up %s at degree %d", spec->problem->name, spec->degree);
     run_flags run = chosen->run;
     run.precision = spec->precision;
@@ -199,7 +199,7 @@ result measure(const options *chosen, const bench_case *spec, elstar_runtime *ru
     const bool with_cg = plan.most_iterations > 0;
     const contestant own = workload_contestant(&work);
     const double residual = with_cg ? own.iterate(own.state, BASE_ITERATIONS) : NAN;
-    figures.peak_host_bytes = memory_peak_since(mark);
+    figures.peak_host_bytes = ranks_max(memory_peak_since(mark));
 
     figures.checked = verify(&work, !chosen->mesh_path);
     time_against_peers(chosen, &work, plan, residual, &figures);

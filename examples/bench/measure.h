@@ -20,8 +20,8 @@ typedef struct result {
     verdict checked;
     timing seconds;
     int64_t traffic_bytes, footprint_bytes, exchange_bytes;
-    double bytes_moved; /**< between memory nodes, in one CG iteration */
-    double peak_host_bytes;
+    double bytes_moved;     /**< between memory nodes, in one CG iteration */
+    double peak_host_bytes; /**< of the rank that needs most */
     double mesh_seconds, setup_seconds;
     int64_t setup_compilations;
     peer_result stored_peer, recomputing_peer;

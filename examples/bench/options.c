@@ -135,6 +135,8 @@ void options_from_flags(int argc, char *const *argv, options *chosen)
         fail_usage("--refine goes with --mesh; the box grows with --dofs");
     if (chosen->peers.count > 0 && holds(&chosen->precisions, ELSTAR_SINGLE))
         fail_usage("--peer runs in double precision only");
+    if (chosen->peers.count > 0 && ranks_count() > 1)
+        fail_usage("--peer runs on one rank only");
     for (int i = 0; i < chosen->peers.count; i++)
         peer_require(chosen->peers.items[i]);
     if (chosen->degrees.count == 0)

@@ -48,14 +48,14 @@ static double time_applications(const contestant *one, int64_t count)
 {
     const double began = seconds_now();
     one->apply(one->state, count);
-    return (seconds_now() - began) / (double)count;
+    return seconds_since(began) / (double)count;
 }
 
 static void time_solve(const contestant *one, int iterations, samples *taken)
 {
     const double began = seconds_now();
     one->iterate(one->state, iterations);
-    taken->values[taken->count++] = seconds_now() - began;
+    taken->values[taken->count++] = seconds_since(began);
 }
 
 /* The longer and longer streams also warm up the caches and the scheduler's models. */
@@ -81,8 +81,9 @@ static void run_round(const contestant *one, schedule plan, record *kept)
     kept->apply.values[kept->apply.count++] = time_applications(one, kept->applications);
     if (!one->iterate || kept->iterations == 0)
         return;
-    const double end = seconds_now() + plan.seconds;
-    for (int pair = 0; pair == 0 || (pair < MOST_PAIRS && seconds_now() < end); pair++) {
+    const double began = seconds_now();
+    for (int pair = 0; pair == 0 || (pair < MOST_PAIRS && seconds_since(began) < plan.seconds);
+         pair++) {
         time_solve(one, BASE_ITERATIONS, &kept->base_solves);
         time_solve(one, BASE_ITERATIONS + kept->iterations, &kept->long_solves);
     }

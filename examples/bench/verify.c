@@ -83,7 +83,7 @@ static double volume_on_host(const workload *work, elstar_rule rule, int points)
         }
     }
     geometry_nodes_destroy(&nodes);
-    return (double)volume;
+    return ranks_sum((double)volume);
 }
 
 /* Where the operator's rule is exact for the determinant, the smallest exact rule will do. */
@@ -114,9 +114,12 @@ static double fill_linear(const workload *work, double *u)
     const int components = work->spec.problem->components;
     assert(components <= COUNT(slopes));
     double *x = nodes_coordinates(work->space, &work->mesh_info);
+    double origin[3]; /* near the mesh, so that rounding does not drown the slopes */
+    for (int axis = 0; axis < 3; axis++)
+        origin[axis] = ranks_max(work->space_info.node_count > 0 ? x[axis] : -INFINITY);
     for (int64_t node = 0; node < work->space_info.node_count; node++) {
-        const double offset[3] = {x[3 * node] - x[0], x[3 * node + 1] - x[1],
-                                  x[3 * node + 2] - x[2]};
+        const double offset[3] = {x[3 * node] - origin[0], x[3 * node + 1] - origin[1],
+                                  x[3 * node + 2] - origin[2]};
         for (int c = 0; c < components; c++)
             u[node * components + c] = dot(slopes[c], offset);
     }

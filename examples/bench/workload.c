@@ -46,6 +46,7 @@ elstar_mesh *workload_box(const bench_case *spec)
                               .dimension = 3,
                               .cells = {2, 2, 2},
                               .map = perturb,
+                              .team = ranks_team(),
                               .shape =
                                   spec->elements == TETRAHEDRA ? ELSTAR_SIMPLEX : ELSTAR_TENSOR};
     box.data = box.cells;
@@ -87,8 +88,8 @@ static int64_t operator_bytes_per_cell(const workload *work)
 
 static int64_t bytes_with_vectors(const workload *work, int vectors)
 {
-    return work->mesh_info.cell_count * operator_bytes_per_cell(work) +
-           vectors * work->space_info.length * run_scalar_bytes(work->run);
+    return work->mesh_info.total_cell_count * operator_bytes_per_cell(work) +
+           vectors * work->space_info.total_length * run_scalar_bytes(work->run);
 }
 
 int64_t workload_traffic(const workload *work)
@@ -271,7 +272,7 @@ workload workload_create(const bench_case *spec, const run_flags *run, elstar_ru
     check(elstar_mesh_describe(mesh, &work.mesh_info));
     const elstar_shape shape = spec->elements == TETRAHEDRA ? ELSTAR_SIMPLEX : ELSTAR_TENSOR;
     if (work.mesh_info.dimension != 3 ||
-        work.mesh_info.shape_counts[shape] != work.mesh_info.cell_count)
+        work.mesh_info.shape_counts[shape] != work.mesh_info.total_cell_count)
         fail("the bake-off problems need hexahedra, but this mesh has other cells");
     work.nodes_per_cell = nodes_of_degree(&work, spec->degree);
     work.points_per_cell = nodes_of_degree(&work, work.points - 1); /* until the region says */
@@ -279,7 +280,7 @@ workload workload_create(const bench_case *spec, const run_flags *run, elstar_ru
     create_space(&work);
     create_operator(&work);
     check(elstar_runtime_wait(runtime));
-    work.setup_seconds = seconds_now() - began;
+    work.setup_seconds = seconds_since(began);
     create_vectors(&work);
     return work;
 }

@@ -13,8 +13,8 @@ enum { JACOBI_VECTORS = 8, MULTIGRID_VECTORS = 16 };
  * and a CPU only for affine ones. */
 static bool recomputing_is_faster(elstar_runtime *runtime, const elstar_mesh_info *mesh, int cost)
 {
-    const bool on_gpu = run_main_device(runtime).cuda_ordinal >= 0;
-    return mesh->order == 1 && (on_gpu || mesh->affine) && cost <= CHEAP_COEFFICIENTS;
+    return mesh->order == 1 && (run_is_on_gpu(runtime) || mesh->affine) &&
+           cost <= CHEAP_COEFFICIENTS;
 }
 
 choices choices_make(const solver_flags *given, elstar_runtime *runtime,
@@ -53,7 +53,7 @@ elstar_space *choices_create_space(const choices *made, const run_flags *run,
     const int64_t per_cube = scalars * run_scalar_bytes(run) +
                              tensor_size(made->degree + 1, dimension) * (int64_t)sizeof(int32_t);
     const int64_t bytes =
-        (int64_t)((double)per_cube * (nodes_cubes(&info) / (double)info.cell_count));
+        (int64_t)((double)per_cube * (nodes_cubes(&info) / (double)info.total_cell_count));
     progress("numbering the nodes");
     elstar_space *space = NULL;
     check(elstar_space_create(runtime, mesh,

@@ -105,24 +105,65 @@ void mesh_flags_check(const mesh_flags *chosen)
             fail_usage("--periodic %c needs a --box with that axis", "xyz"[axis]);
 }
 
+static void refine(elstar_mesh **mesh, int times)
+{
+    elstar_mesh *coarse = *mesh;
+    check(elstar_mesh_refine(coarse, times, mesh));
+    elstar_mesh_destroy(coarse);
+}
+
+static elstar_mesh *create_mesh(const mesh_flags *chosen, elstar_team *team)
+{
+    elstar_mesh *mesh = NULL;
+    elstar_box_options box = chosen->box;
+    box.size = sizeof box;
+    box.team = team;
+    check(chosen->path
+              ? elstar_mesh_read_gmsh(
+                    chosen->path,
+                    ELSTAR_OPTIONS(elstar_gmsh_options, .ignore_periodic = chosen->no_periodic),
+                    &mesh)
+              : elstar_mesh_create_box(&box, &mesh));
+    return mesh;
+}
+
+/* Too few cells would make unequal shares, which refining keeps. */
+static bool is_too_coarse_to_share(double cell_count)
+{
+    enum { LEAST_SHARE = 64 };
+    return ranks_count() > 1 && cell_count < (double)LEAST_SHARE * ranks_count();
+}
+
+/* The first rank makes the mesh, and refines it only as far as it must. */
+static elstar_mesh *deal_out(const mesh_flags *chosen, int *refinements)
+{
+    elstar_mesh *whole = ranks_is_first() ? create_mesh(chosen, NULL) : NULL, *mesh = NULL;
+    while (whole && *refinements < chosen->refinements) {
+        elstar_mesh_info info = {.size = sizeof info};
+        check(elstar_mesh_describe(whole, &info));
+        if (!is_too_coarse_to_share((double)info.cell_count))
+            break;
+        refine(&whole, 1);
+        ++*refinements;
+    }
+    *refinements = (int)ranks_max(*refinements);
+    check(elstar_mesh_distribute(ranks_team(), whole, &mesh));
+    elstar_mesh_destroy(whole);
+    return mesh;
+}
+
 elstar_mesh *mesh_flags_load(const mesh_flags *chosen)
 {
     mesh_flags_check(chosen);
     progress("making the mesh");
-    elstar_mesh *mesh = NULL;
-    if (chosen->path) {
-        check(elstar_mesh_read_gmsh(
-            chosen->path,
-            ELSTAR_OPTIONS(elstar_gmsh_options, .ignore_periodic = chosen->no_periodic), &mesh));
-    } else {
-        elstar_box_options box = chosen->box;
-        box.size = sizeof box;
-        check(elstar_mesh_create_box(&box, &mesh));
-    }
-    if (chosen->refinements == 0)
-        return mesh;
-    elstar_mesh *refined = NULL;
-    check(elstar_mesh_refine(mesh, chosen->refinements, &refined));
-    elstar_mesh_destroy(mesh);
-    return refined;
+    double box_cells = 1;
+    for (int axis = 0; axis < chosen->box.dimension; axis++)
+        box_cells *= (double)chosen->box.cells[axis];
+    int refinements = 0;
+    elstar_mesh *mesh =
+        chosen->path || (chosen->refinements > 0 && is_too_coarse_to_share(box_cells))
+            ? deal_out(chosen, &refinements)
+            : create_mesh(chosen, ranks_team());
+    refine(&mesh, chosen->refinements - refinements);
+    return mesh;
 }

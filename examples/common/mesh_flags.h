@@ -27,7 +27,7 @@ bool mesh_flags_take(mesh_flags *chosen, flags *line);
 /** Ends the program unless the flags name exactly one mesh. */
 void mesh_flags_check(const mesh_flags *chosen);
 
-/** Checks the flags, and also ends the program if the mesh cannot be read. */
+/** This rank's share. It checks the flags, and also ends the program if the mesh cannot be read. */
 elstar_mesh *mesh_flags_load(const mesh_flags *chosen);
 
 #endif

@@ -85,43 +85,39 @@ void nodes_interpolate(const elstar_space *space, const elstar_mesh_info *mesh,
     free(coordinates);
 }
 
-static int64_t find_root(int64_t *parents, int64_t node)
-{
-    while (parents[node] != node) {
-        parents[node] = parents[parents[node]];
-        node = parents[node];
-    }
-    return node;
-}
-
-int64_t *nodes_parts(const elstar_space *space, const elstar_mesh_info *mesh)
+int64_t *nodes_parts(const elstar_space *space, const elstar_mesh *mesh)
 {
     const elstar_space_info info = nodes_describe(space);
+    elstar_mesh_info mesh_info = {.size = sizeof mesh_info};
+    check(elstar_mesh_describe(mesh, &mesh_info));
     int64_t *parts = allocate(info.node_count, sizeof *parts);
-    if (mesh->part_count == 1)
+    if (mesh_info.part_count == 1)
         return parts;
 
-    const int64_t per_cell = info.nodes_per_cell;
-    int64_t *nodes = nodes_of_cells(space, mesh);
-    int64_t *parents = allocate(info.node_count, sizeof *parents);
-    for (int64_t node = 0; node < info.node_count; node++) {
-        parents[node] = node;
-        parts[node] = -1;
-    }
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
-        const int64_t root = find_root(parents, nodes[cell * per_cell]);
-        for (int64_t k = 1; k < per_cell; k++)
-            parents[find_root(parents, nodes[cell * per_cell + k])] = root;
-    }
-    int64_t count = 0;
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
-        const int64_t root = find_root(parents, nodes[cell * per_cell]);
-        if (parts[root] < 0)
-            parts[root] = count++;
-    }
-    for (int64_t node = 0; node < info.node_count; node++)
-        parts[node] = parts[find_root(parents, node)];
-    free(parents);
+    int64_t *nodes = nodes_of_cells(space, &mesh_info);
+    int64_t *cell_parts = allocate(mesh_info.cell_count, sizeof *cell_parts);
+    check(elstar_mesh_cell_parts(mesh, cell_parts));
+    for (int64_t i = 0; i < mesh_info.cell_count * info.nodes_per_cell; i++)
+        parts[nodes[i]] = cell_parts[i / info.nodes_per_cell];
+    free(cell_parts);
     free(nodes);
     return parts;
+}
+
+bool *nodes_owned(const elstar_space *space)
+{
+    const elstar_space_info info = nodes_describe(space);
+    elstar_partition_info cells = {.size = sizeof cells};
+    check(elstar_partition_describe(info.partition, &cells));
+    bool *owned = allocate(info.node_count, sizeof *owned);
+    for (int b = 0; b < cells.batch_count; b++) {
+        int64_t length = 0, count = 0;
+        check(elstar_layout_describe_batch(info.layout, b, &length, &count, NULL));
+        int64_t *entries = allocate(length, sizeof *entries);
+        check(elstar_layout_describe_batch(info.layout, b, &length, &count, entries));
+        for (int64_t i = 0; i < count; i++)
+            owned[entries[i] / info.components] = true;
+        free(entries);
+    }
+    return owned;
 }

@@ -27,8 +27,10 @@ char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64
 void nodes_interpolate(const elstar_space *space, const elstar_mesh_info *mesh,
                        const expression *formula, const uint8_t *marks, int stride, double *values);
 
-/** The connected part that each node is in, for free(). Parts are numbered in the order of their
- * first cells, so alike for all spaces on a mesh, and below its `part_count`. */
-int64_t *nodes_parts(const elstar_space *space, const elstar_mesh_info *mesh);
+/** The connected part that each node is in, below the mesh's `part_count`, for free(). */
+int64_t *nodes_parts(const elstar_space *space, const elstar_mesh *mesh);
+
+/** Whether this rank is the one that counts each node, for free(). */
+bool *nodes_owned(const elstar_space *space);
 
 #endif

@@ -14,40 +14,42 @@
 static const char erase_line[] = "\r\033[K";
 static bool progress_shown;
 
-static void print_message(const char *format, va_list arguments)
+static _Noreturn void end_program(int status, const char *format, va_list arguments)
 {
+    char message[8192], text[sizeof message + 256];
+    vsnprintf(message, sizeof message, format, arguments);
+    snprintf(text, sizeof text, status == STATUS_USAGE ? "%s: %s\nTry '%s --help'." : "%s: %s%.0s",
+             program_name, message, program_name);
     progress_end();
-    fprintf(stderr, "%s: ", program_name);
-    vfprintf(stderr, format, arguments);
-    fputc('\n', stderr);
+    elstar_team_abort(ranks_team(), status, text);
+    abort();
 }
 
 void fail(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_message(format, arguments);
-    va_end(arguments);
-    /* Tasks may be in flight, and exit() would unload their libraries under them. */
-    _Exit(STATUS_FAILURE);
+    end_program(STATUS_FAILURE, format, arguments);
 }
 
 void fail_usage(const char *format, ...)
 {
     va_list arguments;
     va_start(arguments, format);
-    print_message(format, arguments);
-    va_end(arguments);
-    fprintf(stderr, "Try '%s --help'.\n", program_name);
-    _Exit(STATUS_USAGE);
+    end_program(STATUS_USAGE, format, arguments);
 }
 
 void warning(const char *format, ...)
 {
+    if (!ranks_is_first())
+        return;
+    progress_end();
+    fprintf(stderr, "%s: ", program_name);
     va_list arguments;
     va_start(arguments, format);
-    print_message(format, arguments);
+    vfprintf(stderr, format, arguments);
     va_end(arguments);
+    fputc('\n', stderr);
 }
 
 void check(elstar_status status)
@@ -78,7 +80,7 @@ char *format_text(const char *format, ...)
 
 void require_writable(const char *path)
 {
-    if (!path)
+    if (!path || !ranks_is_first())
         return;
     struct stat status;
     if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
@@ -99,7 +101,8 @@ void require_writable(const char *path)
 FILE *open_to_continue(const char *path)
 {
     struct stat status;
-    if (stat(path, &status) != 0 || !S_ISREG(status.st_mode) || status.st_size == 0)
+    if (!ranks_is_first() || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
+        status.st_size == 0)
         return NULL;
     FILE *stream = fopen(path, "r");
     if (!stream)
@@ -114,9 +117,14 @@ double seconds_now(void)
     return (double)now.tv_sec + 1e-9 * (double)now.tv_nsec;
 }
 
+double seconds_since(double began)
+{
+    return ranks_max(seconds_now() - began);
+}
+
 void progress(const char *format, ...)
 {
-    if (!isatty(STDERR_FILENO))
+    if (!ranks_is_first() || !isatty(STDERR_FILENO))
         return;
     fputs(erase_line, stderr);
     va_list arguments;

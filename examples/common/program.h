@@ -2,7 +2,8 @@
 #ifndef EXAMPLES_PROGRAM_H
 #define EXAMPLES_PROGRAM_H
 
-#include <elstar.h>
+#include "common/ranks.h"
+
 #include <stdio.h>
 
 #define PRINTF_LIKE(index) __attribute__((format(printf, index, (index) + 1)))
@@ -13,10 +14,11 @@ enum { STATUS_FAILURE = 1, STATUS_USAGE = 2 };
 /** The name that begins every message. Each program defines it. */
 extern const char program_name[];
 
-/** Print a message to standard error, and exit with status 1 and 2. */
+/** Print a message to standard error, and end all ranks with status 1 and 2. */
 _Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
 
+/** Only the first rank's is shown. */
 void warning(const char *format, ...) PRINTF_LIKE(1);
 
 /** Fails with the library's message unless the status is ELSTAR_OK. */
@@ -31,11 +33,15 @@ char *format_text(const char *format, ...) PRINTF_LIKE(1);
 /** Fails if `path`, which may be NULL, could not be written later. It changes no existing file. */
 void require_writable(const char *path);
 
-/** Opens what an earlier run wrote at `path`, for reading. NULL if it is no file with contents. */
+/** Opens what an earlier run wrote at `path`, for reading. NULL if it is no file with contents,
+ * and on all ranks but the first. */
 FILE *open_to_continue(const char *path);
 
 /** Since an arbitrary moment. */
 double seconds_now(void);
+
+/** On the slowest of the ranks, which call it together. */
+double seconds_since(double began);
 
 /** Replaces the line of progress, if standard error is a terminal. */
 void progress(const char *format, ...) PRINTF_LIKE(1);

@@ -37,7 +37,7 @@ quadrature quadrature_least(int degree)
 
 quadrature quadrature_for_stiffness(quadrature rule, int degree, const elstar_mesh_info *mesh)
 {
-    if (mesh->affine && mesh->shape_counts[ELSTAR_SIMPLEX] == mesh->cell_count)
+    if (mesh->affine && mesh->shape_counts[ELSTAR_SIMPLEX] == mesh->total_cell_count)
         rule.exactness = larger(2 * degree - 2, 1);
     return rule;
 }

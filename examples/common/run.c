@@ -58,6 +58,7 @@ elstar_runtime *run_start(const run_flags *chosen)
     require_writable(chosen->dag_path);
     elstar_runtime_options options = chosen->runtime;
     options.size = sizeof options;
+    options.team = ranks_team();
     if (options.reproducible && options.placement == ELSTAR_PLACEMENT_FREE) {
         warning("--reproducible overrides --placement free");
         options.placement = ELSTAR_PLACEMENT_HOME;
@@ -97,10 +98,26 @@ elstar_device_info run_main_device(elstar_runtime *runtime)
     return largest;
 }
 
+bool run_is_on_gpu(elstar_runtime *runtime)
+{
+    return ranks_any(run_main_device(runtime).cuda_ordinal >= 0);
+}
+
 elstar_statistics run_statistics(elstar_runtime *runtime)
 {
     elstar_statistics statistics = {.size = sizeof statistics};
     check(elstar_runtime_statistics(runtime, &statistics));
+    int64_t *const counts[] = {
+        &statistics.restriction_tasks, &statistics.basis_tasks,  &statistics.qfunction_tasks,
+        &statistics.mirror_tasks,      &statistics.fused_tasks,  &statistics.geometry_tasks,
+        &statistics.split_form_tasks,  &statistics.vector_tasks, &statistics.conversions,
+        &statistics.bytes_moved,       &statistics.compilations};
+    double totals[COUNT(counts)];
+    for (int i = 0; i < COUNT(counts); i++)
+        totals[i] = (double)*counts[i];
+    ranks_reduce(ELSTAR_SUM, COUNT(counts), totals);
+    for (int i = 0; i < COUNT(counts); i++)
+        *counts[i] = (int64_t)totals[i];
     return statistics;
 }
 
@@ -109,14 +126,16 @@ int run_scalar_bytes(const run_flags *chosen)
     return chosen->precision == ELSTAR_SINGLE ? (int)sizeof(float) : (int)sizeof(double);
 }
 
-/* 64-bit FNV-1a. */
+/* The sum of each rank's 64-bit FNV-1a. */
 uint64_t run_checksum(int64_t count, const double *values)
 {
     const unsigned char *bytes = (const unsigned char *)values;
     uint64_t hash = UINT64_C(0xcbf29ce484222325);
     for (size_t i = 0; i < (size_t)count * sizeof *values; i++)
         hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
-    return hash;
+    double halves[2] = {(double)(hash >> 32), (double)(hash & UINT32_MAX)};
+    ranks_reduce(ELSTAR_SUM, 2, halves);
+    return ((uint64_t)halves[0] << 32) + (uint64_t)halves[1];
 }
 
 const char *run_prepare(const run_flags *chosen, elstar_operator *op)
@@ -137,7 +156,7 @@ void run_report_solution(report *out, uint64_t checksum, const elstar_partition 
     check(elstar_partition_describe(cells, &partition));
     char *digits = format_text("%016" PRIx64, checksum);
     report_text(out, "checksum", digits);
-    report_integer(out, "batches", partition.batch_count);
+    report_integer(out, "batches", ranks_total(partition.batch_count));
     report_text(out, "graph", graph);
     free(digits);
 }
@@ -148,10 +167,10 @@ void run_report(const run_flags *chosen, elstar_runtime *runtime, report *out)
     check(elstar_runtime_describe(runtime, &info));
     report_text(out, "precision", precision_names[chosen->precision]);
     report_text(out, "scheduler", info.scheduler);
-    report_integer(out, "ranks", 1);
+    report_integer(out, "ranks", ranks_count());
     report_begin_object(out, "workers");
-    report_integer(out, "cpu", info.cpu_workers);
-    report_integer(out, "cuda", info.cuda_workers);
+    report_integer(out, "cpu", ranks_total(info.cpu_workers));
+    report_integer(out, "cuda", ranks_total(info.cuda_workers));
     report_end(out);
 
     const elstar_statistics statistics = run_statistics(runtime);

@@ -32,12 +32,16 @@ void run_write_record(const run_flags *chosen, elstar_runtime *runtime);
 /** The device with the largest share of the cells. */
 elstar_device_info run_main_device(elstar_runtime *runtime);
 
+/** Whether that is a GPU on any rank. */
+bool run_is_on_gpu(elstar_runtime *runtime);
+
+/** Of all ranks together, like all that is reported. */
 elstar_statistics run_statistics(elstar_runtime *runtime);
 
 /** The bytes of one scalar. */
 int run_scalar_bytes(const run_flags *chosen);
 
-/** A hash of the values' bits. */
+/** A hash of the bits of all ranks' values. */
 uint64_t run_checksum(int64_t count, const double *values);
 
 /** Prepares an operator and names its graph. It warns if that is staged against the flags. */

@@ -62,7 +62,7 @@ bool solver_uses_multigrid(preconditioner_kind asked, elstar_runtime *runtime,
     if (asked != PRECONDITIONER_AUTOMATIC)
         return asked == PRECONDITIONER_MULTIGRID;
     const double unknowns = nodes_cubes(mesh) * pow(degree, mesh->dimension) * components;
-    return degree > 1 && run_main_device(runtime).cuda_ordinal < 0 &&
+    return degree > 1 && !run_is_on_gpu(runtime) &&
            pow(unknowns, 1 + 1.0 / mesh->dimension) >= threshold;
 }
 
@@ -153,7 +153,7 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run,
              result.iterations, result.residual, options.tolerance);
     check(status);
     check(elstar_runtime_wait(runtime));
-    figures.seconds = seconds_now() - figures.began;
+    figures.seconds = seconds_since(figures.began);
     figures.iterations = result.iterations;
     figures.residual = result.residual;
     figures.bytes_moved = run_statistics(runtime).bytes_moved - moved_before;
@@ -168,13 +168,13 @@ void solver_report_space(report *out, const char *mesh_path, const elstar_mesh_i
     if (mesh_path)
         report_text(out, "mesh", mesh_path);
     report_integer(out, "dimension", mesh->dimension);
-    report_integer(out, "cells", mesh->cell_count);
+    report_integer(out, "cells", mesh->total_cell_count);
     report_integer(out, "degree", space->degree);
-    if (mesh->shape_counts[ELSTAR_SIMPLEX] < mesh->cell_count)
+    if (mesh->shape_counts[ELSTAR_SIMPLEX] < mesh->total_cell_count)
         report_integer(out, "points", rule.points);
-    if (mesh->shape_counts[ELSTAR_TENSOR] < mesh->cell_count)
+    if (mesh->shape_counts[ELSTAR_TENSOR] < mesh->total_cell_count)
         report_integer(out, "exactness", rule.exactness);
-    report_integer(out, "dofs", space->length);
+    report_integer(out, "dofs", space->total_length);
 }
 
 void solver_report_iterations(report *out, const solver_result *result)

@@ -1,6 +1,7 @@
 /* Integrals over a mesh, gathered at its vertices. */
 #include "common/tally.h"
 
+#include "common/nodes.h"
 #include "common/program.h"
 
 #include <stdlib.h>
@@ -19,12 +20,14 @@ tally tally_create(elstar_runtime *runtime, elstar_mesh *mesh, elstar_space *lik
     check(elstar_vector_create(info.layout, &integrals.vector));
     integrals.vertex_count = info.node_count;
     integrals.values = allocate(info.length, sizeof *integrals.values);
+    integrals.owned = nodes_owned(integrals.space);
     return integrals;
 }
 
 void tally_destroy(tally *integrals)
 {
     free(integrals->values);
+    free(integrals->owned);
     elstar_vector_destroy(integrals->vector);
     elstar_space_destroy(integrals->space);
 }
@@ -45,8 +48,9 @@ double tally_total(const tally *integrals, int component)
 {
     long double sum = 0;
     for (int64_t vertex = 0; vertex < integrals->vertex_count; vertex++)
-        sum += integrals->values[vertex * integrals->components + component];
-    return (double)sum;
+        if (integrals->owned[vertex])
+            sum += integrals->values[vertex * integrals->components + component];
+    return ranks_sum((double)sum);
 }
 
 int64_t tally_peak(const tally *integrals, int component)

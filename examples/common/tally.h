@@ -11,6 +11,7 @@ typedef struct tally {
     int64_t vertex_count;
     elstar_space *space;
     elstar_vector *vector;
+    bool *owned;    /**< [vertex] */
     double *values; /**< [vertex][component], as of the latest tally_read() */
 } tally;
 
@@ -25,7 +26,7 @@ void tally_attach(const tally *integrals, elstar_region *region, elstar_operator
 void tally_read(tally *integrals);
 double tally_total(const tally *integrals, int component);
 
-/** The vertex with the largest value of a component, or -1 if none is positive. */
+/** This rank's vertex with the largest value of a component, or -1 if none is positive. */
 int64_t tally_peak(const tally *integrals, int component);
 
 #endif

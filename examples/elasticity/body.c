@@ -26,7 +26,7 @@ body body_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mes
              "plane strain a mesh at constant z");
     solid.made = choices_make(&posed->solver, runtime, &solid.mesh_info, 0);
     solid.space = choices_create_space(&solid.made, &posed->run, runtime, mesh, d, d * d);
-    solid.given = supports_apply(posed, solid.space, &solid.mesh_info);
+    solid.given = supports_apply(posed, solid.space, mesh);
     check(elstar_space_describe(solid.space, &solid.space_info));
     check(
         elstar_space_create(runtime, mesh,
@@ -90,7 +90,7 @@ static elstar_region *cells_of(const body *solid, int m, quadrature rule, elstar
         fail("--young or --poisson-ratio: %s", elstar_error_message());
     free((void *)excluded);
 
-    if (describe(region).element_count > 0)
+    if (describe(region).total_element_count > 0)
         return region;
     if (group)
         fail("later groups take all the cells of the material '%s'; give a group the same name in "

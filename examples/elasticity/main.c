@@ -53,6 +53,7 @@ static void evaluate(const body *solid, solution *found)
         const double distance = hypot(hypot(own[0], own[1]), d == 3 ? own[2] : 0);
         found->max_displacement = fmax(found->max_displacement, distance);
     }
+    found->max_displacement = ranks_max(found->max_displacement);
     found->checksum = run_checksum(length, u);
     free(u);
 }
@@ -88,6 +89,7 @@ static void print_report(const body *solid, const solution *found, double began)
 
 int main(int argc, char **argv)
 {
+    ranks_join();
     problem posed = problem_from_flags(argc, argv);
     const double began = seconds_now();
     require_writable(posed.output_path);

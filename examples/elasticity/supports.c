@@ -10,24 +10,23 @@
 
 enum { MOST_MOTIONS = 6 };
 
-/* How one connected part is held. Its motions are the translations, and then the rotations. */
+/* How one connected part is held. Its motions are the translations, and then the rotations. A
+ * node that ranks share counts for each, which leaves the same motions free. */
 typedef struct grip {
-    const double *origin; /* the first node that is held */
-    int64_t any_node;
     double products[MOST_MOTIONS][MOST_MOTIONS]; /* of the motions, over the held entries */
     double count, squared_distances;             /* likewise */
 } grip;
 
 /* Rotation k turns axis k towards the next. */
-static void add_entry(grip *hold, int dimension, int motion_count, const double *at, int axis)
+static void add_entry(grip *hold, int dimension, int motion_count, const double *origin,
+                      const double *at, int axis)
 {
     double moves[MOST_MOTIONS] = {0};
-    hold->origin = hold->origin ? hold->origin : at;
     moves[axis] = 1;
     for (int k = 0; k < motion_count - dimension; k++) {
         const int next = (k + 1) % dimension;
-        moves[dimension + k] = axis == next ? at[k] - hold->origin[k]
-                               : axis == k  ? hold->origin[next] - at[next]
+        moves[dimension + k] = axis == next ? at[k] - origin[k]
+                               : axis == k  ? origin[next] - at[next]
                                             : 0;
     }
     for (int i = 0; i < motion_count; i++)
@@ -35,7 +34,7 @@ static void add_entry(grip *hold, int dimension, int motion_count, const double 
             hold->products[i][j] += moves[i] * moves[j];
     hold->count++;
     for (int k = 0; k < dimension; k++)
-        hold->squared_distances += pow(at[k] - hold->origin[k], 2);
+        hold->squared_distances += pow(at[k] - origin[k], 2);
 }
 
 /* The first motion that, with the earlier ones, can leave all held entries still; or -1. */
@@ -53,38 +52,62 @@ static int find_free_motion(grip *hold, int dimension, int motion_count)
     return -1;
 }
 
-/* Periodicity itself prevents most rotations, so there only the translations are checked. */
-static void require_held(const elstar_space *space, const elstar_mesh_info *mesh,
-                         int64_t node_count, const bool *held)
+/* [part][axis], for free(): the lower corner of a box around the part's held nodes. */
+static double *find_origins(const elstar_mesh_info *mesh, int64_t length, const int64_t *parts,
+                            const double *coordinates, const bool *held)
+{
+    const int d = mesh->dimension;
+    double *origins = allocate(mesh->part_count * d, sizeof *origins);
+    for (int64_t i = 0; i < mesh->part_count * d; i++)
+        origins[i] = INFINITY;
+    for (int64_t entry = 0; entry < length; entry++)
+        for (int axis = 0; held[entry] && axis < d; axis++) {
+            double *least = &origins[parts[entry / d] * d + axis];
+            *least = fmin(*least, coordinates[entry / d * d + axis]);
+        }
+    ranks_reduce(ELSTAR_MIN, mesh->part_count * d, origins);
+    return origins;
+}
+
+/* Periodicity itself prevents most rotations, so there only the translations are checked. A rank
+ * that has some of a free part ends the run. */
+static void require_held(const elstar_space *space, const elstar_mesh *cells,
+                         const elstar_mesh_info *mesh, const bool *held)
 {
     const int d = mesh->dimension, motion_count = mesh->periodic ? d : d * (d + 1) / 2;
+    const int64_t node_count = nodes_describe(space).node_count;
     double *coordinates = nodes_coordinates(space, mesh);
-    int64_t *parts = nodes_parts(space, mesh);
+    int64_t *parts = nodes_parts(space, cells);
+    double *origins = find_origins(mesh, node_count * d, parts, coordinates, held);
     grip *grips = allocate(mesh->part_count, sizeof *grips);
-    for (int64_t node = 0; node < node_count; node++) {
-        grips[parts[node]].any_node = node;
+    for (int64_t node = 0; node < node_count; node++)
         for (int axis = 0; axis < d; axis++)
             if (held[node * d + axis])
-                add_entry(&grips[parts[node]], d, motion_count, &coordinates[node * d], axis);
-    }
+                add_entry(&grips[parts[node]], d, motion_count, &origins[parts[node] * d],
+                          &coordinates[node * d], axis);
+    ranks_reduce(ELSTAR_SUM, mesh->part_count * (int64_t)(sizeof(grip) / sizeof(double)),
+                 (double *)grips);
     for (int64_t part = 0; part < mesh->part_count; part++) {
         const int motion = find_free_motion(&grips[part], d, motion_count);
-        if (motion >= 0)
-            fail("%s%s is free to %s%.*s, so there is no single solution; add --clamp or --fix",
-                 mesh->part_count == 1 ? "the body" : "the part at ",
-                 mesh->part_count == 1 ? "" : nodes_place(space, mesh, grips[part].any_node),
-                 motion < d ? "move along " : "rotate", motion < d, &"xyz"[motion % d]);
+        for (int64_t node = node_count - 1; motion >= 0 && node >= 0; node--)
+            if (parts[node] == part)
+                fail("%s%s is free to %s%.*s, so there is no single solution; add --clamp or --fix",
+                     mesh->part_count == 1 ? "the body" : "the part at ",
+                     mesh->part_count == 1 ? "" : nodes_place(space, mesh, node),
+                     motion < d ? "move along " : "rotate", motion < d, &"xyz"[motion % d]);
     }
+    free(origins);
     free(grips);
     free(parts);
     free(coordinates);
 }
 
 /* The flags go from last to first, each taking the entries that no later one has. */
-elstar_vector *supports_apply(const problem *posed, elstar_space *space,
-                              const elstar_mesh_info *mesh)
+elstar_vector *supports_apply(const problem *posed, elstar_space *space, const elstar_mesh *mesh)
 {
-    const int d = mesh->dimension;
+    elstar_mesh_info mesh_info = {.size = sizeof mesh_info};
+    check(elstar_mesh_describe(mesh, &mesh_info));
+    const int d = mesh_info.dimension;
     const elstar_space_info info = nodes_describe(space);
     uint8_t *marks = allocate(info.node_count, sizeof *marks);
     bool *held = allocate(info.length, sizeof *held);
@@ -103,10 +126,10 @@ elstar_vector *supports_apply(const problem *posed, elstar_space *space,
                 held[node * d + axis] |= marks[node];
             }
             if (!expression_is_zero(item->displacement))
-                nodes_interpolate(space, mesh, item->displacement, marks, d, values + axis);
+                nodes_interpolate(space, &mesh_info, item->displacement, marks, d, values + axis);
         }
     }
-    require_held(space, mesh, info.node_count, held);
+    require_held(space, mesh, &mesh_info, held);
     elstar_vector *given = NULL;
     check(elstar_vector_create(info.layout, &given));
     check(elstar_vector_write(given, info.length, values));

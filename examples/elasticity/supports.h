@@ -5,7 +5,6 @@
 #include "elasticity/problem.h"
 
 /** Returns a vector of the given displacements, which is zero elsewhere. */
-elstar_vector *supports_apply(const problem *posed, elstar_space *space,
-                              const elstar_mesh_info *mesh);
+elstar_vector *supports_apply(const problem *posed, elstar_space *space, const elstar_mesh *mesh);
 
 #endif

@@ -147,6 +147,7 @@ static errors add_up(const comparison *all)
     double volume = 0;
     for (int p = 0; p < PIECES; p++)
         volume += all->pieces[p].volume;
+    volume = ranks_sum(volume);
     errors found = {0};
     for (int k = 0; k < MAX_VARIABLES; k++) {
         for (int p = 0; p < PIECES; p++) {
@@ -154,7 +155,9 @@ static errors add_up(const comparison *all)
             found.l2[k] += all->pieces[p].of.l2[k] / volume;
             found.linf[k] = worse(found.linf[k], all->pieces[p].of.linf[k]);
         }
-        found.l2[k] = sqrt(found.l2[k]);
+        found.l1[k] = ranks_sum(found.l1[k]);
+        found.l2[k] = sqrt(ranks_sum(found.l2[k]));
+        found.linf[k] = ranks_max(found.linf[k]);
     }
     return found;
 }

@@ -49,9 +49,12 @@ history history_open(const model *flow)
         cut_after(&rows, old, header, flow->clock.steps);
         fclose(old);
     }
-    rows.stream = fopen(rows.path, continued ? "a" : "w");
-    if (!rows.stream || (!continued && fputs(header, rows.stream) < 0))
-        cannot_write(&rows);
+    rows.last_step = (int64_t)ranks_max((double)rows.last_step);
+    if (ranks_is_first()) {
+        rows.stream = fopen(rows.path, continued ? "a" : "w");
+        if (!rows.stream || (!continued && fputs(header, rows.stream) < 0))
+            cannot_write(&rows);
+    }
     free(header);
     return rows;
 }
@@ -65,13 +68,15 @@ void history_close(history *rows)
 void history_write(history *rows, integrator *sums)
 {
     const elstar_clock *clock = &sums->flow->clock;
-    if (!rows->stream || rows->last_step == clock->steps)
+    if (!rows->path || rows->last_step == clock->steps)
         return;
     const integrals found = integrator_integrate(sums);
+    rows->last_step = clock->steps;
+    if (!rows->stream)
+        return;
     fprintf(rows->stream, "%" PRId64 ",%.17g", clock->steps, clock->time);
     for (int k = 0; k < found.count; k++)
         fprintf(rows->stream, ",%.17g", found.values[k]);
     if (fputc('\n', rows->stream) < 0 || fflush(rows->stream) != 0)
         cannot_write(rows);
-    rows->last_step = clock->steps;
 }

@@ -80,17 +80,18 @@ static void report_variables(report *out, const char *key, const model *flow, co
 static void print_report(const model *flow, const findings *found)
 {
     const problem *posed = flow->posed;
-    const double nodes = (double)flow->node_count;
+    const int64_t node_count = flow->info.total_cell_count * flow->info.nodes_per_cell;
+    const double nodes = (double)node_count;
     const double stages = STAGES_PER_STEP * (double)found->steps.steps;
 
     report out = report_begin(posed->run.json);
     if (posed->mesh.path)
         report_text(&out, "mesh", posed->mesh.path);
     report_integer(&out, "dimension", flow->info.dimension);
-    report_integer(&out, "cells", flow->info.cell_count);
+    report_integer(&out, "cells", flow->info.total_cell_count);
     report_integer(&out, "degree", flow->info.degree);
-    report_integer(&out, "nodes", flow->node_count);
-    report_integer(&out, "dofs", flow->info.length);
+    report_integer(&out, "nodes", node_count);
+    report_integer(&out, "dofs", node_count * flow->info.variables);
     report_real(&out, "measure", found->measure, 14);
     report_text(&out, "volume_flux", flux_names[posed->volume_flux]);
     report_text(&out, "surface_flux", flux_names[posed->surface_flux]);
@@ -116,6 +117,7 @@ static void print_report(const model *flow, const findings *found)
 
 int main(int argc, char **argv)
 {
+    ranks_join();
     problem posed = problem_from_flags(argc, argv);
     const double began = seconds_now();
     require_writable(posed.output_path);
@@ -128,7 +130,7 @@ int main(int argc, char **argv)
 
     findings found = solve(&flow);
     found.setup_seconds = found.steps.began - began;
-    found.peak_bytes = memory_peak_since(mark);
+    found.peak_bytes = ranks_sum(memory_peak_since(mark));
     print_report(&flow, &found);
 
     model_destroy(&flow);

@@ -66,7 +66,7 @@ static void take_steps(journey *trip, double stop)
     const int64_t moved = run_statistics(flow->runtime).bytes_moved;
     const double began = seconds_now();
     const elstar_status status = advance(flow, stop, left < trip->stride ? left : trip->stride);
-    const double seconds = seconds_now() - began;
+    const double seconds = seconds_since(began);
     if (status == ELSTAR_ERROR_BREAKDOWN)
         break_down(trip);
     check(status);
@@ -74,7 +74,7 @@ static void take_steps(journey *trip, double stop)
     trip->result.steps += flow->clock.steps - before;
     trip->result.seconds += seconds;
     trip->result.bytes_moved += run_statistics(flow->runtime).bytes_moved - moved;
-    if (!trip->rows.stream && flow->clock.steps - before == trip->stride &&
+    if (!trip->rows.path && flow->clock.steps - before == trip->stride &&
         seconds < progress_seconds)
         trip->stride *= 2;
 }
@@ -124,7 +124,8 @@ march_result march(model *flow, integrator *sums)
     journey trip = {.flow = flow,
                     .sums = sums,
                     .frames = posed->series ? series_open(flow) : NULL,
-                    .stride = posed->history_path || isatty(STDERR_FILENO) ? 1 : INT64_MAX,
+                    .stride =
+                        posed->history_path || ranks_any(isatty(STDERR_FILENO)) ? 1 : INT64_MAX,
                     .checkpoint = posed->restart_path,
                     .checkpoint_time = flow->clock.time,
                     .result = {.began = seconds_now()}};

@@ -73,6 +73,7 @@ series *series_open(const model *flow)
         keep_entries(frames, old);
         fclose(old);
     }
+    frames->last_time = ranks_max(frames->last_time);
     return frames;
 }
 
@@ -129,5 +130,6 @@ void series_write(series *frames)
 {
     if (frames->last_time != frames->flow->clock.time)
         add_frame(frames);
-    write_list(frames);
+    if (ranks_is_first())
+        write_list(frames);
 }

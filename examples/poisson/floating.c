@@ -19,12 +19,13 @@ static const double error_over_difference = 3;
 
 typedef struct budget {
     double net, gross, reaction;
-    int64_t vertex; /**< one of the part's */
+    int64_t vertex; /**< one of the part's, or -1 if this rank owns none */
 } budget;
 
 struct floating {
     int64_t node_count, part_count;
     int64_t *node_parts;
+    bool *owned;    /**< [node] */
     bool *floats;   /**< [part] */
     double *masses; /**< [node] */
 };
@@ -32,16 +33,24 @@ struct floating {
 /* One for each part, for free(). */
 static budget *take_budgets(const model *discrete, const tally *survey)
 {
-    int64_t *vertex_parts = nodes_parts(survey->space, &discrete->mesh_info);
-    budget *budgets = allocate(discrete->mesh_info.part_count, sizeof *budgets);
+    const int64_t part_count = discrete->mesh_info.part_count;
+    int64_t *vertex_parts = nodes_parts(survey->space, discrete->mesh);
+    double(*sums)[SURVEY_COMPONENTS] = allocate(part_count, sizeof *sums);
+    budget *budgets = allocate(part_count, sizeof *budgets);
+    for (int64_t part = 0; part < part_count; part++)
+        budgets[part].vertex = -1;
     for (int64_t vertex = survey->vertex_count - 1; vertex >= 0; vertex--) {
-        const double *values = &survey->values[vertex * SURVEY_COMPONENTS];
-        budget *part = &budgets[vertex_parts[vertex]];
-        part->net += values[SURVEY_NET_SUPPLY];
-        part->gross += values[SURVEY_GROSS_SUPPLY];
-        part->reaction += values[SURVEY_REACTION];
-        part->vertex = vertex;
+        if (!survey->owned[vertex])
+            continue;
+        for (int c = 0; c < SURVEY_COMPONENTS; c++)
+            sums[vertex_parts[vertex]][c] += survey->values[vertex * SURVEY_COMPONENTS + c];
+        budgets[vertex_parts[vertex]].vertex = vertex;
     }
+    ranks_reduce(ELSTAR_SUM, part_count * SURVEY_COMPONENTS, *sums);
+    for (int64_t part = 0; part < part_count; part++)
+        budgets[part] = (budget){sums[part][SURVEY_NET_SUPPLY], sums[part][SURVEY_GROSS_SUPPLY],
+                                 sums[part][SURVEY_REACTION], budgets[part].vertex};
+    free(sums);
     free(vertex_parts);
     return budgets;
 }
@@ -104,7 +113,7 @@ static void require_balance(const model *discrete, const tally *survey, const fl
         }
         free(others);
     }
-    if (unsettled >= 0)
+    if (unsettled >= 0 && budgets[unsettled].vertex >= 0) /* or else another rank ends the run */
         refuse(discrete, survey, &budgets[unsettled]);
     free(settled);
 }
@@ -114,15 +123,17 @@ floating *floating_find(const model *discrete, const load *given)
     floating *parts = allocate(1, sizeof *parts);
     parts->node_count = discrete->space_info.node_count;
     parts->part_count = discrete->mesh_info.part_count;
-    parts->node_parts = nodes_parts(discrete->space, &discrete->mesh_info);
+    parts->node_parts = nodes_parts(discrete->space, discrete->mesh);
     parts->floats = allocate(parts->part_count, sizeof *parts->floats);
 
     budget *budgets = take_budgets(discrete, &given->survey);
-    for (int64_t part = 0; part < parts->part_count; part++)
-        parts->floats[part] = budgets[part].reaction == 0;
+    double *fixed = allocate(parts->part_count, sizeof *fixed);
     for (int64_t node = 0; node < parts->node_count; node++)
-        if (discrete->constrained[node])
-            parts->floats[parts->node_parts[node]] = false;
+        fixed[parts->node_parts[node]] += discrete->constrained[node];
+    ranks_reduce(ELSTAR_SUM, parts->part_count, fixed);
+    for (int64_t part = 0; part < parts->part_count; part++)
+        parts->floats[part] = budgets[part].reaction == 0 && fixed[part] == 0;
+    free(fixed);
     require_balance(discrete, &given->survey, parts, budgets);
     free(budgets);
 
@@ -133,6 +144,7 @@ floating *floating_find(const model *discrete, const load *given)
         floating_destroy(parts);
         return NULL;
     }
+    parts->owned = nodes_owned(discrete->space);
     parts->masses = allocate(parts->node_count, sizeof *parts->masses);
     check(elstar_vector_read(given->masses, parts->node_count, parts->masses));
     return parts;
@@ -149,17 +161,23 @@ static void project(const floating *parts, elstar_vector *vector, const double *
     } *products = allocate(parts->part_count, sizeof *products);
     check(elstar_vector_read(vector, parts->node_count, values));
     for (int64_t node = 0; node < parts->node_count; node++) {
-        const double weight = weights ? weights[node] : 1;
+        const double weight = parts->owned[node] * (weights ? weights[node] : 1);
         products[parts->node_parts[node]].vector += weight * values[node];
         products[parts->node_parts[node]].direction += weight * (direction ? direction[node] : 1);
     }
+    double(*totals)[2] = allocate(parts->part_count, sizeof *totals);
+    for (int64_t part = 0; part < parts->part_count; part++) {
+        totals[part][0] = (double)products[part].vector;
+        totals[part][1] = (double)products[part].direction;
+    }
+    ranks_reduce(ELSTAR_SUM, 2 * parts->part_count, *totals);
     for (int64_t node = 0; node < parts->node_count; node++) {
         const int64_t part = parts->node_parts[node];
         if (parts->floats[part])
-            values[node] -= (double)(products[part].vector / products[part].direction) *
-                            (direction ? direction[node] : 1);
+            values[node] -= totals[part][0] / totals[part][1] * (direction ? direction[node] : 1);
     }
     check(elstar_vector_write(vector, parts->node_count, values));
+    free(totals);
     free(products);
     free(values);
 }
@@ -181,6 +199,7 @@ void floating_destroy(floating *parts)
     if (!parts)
         return;
     free(parts->masses);
+    free(parts->owned);
     free(parts->floats);
     free(parts->node_parts);
     free(parts);

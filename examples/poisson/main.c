@@ -80,6 +80,7 @@ static void print_report(const model *discrete, const solution *found, const nor
 
 int main(int argc, char **argv)
 {
+    ranks_join();
     problem posed = problem_from_flags(argc, argv);
     const double began = seconds_now();
     require_writable(posed.output_path);

@@ -65,7 +65,7 @@ static void warn_of_idle_fluxes(const model *discrete)
         bool acts = false;
         for (int64_t node = 0; node < discrete->space_info.node_count && !acts; node++)
             acts = marks[node] && !discrete->constrained[node];
-        if (!acts)
+        if (!ranks_any(acts))
             warning("%s has no effect on '%s', where --dirichlet fixes every node",
                     fluxes->items[i].flag, fluxes->items[i].group);
     }
@@ -120,9 +120,9 @@ static void add_terms(const model *discrete, const conditions *given, bool bound
                     next.data);
         elstar_region_info info = {.size = sizeof info};
         check(elstar_region_describe(next.whole, &info));
-        if (info.element_count == 0)
+        if (info.total_element_count == 0)
             elstar_region_destroy(next.whole);
-        for (int b = 0; info.element_count > 0 && b < info.block_count; b++) {
+        for (int b = 0; info.total_element_count > 0 && b < info.block_count; b++) {
             next.region = info.blocks[b];
             all->items[all->count++] = next;
             next.whole = NULL;

@@ -35,7 +35,7 @@ norms norms_integrate(const model *discrete, elstar_vector *u)
                                    posed->run.precision, INTEGRAL_COUNT);
     /* The square of the error has a higher degree than the rule of simplices and prisms. */
     const bool finer = posed->exact && discrete->mesh_info.shape_counts[ELSTAR_TENSOR] <
-                                           discrete->mesh_info.cell_count;
+                                           discrete->mesh_info.total_cell_count;
     terms all =
         finer ? terms_create(discrete, quadrature_of_points(discrete->rule.points)) : discrete->all;
     for (int i = 0; i < all.count && !all.items[i].boundary; i++)

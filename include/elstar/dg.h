@@ -77,9 +77,9 @@ void elstar_dg_destroy(elstar_dg *dg);
 typedef struct elstar_dg_info {
     size_t size;
     int dimension, degree, nodes_per_cell, variables;
-    int64_t cell_count;
+    int64_t cell_count, total_cell_count;
     int64_t length;           /**< of a state */
-    int64_t unnamed_sides;    /**< on the boundary, but in none of `boundaries` */
+    int64_t unnamed_sides;    /**< on the boundary, but in none of `boundaries`; of all ranks */
     elstar_partition *cells;  /**< for strided restrictions */
     elstar_layout *layout;    /**< of states, for elstar_vector_create() */
     elstar_layout *of_fields; /**< NULL for a law without */
@@ -123,8 +123,8 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
 
 /* An existing file is replaced only once the new one is complete. */
 
-/** A checkpoint depends on neither batches, devices nor precision. `method`, which may be NULL, is
- * the caller's one-line description of what a restart must share with it. */
+/** A checkpoint depends on neither batches, devices, ranks nor precision. `method`, which may be
+ * NULL, is the caller's one-line description of what a restart must share with it. */
 elstar_status elstar_dg_write_checkpoint(elstar_dg *dg, const char *path, const char *method,
                                          elstar_vector *u, const elstar_clock *clock);
 

@@ -78,6 +78,7 @@ typedef struct elstar_box_options {
     /** Cuts each cell into 2 triangles, 6 tetrahedra or 2 prisms, which lie along z. */
     elstar_shape shape;
     int axes; /**< as in elstar_mesh_options; the further ones are 0 until they are mapped */
+    elstar_team *team; /**< optional: each of its ranks makes and keeps only its own share */
 } elstar_box_options;
 
 /** Its sides are the groups "xmin", "xmax" … "zmax", numbered from 1. */
@@ -92,6 +93,10 @@ typedef struct elstar_gmsh_options {
 elstar_status elstar_mesh_read_gmsh(const char *path, const elstar_gmsh_options *options,
                                     elstar_mesh **mesh);
 
+/** Deals rank 0's mesh out, so that each rank gets an equal, compact share. The other ranks'
+ * `whole` is not read, and may be NULL. Refine afterwards, which needs no rank to hold it all. */
+elstar_status elstar_mesh_distribute(elstar_team *team, elstar_mesh *whole, elstar_mesh **mesh);
+
 /** Halves every cell in every direction, `times` times, keeping its curved shape. */
 elstar_status elstar_mesh_refine(elstar_mesh *mesh, int times, elstar_mesh **refined);
 void elstar_mesh_destroy(elstar_mesh *mesh);
@@ -100,6 +105,7 @@ typedef struct elstar_mesh_info {
     size_t size;
     int dimension, axes, order;
     int64_t cell_count;
+    int64_t total_cell_count;                 /**< this and the rest are of all ranks together */
     int64_t shape_counts[ELSTAR_SHAPE_COUNT]; /**< the cells of each shape */
     int64_t boundary_side_count; /**< sides of one cell only; periodic sides are none */
     int64_t part_count;          /**< pieces that share no vertex */
@@ -108,6 +114,9 @@ typedef struct elstar_mesh_info {
 } elstar_mesh_info;
 
 elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *info);
+
+/** Fills parts[cell] with the number of each cell's piece, below `part_count`. */
+elstar_status elstar_mesh_cell_parts(const elstar_mesh *mesh, int64_t *parts);
 
 /* ---- Spaces ---------------------------------------------------------------------------------- */
 
@@ -140,8 +149,9 @@ typedef struct elstar_space_info {
     int degree, components;
     int nodes_per_cell; /**< the most that any has */
     int64_t node_count;
-    int64_t length;            /**< of a vector: nodes times components */
-    int64_t constrained_count; /**< entries */
+    int64_t length; /**< of a vector: nodes times components */
+    int64_t total_length;
+    int64_t total_constrained_count; /**< entries */
     elstar_partition *partition;
     elstar_layout *layout; /**< for elstar_vector_create() */
 } elstar_space_info;
@@ -194,10 +204,10 @@ void elstar_region_destroy(elstar_region *region);
 /** The objects live as long as the region and must not be destroyed. */
 typedef struct elstar_region_info {
     size_t size;
-    int64_t element_count;
+    int64_t element_count, total_element_count;
     /** An operator works on elements of one shape. So a region has a block for each of its shapes:
      * make an operator from each block, and sum them. A region with one shape, or without elements,
-     * is its own block. */
+     * is its own block. All ranks have the same blocks. */
     int block_count;
     elstar_region *blocks[ELSTAR_SHAPE_COUNT];
     /** These three are 0 if there are several blocks. */

@@ -142,6 +142,17 @@ elstar_status team_first_failure(elstar_team *team, elstar_status own)
 
 /* ---- Letters ---- */
 
+void letter_clear(struct letter *letter)
+{
+    free(letter->words);
+}
+
+void letter_take(const int64_t **next, void *data, size_t bytes)
+{
+    memcpy(data, *next, bytes);
+    *next += divide_up((int64_t)bytes, sizeof **next);
+}
+
 elstar_status letter_add(struct letter *letter, const void *data, size_t bytes)
 {
     const int64_t words = divide_up((int64_t)bytes, sizeof *letter->words);
@@ -165,7 +176,7 @@ elstar_status letters_create(const elstar_team *team, struct letters *letters)
 void letters_clear(struct letters *letters)
 {
     for (int r = 0; r < letters->count; r++)
-        free(letters->of_rank[r].words);
+        letter_clear(&letters->of_rank[r]);
     free(letters->of_rank);
     *letters = (struct letters){0};
 }
@@ -200,48 +211,62 @@ elstar_status team_exchange(elstar_team *team, elstar_status written, struct let
 
 /* ---- One file from all ranks ---- */
 
-/* A text travels in pieces of this length, and a shorter one ends it. */
-enum { PIECE_BYTES = 1 << 20 };
-
 struct writing {
     elstar_team *team;
     elstar_status (*write)(FILE *stream, void *data);
     void *data;
-    bool begun, collected;
 };
 
-static elstar_status write_and_collect(FILE *stream, void *data)
+static elstar_status write_opened(FILE *stream, void *data)
 {
-    struct writing *writing = data;
+    const struct writing *writing = data;
+    TRY_TOGETHER(writing->team, ELSTAR_OK);
+    return writing->write(stream, writing->data);
+}
+
+elstar_status team_write(elstar_team *team, const char *path,
+                         elstar_status (*write)(FILE *stream, void *data), void *data)
+{
+    /* If the file cannot be opened, rank 0's only agreement meets the others' first. */
+    if (team_rank(team) == 0)
+        return team_agree(team,
+                          file_write(path, write_opened, &(struct writing){team, write, data}));
+    TRY_TOGETHER(team, ELSTAR_OK);
+    return team_agree(team, write(NULL, data));
+}
+
+/* A text travels in pieces of this length, and a shorter one ends it. */
+enum { PIECE_BYTES = 1 << 20 };
+
+static elstar_status send_text(const struct writing *writing)
+{
+    SCOPED char *text = NULL;
+    TRY_TOGETHER(writing->team, text_collect(&text, writing->write, writing->data));
+    const size_t length = strlen(text);
+    for (size_t first = 0; first <= length; first += PIECE_BYTES)
+        wire_send(writing->team->wire, 0, text + first, MIN(length - first, PIECE_BYTES));
+    return ELSTAR_OK;
+}
+
+static elstar_status join_texts(FILE *stream, void *data)
+{
+    const struct writing *writing = data;
     elstar_team *team = writing->team;
+    if (!stream)
+        return send_text(writing);
     SCOPED char *piece = NULL;
     const elstar_status status = ALLOCATE(piece, PIECE_BYTES);
-    writing->begun = true;
     TRY_TOGETHER(team, status != ELSTAR_OK ? status : writing->write(stream, writing->data));
-    for (int r = 1; r < team->size; r++)
+    for (int r = 1; r < team_size(team); r++)
         for (size_t bytes = PIECE_BYTES; bytes == PIECE_BYTES;) {
             bytes = wire_receive(team->wire, r, piece, PIECE_BYTES);
             fwrite(piece, 1, bytes, stream);
         }
-    writing->collected = true;
     return ELSTAR_OK;
 }
 
 elstar_status team_write_text(elstar_team *team, const char *path,
                               elstar_status (*write)(FILE *stream, void *data), void *data)
 {
-    if (!team)
-        return file_write(path, write, data);
-    if (team->rank == 0) {
-        struct writing writing = {.team = team, .write = write, .data = data};
-        const elstar_status status = file_write(path, write_and_collect, &writing);
-        /* The others have given up if they have heard of a failure already. */
-        return writing.begun && !writing.collected ? status : team_agree(team, status);
-    }
-    SCOPED char *text = NULL;
-    TRY_TOGETHER(team, text_collect(&text, write, data));
-    const size_t length = strlen(text);
-    for (size_t first = 0; first <= length; first += PIECE_BYTES)
-        wire_send(team->wire, 0, text + first, MIN(length - first, PIECE_BYTES));
-    return team_agree(team, ELSTAR_OK);
+    return team_write(team, path, join_texts, &(struct writing){team, write, data});
 }

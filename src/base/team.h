@@ -64,8 +64,14 @@ struct letter {
     int64_t *words;
 };
 
+void letter_clear(struct letter *letter);
+#define SCOPED_LETTER __attribute__((cleanup(letter_clear)))
+
 /* Appends bytes, and zeros up to a whole word. */
 elstar_status letter_add(struct letter *letter, const void *data, size_t bytes);
+
+/* Copies out what was added so, and moves `*next` past it. */
+void letter_take(const int64_t **next, void *data, size_t bytes);
 
 #define LETTER_ADD_WORDS(letter, ...)                                                              \
     letter_add((letter), (const int64_t[]){__VA_ARGS__}, sizeof((const int64_t[]){__VA_ARGS__}))
@@ -83,7 +89,12 @@ void letters_clear(struct letters *letters);
 /* Replaces the letter for each rank by the one from it. `written` is the status of writing them. */
 elstar_status team_exchange(elstar_team *team, elstar_status written, struct letters *letters);
 
-/* As file_write(), on rank 0, with the texts of all ranks one after the other. */
+/* As file_write(), on rank 0. The other ranks call `write` too, with a NULL stream. It may fail on
+ * some alone only after its last call that needs all. */
+elstar_status team_write(elstar_team *team, const char *path,
+                         elstar_status (*write)(FILE *stream, void *data), void *data);
+
+/* The same, with the texts of all ranks one after the other. */
 elstar_status team_write_text(elstar_team *team, const char *path,
                               elstar_status (*write)(FILE *stream, void *data), void *data);
 

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "batch/order.h"
+#include "batch/sharing.h"
 #include "codelets/fused/fused.h"
 
 enum { MOST_BATCHES = 1 << 16, DEFAULT_BYTES_PER_CELL = 8 << 10 };
@@ -14,6 +15,7 @@ static void partition_clear(void *self)
     elstar_partition *partition = self;
     free(partition->cells);
     free(partition->places);
+    free(partition->numbers);
     free(partition->parent_places);
     free(partition->batches);
     object_release(partition->whole);
@@ -81,7 +83,7 @@ static elstar_status take_batches(elstar_partition *self, const elstar_partition
 }
 
 static elstar_status put_rims_first(elstar_partition *self, const elstar_partition_options *given,
-                                    int64_t node_count)
+                                    int64_t node_count, const struct sharers *sharers)
 {
     enum { SHARED = -1 };
     const int per_cell = given->nodes_per_cell;
@@ -89,6 +91,8 @@ static elstar_status put_rims_first(elstar_partition *self, const elstar_partiti
     SCOPED uint64_t *keys = NULL;
     TRY(ALLOCATE(user, node_count));
     TRY(ALLOCATE(keys, self->cell_count));
+    for (int64_t s = 0; s < sharers->count; s++)
+        user[sharers->items[s].node] = SHARED;
     for (int pass = 0; pass < 2; pass++)
         for (int b = 0; b < self->batch_count; b++)
             for (int32_t i = 0; i < self->batches[b].count; i++) {
@@ -127,8 +131,15 @@ elstar_status elstar_partition_create(elstar_runtime *runtime,
     TRY(order_cells(self, &given, node_count));
     if (given.batches)
         TRY(take_batches(self, &given));
-    if (given.nodes && self->batch_count > 1)
-        TRY(put_rims_first(self, &given, node_count));
+    struct sharers sharers __attribute__((cleanup(sharers_clear))) = {0};
+    if (runtime->team)
+        TRY(sharers_find(runtime->team, node_count, given.global_nodes, &sharers));
+    if (given.nodes && (self->batch_count > 1 || sharers.count > 0))
+        TRY(put_rims_first(self, &given, node_count, &sharers));
+    if (given.global_cells)
+        TRY(ALLOCATE(self->numbers, self->cell_count));
+    for (int64_t cell = 0; given.global_cells && cell < self->cell_count; cell++)
+        self->numbers[cell] = given.global_cells[cell];
     *partition = TAKE(self);
     return ELSTAR_OK;
 }

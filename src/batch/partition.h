@@ -33,6 +33,7 @@ struct elstar_partition {
     int64_t *cells;         /* batch after batch; in each, those on its rim come first */
     int64_t *places;        /* the inverse, once a subset has needed it */
     int64_t *parent_places; /* of a subset: for each place, its parent's in `whole` */
+    int64_t *numbers;       /* [cell], on all ranks together; NULL if they are the same */
     int batch_count;
     struct batch *batches;
     int64_t bytes_per_cell;
@@ -43,6 +44,11 @@ struct elstar_partition {
 static inline int partition_home(const elstar_partition *partition, int batch)
 {
     return partition->root->batches[batch].home;
+}
+
+static inline int64_t partition_cell_number(const elstar_partition *partition, int64_t cell)
+{
+    return partition->numbers ? partition->numbers[cell] : cell;
 }
 
 int device_lanes(const elstar_runtime *runtime, int device, elstar_precision precision);

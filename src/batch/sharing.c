@@ -99,13 +99,47 @@ elstar_status sharers_find(elstar_team *team, int64_t node_count, const int64_t 
 
 /* ---- Parcels ---- */
 
-elstar_status parcels_add(struct parcels *parcels, int64_t channel, int rank, int batch,
-                          int64_t count, struct parcel **added)
+static elstar_status parcels_add(struct parcels *parcels, int64_t channel, int rank, int batch,
+                                 int64_t count, struct parcel **added)
 {
     TRY(RESERVE(parcels->items, parcels->capacity, parcels->count + 1));
     *added = &parcels->items[parcels->count++];
     **added = (struct parcel){line_open(channel, rank, batch), batch, count, NULL};
     return ALLOCATE((*added)->items, count);
+}
+
+/* A letter has each parcel's batch and count, and then its items. */
+elstar_status parcels_announce(struct parcels *out, int64_t channel, int batch,
+                               struct letters *lists, struct letters *letters)
+{
+    for (int r = 0; r < lists->count; r++) {
+        struct letter *list = &lists->of_rank[r];
+        struct parcel *parcel = NULL;
+        if (list->count == 0)
+            continue;
+        TRY(parcels_add(out, channel, r, batch, list->count / 2, &parcel));
+        TRY(LETTER_ADD_WORDS(&letters->of_rank[r], batch, parcel->count));
+        for (int64_t i = 0; i < parcel->count; i++) {
+            parcel->items[i] = list->words[2 * i];
+            TRY(LETTER_ADD_WORDS(&letters->of_rank[r], list->words[2 * i + 1]));
+        }
+        list->count = 0;
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status parcels_expect(struct parcels *in, int64_t channel, const struct letters *letters)
+{
+    for (int r = 0; r < letters->count; r++) {
+        const struct letter *letter = &letters->of_rank[r];
+        for (int64_t i = 0; i < letter->count; i += 2 + letter->words[i + 1]) {
+            const int64_t *words = &letter->words[i];
+            struct parcel *parcel = NULL;
+            TRY(parcels_add(in, channel, r, (int)words[0], words[1], &parcel));
+            memcpy(parcel->items, words + 2, (size_t)parcel->count * sizeof *words);
+        }
+    }
+    return ELSTAR_OK;
 }
 
 void parcels_clear(struct parcels *parcels)
@@ -148,30 +182,14 @@ static int64_t first_sharer_of(const struct sharers *sharers, int64_t node)
     return first;
 }
 
-/* Tells each rank of the batch's parcel for it: the batch, the count, and that rank's numbers.
- * `lists` are empty before and after. */
-static elstar_status pack_batch(const struct layout_batch *batch, int b, int64_t channel,
-                                const struct sharers *sharers, struct letters *lists,
-                                struct parcels *out, struct letters *letters)
+static elstar_status list_outgoing(const struct layout_batch *batch, const struct sharers *sharers,
+                                   struct letters *lists)
 {
     for (int32_t i = batch->first_shared; i < batch->node_count; i++)
         for (int64_t s = first_sharer_of(sharers, batch->nodes[i]);
              s < sharers->count && sharers->items[s].node == batch->nodes[i]; s++)
             TRY(LETTER_ADD_WORDS(&lists->of_rank[sharers->items[s].rank], i,
                                  sharers->items[s].node_there));
-    for (int r = 0; r < lists->count; r++) {
-        struct letter *list = &lists->of_rank[r];
-        struct parcel *parcel = NULL;
-        if (list->count == 0)
-            continue;
-        TRY(parcels_add(out, channel, r, b, list->count / 2, &parcel));
-        TRY(LETTER_ADD_WORDS(&letters->of_rank[r], b, parcel->count));
-        for (int64_t i = 0; i < parcel->count; i++) {
-            parcel->items[i] = list->words[2 * i];
-            TRY(LETTER_ADD_WORDS(&letters->of_rank[r], list->words[2 * i + 1]));
-        }
-        list->count = 0;
-    }
     return ELSTAR_OK;
 }
 
@@ -183,9 +201,10 @@ static elstar_status pack(const elstar_layout *layout, int64_t channel,
     TRY(OBJECT_CREATE(*sharing, sharing_clear));
     TRY(letters_create(layout->runtime->team, &lists));
     TRY(letters_create(layout->runtime->team, letters));
-    for (int b = 0; b < layout->batch_count; b++)
-        TRY(pack_batch(&layout->batches[b], b, channel, sharers, &lists, &(*sharing)->out,
-                       letters));
+    for (int b = 0; b < layout->batch_count; b++) {
+        TRY(list_outgoing(&layout->batches[b], sharers, &lists));
+        TRY(parcels_announce(&(*sharing)->out, channel, b, &lists, letters));
+    }
     return ELSTAR_OK;
 }
 
@@ -196,15 +215,8 @@ elstar_status sharing_create(const elstar_layout *layout, const struct sharers *
     const int64_t channel = channel_open(team);
     SCOPED_LETTERS struct letters letters = {0};
     TRY(team_exchange(team, pack(layout, channel, sharers, sharing, &letters), &letters));
-    for (int r = 0; r < team->size; r++) {
-        const struct letter *letter = &letters.of_rank[r];
-        for (int64_t i = 0; i < letter->count; i += 2 + letter->words[i + 1]) {
-            const int64_t *words = &letter->words[i];
-            struct parcel *parcel = NULL;
-            TRY(parcels_add(&(*sharing)->in, channel, r, (int)words[0], words[1], &parcel));
-            memcpy(parcel->items, words + 2, (size_t)parcel->count * sizeof *words);
-            (*sharing)->lower_count += r < team->rank;
-        }
-    }
+    TRY(parcels_expect(&(*sharing)->in, channel, &letters));
+    for (int64_t p = 0; p < (*sharing)->in.count; p++)
+        (*sharing)->lower_count += (*sharing)->in.items[p].line.rank < team->rank;
     return ELSTAR_OK;
 }

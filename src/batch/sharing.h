@@ -33,9 +33,13 @@ struct parcels {
     struct parcel *items;
 };
 
-/* Appends one with room for so many items. */
-elstar_status parcels_add(struct parcels *parcels, int64_t channel, int rank, int batch,
-                          int64_t count, struct parcel **added);
+/* Adds a batch's parcels, and tells of them in the letters. For each rank, `lists` has two words
+ * for each item: as this rank knows it, and as that one. They are emptied. */
+elstar_status parcels_announce(struct parcels *out, int64_t channel, int batch,
+                               struct letters *lists, struct letters *letters);
+
+/* Adds those that such letters tell of. */
+elstar_status parcels_expect(struct parcels *in, int64_t channel, const struct letters *letters);
 void parcels_clear(struct parcels *parcels);
 
 /* The first of a batch, among parcels that are sorted by batch. */

@@ -5,6 +5,7 @@
 
 #include "batch/vector.h"
 #include "dg/dg.h"
+#include "runtime/tree.h"
 
 static const struct {
     double a, b, c;
@@ -27,6 +28,7 @@ struct run {
     int64_t first_step;
     int home; /* of the clock */
     struct buffer clock, *findings;
+    struct tree tree;      /* of clocks that only collect findings, the lowest this rank's */
     struct dg_clock state; /* as last read */
     struct history history;
 };
@@ -34,6 +36,7 @@ struct run {
 static void run_clear(struct run *run)
 {
     buffer_free(&run->clock);
+    tree_clear(&run->tree);
     buffers_free(run->findings, run->dg->cells->batch_count);
     history_clear(&run->history);
     object_release(run->u);
@@ -56,15 +59,31 @@ static struct pass pass_on(struct run *run, struct submission *submission, const
                          .scalars = {.stage = DG_STAGES, .floor = run->floor}};
 }
 
+static elstar_status submit_clock(const struct run *run, struct submission *submission,
+                                  const struct buffer *clock, const struct buffer *findings,
+                                  int count)
+{
+    struct task task = task_begin(submission, run->home,
+                                  (struct task_label){FAMILY_VECTOR, "clock", 0, URGENCY_HIGH});
+    dg_add_tick(&task, clock, findings, count, clock == &run->clock);
+    return task_submit(&task);
+}
+
 /* For the state after so many steps. */
 static elstar_status submit_tick(struct run *run, struct submission *submission, int64_t steps)
 {
     const struct pass survey = pass_on(run, submission, state_after(run, steps, 0));
     TRY(dg_submit_cells(&survey, DG_JOB_SURVEY));
-    struct task task = task_begin(submission, run->home,
-                                  (struct task_label){FAMILY_VECTOR, "clock", 0, URGENCY_HIGH});
-    dg_add_tick(&task, &run->clock, run->findings, run->dg->cells->batch_count);
-    return task_submit(&task);
+    const struct buffer *findings = run->findings;
+    int count = run->dg->cells->batch_count;
+    for (int l = 0; l < run->tree.level_count; l++) {
+        struct tree_level *level = &run->tree.levels[l];
+        TRY(submit_clock(run, submission, &level->parts[level->own], findings, count));
+        TRY(tree_submit(&run->tree, level));
+        findings = level->parts;
+        count = level->part_count;
+    }
+    return submit_clock(run, submission, &run->clock, findings, count);
 }
 
 static elstar_status submit_step(struct run *run, struct submission *submission, int64_t steps)
@@ -86,7 +105,7 @@ static elstar_status submit_step(struct run *run, struct submission *submission,
     return submit_tick(run, submission, steps + 1);
 }
 
-/* A single batch on a GPU has nothing to overlap, so there they are one task. */
+/* A single batch and rank on a GPU has nothing to overlap, so there they are one task. */
 static elstar_status submit_steps(struct run *run, int64_t count)
 {
     const elstar_runtime *runtime = run->dg->runtime;
@@ -94,7 +113,8 @@ static elstar_status submit_steps(struct run *run, int64_t count)
     TRY(history_merge(&run->history, &submission.history));
     struct task all = task_begin(
         &submission, run->home, (struct task_label){FAMILY_SPLIT_FORM, "steps", 0, URGENCY_NORMAL});
-    if (run->dg->cells->batch_count == 1 && device_set_has(runtime->machine.gpus, run->home))
+    if (run->dg->cells->batch_count == 1 && !runtime->team &&
+        device_set_has(runtime->machine.gpus, run->home))
         task_join(&all);
     for (int64_t i = 0; i < count && all.status == ELSTAR_OK; i++)
         task_try(&all, submit_step(run, &submission, run->state.steps + i));
@@ -105,7 +125,7 @@ static elstar_status read_clock(struct run *run)
 {
     TRY(buffer_download(&run->clock, runtime_device(run->dg->runtime, run->home)->host_node,
                         &run->state));
-    return history_check(&run->history);
+    return team_agree(run->dg->runtime->team, history_check(&run->history));
 }
 
 /* What is submitted past the end does nothing, but still costs its tasks. */
@@ -116,11 +136,10 @@ static int64_t steps_to_submit(const struct dg_clock *clock)
     return MIN((int64_t)MAX(1, MIN(left, LONGEST_RUN)), clock->most_steps - clock->steps);
 }
 
-static elstar_status locate(const struct run *run, struct dg_failure failure, int64_t *cell,
+static elstar_status locate(const elstar_dg *dg, int b, struct dg_failure failure, int64_t *cell,
                             double *point)
 {
-    const elstar_dg *dg = run->dg;
-    const int b = run->state.failed_batch, node = layout_host_node(dg->layout, b);
+    const int node = layout_host_node(dg->layout, b);
     const struct elements own = partition_elements(dg->cells, b, dg->law.plan.precision);
     const struct elstar_element_view view = elstar_element(
         failure.cell, dg->law.plan.dimension * dg->nodes_per_cell, own.count, own.lanes);
@@ -131,10 +150,12 @@ static elstar_status locate(const struct run *run, struct dg_failure failure, in
             coordinates, view.first + (axis * dg->nodes_per_cell + failure.node) * view.stride,
             own.precision == ELSTAR_SINGLE);
     buffer_close(&dg->coordinates->buffers[b], node);
-    *cell = dg->cells->cells[dg->cells->batches[b].first + failure.cell];
+    *cell = partition_cell_number(dg->cells,
+                                  dg->cells->cells[dg->cells->batches[b].first + failure.cell]);
     return ELSTAR_OK;
 }
 
+/* Only a rank that has the failure itself reports it. */
 static elstar_status judge(const struct run *run)
 {
     const struct dg_clock *clock = &run->state;
@@ -146,12 +167,18 @@ static elstar_status judge(const struct run *run)
                                        : "it is lost in rounding, as when a state blows up");
     if (clock->found.failure == DG_NO_FAILURE)
         return ELSTAR_OK;
+    struct dg_clock own = *clock;
+    if (run->tree.level_count > 0)
+        TRY(buffer_download(&run->tree.levels[0].parts[run->tree.levels[0].own],
+                            runtime_device(run->dg->runtime, run->home)->host_node, &own));
+    if (own.found.failure != clock->found.failure)
+        return ELSTAR_OK;
     const struct dg_failure failure = dg_failure_unpack(clock->found.failure);
     const bool in_step = failure.stage < DG_STAGES;
     const bool is_named = failure.cause != DG_NOT_FINITE && failure.cause != DG_NO_WAVE_SPEED;
     int64_t cell = 0;
     double x[3] = {0};
-    TRY(locate(run, failure, &cell, x));
+    TRY(locate(run->dg, own.failed_batch, failure, &cell, x));
     char third[32] = "";
     if (run->dg->law.plan.dimension == 3)
         snprintf(third, sizeof third, ", %g", x[2]);
@@ -172,7 +199,7 @@ static elstar_status create_clock(struct run *run)
 {
     const elstar_dg *dg = run->dg;
     TRY(ALLOCATE(run->findings, dg->cells->batch_count));
-    for (int b = 0, largest = 0; b < dg->cells->batch_count; b++) {
+    for (int b = 0, largest = -1; b < dg->cells->batch_count; b++) {
         const int32_t count = dg->cells->batches[b].count;
         run->home = count > largest ? partition_home(dg->cells, b) : run->home;
         largest = MAX(largest, count);
@@ -181,8 +208,9 @@ static elstar_status create_clock(struct run *run)
                               &(struct dg_findings){.failure = DG_NO_FAILURE}, 1,
                               sizeof(struct dg_findings)));
     }
-    return buffer_upload(&run->clock, runtime_device(dg->runtime, run->home)->host_node,
-                         &run->state, 1, sizeof run->state);
+    const int host_node = runtime_device(dg->runtime, run->home)->host_node;
+    TRY(tree_create(&run->tree, dg->runtime, host_node, &run->state, sizeof run->state));
+    return buffer_upload(&run->clock, host_node, &run->state, 1, sizeof run->state);
 }
 
 static elstar_status start(struct run *run, elstar_vector *u)
@@ -278,6 +306,6 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
     now.time = run.state.time;
     now.steps = run.state.steps;
     TRY(INFO_WRITE(now, clock));
-    TRY(judge(&run));
+    TRY_TOGETHER(dg->runtime->team, judge(&run));
     return elstar_vector_wait(u);
 }

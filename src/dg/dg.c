@@ -65,7 +65,7 @@ static elstar_status place_nodes(const elstar_dg *dg, const elstar_mesh *mesh,
     const int64_t d = mesh->dimension, nodes = dg->nodes_per_cell;
     const int64_t length = MAX(nodes, mesh->nodes_per_cell) * d;
     SCOPED_OBJECT interpolation *map = NULL;
-    TRY(interpolation_between_nodes(mesh_shape(mesh, 0), ELSTAR_UNIFORM, mesh->order,
+    TRY(interpolation_between_nodes(mesh->blocks[ELSTAR_TENSOR].shape, ELSTAR_UNIFORM, mesh->order,
                                     ELSTAR_GAUSS_LOBATTO, given->degree, &map));
     SCOPED double *work = NULL;
     TRY(ALLOCATE(work, 2 * length));
@@ -93,7 +93,7 @@ static elstar_status create_geometry(elstar_dg *dg, const elstar_mesh *mesh,
     SCOPED double *coordinates = NULL;
     TRY(ALLOCATE(coordinates, length));
     TRY(place_nodes(dg, mesh, given, coordinates));
-    dg->fingerprint = fingerprint_of_shape(length, coordinates);
+    dg_fingerprint_shape(dg, coordinates);
     dg->fingerprint.neighbours = dg->faces.hash;
     TRY(create_vector(dg, d, &dg->coordinates));
     TRY(elstar_vector_write(dg->coordinates, length, coordinates));
@@ -176,9 +176,9 @@ static elstar_status check_options(const elstar_mesh *mesh, const elstar_dg_opti
     REQUIRE((unsigned)given->precision <= ELSTAR_SINGLE, "DG: there is no precision %d",
             (int)given->precision);
     REQUIRE(given->boundary_count >= 0, "DG: boundary_count is negative");
-    REQUIRE(law->boundary_flux || mesh->topology->boundary_count == 0,
+    REQUIRE(law->boundary_flux || mesh->boundary_side_count == 0,
             "DG: the mesh has %" PRId64 " sides on a boundary, so the law needs a boundary_flux",
-            mesh->topology->boundary_count);
+            mesh->boundary_side_count);
     return ELSTAR_OK;
 }
 
@@ -196,7 +196,7 @@ elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
     REQUIRE(given.law, "DG: its options have no law");
     TRY(OPTIONS_READ(law, given.law));
     TRY(check_options(mesh, &given, &law));
-    if (mesh->topology->boundary_count == 0) /* so that the kernels do without it */
+    if (mesh->boundary_side_count == 0) /* so that the kernels do without it */
         law.boundary_flux = NULL;
 
     SCOPED_OBJECT elstar_dg *self = NULL;
@@ -205,6 +205,7 @@ elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
     self->law.plan = (struct dg_plan){
         .precision = given.precision, .dimension = mesh->dimension, .nodes = given.degree + 1};
     self->nodes_per_cell = integer_power(given.degree + 1, mesh->dimension);
+    self->total_cell_count = mesh->total_cell_count;
     TRY(law_take(&self->law, runtime, &law));
     TRY(cut_into_batches(self, mesh, given.batch_count));
     TRY(faces_find(&self->faces, mesh, self->cells, &given));
@@ -212,7 +213,7 @@ elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
     if (law.fields > 0)
         TRY(create_layout(self, law.fields, &self->of_fields));
     TRY(create_geometry(self, mesh, &given));
-    TRY(create_buffers(self));
+    TRY_TOGETHER(runtime->team, create_buffers(self));
     *dg = TAKE(self);
     return ELSTAR_OK;
 }
@@ -230,6 +231,7 @@ elstar_status elstar_dg_describe(const elstar_dg *dg, elstar_dg_info *info)
                                  .nodes_per_cell = dg->nodes_per_cell,
                                  .variables = dg->law.plan.variables,
                                  .cell_count = dg->cells->cell_count,
+                                 .total_cell_count = dg->total_cell_count,
                                  .length = dg->layout->length,
                                  .unnamed_sides = dg->faces.unnamed_count,
                                  .cells = dg->cells,

@@ -22,7 +22,8 @@ struct fingerprint {
     double shape, tolerance;
 };
 
-struct fingerprint fingerprint_of_shape(int64_t count, const double *coordinates);
+/* Sets the shape and its tolerance, from coordinates[cell][axis][node]. */
+void dg_fingerprint_shape(elstar_dg *dg, const double *coordinates);
 
 struct elstar_dg {
     object base;
@@ -30,6 +31,7 @@ struct elstar_dg {
     elstar_partition *cells;
     struct law law;
     int nodes_per_cell;
+    int64_t total_cell_count;
     struct faces faces;
     struct fingerprint fingerprint;
     elstar_layout *layout, *of_fields;

@@ -1,11 +1,11 @@
 /* Finds what lies behind each side of each batch's cells. */
 #include "dg/faces.h"
 
-#include <endian.h>
 #include <inttypes.h>
 #include <math.h>
 
 #include "jit/hash.h"
+#include "mesh/table.h"
 #include "mesh/topology.h"
 
 enum { NO_SIDE = -1, NO_NUMBER = -1 };
@@ -16,7 +16,8 @@ struct search {
     int32_t *numbers; /* [entity], of a boundary */
     struct place {
         int32_t batch, index;
-    } * places; /* [cell] */
+    } * places;     /* [cell] */
+    table arrivals; /* from a side, in the whole mesh's terms, to its parcel * 2^32 + its place */
 };
 
 static void search_clear(struct search *search)
@@ -24,11 +25,23 @@ static void search_clear(struct search *search)
     free(search->others);
     free(search->numbers);
     free(search->places);
+    table_clear(&search->arrivals);
 }
 
 static mesh_index side_entity(const elstar_mesh *mesh, int64_t side)
 {
     return mesh->topology->entities[topology_side_place(mesh->topology, side)];
+}
+
+static int64_t whole_side(const elstar_mesh *mesh, int64_t side)
+{
+    return side == NO_SIDE ? NO_SIDE
+                           : side_code(mesh_cell_number(mesh, side_cell(side)), side_number(side));
+}
+
+static bool is_of_ghost(const elstar_mesh *mesh, int64_t side)
+{
+    return side != NO_SIDE && side_cell(side) >= mesh->cell_count;
 }
 
 struct point {
@@ -72,7 +85,8 @@ static elstar_status check_translation(const elstar_mesh *mesh, const elstar_dg_
                 "DG: the periodicity between cells %" PRId64 " and %" PRId64
                 " is a rotation, or some other map that is no translation, and vectors such as a "
                 "momentum would not turn with it; mesh the whole domain, or ignore the periodicity",
-                side_cell(link->sides[0]), side_cell(link->sides[1]));
+                mesh_cell_number(mesh, side_cell(link->sides[0])),
+                mesh_cell_number(mesh, side_cell(link->sides[1])));
 }
 
 static elstar_status pair_sides(struct search *search)
@@ -80,8 +94,8 @@ static elstar_status pair_sides(struct search *search)
     const elstar_mesh *mesh = search->mesh;
     SCOPED int64_t *first_sides = NULL; /* [entity], plus 1 */
     TRY(ALLOCATE(first_sides, mesh->topology->entity_count));
-    TRY(ALLOCATE(search->others, side_code(mesh->cell_count, 0)));
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++)
+    TRY(ALLOCATE(search->others, side_code(mesh_stored_count(mesh), 0)));
+    for (int64_t cell = 0; cell < mesh_stored_count(mesh); cell++)
         for (int number = 0; number < 2 * mesh->dimension; number++) {
             const int64_t side = side_code(cell, number);
             int64_t *first = &first_sides[side_entity(mesh, side)];
@@ -109,9 +123,9 @@ static elstar_status number_boundaries(struct search *search, const elstar_dg_op
                         &sides));
         for (int64_t i = 0; i < count; i++) {
             search->numbers[side_entity(mesh, sides[i])] = number;
-            on_boundary += search->others[sides[i]] == NO_SIDE;
+            on_boundary += search->others[sides[i]] == NO_SIDE && !is_of_ghost(mesh, sides[i]);
         }
-        REQUIRE(on_boundary > 0 || count == 0,
+        REQUIRE(team_sum(mesh->team, on_boundary) > 0 || team_sum(mesh->team, count) == 0,
                 "DG: the group \"%s\" is no boundary: its sides are periodic, or inside the mesh",
                 name);
     }
@@ -141,6 +155,70 @@ static struct dg_link link_to_side(const struct faces *faces, int number, int or
                                       (int16_t)(faces->dimension == 3 ? nodes[2] - nodes[0] : 0)}};
 }
 
+struct dg_link faces_link_of_item(const struct faces *faces, int64_t item)
+{
+    const int64_t side = item / SQUARE_ORIENTATIONS;
+    struct dg_link link = link_to_side(faces, side_number(side), (int)(item % SQUARE_ORIENTATIONS));
+    link.index = (int32_t)side_cell(side);
+    return link;
+}
+
+/* For each rank behind the batch's sides: each face as an item, and as that rank's side. */
+static elstar_status list_outgoing(const struct search *search, const elstar_partition *cells,
+                                   int b, struct letters *lists)
+{
+    const elstar_mesh *mesh = search->mesh;
+    for (int32_t i = 0; i < cells->batches[b].count; i++)
+        for (int number = 0; number < 2 * mesh->dimension; number++) {
+            const int64_t cell = cells->cells[cells->batches[b].first + i];
+            const int64_t other = search->others[side_code(cell, number)];
+            if (is_of_ghost(mesh, other))
+                TRY(LETTER_ADD_WORDS(&lists->of_rank[mesh->labels[side_cell(other)].rank],
+                                     side_code(i, number) * SQUARE_ORIENTATIONS +
+                                         orientation_to_other(search, other),
+                                     whole_side(mesh, other)));
+        }
+    return ELSTAR_OK;
+}
+
+static elstar_status announce(struct faces *faces, const struct search *search,
+                              const elstar_partition *cells, int64_t channel,
+                              struct letters *letters)
+{
+    SCOPED_LETTERS struct letters lists = {0};
+    TRY(letters_create(search->mesh->team, &lists));
+    TRY(letters_create(search->mesh->team, letters));
+    for (int b = 0; b < cells->batch_count; b++) {
+        TRY(list_outgoing(search, cells, b, &lists));
+        TRY(parcels_announce(&faces->out, channel, b, &lists, letters));
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status plan_parcels(struct faces *faces, struct search *search,
+                                  const elstar_partition *cells)
+{
+    elstar_team *team = search->mesh->team;
+    const int64_t channel = channel_open(team);
+    SCOPED_LETTERS struct letters letters = {0};
+    TRY(team_exchange(team, announce(faces, search, cells, channel, &letters), &letters));
+    TRY(parcels_expect(&faces->in, channel, &letters));
+    for (int64_t p = 0; p < faces->in.count; p++)
+        for (int64_t i = 0; i < faces->in.items[p].count; i++)
+            TRY(table_add(&search->arrivals, faces->in.items[p].items[i], p << 32 | i));
+    return ELSTAR_OK;
+}
+
+static struct place place_behind(const struct faces *faces, const struct search *search,
+                                 int64_t side)
+{
+    const int64_t other = search->others[side];
+    if (!is_of_ghost(search->mesh, other))
+        return search->places[side_cell(other)];
+    const int64_t arrival = table_find(&search->arrivals, whole_side(search->mesh, side))->value;
+    return (struct place){faces->batch_count + (int32_t)(arrival >> 32), (int32_t)arrival};
+}
+
 static elstar_status link_side(struct faces *faces, const struct search *search, int64_t side,
                                struct dg_link *link)
 {
@@ -154,7 +232,7 @@ static elstar_status link_side(struct faces *faces, const struct search *search,
         return ELSTAR_OK;
     }
     const struct place here = search->places[side_cell(side)];
-    const struct place there = search->places[side_cell(other)];
+    const struct place there = place_behind(faces, search, side);
     link->index = there.index;
     if (there.batch == here.batch)
         return ELSTAR_OK;
@@ -185,18 +263,20 @@ static elstar_status link_batch(struct faces *faces, const struct search *search
                          batch->count * sides, sizeof *links);
 }
 
+/* A sum, which the ranks can share. */
 static uint64_t hash_neighbours(const struct search *search)
 {
-    struct hash hash = HASH_START;
-    for (int64_t cell = 0; cell < search->mesh->cell_count; cell++)
-        for (int number = 0; number < 2 * search->mesh->dimension; number++) {
+    const elstar_mesh *mesh = search->mesh;
+    uint64_t sum = 0;
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++)
+        for (int number = 0; number < 2 * mesh->dimension; number++) {
             const int64_t side = side_code(cell, number);
-            const uint64_t word =
-                htole64((uint64_t)(search->others[side] + 1) * SQUARE_ORIENTATIONS +
-                        (uint64_t)orientation_to_other(search, side));
-            hash = hash_bytes(hash, &word, sizeof word);
+            const int64_t behind =
+                (whole_side(mesh, search->others[side]) + 1) * SQUARE_ORIENTATIONS +
+                orientation_to_other(search, side);
+            sum += hash_word(hash_word((uint64_t)whole_side(mesh, side)) + (uint64_t)behind);
         }
-    return hash.high ^ hash.low;
+    return (uint64_t)team_sum(mesh->team, (int64_t)sum);
 }
 
 elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
@@ -206,18 +286,23 @@ elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
     *faces = (struct faces){.dimension = mesh->dimension,
                             .nodes = given->degree + 1,
                             .batch_count = cells->batch_count};
-    for (int64_t i = 0; i < mesh->link_count; i++)
-        TRY(check_translation(mesh, given, &mesh->links[i]));
+    elstar_status status = ELSTAR_OK;
+    for (int64_t i = 0; i < mesh->link_count && status == ELSTAR_OK; i++)
+        status = check_translation(mesh, given, &mesh->links[i]);
+    TRY_TOGETHER(mesh->team, status);
     TRY(pair_sides(&search));
     TRY(number_boundaries(&search, given));
     TRY(ALLOCATE(search.places, mesh->cell_count));
     for (int b = 0; b < cells->batch_count; b++)
         for (int32_t i = 0; i < cells->batches[b].count; i++)
             search.places[cells->cells[cells->batches[b].first + i]] = (struct place){b, i};
+    if (mesh->team)
+        TRY(plan_parcels(faces, &search, cells));
     TRY(ALLOCATE(faces->batches, cells->batch_count));
     for (int b = 0; b < cells->batch_count; b++)
         if (cells->batches[b].count > 0)
             TRY(link_batch(faces, &search, cells, b));
+    faces->unnamed_count = team_sum(mesh->team, faces->unnamed_count);
     faces->hash = hash_neighbours(&search);
     return ELSTAR_OK;
 }
@@ -229,4 +314,6 @@ void faces_clear(struct faces *faces)
         free(faces->batches[b].halo);
     }
     free(faces->batches);
+    parcels_clear(&faces->out);
+    parcels_clear(&faces->in);
 }

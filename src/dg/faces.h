@@ -2,11 +2,13 @@
 #ifndef ELSTAR_DG_FACES_H
 #define ELSTAR_DG_FACES_H
 
-#include "batch/partition.h"
+#include "batch/sharing.h"
 #include "codelets/dg/dg_kernel.h"
 #include "mesh/mesh.h"
 
-/* A side whose neighbour is in another batch. The link is that batch's way to its nodes. */
+/* A side whose neighbour is in another batch. The link is that batch's way to its nodes. Numbers
+ * past the last batch count the parcels that come in, and the link's index is then a place in one.
+ */
 struct halo_face {
     int batch;
     struct dg_link link;
@@ -23,6 +25,8 @@ struct faces {
     int dimension, nodes; /* per direction */
     int batch_count;
     struct batch_faces *batches;
+    struct parcels out, in; /* of faces, to and from other ranks; by batch, and by rank */
+    /* Of all ranks. */
     int64_t unnamed_count; /* boundary sides without a number */
     uint64_t hash;         /* of the neighbours, whatever the batches */
 };
@@ -30,5 +34,8 @@ struct faces {
 elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
                          const elstar_partition *cells, const elstar_dg_options *given);
 void faces_clear(struct faces *faces);
+
+/* The way to the nodes of an item of a parcel that goes out. */
+struct dg_link faces_link_of_item(const struct faces *faces, int64_t item);
 
 #endif

@@ -66,7 +66,9 @@ static elstar_status submit_gather(const struct pass *pass, int b, const struct 
     halo_add_gather(&task, halo, b, &vector->buffers[b]);
     if (blends)
         halo_add_gather(&task, &pass->dg->halo_blend, b, &blends[b]);
-    return task_submit(&task);
+    TRY(task_submit(&task));
+    TRY(halo_send(halo, b));
+    return blends ? halo_send(&pass->dg->halo_blend, b) : ELSTAR_OK;
 }
 
 static elstar_status submit_scatter(const struct pass *pass, int b, const struct halo *halo,
@@ -102,6 +104,9 @@ elstar_status dg_submit_stage(const struct pass *pass)
         TRY(submit_gather(pass, b, &dg->halo_u, pass->u, dg->blends));
     for (int b = 0; b < dg->cells->batch_count; b++)
         TRY(submit_part(pass, b, false));
+    halo_receive(&dg->halo_u);
+    if (dg->blends)
+        halo_receive(&dg->halo_blend);
     for (int b = 0; b < dg->cells->batch_count; b++) {
         TRY(submit_scatter(pass, b, &dg->halo_u, dg->blends));
         TRY(submit_part(pass, b, true));
@@ -120,6 +125,7 @@ elstar_status dg_read_fields(struct submission *submission, elstar_dg *dg, elsta
         return ELSTAR_OK;
     for (int b = 0; b < dg->cells->batch_count; b++)
         TRY(submit_gather(&pass, b, &dg->halo_fields, *fields, NULL));
+    halo_receive(&dg->halo_fields);
     for (int b = 0; b < dg->cells->batch_count; b++)
         TRY(submit_scatter(&pass, b, &dg->halo_fields, NULL));
     dg->fields_version = dg->fields->version;

@@ -14,12 +14,15 @@ static const struct device *home_of(const struct halo *halo, int batch)
 
 static int64_t mailbox(const struct halo *halo, int from, int to)
 {
+    if (from >= halo->batch_count)
+        return halo->first_in + from - halo->batch_count;
     return (int64_t)from * halo->node_count + home_of(halo, to)->memory_node;
 }
 
-static elstar_status list_face(const struct halo *halo, const struct faces *faces, int components,
-                               struct halo_face face, struct list *list)
+static elstar_status list_face(const struct halo *halo, int components, struct halo_face face,
+                               struct list *list)
 {
+    const struct faces *faces = halo->faces;
     TRY(RESERVE(list->indices, list->capacity, list->count + halo->block));
     if (components == 0) {
         list->indices[list->count++] = (uint32_t)face.link.index;
@@ -49,11 +52,14 @@ static elstar_status plan_batch(struct halo *halo, const struct faces *faces, in
     for (int64_t i = 0; i < count; i++) {
         const struct halo_face face = faces->batches[b].halo[i];
         struct list *list = &lists[mailbox(halo, face.batch, b)];
-        positions[i] = (uint32_t)(list->count / halo->block);
+        const bool arrives = face.batch >= halo->batch_count;
+        positions[i] = (uint32_t)(arrives ? face.link.index : list->count / halo->block);
         slots[i] = (uint32_t)face.batch;
-        TRY(list_face(halo, faces, components, face, list));
+        if (!arrives)
+            TRY(list_face(halo, components, face, list));
     }
-    TRY(scatter_number_sources(slots, count, halo->batch_count, &own->sources, &own->source_count));
+    TRY(scatter_number_sources(slots, count, halo->batch_count + (int)faces->in.count,
+                               &own->sources, &own->source_count));
     TRY(scatter_table_upload(&own->table, home_of(halo, b)->host_node,
                              (struct scatter_lists){NULL, NULL, positions, slots, count, count}));
     return buffer_create(&own->traces, count * halo->block, scalar_bytes(halo->precision));
@@ -65,13 +71,26 @@ static elstar_status plan_all(struct halo *halo, const struct faces *faces, int 
     for (int b = 0; b < halo->batch_count; b++)
         if (faces->batches[b].halo_count > 0)
             TRY(plan_batch(halo, faces, components, b, lists));
-    for (int i = 0; i < halo->batch_count * halo->node_count; i++) {
+    for (int64_t p = 0; p < faces->out.count; p++) {
+        const struct parcel *parcel = &faces->out.items[p];
+        for (int64_t i = 0; i < parcel->count; i++)
+            TRY(list_face(
+                halo, components,
+                (struct halo_face){parcel->batch, faces_link_of_item(faces, parcel->items[i])},
+                &lists[halo->first_out + p]));
+    }
+    for (int64_t i = 0; i < halo->first_in; i++) {
         if (lists[i].count == 0)
             continue;
-        TRY(buffer_upload(&halo->indices[i], home_of(halo, i / halo->node_count)->host_node,
-                          lists[i].indices, lists[i].count, sizeof(uint32_t)));
+        const int b = i < halo->first_out ? (int)(i / halo->node_count)
+                                          : faces->out.items[i - halo->first_out].batch;
+        TRY(buffer_upload(&halo->indices[i], home_of(halo, b)->host_node, lists[i].indices,
+                          lists[i].count, sizeof(uint32_t)));
         TRY(buffer_create(&halo->mail[i], lists[i].count, scalar_bytes(halo->precision)));
     }
+    for (int64_t p = 0; p < faces->in.count; p++)
+        TRY(buffer_create(&halo->mail[halo->first_in + p], faces->in.items[p].count * halo->block,
+                          scalar_bytes(halo->precision)));
     return ELSTAR_OK;
 }
 
@@ -81,19 +100,22 @@ elstar_status halo_plan(struct halo *halo, const struct faces *faces, const elst
     halo_clear(halo);
     *halo = (struct halo){
         .cells = cells,
+        .faces = faces,
         .precision = precision,
         .block = MAX(1, components * integer_power(faces->nodes, faces->dimension - 1)),
         .batch_count = cells->batch_count};
     for (int b = 0; b < halo->batch_count; b++)
         halo->node_count = MAX(halo->node_count, home_of(halo, b)->memory_node + 1);
-    const int count = halo->batch_count * halo->node_count;
+    halo->first_out = (int64_t)halo->batch_count * halo->node_count;
+    halo->first_in = halo->first_out + faces->out.count;
+    const int64_t count = halo->mail_count = halo->first_in + faces->in.count;
     SCOPED struct list *lists = NULL;
     TRY(ALLOCATE(lists, count));
     TRY(ALLOCATE(halo->indices, count));
     TRY(ALLOCATE(halo->mail, count));
     TRY(ALLOCATE(halo->batches, halo->batch_count));
     const elstar_status status = plan_all(halo, faces, components, lists);
-    for (int i = 0; i < count; i++)
+    for (int64_t i = 0; i < count; i++)
         free(lists[i].indices);
     return status;
 }
@@ -106,19 +128,46 @@ void halo_clear(struct halo *halo)
         free(halo->batches[b].sources);
     }
     free(halo->batches);
-    buffers_free(halo->indices, (int64_t)halo->batch_count * halo->node_count);
-    buffers_free(halo->mail, (int64_t)halo->batch_count * halo->node_count);
+    buffers_free(halo->indices, halo->mail_count);
+    buffers_free(halo->mail, halo->mail_count);
     *halo = (struct halo){0};
+}
+
+static void add_gathers(struct task *task, const struct halo *halo, const struct buffer *array,
+                        int64_t first, int64_t end)
+{
+    for (int64_t i = first; i < end; i++) {
+        task_overwrite(task, &halo->mail[i]);
+        mirror_add_gather(task, halo->precision, &halo->indices[i], 1, array,
+                          whole(&halo->mail[i]));
+    }
 }
 
 void halo_add_gather(struct task *task, const struct halo *halo, int batch,
                      const struct buffer *array)
 {
-    for (int i = batch * halo->node_count; i < (batch + 1) * halo->node_count; i++) {
-        task_overwrite(task, &halo->mail[i]);
-        mirror_add_gather(task, halo->precision, &halo->indices[i], 1, array,
-                          whole(&halo->mail[i]));
-    }
+    const struct parcels *out = &halo->faces->out;
+    const int64_t first = (int64_t)batch * halo->node_count;
+    add_gathers(task, halo, array, first, first + halo->node_count);
+    add_gathers(task, halo, array, halo->first_out + parcels_first_of(out, batch),
+                halo->first_out + parcels_first_of(out, batch + 1));
+}
+
+elstar_status halo_send(const struct halo *halo, int batch)
+{
+    const struct parcels *out = &halo->faces->out;
+    for (int64_t p = parcels_first_of(out, batch); p < out->count && out->items[p].batch == batch;
+         p++)
+        TRY(message_send(halo->cells->runtime, &out->items[p].line,
+                         &halo->mail[halo->first_out + p]));
+    return ELSTAR_OK;
+}
+
+void halo_receive(const struct halo *halo)
+{
+    const struct parcels *in = &halo->faces->in;
+    for (int64_t p = 0; p < in->count; p++)
+        message_receive(halo->cells->runtime, &in->items[p].line, &halo->mail[halo->first_in + p]);
 }
 
 const struct buffer *halo_traces(const struct halo *halo, int batch)

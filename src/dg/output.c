@@ -32,7 +32,7 @@ static elstar_status sample(const void *data, int array, double *samples)
     const int64_t node_stride = has_strides ? layout->node_stride : 1;
     const int64_t component_stride = has_strides ? layout->component_stride : nodes;
     const int64_t cell_stride =
-        has_strides ? layout->element_stride : layout->length / dg->cells->cell_count;
+        has_strides ? layout->element_stride : layout->length / MAX(1, dg->cells->cell_count);
     SCOPED double *values = NULL, *work = NULL;
     TRY(ALLOCATE(values, layout->length));
     TRY(elstar_vector_read(field.vector, layout->length, values));
@@ -56,6 +56,8 @@ static elstar_status sample(const void *data, int array, double *samples)
 static elstar_status check_field(const elstar_dg *dg, const elstar_dg_output_field *field, int f)
 {
     REQUIRE(field->name && field->vector, "output field %d needs a name and a vector", f);
+    if (dg->cells->cell_count == 0)
+        return ELSTAR_OK;
     const int64_t length = field->vector->layout->length, all = length / node_count(dg);
     REQUIRE(length % node_count(dg) == 0,
             "output field \"%s\" has %" PRId64 " values, which is no multiple of the %" PRId64
@@ -83,10 +85,11 @@ elstar_status elstar_dg_write_vtu(elstar_dg *dg, const char *path, int field_cou
     for (int f = 0; f < field_count; f++) {
         TRY(OPTIONS_READ(given[f], fields[f]));
         given[f].components = given[f].components ? given[f].components : 1;
-        TRY(check_field(dg, &given[f], f));
+        TRY_TOGETHER(dg->runtime->team, check_field(dg, &given[f], f));
         arrays[f] = (vtk_array){given[f].name, given[f].components};
     }
-    return vtk_write(path, &(vtk_grid){.dimension = dg->law.plan.dimension,
+    return vtk_write(path, &(vtk_grid){.team = dg->runtime->team,
+                                       .dimension = dg->law.plan.dimension,
                                        .axes = dg->law.plan.dimension,
                                        .degree = dg->law.plan.nodes - 1,
                                        .cell_count = dg->cells->cell_count,

@@ -1,19 +1,80 @@
-/* Boxes of equal cells, optionally periodic and mapped. */
+/* Boxes of equal cells, optionally periodic and mapped. A rank makes only the cells around its own.
+ */
 #include <inttypes.h>
 #include <math.h>
 #include <string.h>
 
 #include "mesh/split.h"
+#include "mesh/subdomain.h"
+
+/* The cells that are made along one direction, of `total`. They are two runs where they wrap round:
+ * those below `wrapped`, and then those from `first` on. */
+typedef struct row {
+    int64_t total, wrapped, first;
+    int64_t cells, nodes;
+} row;
 
 /* Directions beyond the dimension have one cell and one node. */
 typedef struct grid {
-    int64_t cells[3], nodes[3];
+    row rows[3];
 } grid;
 
-static elstar_status size_grid(elstar_box_options *box, grid *sizes)
+static int64_t row_cell(const row *self, int64_t i)
 {
-    *sizes = (grid){{1, 1, 1}, {1, 1, 1}};
-    double node_count = 1;
+    return i < self->wrapped ? i : self->first + i - self->wrapped;
+}
+
+static int64_t row_first_node(const row *self, int order, int64_t i)
+{
+    return i * order + (self->wrapped > 0 && i >= self->wrapped);
+}
+
+/* Cells from `first` to `end` in each direction, and the ranks that share them. */
+typedef struct territory {
+    int64_t first[3], end[3];
+    int first_rank, end_rank;
+} territory;
+
+/* Halves the ranks, and the longest direction in proportion, down to the one rank that has `cell`,
+ * or with NULL to `rank`. */
+static territory find_territory(const grid *sizes, int rank_count, const int64_t *cell, int rank)
+{
+    territory self = {.end = {sizes->rows[0].total, sizes->rows[1].total, sizes->rows[2].total},
+                      .end_rank = rank_count};
+    while (self.end_rank - self.first_rank > 1) {
+        int d = 0;
+        for (int other = 1; other < 3; other++)
+            d = self.end[other] - self.first[other] >= self.end[d] - self.first[d] ? other : d;
+        const int ranks = self.end_rank - self.first_rank, middle = self.first_rank + ranks / 2;
+        const int64_t cut = self.first[d] + llround((double)(self.end[d] - self.first[d]) *
+                                                    (middle - self.first_rank) / ranks);
+        const bool upper = cell ? cell[d] >= cut : rank >= middle;
+        *(upper ? &self.first[d] : &self.end[d]) = cut;
+        *(upper ? &self.first_rank : &self.end_rank) = middle;
+    }
+    return self;
+}
+
+/* Cells `first` to `end`, with their neighbours. */
+static void fill_row(row *self, int64_t first, int64_t end, bool periodic, int order)
+{
+    const int64_t total = self->total, count = end - first + 2;
+    if (!periodic || count >= total) {
+        self->first = periodic ? 0 : MAX(first - 1, 0);
+        self->cells = (periodic ? total : MIN(end + 1, total)) - self->first;
+    } else {
+        self->first = (first - 1 + total) % total;
+        self->cells = count;
+        self->wrapped = MAX(self->first + count - total, 0);
+    }
+    self->nodes = row_first_node(self, order, self->cells - 1) + order + 1;
+}
+
+static elstar_status check_box(elstar_box_options *box, grid *sizes)
+{
+    double cell_count = 1;
+    for (int d = 0; d < 3; d++)
+        sizes->rows[d] = (row){.total = 1, .cells = 1, .nodes = 1};
     for (int d = 0; d < box->dimension; d++) {
         if (box->lower[d] == 0 && box->upper[d] == 0)
             box->upper[d] = 1;
@@ -22,33 +83,51 @@ static elstar_status size_grid(elstar_box_options *box, grid *sizes)
         REQUIRE(box->lower[d] < box->upper[d] && isfinite(box->upper[d] - box->lower[d]),
                 "a box cannot reach from %g to %g along %c; give finite bounds, the lower first",
                 box->lower[d], box->upper[d], "xyz"[d]);
-        node_count *= (double)box->cells[d] * box->order + 1;
-        REQUIRE(node_count <= MESH_INDEX_MAX, "the box is too large: a mesh has at most %d nodes",
-                MESH_INDEX_MAX);
-        sizes->cells[d] = box->cells[d];
-        sizes->nodes[d] = box->cells[d] * box->order + 1;
+        cell_count *= (double)box->cells[d];
+        sizes->rows[d].total = box->cells[d];
     }
+    REQUIRE(cell_count <= MESH_MOST_CELLS / MAX_PIECES,
+            "the box is too large: it may have %.0f cells, and %d nodes on each rank",
+            MESH_MOST_CELLS / MAX_PIECES, MESH_INDEX_MAX);
     return ELSTAR_OK;
+}
+
+static elstar_status size_grid(const elstar_box_options *box, grid *sizes)
+{
+    const territory own = find_territory(sizes, team_size(box->team), NULL, team_rank(box->team));
+    double node_count = 1;
+    for (int d = 0; d < box->dimension; d++) {
+        fill_row(&sizes->rows[d], own.first[d], own.end[d], box->periodic[d], box->order);
+        node_count *= (double)sizes->rows[d].nodes;
+    }
+    REQUIRE(node_count <= MESH_INDEX_MAX,
+            "the box is too large: a mesh has at most %d nodes on each rank", MESH_INDEX_MAX);
+    return ELSTAR_OK;
+}
+
+/* One division, last, so that what can be represented comes out exactly. */
+static double tick(double lower, double upper, int64_t i, int64_t last)
+{
+    if (i == 0 || i == last)
+        return i == 0 ? lower : upper;
+    return (double)(((long double)(last - i) * lower + (long double)i * upper) / (long double)last);
 }
 
 static elstar_status place_nodes(elstar_mesh *mesh, const elstar_box_options *box,
                                  const grid *sizes)
 {
-    const int axes = mesh->axes;
+    const int axes = mesh->axes, order = mesh->order;
     int64_t stride = 1;
-    for (int d = 0; d < mesh->dimension; stride *= sizes->nodes[d++]) {
-        const int64_t last = sizes->nodes[d] - 1;
+    for (int d = 0; d < mesh->dimension; stride *= sizes->rows[d++].nodes) {
+        const row *own = &sizes->rows[d];
         SCOPED double *ticks = NULL;
-        TRY(ALLOCATE(ticks, last + 1));
-        /* One division, last, so that what can be represented comes out exactly. */
-        for (int64_t i = 1; i < last; i++)
-            ticks[i] = (double)(((long double)(last - i) * box->lower[d] +
-                                 (long double)i * box->upper[d]) /
-                                (long double)last);
-        ticks[0] = box->lower[d];
-        ticks[last] = box->upper[d];
+        TRY(ALLOCATE(ticks, own->nodes));
+        for (int64_t i = 0; i < own->cells; i++)
+            for (int n = 0; n <= order; n++)
+                ticks[row_first_node(own, order, i) + n] = tick(
+                    box->lower[d], box->upper[d], row_cell(own, i) * order + n, own->total * order);
         for (int64_t node = 0; node < mesh->node_count;)
-            for (int64_t i = 0; i <= last; i++)
+            for (int64_t i = 0; i < own->nodes; i++)
                 for (const int64_t end = node + stride; node < end; node++)
                     mesh->coordinates[node * axes + d] = ticks[i];
     }
@@ -65,22 +144,40 @@ static elstar_status place_nodes(elstar_mesh *mesh, const elstar_box_options *bo
 
 static int64_t grid_node(const grid *sizes, int64_t i, int64_t j, int64_t k)
 {
-    return i + sizes->nodes[0] * (j + sizes->nodes[1] * k);
+    return i + sizes->rows[0].nodes * (j + sizes->rows[1].nodes * k);
 }
 
 static void connect_cells(elstar_mesh *mesh, const grid *sizes)
 {
-    const int width = mesh->order + 1;
+    const int order = mesh->order, width = order + 1;
+    const row *rows = sizes->rows;
     const mesh_index *first_cell = mesh->nodes;
     for (int n = 0; n < mesh->nodes_per_cell; n++)
         mesh->nodes[n] =
             (mesh_index)grid_node(sizes, n % width, n / width % width, n / width / width);
     mesh_index *next = mesh->nodes;
-    for (int64_t k = 0; k < sizes->cells[2]; k++)
-        for (int64_t j = 0; j < sizes->cells[1]; j++)
-            for (int64_t i = 0; i < sizes->cells[0]; i++)
+    for (int64_t k = 0; k < rows[2].cells; k++)
+        for (int64_t j = 0; j < rows[1].cells; j++)
+            for (int64_t i = 0; i < rows[0].cells; i++) {
+                const int64_t first = grid_node(sizes, row_first_node(&rows[0], order, i),
+                                                row_first_node(&rows[1], order, j),
+                                                row_first_node(&rows[2], order, k));
                 for (int n = 0; n < mesh->nodes_per_cell; n++)
-                    *next++ = (mesh_index)(mesh->order * grid_node(sizes, i, j, k) + first_cell[n]);
+                    *next++ = (mesh_index)(first + first_cell[n]);
+            }
+}
+
+static void label_cells(elstar_mesh *mesh, const grid *sizes, int rank_count)
+{
+    const row *rows = sizes->rows;
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        const int64_t at[3] = {row_cell(&rows[0], cell % rows[0].cells),
+                               row_cell(&rows[1], cell / rows[0].cells % rows[1].cells),
+                               row_cell(&rows[2], cell / rows[0].cells / rows[1].cells)};
+        mesh->labels[cell] =
+            (cell_label){.number = at[0] + rows[0].total * (at[1] + rows[1].total * at[2]),
+                         .rank = find_territory(sizes, rank_count, at, 0).first_rank};
+    }
 }
 
 static elstar_status add_side(elstar_mesh *mesh, const grid *sizes, int side, bool periodic)
@@ -88,15 +185,20 @@ static elstar_status add_side(elstar_mesh *mesh, const grid *sizes, int side, bo
     static const char *const names[MAX_SIDES] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
     int64_t stride = 1;
     for (int d = 0; d < side / 2; d++)
-        stride *= sizes->cells[d];
-    const int64_t block = stride * sizes->cells[side / 2], across = block - stride;
+        stride *= sizes->rows[d].cells;
+    const row *own = &sizes->rows[side / 2];
+    const int64_t block = stride * own->cells, across = block - stride;
+    const bool has_end[2] = {row_cell(own, 0) == 0,
+                             row_cell(own, own->cells - 1) == own->total - 1};
 
     mesh_group *group = NULL;
     TRY(mesh_add_group(mesh, names[side], side + 1, true, &group));
+    if (!has_end[side % 2])
+        return ELSTAR_OK;
     for (int64_t first = side % 2 * across; first < mesh->cell_count; first += block)
         for (int64_t cell = first; cell < first + stride; cell++) {
             TRY(mesh_group_add(group, side_code(cell, side)));
-            if (periodic && side % 2 == 0)
+            if (periodic && side % 2 == 0 && has_end[1])
                 TRY(mesh_add_link(mesh,
                                   (mesh_link){.sides = {side_code(cell, side),
                                                         side_code(cell + across, side + 1)}}));
@@ -110,7 +212,8 @@ static elstar_status cut_cubes(mesh_sizes sizes, const cell_shape *shape, elstar
     SCOPED_OBJECT elstar_mesh *cubes = TAKE(*mesh);
     const cell_split split = cell_split_cube(shape);
     sizes.cell_counts[ELSTAR_TENSOR] = 0;
-    sizes.cell_counts[shape->family] = cubes->cell_count * split.count;
+    sizes.cell_counts[shape->family] = cubes->total_cell_count * split.count;
+    sizes.stored_count *= split.count;
     TRY(mesh_allocate(&sizes, mesh));
     memcpy((*mesh)->coordinates, cubes->coordinates,
            (size_t)(cubes->node_count * cubes->axes) * sizeof *cubes->coordinates);
@@ -127,7 +230,36 @@ static elstar_status cut_cubes(mesh_sizes sizes, const cell_shape *shape, elstar
         for (int i = 0; i < per_cube; i++)
             (*mesh)->nodes[cube * per_cube + i] =
                 cubes->nodes[cube * cubes->nodes_per_cell + places[i]];
-    return split_groups_and_links(cubes, &split, *mesh);
+    return split_relations(cubes, &split, *mesh);
+}
+
+static elstar_status make_share(elstar_box_options *box, elstar_mesh **mesh)
+{
+    mesh_sizes cubes = {.dimension = box->dimension,
+                        .axes = box->axes ? box->axes : box->dimension,
+                        .order = box->order,
+                        .is_share = box->team != NULL};
+    TRY(mesh_check_sizes(&cubes, box->shape));
+    grid sizes;
+    TRY(check_box(box, &sizes));
+    TRY(size_grid(box, &sizes));
+    const row *rows = sizes.rows;
+    cubes.node_count = rows[0].nodes * rows[1].nodes * rows[2].nodes;
+    cubes.stored_count = rows[0].cells * rows[1].cells * rows[2].cells;
+    cubes.cell_counts[ELSTAR_TENSOR] = rows[0].total * rows[1].total * rows[2].total;
+
+    TRY(mesh_allocate(&cubes, mesh));
+    TRY(place_nodes(*mesh, box, &sizes));
+    connect_cells(*mesh, &sizes);
+    if (box->team)
+        label_cells(*mesh, &sizes, box->team->size);
+    for (int side = 0; side < 2 * box->dimension; side++)
+        TRY(add_side(*mesh, &sizes, side, box->periodic[side / 2]));
+    const cell_shape *shape = cell_shape_of(box->shape, box->dimension);
+    if (shape->family != ELSTAR_TENSOR)
+        TRY(cut_cubes(cubes, shape, mesh));
+    TRY(mesh_finish(*mesh, 0, NULL));
+    return box->team ? subdomain_trim(box->team, mesh) : ELSTAR_OK;
 }
 
 elstar_status elstar_mesh_create_box(const elstar_box_options *options, elstar_mesh **mesh)
@@ -138,25 +270,10 @@ elstar_status elstar_mesh_create_box(const elstar_box_options *options, elstar_m
     elstar_box_options box;
     TRY(OPTIONS_READ(box, options));
     box.order = box.order ? box.order : 1;
-    mesh_sizes whole = {.dimension = box.dimension,
-                        .axes = box.axes ? box.axes : box.dimension,
-                        .order = box.order};
-    TRY(mesh_check_sizes(&whole, box.shape));
-    grid sizes;
-    TRY(size_grid(&box, &sizes));
-    whole.node_count = sizes.nodes[0] * sizes.nodes[1] * sizes.nodes[2];
-    whole.cell_counts[ELSTAR_TENSOR] = sizes.cells[0] * sizes.cells[1] * sizes.cells[2];
-
+    box.team = team_if_several(box.team);
     SCOPED_OBJECT elstar_mesh *self = NULL;
-    TRY(mesh_allocate(&whole, &self));
-    TRY(place_nodes(self, &box, &sizes));
-    connect_cells(self, &sizes);
-    for (int side = 0; side < 2 * box.dimension; side++)
-        TRY(add_side(self, &sizes, side, box.periodic[side / 2]));
-    const cell_shape *shape = cell_shape_of(box.shape, box.dimension);
-    if (shape->family != ELSTAR_TENSOR)
-        TRY(cut_cubes(whole, shape, &self));
-    TRY(mesh_finish(self, 0, NULL));
+    const elstar_status status = make_share(&box, &self);
+    TRY(box.team ? subdomain_join(box.team, status, self) : status);
     *mesh = TAKE(self);
     return ELSTAR_OK;
 }

@@ -1,5 +1,6 @@
 /* A mesh cut into batches, and sets of its cells or sides. */
 #include "mesh/space.h"
+#include "runtime/runtime.h"
 
 static void element_set_clear(void *self)
 {
@@ -26,43 +27,27 @@ static void domain_clear(void *self)
     pthread_mutex_destroy(&cleared->lock);
 }
 
-static void find_centroids(const elstar_mesh *mesh, double *centroids)
-{
-    const int64_t axes = mesh->axes;
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
-        const int corner_count = mesh_shape(mesh, cell)->corner_count;
-        const double share = 1.0 / corner_count;
-        for (int corner = 0; corner < corner_count; corner++) {
-            const double *point = &mesh->coordinates[mesh_corner(mesh, cell, corner) * axes];
-            for (int axis = 0; axis < axes; axis++)
-                centroids[cell * axes + axis] += share * point[axis];
-        }
-    }
-}
-
-static elstar_status list_vertices(const elstar_mesh *mesh, int *per_cell, int64_t **vertices)
-{
-    SCOPED_OBJECT numbering *linear = NULL;
-    TRY(numbering_create(mesh->topology, 1, &linear));
-    TRY(ALLOCATE(*vertices, mesh->cell_count * linear->nodes_per_cell));
-    numbering_list(linear, *vertices);
-    *per_cell = linear->nodes_per_cell;
-    return ELSTAR_OK;
-}
-
 static elstar_status create_partition(domain *self, int batch_count, int64_t bytes_per_cell)
 {
     const elstar_mesh *mesh = self->mesh;
-    SCOPED int64_t *vertices = NULL;
+    SCOPED_OBJECT numbering *linear = NULL;
+    SCOPED int64_t *vertices = NULL, *global_vertices = NULL, *numbers = NULL;
     SCOPED double *centroids = NULL;
-    int per_cell = 0;
-    TRY(list_vertices(mesh, &per_cell, &vertices));
-    TRY(ALLOCATE(centroids, mesh->cell_count * mesh->axes));
-    find_centroids(mesh, centroids);
+    TRY(numbering_create(mesh->topology, 1, &linear));
+    TRY(ALLOCATE(vertices, mesh->cell_count * linear->nodes_per_cell));
+    numbering_list(linear, vertices);
+    TRY(numbering_global_nodes(linear, &global_vertices));
+    TRY(mesh_centroids(mesh, &centroids));
+    if (mesh->labels)
+        TRY(ALLOCATE(numbers, mesh->cell_count));
+    for (int64_t cell = 0; numbers && cell < mesh->cell_count; cell++)
+        numbers[cell] = mesh->labels[cell].number;
     const elstar_partition_options options = {.size = sizeof options,
                                               .cell_count = mesh->cell_count,
                                               .nodes = vertices,
-                                              .nodes_per_cell = per_cell,
+                                              .nodes_per_cell = linear->nodes_per_cell,
+                                              .global_nodes = global_vertices,
+                                              .global_cells = numbers,
                                               .centroids = centroids,
                                               .dimension = mesh->axes,
                                               .batch_count = batch_count,
@@ -90,6 +75,7 @@ static elstar_status create_subset(const domain *self, bool of_sides, const cell
     element_set *elements = *result;
     elements->shape = shape;
     elements->of_sides = of_sides;
+    elements->total_count = team_sum(self->mesh->team, own_count);
     SCOPED int64_t *parents = NULL;
     TRY(ALLOCATE(elements->members, own_count));
     TRY(ALLOCATE(parents, own_count));
@@ -106,27 +92,37 @@ static elstar_status create_subset(const domain *self, bool of_sides, const cell
 static elstar_status select_by_shape(const domain *self, const elstar_region_options *options,
                                      element_set *result[ELSTAR_SHAPE_COUNT])
 {
+    const elstar_mesh *mesh = self->mesh;
     const bool of_sides = options->boundary;
     SCOPED int64_t *members = NULL;
-    int64_t count = 0, counts[ELSTAR_SHAPE_COUNT] = {0};
-    TRY(mesh_select(self->mesh, options, &count, &members));
-    if (count == 0) {
-        const cell_shape *shape = member_shape(self->mesh, of_sides, 0);
-        return create_subset(self, of_sides, shape, 0, members, &result[shape->family]);
-    }
-    for (int64_t i = 0; i < count; i++)
-        counts[member_shape(self->mesh, of_sides, members[i])->family]++;
+    int64_t stored = 0, counts[ELSTAR_SHAPE_COUNT] = {0}, totals[ELSTAR_SHAPE_COUNT] = {0};
+    TRY(mesh_select(mesh, options, &stored, &members));
+    for (int64_t i = 0, count = 0; i < stored; i++)
+        if ((of_sides ? side_cell(members[i]) : members[i]) < mesh->cell_count) {
+            const elstar_shape family = member_shape(mesh, of_sides, members[i])->family;
+            totals[family] = ++counts[family];
+            members[count++] = members[i];
+        }
+    team_reduce_integers(mesh->team, ELSTAR_SUM, ELSTAR_SHAPE_COUNT, totals);
+    bool empty = true;
     for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
-        if (counts[family] > 0)
+        if (totals[family] > 0) {
+            empty = false;
             TRY(create_subset(self, of_sides,
-                              cell_shape_of((elstar_shape)family, self->mesh->dimension - of_sides),
+                              cell_shape_of((elstar_shape)family, mesh->dimension - of_sides),
                               counts[family], members, &result[family]));
-    return ELSTAR_OK;
+        }
+    const cell_shape *any = mesh->blocks[mesh->family].shape;
+    any = of_sides ? any->sides[0].shape : any;
+    return empty ? create_subset(self, of_sides, any, 0, members, &result[any->family]) : ELSTAR_OK;
 }
 
 elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batch_count,
                             int64_t bytes_per_cell, domain **result)
 {
+    REQUIRE(mesh->team == runtime->team,
+            "the mesh and the runtime have different teams; give the runtime's to "
+            "elstar_mesh_distribute() or elstar_mesh_create_box()");
     SCOPED_OBJECT domain *self = NULL;
     TRY(OBJECT_CREATE(self, domain_clear));
     pthread_mutex_init(&self->lock, NULL);
@@ -138,7 +134,8 @@ elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batc
     } else {
         element_set **all = &self->cells[mesh->family];
         TRY(OBJECT_CREATE(*all, element_set_clear));
-        (*all)->shape = mesh_shape(mesh, 0);
+        (*all)->shape = mesh->blocks[mesh->family].shape;
+        (*all)->total_count = mesh->total_cell_count;
         (*all)->count = mesh->cell_count;
         (*all)->partition = object_retain(self->partition);
     }

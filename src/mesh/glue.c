@@ -116,5 +116,5 @@ elstar_status topology_glue(topology *self, int64_t link_count, const mesh_link 
             return FAIL(ELSTAR_ERROR_MESH, "has an edge that periodicity joins to its own reverse");
         }
     renumber(self, &sets);
-    return topology_count_parts(self);
+    return ELSTAR_OK;
 }

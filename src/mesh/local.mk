@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
     src/mesh/box.c \
     src/mesh/cell.c src/mesh/cell.h \
     src/mesh/cell_basis.c src/mesh/cell_basis.h \
+    src/mesh/distribute.c \
     src/mesh/domain.c \
     src/mesh/fold.c src/mesh/fold.h \
     src/mesh/geometry.c \
@@ -28,6 +29,7 @@ libcore_la_SOURCES += \
     src/mesh/simplex.c src/mesh/simplex.h \
     src/mesh/space.c src/mesh/space.h \
     src/mesh/split.c src/mesh/split.h \
+    src/mesh/subdomain.c src/mesh/subdomain.h \
     src/mesh/symmetric_rules.c \
     src/mesh/table.c src/mesh/table.h \
     src/mesh/topology.c src/mesh/topology.h \

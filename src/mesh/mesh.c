@@ -18,6 +18,8 @@ static void mesh_clear(void *self)
     free(mesh->coordinates);
     free(mesh->nodes);
     free(mesh->families);
+    free(mesh->labels);
+    object_release(mesh->team);
     object_release(mesh->topology);
 }
 
@@ -48,7 +50,7 @@ static elstar_status add_block(elstar_mesh *self, const mesh_sizes *sizes, elsta
     for (int corner = 0; corner < block->shape->corner_count; corner++)
         block->corner_nodes[corner] = cell_corner_node(block->shape, sizes->order, corner);
     self->family = family;
-    self->cell_count += block->count;
+    self->total_cell_count += block->count;
     self->nodes_per_cell = MAX(self->nodes_per_cell, block->node_count);
     return ELSTAR_OK;
 }
@@ -73,10 +75,14 @@ elstar_status mesh_allocate(const mesh_sizes *sizes, elstar_mesh **mesh)
     for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
         if (sizes->cell_counts[family] > 0)
             TRY(add_block(self, sizes, (elstar_shape)family));
-    TRY(check_counts(self->node_count, self->cell_count));
+    self->cell_count = sizes->is_share ? sizes->stored_count : self->total_cell_count;
+    if (!sizes->is_share || self->cell_count > 0)
+        TRY(check_counts(self->node_count, self->cell_count));
+    if (sizes->is_share)
+        TRY(ALLOCATE(self->labels, self->cell_count));
     TRY(ALLOCATE(self->coordinates, self->node_count * self->axes));
     TRY(ALLOCATE(self->nodes, self->cell_count * self->nodes_per_cell));
-    if (self->blocks[self->family].count < self->cell_count)
+    if (self->blocks[self->family].count < self->total_cell_count)
         TRY(ALLOCATE(self->families, self->cell_count));
     *mesh = TAKE(self);
     return ELSTAR_OK;
@@ -113,11 +119,28 @@ bool mesh_is_affine(const elstar_mesh *mesh)
     return affine;
 }
 
-double mesh_cubes(const elstar_mesh *mesh)
+double mesh_cubes_per_cell(const elstar_mesh *mesh)
 {
-    return (double)mesh->blocks[ELSTAR_TENSOR].count +
-           (double)mesh->blocks[ELSTAR_SIMPLEX].count / (mesh->dimension == 3 ? 6 : 2) +
-           (double)mesh->blocks[ELSTAR_PRISM].count / 2;
+    return ((double)mesh->blocks[ELSTAR_TENSOR].count +
+            (double)mesh->blocks[ELSTAR_SIMPLEX].count / (mesh->dimension == 3 ? 6 : 2) +
+            (double)mesh->blocks[ELSTAR_PRISM].count / 2) /
+           (double)mesh->total_cell_count;
+}
+
+elstar_status mesh_centroids(const elstar_mesh *mesh, double **centroids)
+{
+    const int64_t axes = mesh->axes;
+    TRY(ALLOCATE(*centroids, mesh->cell_count * axes));
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        const int corner_count = mesh_shape(mesh, cell)->corner_count;
+        const double share = 1.0 / corner_count;
+        for (int corner = 0; corner < corner_count; corner++) {
+            const double *point = &mesh->coordinates[mesh_corner(mesh, cell, corner) * axes];
+            for (int axis = 0; axis < axes; axis++)
+                (*centroids)[cell * axes + axis] += share * point[axis];
+        }
+    }
+    return ELSTAR_OK;
 }
 
 void mesh_cell_points(const elstar_mesh *mesh, int64_t cell, double *points)
@@ -139,6 +162,14 @@ elstar_status mesh_connect(elstar_mesh *mesh, int64_t pair_count, const int64_t 
         TRY(topology_glue(mesh->topology, mesh->link_count, mesh->links, culprit));
     if (pair_count > 0)
         TRY(periodic_check_pairs(mesh, pair_count, pairs, culprit));
+    if (mesh->labels) /* subdomain_join() does the rest */
+        return ELSTAR_OK;
+    SCOPED mesh_index *parts = NULL;
+    TRY(topology_find_parts(mesh->topology, &parts));
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++)
+        mesh->part_count = MAX(mesh->part_count, parts[cell] + 1);
+    mesh->boundary_side_count = mesh->topology->boundary_count;
+    mesh->periodic = mesh->link_count > 0;
     return ELSTAR_OK;
 }
 
@@ -149,7 +180,8 @@ elstar_status mesh_finish(elstar_mesh *mesh, int64_t pair_count, const int64_t *
     if (status == ELSTAR_OK)
         status = mesh_connect(mesh, pair_count, pairs, &culprit);
     if (culprit.cell >= 0)
-        error_set("cell %" PRId64 " %s", culprit.cell, elstar_error_message());
+        error_set("cell %" PRId64 " %s", mesh_cell_number(mesh, culprit.cell),
+                  elstar_error_message());
     if (pairs && culprit.pair >= 0)
         error_set("nodes %" PRId64 " and %" PRId64 " %s", pairs[2 * culprit.pair],
                   pairs[2 * culprit.pair + 1], elstar_error_message());
@@ -272,11 +304,24 @@ elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *in
                              .axes = mesh->axes,
                              .order = mesh->order,
                              .cell_count = mesh->cell_count,
-                             .boundary_side_count = mesh->topology->boundary_count,
-                             .part_count = mesh->topology->part_count,
+                             .boundary_side_count = mesh->boundary_side_count,
+                             .total_cell_count = mesh->total_cell_count,
+                             .part_count = mesh->part_count,
                              .affine = mesh_is_affine(mesh),
-                             .periodic = mesh->link_count > 0};
+                             .periodic = mesh->periodic};
     for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
         ours.shape_counts[family] = mesh->blocks[family].count;
     return INFO_WRITE(ours, info);
+}
+
+elstar_status elstar_mesh_cell_parts(const elstar_mesh *mesh, int64_t *parts)
+{
+    REQUIRE_GIVEN(mesh);
+    REQUIRE(parts || mesh->cell_count == 0, "%s: parts is NULL", __func__);
+    SCOPED mesh_index *found = NULL;
+    if (!mesh->labels)
+        TRY(topology_find_parts(mesh->topology, &found));
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++)
+        parts[cell] = mesh->labels ? mesh->labels[cell].part : found[cell];
+    return ELSTAR_OK;
 }

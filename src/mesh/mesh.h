@@ -2,12 +2,15 @@
 #ifndef ELSTAR_MESH_MESH_H
 #define ELSTAR_MESH_MESH_H
 
-#include "base/object.h"
+#include "base/team.h"
 #include "mesh/cell.h"
 
 /* Nodes, cells and entities are stored in 32 bits, which halves a mesh's memory. */
 typedef int32_t mesh_index;
 #define MESH_INDEX_MAX INT32_MAX
+
+/* On all ranks together, so that every value of a solution has a number of 63 bits. */
+#define MESH_MOST_CELLS 0x1p40
 
 /* Of a space or of the geometry. Dense bases grow with its sixth power. */
 static inline int max_degree(elstar_shape family)
@@ -45,7 +48,7 @@ typedef struct mesh_link {
     int orientation; /* from the frame of the first to that of the second */
 } mesh_link;
 
-/* The cells of one shape. All is 0 if there are none. */
+/* The cells of one shape, on all ranks. All is 0 if there are none. */
 typedef struct mesh_block {
     const cell_shape *shape;
     int64_t count;
@@ -54,11 +57,20 @@ typedef struct mesh_block {
     int corner_nodes[MAX_CORNERS]; /* among those */
 } mesh_block;
 
+/* What a cell of a distributed mesh is in the whole. */
+typedef struct cell_label {
+    int64_t number;
+    int32_t rank, part;
+} cell_label;
+
 struct elstar_mesh {
     object counted;
     int dimension, axes, order;
     int nodes_per_cell; /* the most that any has */
     int64_t node_count, cell_count;
+    int64_t ghost_count; /* in all arrays, after the cells; see subdomain.h */
+    cell_label *labels;  /* NULL for a whole mesh */
+    elstar_team *team;
     double *coordinates; /* [node][axis] */
     /* [cell][nodes_per_cell]. Neighbours share their corners, though maybe no other nodes.
      * Periodic images are different nodes. */
@@ -71,7 +83,20 @@ struct elstar_mesh {
     int64_t link_count, link_capacity;
     mesh_link *links;
     struct topology *topology; /* with linked sides glued together */
+    /* Of all ranks. */
+    int64_t total_cell_count, boundary_side_count, part_count;
+    bool periodic;
 };
+
+static inline int64_t mesh_stored_count(const elstar_mesh *mesh)
+{
+    return mesh->cell_count + mesh->ghost_count;
+}
+
+static inline int64_t mesh_cell_number(const elstar_mesh *mesh, int64_t cell)
+{
+    return mesh->labels ? mesh->labels[cell].number : cell;
+}
 
 static inline elstar_shape mesh_family(const elstar_mesh *mesh, int64_t cell)
 {
@@ -115,8 +140,11 @@ static inline mesh_index mesh_outward_corner(const elstar_mesh *mesh, int64_t si
 
 bool mesh_is_affine(const elstar_mesh *mesh);
 
-/* How many squares or cubes could be cut into its cells. */
-double mesh_cubes(const elstar_mesh *mesh);
+/* How many squares or cubes could be cut into its cells, for each cell. */
+double mesh_cubes_per_cell(const elstar_mesh *mesh);
+
+/* Of the corners, as [cell][axis]. The caller frees it. */
+elstar_status mesh_centroids(const elstar_mesh *mesh, double **centroids);
 
 /* Fills points[node][axis]. */
 void mesh_cell_points(const elstar_mesh *mesh, int64_t cell, double *points);
@@ -126,6 +154,9 @@ void mesh_cell_points(const elstar_mesh *mesh, int64_t cell, double *points);
 typedef struct mesh_sizes {
     int dimension, axes, order;
     int64_t node_count, cell_counts[ELSTAR_SHAPE_COUNT];
+    /* A rank's share has labels, and room for so many of the cells. None is a ghost yet. */
+    bool is_share;
+    int64_t stored_count;
 } mesh_sizes;
 
 /* Checks all but the counts, for cells of one family. */
@@ -162,13 +193,13 @@ elstar_status mesh_orient(elstar_mesh *mesh, mesh_culprit *culprit);
 elstar_status mesh_connect(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs,
                            mesh_culprit *culprit);
 
-/* Both steps, naming a culprit by its index. */
+/* Both steps, naming a culprit by its number. */
 elstar_status mesh_finish(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs);
 
 /* ---- Groups ---------------------------------------------------------------------------------- */
 
-/* The cells or side codes that a region with these options has, each once. The caller frees
- * `*members`. */
+/* The cells or side codes that a region with these options has, each once, and those of ghosts
+ * too. The caller frees `*members`. */
 elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *options,
                           int64_t *count, int64_t **members);
 

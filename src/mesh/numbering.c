@@ -33,6 +33,17 @@ static elstar_status tabulate_places(numbering *self, const cell_shape *shape)
     return ELSTAR_OK;
 }
 
+/* The mesh's own cells come first, and so do their entities. */
+static int64_t count_own_entities(const topology *entities)
+{
+    if (entities->mesh->ghost_count == 0)
+        return entities->entity_count;
+    mesh_index last = -1;
+    for (int64_t place = 0; place < entities->mesh->cell_count * entities->slot_count; place++)
+        last = MAX(last, entities->entities[place]);
+    return last + 1;
+}
+
 elstar_status numbering_create(topology *entities, int degree, numbering **result)
 {
     SCOPED_OBJECT numbering *self = NULL;
@@ -48,14 +59,17 @@ elstar_status numbering_create(topology *entities, int degree, numbering **resul
         inside[kind] = cell_inner_count(cell_shape_of_kind((cell_kind)kind), degree);
     TRY(ALLOCATE(self->run_starts, divide_up(entities->entity_count, ENTITIES_PER_RUN)));
     TRY(ALLOCATE(self->in_run, entities->entity_count));
+    const int64_t own_count = count_own_entities(entities);
     int64_t count = 0;
     for (int64_t entity = 0; entity < entities->entity_count; entity++) {
         if (entity % ENTITIES_PER_RUN == 0)
             self->run_starts[entity / ENTITIES_PER_RUN] = count;
         self->in_run[entity] = (uint32_t)(count - self->run_starts[entity / ENTITIES_PER_RUN]);
         count += inside[entities->kinds[entity]];
+        if (entity < own_count)
+            self->node_count = count;
     }
-    self->node_count = count;
+    self->stored_count = count;
     *result = TAKE(self);
     return ELSTAR_OK;
 }
@@ -70,7 +84,7 @@ elstar_status numbering_create_without_periodicity(const elstar_mesh *mesh, int 
 
 void numbering_list(const numbering *self, int64_t *restrict nodes)
 {
-    for (int64_t cell = 0; cell < self->topology->cell_count;
+    for (int64_t cell = 0; cell < self->topology->mesh->cell_count;
          cell++, nodes += self->nodes_per_cell) {
         const elstar_shape family = mesh_family(self->topology->mesh, cell);
         for (int node = 0; node < self->node_counts[family]; node++)
@@ -78,6 +92,28 @@ void numbering_list(const numbering *self, int64_t *restrict nodes)
         for (int node = self->node_counts[family]; node < self->nodes_per_cell; node++)
             nodes[node] = nodes[0];
     }
+}
+
+/* A node that a ghost has too is known by its first place in the whole mesh's list of all cells'
+ * nodes. Each rank that has the node stores all the cells around it. */
+elstar_status numbering_global_nodes(const numbering *self, int64_t **global_nodes)
+{
+    const elstar_mesh *mesh = self->topology->mesh;
+    if (!mesh->labels)
+        return ELSTAR_OK;
+    TRY(ALLOCATE(*global_nodes, self->node_count));
+    int64_t *numbers = *global_nodes;
+    for (int64_t node = 0; node < self->node_count; node++)
+        numbers[node] = -1;
+    for (int64_t cell = mesh_stored_count(mesh) - 1; cell >= 0; cell--)
+        for (int n = 0; n < self->node_counts[mesh_family(mesh, cell)]; n++) {
+            const int64_t node = numbering_node(self, cell, n);
+            const int64_t place = mesh->labels[cell].number * self->nodes_per_cell + n;
+            if (node < self->node_count &&
+                (numbers[node] < 0 ? cell >= mesh->cell_count : place < numbers[node]))
+                numbers[node] = place;
+        }
+    return ELSTAR_OK;
 }
 
 void side_lattices_clear(side_lattices *self)

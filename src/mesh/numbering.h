@@ -19,6 +19,7 @@ typedef struct numbering {
     int nodes_per_cell;                  /* the most that any has */
     int node_counts[ELSTAR_SHAPE_COUNT]; /* of a cell */
     int64_t node_count;
+    int64_t stored_count; /* with those that only ghosts have, which come last */
     /* An entity's first node is that of its run plus its own offset. */
     int64_t *run_starts;                    /* [entity / ENTITIES_PER_RUN] */
     uint32_t *in_run;                       /* [entity] */
@@ -48,6 +49,9 @@ static inline int64_t numbering_node(const numbering *self, int64_t cell, int no
 
 /* Fills nodes[cell][nodes_per_cell]. A cell that has fewer repeats its first. */
 void numbering_list(const numbering *self, int64_t *nodes);
+
+/* Makes `global_nodes` for elstar_layout_options, or NULL for a whole mesh. The caller frees it. */
+elstar_status numbering_global_nodes(const numbering *self, int64_t **global_nodes);
 
 /* The nodes of each side of each shape of a mesh, in the lattice of one degree. */
 typedef struct side_lattices {

@@ -112,8 +112,7 @@ elstar_status periodic_check_pairs(const elstar_mesh *mesh, int64_t pair_count,
     for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
         const cell_shape *shape = mesh_shape(mesh, cell);
         for (int corner = 0; corner < shape->corner_count; corner++)
-            vertices[mesh_corner(mesh, cell, corner)] =
-                glued->entities[cell * glued->slot_count + shape->corner_slots[corner]] + 1;
+            vertices[mesh_corner(mesh, cell, corner)] = topology_vertex(glued, cell, corner) + 1;
     }
     for (int64_t pair = 0; pair < pair_count; pair++) {
         const mesh_index first = vertices[pairs[2 * pair]], second = vertices[pairs[2 * pair + 1]];

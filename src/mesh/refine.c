@@ -5,6 +5,7 @@
 #include "mesh/interpolation.h"
 #include "mesh/numbering.h"
 #include "mesh/split.h"
+#include "mesh/subdomain.h"
 
 typedef struct children {
     interpolation *maps[MAX_PIECES];
@@ -43,7 +44,7 @@ static elstar_status split_cells(const elstar_mesh *coarse, const cell_split *ha
     SCOPED double *work = NULL;
     TRY(tabulate_children(halves, coarse->order, &table));
     TRY(ALLOCATE(work, 2 * count * axes));
-    for (int64_t parent = 0; parent < coarse->cell_count; parent++) {
+    for (int64_t parent = 0; parent < mesh_stored_count(coarse); parent++) {
         if (mesh_shape(coarse, parent) != halves->shape)
             continue;
         for (int child = 0; child < halves->count; child++) {
@@ -71,7 +72,9 @@ static elstar_status split_mesh(elstar_mesh **mesh)
     mesh_sizes sizes = {.dimension = coarse->dimension,
                         .axes = coarse->axes,
                         .order = coarse->order,
-                        .node_count = nodes->node_count};
+                        .node_count = nodes->stored_count,
+                        .is_share = coarse->labels != NULL,
+                        .stored_count = mesh_stored_count(coarse) << coarse->dimension};
     for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
         sizes.cell_counts[family] = coarse->blocks[family].count << coarse->dimension;
     TRY(mesh_allocate(&sizes, mesh));
@@ -84,7 +87,28 @@ static elstar_status split_mesh(elstar_mesh **mesh)
         halves[family] = cell_halves(coarse->blocks[family].shape);
         TRY(split_cells(coarse, &halves[family], nodes, *mesh));
     }
-    return split_groups_and_links(coarse, halves, *mesh);
+    return split_relations(coarse, halves, *mesh);
+}
+
+static elstar_status refine_share(const elstar_team *team, int times, elstar_mesh **mesh)
+{
+    const elstar_mesh *coarse = *mesh;
+    /* A square or a cube brings at least order^dimension nodes and 2^dimension entities, whether it
+     * is one cell or several. */
+    REQUIRE(mesh_cubes_per_cell(coarse) * (double)coarse->cell_count *
+                        pow(exp2(times) * MAX(coarse->order, 2), coarse->dimension) <=
+                    MESH_INDEX_MAX &&
+                (double)coarse->total_cell_count * pow(exp2(times), coarse->dimension) <=
+                    MESH_MOST_CELLS,
+            "%" PRId64 " cells refined %d times are more than a mesh can hold; refine less",
+            coarse->total_cell_count, times);
+    for (int i = 0; i < times; i++) {
+        TRY(split_mesh(mesh));
+        TRY(mesh_connect(*mesh, 0, NULL, &NO_CULPRIT));
+        if (team)
+            TRY(subdomain_trim(team, mesh));
+    }
+    return ELSTAR_OK;
 }
 
 elstar_status elstar_mesh_refine(elstar_mesh *mesh, int times, elstar_mesh **refined)
@@ -93,18 +117,10 @@ elstar_status elstar_mesh_refine(elstar_mesh *mesh, int times, elstar_mesh **ref
     *refined = NULL;
     REQUIRE_GIVEN(mesh);
     REQUIRE(times >= 0, "a mesh cannot be refined %d times", times);
-    /* A square or a cube brings at least order^dimension nodes and 2^dimension entities, whether it
-     * is one cell or several. */
-    REQUIRE(mesh_cubes(mesh) * pow(exp2(times) * MAX(mesh->order, 2), mesh->dimension) <=
-                MESH_INDEX_MAX,
-            "%" PRId64 " cells refined %d times are more than a mesh can hold; refine less",
-            mesh->cell_count, times);
-
     SCOPED_OBJECT elstar_mesh *self = object_retain(mesh);
-    for (int i = 0; i < times; i++) {
-        TRY(split_mesh(&self));
-        TRY(mesh_connect(self, 0, NULL, &NO_CULPRIT));
-    }
+    const elstar_status status = refine_share(mesh->team, times, &self);
+    TRY(mesh->team && times > 0 ? subdomain_join(mesh->team, status, self)
+                                : team_agree(mesh->team, status));
     *refined = TAKE(self);
     return ELSTAR_OK;
 }

@@ -135,9 +135,11 @@ elstar_status elstar_region_describe(const elstar_region *region, elstar_region_
     for (int b = 0; b < region->block_count; b++) {
         ours.blocks[b] = region->blocks[b];
         ours.element_count += region->blocks[b]->elements->count;
+        ours.total_element_count += region->blocks[b]->elements->total_count;
     }
     if (region->elements)
         ours = (elstar_region_info){.element_count = region->elements->count,
+                                    .total_element_count = region->elements->total_count,
                                     .block_count = 1,
                                     .blocks = {(elstar_region *)region},
                                     .shape = region->elements->shape->family,

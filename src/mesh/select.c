@@ -109,7 +109,7 @@ elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *
         for (int64_t b = 0; b < shared->boundary_count; b++)
             TRY(visit(&self, shared->boundary[b], true));
     else
-        for (int64_t cell = 0; cell < mesh->cell_count; cell++)
+        for (int64_t cell = 0; cell < mesh_stored_count(mesh); cell++)
             TRY(visit(&self, cell, true));
     *count = self.count;
     *members = TAKE(self.members);

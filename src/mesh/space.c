@@ -1,6 +1,8 @@
 /* Continuous spaces and their Dirichlet constraints. */
 #include "mesh/space.h"
 
+#include "batch/layout.h"
+
 static void space_clear(void *self)
 {
     elstar_space *space = self;
@@ -26,13 +28,14 @@ static int64_t default_bytes_per_cell(const elstar_mesh *mesh, const elstar_spac
     const int64_t indices = integer_power(options->degree + 1, dimension);
     const int64_t per_cube =
         (factors + entries) * (options->precision == ELSTAR_SINGLE ? 4 : 8) + indices * 4;
-    return (int64_t)((double)per_cube * (mesh_cubes(mesh) / (double)mesh->cell_count));
+    return (int64_t)((double)per_cube * mesh_cubes_per_cell(mesh));
 }
 
 static elstar_status create_layout(elstar_space *space, bool keep_numbering)
 {
     const numbering *numbers = space->numbering;
-    SCOPED int64_t *nodes = NULL;
+    SCOPED int64_t *nodes = NULL, *global_nodes = NULL;
+    TRY(numbering_global_nodes(numbers, &global_nodes));
     TRY(ALLOCATE(nodes, space->domain->mesh->cell_count * numbers->nodes_per_cell));
     numbering_list(numbers, nodes);
     const elstar_layout_options options = {.size = sizeof options,
@@ -42,8 +45,11 @@ static elstar_status create_layout(elstar_space *space, bool keep_numbering)
                                            .precision = space->precision,
                                            .nodes = nodes,
                                            .nodes_per_cell = numbers->nodes_per_cell,
-                                           .keep_numbering = keep_numbering};
-    return elstar_layout_create(space->domain->partition, &options, &space->layout);
+                                           .keep_numbering = keep_numbering,
+                                           .global_nodes = global_nodes};
+    TRY(elstar_layout_create(space->domain->partition, &options, &space->layout));
+    space->total_length = layout_total_length(space->layout);
+    return ELSTAR_OK;
 }
 
 elstar_status elstar_space_create(elstar_runtime *runtime, elstar_mesh *mesh,
@@ -97,13 +103,15 @@ elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info
                                     .nodes_per_cell = space->numbering->nodes_per_cell,
                                     .node_count = space->numbering->node_count,
                                     .length = space->numbering->node_count * space->components,
-                                    .constrained_count = space->constrained_count,
+                                    .total_length = space->total_length,
+                                    .total_constrained_count = space->total_constrained_count,
                                     .partition = space->domain->partition,
                                     .layout = space->layout};
     return INFO_WRITE(ours, info);
 }
 
-/* The nodes on a group's sides, with repeats. The caller frees `*nodes`. */
+/* The nodes on a group's sides, with repeats. A node may be on a ghost's side alone. The caller
+ * frees `*nodes`. */
 static elstar_status list_side_nodes(const elstar_space *space, const char *group, int64_t *count,
                                      int64_t **nodes)
 {
@@ -121,10 +129,23 @@ static elstar_status list_side_nodes(const elstar_space *space, const char *grou
         const int64_t cell = side_cell(sides[s]);
         const int *own = lattices.nodes[mesh_family(mesh, cell)][side_number(sides[s])];
         const int per_side = cell_node_count(mesh_side(mesh, sides[s])->shape, degree);
-        for (int n = 0; n < per_side; n++)
-            (*nodes)[(*count)++] = numbering_node(space->numbering, cell, own[n]);
+        for (int n = 0; n < per_side; n++) {
+            const int64_t node = numbering_node(space->numbering, cell, own[n]);
+            if (node < space->numbering->node_count)
+                (*nodes)[(*count)++] = node;
+        }
     }
     return ELSTAR_OK;
+}
+
+static int64_t count_owned_constraints(const elstar_space *space)
+{
+    const elstar_layout *layout = space->layout;
+    int64_t count = 0;
+    for (int b = 0; space->constrained && b < layout->batch_count; b++)
+        for (int64_t i = 0; i < layout->batches[b].owned; i++)
+            count += space->constrained[layout_entry(layout, b, i)];
+    return count;
 }
 
 elstar_status elstar_space_constrain(elstar_space *space, const char *group, int component)
@@ -139,15 +160,14 @@ elstar_status elstar_space_constrain(elstar_space *space, const char *group, int
     SCOPED int64_t *nodes = NULL;
     int64_t count = 0;
     TRY(list_side_nodes(space, group, &count, &nodes));
-    if (count > 0 && !space->constrained)
+    elstar_team *team = space->domain->mesh->team;
+    if (team_sum(team, count) > 0 && !space->constrained)
         TRY(ALLOCATE(space->constrained, space->numbering->node_count * space->components));
     const int first = all ? 0 : component, end = all ? space->components : component + 1;
     for (int64_t i = 0; i < count; i++)
-        for (int c = first; c < end; c++) {
-            uint8_t *flag = &space->constrained[space_entry(space, nodes[i], c)];
-            space->constrained_count += !*flag;
-            *flag = 1;
-        }
+        for (int c = first; c < end; c++)
+            space->constrained[space_entry(space, nodes[i], c)] = 1;
+    space->total_constrained_count = team_sum(team, count_owned_constraints(space));
     return ELSTAR_OK;
 }
 

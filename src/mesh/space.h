@@ -14,7 +14,7 @@ typedef struct element_set {
     object counted;
     const cell_shape *shape;
     bool of_sides;
-    int64_t count;
+    int64_t count, total_count;
     int64_t *members; /* cells or side codes; NULL for all cells of the mesh */
     elstar_partition *partition;
     elstar_restriction *coordinate_restrictions[PRECISION_COUNT];
@@ -44,7 +44,7 @@ struct elstar_space {
     elstar_precision precision;
     elstar_layout *layout;
     uint8_t *constrained; /* [entry], or NULL if none is */
-    int64_t constrained_count;
+    int64_t total_length, total_constrained_count;
     bool constraints_in_use;
     /* To all cells of a shape: without the constraints, and with. */
     elstar_restriction *restrictions[ELSTAR_SHAPE_COUNT][2];
@@ -60,7 +60,8 @@ elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batc
                             int64_t bytes_per_cell, domain **result);
 
 /* The elements of a region with these options, as new references, with NULL for a shape that it
- * lacks. One without elements gets one empty set. The caller releases them, also on failure. */
+ * lacks on all ranks. One without elements gets one empty set. The caller releases them, also on
+ * failure. */
 elstar_status domain_select(domain *self, const elstar_region_options *options,
                             element_set *result[ELSTAR_SHAPE_COUNT]);
 

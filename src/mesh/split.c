@@ -162,8 +162,8 @@ static elstar_status split_link(const elstar_mesh *coarse, const cell_split *spl
     return ELSTAR_OK;
 }
 
-elstar_status split_groups_and_links(const elstar_mesh *coarse, const cell_split *splits,
-                                     elstar_mesh *fine)
+elstar_status split_relations(const elstar_mesh *coarse, const cell_split *splits,
+                              elstar_mesh *fine)
 {
     for (int64_t g = 0; g < coarse->group_count; g++) {
         const mesh_group *whole = &coarse->groups[g];
@@ -174,5 +174,10 @@ elstar_status split_groups_and_links(const elstar_mesh *coarse, const cell_split
     }
     for (int64_t l = 0; l < coarse->link_count; l++)
         TRY(split_link(coarse, splits, &coarse->links[l], fine));
+    const int count = splits[coarse->family].count;
+    for (int64_t cell = 0; coarse->labels && cell < fine->cell_count; cell++) {
+        fine->labels[cell] = coarse->labels[cell / count];
+        fine->labels[cell].number = fine->labels[cell].number * count + cell % count;
+    }
     return ELSTAR_OK;
 }

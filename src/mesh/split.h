@@ -33,9 +33,9 @@ cell_split cell_split_cube(const cell_shape *shape);
 /* Where a piece's node of this degree lies in the whole's lattice of `degree * self->degree`. */
 void split_node_place(const cell_split *self, int piece, int degree, int node, int at[3]);
 
-/* Gives `fine` the pieces of the groups and links of `coarse`. `splits` is by family, and all that
- * `coarse` has make the same number of pieces. */
-elstar_status split_groups_and_links(const elstar_mesh *coarse, const cell_split *splits,
-                                     elstar_mesh *fine);
+/* Gives `fine` the pieces of the groups, links and labels of `coarse`. `splits` is by family, and
+ * all that `coarse` has make the same number of pieces. */
+elstar_status split_relations(const elstar_mesh *coarse, const cell_split *splits,
+                              elstar_mesh *fine);
 
 #endif

@@ -110,7 +110,7 @@ static elstar_status find_entities(topology *self, const elstar_mesh *mesh, mesh
 {
     __attribute__((cleanup(finder_clear))) finder search = {.topology = self};
     TRY(ALLOCATE(search.newest, mesh->node_count));
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+    for (int64_t cell = 0; cell < self->cell_count; cell++) {
         const cell_shape *shape = mesh_shape(mesh, cell);
         mesh_index nodes[MAX_CORNERS] = {0};
         bool repeats = false;
@@ -182,24 +182,24 @@ static mesh_index find_part(mesh_index *parents, mesh_index cell)
     return cell;
 }
 
-elstar_status topology_count_parts(topology *self)
+elstar_status topology_find_parts(const topology *self, mesh_index **parts)
 {
     SCOPED mesh_index *parents = NULL, *first_cells = NULL; /* [cell], and [entity] plus 1 */
     TRY(ALLOCATE(parents, self->cell_count));
     TRY(ALLOCATE(first_cells, self->entity_count));
-    self->part_count = self->cell_count;
     for (mesh_index cell = 0; cell < self->cell_count; cell++) {
-        const mesh_index *entities = &self->entities[(int64_t)cell * self->slot_count];
-        const cell_shape *shape = mesh_shape(self->mesh, cell);
         mesh_index part = parents[cell] = cell;
-        for (int corner = 0; corner < shape->corner_count; corner++) {
-            mesh_index *first = &first_cells[entities[shape->corner_slots[corner]]];
+        for (int corner = 0; corner < mesh_shape(self->mesh, cell)->corner_count; corner++) {
+            mesh_index *first = &first_cells[topology_vertex(self, cell, corner)];
             *first = *first ? *first : cell + 1;
             const mesh_index other = find_part(parents, *first - 1);
-            self->part_count -= other != part;
             part = parents[part] = parents[other] = MIN(part, other);
         }
     }
+    /* A parent precedes its children. */
+    for (mesh_index cell = 0, count = 0; cell < self->cell_count; cell++)
+        parents[cell] = parents[cell] == cell ? count++ : parents[parents[cell]];
+    *parts = TAKE(parents);
     return ELSTAR_OK;
 }
 
@@ -211,12 +211,11 @@ elstar_status topology_create(const elstar_mesh *mesh, topology **result, mesh_c
     for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
         if (mesh->blocks[family].count > 0)
             self->slot_count = MAX(self->slot_count, mesh->blocks[family].shape->slot_count);
-    self->cell_count = mesh->cell_count;
+    self->cell_count = mesh_stored_count(mesh);
     TRY(ALLOCATE(self->entities, self->cell_count * self->slot_count));
     TRY(ALLOCATE(self->orientations, self->cell_count * self->slot_count));
     TRY(find_entities(self, mesh, culprit));
     TRY(find_boundary(self, culprit));
-    TRY(topology_count_parts(self));
     *result = TAKE(self);
     return ELSTAR_OK;
 }

@@ -8,12 +8,12 @@
  */
 typedef struct topology {
     object counted;
-    const elstar_mesh *mesh; /* which must outlive it */
-    int slot_count;          /* the most that any cell has */
-    int64_t cell_count, entity_count, part_count;
-    mesh_index *entities;  /* [cell][slot] */
-    uint8_t *orientations; /* [cell][slot]: from the cell's frame to the entity's own */
-    uint8_t *kinds;        /* [entity]: a cell_kind */
+    const elstar_mesh *mesh;          /* which must outlive it */
+    int slot_count;                   /* the most that any cell has */
+    int64_t cell_count, entity_count; /* with the ghosts */
+    mesh_index *entities;             /* [cell][slot] */
+    uint8_t *orientations;            /* [cell][slot]: from the cell's frame to the entity's own */
+    uint8_t *kinds;                   /* [entity]: a cell_kind */
     int64_t boundary_count;
     int64_t *boundary; /* side codes, ascending */
 } topology;
@@ -24,13 +24,21 @@ static inline int64_t topology_side_place(const topology *self, int64_t side)
     return side_cell(side) * self->slot_count + mesh_side(self->mesh, side)->slot;
 }
 
+static inline mesh_index topology_vertex(const topology *self, int64_t cell, int corner)
+{
+    return self
+        ->entities[cell * self->slot_count + mesh_shape(self->mesh, cell)->corner_slots[corner]];
+}
+
 /* The topology that the corner nodes give, in which periodic sides are still boundaries. */
 elstar_status topology_create(const elstar_mesh *mesh, topology **result, mesh_culprit *culprit);
 
 /* The same for a finished mesh, as a new reference. */
 elstar_status topology_without_periodicity(const elstar_mesh *mesh, topology **result);
 
-elstar_status topology_count_parts(topology *self);
+/* For each cell, its piece among those that share no vertex, which are numbered in the order of
+ * their first cells. The caller frees `*parts`. */
+elstar_status topology_find_parts(const topology *self, mesh_index **parts);
 
 /* Makes the linked sides one, with their edges and vertices. Corners alone cannot do that: in a
  * periodic mesh one or two cells wide, different edges have the same ends. */

@@ -4,7 +4,6 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "base/file.h"
 #include "mesh/node_order.h"
 
 static const uint8_t VTK_CELL_TYPES[CELL_KINDS] = {
@@ -142,16 +141,11 @@ static elstar_status write_cells(const vtk_grid *grid, encoder *array)
     return ELSTAR_OK;
 }
 
-static elstar_status write_document(FILE *stream, void *data)
+static elstar_status write_piece(FILE *stream, const vtk_grid *grid)
 {
-    const vtk_grid *grid = data;
     encoder array = {.stream = stream};
     fprintf(stream,
-            "<?xml version=\"1.0\"?>\n"
-            "<VTKFile type=\"UnstructuredGrid\" version=\"2.2\" byte_order=\"%s\" "
-            "header_type=\"UInt64\">\n<UnstructuredGrid>\n"
             "<Piece NumberOfPoints=\"%" PRId64 "\" NumberOfCells=\"%" PRId64 "\">\n<Points>\n",
-            __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "BigEndian" : "LittleEndian",
             point_count(grid), grid->cell_count);
     TRY(write_point_array(grid, VTK_POINTS, &array));
     fputs("</Points>\n<Cells>\n", stream);
@@ -159,7 +153,23 @@ static elstar_status write_document(FILE *stream, void *data)
     fputs("</Cells>\n<PointData>\n", stream);
     for (int f = 0; f < grid->array_count; f++)
         TRY(write_point_array(grid, f, &array));
-    fputs("</PointData>\n</Piece>\n</UnstructuredGrid>\n</VTKFile>\n", stream);
+    fputs("</PointData>\n</Piece>\n", stream);
+    return ELSTAR_OK;
+}
+
+static elstar_status write_document(FILE *stream, void *data)
+{
+    const vtk_grid *grid = data;
+    if (team_rank(grid->team) == 0)
+        fprintf(stream,
+                "<?xml version=\"1.0\"?>\n"
+                "<VTKFile type=\"UnstructuredGrid\" version=\"2.2\" byte_order=\"%s\" "
+                "header_type=\"UInt64\">\n<UnstructuredGrid>\n",
+                __BYTE_ORDER__ == __ORDER_BIG_ENDIAN__ ? "BigEndian" : "LittleEndian");
+    if (grid->cell_count > 0)
+        TRY(write_piece(stream, grid));
+    if (team_rank(grid->team) == team_size(grid->team) - 1)
+        fputs("</UnstructuredGrid>\n</VTKFile>\n", stream);
     return ELSTAR_OK;
 }
 
@@ -175,5 +185,5 @@ elstar_status vtk_write(const char *path, const vtk_grid *grid)
             REQUIRE(strcmp(grid->arrays[earlier].name, name) != 0,
                     "two output fields are called \"%s\"", name);
     }
-    return file_write(path, write_document, (void *)grid);
+    return team_write_text(grid->team, path, write_document, (void *)grid);
 }

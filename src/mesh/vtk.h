@@ -14,6 +14,7 @@ enum { VTK_POINTS = -1 };
 
 /* Points are equally spaced in each cell, as VTK assumes. */
 typedef struct vtk_grid {
+    elstar_team *team; /* each of its ranks that has cells writes a piece */
     int dimension, axes, degree;
     int64_t cell_count;
     const numbering *points; /* NULL for tensor cells that each have their own, in turn */

@@ -80,7 +80,8 @@ elstar_status elstar_mesh_write_vtu(const elstar_mesh *mesh, const char *path, i
     }
     SCOPED_OBJECT numbering *points = NULL;
     TRY(numbering_create_without_periodicity(mesh, degree, &points));
-    return vtk_write(path, &(vtk_grid){.dimension = mesh->dimension,
+    return vtk_write(path, &(vtk_grid){.team = mesh->team,
+                                       .dimension = mesh->dimension,
                                        .axes = mesh->axes,
                                        .degree = degree,
                                        .cell_count = mesh->cell_count,

@@ -142,18 +142,22 @@ static elstar_status check_jacobians(const struct call *call)
         const int32_t *folded = contents;
         for (int32_t i = 0; i < batch->count; i++)
             if (folded[i]) {
-                lowest = MIN(lowest, partition->cells[batch->first + i]);
+                lowest = MIN(lowest,
+                             partition_cell_number(partition, partition->cells[batch->first + i]));
                 count++;
             }
         buffer_close(&call->folded[b], host_node(call, b));
     }
-    TRY(history_check(&call->history));
+    elstar_team *team = partition->runtime->team;
+    TRY_TOGETHER(team, history_check(&call->history));
+    team_reduce_integers(team, ELSTAR_MIN, 1, &lowest);
+    count = team_sum(team, count);
     if (count > 0)
         return FAIL(ELSTAR_ERROR_MESH,
                     "geometry: cell %" PRId64 " is folded, flat or inside out: at a node of degree "
                     "%d, its Jacobian is not a positive number (%" PRId64 " of %" PRId64
                     " cells); check its coordinates and their order, or refine the mesh",
-                    lowest, call->cells.n - 1, count, partition->cell_count);
+                    lowest, call->cells.n - 1, count, team_sum(team, partition->cell_count));
     return ELSTAR_OK;
 }
 

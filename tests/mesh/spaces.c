@@ -202,11 +202,11 @@ static void constraints_count_each_entry_once(void **state)
     elstar_space *space = SPACE(BOX(.dimension = 2, .cells = {2, 3}), .degree = 2, .components = 3);
     assert_int_equal(space_info(space).length, 5 * 7 * 3);
     assert_ok(elstar_space_constrain(space, "xmin", 1));
-    assert_int_equal(space_info(space).constrained_count, 7);
+    assert_int_equal(space_info(space).total_constrained_count, 7);
     assert_ok(elstar_space_constrain(space, "ymax", ELSTAR_ALL_COMPONENTS));
-    assert_int_equal(space_info(space).constrained_count, 7 + 3 * 5 - 1);
+    assert_int_equal(space_info(space).total_constrained_count, 7 + 3 * 5 - 1);
     assert_ok(elstar_space_constrain(space, NULL, ELSTAR_ALL_COMPONENTS));
-    assert_int_equal(space_info(space).constrained_count, 3 * (5 * 7 - 3 * 5));
+    assert_int_equal(space_info(space).total_constrained_count, 3 * (5 * 7 - 3 * 5));
 }
 
 static void wrong_requests_are_refused(void **state)
