@@ -30,16 +30,17 @@ static bool is_private(const char *path, mode_t kind)
            (status.st_mode & (S_IWGRP | S_IWOTH)) == 0;
 }
 
-char *cache_open(void)
+elstar_status cache_open(char **directory)
 {
     static const char *const places[][2] = {
         {"ELSTAR_CACHE_DIR", ""}, {"XDG_CACHE_HOME", "/elstar"}, {"HOME", "/.cache/elstar"}};
     SCOPED char *path = NULL, *resolved = NULL;
     for (size_t i = 0; !path && i < sizeof places / sizeof *places; i++) {
         const char *value = getenv(places[i][0]);
-        if (value && *value && text_format(&path, "%s%s", value, places[i][1]) != ELSTAR_OK)
-            return NULL;
+        if (value && *value)
+            TRY(text_format(&path, "%s%s", value, places[i][1]));
     }
+    *directory = NULL;
     if (!path)
         warn_user("kernels will not be kept, as HOME is not set; set ELSTAR_CACHE_DIR");
     else if (!directory_create(path) || !(resolved = realpath(path, NULL)))
@@ -50,8 +51,8 @@ char *cache_open(void)
                   "set ELSTAR_CACHE_DIR to a folder of your own",
                   path);
     else
-        return TAKE(resolved);
-    return NULL;
+        *directory = TAKE(resolved);
+    return ELSTAR_OK;
 }
 
 elstar_status cache_path(const char *directory, struct hash key, const char *suffix, char **path)

@@ -7,7 +7,7 @@
 #include "jit/hash.h"
 
 /* The cache's folder, or NULL after a warning if none is safe to use. The caller frees it. */
-char *cache_open(void);
+elstar_status cache_open(char **directory);
 
 elstar_status cache_path(const char *directory, struct hash key, const char *suffix, char **path);
 

@@ -24,10 +24,21 @@ static const char *extra_flags(void)
     return flags ? flags : "";
 }
 
-char *cc_find(void)
+elstar_status cc_find(char **compiler)
 {
-    const char *name = getenv("ELSTAR_CC");
-    return process_find(name && *name ? name : "cc");
+    const char *chosen = getenv("ELSTAR_CC"), *name = chosen && *chosen ? chosen : "cc";
+    *compiler = NULL;
+    if (strchr(name, '/'))
+        return access(name, X_OK) == 0 ? text_format(compiler, "%s", name) : ELSTAR_OK;
+    for (const char *folder = getenv("PATH"); folder && *folder && !*compiler;) {
+        const int length = (int)strcspn(folder, ":");
+        SCOPED char *path = NULL;
+        TRY(text_format(&path, "%.*s/%s", length, folder, name));
+        if (length > 0 && access(path, X_OK) == 0)
+            *compiler = TAKE(path);
+        folder += length + (folder[length] == ':');
+    }
+    return ELSTAR_OK;
 }
 
 struct hash cc_identity(const char *compiler)
@@ -84,6 +95,8 @@ elstar_status cc_compile(const char *compiler, const char *source,
         status = text_format(&library_path, "%s/kernel.so", folder);
     if (status == ELSTAR_OK) {
         status = file_write(source_path, write_source, (void *)source);
+        if (status == ELSTAR_ERROR_FILE)
+            error_set("%s; make room there, or set TMPDIR", elstar_error_message());
         if (status == ELSTAR_OK)
             status = run(compiler, source_path, library_path);
         if (status == ELSTAR_OK)

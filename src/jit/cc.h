@@ -5,8 +5,8 @@
 #include "base/error.h"
 #include "jit/hash.h"
 
-/* $ELSTAR_CC or cc, or NULL if there is none. The caller frees it. */
-char *cc_find(void);
+/* The path of $ELSTAR_CC or cc, or NULL if there is none. The caller frees it. */
+elstar_status cc_find(char **compiler);
 
 /* Changes when the compiler is replaced. */
 struct hash cc_identity(const char *compiler);

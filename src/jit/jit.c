@@ -49,9 +49,11 @@ static elstar_status jit_of(elstar_runtime *runtime, struct jit **jit)
     *jit = (struct jit *)runtime->compiler;
     if (*jit)
         return ELSTAR_OK;
-    TRY(OBJECT_CREATE(*jit, jit_clear));
-    (*jit)->compiler = cc_find();
-    (*jit)->cache = cache_open();
+    SCOPED_OBJECT struct jit *made = NULL;
+    TRY(OBJECT_CREATE(made, jit_clear));
+    TRY(cc_find(&made->compiler));
+    TRY(cache_open(&made->cache));
+    *jit = TAKE(made);
     runtime->compiler = &(*jit)->base;
     return ELSTAR_OK;
 }
