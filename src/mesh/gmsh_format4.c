@@ -109,6 +109,19 @@ elstar_status gmsh4_read_nodes(gmsh_file *self)
     return read_blocks(self, "nodes", read_node_block);
 }
 
+/* Each element is listed in each group, so a short file could else ask for any amount of memory. */
+static elstar_status check_group_count(const gmsh_file *self, const table *groups, int entity)
+{
+    enum { MOST_GROUPS = 256 };
+    int count = 0;
+    for (const table_entry *group = table_find(groups, entity); group;
+         group = table_next(groups, group))
+        if (++count > MOST_GROUPS)
+            return SCAN_FAIL(&self->input, "entity %d is in more than %d physical groups", entity,
+                             MOST_GROUPS);
+    return ELSTAR_OK;
+}
+
 static elstar_status read_element_block(gmsh_file *self, int64_t *count)
 {
     int dimension = 0, entity = 0;
@@ -119,6 +132,7 @@ static elstar_status read_element_block(gmsh_file *self, int64_t *count)
     TRY(gmsh_read_type(self, &element.type));
     TRY(scan_count(&self->input, "elements", 1 + element.type->node_count, count));
     const table *groups = &self->entity_groups[dimension];
+    TRY(check_group_count(self, groups, entity));
     for (int64_t i = 0; i < *count; i++) {
         TRY(scan_size(&self->input, "an element's tag", &element.tag));
         element.place = self->input.item;
