@@ -14,7 +14,15 @@ tests_faults_libchild_la_SOURCES = tests/faults/child.c tests/faults/child.h
 tests_faults_libchild_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_libchild_la_CFLAGS = $(TEST_CFLAGS)
 
-fault_tests = tests/faults/cache tests/faults/fuzz_expression tests/faults/fuzz_gmsh
+check_LTLIBRARIES += tests/faults/libadvection.la
+tests_faults_libadvection_la_SOURCES = tests/faults/advection.c tests/faults/advection.h \
+    tests/faults/physics.h
+tests_faults_libadvection_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_libadvection_la_CFLAGS = $(TEST_CFLAGS)
+
+fault_tests = tests/faults/cache tests/faults/calls tests/faults/files tests/faults/meshes \
+    tests/faults/properties tests/faults/fuzz_checkpoint tests/faults/fuzz_expression \
+    tests/faults/fuzz_gmsh
 check_PROGRAMS += $(fault_tests)
 TESTS += $(fault_tests)
 
@@ -24,6 +32,38 @@ tests_faults_cache_CFLAGS = $(TEST_CFLAGS)
 tests_faults_cache_LDADD = tests/faults/libchild.la tests/libsupport.la libcore.la $(CMOCKA_LIBS)
 tests_faults_cache_LDFLAGS = $(TEST_LINKING) -Wl,--wrap=cuda_version -Wl,--wrap=cuda_compile \
     -Wl,--wrap=cuda_load -Wl,--wrap=cuda_find
+
+tests_faults_calls_SOURCES = tests/faults/calls.c tests/faults/tour.c tests/faults/tour_mesh.c \
+    tests/faults/tour.h
+tests_faults_calls_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_calls_CFLAGS = $(TEST_CFLAGS)
+tests_faults_calls_LDADD = tests/faults/libadvection.la tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_faults_calls_LDFLAGS = $(TEST_LINKING) -Wl,--wrap=calloc -Wl,--wrap=realloc \
+    -Wl,--wrap=aligned_alloc -Wl,--wrap=open_memstream -Wl,--wrap=vasprintf
+
+tests_faults_files_SOURCES = tests/faults/files.c
+tests_faults_files_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_files_CFLAGS = $(TEST_CFLAGS)
+tests_faults_files_LDADD = tests/faults/libadvection.la tests/faults/libchild.la $(TEST_LIBS)
+tests_faults_files_LDFLAGS = $(TEST_LINKING)
+
+tests_faults_meshes_SOURCES = tests/faults/meshes.c
+tests_faults_meshes_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_meshes_CFLAGS = $(TEST_CFLAGS)
+tests_faults_meshes_LDADD = tests/faults/libchild.la tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_faults_meshes_LDFLAGS = $(TEST_LINKING) -Wl,--wrap=calloc -Wl,--wrap=realloc
+
+tests_faults_properties_SOURCES = tests/faults/properties.c
+tests_faults_properties_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_properties_CFLAGS = $(TEST_CFLAGS)
+tests_faults_properties_LDADD = $(TEST_LIBS)
+tests_faults_properties_LDFLAGS = $(TEST_LINKING)
+
+tests_faults_fuzz_checkpoint_SOURCES = tests/faults/fuzz_checkpoint.c
+tests_faults_fuzz_checkpoint_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/src
+tests_faults_fuzz_checkpoint_CFLAGS = $(TEST_CFLAGS)
+tests_faults_fuzz_checkpoint_LDADD = $(FUZZ_DRIVER) tests/faults/libadvection.la $(TEST_LIBS)
+tests_faults_fuzz_checkpoint_LDFLAGS = $(TEST_LINKING) $(FUZZ_LINKING)
 
 tests_faults_fuzz_expression_SOURCES = tests/faults/fuzz_expression.c \
     examples/common/expression.c examples/common/expression_parse.c

@@ -1,0 +1,211 @@
+/* The tour of the other headers: meshes, spaces, multigrid, and advection on a periodic square. */
+#include "faults/advection.h"
+#include "faults/tour.h"
+
+static elstar_mesh *visit_meshes(void)
+{
+    static const double coordinates[] = {0, 1, 2};
+    static const int64_t cells[] = {0, 1, 1, 2}, pair[] = {0, 2};
+    elstar_mesh *line = NULL, *ring = NULL, *read = NULL, *refined = NULL;
+    elstar_mesh_info info = {.size = sizeof info};
+    CALL(elstar_mesh_create,
+         OPTIONS(elstar_mesh_options, .dimension = POSITIVE(1), .node_count = POSITIVE(3),
+                 .coordinates = NEEDED(coordinates), .cell_count = POSITIVE(2),
+                 .cells = NEEDED(cells), .group_count = NOT_NEGATIVE(1),
+                 .groups = NEEDED((const elstar_mesh_group *[]){SIZED(
+                     ELSTAR_OPTIONS(elstar_mesh_group, .name = "end", .count = NOT_NEGATIVE(1),
+                                    .cells = NEEDED(cells), .sides = (const int[]){0}))})),
+         NEEDED(&line));
+    KEEP(elstar_mesh_destroy, line);
+    CALL(elstar_mesh_create,
+         ELSTAR_OPTIONS(elstar_mesh_options, .dimension = 1, .node_count = 3,
+                        .coordinates = coordinates, .cell_count = 2, .cells = cells,
+                        .periodic_count = NOT_NEGATIVE(1), .periodic = NEEDED(pair)),
+         &ring);
+    KEEP(elstar_mesh_destroy, ring);
+    const char *path = test_source_path("tests/mesh/files/blocks_41.msh");
+    CALL(elstar_mesh_read_gmsh, TEXT(path),
+         OPTIONAL(ELSTAR_OPTIONS(elstar_gmsh_options, .ignore_periodic = false)), NEEDED(&read));
+    KEEP(elstar_mesh_destroy, read);
+    CALL(elstar_mesh_refine, NEEDED(line), NOT_NEGATIVE(1), NEEDED(&refined));
+    KEEP(elstar_mesh_destroy, refined);
+    CALL(elstar_mesh_describe, NEEDED(refined), SIZED(&info));
+    assert_int_equal(info.cell_count, 4);
+    return refined;
+}
+
+typedef struct level {
+    elstar_space *space;
+    elstar_space_info info;
+    elstar_operator *op;
+} level;
+
+/* A mass operator whose weight is the position, with one end constrained. */
+static level visit_level(elstar_runtime *runtime, elstar_mesh *mesh, int degree, elstar_space *like)
+{
+    enum { MOST_NODES = 16 };
+    level made = {.info.size = sizeof made.info};
+    uint8_t marks[MOST_NODES] = {0};
+    double coordinates[MOST_NODES];
+    int64_t nodes[MOST_NODES];
+    CALL(elstar_space_create, NEEDED(runtime), NEEDED(mesh),
+         OPTIONS(elstar_space_options, .degree = POSITIVE(degree), .components = NOT_NEGATIVE(1),
+                 .like = like, .batch_count = like ? 0 : 2),
+         NEEDED(&made.space));
+    KEEP(elstar_space_destroy, made.space);
+    CALL(elstar_space_constrain, NEEDED(made.space), spoils("no name") ? "" : "end", 0);
+    CALL(elstar_space_describe, NEEDED(made.space), SIZED(&made.info));
+    assert_true(made.info.length == 4 * degree + 1 && made.info.constrained_count == 1);
+    CALL(elstar_space_mark_boundary, NEEDED(made.space), NULL, NEEDED(marks));
+    CALL(elstar_space_coordinates, NEEDED(made.space), NEEDED(coordinates));
+    CALL(elstar_space_cell_nodes, NEEDED(made.space), NEEDED(nodes));
+
+    elstar_region *cells = NULL, *ends = NULL;
+    elstar_region_info region = {.size = sizeof region};
+    CALL(elstar_region_create, made.space,
+         OPTIONAL(ELSTAR_OPTIONS(elstar_region_options, .boundary = true,
+                                 .excluded_count = NOT_NEGATIVE(1),
+                                 .excluded = NEEDED((const char *[]){TEXT("end")}))),
+         &ends);
+    KEEP(elstar_region_destroy, ends);
+    CALL(elstar_region_describe, NEEDED(ends), SIZED(&region));
+    assert_int_equal(region.element_count, 1);
+    CALL(elstar_region_create, NEEDED(made.space), NULL, NEEDED(&cells));
+    KEEP(elstar_region_destroy, cells);
+    assert_ok(elstar_operator_create(tour_qfunction(runtime, "mass"), &made.op));
+    KEEP(elstar_operator_destroy, made.op);
+    CALL(elstar_region_add_input, NEEDED(cells), NEEDED(made.op), ELSTAR_SPACE_VALUE, NULL, NULL);
+    CALL(elstar_region_add_input, cells, made.op, ELSTAR_POINT_POSITION, NULL, NULL);
+    CALL(elstar_region_add_output, NEEDED(cells), NEEDED(made.op), ELSTAR_SPACE_VALUE, NULL, NULL);
+    return made;
+}
+
+static void visit_multigrid(level fine, level coarse)
+{
+    elstar_vector *b = tour_vector(fine.info.layout, 1), *x = tour_vector(fine.info.layout, 0);
+    elstar_vector *few = tour_vector(coarse.info.layout, 1);
+    elstar_transfer *transfer = NULL;
+    CALL(elstar_transfer_create_between, NEEDED(coarse.space), NEEDED(fine.space),
+         NEEDED(&transfer));
+    KEEP(elstar_transfer_destroy, transfer);
+    CALL(elstar_transfer_apply, NEEDED(transfer), NEEDED(few), NEEDED(x));
+    assert_sum(x, 7.5); /* the constrained end is 0, and the node beside it 1/2 */
+    CALL(elstar_transfer_apply_transpose, NEEDED(transfer), NEEDED(b), NEEDED(few));
+    assert_sum(few, 7.5);
+
+    elstar_chebyshev *chebyshev = NULL;
+    elstar_chebyshev_info info = {.size = sizeof info};
+    CALL(elstar_chebyshev_create,
+         OPTIONS(elstar_chebyshev_options, .op = NEEDED(fine.op), .degree = NOT_NEGATIVE(2)),
+         NEEDED(&chebyshev));
+    KEEP(elstar_chebyshev_destroy, chebyshev);
+    CALL(elstar_chebyshev_describe, NEEDED(chebyshev), SIZED(&info));
+    CALL(elstar_chebyshev_apply, NEEDED(chebyshev), NEEDED(b), NEEDED(x));
+    const double from_zero = tour_sum(x);
+    CALL_AFTER(FILL(x, 0), elstar_chebyshev_smooth, NEEDED(chebyshev), NEEDED(b), NEEDED(x));
+    assert_sum(x, from_zero);
+
+    elstar_multigrid *multigrid = NULL;
+    CALL(elstar_multigrid_create,
+         OPTIONS(elstar_multigrid_options, .level_count = POSITIVE(2),
+                 .operators = NEEDED(((elstar_operator *[]){NEEDED(fine.op), NEEDED(coarse.op)})),
+                 .transfers = NEEDED((elstar_transfer *[]){NEEDED(transfer)})),
+         NEEDED(&multigrid));
+    KEEP(elstar_multigrid_destroy, multigrid);
+    CALL(elstar_multigrid_describe, NEEDED(multigrid), NOT_NEGATIVE(0), SIZED(&info));
+    CALL(elstar_multigrid_apply, NEEDED(multigrid), NEEDED(b), NEEDED(x));
+    const double repeated = tour_sum(x);
+    assert_ok(elstar_multigrid_apply(multigrid, b, x));
+    assert_sum(x, repeated);
+}
+
+static elstar_vector *cell_array(elstar_partition *cells, int nodes, int components)
+{
+    elstar_restriction *strided = NULL;
+    elstar_layout *layout = NULL;
+    assert_ok(elstar_restriction_create_strided(cells,
+                                                ELSTAR_OPTIONS(elstar_strided_options,
+                                                               .nodes_per_element = nodes,
+                                                               .components = components),
+                                                &strided));
+    KEEP(elstar_restriction_destroy, strided);
+    assert_ok(elstar_restriction_layout(strided, &layout));
+    return tour_vector(layout, 1);
+}
+
+/* Fluxes that are the same everywhere give terms that cancel in each cell. */
+static void visit_split_form(const elstar_dg_info *info)
+{
+    elstar_vector *result = cell_array(info->cells, ADVECTION_NODES, 1);
+    CALL(elstar_geometry_compute,
+         OPTIONS(elstar_geometry_options, .cells = NEEDED(info->cells), .dimension = POSITIVE(2),
+                 .degree = POSITIVE(1), .mass = result),
+         NEEDED(info->coordinates));
+    assert_sum(result, 1);
+    elstar_split_form *form = NULL;
+    CALL(elstar_split_form_create, NEEDED(info->cells),
+         OPTIONS(elstar_split_form_options, .dimension = POSITIVE(2), .degree = POSITIVE(1)),
+         NEEDED(&form));
+    KEEP(elstar_split_form_destroy, form);
+    elstar_vector *along = cell_array(info->cells, ADVECTION_NODES, 4);
+    elstar_vector *by_axis = cell_array(info->cells, ADVECTION_NODES, 8);
+    elstar_vector *on_sides = cell_array(info->cells, 2, 4);
+    CALL(elstar_split_form_divergence, NEEDED(form), NEEDED(along), NEEDED(result));
+    assert_sum(result, 0);
+    CALL(elstar_split_form_mapped_divergence, NEEDED(form), NEEDED(by_axis), NEEDED(info->metrics),
+         NEEDED(info->inverse_jacobian), NEEDED(result));
+    assert_sum(result, 0);
+    CALL(elstar_split_form_surface, NEEDED(form), NEEDED(on_sides), NULL, false, NEEDED(result));
+    assert_sum(result, 0);
+}
+
+static void visit_dg(elstar_runtime *runtime)
+{
+    elstar_mesh *mesh = NULL;
+    elstar_dg *dg = NULL;
+    elstar_dg_info info = {.size = sizeof info};
+    elstar_qfunction *flux = tour_qfunction(runtime, "flux");
+    CALL(elstar_mesh_create_box,
+         OPTIONS(elstar_box_options, .dimension = POSITIVE(2), .cells = {POSITIVE(2), 2},
+                 .periodic = {true, true}),
+         NEEDED(&mesh));
+    KEEP(elstar_mesh_destroy, mesh);
+    CALL(elstar_dg_create, NEEDED(runtime), NEEDED(mesh),
+         OPTIONS(elstar_dg_options, .degree = POSITIVE(1), .batch_count = NOT_NEGATIVE(2),
+                 .law = OPTIONS(elstar_law, .variables = POSITIVE(1), .fields = NOT_NEGATIVE(1),
+                                .volume_flux = NEEDED(flux))),
+         NEEDED(&dg));
+    KEEP(elstar_dg_destroy, dg);
+    CALL(elstar_dg_describe, NEEDED(dg), SIZED(&info));
+    elstar_vector *u = tour_vector(info.layout, 2), *other = tour_vector(info.layout, 1);
+    elstar_vector *fields = tour_vector(info.of_fields, 0);
+    CALL(elstar_dg_set_fields, NEEDED(dg), NEEDED(fields));
+    CALL(elstar_dg_apply, NEEDED(dg), 0, NEEDED(u), NEEDED(other));
+    assert_sum(other, 0);
+    elstar_clock clock = {.size = sizeof clock}, read = clock;
+    CALL_AFTER((FILL(u, 2), clock = read), elstar_dg_advance, NEEDED(dg),
+               OPTIONS(elstar_advance_options, .final_time = 0.25, .step = POSITIVE(0.125)),
+               NEEDED(u), SIZED(&clock));
+    CALL(elstar_dg_write_checkpoint, NEEDED(dg), TEXT(tour_path()), NULL, NEEDED(u), SIZED(&clock));
+    CALL(elstar_dg_read_checkpoint, NEEDED(dg), TEXT(tour_path()), NULL, NEEDED(other),
+         SIZED(&read));
+    assert_int_equal(read.steps, 2);
+    assert_sum(other, 2.0 * (double)info.length);
+    CALL(elstar_dg_write_vtu, NEEDED(dg), TEXT("/dev/null"), NOT_NEGATIVE(1),
+         NEEDED((const elstar_dg_output_field *[]){
+             OPTIONS(elstar_dg_output_field, .name = NEEDED("u"), .vector = NEEDED(u))}));
+    visit_split_form(&info);
+}
+
+void tour_upper_level(elstar_runtime *runtime)
+{
+    elstar_mesh *mesh = visit_meshes();
+    const level fine = visit_level(runtime, mesh, 2, NULL);
+    visit_multigrid(fine, visit_level(runtime, mesh, 1, fine.space));
+    elstar_vector *u = tour_vector(fine.info.layout, 1);
+    CALL(elstar_mesh_write_vtu, NEEDED(mesh), TEXT("/dev/null"), NOT_NEGATIVE(1),
+         NEEDED((const elstar_output_field *[]){OPTIONS(elstar_output_field, .name = NEEDED("u"),
+                                                        .space = NEEDED(fine.space),
+                                                        .vector = NEEDED(u))}));
+    visit_dg(runtime);
+}
