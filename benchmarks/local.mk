@@ -1,4 +1,20 @@
-# Benchmarks that need the library's inside, and so are not installed.
+# Benchmarks for the library's developers, which are not installed.
+noinst_LTLIBRARIES += benchmarks/libcube.la
+benchmarks_libcube_la_SOURCES = benchmarks/cube.c benchmarks/cube.h benchmarks/cube_qfunctions.h
+benchmarks_libcube_la_CPPFLAGS = $(PROGRAM_CPPFLAGS) -I$(srcdir)/benchmarks
+benchmarks_libcube_la_CFLAGS = $(SOURCE_CFLAGS)
+$(benchmarks_libcube_la_OBJECTS): benchmarks/cube_qfunctions.h
+
+noinst_PROGRAMS += benchmarks/endurance benchmarks/vast
+benchmarks_endurance_SOURCES = benchmarks/endurance.c
+benchmarks_endurance_CPPFLAGS = $(PROGRAM_CPPFLAGS)
+benchmarks_endurance_CFLAGS = $(SOURCE_CFLAGS)
+benchmarks_endurance_LDADD = benchmarks/libcube.la $(PROGRAM_LIBS)
+benchmarks_vast_SOURCES = benchmarks/vast.c
+benchmarks_vast_CPPFLAGS = $(PROGRAM_CPPFLAGS)
+benchmarks_vast_CFLAGS = $(SOURCE_CFLAGS)
+benchmarks_vast_LDADD = benchmarks/libcube.la $(PROGRAM_LIBS)
+
 if HAVE_CUDA
 noinst_PROGRAMS += benchmarks/bare
 benchmarks_bare_SOURCES = benchmarks/bare.c examples/bench/options.c examples/bench/peer/absent.c \

@@ -231,6 +231,8 @@ static void a_worker_without_memory_spoils_only_its_result(void **state)
 
 int main(void)
 {
+    /* Every attempt waits, which takes a time slice if spinning workers fill the cores. */
+    setenv("STARPU_NCPU", "1", 1);
     TEST(null_and_empty_arguments_are_refused_by_every_call);
     TEST(a_call_that_ran_out_of_memory_can_be_repeated);
     TEST(any_one_allocation_may_fail);

@@ -19,6 +19,7 @@ tests_faults_libadvection_la_SOURCES = tests/faults/advection.c tests/faults/adv
     tests/faults/physics.h
 tests_faults_libadvection_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_libadvection_la_CFLAGS = $(TEST_CFLAGS)
+$(tests_faults_libadvection_la_OBJECTS): tests/faults/physics.h
 
 fault_tests = tests/faults/cache tests/faults/calls tests/faults/files tests/faults/meshes \
     tests/faults/properties tests/faults/fuzz_checkpoint tests/faults/fuzz_expression \
