@@ -43,5 +43,6 @@ include src/dg/local.mk
 include src/ceed/local.mk
 include examples/local.mk
 include examples/embedding/local.mk
+include examples/tutorial/local.mk
 include benchmarks/local.mk
 include tests/local.mk
