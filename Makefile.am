@@ -44,5 +44,6 @@ include src/ceed/local.mk
 include examples/local.mk
 include examples/embedding/local.mk
 include examples/tutorial/local.mk
+include examples/petsc/local.mk
 include benchmarks/local.mk
 include tests/local.mk

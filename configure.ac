@@ -24,6 +24,7 @@ ELSTAR_FIND_STARPU
 ELSTAR_FIND_CUDA
 ELSTAR_FIND_MPI
 ELSTAR_FIND_LIBCEED
+ELSTAR_FIND_PETSC
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
     [have_cmocka='no: make check needs the package libcmocka-dev'])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
@@ -46,6 +47,7 @@ Elstar $PACKAGE_VERSION
   CUDA      $cuda_summary
   MPI       $mpi_summary
   libCEED   $libceed_summary
+  PETSc     $petsc_summary
   tests     $have_cmocka
 
 END
