@@ -46,4 +46,5 @@ include examples/embedding/local.mk
 include examples/tutorial/local.mk
 include examples/petsc/local.mk
 include benchmarks/local.mk
+include docs/local.mk
 include tests/local.mk

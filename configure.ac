@@ -25,6 +25,9 @@ ELSTAR_FIND_CUDA
 ELSTAR_FIND_MPI
 ELSTAR_FIND_LIBCEED
 ELSTAR_FIND_PETSC
+AC_ARG_VAR([DOXYGEN], [the program that writes the interface reference])
+AC_PATH_PROG([DOXYGEN], [doxygen])
+AM_CONDITIONAL([HAVE_DOXYGEN], [test -n "$DOXYGEN"])
 PKG_CHECK_MODULES([CMOCKA], [cmocka], [have_cmocka=yes],
     [have_cmocka='no: make check needs the package libcmocka-dev'])
 AM_CONDITIONAL([HAVE_CMOCKA], [test "$have_cmocka" = yes])
@@ -48,6 +51,7 @@ Elstar $PACKAGE_VERSION
   MPI       $mpi_summary
   libCEED   $libceed_summary
   PETSc     $petsc_summary
+  Doxygen   ${DOXYGEN:-no}
   tests     $have_cmocka
 
 END
