@@ -48,3 +48,4 @@ include examples/petsc/local.mk
 include benchmarks/local.mk
 include docs/local.mk
 include tests/local.mk
+include tests/manual/local.mk

@@ -1,0 +1,25 @@
+#!/usr/bin/env bash
+# Runs the tutorial's programs and the PETSc example. Each checks its result against mathematics.
+set -u
+# shellcheck source=tests/runtime/tap.bash
+. "${srcdir:?}/tests/runtime/tap.bash"
+
+readonly examples=${builddir:?}/examples
+folder=$(mktemp -d)
+trap 'rm -rf "$folder"' EXIT
+cd "$folder" || exit
+
+with_petsc() {
+    if [ -z "${MANUAL_HAS_PETSC:-}" ]; then
+        echo 'this build has no PETSc'
+        return 77
+    fi
+    # MPI keeps some memory to the end.
+    ASAN_OPTIONS=detect_leaks=0 "$examples/petsc/shell" "$@"
+}
+
+succeeds helmholtz_finds_a_manufactured_solution "$examples/tutorial/helmholtz"
+succeeds beam_bends_as_timoshenko_says "$examples/tutorial/beam"
+succeeds burgers_follows_its_characteristics "$examples/tutorial/burgers"
+succeeds petsc_solves_with_a_shell_matrix with_petsc
+end_cases
