@@ -10,6 +10,8 @@ AM_SILENT_RULES([yes])
 
 AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
+dnl ELSTAR_EMBED needs the assembler to see the -I folders, and at link time it does not.
+AS_CASE([" $CFLAGS "], [*' -fno-lto '*], [], [*' -flto'*], [CFLAGS="$CFLAGS -fno-lto"])
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([disable-static])
