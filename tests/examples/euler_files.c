@@ -19,14 +19,6 @@ static char *text_in(const char *folder, const char *name)
     return test_read_file(test_format("%s/%s", folder, name), NULL);
 }
 
-static int count_of(const char *text, const char *words)
-{
-    int count = 0;
-    for (const char *at = text; (at = strstr(at, words)); at++)
-        count++;
-    return count;
-}
-
 static void json_has_every_key(void **state)
 {
     (void)state;

@@ -36,7 +36,7 @@ static const reference references[] = {
 
 typedef struct variant {
     const reference *expected;
-    int batches;
+    int batches, ranks;
     const char *devices;
 } variant;
 
@@ -57,6 +57,25 @@ static void matches_trixi(void **state)
     assert_near(energy, expected->energy, expected->tolerance * (relative ? expected->energy : 1));
 }
 
+static void ranks_agree_with_one(void **state)
+{
+    const variant *chosen = *state;
+    const char *flags =
+        test_format("%s %s", chosen->expected->flags, devices_flag(chosen->devices));
+    use_ranks(1);
+    const json *alone = euler("%s", flags);
+    for (int ranks = 2; ranks <= chosen->ranks; ranks++) {
+        use_ranks(ranks);
+        const json *result = euler("%s", flags);
+        assert_near(json_number(result, "ranks"), ranks, 0);
+        assert_agree(result, alone, "cells dofs steps time measure", 1e-12);
+        if (chosen->expected->density > 0)
+            assert_agree(result, alone, "l2.0 l2.1 l2.2 l2.3 l1.0 linf.0", 1e-10);
+        else
+            assert_near(json_number(result, "l2.0"), 0, chosen->expected->tolerance);
+    }
+}
+
 int main(void)
 {
     static const char *const devices[] = {"cpu", "cuda"};
@@ -64,10 +83,13 @@ int main(void)
     for (int d = 0; d < COUNT(devices); d++) {
         for (int i = 0; i < COUNT(references); i++) {
             for (int b = 0; b < COUNT(batches); b++) {
-                const variant chosen = {&references[i], batches[b], devices[d]};
+                const variant chosen = {&references[i], batches[b], 1, devices[d]};
                 test_add(matches_trixi, &chosen, sizeof chosen, "matches_trixi case%d batches%d %s",
                          i + 1, batches[b], devices[d]);
             }
+            const variant shared = {&references[i], 0, d == 0 ? 4 : 2, devices[d]};
+            test_add(ranks_agree_with_one, &shared, sizeof shared, "ranks_agree_with_one case%d %s",
+                     i + 1, devices[d]);
         }
     }
     return test_run();

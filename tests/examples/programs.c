@@ -1,12 +1,35 @@
 /* Runs the built programs as a user would. */
 #include "examples/programs.h"
 
+#include <math.h>
 #include <spawn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+static int ranks = 1;
+
+static void use_one_rank(void *unused)
+{
+    (void)unused;
+    ranks = 1;
+}
+
+void use_ranks(int count)
+{
+    if (!getenv("MPIEXEC"))
+        test_skip("this build has no MPI, or MPIEXEC is not set");
+    ranks = count;
+    test_defer(use_one_rank, NULL);
+}
+
+/* Open MPI leaks from plug-ins that it unloads before a suppression could name them. */
+static const char *launcher(void)
+{
+    return ranks == 1 ? "" : test_format("env ASAN_OPTIONS=detect_leaks=0 $MPIEXEC -n %d", ranks);
+}
 
 outcome run(const char *program, const char *format, ...)
 {
@@ -21,13 +44,14 @@ outcome run(const char *program, const char *format, ...)
     const char *folder = test_directory();
     char *output = test_format("%s/output", folder);
     char *errors = test_format("%s/errors", folder);
-    char *const command[] = {"sh",
-                             "-c",
-                             test_format("exec \"$0\" >\"$1\" 2>\"$2\" %s", flags),
-                             test_format("%s/%s", test_build_path("examples"), program),
-                             output,
-                             errors,
-                             NULL};
+    char *const command[] = {
+        "sh",
+        "-c",
+        test_format("exec %s \"$0\" </dev/null >\"$1\" 2>\"$2\" %s", launcher(), flags),
+        test_format("%s/%s", test_build_path("examples"), program),
+        output,
+        errors,
+        NULL};
     pid_t child = 0;
     int status = 0;
     assert_int_equal(posix_spawnp(&child, "sh", NULL, NULL, command, environ), 0);
@@ -44,6 +68,24 @@ const json *json_of(outcome finished)
 {
     assert_that(finished.status == 0, "status %d: %s", finished.status, finished.errors);
     return json_parse(finished.output);
+}
+
+void assert_agree(const json *actual, const json *expected, const char *paths, double tolerance)
+{
+    char *rest = test_format("%s", paths);
+    for (const char *path; (path = strsep(&rest, " "));) {
+        const double value = json_number(expected, path);
+        test_check_near(__FILE__, __LINE__, path, json_number(actual, path), value,
+                        tolerance * fabs(value));
+    }
+}
+
+int count_of(const char *text, const char *words)
+{
+    int count = 0;
+    for (const char *at = text; (at = strstr(at, words)); at++)
+        count++;
+    return count;
 }
 
 void assert_refused(outcome finished, int status, const char *words)

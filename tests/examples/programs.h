@@ -13,6 +13,9 @@ typedef struct outcome {
 /* `program` is under examples/ in the build tree. The shell splits the arguments. */
 outcome run(const char *program, const char *format, ...) PRINTF_LIKE(2);
 
+/* For the rest of the case, programs run on so many ranks. It skips the case without MPI. */
+void use_ranks(int count);
+
 /* Every value of a JSON object, under paths such as "workers.cpu" and "cases.0.dofs". */
 typedef struct json json;
 
@@ -25,6 +28,11 @@ bool json_has(const json *object, const char *path);
 /* These fail the case unless the path holds that type. Strings keep their escapes. */
 double json_number(const json *object, const char *path);
 const char *json_string(const json *object, const char *path);
+
+/* The numbers under these paths, which spaces separate, agree to a relative tolerance. */
+void assert_agree(const json *actual, const json *expected, const char *paths, double tolerance);
+
+int count_of(const char *text, const char *words);
 
 #define poisson(...) json_of(run("elstar-poisson", "--json " __VA_ARGS__))
 #define euler(...) json_of(run("elstar-euler", "--json " __VA_ARGS__))

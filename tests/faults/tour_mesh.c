@@ -55,7 +55,7 @@ static level visit_level(elstar_runtime *runtime, elstar_mesh *mesh, int degree,
     KEEP(elstar_space_destroy, made.space);
     CALL(elstar_space_constrain, NEEDED(made.space), spoils("no name") ? "" : "end", 0);
     CALL(elstar_space_describe, NEEDED(made.space), SIZED(&made.info));
-    assert_true(made.info.length == 4 * degree + 1 && made.info.constrained_count == 1);
+    assert_true(made.info.length == 4 * degree + 1 && made.info.total_constrained_count == 1);
     CALL(elstar_space_mark_boundary, NEEDED(made.space), NULL, NEEDED(marks));
     CALL(elstar_space_coordinates, NEEDED(made.space), NEEDED(coordinates));
     CALL(elstar_space_cell_nodes, NEEDED(made.space), NEEDED(nodes));

@@ -37,11 +37,10 @@ double vtk_height(const double *x, int dimension)
     return x[0] * x[0] + (dimension > 1 ? x[0] * x[1] : 0) + (dimension > 2 ? x[2] : 0);
 }
 
-void assert_vtk_finds_bent_cell(const char *path)
+void assert_vtk_script_passes(const char *script, const char *path)
 {
     enum { NO_VTK = 77 };
-    const char *const command[] = {"/usr/bin/python3", test_source_path("tests/mesh/check_vtu.py"),
-                                   path, NULL};
+    const char *const command[] = {"/usr/bin/python3", test_source_path(script), path, NULL};
     pid_t child = 0;
     int status = 0;
     if (posix_spawn(&child, command[0], NULL, NULL, (char *const *)command, environ) != 0)
@@ -50,4 +49,9 @@ void assert_vtk_finds_bent_cell(const char *path)
     if (WIFEXITED(status) && WEXITSTATUS(status) == NO_VTK)
         test_skip("this needs the package python3-vtk9");
     assert_int_equal(status, 0);
+}
+
+void assert_vtk_finds_bent_cell(const char *path)
+{
+    assert_vtk_script_passes("tests/mesh/check_vtu.py", path);
 }

@@ -11,6 +11,9 @@ const void *vtu_array(const char *path, const char *name, int64_t count);
 void vtk_bend(void *data, double *x);
 double vtk_height(const double *x, int dimension);
 
+/* A Python script of the source tree accepts the file. Skips the case if there is no VTK. */
+void assert_vtk_script_passes(const char *script, const char *path);
+
 /* The file's first cell is the bent unit cube, with the height as the field "u" and the position as
  * "<x>". Skips the case if there is no VTK. */
 void assert_vtk_finds_bent_cell(const char *path);

@@ -1,1 +1,40 @@
-# Programs that run on several ranks.
+# Programs on several ranks. The Euler reference cases are in tests/examples.
+rank_tests = tests/ranks/failures tests/ranks/files tests/ranks/plans tests/ranks/solvers
+check_PROGRAMS += $(rank_tests)
+TESTS += $(rank_tests)
+
+if HAVE_MPI
+AM_TESTS_ENVIRONMENT += export MPIEXEC='$(MPIEXEC)';
+check_PROGRAMS += tests/ranks/host
+tests_ranks_host_SOURCES = tests/ranks/host.c tests/ranks/ring.h
+tests_ranks_host_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples $(MPI_CFLAGS)
+tests_ranks_host_CFLAGS = $(TEST_CFLAGS)
+tests_ranks_host_LDADD = libelstar.la $(MPI_LIBS) -lm
+tests_ranks_host_LDFLAGS = $(TEST_LINKING)
+$(tests_ranks_host_OBJECTS): tests/ranks/ring.h
+endif
+
+tests_ranks_failures_SOURCES = tests/ranks/failures.c
+tests_ranks_failures_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_ranks_failures_CFLAGS = $(TEST_CFLAGS)
+tests_ranks_failures_LDADD = $(PROGRAM_TEST_LIBS)
+tests_ranks_failures_LDFLAGS = $(TEST_LINKING)
+
+tests_ranks_files_SOURCES = tests/ranks/files.c tests/mesh/vtk.c
+tests_ranks_files_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_ranks_files_CFLAGS = $(TEST_CFLAGS)
+tests_ranks_files_LDADD = $(PROGRAM_TEST_LIBS)
+tests_ranks_files_LDFLAGS = $(TEST_LINKING)
+EXTRA_DIST += tests/ranks/check_pieces.py
+
+tests_ranks_plans_SOURCES = tests/ranks/plans.c
+tests_ranks_plans_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_ranks_plans_CFLAGS = $(TEST_CFLAGS)
+tests_ranks_plans_LDADD = tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_ranks_plans_LDFLAGS = $(TEST_LINKING)
+
+tests_ranks_solvers_SOURCES = tests/ranks/solvers.c
+tests_ranks_solvers_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_ranks_solvers_CFLAGS = $(TEST_CFLAGS)
+tests_ranks_solvers_LDADD = $(PROGRAM_TEST_LIBS)
+tests_ranks_solvers_LDFLAGS = $(TEST_LINKING)
