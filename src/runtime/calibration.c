@@ -27,17 +27,6 @@ static elstar_status model_directory(char **path)
     return text_format(path, "%s/.starpu/sampling/bus", home ? home : "/tmp");
 }
 
-static bool looks_calibrated(int directory)
-{
-    char host[256] = "";
-    const char *given = getenv("STARPU_HOSTNAME");
-    gethostname(host, sizeof host - 1);
-    host[strcspn(host, ".")] = '\0';
-    SCOPED char *name = NULL;
-    return text_format(&name, "%s.config", given ? given : host) == ELSTAR_OK &&
-           faccessat(directory, name, F_OK, 0) == 0;
-}
-
 /* The helper is found from the library, so that an installation can be moved. */
 static elstar_status find_helper(char **path)
 {
@@ -79,24 +68,26 @@ static elstar_status calibrate_in_child(void)
 
 elstar_status calibration_begin(int *lock)
 {
-    SCOPED char *path = NULL;
+    SCOPED char *path = NULL, *lock_path = NULL;
+    char host[256] = "";
+    gethostname(host, sizeof host - 1);
     TRY(model_directory(&path));
-    const int directory =
-        directory_create(path) ? open(path, O_RDONLY | O_DIRECTORY | O_CLOEXEC) : -1;
-    if (directory < 0 || access(path, W_OK) != 0) {
-        error_set("StarPU cannot keep its models in %s: %s; set STARPU_PERF_MODEL_DIR to a folder "
-                  "that you can write to",
-                  path, strerror(errno));
-        if (directory >= 0)
-            close(directory);
-        return ELSTAR_ERROR_FILE;
-    }
-    /* Processes that start together must not read each other's half-written files. */
-    flock(directory, looks_calibrated(directory) ? LOCK_SH : LOCK_EX);
+    TRY(text_format(&lock_path, "%s/%s.lock", path, host));
+    const int file = directory_create(path) && access(path, W_OK) == 0
+                         ? open(lock_path, O_RDWR | O_CREAT | O_CLOEXEC, 0666)
+                         : -1;
+    if (file < 0)
+        return FAIL(
+            ELSTAR_ERROR_FILE,
+            "StarPU cannot keep its models in %s: %s; set STARPU_PERF_MODEL_DIR to a folder "
+            "that you can write to",
+            path, strerror(errno));
+    /* Any start may rewrite the files, and another process must not read them half written. */
+    flock(file, LOCK_EX);
     const elstar_status status = cuda_is_in_use() ? calibrate_in_child() : ELSTAR_OK;
     if (status == ELSTAR_OK)
-        *lock = directory;
+        *lock = file;
     else
-        close(directory);
+        close(file);
     return status;
 }

@@ -178,9 +178,22 @@ static int initialise(const struct allotment *own, bool in_team)
     return starpu_init(&settings);
 }
 
+/* StarPU measures the buses again whenever it has another number of cores than the last time under
+ * the same name. Ranks with unequal shares would do so at every start. */
+static void name_by_cores(struct defaults *defaults, int cores)
+{
+    char host[256] = "", name[sizeof host + 24];
+    gethostname(host, sizeof host - 1);
+    snprintf(name, sizeof name, "%.*s-%d-cores", (int)strcspn(host, "."), host, cores);
+    defaults_add(defaults, "STARPU_HOSTNAME", name);
+}
+
 static elstar_status start_own(const struct allotment *own, bool in_team)
 {
     enum { CACHE_LINE = 64 };
+    struct defaults defaults __attribute__((cleanup(defaults_remove))) = {0};
+    if (in_team)
+        name_by_cores(&defaults, own->core_count);
     int lock = -1;
     TRY(calibration_begin(&lock));
     const locale_t locale = locale_enter_c();

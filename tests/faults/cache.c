@@ -1,6 +1,7 @@
 /* The kernel cache under processes that race, die or fail, and in places that are odd or unsafe.
  * The linker puts stand-ins in place of NVRTC and the driver, so no GPU is needed. */
 #include <glob.h>
+#include <sched.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdio.h>
@@ -225,10 +226,38 @@ static void paths_may_hold_what_a_shell_would_read(void **state)
     assert_int_equal(all->compilations, 0);
 }
 
+/* StarPU rewrites its bus files whenever it has another number of cores than the last time. */
+static void start_and_stop(void *on_one_core)
+{
+    cpu_set_t one;
+    CPU_ZERO(&one);
+    CPU_SET((size_t)sched_getcpu(), &one);
+    if (on_one_core)
+        assert_int_equal(sched_setaffinity(0, sizeof one, &one), 0);
+    for (int round = 0; round < 12; round++) {
+        elstar_runtime *runtime = NULL;
+        assert_ok(elstar_runtime_create(NULL, &runtime));
+        elstar_runtime_destroy(runtime);
+    }
+}
+
+static void processes_with_other_cores_start_side_by_side(void **state)
+{
+    (void)state;
+    test_setenv("STARPU_PERF_MODEL_DIR", test_directory());
+    test_setenv("CUDA_VISIBLE_DEVICES", "");
+    child *children[8];
+    for (int i = 0; i < COUNT(children); i++)
+        children[i] = child_start(start_and_stop, i % 2 ? children : NULL);
+    for (int i = 0; i < COUNT(children); i++)
+        child_finish(children[i]);
+}
+
 int main(void)
 {
     TEST_WITH(eight_processes_compile_each_kernel_once, "cc");
     TEST_WITH(eight_processes_compile_each_kernel_once, "nvrtc");
+    TEST(processes_with_other_cores_start_side_by_side);
     TEST_WITH(each_process_hears_of_a_mistake, "cc");
     TEST_WITH(each_process_hears_of_a_mistake, "nvrtc");
     TEST_WITH(a_holder_that_gets_a_signal_is_passed_over, "kill");

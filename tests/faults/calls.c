@@ -179,8 +179,8 @@ static void assert_tour_covers(const char *header)
 static void null_and_empty_arguments_are_refused_by_every_call(void **state)
 {
     (void)state;
-    static const char *const headers[] = {"elstar", "elstar/dg", "elstar/geometry",
-                                          "elstar/multigrid", "elstar/mesh"};
+    static const char *const headers[] = {"elstar",           "elstar/dg",   "elstar/geometry",
+                                          "elstar/multigrid", "elstar/mesh", "elstar/team"};
     take_tour(ARGUMENTS, NEVER);
     printf("# %d functions refused %d calls\n", tour.function_count, tour.failures);
     for (int i = 0; i < COUNT(headers); i++)

@@ -2,6 +2,23 @@
 #include "faults/advection.h"
 #include "faults/tour.h"
 
+static elstar_mesh *visit_team(elstar_mesh *whole)
+{
+    elstar_team *team = NULL;
+    elstar_team_info info = {.size = sizeof info};
+    elstar_mesh *share = NULL;
+    double value = 3;
+    CALL(elstar_team_create, NEEDED(&team));
+    KEEP(elstar_team_destroy, team);
+    CALL(elstar_team_describe, NEEDED(team), SIZED(&info));
+    CALL(elstar_team_reduce, NEEDED(team), NOT_NEGATIVE(ELSTAR_SUM), NOT_NEGATIVE(1),
+         NEEDED(&value));
+    assert_true(info.rank_count == 1 && value == 3);
+    CALL(elstar_mesh_distribute, NEEDED(team), NEEDED(whole), NEEDED(&share));
+    KEEP(elstar_mesh_destroy, share);
+    return share;
+}
+
 static elstar_mesh *visit_meshes(void)
 {
     static const double coordinates[] = {0, 1, 2};
@@ -31,7 +48,9 @@ static elstar_mesh *visit_meshes(void)
     KEEP(elstar_mesh_destroy, refined);
     CALL(elstar_mesh_describe, NEEDED(refined), SIZED(&info));
     assert_int_equal(info.cell_count, 4);
-    return refined;
+    int64_t parts[4];
+    CALL(elstar_mesh_cell_parts, NEEDED(refined), NEEDED(parts));
+    return visit_team(refined);
 }
 
 typedef struct level {
