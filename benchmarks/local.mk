@@ -1,4 +1,6 @@
 # Benchmarks for the library's developers, which are not installed.
+EXTRA_DIST += benchmarks/ranks
+
 noinst_LTLIBRARIES += benchmarks/libcube.la
 benchmarks_libcube_la_SOURCES = benchmarks/cube.c benchmarks/cube.h benchmarks/cube_qfunctions.h
 benchmarks_libcube_la_CPPFLAGS = $(PROGRAM_CPPFLAGS) -I$(srcdir)/benchmarks
