@@ -37,13 +37,13 @@ void ranks_reduce(elstar_reduction reduction, int64_t count, double *values)
 
 double ranks_sum(double own)
 {
-    ranks_reduce(ELSTAR_SUM, 1, &own);
+    ranks_reduce(ELSTAR_REDUCE_SUM, 1, &own);
     return own;
 }
 
 double ranks_max(double own)
 {
-    ranks_reduce(ELSTAR_MAX, 1, &own);
+    ranks_reduce(ELSTAR_REDUCE_MAX, 1, &own);
     return own;
 }
 

@@ -115,7 +115,7 @@ elstar_statistics run_statistics(elstar_runtime *runtime)
     double totals[COUNT(counts)];
     for (int i = 0; i < COUNT(counts); i++)
         totals[i] = (double)*counts[i];
-    ranks_reduce(ELSTAR_SUM, COUNT(counts), totals);
+    ranks_reduce(ELSTAR_REDUCE_SUM, COUNT(counts), totals);
     for (int i = 0; i < COUNT(counts); i++)
         *counts[i] = (int64_t)totals[i];
     return statistics;
@@ -134,7 +134,7 @@ uint64_t run_checksum(int64_t count, const double *values)
     for (size_t i = 0; i < (size_t)count * sizeof *values; i++)
         hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
     double halves[2] = {(double)(hash >> 32), (double)(hash & UINT32_MAX)};
-    ranks_reduce(ELSTAR_SUM, 2, halves);
+    ranks_reduce(ELSTAR_REDUCE_SUM, 2, halves);
     return ((uint64_t)halves[0] << 32) + (uint64_t)halves[1];
 }
 

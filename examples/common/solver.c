@@ -113,7 +113,7 @@ static elstar_multigrid *choose_multigrid(const solver_flags *chosen, const run_
         hierarchy_create(problem, chosen->single_cycle ? ELSTAR_SINGLE : run->precision,
                          chosen->smoother_degree, &figures->levels);
     elstar_chebyshev_info coarse = {.size = sizeof coarse};
-    check(elstar_multigrid_describe(multigrid, figures->levels - 1, &coarse));
+    check(elstar_multigrid_describe_level(multigrid, figures->levels - 1, &coarse));
     figures->coarse_degree = coarse.degree;
     return multigrid;
 }

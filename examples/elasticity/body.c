@@ -121,7 +121,7 @@ elstar_operator *body_stiffness(const body *solid)
     const quadrature rule = quadrature_for_stiffness(
         solid->made.rule, nodes_describe(solid->space).degree, &solid->mesh_info);
     elstar_operator **terms =
-        allocate(ELSTAR_SHAPE_COUNT * posed->material_count, sizeof(elstar_operator *));
+        allocate(ELSTAR_MAX_SHAPES * posed->material_count, sizeof(elstar_operator *));
     int count = 0;
     for (int m = 0; m < posed->material_count; m++) {
         elstar_region *cells = cells_of(solid, m, rule, ELSTAR_GAUSS);

@@ -65,7 +65,7 @@ static double *find_origins(const elstar_mesh_info *mesh, int64_t length, const 
             double *least = &origins[parts[entry / d] * d + axis];
             *least = fmin(*least, coordinates[entry / d * d + axis]);
         }
-    ranks_reduce(ELSTAR_MIN, mesh->part_count * d, origins);
+    ranks_reduce(ELSTAR_REDUCE_MIN, mesh->part_count * d, origins);
     return origins;
 }
 
@@ -85,7 +85,7 @@ static void require_held(const elstar_space *space, const elstar_mesh *cells,
             if (held[node * d + axis])
                 add_entry(&grips[parts[node]], d, motion_count, &origins[parts[node] * d],
                           &coordinates[node * d], axis);
-    ranks_reduce(ELSTAR_SUM, mesh->part_count * (int64_t)(sizeof(grip) / sizeof(double)),
+    ranks_reduce(ELSTAR_REDUCE_SUM, mesh->part_count * (int64_t)(sizeof(grip) / sizeof(double)),
                  (double *)grips);
     for (int64_t part = 0; part < mesh->part_count; part++) {
         const int motion = find_free_motion(&grips[part], d, motion_count);

@@ -46,7 +46,7 @@ static budget *take_budgets(const model *discrete, const tally *survey)
             sums[vertex_parts[vertex]][c] += survey->values[vertex * SURVEY_COMPONENTS + c];
         budgets[vertex_parts[vertex]].vertex = vertex;
     }
-    ranks_reduce(ELSTAR_SUM, part_count * SURVEY_COMPONENTS, *sums);
+    ranks_reduce(ELSTAR_REDUCE_SUM, part_count * SURVEY_COMPONENTS, *sums);
     for (int64_t part = 0; part < part_count; part++)
         budgets[part] = (budget){sums[part][SURVEY_NET_SUPPLY], sums[part][SURVEY_GROSS_SUPPLY],
                                  sums[part][SURVEY_REACTION], budgets[part].vertex};
@@ -130,7 +130,7 @@ floating *floating_find(const model *discrete, const load *given)
     double *fixed = allocate(parts->part_count, sizeof *fixed);
     for (int64_t node = 0; node < parts->node_count; node++)
         fixed[parts->node_parts[node]] += discrete->constrained[node];
-    ranks_reduce(ELSTAR_SUM, parts->part_count, fixed);
+    ranks_reduce(ELSTAR_REDUCE_SUM, parts->part_count, fixed);
     for (int64_t part = 0; part < parts->part_count; part++)
         parts->floats[part] = budgets[part].reaction == 0 && fixed[part] == 0;
     free(fixed);
@@ -170,7 +170,7 @@ static void project(const floating *parts, elstar_vector *vector, const double *
         totals[part][0] = (double)products[part].vector;
         totals[part][1] = (double)products[part].direction;
     }
-    ranks_reduce(ELSTAR_SUM, 2 * parts->part_count, *totals);
+    ranks_reduce(ELSTAR_REDUCE_SUM, 2 * parts->part_count, *totals);
     for (int64_t node = 0; node < parts->node_count; node++) {
         const int64_t part = parts->node_parts[node];
         if (parts->floats[part])

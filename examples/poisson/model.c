@@ -134,7 +134,7 @@ static void add_terms(const model *discrete, const conditions *given, bool bound
 terms terms_create(const model *discrete, quadrature rule)
 {
     const problem *posed = discrete->posed;
-    const int most = ELSTAR_SHAPE_COUNT * (posed->materials.count + posed->fluxes.count);
+    const int most = ELSTAR_MAX_SHAPES * (posed->materials.count + posed->fluxes.count);
     terms all = {.items = allocate(most, sizeof(term))};
     add_terms(discrete, &posed->materials, false, rule, &all);
     add_terms(discrete, &posed->fluxes, true, rule, &all);

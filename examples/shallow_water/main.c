@@ -46,7 +46,7 @@ static void simulate(elstar_dg *dg, const char *title, double hump)
     elstar_vector *u, *b;
     elstar_clock clock = {.size = sizeof clock};
     check(elstar_vector_create(info.layout, &u));
-    check(elstar_vector_create(info.of_fields, &b));
+    check(elstar_vector_create(info.field_layout, &b));
     check(elstar_vector_write(u, info.length, (double *)start));
     check(elstar_vector_write(b, CELLS * NODES, (double *)bottom));
     check(elstar_dg_set_fields(dg, b));

@@ -78,11 +78,11 @@ typedef struct elstar_dg_info {
     size_t size;
     int dimension, degree, nodes_per_cell, variables;
     int64_t cell_count, total_cell_count;
-    int64_t length;           /**< of a state */
-    int64_t unnamed_sides;    /**< on the boundary, but in none of `boundaries`; of all ranks */
-    elstar_partition *cells;  /**< for strided restrictions */
-    elstar_layout *layout;    /**< of states, for elstar_vector_create() */
-    elstar_layout *of_fields; /**< NULL for a law without */
+    int64_t length;              /**< of a state */
+    int64_t unnamed_sides;       /**< on the boundary, but in none of `boundaries`; of all ranks */
+    elstar_partition *cells;     /**< for strided restrictions */
+    elstar_layout *layout;       /**< of states, for elstar_vector_create() */
+    elstar_layout *field_layout; /**< NULL for a law without */
     elstar_vector *coordinates, *metrics, *inverse_jacobian;
 } elstar_dg_info;
 

@@ -80,12 +80,13 @@ elstar_status elstar_split_form_mapped_divergence(elstar_split_form *form, elsta
                                                   elstar_vector *inverse_jacobian,
                                                   elstar_vector *result);
 
-/** result (+)= Σ_r (F_upper at the upper end - F_lower at the lower end) / (w_0 J). `fluxes` are
- * along Ja^r, at the nodes of a side, with the components [side][variable]. Without
- * `inverse_jacobian`, J is 1. */
+/** result = Σ_r (F_upper at the upper end - F_lower at the lower end) / (w_0 J), and result += the
+ * same. `fluxes` are along Ja^r, at the nodes of a side, with the components [side][variable].
+ * Without `inverse_jacobian`, J is 1. */
 elstar_status elstar_split_form_surface(elstar_split_form *form, elstar_vector *fluxes,
-                                        elstar_vector *inverse_jacobian, bool add,
-                                        elstar_vector *result);
+                                        elstar_vector *inverse_jacobian, elstar_vector *result);
+elstar_status elstar_split_form_surface_add(elstar_split_form *form, elstar_vector *fluxes,
+                                            elstar_vector *inverse_jacobian, elstar_vector *result);
 
 #ifdef __cplusplus
 }

@@ -31,7 +31,8 @@ typedef enum elstar_shape {
     ELSTAR_PRISM
 } elstar_shape;
 
-#define ELSTAR_SHAPE_COUNT 3
+/** The length of arrays with an entry for each shape. It leaves room for later versions. */
+#define ELSTAR_MAX_SHAPES 8
 
 /** A named set of cells or of their sides. */
 typedef struct elstar_mesh_group {
@@ -105,12 +106,12 @@ typedef struct elstar_mesh_info {
     size_t size;
     int dimension, axes, order;
     int64_t cell_count;
-    int64_t total_cell_count;                 /**< this and the rest are of all ranks together */
-    int64_t shape_counts[ELSTAR_SHAPE_COUNT]; /**< the cells of each shape */
-    int64_t boundary_side_count; /**< sides of one cell only; periodic sides are none */
-    int64_t part_count;          /**< pieces that share no vertex */
-    bool affine;                 /**< every cell has a constant Jacobian */
-    bool periodic;               /**< some sides are joined to others */
+    int64_t total_cell_count;                /**< this and the rest are of all ranks together */
+    int64_t shape_counts[ELSTAR_MAX_SHAPES]; /**< the cells of each shape */
+    int64_t boundary_side_count;             /**< sides of one cell only; periodic sides are none */
+    int64_t part_count;                      /**< pieces that share no vertex */
+    bool affine;                             /**< every cell has a constant Jacobian */
+    bool periodic;                           /**< some sides are joined to others */
 } elstar_mesh_info;
 
 elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *info);
@@ -209,7 +210,7 @@ typedef struct elstar_region_info {
      * make an operator from each block, and sum them. A region with one shape, or without elements,
      * is its own block. All ranks have the same blocks. */
     int block_count;
-    elstar_region *blocks[ELSTAR_SHAPE_COUNT];
+    elstar_region *blocks[ELSTAR_MAX_SHAPES];
     /** These three are 0 if there are several blocks. */
     elstar_shape shape;
     int points_per_element;

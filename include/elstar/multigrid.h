@@ -106,8 +106,8 @@ elstar_status elstar_multigrid_create(const elstar_multigrid_options *options,
 void elstar_multigrid_destroy(elstar_multigrid *multigrid);
 
 /** A level's polynomial. For the caller's coarse solver it is all zero. */
-elstar_status elstar_multigrid_describe(const elstar_multigrid *multigrid, int level,
-                                        elstar_chebyshev_info *info);
+elstar_status elstar_multigrid_describe_level(const elstar_multigrid *multigrid, int level,
+                                              elstar_chebyshev_info *info);
 
 /** x = one V-cycle on b, from zero. Call it from the `precondition` of elstar_cg_options. */
 elstar_status elstar_multigrid_apply(elstar_multigrid *multigrid, elstar_vector *b,

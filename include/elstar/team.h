@@ -30,7 +30,11 @@ typedef struct elstar_team_info {
 
 elstar_status elstar_team_describe(const elstar_team *team, elstar_team_info *info);
 
-typedef enum elstar_reduction { ELSTAR_SUM = 0, ELSTAR_MIN, ELSTAR_MAX } elstar_reduction;
+typedef enum elstar_reduction {
+    ELSTAR_REDUCE_SUM = 0,
+    ELSTAR_REDUCE_MIN,
+    ELSTAR_REDUCE_MAX
+} elstar_reduction;
 
 /** Replaces each value by that of all ranks together. A NaN on any rank gives a NaN. */
 elstar_status elstar_team_reduce(elstar_team *team, elstar_reduction reduction, int64_t count,

@@ -94,13 +94,13 @@ void team_reduce(elstar_team *team, elstar_reduction reduction, int64_t count, d
 {
     if (!team)
         return;
-    if (reduction == ELSTAR_SUM) {
+    if (reduction == ELSTAR_REDUCE_SUM) {
         wire_sum(team->wire, count, values);
         return;
     }
     for (int64_t i = 0; i < count; i++)
         if (isnan(values[i]))
-            values[i] = copysign(NAN, reduction == ELSTAR_MAX ? 1 : -1);
+            values[i] = copysign(NAN, reduction == ELSTAR_REDUCE_MAX ? 1 : -1);
     reorder_bits(count, values);
     wire_reduce(team->wire, reduction, count, (void *)values);
     reorder_bits(count, values);
@@ -110,7 +110,8 @@ elstar_status elstar_team_reduce(elstar_team *team, elstar_reduction reduction, 
                                  double *values)
 {
     REQUIRE_GIVEN(team);
-    REQUIRE((unsigned)reduction <= ELSTAR_MAX, "team: there is no reduction %d", (int)reduction);
+    REQUIRE((unsigned)reduction <= ELSTAR_REDUCE_MAX, "team: there is no reduction %d",
+            (int)reduction);
     REQUIRE(count == 0 || (count > 0 && values),
             "%s: `count` is %lld, which needs to be that of `values`", __func__, (long long)count);
     team_reduce(team_if_several(team), reduction, count, values);
@@ -128,7 +129,7 @@ elstar_status team_first_failure(elstar_team *team, elstar_status own)
     if (!team)
         return own;
     int64_t first = own != ELSTAR_OK ? team->rank : team->size;
-    wire_reduce(team->wire, ELSTAR_MIN, 1, &first);
+    wire_reduce(team->wire, ELSTAR_REDUCE_MIN, 1, &first);
     if (first == team->size)
         return ELSTAR_OK;
     struct {

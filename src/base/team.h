@@ -52,7 +52,7 @@ void team_reduce_integers(elstar_team *team, elstar_reduction reduction, int64_t
 
 static inline int64_t team_sum(elstar_team *team, int64_t own)
 {
-    team_reduce_integers(team, ELSTAR_SUM, 1, &own);
+    team_reduce_integers(team, ELSTAR_REDUCE_SUM, 1, &own);
     return own;
 }
 

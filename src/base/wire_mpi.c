@@ -183,11 +183,13 @@ void wire_sum(struct wire *wire, int64_t count, double *values)
 
 void wire_reduce(struct wire *wire, elstar_reduction reduction, int64_t count, int64_t *values)
 {
-    MPI_Op operations[] = {[ELSTAR_SUM] = MPI_SUM, [ELSTAR_MIN] = MPI_MIN, [ELSTAR_MAX] = MPI_MAX};
+    MPI_Op operations[] = {[ELSTAR_REDUCE_SUM] = MPI_SUM,
+                           [ELSTAR_REDUCE_MIN] = MPI_MIN,
+                           [ELSTAR_REDUCE_MAX] = MPI_MAX};
     for (int64_t first = 0; first < count; first += MOST_WORDS)
         MPI_Allreduce(MPI_IN_PLACE, values + first, (int)MIN(count - first, MOST_WORDS),
-                      reduction == ELSTAR_SUM ? MPI_UINT64_T : MPI_INT64_T, operations[reduction],
-                      wire->hosts);
+                      reduction == ELSTAR_REDUCE_SUM ? MPI_UINT64_T : MPI_INT64_T,
+                      operations[reduction], wire->hosts);
 }
 
 void wire_broadcast(struct wire *wire, int root, void *data, size_t bytes)

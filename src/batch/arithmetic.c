@@ -138,7 +138,8 @@ static elstar_status reduce(enum vector_reduction reduction, elstar_vector *x, e
     }
     TRY_TOGETHER(layout->runtime->team, history_check(&parts.history));
     team_reduce(layout->runtime->team,
-                reduction == VECTOR_LARGEST_MAGNITUDE ? ELSTAR_MAX : ELSTAR_SUM, 1, &total);
+                reduction == VECTOR_LARGEST_MAGNITUDE ? ELSTAR_REDUCE_MAX : ELSTAR_REDUCE_SUM, 1,
+                &total);
     *result = total;
     return ELSTAR_OK;
 }

@@ -74,8 +74,8 @@ void dg_fingerprint_shape(elstar_dg *dg, const double *coordinates)
             sum = next;
             largest = MAX(largest, fabs(x));
         }
-    team_reduce(dg->runtime->team, ELSTAR_SUM, 1, &sum);
-    team_reduce(dg->runtime->team, ELSTAR_MAX, 1, &largest);
+    team_reduce(dg->runtime->team, ELSTAR_REDUCE_SUM, 1, &sum);
+    team_reduce(dg->runtime->team, ELSTAR_REDUCE_MAX, 1, &largest);
     dg->fingerprint.shape = sum;
     dg->fingerprint.tolerance = 1e-13 * largest * sqrt((double)(dg->total_cell_count * per_cell));
 }

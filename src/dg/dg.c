@@ -21,9 +21,10 @@ static void dg_clear(void *self)
     buffers_free(dg->blends, batch_count);
     faces_clear(&dg->faces);
     law_clear(&dg->law);
-    void *const objects[] = {
-        dg->sum,    dg->spare,     dg->fields, dg->coordinates, dg->metrics, dg->inverse_jacobian,
-        dg->layout, dg->of_fields, dg->cells,  dg->runtime};
+    void *const objects[] = {dg->sum,         dg->spare,        dg->fields,
+                             dg->coordinates, dg->metrics,      dg->inverse_jacobian,
+                             dg->layout,      dg->field_layout, dg->cells,
+                             dg->runtime};
     for (size_t i = 0; i < sizeof objects / sizeof *objects; i++)
         object_release(objects[i]);
 }
@@ -211,7 +212,7 @@ elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
     TRY(faces_find(&self->faces, mesh, self->cells, &given));
     TRY(create_layout(self, law.variables, &self->layout));
     if (law.fields > 0)
-        TRY(create_layout(self, law.fields, &self->of_fields));
+        TRY(create_layout(self, law.fields, &self->field_layout));
     TRY(create_geometry(self, mesh, &given));
     TRY_TOGETHER(runtime->team, create_buffers(self));
     *dg = TAKE(self);
@@ -236,7 +237,7 @@ elstar_status elstar_dg_describe(const elstar_dg *dg, elstar_dg_info *info)
                                  .unnamed_sides = dg->faces.unnamed_count,
                                  .cells = dg->cells,
                                  .layout = dg->layout,
-                                 .of_fields = dg->of_fields,
+                                 .field_layout = dg->field_layout,
                                  .coordinates = dg->coordinates,
                                  .metrics = dg->metrics,
                                  .inverse_jacobian = dg->inverse_jacobian};
@@ -247,10 +248,10 @@ elstar_status elstar_dg_set_fields(elstar_dg *dg, elstar_vector *fields)
 {
     REQUIRE_GIVEN(dg);
     REQUIRE_GIVEN(fields);
-    REQUIRE(dg->of_fields, "DG: the law has no fields");
-    REQUIRE(fields->layout->length == dg->of_fields->length,
+    REQUIRE(dg->field_layout, "DG: the law has no fields");
+    REQUIRE(fields->layout->length == dg->field_layout->length,
             "DG: the vector of fields has a length of %" PRId64 ", and %" PRId64 " is needed",
-            fields->layout->length, dg->of_fields->length);
+            fields->layout->length, dg->field_layout->length);
     object_retain(fields);
     object_release(dg->fields);
     dg->fields = fields;

@@ -34,7 +34,7 @@ struct elstar_dg {
     int64_t total_cell_count;
     struct faces faces;
     struct fingerprint fingerprint;
-    elstar_layout *layout, *of_fields;
+    elstar_layout *layout, *field_layout;
     elstar_vector *coordinates, *metrics, *inverse_jacobian;
     elstar_vector *fields; /* the caller's */
     struct buffer *blends; /* [batch], with a sensor */

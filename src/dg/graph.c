@@ -117,10 +117,10 @@ elstar_status dg_submit_stage(const struct pass *pass)
 elstar_status dg_read_fields(struct submission *submission, elstar_dg *dg, elstar_vector **fields)
 {
     const struct pass pass = {.submission = submission, .dg = dg};
-    if (!dg->of_fields)
+    if (!dg->field_layout)
         return ELSTAR_OK;
     REQUIRE(dg->fields, "DG: the law has fields; give them with elstar_dg_set_fields()");
-    TRY(vector_for_reading(submission, dg->fields, dg->of_fields, fields));
+    TRY(vector_for_reading(submission, dg->fields, dg->field_layout, fields));
     if (dg->fields_version == dg->fields->version)
         return ELSTAR_OK;
     for (int b = 0; b < dg->cells->batch_count; b++)

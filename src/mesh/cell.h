@@ -14,6 +14,7 @@
 #include "base/memory.h"
 #include "mesh/orientation.h"
 
+enum { SHAPE_COUNT = ELSTAR_PRISM + 1 };
 enum { MAX_SIDES = 6, MAX_CORNERS = 8, MAX_SIDE_CORNERS = 4, MAX_SLOTS = 27, MAX_SIDE_SLOTS = 9 };
 
 /* That of a tensor cell is its dimension. */

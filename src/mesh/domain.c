@@ -19,7 +19,7 @@ static void domain_clear(void *self)
     domain *cleared = self;
     for (int precision = 0; precision < PRECISION_COUNT; precision++)
         elstar_vector_destroy(cleared->coordinates[precision]);
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         object_release(cleared->cells[family]);
     elstar_partition_destroy(cleared->partition);
     object_release(cleared->mesh);
@@ -90,12 +90,12 @@ static elstar_status create_subset(const domain *self, bool of_sides, const cell
 }
 
 static elstar_status select_by_shape(const domain *self, const elstar_region_options *options,
-                                     element_set *result[ELSTAR_SHAPE_COUNT])
+                                     element_set *result[SHAPE_COUNT])
 {
     const elstar_mesh *mesh = self->mesh;
     const bool of_sides = options->boundary;
     SCOPED int64_t *members = NULL;
-    int64_t stored = 0, counts[ELSTAR_SHAPE_COUNT] = {0}, totals[ELSTAR_SHAPE_COUNT] = {0};
+    int64_t stored = 0, counts[SHAPE_COUNT] = {0}, totals[SHAPE_COUNT] = {0};
     TRY(mesh_select(mesh, options, &stored, &members));
     for (int64_t i = 0, count = 0; i < stored; i++)
         if ((of_sides ? side_cell(members[i]) : members[i]) < mesh->cell_count) {
@@ -103,9 +103,9 @@ static elstar_status select_by_shape(const domain *self, const elstar_region_opt
             totals[family] = ++counts[family];
             members[count++] = members[i];
         }
-    team_reduce_integers(mesh->team, ELSTAR_SUM, ELSTAR_SHAPE_COUNT, totals);
+    team_reduce_integers(mesh->team, ELSTAR_REDUCE_SUM, SHAPE_COUNT, totals);
     bool empty = true;
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         if (totals[family] > 0) {
             empty = false;
             TRY(create_subset(self, of_sides,
@@ -144,11 +144,11 @@ elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batc
 }
 
 elstar_status domain_select(domain *self, const elstar_region_options *options,
-                            element_set *result[ELSTAR_SHAPE_COUNT])
+                            element_set *result[SHAPE_COUNT])
 {
     if (options->boundary || options->group || options->excluded_count > 0)
         return select_by_shape(self, options, result);
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         result[family] = object_retain(self->cells[family]);
     return ELSTAR_OK;
 }

@@ -30,7 +30,7 @@ elstar_status mesh_check_sizes(const mesh_sizes *sizes, elstar_shape family)
     REQUIRE(sizes->axes >= sizes->dimension && sizes->axes <= 3,
             "a mesh of dimension %d has at least as many axes and at most 3, not %d",
             sizes->dimension, sizes->axes);
-    REQUIRE((unsigned)family < ELSTAR_SHAPE_COUNT, "%d is no elstar_shape", (int)family);
+    REQUIRE((unsigned)family < SHAPE_COUNT, "%d is no elstar_shape", (int)family);
     const cell_shape *shape = cell_shape_of(family, sizes->dimension);
     REQUIRE(shape, "a mesh of prisms has dimension 3, not %d", sizes->dimension);
     REQUIRE(sizes->order >= 1 && sizes->order <= max_degree(shape->family),
@@ -72,7 +72,7 @@ elstar_status mesh_allocate(const mesh_sizes *sizes, elstar_mesh **mesh)
     self->axes = sizes->axes;
     self->order = sizes->order;
     self->node_count = sizes->node_count;
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         if (sizes->cell_counts[family] > 0)
             TRY(add_block(self, sizes, (elstar_shape)family));
     self->cell_count = sizes->is_share ? sizes->stored_count : self->total_cell_count;
@@ -114,7 +114,7 @@ elstar_status mesh_add_link(elstar_mesh *mesh, mesh_link link)
 bool mesh_is_affine(const elstar_mesh *mesh)
 {
     bool affine = true;
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         affine &= mesh->blocks[family].count == 0 || mesh->blocks[family].affine;
     return affine;
 }
@@ -309,7 +309,7 @@ elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *in
                              .part_count = mesh->part_count,
                              .affine = mesh_is_affine(mesh),
                              .periodic = mesh->periodic};
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         ours.shape_counts[family] = mesh->blocks[family].count;
     return INFO_WRITE(ours, info);
 }

@@ -75,7 +75,7 @@ struct elstar_mesh {
     /* [cell][nodes_per_cell]. Neighbours share their corners, though maybe no other nodes.
      * Periodic images are different nodes. */
     mesh_index *nodes;
-    mesh_block blocks[ELSTAR_SHAPE_COUNT];
+    mesh_block blocks[SHAPE_COUNT];
     uint8_t *families;   /* [cell] in a mixed mesh; else NULL */
     elstar_shape family; /* of all cells, or the last that a mixed mesh has */
     int64_t group_count, group_capacity;
@@ -153,7 +153,7 @@ void mesh_cell_points(const elstar_mesh *mesh, int64_t cell, double *points);
 
 typedef struct mesh_sizes {
     int dimension, axes, order;
-    int64_t node_count, cell_counts[ELSTAR_SHAPE_COUNT];
+    int64_t node_count, cell_counts[SHAPE_COUNT];
     /* A rank's share has labels, and room for so many of the cells. None is a ghost yet. */
     bool is_share;
     int64_t stored_count;

@@ -9,7 +9,7 @@ static void numbering_clear(void *self)
     object_release(cleared->topology);
     free(cleared->run_starts);
     free(cleared->in_run);
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         free(cleared->places[family]);
 }
 
@@ -50,7 +50,7 @@ elstar_status numbering_create(topology *entities, int degree, numbering **resul
     TRY(OBJECT_CREATE(self, numbering_clear));
     self->topology = object_retain(entities);
     self->degree = degree;
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         if (entities->mesh->blocks[family].count > 0)
             TRY(tabulate_places(self, entities->mesh->blocks[family].shape));
 
@@ -118,14 +118,14 @@ elstar_status numbering_global_nodes(const numbering *self, int64_t **global_nod
 
 void side_lattices_clear(side_lattices *self)
 {
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         for (int side = 0; side < MAX_SIDES; side++)
             free(self->nodes[family][side]);
 }
 
 elstar_status side_lattices_fill(side_lattices *self, const elstar_mesh *mesh, int degree)
 {
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++) {
+    for (int family = 0; family < SHAPE_COUNT; family++) {
         const cell_shape *shape = mesh->blocks[family].shape;
         for (int side = 0; shape && side < shape->side_count; side++) {
             TRY(ALLOCATE(self->nodes[family][side],
@@ -163,7 +163,7 @@ static elstar_status place_block(const numbering *self, const elstar_mesh *mesh,
 elstar_status numbering_coordinates(const numbering *self, const elstar_mesh *mesh,
                                     elstar_rule rule, double *coordinates)
 {
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         if (mesh->blocks[family].count > 0)
             TRY(place_block(self, mesh, mesh->blocks[family].shape, rule, coordinates));
     return ELSTAR_OK;

@@ -16,14 +16,14 @@ typedef struct numbering {
     object counted;
     topology *topology;
     int degree;
-    int nodes_per_cell;                  /* the most that any has */
-    int node_counts[ELSTAR_SHAPE_COUNT]; /* of a cell */
+    int nodes_per_cell;           /* the most that any has */
+    int node_counts[SHAPE_COUNT]; /* of a cell */
     int64_t node_count;
     int64_t stored_count; /* with those that only ghosts have, which come last */
     /* An entity's first node is that of its run plus its own offset. */
-    int64_t *run_starts;                    /* [entity / ENTITIES_PER_RUN] */
-    uint32_t *in_run;                       /* [entity] */
-    node_place *places[ELSTAR_SHAPE_COUNT]; /* [node of a cell] */
+    int64_t *run_starts;             /* [entity / ENTITIES_PER_RUN] */
+    uint32_t *in_run;                /* [entity] */
+    node_place *places[SHAPE_COUNT]; /* [node of a cell] */
 } numbering;
 
 elstar_status numbering_create(topology *entities, int degree, numbering **result);
@@ -55,7 +55,7 @@ elstar_status numbering_global_nodes(const numbering *self, int64_t **global_nod
 
 /* The nodes of each side of each shape of a mesh, in the lattice of one degree. */
 typedef struct side_lattices {
-    int *nodes[ELSTAR_SHAPE_COUNT][MAX_SIDES];
+    int *nodes[SHAPE_COUNT][MAX_SIDES];
 } side_lattices;
 
 void side_lattices_clear(side_lattices *self);

@@ -9,9 +9,9 @@ typedef struct turning {
     int sides[MAX_SIDES], orientations[MAX_SIDES]; /* from the side's old frame to its new one */
 } turning;
 
-static void turnings_clear(turning (*all)[ELSTAR_SHAPE_COUNT])
+static void turnings_clear(turning (*all)[SHAPE_COUNT])
 {
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++) {
+    for (int family = 0; family < SHAPE_COUNT; family++) {
         object_release((*all)[family].inspector);
         free((*all)[family].nodes);
     }
@@ -91,10 +91,10 @@ static void turn_sides(elstar_mesh *mesh, const turning *all, const bool *turned
 
 elstar_status mesh_orient(elstar_mesh *mesh, mesh_culprit *culprit)
 {
-    __attribute__((cleanup(turnings_clear))) turning all[ELSTAR_SHAPE_COUNT] = {{0}};
+    __attribute__((cleanup(turnings_clear))) turning all[SHAPE_COUNT] = {{0}};
     SCOPED bool *turned = NULL;
     TRY(ALLOCATE(turned, mesh->cell_count));
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         if (mesh->blocks[family].count > 0)
             TRY(tabulate_turning(mesh, &mesh->blocks[family], &all[family]));
 

@@ -75,12 +75,12 @@ static elstar_status split_mesh(elstar_mesh **mesh)
                         .node_count = nodes->stored_count,
                         .is_share = coarse->labels != NULL,
                         .stored_count = mesh_stored_count(coarse) << coarse->dimension};
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         sizes.cell_counts[family] = coarse->blocks[family].count << coarse->dimension;
     TRY(mesh_allocate(&sizes, mesh));
 
-    cell_split halves[ELSTAR_SHAPE_COUNT] = {{0}};
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++) {
+    cell_split halves[SHAPE_COUNT] = {{0}};
+    for (int family = 0; family < SHAPE_COUNT; family++) {
         if (coarse->blocks[family].count == 0)
             continue;
         (*mesh)->blocks[family].affine = coarse->blocks[family].affine;

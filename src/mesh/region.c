@@ -16,7 +16,7 @@ struct elstar_region {
     elstar_space *space;
     /* With several shapes it has one of these for each, and nothing below. */
     int block_count;
-    elstar_region *blocks[ELSTAR_SHAPE_COUNT];
+    elstar_region *blocks[SHAPE_COUNT];
     element_set *elements;
     cell_points points;
     elstar_basis *bases[2][ELSTAR_MAX_NODES]; /* [equally spaced][degree] */
@@ -88,9 +88,9 @@ static elstar_status create_block(elstar_space *space, element_set *elements,
     return ELSTAR_OK;
 }
 
-static void release_sets(element_set *(*sets)[ELSTAR_SHAPE_COUNT])
+static void release_sets(element_set *(*sets)[SHAPE_COUNT])
 {
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         object_release((*sets)[family]);
 }
 
@@ -112,11 +112,11 @@ elstar_status elstar_region_create(elstar_space *space, const elstar_region_opti
     REQUIRE(given.exactness >= 0 && given.exactness <= MAX_EXACTNESS,
             "a region's exactness is 1 to %d, not %d", MAX_EXACTNESS, given.exactness);
 
-    __attribute__((cleanup(release_sets))) element_set *sets[ELSTAR_SHAPE_COUNT] = {NULL};
+    __attribute__((cleanup(release_sets))) element_set *sets[SHAPE_COUNT] = {NULL};
     TRY(domain_select(space->domain, &given, sets));
     SCOPED_OBJECT elstar_region *self = NULL;
     TRY(OBJECT_CREATE(self, region_clear));
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         if (sets[family])
             TRY(create_block(space, sets[family], &given, &self->blocks[self->block_count++]));
     *region = object_retain(self->block_count > 1 ? self : self->blocks[0]);

@@ -6,7 +6,7 @@
 static void space_clear(void *self)
 {
     elstar_space *space = self;
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         for (int masked = 0; masked < 2; masked++)
             elstar_restriction_destroy(space->restrictions[family][masked]);
     elstar_layout_destroy(space->layout);

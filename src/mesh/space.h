@@ -29,7 +29,7 @@ typedef struct domain {
     elstar_runtime *runtime;
     elstar_mesh *mesh;
     elstar_partition *partition;
-    element_set *cells[ELSTAR_SHAPE_COUNT]; /* NULL for a shape that the mesh lacks */
+    element_set *cells[SHAPE_COUNT]; /* NULL for a shape that the mesh lacks */
     elstar_vector *coordinates[PRECISION_COUNT];
     /* Guards what is made on demand here, and in the domain's spaces and regions. */
     pthread_mutex_t lock;
@@ -47,7 +47,7 @@ struct elstar_space {
     int64_t total_length, total_constrained_count;
     bool constraints_in_use;
     /* To all cells of a shape: without the constraints, and with. */
-    elstar_restriction *restrictions[ELSTAR_SHAPE_COUNT][2];
+    elstar_restriction *restrictions[SHAPE_COUNT][2];
 };
 
 static inline int64_t space_entry(const elstar_space *space, int64_t node, int component)
@@ -63,7 +63,7 @@ elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batc
  * lacks on all ranks. One without elements gets one empty set. The caller releases them, also on
  * failure. */
 elstar_status domain_select(domain *self, const elstar_region_options *options,
-                            element_set *result[ELSTAR_SHAPE_COUNT]);
+                            element_set *result[SHAPE_COUNT]);
 
 /* A restriction of `layout` to the elements, whose nodes are those of `nodes`, or with NULL those
  * of the mesh's geometry. The frame of a side gives its outward normal. */

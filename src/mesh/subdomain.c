@@ -11,7 +11,7 @@ enum { LEFT_OUT = -1 };
  * and members, and the links. */
 typedef struct heading {
     mesh_sizes sizes;
-    bool affine[ELSTAR_SHAPE_COUNT];
+    bool affine[SHAPE_COUNT];
     int64_t ghost_count, group_count, link_count;
 } heading;
 
@@ -81,7 +81,7 @@ static elstar_status cut_begin(cut *self, const elstar_mesh *source)
                                     .order = source->order,
                                     .is_share = true};
     self->head.group_count = source->group_count;
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++) {
+    for (int family = 0; family < SHAPE_COUNT; family++) {
         self->head.sizes.cell_counts[family] = source->blocks[family].count;
         self->head.affine[family] = source->blocks[family].affine;
     }
@@ -188,7 +188,7 @@ elstar_status subdomain_unpack(const struct letter *letter, elstar_mesh **mesh)
     letter_take(&next, &head, sizeof head);
     SCOPED_OBJECT elstar_mesh *self = NULL;
     TRY(mesh_allocate(&head.sizes, &self));
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         self->blocks[family].affine = head.affine[family];
     letter_take(&next, self->coordinates, (size_t)(self->node_count * self->axes) * sizeof(double));
     for (int64_t cell = 0; cell < self->cell_count; cell++) {
@@ -218,17 +218,17 @@ elstar_status subdomain_trim(const elstar_team *team, elstar_mesh **mesh)
 
 elstar_status subdomain_join(elstar_team *team, elstar_status made, elstar_mesh *mesh)
 {
-    enum { PARTS = ELSTAR_SHAPE_COUNT, PERIODIC, FACT_COUNT };
+    enum { PARTS = SHAPE_COUNT, PERIODIC, FACT_COUNT };
     TRY_TOGETHER(team, made);
     int64_t facts[FACT_COUNT] = {[PERIODIC] = mesh->link_count > 0}, sides = 0;
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         facts[family] = !mesh->blocks[family].affine;
     for (int64_t cell = 0; cell < mesh->cell_count; cell++)
         facts[PARTS] = MAX(facts[PARTS], mesh->labels[cell].part + 1);
     for (int64_t b = 0; b < mesh->topology->boundary_count; b++)
         sides += side_cell(mesh->topology->boundary[b]) < mesh->cell_count;
-    team_reduce_integers(team, ELSTAR_MAX, FACT_COUNT, facts);
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    team_reduce_integers(team, ELSTAR_REDUCE_MAX, FACT_COUNT, facts);
+    for (int family = 0; family < SHAPE_COUNT; family++)
         mesh->blocks[family].affine = !facts[family];
     mesh->team = object_retain(team);
     mesh->part_count = facts[PARTS];

@@ -208,7 +208,7 @@ elstar_status topology_create(const elstar_mesh *mesh, topology **result, mesh_c
     SCOPED_OBJECT topology *self = NULL;
     TRY(OBJECT_CREATE(self, topology_clear));
     self->mesh = mesh;
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         if (mesh->blocks[family].count > 0)
             self->slot_count = MAX(self->slot_count, mesh->blocks[family].shape->slot_count);
     self->cell_count = mesh_stored_count(mesh);

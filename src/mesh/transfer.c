@@ -47,9 +47,9 @@ static elstar_status fill_piece(elstar_space *coarse, elstar_space *fine, int fa
     return find_restriction(fine, family, &piece->fine);
 }
 
-static void release_bases(elstar_transfer_piece (*pieces)[ELSTAR_SHAPE_COUNT])
+static void release_bases(elstar_transfer_piece (*pieces)[SHAPE_COUNT])
 {
-    for (int i = 0; i < ELSTAR_SHAPE_COUNT; i++)
+    for (int i = 0; i < SHAPE_COUNT; i++)
         elstar_basis_destroy((*pieces)[i].basis);
 }
 
@@ -72,11 +72,10 @@ elstar_status elstar_transfer_create_between(elstar_space *coarse, elstar_space 
     SCOPED_OBJECT elstar_space *copy = NULL;
     if (coarse->precision != fine->precision)
         TRY(recast(coarse, fine->precision, &copy));
-    __attribute__((cleanup(release_bases)))
-    elstar_transfer_piece pieces[ELSTAR_SHAPE_COUNT] = {{0}};
-    const elstar_transfer_piece *used[ELSTAR_SHAPE_COUNT];
+    __attribute__((cleanup(release_bases))) elstar_transfer_piece pieces[SHAPE_COUNT] = {{0}};
+    const elstar_transfer_piece *used[SHAPE_COUNT];
     int count = 0;
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         if (fine->domain->cells[family]) {
             TRY(fill_piece(copy ? copy : coarse, fine, family, &pieces[family]));
             used[count++] = &pieces[family];

@@ -108,8 +108,8 @@ static elstar_status write_cells(const vtk_grid *grid, encoder *array)
     const int64_t cell_count = grid->cell_count;
     const int most = integer_power(grid->degree + 1, grid->dimension);
     SCOPED int *orders = NULL; /* [family][node] */
-    TRY(ALLOCATE(orders, ELSTAR_SHAPE_COUNT * most));
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++) {
+    TRY(ALLOCATE(orders, SHAPE_COUNT * most));
+    for (int family = 0; family < SHAPE_COUNT; family++) {
         const cell_shape *shape = cell_shape_of((elstar_shape)family, grid->dimension);
         if (shape)
             node_order_of_vtk(shape, grid->degree, &orders[family * most]);

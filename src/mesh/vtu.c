@@ -36,7 +36,7 @@ static elstar_status sample_field(const output *self, const elstar_output_field 
     SCOPED double *values = NULL;
     TRY(ALLOCATE(values, length));
     TRY(elstar_vector_read(field->vector, length, values));
-    for (int family = 0; family < ELSTAR_SHAPE_COUNT; family++)
+    for (int family = 0; family < SHAPE_COUNT; family++)
         if (self->mesh->blocks[family].count > 0)
             TRY(sample_block(self, self->mesh->blocks[family].shape, field->space, values,
                              samples));

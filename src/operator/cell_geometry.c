@@ -150,7 +150,7 @@ static elstar_status check_jacobians(const struct call *call)
     }
     elstar_team *team = partition->runtime->team;
     TRY_TOGETHER(team, history_check(&call->history));
-    team_reduce_integers(team, ELSTAR_MIN, 1, &lowest);
+    team_reduce_integers(team, ELSTAR_REDUCE_MIN, 1, &lowest);
     count = team_sum(team, count);
     if (count > 0)
         return FAIL(ELSTAR_ERROR_MESH,

@@ -180,12 +180,21 @@ elstar_status elstar_split_form_mapped_divergence(elstar_split_form *form, elsta
 }
 
 elstar_status elstar_split_form_surface(elstar_split_form *form, elstar_vector *fluxes,
-                                        elstar_vector *inverse_jacobian, bool add,
-                                        elstar_vector *result)
+                                        elstar_vector *inverse_jacobian, elstar_vector *result)
 {
     REQUIRE_GIVEN(form);
     REQUIRE_GIVEN(fluxes);
     REQUIRE_GIVEN(result);
-    return apply(form, STORED_SURFACE, add,
+    return apply(form, STORED_SURFACE, false,
+                 (struct operands){{fluxes, NULL, inverse_jacobian, result}});
+}
+
+elstar_status elstar_split_form_surface_add(elstar_split_form *form, elstar_vector *fluxes,
+                                            elstar_vector *inverse_jacobian, elstar_vector *result)
+{
+    REQUIRE_GIVEN(form);
+    REQUIRE_GIVEN(fluxes);
+    REQUIRE_GIVEN(result);
+    return apply(form, STORED_SURFACE, true,
                  (struct operands){{fluxes, NULL, inverse_jacobian, result}});
 }

@@ -148,8 +148,8 @@ void elstar_multigrid_destroy(elstar_multigrid *multigrid)
     object_release(multigrid);
 }
 
-elstar_status elstar_multigrid_describe(const elstar_multigrid *multigrid, int level,
-                                        elstar_chebyshev_info *info)
+elstar_status elstar_multigrid_describe_level(const elstar_multigrid *multigrid, int level,
+                                              elstar_chebyshev_info *info)
 {
     REQUIRE_GIVEN(multigrid);
     REQUIRE(level >= 0 && level < multigrid->level_count,

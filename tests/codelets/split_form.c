@@ -72,8 +72,9 @@ static void assert_surface(const cells *c, int variables, bool mapped, bool add)
     const array *f = array_random(c, c->side_nodes, 2 * d * variables);
     const array *inverse = mapped ? array_random(c, c->nodes, 1) : NULL;
     array *result = (add ? array_random : array_of_nans)(c, c->nodes, variables);
-    assert_ok(elstar_split_form_surface(form_create(c, variables, NULL), f->vector,
-                                        mapped ? inverse->vector : NULL, add, result->vector));
+    assert_ok((add ? elstar_split_form_surface_add
+                   : elstar_split_form_surface)(form_create(c, variables, NULL), f->vector,
+                                                mapped ? inverse->vector : NULL, result->vector));
 
     const array *expected = array_new(c, c->nodes, variables);
     const double weight = 2.0 / (c->n * c->degree);
@@ -172,8 +173,8 @@ static void central_fluxes_differentiate_polynomials_exactly(void **state)
         }
         elstar_split_form *form = form_create(c, 1, NULL);
         assert_ok(elstar_split_form_divergence(form, array_upload(pairs)->vector, result->vector));
-        assert_ok(elstar_split_form_surface(form, array_upload(sides)->vector, NULL, true,
-                                            result->vector));
+        assert_ok(
+            elstar_split_form_surface_add(form, array_upload(sides)->vector, NULL, result->vector));
         assert_all_close(c->nodes, array_download(result)->values, expected->values, 1e-12);
     }
 }
@@ -206,8 +207,8 @@ static double constant_flow_residual(const cells *c, bool curl_form)
     elstar_split_form *form = form_create(c, 1, NULL);
     assert_ok(elstar_split_form_mapped_divergence(form, array_upload(pairs)->vector, ja->vector,
                                                   inverse->vector, result->vector));
-    assert_ok(elstar_split_form_surface(form, array_upload(sides)->vector, inverse->vector, true,
-                                        result->vector));
+    assert_ok(elstar_split_form_surface_add(form, array_upload(sides)->vector, inverse->vector,
+                                            result->vector));
     double largest = NAN;
     assert_ok(elstar_vector_norm(result->vector, ELSTAR_NORM_MAX, &largest));
     return largest;
@@ -313,11 +314,11 @@ static void bad_vectors_are_refused(void **state)
     assert_refused(elstar_split_form_mapped_divergence(form, f, j, j, y), "`metrics`");
     assert_refused(elstar_split_form_mapped_divergence(form, f, ja, ja, y), "`inverse_jacobian`");
     assert_refused(elstar_split_form_mapped_divergence(form, f, ja, j, j), "same vector");
-    assert_refused(elstar_split_form_surface(NULL, sides, j, false, y), "form");
-    assert_refused(elstar_split_form_surface(form, NULL, j, false, y), "fluxes");
-    assert_refused(elstar_split_form_surface(form, sides, j, false, NULL), "result");
-    assert_refused(elstar_split_form_surface(form, pairs, j, false, y), "4 components at 4 nodes");
-    assert_refused(elstar_split_form_surface(form, sides, j, true, sides), "same vector");
+    assert_refused(elstar_split_form_surface(NULL, sides, j, y), "form");
+    assert_refused(elstar_split_form_surface(form, NULL, j, y), "fluxes");
+    assert_refused(elstar_split_form_surface(form, sides, j, NULL), "result");
+    assert_refused(elstar_split_form_surface(form, pairs, j, y), "4 components at 4 nodes");
+    assert_refused(elstar_split_form_surface_add(form, sides, j, sides), "same vector");
     assert_ok(elstar_split_form_mapped_divergence(form, f, ja, j, y));
     assert_ok(elstar_vector_wait(y));
 }

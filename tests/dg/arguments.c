@@ -255,7 +255,7 @@ static void fields_are_needed_if_and_only_if_the_law_has_some(void **state)
                  "fields");
 
     const scheme *bare = scheme_create(problem_of(&BARE_LAW, 2), test_runtime("cpu"), 1);
-    assert_null(bare->info.of_fields);
+    assert_null(bare->info.field_layout);
     assert_wrong(elstar_dg_set_fields(bare->dg, bare->u), "fields");
 }
 

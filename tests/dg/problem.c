@@ -149,7 +149,7 @@ scheme *scheme_create(const problem *p, elstar_runtime *runtime, int batch_count
     assert_ok(elstar_dg_describe(s->dg, &s->info));
     s->u = data_of_nans(s->info.layout)->vector;
     if (p->law->fields > 0) {
-        s->fields = data_of_nans(s->info.of_fields)->vector;
+        s->fields = data_of_nans(s->info.field_layout)->vector;
         assert_ok(elstar_dg_set_fields(s->dg, s->fields));
     }
     scheme_load(s);

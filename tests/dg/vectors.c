@@ -22,13 +22,13 @@ static elstar_vector *borrow(elstar_layout *layout, double *array)
 }
 
 static void assert_borrowed_arrays_serve(const scheme *s, elstar_layout *layout,
-                                         elstar_layout *of_fields)
+                                         elstar_layout *field_layout)
 {
     const problem *p = s->problem;
     const elstar_advance_options *options = ADVANCE(.final_time = 2, .max_steps = 3, .cfl = 0.5);
     double *u = copy_of(p->u, p->length), *rate = data_of_nans(layout)->values;
     elstar_vector *lent_u = borrow(layout, u), *lent_rate = borrow(layout, rate);
-    elstar_vector *lent_fields = borrow(of_fields, p->fields);
+    elstar_vector *lent_fields = borrow(field_layout, p->fields);
     elstar_clock clock = CLOCK(.time = 1), expected_clock = clock;
     assert_ok(elstar_dg_set_fields(s->dg, lent_fields));
     assert_ok(elstar_dg_apply(s->dg, 1, lent_u, lent_rate));
@@ -47,7 +47,7 @@ static void borrowed_arrays_serve_as_state_rate_and_fields(void **state)
     const problem *p = new_problem();
     for (int batch_count = 1; batch_count <= 7; batch_count += 6) {
         const scheme *s = scheme_create(p, runtime, batch_count);
-        assert_borrowed_arrays_serve(s, s->info.layout, s->info.of_fields);
+        assert_borrowed_arrays_serve(s, s->info.layout, s->info.field_layout);
         assert_borrowed_arrays_serve(
             s, plain_layout(runtime, p->length, ELSTAR_DOUBLE),
             plain_layout(runtime, p->node_count * p->law->fields, ELSTAR_DOUBLE));
@@ -105,7 +105,7 @@ static void submitted_work_keeps_its_time_fields_and_contexts(void **state)
         for (int64_t i = 0; i < field_length; i++)
             p->fields[i] *= 0.5;
     }
-    elstar_vector *unread = data_of_nans(s->info.of_fields)->vector;
+    elstar_vector *unread = data_of_nans(s->info.field_layout)->vector;
     for (int part = 0; part < PART_COUNT; part++) {
         assert_ok(
             elstar_qfunction_set_context(s->parts[part], &contexts[part], sizeof contexts[0]));
@@ -156,7 +156,7 @@ static void objects_may_be_destroyed_with_work_in_flight(void **state)
     assert_ok(elstar_dg_create(runtime, p->cells->mesh, &s->options, &s->dg));
     assert_ok(elstar_dg_describe(s->dg, &s->info));
     assert_ok(elstar_vector_create(s->info.layout, &s->u));
-    assert_ok(elstar_vector_create(s->info.of_fields, &s->fields));
+    assert_ok(elstar_vector_create(s->info.field_layout, &s->fields));
     elstar_vector *rate = data_of_nans(s->info.layout)->vector;
     scheme_load(s);
     assert_ok(elstar_dg_set_fields(s->dg, s->fields));

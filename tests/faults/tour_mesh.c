@@ -11,7 +11,7 @@ static elstar_mesh *visit_team(elstar_mesh *whole)
     CALL(elstar_team_create, NEEDED(&team));
     KEEP(elstar_team_destroy, team);
     CALL(elstar_team_describe, NEEDED(team), SIZED(&info));
-    CALL(elstar_team_reduce, NEEDED(team), NOT_NEGATIVE(ELSTAR_SUM), NOT_NEGATIVE(1),
+    CALL(elstar_team_reduce, NEEDED(team), NOT_NEGATIVE(ELSTAR_REDUCE_SUM), NOT_NEGATIVE(1),
          NEEDED(&value));
     assert_true(info.rank_count == 1 && value == 3);
     CALL(elstar_mesh_distribute, NEEDED(team), NEEDED(whole), NEEDED(&share));
@@ -131,7 +131,7 @@ static void visit_multigrid(level fine, level coarse)
                  .transfers = NEEDED((elstar_transfer *[]){NEEDED(transfer)})),
          NEEDED(&multigrid));
     KEEP(elstar_multigrid_destroy, multigrid);
-    CALL(elstar_multigrid_describe, NEEDED(multigrid), NOT_NEGATIVE(0), SIZED(&info));
+    CALL(elstar_multigrid_describe_level, NEEDED(multigrid), NOT_NEGATIVE(0), SIZED(&info));
     CALL(elstar_multigrid_apply, NEEDED(multigrid), NEEDED(b), NEEDED(x));
     const double repeated = tour_sum(x);
     assert_ok(elstar_multigrid_apply(multigrid, b, x));
@@ -174,7 +174,8 @@ static void visit_split_form(const elstar_dg_info *info)
     CALL(elstar_split_form_mapped_divergence, NEEDED(form), NEEDED(by_axis), NEEDED(info->metrics),
          NEEDED(info->inverse_jacobian), NEEDED(result));
     assert_sum(result, 0);
-    CALL(elstar_split_form_surface, NEEDED(form), NEEDED(on_sides), NULL, false, NEEDED(result));
+    CALL(elstar_split_form_surface, NEEDED(form), NEEDED(on_sides), NULL, NEEDED(result));
+    CALL(elstar_split_form_surface_add, NEEDED(form), NEEDED(on_sides), NULL, NEEDED(result));
     assert_sum(result, 0);
 }
 
@@ -197,7 +198,7 @@ static void visit_dg(elstar_runtime *runtime)
     KEEP(elstar_dg_destroy, dg);
     CALL(elstar_dg_describe, NEEDED(dg), SIZED(&info));
     elstar_vector *u = tour_vector(info.layout, 2), *other = tour_vector(info.layout, 1);
-    elstar_vector *fields = tour_vector(info.of_fields, 0);
+    elstar_vector *fields = tour_vector(info.field_layout, 0);
     CALL(elstar_dg_set_fields, NEEDED(dg), NEEDED(fields));
     CALL(elstar_dg_apply, NEEDED(dg), 0, NEEDED(u), NEEDED(other));
     assert_sum(other, 0);

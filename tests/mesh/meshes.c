@@ -169,7 +169,7 @@ double integrate(elstar_mesh *mesh, elstar_space *space, const elstar_region_opt
                                      info.dimension - options->boundary,
                                      test_read_file(fixture("integrand.h"), NULL));
     const elstar_region_info region = region_info(make_region(space, options));
-    elstar_operator *terms[ELSTAR_SHAPE_COUNT], *op = NULL;
+    elstar_operator *terms[ELSTAR_MAX_SHAPES], *op = NULL;
     for (int b = 0; b < region.block_count; b++) {
         elstar_region *block = region.blocks[b];
         terms[b] = make_operator("integrand", source, &(int){what}, sizeof(int));

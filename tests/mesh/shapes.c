@@ -182,7 +182,7 @@ static void three_shapes_conform_and_keep_their_groups(void **state)
 {
     (void)state;
     elstar_mesh *coarse = read_mesh(fixture("mixed.msh"), true), *fine = refine(coarse, 1);
-    for (int shape = 0; shape < ELSTAR_SHAPE_COUNT; shape++) {
+    for (int shape = 0; shape <= ELSTAR_PRISM; shape++) {
         assert_true(mesh_info(coarse).shape_counts[shape] > 0);
         assert_int_equal(mesh_info(fine).shape_counts[shape],
                          8 * mesh_info(coarse).shape_counts[shape]);

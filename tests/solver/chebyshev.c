@@ -105,7 +105,7 @@ static void a_coarse_solver_reaches_down_to_the_smallest_eigenvalue_but_zero(voi
             ELSTAR_OPTIONS(elstar_multigrid_options, .level_count = 1, .operators = &row->op),
             &multigrid));
         DEFER(elstar_multigrid_destroy, multigrid);
-        assert_ok(elstar_multigrid_describe(multigrid, 0, &info));
+        assert_ok(elstar_multigrid_describe_level(multigrid, 0, &info));
         assert_close(info.lower, eigenvalue(1), 0.05);
         const double gain = chebyshev_polynomial(info.degree, (info.upper + info.lower) /
                                                                   (info.upper - info.lower));

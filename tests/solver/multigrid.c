@@ -71,7 +71,7 @@ static elstar_vector *reference_cycle(const cycle *c, int l, elstar_vector *b)
 {
     elstar_chebyshev_info info = {.size = sizeof info};
     elstar_chebyshev *smoother = NULL;
-    assert_ok(elstar_multigrid_describe(c->multigrid, l, &info));
+    assert_ok(elstar_multigrid_describe_level(c->multigrid, l, &info));
     assert_ok(elstar_chebyshev_create(
         ELSTAR_OPTIONS(elstar_chebyshev_options, .op = c->operators[l], .degree = info.degree,
                        .upper = info.upper, .range = info.upper / info.lower),
@@ -258,7 +258,7 @@ static void levels_that_do_not_fit_are_refused(void **state)
     elstar_chebyshev_info info = {.size = sizeof info};
     assert_fails(elstar_multigrid_apply(c->multigrid, b, b), refused, "same vector");
     assert_fails(elstar_multigrid_apply(c->multigrid, b, new_vector(c, 1)), refused, "25", "81");
-    assert_fails(elstar_multigrid_describe(c->multigrid, LEVELS, &info), refused, "level 3");
+    assert_fails(elstar_multigrid_describe_level(c->multigrid, LEVELS, &info), refused, "level 3");
     assert_fails(TRY_CREATE(c, .operators = ops), refused, "at least one level");
     assert_fails(TRY_CREATE(c, .level_count = 1), refused, "operators");
     assert_fails(TRY_CREATE(c, .level_count = 2, .operators = ops), refused, "transfers");
