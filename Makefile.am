@@ -48,4 +48,5 @@ include examples/petsc/local.mk
 include benchmarks/local.mk
 include docs/local.mk
 include tests/local.mk
+include tests/interface/local.mk
 include tests/manual/local.mk
