@@ -36,7 +36,8 @@ static const reference references[] = {
 
 typedef struct variant {
     const reference *expected;
-    int batches, ranks;
+    int batches;
+    int fewest, most; /* ranks */
     const char *devices;
 } variant;
 
@@ -64,7 +65,7 @@ static void ranks_agree_with_one(void **state)
         test_format("%s %s", chosen->expected->flags, devices_flag(chosen->devices));
     use_ranks(1);
     const json *alone = euler("%s", flags);
-    for (int ranks = 2; ranks <= chosen->ranks; ranks++) {
+    for (int ranks = chosen->fewest; ranks <= chosen->most; ranks++) {
         use_ranks(ranks);
         const json *result = euler("%s", flags);
         assert_near(json_number(result, "ranks"), ranks, 0);
@@ -83,11 +84,14 @@ int main(void)
     for (int d = 0; d < COUNT(devices); d++) {
         for (int i = 0; i < COUNT(references); i++) {
             for (int b = 0; b < COUNT(batches); b++) {
-                const variant chosen = {&references[i], batches[b], 1, devices[d]};
+                const variant chosen = {&references[i], batches[b], 1, 1, devices[d]};
                 test_add(matches_trixi, &chosen, sizeof chosen, "matches_trixi case%d batches%d %s",
                          i + 1, batches[b], devices[d]);
             }
-            const variant shared = {&references[i], 0, d == 0 ? 4 : 2, devices[d]};
+            variant shared = {&references[i], 0, 2, d == 0 ? 4 : 2, devices[d]};
+            /* Ranks that outnumber the cores take long over many steps. */
+            if (d == 0 && !test_all_requested())
+                shared.fewest = shared.most = references[i].steps > 100 ? 2 : 3 + i % 2;
             test_add(ranks_agree_with_one, &shared, sizeof shared, "ranks_agree_with_one case%d %s",
                      i + 1, devices[d]);
         }
