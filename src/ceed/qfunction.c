@@ -57,12 +57,17 @@ static int survey_context(CeedQFunction original, size_t *bytes, bool *watched)
     return 0;
 }
 
+static bool context_can_be_watched(const struct qfunction *self)
+{
+    return !self->watched || self->bytes <= MOST_WATCHED_BYTES;
+}
+
 static int write_source(FILE *stream, const struct plugin *plugin, const struct qfunction *self,
                         char **guard_name)
 {
     const char *path = NULL, *name = NULL;
     TRY(locate_source(self->original, &path, &name));
-    DECLINE_UNLESS(!self->watched || self->bytes <= MOST_WATCHED_BYTES,
+    DECLINE_UNLESS(context_can_be_watched(self),
                    "its context is writable and has more than %d bytes; if it is only read, call "
                    "CeedQFunctionSetContextWritable(qfunction, false)",
                    MOST_WATCHED_BYTES);
@@ -94,8 +99,10 @@ int qfunction_create(const struct plugin *plugin, CeedQFunction original, struct
     TRY(survey_context(original, &self->bytes, &self->watched));
     TRY(CeedQFunctionGetUserFunction(original, &function));
     TRY(CeedQFunctionGetInnerContext(original, &inner));
-    /* A Fortran function is called through libCEED, which only one thread may do. */
-    const bool is_callable = function && inner == outer_context_of(original);
+    /* A Fortran function is called through libCEED, which only one thread may do. A context for a
+     * GPU may point into its memory. */
+    const bool is_callable = function && inner == outer_context_of(original) &&
+                             (plugin->memory == CEED_MEM_HOST || context_can_be_watched(self));
 
     SCOPED char *source = NULL, *name = NULL;
     size_t length = 0;

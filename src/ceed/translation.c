@@ -242,9 +242,12 @@ static int refresh_points(const struct plugin *plugin, struct term *term)
 
 static int refresh_input(const struct plugin *plugin, struct store *store)
 {
-    struct stamp now;
-    bool changed = false;
-    TRY(stamp_take(plugin, store->vector, store->stamp, &now, &changed));
+    struct stamp now = {0};
+    bool changed = true;
+    /* Watching a vector moves its arithmetic to the host. A state at the nodes, which programs
+     * update, is cheaper to copy on the GPU. */
+    if (plugin->memory == CEED_MEM_HOST || store->is_point_data)
+        TRY(stamp_take(plugin, store->vector, store->stamp, &now, &changed));
     if (changed)
         TRY(loan_fetch(plugin, store->vector, store->copy_count++ == 0, store->copy));
     store->stamp = now;
