@@ -456,7 +456,8 @@ typedef enum elstar_mode {
 } elstar_mode;
 
 /** at_points = B at_nodes, and at_nodes = Bᵀ at_points, for vectors of two strided restrictions on
- * the same elements, which give the number of components. For weights, `at_nodes` is NULL. */
+ * the same elements, which give the number of components. They may not be borrowed. For weights,
+ * `at_nodes` is NULL. */
 elstar_status elstar_basis_apply(elstar_basis *basis, elstar_mode mode, elstar_vector *at_nodes,
                                  elstar_vector *at_points);
 elstar_status elstar_basis_apply_transpose(elstar_basis *basis, elstar_mode mode,
@@ -521,7 +522,7 @@ elstar_status elstar_qfunction_set_context(elstar_qfunction *qfunction, const vo
                                            size_t bytes);
 
 /** Runs the function by itself, on vectors of strided restrictions that have the same elements and
- * number of points. */
+ * number of points, and are not borrowed. */
 elstar_status elstar_qfunction_apply(elstar_qfunction *qfunction, int input_count,
                                      elstar_vector *const *inputs, int output_count,
                                      elstar_vector *const *outputs);

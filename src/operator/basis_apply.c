@@ -8,10 +8,10 @@ static elstar_status check_vector(const elstar_vector *vector, const elstar_layo
                                   int nodes, int components, const char *name)
 {
     const elstar_layout *layout = vector->layout;
-    REQUIRE(
-        layout->kind == LAYOUT_STRIDED && layout->partition == other->partition &&
-            layout->precision == other->precision,
-        "basis: its vectors must be of strided restrictions with the same elements and precision");
+    REQUIRE(layout->kind == LAYOUT_STRIDED && layout->partition == other->partition &&
+                layout->precision == other->precision,
+            "basis: its vectors must be of strided restrictions with the same elements and "
+            "precision, and not borrowed");
     REQUIRE(layout->node_count == nodes && layout->components == components,
             "basis: the vector at the %s has %" PRId64
             " %s and %d components, but %d and %d are needed",

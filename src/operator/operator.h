@@ -113,8 +113,7 @@ static inline const struct target *operator_y_target(const elstar_operator *op)
 elstar_status term_create(elstar_operator *op);
 void term_free(struct term *term);
 
-/* Chooses the graph, and loads its kernels for the batches' homes. */
-elstar_status term_load(struct term *term, elstar_graph wanted);
+/* Loads the staged graph's kernels for the batches' homes. */
 elstar_status term_load_staged(struct term *term);
 
 /* Plans the operator and its targets, loads the kernels, and renews stored fields. Call it during a

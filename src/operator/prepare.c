@@ -61,7 +61,8 @@ static void say_if_no_compiler(elstar_runtime *runtime, const struct term *term)
     }
 }
 
-elstar_status term_load(struct term *term, elstar_graph wanted)
+/* Chooses the graph, and loads its kernels. */
+static elstar_status term_load(struct term *term, elstar_graph wanted)
 {
     if (term->generation == term->elements->root->generation)
         return ELSTAR_OK;
@@ -133,6 +134,24 @@ static int compare_rows(const void *left, const void *right)
     return (a > b) - (a < b);
 }
 
+/* A kernel knows only its own mask, and what it added to an identity row would be lost or kept,
+ * depending on the batches. */
+static elstar_status check_mask(const elstar_operator *op, const elstar_restriction *sink, int b,
+                                const uint32_t *rows, int64_t row_count)
+{
+    if (sink->batches[b].constrained_count == row_count)
+        return ELSTAR_OK;
+    SCOPED uint32_t *targets = NULL;
+    TRY(restriction_expand(sink, b, ELSTAR_ENTRY_CONSTRAINED, &targets));
+    const int64_t count = partition_elements(sink->elements, b, sink->layout->precision).count;
+    for (int64_t i = 0; i < count * sink->nodes * sink->components; i++)
+        REQUIRE(!bsearch(&targets[i], rows, (size_t)row_count, sizeof *rows, compare_rows),
+                "operator %s: one output adds to an entry that another constrains; give their "
+                "restrictions the same `constrained`",
+                operator_name(op));
+    return ELSTAR_OK;
+}
+
 static elstar_status collect_rows(const elstar_operator *op, struct target *target, int b)
 {
     SCOPED uint32_t *rows = NULL;
@@ -159,6 +178,12 @@ static elstar_status collect_rows(const elstar_operator *op, struct target *targ
             kept->owned += rows[i] < target->layout->batches[b].owned;
             rows[kept->count++] = rows[i];
         }
+    for (int m = 0; m < op->member_count; m++) {
+        const struct term *term = op->members[m]->term;
+        for (int f = term->plan.source_count; f < term->plan.field_count; f++)
+            if (term->fields[f].vector == target->vector)
+                TRY(check_mask(op, term->fields[f].restriction, b, rows, kept->count));
+    }
     return buffer_upload(&kept->rows, layout_host_node(target->layout, b), rows, kept->count,
                          sizeof *rows);
 }

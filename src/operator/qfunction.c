@@ -99,7 +99,7 @@ static elstar_status take_vector(struct submission *submission, const elstar_qfu
         layout->kind == LAYOUT_STRIDED && layout->partition == first->partition &&
             layout->node_count == first->node_count && layout->precision == first->precision,
         "qfunction %s: its vectors must be of strided restrictions with the same elements, points "
-        "and precision",
+        "and precision, and not borrowed",
         qfunction->name);
     for (int other = 0; f >= input_count && other < f; other++)
         REQUIRE(vectors[other] != vector,

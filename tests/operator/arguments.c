@@ -304,6 +304,29 @@ static void sums_and_diagonals_need_matching_layouts(void **state)
                  REFUSED);
 }
 
+static void a_term_may_not_add_to_what_another_constrains(void **state)
+{
+    (void)state;
+    const grid *cells = square();
+    const space *nodes = space_create(cells, (space){.nodes = 2, .components = 2});
+    const shape *basis = shape_gauss(cells, 2, 2);
+    const uint8_t *mask = constrain_entries(nodes);
+    uint8_t *of_first = NEW(uint8_t, nodes->length);
+    for (int64_t i = 0; i < nodes->length; i += 2)
+        of_first[i] = mask[i];
+    const model *held =
+        model_helmholtz(gather_create(nodes, (gather){.constrained = of_first}), basis);
+    for (int c = 0; c < 2; c++) {
+        const gather *unmasked =
+            gather_create(nodes, (gather){.components = 1, .first_component = c});
+        const model *sum = model_sum(2, (const model *[]){held, model_helmholtz(unmasked, basis)});
+        if (c == 0)
+            assert_fails(elstar_operator_prepare(sum->op, NULL, NULL), REFUSED, "`constrained`");
+        else
+            assert_ok(elstar_operator_prepare(sum->op, NULL, NULL));
+    }
+}
+
 int main(void)
 {
     TEST(a_bad_list_of_devices_is_refused);
@@ -319,5 +342,6 @@ int main(void)
     TEST(a_refused_application_leaves_its_output_alone);
     TEST(a_passive_input_cannot_be_the_output);
     TEST(sums_and_diagonals_need_matching_layouts);
+    TEST(a_term_may_not_add_to_what_another_constrains);
     return test_run();
 }
