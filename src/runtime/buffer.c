@@ -84,7 +84,8 @@ static elstar_status register_buffer(struct buffer *buffer, int node, void *arra
     *buffer = (struct buffer){.handle = handle,
                               .bytes = count * (int64_t)item_bytes,
                               .serial = atomic_fetch_add(&latest_serial, 1),
-                              .borrowed = array != NULL};
+                              .borrowed = array != NULL,
+                              .lent_on = (int16_t)node};
     return ELSTAR_OK;
 }
 

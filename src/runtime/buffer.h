@@ -10,6 +10,7 @@ struct buffer {
     int64_t bytes;
     int64_t serial; /* never reused, unlike the handle's address */
     bool borrowed;
+    int16_t lent_on; /* the memory node of a borrowed array */
 };
 
 enum access { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_UPDATE = ACCESS_READ | ACCESS_WRITE };

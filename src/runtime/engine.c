@@ -170,7 +170,6 @@ static int initialise(const struct allotment *own, bool in_team)
         settings.sched_policy_name = "dmda";
 
     const char *limit = getenv("STARPU_LIMIT_CUDA_MEM");
-    defaults_add(&defaults, "STARPU_WORKERS_GETBIND", "1"); /* or 1.3 ignores the affinity mask */
     defaults_add(&defaults, "STARPU_CUDA_PIPELINE", "4"); /* keeps a GPU busy across short tasks */
     /* Its empty chunks could take all of a small memory, and a large array would wait for ever. */
     defaults_add(&defaults, "STARPU_SUBALLOCATOR",
@@ -192,6 +191,7 @@ static elstar_status start_own(const struct allotment *own, bool in_team)
 {
     enum { CACHE_LINE = 64 };
     struct defaults defaults __attribute__((cleanup(defaults_remove))) = {0};
+    defaults_add(&defaults, "STARPU_WORKERS_GETBIND", "1"); /* or 1.3 ignores the affinity mask */
     if (in_team)
         name_by_cores(&defaults, own->core_count);
     int lock = -1;

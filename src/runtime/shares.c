@@ -30,7 +30,7 @@ static elstar_status refuse_name(const struct machine *machine, const char *name
 }
 
 /* One NAME or NAME=SHARE. A share for a kind of device is divided among them. */
-static elstar_status choose(struct machine *machine, char *item, device_set *with_share)
+static elstar_status choose(struct machine *machine, char *item, int *share_count)
 {
     char *equals = strchr(item, '='), *end = NULL;
     double share = 0;
@@ -51,7 +51,7 @@ static elstar_status choose(struct machine *machine, char *item, device_set *wit
         if (device_set_has(named, d))
             machine->devices[d].share = share / __builtin_popcount(named);
     machine->usable |= named;
-    *with_share |= equals ? named : 0;
+    *share_count += equals != NULL;
     return ELSTAR_OK;
 }
 
@@ -123,20 +123,20 @@ static elstar_status share_by_throughput(struct machine *machine, bool measure, 
 
 elstar_status machine_share(struct machine *machine, const char *choice, bool measure)
 {
-    device_set with_share = 0;
+    int item_count = 0, share_count = 0;
     SCOPED char *items = NULL;
     char *position = NULL;
     TRY(text_format(&items, "%s", choice ? choice : ""));
     for (char *item = strtok_r(items, ", ", &position); item;
-         item = strtok_r(NULL, ", ", &position))
-        TRY(choose(machine, item, &with_share));
-    REQUIRE(!with_share || with_share == machine->usable,
+         item = strtok_r(NULL, ", ", &position), item_count++)
+        TRY(choose(machine, item, &share_count));
+    REQUIRE(share_count == 0 || share_count == item_count,
             "in the devices \"%s\", give a share to all or to none", choice);
 
     machine->chosen = machine->usable != 0;
     if (!machine->chosen)
         machine->usable = machine->cpus | machine->gpus;
-    if (!with_share)
+    if (share_count == 0)
         TRY(share_by_throughput(machine, measure, !machine->chosen));
     double total = 0;
     for (int d = 0; d < machine->device_count; d++)

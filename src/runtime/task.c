@@ -136,6 +136,16 @@ void task_keep(struct task *task, const struct buffer *buffer)
         add_use(task, buffer, ACCESS_UPDATE);
 }
 
+static int64_t bytes_needed(const struct work *work, const struct device *device)
+{
+    int64_t bytes = 0;
+    for (int64_t i = 0; i < work->use_count; i++) {
+        const struct buffer *buffer = &work->uses[i].buffer;
+        bytes += buffer->borrowed && buffer->lent_on == device->memory_node ? 0 : buffer->bytes;
+    }
+    return bytes;
+}
+
 /* StarPU would wait for ever for room that a device does not have. */
 static elstar_status choose_devices(const struct task *task, device_set *chosen)
 {
@@ -148,12 +158,10 @@ static elstar_status choose_devices(const struct task *task, device_set *chosen)
         return FAIL(ELSTAR_ERROR_RUNTIME,
                     "a qfunction without source needs a CPU worker, and StarPU has none; give its "
                     "source, or raise STARPU_NCPU");
-    int64_t bytes = 0;
-    for (int64_t i = 0; i < work->use_count; i++)
-        bytes += work->uses[i].buffer.borrowed ? 0 : work->uses[i].buffer.bytes;
     *chosen = 0;
     for (int d = 0; d < machine->device_count; d++)
-        if (device_set_has(able, d) && bytes <= device_room(&machine->devices[d]))
+        if (device_set_has(able, d) &&
+            bytes_needed(work, &machine->devices[d]) <= device_room(&machine->devices[d]))
             *chosen |= device_bit(d);
     if (*chosen)
         return ELSTAR_OK;
@@ -161,7 +169,7 @@ static elstar_status choose_devices(const struct task *task, device_set *chosen)
     return FAIL(ELSTAR_ERROR_MEMORY,
                 "the %s task of batch %d needs %" PRId64 " MiB at once, and %s has %" PRId64
                 " MiB; ask for more batches, or give the partition its bytes_per_cell",
-                task->label.name, task->label.batch, bytes >> 20, device->name,
+                task->label.name, task->label.batch, bytes_needed(work, device) >> 20, device->name,
                 device->memory_bytes >> 20);
 }
 

@@ -134,6 +134,18 @@ static void a_vector_that_cannot_fit_is_an_error(void **state)
     assert_computes(runtime);
 }
 
+static void a_borrowed_array_that_cannot_fit_is_an_error(void **state)
+{
+    const int64_t length = (int64_t)LIMIT_MIB << 18;
+    elstar_runtime *runtime = limited_runtime(*state, ELSTAR_PLACEMENT_HOME);
+    elstar_vector *x = NULL;
+    assert_ok(elstar_vector_borrow(plain_layout(runtime, length, ELSTAR_DOUBLE),
+                                   NEW(double, length), &x));
+    DEFER(elstar_vector_destroy, x);
+    assert_fails(elstar_vector_fill(x, 1), ELSTAR_ERROR_MEMORY, "320 MiB", *state);
+    assert_computes(runtime);
+}
+
 /* Each vector fits, and the stored field does not. */
 static void an_operator_that_cannot_fit_is_an_error(void **state)
 {
@@ -152,6 +164,7 @@ int main(void)
                                    {"cuda0", ELSTAR_PLACEMENT_HOME},
                                    {"cuda0", ELSTAR_PLACEMENT_FREE}};
     TEST_ON_DEVICES(a_vector_that_cannot_fit_is_an_error);
+    TEST_WITH(a_borrowed_array_that_cannot_fit_is_an_error, "cuda");
     TEST_ON_DEVICES(an_operator_that_cannot_fit_is_an_error);
     for (int i = 0; i < COUNT(trials); i++)
         test_add(twice_the_gpus_memory_gives_the_right_answer, &trials[i], sizeof trials[i],

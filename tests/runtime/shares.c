@@ -95,6 +95,14 @@ static void shares_are_for_all_or_none(void **state)
         ELSTAR_ERROR_ARGUMENT, "all or to none");
 }
 
+static void a_device_named_twice_needs_a_share_both_times(void **state)
+{
+    (void)state;
+    elstar_runtime *runtime = NULL;
+    assert_fails(elstar_runtime_create(CHOICE("cpu=1,cpu0"), &runtime), ELSTAR_ERROR_ARGUMENT,
+                 "all or to none");
+}
+
 /* At this size a GPU is many times as fast as the few cores that tests get. */
 static void rebalancing_moves_batches_to_the_gpu(void **state)
 {
@@ -123,6 +131,7 @@ int main(int argc, char **argv)
     const bool two_nodes = on_two_nodes(argc, argv);
     const char *other = two_nodes ? "cpu1" : "cuda0";
     TEST(default_shares_sum_to_one);
+    TEST(a_device_named_twice_needs_a_share_both_times);
     TEST(bad_choices_are_refused);
     TEST_WITH(a_chosen_device_gets_every_cell, "cpu");
     TEST_WITH(a_chosen_device_gets_every_cell, other);
