@@ -5,7 +5,8 @@
  *   describes something, or that waits for or reads a vector, may be made by some ranks alone.
  * - Cells, nodes, lengths and arrays are the rank's own, and a rank may have none. Counts that are
  *   called `total`, sums, norms, solutions and files are those of all ranks.
- * - A failure that comes from a mesh, a file, a qfunction or a solver is returned on all ranks.
+ * - A failure that comes from a mesh, a file or a solver is returned on all ranks. So is that of a
+ *   qfunction, by sums, norms and solvers; waiting for or reading a vector reports the rank's own.
  *   Any other may strike one alone, while the rest wait for it: call elstar_team_abort(). */
 #ifndef ELSTAR_H
 #include <elstar.h>

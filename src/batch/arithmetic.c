@@ -136,6 +136,11 @@ static elstar_status reduce(enum vector_reduction reduction, elstar_vector *x, e
             TRY(buffer_download(&parts.buffers[b], layout_host_node(layout, b), &part));
         total = reduction == VECTOR_LARGEST_MAGNITUDE ? vector_larger(total, part) : total + part;
     }
+    /* No part waits for a batch whose nodes other ranks own, yet its tasks may fail. */
+    if (layout->runtime->team) {
+        vector_settle(x);
+        vector_settle(y ? y : x);
+    }
     TRY_TOGETHER(layout->runtime->team, history_check(&parts.history));
     team_reduce(layout->runtime->team,
                 reduction == VECTOR_LARGEST_MAGNITUDE ? ELSTAR_REDUCE_MAX : ELSTAR_REDUCE_SUM, 1,

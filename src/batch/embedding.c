@@ -39,6 +39,9 @@ elstar_status elstar_vector_handle(elstar_vector *vector, int batch,
     REQUIRE_GIVEN(handle);
     REQUIRE(!engine_is_ours(), "vector: handles are for a program that owns StarPU; call "
                                "starpu_init() before elstar_runtime_create()");
+    REQUIRE(vector_counted_layout(vector) == vector->layout,
+            "vector: its borrowed array is not in the batches of its layout; copy it to a vector "
+            "from elstar_vector_create()");
     REQUIRE(batch >= 0 && batch < vector->layout->batch_count,
             "batch %d is out of range; the vector has %d", batch, vector->layout->batch_count);
     SCOPED_OBJECT elstar_vector *self = NULL;

@@ -54,9 +54,7 @@ static void spill_to_host(const elstar_partition *partition, double *shares)
         if (excess <= 0)
             continue;
         shares[gpu] -= excess;
-        int workers = 0;
-        for (int d = 0; d < machine->device_count; d++)
-            workers += device_set_has(cpus, d) ? machine->devices[d].worker_count : 0;
+        const int workers = machine_count_workers(machine, cpus);
         for (int d = 0; d < machine->device_count; d++)
             if (device_set_has(cpus, d))
                 shares[d] += excess * machine->devices[d].worker_count / workers;

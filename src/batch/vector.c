@@ -81,9 +81,7 @@ static elstar_status layout_for_host_arrays(elstar_layout *layout)
     enum { SHORTEST_PIECE = 1 << 15, LONGEST_PIECE = 1 << 28 };
     elstar_runtime *runtime = layout->runtime;
     const device_set cpus = runtime->machine.usable & runtime->machine.cpus;
-    int64_t workers = 0;
-    for (int d = 0; d < runtime->machine.device_count; d++)
-        workers += device_set_has(cpus, d) ? runtime_device(runtime, d)->worker_count : 0;
+    const int64_t workers = machine_count_workers(&runtime->machine, cpus);
     const int64_t count =
         MAX(MIN(workers, layout->length / SHORTEST_PIECE), layout->length / LONGEST_PIECE + 1);
     return layout_create_pieces(runtime, layout->length, layout->precision, (int)count,
@@ -118,7 +116,7 @@ elstar_status elstar_vector_give_back(elstar_vector *vector)
     TRY(check_usable(self));
     for (int b = 0; b < self->layout->batch_count; b++)
         REQUIRE(self->buffers[b].borrowed || !self->buffers[b].handle,
-                "vector: it has borrowed no array to give back; use elstar_vector_destroy()");
+                "vector: it had borrowed no array to give back, and is now destroyed");
     drop_buffers(self);
     return history_check(&self->history);
 }
@@ -161,18 +159,26 @@ elstar_status elstar_vector_write(elstar_vector *vector, int64_t length, const d
                          layout->precision == ELSTAR_SINGLE);
         buffer_close(&vector->buffers[b], layout_host_node(layout, b));
     }
+    SCOPED_OBJECT elstar_vector *native = NULL;
     SUBMISSION(submission, layout->runtime);
-    TRY(exchange_submit_from_owners(&submission, vector));
-    return vector_written(&submission, vector);
+    TRY(vector_written(&submission, vector));
+    TRY(vector_for_writing(&submission, vector, vector_counted_layout(vector), true, &native));
+    TRY(exchange_submit_from_owners(&submission, native));
+    return vector_finish_writing(&submission, vector, native);
+}
+
+void vector_settle(const elstar_vector *vector)
+{
+    for (int b = 0; b < vector->layout->batch_count; b++)
+        if (vector->buffers[b].handle)
+            buffer_wait(&vector->buffers[b]);
 }
 
 elstar_status elstar_vector_wait(elstar_vector *vector)
 {
     REQUIRE_GIVEN(vector);
     TRY(check_usable(vector));
-    for (int b = 0; b < vector->layout->batch_count; b++)
-        if (vector->buffers[b].handle)
-            buffer_wait(&vector->buffers[b]);
+    vector_settle(vector);
     return history_check(&vector->history);
 }
 

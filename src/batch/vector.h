@@ -59,4 +59,7 @@ void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64
 elstar_status conversion_submit(struct submission *submission, const elstar_vector *x,
                                 elstar_vector *y);
 
+/* Waits for the tasks that write it. */
+void vector_settle(const elstar_vector *vector);
+
 #endif

@@ -171,11 +171,17 @@ elstar_status elstar_space_constrain(elstar_space *space, const char *group, int
     return ELSTAR_OK;
 }
 
+/* On this rank. */
+static bool is_empty(const elstar_space *space)
+{
+    return space->numbering->node_count == 0;
+}
+
 elstar_status elstar_space_mark_boundary(const elstar_space *space, const char *group,
                                          uint8_t *marks)
 {
     REQUIRE_GIVEN(space);
-    REQUIRE_GIVEN(marks);
+    REQUIRE(marks || is_empty(space), "%s: marks is NULL", __func__);
     SCOPED int64_t *nodes = NULL;
     int64_t count = 0;
     TRY(list_side_nodes(space, group, &count, &nodes));
@@ -187,7 +193,7 @@ elstar_status elstar_space_mark_boundary(const elstar_space *space, const char *
 elstar_status elstar_space_coordinates(const elstar_space *space, double *coordinates)
 {
     REQUIRE_GIVEN(space);
-    REQUIRE_GIVEN(coordinates);
+    REQUIRE(coordinates || is_empty(space), "%s: coordinates is NULL", __func__);
     return numbering_coordinates(space->numbering, space->domain->mesh, ELSTAR_GAUSS_LOBATTO,
                                  coordinates);
 }
@@ -195,7 +201,7 @@ elstar_status elstar_space_coordinates(const elstar_space *space, double *coordi
 elstar_status elstar_space_cell_nodes(const elstar_space *space, int64_t *nodes)
 {
     REQUIRE_GIVEN(space);
-    REQUIRE_GIVEN(nodes);
+    REQUIRE(nodes || is_empty(space), "%s: nodes is NULL", __func__);
     numbering_list(space->numbering, nodes);
     return ELSTAR_OK;
 }

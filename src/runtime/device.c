@@ -165,3 +165,11 @@ elstar_status machine_discover(struct machine *machine)
     name_devices(machine);
     return ELSTAR_OK;
 }
+
+int machine_count_workers(const struct machine *machine, device_set devices)
+{
+    int count = 0;
+    for (int d = 0; d < machine->device_count; d++)
+        count += device_set_has(devices, d) ? machine->devices[d].worker_count : 0;
+    return count;
+}

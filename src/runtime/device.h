@@ -40,6 +40,8 @@ elstar_status machine_discover(struct machine *machine);
  * that the user leaves open follow measured throughput. */
 elstar_status machine_share(struct machine *machine, const char *choice, bool measure);
 
+int machine_count_workers(const struct machine *machine, device_set devices);
+
 /* The bytes that one task can count on. On a GPU, StarPU cuts small arrays from chunks of 32 MiB,
  * and keeps up to four even when they are empty. */
 static inline int64_t device_room(const struct device *device)

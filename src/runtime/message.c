@@ -25,11 +25,19 @@ static void submit(elstar_runtime *runtime, bool sends, struct line *line,
 {
     const int64_t tag = line->tag, count_mask = ((int64_t)1 << COUNT_BITS) - 1;
     line->tag = (tag & ~count_mask) | ((tag + 1) & count_mask);
-    runtime_take_off(runtime);
+    if (sends)
+        runtime_begin_send(runtime);
+    else
+        runtime_take_off(runtime);
     post_submit(runtime->team, sends, buffer->handle, line->rank, tag, done, data);
 }
 
-static void land(void *runtime)
+static void sent(void *runtime)
+{
+    runtime_end_send(runtime);
+}
+
+static void received(void *runtime)
 {
     runtime_land(runtime);
 }
@@ -47,7 +55,7 @@ static void timed_send_clear(void *self)
 {
     const struct timed_send *send = self;
     record_message(&send->message);
-    runtime_land(send->runtime);
+    runtime_end_send(send->runtime);
 }
 
 static void note_start(void *data)
@@ -67,7 +75,7 @@ elstar_status message_send(elstar_runtime *runtime, struct line *line, const str
 {
     buffer_count_transfer((size_t)buffer->bytes);
     if (record_moment(NULL).seconds == 0) {
-        submit(runtime, true, line, buffer, land, runtime);
+        submit(runtime, true, line, buffer, sent, runtime);
         return ELSTAR_OK;
     }
     struct timed_send *send = NULL;
@@ -83,5 +91,5 @@ elstar_status message_send(elstar_runtime *runtime, struct line *line, const str
 
 void message_receive(elstar_runtime *runtime, struct line *line, const struct buffer *buffer)
 {
-    submit(runtime, false, line, buffer, land, runtime);
+    submit(runtime, false, line, buffer, received, runtime);
 }

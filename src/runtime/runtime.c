@@ -6,18 +6,13 @@
 /* Bounds the memory of a caller that submits faster than the devices compute. */
 enum { MOST_IN_FLIGHT = 1024 };
 
-static void wait_for_flight(elstar_runtime *runtime, int64_t most)
-{
-    while (runtime->in_flight > most)
-        pthread_cond_wait(&runtime->landed, &runtime->flight_lock);
-}
-
 void runtime_take_off(elstar_runtime *runtime)
 {
     engine_hold();
     pthread_mutex_lock(&runtime->flight_lock);
     if (runtime->in_flight >= MOST_IN_FLIGHT)
-        wait_for_flight(runtime, MOST_IN_FLIGHT / 2);
+        while (runtime->in_flight > MOST_IN_FLIGHT / 2)
+            pthread_cond_wait(&runtime->landed, &runtime->flight_lock);
     runtime->in_flight++;
     pthread_mutex_unlock(&runtime->flight_lock);
 }
@@ -48,11 +43,29 @@ void runtime_land(elstar_runtime *runtime)
     pthread_mutex_unlock(&runtime->flight_lock);
 }
 
+void runtime_begin_send(elstar_runtime *runtime)
+{
+    engine_hold();
+    pthread_mutex_lock(&runtime->flight_lock);
+    runtime->sending++;
+    pthread_mutex_unlock(&runtime->flight_lock);
+}
+
+void runtime_end_send(elstar_runtime *runtime)
+{
+    engine_unhold();
+    pthread_mutex_lock(&runtime->flight_lock);
+    if (--runtime->sending == 0)
+        pthread_cond_broadcast(&runtime->landed);
+    pthread_mutex_unlock(&runtime->flight_lock);
+}
+
 elstar_status elstar_runtime_wait(elstar_runtime *runtime)
 {
     REQUIRE_GIVEN(runtime);
     pthread_mutex_lock(&runtime->flight_lock);
-    wait_for_flight(runtime, 0);
+    while (runtime->in_flight > 0 || runtime->sending > 0)
+        pthread_cond_wait(&runtime->landed, &runtime->flight_lock);
     pthread_mutex_unlock(&runtime->flight_lock);
     return ELSTAR_OK;
 }

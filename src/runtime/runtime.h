@@ -46,7 +46,7 @@ struct elstar_runtime {
 
     pthread_mutex_t flight_lock;
     pthread_cond_t landed;
-    int64_t in_flight;
+    int64_t in_flight, sending;
     /* Of finished tasks, for reuse: a worker that frees what the host allocated stalls both. */
     struct work *spare_work;
 };
@@ -74,6 +74,11 @@ int runtime_lead_device(const elstar_runtime *runtime);
 /* Count tasks. Taking off waits while too many are in flight. */
 void runtime_take_off(elstar_runtime *runtime);
 void runtime_land(elstar_runtime *runtime);
+
+/* Count sends to other ranks. They are outside the limit: one may not end before the other rank has
+ * submitted a receive, which it does only after all its own sends. */
+void runtime_begin_send(elstar_runtime *runtime);
+void runtime_end_send(elstar_runtime *runtime);
 
 /* Taking gives NULL if there is none. */
 void runtime_keep_spare(elstar_runtime *runtime, struct work *work);

@@ -10,7 +10,9 @@
 static elstar_status iterate(struct cg *s, struct cg_state *state)
 {
     enum { LONGEST_INTERVAL = 16 };
-    const bool watches = s->given.tolerance > 0 || s->given.monitor;
+    /* All ranks read a report together, also if only one has a monitor. */
+    const bool watches =
+        s->given.tolerance > 0 || team_sum(s->runtime->team, s->given.monitor != NULL) > 0;
     int turn = watches;
     /* Two reports take turns, so that one can be read while the other is on its way. */
     TRY(cg_submit_start(s, 2, watches));

@@ -5,13 +5,19 @@ TESTS += $(rank_tests)
 
 if HAVE_MPI
 AM_TESTS_ENVIRONMENT += export MPIEXEC='$(MPIEXEC)';
-check_PROGRAMS += tests/ranks/host
+check_PROGRAMS += tests/ranks/host tests/ranks/twins
 tests_ranks_host_SOURCES = tests/ranks/host.c tests/ranks/ring.h
 tests_ranks_host_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples $(MPI_CFLAGS)
 tests_ranks_host_CFLAGS = $(TEST_CFLAGS)
 tests_ranks_host_LDADD = libelstar.la $(MPI_LIBS) -lm
 tests_ranks_host_LDFLAGS = $(TEST_LINKING)
 $(tests_ranks_host_OBJECTS): tests/ranks/ring.h
+
+tests_ranks_twins_SOURCES = tests/ranks/twins.c
+tests_ranks_twins_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples
+tests_ranks_twins_CFLAGS = $(TEST_CFLAGS)
+tests_ranks_twins_LDADD = libelstar.la -lm
+tests_ranks_twins_LDFLAGS = $(TEST_LINKING)
 endif
 
 tests_ranks_failures_SOURCES = tests/ranks/failures.c

@@ -1,0 +1,192 @@
+/* Two ranks with the same cells and nodes, so that the first owns them all. The argument names what
+ * is to hold. */
+#include "tutorial/check.h"
+
+#include <string.h>
+#include <unistd.h>
+
+typedef struct twin {
+    elstar_team *team;
+    elstar_runtime *runtime;
+    int rank, nodes_per_cell;
+    int64_t length, *nodes;
+    elstar_layout *layout;
+    elstar_vector *x, *y;
+} twin;
+
+/* Each cell is a batch, and has nodes of its own, in descending order. */
+static void lay_out(twin *self, int cells, int nodes_per_cell)
+{
+    elstar_partition *partition = NULL;
+    self->nodes_per_cell = nodes_per_cell;
+    self->length = (int64_t)cells * nodes_per_cell;
+    self->nodes = (int64_t *)allocate(self->length);
+    for (int64_t i = 0; i < self->length; i++)
+        self->nodes[i] = self->length - 1 - i;
+    check(elstar_partition_create(
+        self->runtime,
+        ELSTAR_OPTIONS(elstar_partition_options, .cell_count = cells, .batch_count = cells),
+        &partition));
+    check(elstar_layout_create(
+        partition,
+        ELSTAR_OPTIONS(elstar_layout_options, .node_count = self->length, .nodes = self->nodes,
+                       .nodes_per_cell = nodes_per_cell, .global_nodes = self->nodes),
+        &self->layout));
+    elstar_partition_destroy(partition);
+    check(elstar_vector_create(self->layout, &self->x));
+    check(elstar_vector_create(self->layout, &self->y));
+    check(elstar_vector_fill(self->x, 1));
+}
+
+/* Each rank writes its own values, and must then have those of the first. */
+static bool gets_the_owners_values(const twin *self, elstar_vector *vector)
+{
+    double *values = allocate(self->length);
+    for (int64_t i = 0; i < self->length; i++)
+        values[i] = (double)i + 0.5 * self->rank;
+    check(elstar_vector_write(vector, self->length, values));
+    check(elstar_vector_read(vector, self->length, values));
+    bool holds = true;
+    for (int64_t i = 0; i < self->length; i++)
+        holds &= values[i] == (double)i;
+    free(values);
+    return holds;
+}
+
+/* The parcels are too large for MPI to send before they are asked for. */
+static bool exchange_more_parcels_than_may_be_in_flight(twin *self)
+{
+    lay_out(self, 1100, 600);
+    return gets_the_owners_values(self, self->x);
+}
+
+static bool write_the_owners_values_to_a_borrowed_array(twin *self)
+{
+    lay_out(self, 3, 5);
+    double array[15] = {0};
+    elstar_vector *borrowed = NULL;
+    check(elstar_vector_borrow(self->layout, array, &borrowed));
+    const bool holds = gets_the_owners_values(self, borrowed);
+    check(elstar_vector_give_back(borrowed));
+    return holds && array[7] == 7;
+}
+
+static int copy(void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)
+{
+    const int *fails = context;
+    for (int i = 0; i < n; i++)
+        out[0][i] = in[0][i];
+    if (*fails)
+        usleep(200000); /* long after the other rank has its part of a sum */
+    return *fails;
+}
+
+/* With both ranks' elements, twice the identity. */
+static elstar_operator *create_copy(const twin *self, int fails)
+{
+    elstar_qfunction *qfunction = NULL;
+    elstar_operator *op = NULL;
+    elstar_field field = {.size = sizeof field};
+    check(elstar_qfunction_create(
+        self->runtime, ELSTAR_OPTIONS(elstar_qfunction_options, .name = "copy", .function = copy),
+        &qfunction));
+    check(elstar_qfunction_set_context(qfunction, &fails, sizeof fails));
+    check(elstar_restriction_create(self->layout,
+                                    ELSTAR_OPTIONS(elstar_restriction_options, .nodes = self->nodes,
+                                                   .nodes_per_element = self->nodes_per_cell),
+                                    &field.restriction));
+    check(elstar_operator_create(qfunction, &op));
+    check(elstar_operator_add_input(op, &field));
+    check(elstar_operator_add_output(op, &field));
+    elstar_restriction_destroy(field.restriction);
+    elstar_qfunction_destroy(qfunction);
+    return op;
+}
+
+static bool learn_of_a_failure_where_nothing_is_owned(twin *self)
+{
+    lay_out(self, 1, 5);
+    double sum = 0;
+    elstar_operator *op = create_copy(self, self->rank == 1);
+    check(elstar_operator_apply(op, self->x, self->y));
+    elstar_operator_destroy(op);
+    return elstar_vector_sum(self->y, &sum) == ELSTAR_ERROR_QFUNCTION;
+}
+
+static void count_report(void *data, int64_t iteration, double residual)
+{
+    (void)iteration;
+    (void)residual;
+    ++*(int *)data;
+}
+
+static bool solve_with_a_monitor_on_one(twin *self)
+{
+    lay_out(self, 2, 5);
+    int reports = 0;
+    double sum = 0;
+    const elstar_cg_options cg = {.size = sizeof cg,
+                                  .op = create_copy(self, 0),
+                                  .tolerance = -1,
+                                  .max_iterations = 40,
+                                  .monitor = self->rank == 0 ? count_report : NULL,
+                                  .data = &reports};
+    check(elstar_cg_solve(&cg, self->x, self->y, NULL));
+    check(elstar_vector_sum(self->y, &sum));
+    elstar_operator_destroy(cg.op);
+    return fabs(sum - 5) < 1e-14 && (reports > 0) == (self->rank == 0);
+}
+
+static bool need_no_arrays_without_cells(twin *self)
+{
+    elstar_mesh *mesh = NULL;
+    elstar_space *space = NULL;
+    elstar_space_info info = {.size = sizeof info};
+    check(elstar_mesh_create_box(
+        ELSTAR_OPTIONS(elstar_box_options, .dimension = 1, .cells = {1}, .team = self->team),
+        &mesh));
+    check(elstar_space_create(self->runtime, mesh,
+                              ELSTAR_OPTIONS(elstar_space_options, .degree = 1), &space));
+    check(elstar_space_describe(space, &info));
+    const elstar_status expected = info.node_count == 0 ? ELSTAR_OK : ELSTAR_ERROR_ARGUMENT;
+    const bool holds = elstar_space_coordinates(space, NULL) == expected &&
+                       elstar_space_cell_nodes(space, NULL) == expected &&
+                       elstar_space_mark_boundary(space, NULL, NULL) == expected;
+    elstar_space_destroy(space);
+    elstar_mesh_destroy(mesh);
+    return holds;
+}
+
+#define CLAIM(function)                                                                            \
+    {                                                                                              \
+#function, function                                                                        \
+    }
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        bool (*holds)(twin *self);
+    } claims[] = {CLAIM(exchange_more_parcels_than_may_be_in_flight),
+                  CLAIM(write_the_owners_values_to_a_borrowed_array),
+                  CLAIM(learn_of_a_failure_where_nothing_is_owned),
+                  CLAIM(solve_with_a_monitor_on_one), CLAIM(need_no_arrays_without_cells)};
+    twin self = {0};
+    elstar_team_info info = {.size = sizeof info};
+    check(elstar_team_create(&self.team));
+    check(elstar_team_describe(self.team, &info));
+    self.rank = info.rank;
+    check(elstar_runtime_create(
+        ELSTAR_OPTIONS(elstar_runtime_options, .team = self.team, .devices = "cpu"),
+        &self.runtime));
+    for (size_t i = 0; argc > 1 && i < sizeof claims / sizeof *claims; i++)
+        if (strcmp(argv[1], claims[i].name) == 0 && claims[i].holds(&self))
+            puts("it holds");
+    elstar_vector_destroy(self.y);
+    elstar_vector_destroy(self.x);
+    elstar_layout_destroy(self.layout);
+    elstar_runtime_destroy(self.runtime);
+    elstar_team_destroy(self.team);
+    free(self.nodes);
+    return EXIT_SUCCESS;
+}
