@@ -3,7 +3,7 @@ libcore_la_SOURCES += \
     codelets/assembly/assembly.c codelets/assembly/assembly.h codelets/assembly/assembly_cpu.c \
     codelets/basis/basis.c codelets/basis/basis.h codelets/basis/basis_cpu.c \
     codelets/basis/basis_tables.c \
-    codelets/dg/dg.c codelets/dg/dg.h codelets/dg/dg_generate.c \
+    codelets/dg/dg.c codelets/dg/dg.h codelets/dg/dg_generate.c codelets/dg/dg_shape.c \
     codelets/fused/fused.c codelets/fused/fused.h codelets/fused/fused_shape.c \
     codelets/fused/fused_shape.h codelets/fused/fused_shape_flat.c \
     codelets/geometry/geometry.c codelets/geometry/geometry.h codelets/geometry/geometry_cpu.c \

@@ -1,4 +1,4 @@
-/* The steps that assembly adds to those of the staged graph. They count with the basis family. */
+/* The steps that assembly adds to those of the staged graph. */
 #ifndef ELSTAR_CODELETS_ASSEMBLY_H
 #define ELSTAR_CODELETS_ASSEMBLY_H
 

@@ -61,11 +61,9 @@ static struct basis_arguments tensor_arguments(const struct basis_step *step, st
                                 .points = tensor->points,
                                 .components = job.count,
                                 .terms = terms,
-                                .term_stride = step->components,
                                 .node_arrays = step->components,
-                                .first_node_array = job.first,
+                                .first_array = job.first,
                                 .point_arrays = terms * step->components,
-                                .first_point_array = job.first,
                                 .transposed = job.transposed,
                                 .add = job.add};
     for (int t = 0; t < terms; t++)

@@ -47,9 +47,9 @@ ELSTAR_STAGE void basis_contract(const struct basis_arguments *a, bool single)
         const int64_t width = MIN(a->lanes, a->count - start);
         for (int c = 0; c < a->components; c++)
             for (int t = 0; t < a->terms; t++) {
-                const int point_array = a->first_point_array + t * a->term_stride + c;
+                const int point_array = a->first_array + t * a->node_arrays + c;
                 const int64_t at_nodes =
-                    (start * a->node_arrays + (a->first_node_array + c) * width) * nodes;
+                    (start * a->node_arrays + (a->first_array + c) * width) * nodes;
                 const int64_t at_points = (start * a->point_arrays + point_array * width) * points;
                 const void *in = a->transposed ? a->at_points : a->at_nodes;
                 void *out = a->transposed ? a->at_nodes : a->at_points;

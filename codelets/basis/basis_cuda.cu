@@ -76,9 +76,8 @@ ELSTAR_CUDA_KERNEL(GROUPS *LINES) basis_contract(const basis_arguments a)
     constexpr int N = PX * PY * NODES, Q = QX * QY * POINTS;
     const auto nodes = elstar_element(element, a.node_arrays * N, a.count, a.lanes);
     const auto points = elstar_element(element, a.point_arrays * Q, a.count, a.lanes);
-    scalar *at_nodes =
-        (scalar *)a.at_nodes + nodes.first +
-        ((a.first_node_array + c) * N + line / PX * PX * PY + line % PX) * nodes.stride;
+    scalar *at_nodes = (scalar *)a.at_nodes + nodes.first +
+                       ((a.first_array + c) * N + line / PX * PX * PY + line % PX) * nodes.stride;
     scalar *cube = shared + BASIS_MATRIX_COUNT * MATRIX + threadIdx.x / LINES * CUBE;
     scalar *y_line = cube + line / PX * PLANE + line % PX;
     scalar *x_line = cube + line / QY * PLANE + line % QY * ROW;
@@ -91,9 +90,8 @@ ELSTAR_CUDA_KERNEL(GROUPS *LINES) basis_contract(const basis_arguments a)
         const scalar *x = shared + a.matrices[t][0] * MATRIX,
                      *y = shared + a.matrices[t][1] * MATRIX;
         const scalar *z = shared + a.matrices[t][DIMENSION - 1] * MATRIX;
-        scalar *at_points =
-            (scalar *)a.at_points + points.first +
-            ((a.first_point_array + t * a.term_stride + c) * Q + line) * points.stride;
+        scalar *at_points = (scalar *)a.at_points + points.first +
+                            ((a.first_array + t * a.node_arrays + c) * Q + line) * points.stride;
         scalar along_y[CONTRACTED] = {};
         if (a.transposed) {
             if (on_z)

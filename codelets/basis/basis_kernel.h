@@ -16,14 +16,14 @@ enum basis_matrix {
 };
 
 /* Both sides are element arrays of [array][node or point]. For each component c and term t, the
- * tensor product of matrices[t] takes node array first_node_array + c to point array
- * first_point_array + t * term_stride + c. Transposed, the terms are summed. */
+ * tensor product of matrices[t] takes node array first_array + c to point array
+ * first_array + t * node_arrays + c. Transposed, the terms are summed. */
 struct basis_arguments {
     void *at_nodes, *at_points, *scratch;
     const double *table;
     int32_t count, lanes, dimension, nodes, points;
-    int32_t components, terms, term_stride;
-    int32_t node_arrays, first_node_array, point_arrays, first_point_array;
+    int32_t components, terms;
+    int32_t node_arrays, point_arrays, first_array;
     int32_t matrices[3][3]; /* [term][axis] */
     int32_t transposed, add;
 };

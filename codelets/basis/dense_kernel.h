@@ -28,9 +28,9 @@ ELSTAR_STAGE double dense_entry(const struct dense_arguments *a, int32_t term, i
            (a->trial_row < 0 ? 1 : entries[a->trial_row * size]);
 }
 
-/* Of `width` elements from `element` on, which are side by side in a group of lanes. */
 enum { DENSE_WIDEST = 16 };
 
+/* These two work on `width` elements from `element` on, side by side in a group of lanes. */
 ELSTAR_STAGE void dense_to_point(const struct dense_arguments *a, int32_t element, int32_t width,
                                  int32_t point, bool single)
 {

@@ -63,14 +63,14 @@ ELSTAR_STAGE void scattered_to_point(const struct scattered_arguments *s, int32_
         for (int64_t c = 0; c < a->components; c++) {
             double sum = 0;
             for (int32_t line = 0; line < nodes / P; line++) {
-                const int64_t first = (a->first_node_array + c) * nodes + (int64_t)line * P;
+                const int64_t first = (a->first_array + c) * nodes + (int64_t)line * P;
                 double along = 0;
                 for (int32_t i = 0; i < P; i++)
                     along += shapes[0][i] *
                              elstar_load(a->at_nodes, in.first + (first + i) * in.stride, single);
                 sum += along * shapes[1][line % P] * shapes[2][line / P];
             }
-            const int64_t array = a->first_point_array + (int64_t)t * a->term_stride + c;
+            const int64_t array = a->first_array + (int64_t)t * a->node_arrays + c;
             elstar_store(a->at_points, out.first + (array * a->points + point) * out.stride, sum,
                          single);
         }
@@ -94,7 +94,7 @@ ELSTAR_STAGE void scattered_to_line(const struct scattered_arguments *s, int32_t
         double sums[SCATTERED_MOST_NODES] = {0};
         for (int32_t t = 0; t < a->terms; t++)
             for (int32_t point = 0; point < a->points; point++) {
-                const int64_t array = a->first_point_array + (int64_t)t * a->term_stride + c;
+                const int64_t array = a->first_array + (int64_t)t * a->node_arrays + c;
                 double value = elstar_load(
                     a->at_points, in.first + (array * a->points + point) * in.stride, single);
                 for (int32_t axis = 1; axis < a->dimension; axis++)
@@ -105,7 +105,7 @@ ELSTAR_STAGE void scattered_to_line(const struct scattered_arguments *s, int32_t
                 for (int32_t i = 0; i < P; i++)
                     sums[i] += value * scattered_shape(a->table, P, a->matrices[t][0], i, x);
             }
-        const int64_t first = (a->first_node_array + c) * nodes + (int64_t)line * P;
+        const int64_t first = (a->first_array + c) * nodes + (int64_t)line * P;
         for (int32_t i = 0; i < P; i++) {
             const int64_t place = out.first + (first + i) * out.stride;
             elstar_store(a->at_nodes, place,

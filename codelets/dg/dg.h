@@ -51,6 +51,8 @@ struct dg_shape {
 
 struct dg_shape dg_shape_choose(const struct dg_plan *plan, const struct cuda_card *card,
                                 int lanes);
+struct cuda_launch dg_shape_launch(const struct dg_plan *plan, const struct dg_shape *shape,
+                                   enum dg_job job);
 
 /* The text of the CUDA kernels, or with a NULL shape of the CPU's. The caller frees it. */
 elstar_status dg_source(const struct dg_plan *plan, const struct dg_shape *shape, char **source);

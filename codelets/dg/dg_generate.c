@@ -1,4 +1,4 @@
-/* Makes the code of the fused split-form kernels: their tables, their shape, and their text. */
+/* Makes and loads the code of the fused split-form kernels. */
 #include <inttypes.h>
 #include <math.h>
 
@@ -9,7 +9,7 @@
 
 _Static_assert((int)DG_ROLE_COUNT == DG_MOST_CALLS, "a law may have all its functions");
 
-enum { WARP = 32, MOST_ENTRIES = ELSTAR_MAX_NODES * ELSTAR_MAX_NODES };
+enum { MOST_ENTRIES = ELSTAR_MAX_NODES * ELSTAR_MAX_NODES };
 
 bool dg_plan_has(const struct dg_plan *plan, enum dg_role role)
 {
@@ -73,45 +73,6 @@ static elstar_status write_tables(FILE *stream, int n)
     write_table(stream, "INVERSE_WEIGHTS", n, inverse_w);
     fprintf(stream, "#define ELSTAR_THRESHOLD %a\n", 0.5 * pow(10, -1.8 * pow(n, 0.25)));
     return ELSTAR_OK;
-}
-
-/* ---- Shape ---- */
-
-/* The size of dg_work in dg_cuda_stage.cuh, for each cell. */
-static int64_t work_bytes_per_cell(const struct dg_plan *plan)
-{
-    const int n = plan->nodes, nodes = integer_power(n, plan->dimension);
-    const int64_t padded = nodes + (n % 2 == 0) * (nodes / n + nodes / (n * n));
-    const int64_t on_sides = 2 * plan->dimension * nodes / n;
-    return (padded * (plan->prepared + plan->variables) + on_sides * plan->variables + 1) *
-           (int64_t)scalar_bytes(plan->precision);
-}
-
-struct dg_shape dg_shape_choose(const struct dg_plan *plan, const struct cuda_card *card, int lanes)
-{
-    /* Small blocks wait least at their barriers. Fluxes need about so many registers. */
-    enum { SMALL_BLOCK = 128, REGISTERS = 1 << 16, REGISTERS_PER_THREAD = 96, RESERVED = 1024 };
-    enum { SENSOR_BYTES = 32 << 10, MOST_TEAMS = 8 };
-    const int nodes = integer_power(plan->nodes, plan->dimension), lines = nodes / plan->nodes;
-    const int lines_per_warp = WARP / plan->nodes;
-    const int64_t per_cell = work_bytes_per_cell(plan);
-    const int most_threads = REGISTERS / REGISTERS_PER_THREAD / WARP * WARP;
-    struct dg_shape shape = {
-        .lanes = lanes,
-        .cells = (int)MAX(1, MIN(SMALL_BLOCK / WARP * lines_per_warp / lines,
-                                 card->shared_bytes_per_block / 4 / per_cell)),
-        .teams = MAX(1, MIN(MOST_TEAMS, SENSOR_BYTES / nodes / (int)sizeof(double)))};
-    shape.work_bytes = shape.cells * per_cell;
-    const bool fits = shape.work_bytes <= card->shared_bytes_per_block;
-    shape.spilled_blocks = fits ? 0 : card->multiprocessors;
-    const int room =
-        (int)MAX(1, card->shared_bytes_per_multiprocessor / (shape.work_bytes + RESERVED));
-    /* As few passes over the lines as the registers allow, with the warps that those need. */
-    const int64_t warps = divide_up((int64_t)shape.cells * lines, lines_per_warp);
-    const int64_t passes = divide_up(warps, MAX(SMALL_BLOCK, most_threads / room) / WARP);
-    shape.threads = WARP * (int)divide_up(warps, passes);
-    shape.resident_blocks = MAX(1, MIN(room, most_threads / shape.threads));
-    return shape;
 }
 
 /* ---- Text ---- */
@@ -193,23 +154,6 @@ static elstar_status load_cpu(elstar_runtime *runtime, const struct dg_plan *pla
     return ELSTAR_OK;
 }
 
-static struct cuda_launch launch_of(const struct dg_plan *plan, const struct dg_shape *shape,
-                                    enum dg_job job)
-{
-    const int per_team =
-        integer_power(plan->nodes, plan->dimension) * (int)scalar_bytes(plan->precision);
-    if (job != DG_JOB_STAGE)
-        return (struct cuda_launch){.threads = shape->teams * WARP,
-                                    .items_per_block = shape->teams,
-                                    .shared_bytes =
-                                        job == DG_JOB_SENSE ? shape->teams * per_team : 0};
-    return (struct cuda_launch){.threads = shape->threads,
-                                .items_per_block = shape->cells,
-                                .shared_bytes =
-                                    shape->spilled_blocks ? 0 : (int32_t)shape->work_bytes,
-                                .most_blocks = shape->spilled_blocks};
-}
-
 static elstar_status load_cuda(elstar_runtime *runtime, const struct dg_plan *plan, int lanes,
                                int device, struct dg_kernels *kernels)
 {
@@ -222,7 +166,7 @@ static elstar_status load_cuda(elstar_runtime *runtime, const struct dg_plan *pl
         kernels->spilled_blocks = MAX(kernels->spilled_blocks, shape.spilled_blocks);
     }
     for (enum dg_job job = 0; job < DG_JOB_COUNT; job++) {
-        struct cuda_launch launch = launch_of(plan, &shape, job);
+        struct cuda_launch launch = dg_shape_launch(plan, &shape, job);
         if (job_name(plan, job))
             TRY(jit_cuda(runtime, device, 1, (const char *const[]){source}, job_name(plan, job),
                          &launch));

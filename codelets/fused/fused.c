@@ -3,7 +3,9 @@
 
 #include "codelets/fused/fused_kernel.h"
 #include "jit/jit.h"
+#include "runtime/cpu.h"
 
+_Static_assert(FUSED_LONGEST_LINE == ELSTAR_MAX_POINTS, "a line has room for every basis");
 _Static_assert((int)FUSED_WEIGHT == FIELD_WEIGHT && (int)FUSED_LISTED == FIELD_LISTED &&
                    FUSED_FORM_SCATTERED == FORM_SCATTERED &&
                    (int)FUSED_TABLE_PER_SCALAR == TABLE_PER_SCALAR,

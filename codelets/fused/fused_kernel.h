@@ -4,6 +4,8 @@
 
 #include "codelets/kernel.h"
 
+enum { FUSED_LONGEST_LINE = 20 };
+
 /* The numbers of enum plan_form, enum field_kind and enum table_kind. */
 #define FUSED_FORM_TENSOR 0
 #define FUSED_FORM_DENSE 1

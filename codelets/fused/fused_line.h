@@ -11,8 +11,6 @@ struct fused_basis {
     int table;
 };
 
-enum { FUSED_LONGEST_LINE = 20 };
-
 ELSTAR_STAGE elstar_scalar fused_entry(const struct fused_basis basis, bool derivative, bool folded,
                                        int point, int node)
 {

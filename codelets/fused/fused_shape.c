@@ -5,7 +5,12 @@
 
 #include "runtime/runtime.h"
 
-enum { WARP = 32, REGISTERS_PER_MULTIPROCESSOR = 65536, MOST_REGISTERS = 255 };
+enum { MOST_REGISTERS = 255 };
+
+static int bank_count(const struct plan *plan)
+{
+    return 4 * WARP / (int)scalar_bytes(plan->precision);
+}
 
 static int channels(const struct plan *plan, const struct plan_field *field)
 {
@@ -115,7 +120,7 @@ static int bank_passes(const struct fused_shape *shape, int banks, int inner, in
 /* Tries paddings for the fewest bank conflicts of the widest field, over all three directions. */
 static void pad_strides(const struct plan *plan, int planes, int limit, struct fused_shape *shape)
 {
-    const int bytes = (int)scalar_bytes(plan->precision), banks = 4 * WARP / bytes;
+    const int bytes = (int)scalar_bytes(plan->precision), banks = bank_count(plan);
     const int Q = plan->points, QX = plan->dimension > 1 ? Q : 1, QY = plan->dimension > 2 ? Q : 1;
     const int width = plan->dimension > 1 ? widest_line(plan) : 1;
     int P = 1;
@@ -196,11 +201,6 @@ bool fused_fetches(const struct plan *plan)
     return any;
 }
 
-static int bank_count(const struct plan *plan)
-{
-    return 4 * WARP / (int)scalar_bytes(plan->precision);
-}
-
 bool fused_wants_padding(const struct plan *plan)
 {
     return plan->form == FORM_TENSOR && fused_fetches(plan) &&
@@ -246,13 +246,14 @@ elstar_status fused_check_fit(int64_t element_bytes, const struct cuda_card *car
 void fused_choose_residents(const struct plan *plan, const struct cuda_card *card,
                             int spare_registers, int scalars, struct fused_shape *shape)
 {
-    enum { RESERVED_BYTES = 1024, MOST_RESIDENT_BLOCKS = 16 };
+    enum { MOST_RESIDENT_BLOCKS = 16 };
     const int words = (int)scalar_bytes(plan->precision) / 4;
     const int registers = MIN(MOST_REGISTERS, spare_registers + words * scalars);
     const int threads =
         MIN(REGISTERS_PER_MULTIPROCESSOR / registers, card->threads_per_multiprocessor);
-    const int blocks = MIN(threads / shape->threads, card->shared_bytes_per_multiprocessor /
-                                                         (shape->shared_bytes + RESERVED_BYTES));
+    const int blocks =
+        MIN(threads / shape->threads,
+            card->shared_bytes_per_multiprocessor / (shape->shared_bytes + BLOCK_RESERVED_BYTES));
     shape->resident_blocks = MAX(1, MIN(blocks, MOST_RESIDENT_BLOCKS));
     shape->ahead = card->multiprocessors * shape->resident_blocks * shape->elements;
 }

@@ -70,7 +70,7 @@ elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card
 
 void fused_shape_write(FILE *stream, const struct plan *plan, const struct fused_shape *shape);
 
-/* What the two above leave to fused_shape_flat.c, for the dense and the scattered form. */
+/* The default variant and the shape of the dense and the scattered form, in fused_shape_flat.c. */
 int fused_flat_run(const struct plan *plan);
 elstar_status fused_flat_shape(const struct plan *plan, const struct cuda_card *card,
                                struct fused_variant variant, struct fused_shape *shape);

@@ -5,7 +5,7 @@
 #include "codelets/kernel.h"
 
 /* `count` cells in groups of `lanes`, each with n nodes per direction and `nodes` in all. */
-struct cell_shape {
+struct cell_extents {
     int32_t count, lanes, dimension, n, nodes;
 };
 
@@ -16,7 +16,7 @@ struct cell_node {
 };
 
 /* In lane 0 of the group that begins at cell `start`. */
-ELSTAR_STAGE struct cell_node cell_node_at(struct cell_shape shape, int32_t start, int32_t index)
+ELSTAR_STAGE struct cell_node cell_node_at(struct cell_extents shape, int32_t start, int32_t index)
 {
     struct cell_node node;
     node.start = start;
@@ -32,7 +32,7 @@ ELSTAR_STAGE struct cell_node cell_node_at(struct cell_shape shape, int32_t star
 }
 
 /* Counting all cells' nodes in the order of an array of one component. */
-ELSTAR_STAGE struct cell_node cell_node_of_item(struct cell_shape shape, uint32_t item)
+ELSTAR_STAGE struct cell_node cell_node_of_item(struct cell_extents shape, uint32_t item)
 {
     const uint32_t per_group = (uint32_t)(shape.lanes * shape.nodes);
     const int32_t start = (int32_t)(item / per_group) * shape.lanes;

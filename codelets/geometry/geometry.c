@@ -69,7 +69,7 @@ static void add_map_and_curl(const struct run *run, const struct buffer *potenti
 
 void geometry_add(struct task *task, const struct geometry_step *step, struct buffer *temporary)
 {
-    const struct cell_shape shape = step->shape;
+    const struct cell_extents shape = step->shape;
     const bool with_curl =
         shape.dimension == 3 && (step->results[GEOMETRY_METRICS] ||
                                  step->results[GEOMETRY_NORMALS] || step->results[GEOMETRY_AREAS]);

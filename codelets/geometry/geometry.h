@@ -10,7 +10,7 @@
 
 /* One batch. The buffers are those of geometry_arguments. */
 struct geometry_step {
-    struct cell_shape shape;
+    struct cell_extents shape;
     elstar_precision precision;
     const struct buffer *table, *coordinates, *folded;
     const struct buffer *results[GEOMETRY_RESULTS];

@@ -25,7 +25,7 @@ struct geometry_arguments {
     const double *table; /* D[i][m], and then the weights */
     double *potential;   /* the V of which the metrics are the curl: [direction][axis], or NULL */
     int32_t *folded;     /* [cell], set to 1 where J is not positive and finite */
-    struct cell_shape shape;
+    struct cell_extents shape;
 };
 
 /* Along direction r, of the field whose value at the node is `entry`. The rows of D sum to zero, so

@@ -8,7 +8,7 @@
 /* One batch. The members are those of stored_arguments, and what a term does without is NULL. */
 struct stored_step {
     enum stored_term term;
-    struct cell_shape shape;
+    struct cell_extents shape;
     elstar_precision precision;
     int variables;
     bool add;

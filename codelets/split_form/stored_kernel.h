@@ -20,7 +20,7 @@ struct stored_arguments {
     const void *fluxes, *metrics, *inverse_jacobian; /* the last two may be NULL */
     const double *matrix;                            /* M[i][m] */
     double inverse_weight;                           /* 1 / w_0 */
-    struct cell_shape shape;
+    struct cell_extents shape;
     int32_t variables, add;
 };
 

@@ -3,8 +3,8 @@
 
 #define FILE_NAME "codelets/vector/vector_cuda.cu"
 
-/* As in the CUDA kernels. */
-enum { ENTRIES_PER_BLOCK = 4 * BUILTIN_THREADS, MOST_BLOCKS = 2048 };
+_Static_assert((int)VECTOR_THREADS == BUILTIN_THREADS, "the kernels are launched as built-in ones");
+enum { ENTRIES_PER_BLOCK = VECTOR_PER_THREAD * VECTOR_THREADS };
 
 #define STREAMING(kernel)                                                                          \
     {                                                                                              \
@@ -14,7 +14,7 @@ enum { ENTRIES_PER_BLOCK = 4 * BUILTIN_THREADS, MOST_BLOCKS = 2048 };
 #define REDUCING(kernel)                                                                           \
     {                                                                                              \
         .cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel,                                   \
-        .launch.items_per_block = ENTRIES_PER_BLOCK, .launch.most_blocks = MOST_BLOCKS             \
+        .launch.items_per_block = ENTRIES_PER_BLOCK, .launch.most_blocks = VECTOR_MOST_BLOCKS      \
     }
 
 static struct cost streams(int count, int64_t entries, elstar_precision precision)

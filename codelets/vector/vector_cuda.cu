@@ -1,7 +1,7 @@
 /* The vector family's CUDA kernels. A thread loads several entries before it stores any. */
 #include "codelets/vector/vector_kernel.h"
 
-constexpr int THREADS = 256, PER_THREAD = 4, MOST_BLOCKS = 2048; /* as in vector.c */
+constexpr int THREADS = VECTOR_THREADS, PER_THREAD = VECTOR_PER_THREAD;
 constexpr bool SINGLE = ELSTAR_IS_SINGLE;
 
 /* Calls load(i, k) for each of a thread's entries, and then finish(i, k). */
@@ -101,7 +101,7 @@ ELSTAR_STAGE void reduce_block(double (&values)[N])
 
 struct reduction_scratch {
     unsigned finished; /* back at 0 after every kernel */
-    double of_block[2][MOST_BLOCKS];
+    double of_block[2][VECTOR_MOST_BLOCKS];
 };
 
 /* Whichever block ends last joins all blocks' results, in a fixed order. */

@@ -4,6 +4,9 @@
 
 #include "codelets/kernel.h"
 
+/* Of a CUDA launch. Only reductions are held to so many blocks. */
+enum { VECTOR_THREADS = 256, VECTOR_PER_THREAD = 4, VECTOR_MOST_BLOCKS = 2048 };
+
 enum vector_operation {
     VECTOR_FILL,     /* y = alpha */
     VECTOR_SCALE,    /* y = alpha a */

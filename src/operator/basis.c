@@ -6,6 +6,10 @@
 #include <math.h>
 
 #include "base/lagrange.h"
+#include "batch/partition.h"
+
+_Static_assert(SCATTERED_MOST_NODES == ELSTAR_MAX_NODES && (int)DENSE_WIDEST == MOST_LANES,
+               "the kernels' arrays have room for every basis and every group of lanes");
 
 static void basis_clear(void *self)
 {

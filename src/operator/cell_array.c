@@ -5,11 +5,11 @@
 
 #include "base/lagrange.h"
 
-struct cell_shape tensor_cells_shape(const struct tensor_cells *cells, int batch)
+struct cell_extents tensor_cells_shape(const struct tensor_cells *cells, int batch)
 {
     const struct elements elements = partition_elements(cells->partition, batch, cells->precision);
-    return (struct cell_shape){elements.count, elements.lanes, cells->dimension, cells->n,
-                               integer_power(cells->n, cells->dimension)};
+    return (struct cell_extents){elements.count, elements.lanes, cells->dimension, cells->n,
+                                 integer_power(cells->n, cells->dimension)};
 }
 
 elstar_status cell_array_layout(const struct tensor_cells *cells, struct cell_array *array,

@@ -20,7 +20,7 @@ struct cell_array {
     elstar_layout *converted; /* made on first use, and released by the array's owner */
 };
 
-struct cell_shape tensor_cells_shape(const struct tensor_cells *cells, int batch);
+struct cell_extents tensor_cells_shape(const struct tensor_cells *cells, int batch);
 
 /* Checks the vector, and gives the layout in which kernels use it: its own if that is an element
  * array of this shape, or else `converted`. An array that threads share needs a submission. */

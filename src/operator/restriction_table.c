@@ -236,7 +236,7 @@ elstar_status restriction_expand(const elstar_restriction *restriction, int batc
     const int node = layout_host_node(layout, batch);
     TRY(buffer_open(&restriction->tables[batch], ACCESS_READ, node, (void **)&table));
     const int per_entry = restriction->table == TABLE_PER_NODE ? restriction->components : 1;
-    const int64_t entries = (int64_t)restriction->nodes * restriction->components / per_entry;
+    const int64_t entries = restriction_entries(restriction);
     uint32_t *target = *targets;
     for (int64_t start = 0; start < elements.count; start += elements.lanes)
         for (int c = 0; c < per_entry; c++)

@@ -6,6 +6,9 @@
 
 struct starpu_data_copy_methods;
 
+/* The same on all cards. Each block costs so many bytes of shared memory beyond its own. */
+enum { WARP = 32, REGISTERS_PER_MULTIPROCESSOR = 65536, BLOCK_RESERVED_BYTES = 1024 };
+
 struct cuda_card {
     char name[256];
     int architecture; /* 90 for compute capability 9.0 */
