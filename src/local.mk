@@ -6,8 +6,9 @@ libcore_la_SOURCES += \
     src/runtime/allotment.c src/runtime/allotment.h src/runtime/message.c src/runtime/message.h \
     src/runtime/post.h src/runtime/tree.c src/runtime/tree.h \
     src/runtime/buffer.c src/runtime/buffer.h src/runtime/calibration.c \
-    src/runtime/calibration.h src/runtime/codelet.c src/runtime/cuda.h src/runtime/device.c \
-    src/runtime/device.h src/runtime/engine.c src/runtime/engine.h src/runtime/outcome.c \
+    src/runtime/calibration.h src/runtime/codelet.c src/runtime/cpu.c src/runtime/cpu.h \
+    src/runtime/cuda.h src/runtime/device.c src/runtime/device.h src/runtime/engine.c \
+    src/runtime/engine.h src/runtime/idle.c src/runtime/idle.h src/runtime/outcome.c \
     src/runtime/outcome.h src/runtime/record.c src/runtime/record.h src/runtime/record_write.c \
     src/runtime/runtime.c src/runtime/runtime.h src/runtime/shares.c src/runtime/task.c \
     src/runtime/task.h src/runtime/work.h \

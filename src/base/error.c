@@ -5,8 +5,6 @@
 #include <stdio.h>
 #include <string.h>
 
-enum { MESSAGE_BYTES = 8192 };
-
 static _Thread_local char message[MESSAGE_BYTES];
 
 void error_set(const char *format, ...)

@@ -4,6 +4,8 @@
 
 #include <elstar.h>
 
+enum { MESSAGE_BYTES = 8192 };
+
 /* Sets this thread's message. The arguments may include the previous message. */
 void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

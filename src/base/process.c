@@ -46,18 +46,3 @@ elstar_status process_run(const char *const *arguments, bool *succeeded, char **
     *succeeded = WIFEXITED(result) && WEXITSTATUS(result) == 0;
     return status;
 }
-
-char *process_find(const char *name)
-{
-    if (strchr(name, '/'))
-        return access(name, X_OK) == 0 ? strdup(name) : NULL;
-    for (const char *folder = getenv("PATH"); folder && *folder;) {
-        const int length = (int)strcspn(folder, ":");
-        SCOPED char *path = NULL;
-        if (length > 0 && text_format(&path, "%.*s/%s", length, folder, name) == ELSTAR_OK &&
-            access(path, X_OK) == 0)
-            return TAKE(path);
-        folder += length + (folder[length] == ':');
-    }
-    return NULL;
-}

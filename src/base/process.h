@@ -8,8 +8,4 @@
  * is what the program printed on both streams. */
 elstar_status process_run(const char *const *arguments, bool *succeeded, char **output);
 
-/* The path of a program, looked for in $PATH unless it has a slash, or NULL. The caller frees it.
- */
-char *process_find(const char *name);
-
 #endif

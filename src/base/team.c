@@ -134,7 +134,7 @@ elstar_status team_first_failure(elstar_team *team, elstar_status own)
         return ELSTAR_OK;
     struct {
         elstar_status status;
-        char message[8192];
+        char message[MESSAGE_BYTES];
     } failure = {.status = own};
     snprintf(failure.message, sizeof failure.message, "%s", elstar_error_message());
     wire_broadcast(team->wire, (int)first, &failure, sizeof failure);

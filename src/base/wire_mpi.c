@@ -25,7 +25,7 @@ struct wire {
 
 struct alarm {
     int exit_status;
-    char text[8192];
+    char text[MESSAGE_BYTES];
 };
 
 static void raise_alarm(const struct wire *wire, const struct alarm *alarm)

@@ -208,7 +208,7 @@ elstar_status elstar_dg_write_checkpoint(elstar_dg *dg, const char *path, const 
                    [DEGREE] = (uint64_t)plan->nodes - 1,
                    [VARIABLES] = (uint64_t)plan->variables,
                    [CELLS] = (uint64_t)dg->total_cell_count,
-                   [NEIGHBOURS] = dg->fingerprint.neighbours,
+                   [NEIGHBOURS] = dg->faces.hash,
                    [SHAPE] = bits_of(dg->fingerprint.shape),
                    [TIME] = bits_of(now.time),
                    [STEPS] = (uint64_t)now.steps,
@@ -330,7 +330,7 @@ static elstar_status check_fit(const struct reading *file, const elstar_dg *dg, 
     REFUSE_UNLESS(header[VARIABLES] == (uint64_t)plan->variables,
                   "is for a law of %" PRIu64 " variables, not %d", header[VARIABLES],
                   plan->variables);
-    REFUSE_UNLESS(header[NEIGHBOURS] == dg->fingerprint.neighbours, "%s",
+    REFUSE_UNLESS(header[NEIGHBOURS] == dg->faces.hash, "%s",
                   "is for another mesh, with as many cells but other neighbours or periodicity");
     REFUSE_UNLESS(fabs(value_of(header[SHAPE]) - dg->fingerprint.shape) <=
                       dg->fingerprint.tolerance,

@@ -95,7 +95,6 @@ static elstar_status create_geometry(elstar_dg *dg, const elstar_mesh *mesh,
     TRY(ALLOCATE(coordinates, length));
     TRY(place_nodes(dg, mesh, given, coordinates));
     dg_fingerprint_shape(dg, coordinates);
-    dg->fingerprint.neighbours = dg->faces.hash;
     TRY(create_vector(dg, d, &dg->coordinates));
     TRY(elstar_vector_write(dg->coordinates, length, coordinates));
     free(TAKE(coordinates));

@@ -16,9 +16,9 @@ struct law {
 elstar_status law_take(struct law *law, const elstar_runtime *runtime, const elstar_law *given);
 void law_clear(struct law *law);
 
-/* What tells one mesh from another, for checkpoints. docs/dg.md has the formulas. */
+/* With the faces' hash, it tells one mesh from another, for checkpoints. docs/dg.md has the
+ * formulas. */
 struct fingerprint {
-    uint64_t neighbours;
     double shape, tolerance;
 };
 

@@ -28,11 +28,6 @@ static void search_clear(struct search *search)
     table_clear(&search->arrivals);
 }
 
-static mesh_index side_entity(const elstar_mesh *mesh, int64_t side)
-{
-    return mesh->topology->entities[topology_side_place(mesh->topology, side)];
-}
-
 static int64_t whole_side(const elstar_mesh *mesh, int64_t side)
 {
     return side == NO_SIDE ? NO_SIDE
@@ -98,7 +93,7 @@ static elstar_status pair_sides(struct search *search)
     for (int64_t cell = 0; cell < mesh_stored_count(mesh); cell++)
         for (int number = 0; number < 2 * mesh->dimension; number++) {
             const int64_t side = side_code(cell, number);
-            int64_t *first = &first_sides[side_entity(mesh, side)];
+            int64_t *first = &first_sides[topology_side_entity(mesh->topology, side)];
             search->others[side] = *first - 1;
             if (*first)
                 search->others[*first - 1] = side;
@@ -122,7 +117,7 @@ static elstar_status number_boundaries(struct search *search, const elstar_dg_op
         TRY(mesh_select(mesh, &(elstar_region_options){.boundary = true, .group = name}, &count,
                         &sides));
         for (int64_t i = 0; i < count; i++) {
-            search->numbers[side_entity(mesh, sides[i])] = number;
+            search->numbers[topology_side_entity(mesh->topology, sides[i])] = number;
             on_boundary += search->others[sides[i]] == NO_SIDE && !is_of_ghost(mesh, sides[i]);
         }
         REQUIRE(team_sum(mesh->team, on_boundary) > 0 || team_sum(mesh->team, count) == 0,
@@ -227,7 +222,7 @@ static elstar_status link_side(struct faces *faces, const struct search *search,
                          orientation_to_other(search, side));
     if (other == NO_SIDE) {
         link->kind = DG_LINK_BOUNDARY;
-        link->index = search->numbers[side_entity(search->mesh, side)];
+        link->index = search->numbers[topology_side_entity(search->mesh->topology, side)];
         faces->unnamed_count += link->index == NO_NUMBER;
         return ELSTAR_OK;
     }

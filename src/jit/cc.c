@@ -9,7 +9,7 @@
 #include "base/memory.h"
 #include "base/process.h"
 #include "base/text.h"
-#include "runtime/device.h"
+#include "runtime/cpu.h"
 
 static const char standard_flags[] =
     "-std=gnu11 -O3 -march=native -ffp-contract=fast -fno-math-errno -fno-trapping-math "

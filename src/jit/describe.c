@@ -4,6 +4,7 @@
 #include <starpu.h>
 
 #include "jit/jit.h"
+#include "runtime/cpu.h"
 
 #define TEXT(token) #token
 #define VERSION_TEXT(major, minor, release) TEXT(major) "." TEXT(minor) "." TEXT(release)

@@ -67,10 +67,10 @@ static elstar_status drop_linked_boundary(topology *self, int64_t link_count,
     TRY(ALLOCATE(linked, self->entity_count));
     for (int64_t l = 0; l < link_count; l++)
         for (int i = 0; i < 2; i++)
-            linked[self->entities[topology_side_place(self, links[l].sides[i])]] = true;
+            linked[topology_side_entity(self, links[l].sides[i])] = true;
     int64_t count = 0;
     for (int64_t b = 0; b < self->boundary_count; b++)
-        if (!linked[self->entities[topology_side_place(self, self->boundary[b])]])
+        if (!linked[topology_side_entity(self, self->boundary[b])])
             self->boundary[count++] = self->boundary[b];
     self->boundary_count = count;
     return ELSTAR_OK;

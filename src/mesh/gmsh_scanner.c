@@ -147,22 +147,16 @@ elstar_status scan_real(scanner *self, const char *what, double *value)
     return word.length > 0 && end == word.start + word.length ? ELSTAR_OK : unexpected(self, what);
 }
 
-elstar_status scanner_check_count(const scanner *self, const char *things, int64_t count,
-                                  int64_t numbers)
-{
-    const int64_t left = self->bytes - self->position, least_bytes = self->binary ? 4 : 2;
-    if (count >= 0 && count <= left / (numbers * least_bytes))
-        return ELSTAR_OK;
-    return SCAN_FAIL(self,
-                     "%" PRId64 " %s cannot fit in the remaining %" PRId64
-                     " bytes; the file is truncated or damaged",
-                     count, things, left);
-}
-
 elstar_status scan_count(scanner *self, const char *things, int64_t numbers, int64_t *count)
 {
     char what[64];
     snprintf(what, sizeof what, "the number of %s", things);
     TRY(scan_size(self, what, count));
-    return scanner_check_count(self, things, *count, numbers);
+    const int64_t left = self->bytes - self->position, least_bytes = self->binary ? 4 : 2;
+    if (*count <= left / (numbers * least_bytes))
+        return ELSTAR_OK;
+    return SCAN_FAIL(self,
+                     "%" PRId64 " %s cannot fit in the remaining %" PRId64
+                     " bytes; the file is truncated or damaged",
+                     *count, things, left);
 }

@@ -48,10 +48,8 @@ elstar_status scan_int(scanner *self, const char *what, int *value);
 elstar_status scan_size(scanner *self, const char *what, int64_t *value);
 elstar_status scan_real(scanner *self, const char *what, double *value);
 
-/* Refuses a count of `things`, of at least `numbers` numbers each, that the file cannot hold. */
-elstar_status scanner_check_count(const scanner *self, const char *things, int64_t count,
-                                  int64_t numbers);
-/* Reads such a count and checks it. */
+/* Reads a count of `things`, of at least `numbers` numbers each, that the file must have room for.
+ */
 elstar_status scan_count(scanner *self, const char *things, int64_t numbers, int64_t *count);
 
 #endif

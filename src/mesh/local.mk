@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+    src/mesh/arrays.c \
     src/mesh/box.c \
     src/mesh/cell.c src/mesh/cell.h \
     src/mesh/cell_basis.c src/mesh/cell_basis.h \

@@ -161,6 +161,7 @@ typedef struct mesh_sizes {
 
 /* Checks all but the counts, for cells of one family. */
 elstar_status mesh_check_sizes(const mesh_sizes *sizes, elstar_shape family);
+elstar_status mesh_check_counts(int64_t node_count, int64_t cell_count);
 elstar_status mesh_allocate(const mesh_sizes *sizes, elstar_mesh **mesh);
 
 /* Gives a cell its shape, and returns its nodes to be filled. */

@@ -20,8 +20,7 @@ static void matcher_clear(matcher *self)
 
 static bool *linked_flag(const matcher *self, int64_t side)
 {
-    const topology *unglued = self->mesh->topology;
-    return &self->linked[unglued->entities[topology_side_place(unglued, side)]];
+    return &self->linked[topology_side_entity(self->mesh->topology, side)];
 }
 
 static bool are_paired(const table *images, int64_t node, int64_t image)

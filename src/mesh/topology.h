@@ -24,6 +24,11 @@ static inline int64_t topology_side_place(const topology *self, int64_t side)
     return side_cell(side) * self->slot_count + mesh_side(self->mesh, side)->slot;
 }
 
+static inline mesh_index topology_side_entity(const topology *self, int64_t side)
+{
+    return self->entities[topology_side_place(self, side)];
+}
+
 static inline mesh_index topology_vertex(const topology *self, int64_t cell, int corner)
 {
     return self

@@ -61,9 +61,4 @@ static inline bool device_set_has(device_set set, int device)
     return (set & device_bit(device)) != 0;
 }
 
-/* The CPU's model and features, as the kernel's /proc/cpuinfo has them. */
-const char *cpu_model(void);
-const char *cpu_features(void);
-int cpu_vector_bytes(void);
-
 #endif

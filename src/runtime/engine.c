@@ -5,7 +5,6 @@
 #include <pthread.h>
 #include <sched.h>
 #include <starpu.h>
-#include <stdatomic.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -24,86 +23,6 @@ static struct {
     const elstar_team *team;
     int users, idle_hook;
 } post;
-
-static struct {
-    pthread_mutex_t lock;
-    pthread_cond_t changed;
-    pthread_t thread;
-    atomic_long holds;
-    bool visited, paused, stopping;
-} idle = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
-
-static void *pause_when_idle(void *unused)
-{
-    enum { GRACE_MICROSECONDS = 10000 };
-    pthread_mutex_lock(&idle.lock);
-    while (!idle.stopping) {
-        if (idle.paused) {
-            pthread_cond_wait(&idle.changed, &idle.lock);
-            continue;
-        }
-        idle.visited = false;
-        pthread_mutex_unlock(&idle.lock);
-        usleep(GRACE_MICROSECONDS);
-        pthread_mutex_lock(&idle.lock);
-        if (!idle.visited && !idle.stopping && atomic_load(&idle.holds) == 0) {
-            starpu_pause();
-            idle.paused = true;
-        }
-    }
-    pthread_mutex_unlock(&idle.lock);
-    return unused;
-}
-
-static void wake(bool stopping)
-{
-    pthread_mutex_lock(&idle.lock);
-    idle.visited = true;
-    idle.stopping = stopping;
-    if (idle.paused) {
-        starpu_resume();
-        idle.paused = false;
-        pthread_cond_signal(&idle.changed);
-    }
-    pthread_mutex_unlock(&idle.lock);
-}
-
-void engine_hold(void)
-{
-    atomic_fetch_add(&idle.holds, 1);
-}
-
-void engine_unhold(void)
-{
-    atomic_fetch_sub(&idle.holds, 1);
-}
-
-static _Thread_local int visits; /* they nest, and share one hold */
-
-void engine_step_out(void)
-{
-    engine_unhold();
-}
-
-void engine_step_in(void)
-{
-    engine_hold();
-    wake(false);
-}
-
-struct visit engine_enter(void)
-{
-    if (visits++ == 0)
-        engine_step_in();
-    return (struct visit){cuda_current_context()};
-}
-
-void engine_leave(struct visit *visit)
-{
-    cuda_restore_context(visit->cuda_context);
-    if (--visits == 0)
-        engine_step_out();
-}
 
 /* Settings that StarPU takes only from the environment. They stand there while it starts. */
 struct defaults {
@@ -207,13 +126,10 @@ static elstar_status start_own(const struct allotment *own, bool in_team)
         return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU did not start: %s", strerror(-result));
 
     starpu_malloc_set_align(CACHE_LINE);
-    idle.stopping = false;
-    const int error = pthread_create(&idle.thread, NULL, pause_when_idle, NULL);
-    if (error != 0) {
+    const elstar_status status = idle_watch_start();
+    if (status != ELSTAR_OK)
         starpu_shutdown();
-        return FAIL(ELSTAR_ERROR_RUNTIME, "cannot start a thread: %s", strerror(error));
-    }
-    return ELSTAR_OK;
+    return status;
 }
 
 static elstar_status join_starpu(const struct allotment *own, bool in_team)
@@ -234,10 +150,8 @@ static void leave_starpu(void)
 {
     if (--users > 0)
         return;
-    if (ours) {
-        wake(true);
-        pthread_join(idle.thread, NULL);
-    }
+    if (ours)
+        idle_watch_stop();
     starpu_shutdown();
 }
 

@@ -59,7 +59,7 @@ struct recording {
     int64_t task_count, task_capacity, use_count, use_capacity, transfer_count, transfer_capacity;
 };
 
-/* For file_write(), with a recording whose moments are all in seconds. A timeline is this
+/* For team_write_text(), with a recording whose moments are all in seconds. A timeline is this
  * rank's part of one. */
 elstar_status record_write_timeline(FILE *stream, void *data);
 elstar_status record_write_graph(FILE *stream, void *data);

@@ -245,10 +245,10 @@ static elstar_status prepare(const elstar_multigrid *self)
     return ELSTAR_OK;
 }
 
-/* Stages `first` to `end`, in one submission. The first half takes b and x, and the second gives x
- * its values. */
+/* The first takes b and x, and the second gives x its values. */
 enum half { FIRST_HALF = 1, SECOND_HALF = 2 };
 
+/* One or both halves, in one submission. */
 static elstar_status submit_cycle(elstar_multigrid *self, int halves, elstar_vector *b,
                                   elstar_vector *x)
 {

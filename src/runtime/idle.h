@@ -1,0 +1,31 @@
+/* Pauses StarPU's workers while there is nothing for them to do. */
+#ifndef ELSTAR_RUNTIME_IDLE_H
+#define ELSTAR_RUNTIME_IDLE_H
+
+#include "base/error.h"
+
+/* Only for a StarPU that Elstar has started. Stopping leaves the workers running. */
+elstar_status idle_watch_start(void);
+void idle_watch_stop(void);
+
+/* Idle workers spin, so they are paused soon after the last hold is gone. Every task in flight has
+ * a hold, which is taken during a visit. */
+void engine_hold(void);
+void engine_unhold(void);
+
+/* A call into StarPU from one of the host's threads. It wakes the workers, and afterwards gives the
+ * thread back its current GPU, which StarPU changes when it allocates or copies. */
+struct visit {
+    void *cuda_context;
+};
+
+struct visit engine_enter(void);
+void engine_leave(struct visit *visit);
+
+/* Around long work that needs no StarPU, such as compiling, so that the workers may pause. */
+void engine_step_out(void);
+void engine_step_in(void);
+
+#define VISIT_ENGINE struct visit visit __attribute__((cleanup(engine_leave))) = engine_enter()
+
+#endif
