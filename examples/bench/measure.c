@@ -1,7 +1,6 @@
 /* Sets up, checks and times one case, beside its peers. */
 #include "bench/measure.h"
 
-#include "bench/machine.h"
 #include "bench/peer.h"
 #include "common/memory.h"
 #include "common/mesh_flags.h"
@@ -90,8 +89,8 @@ static int create_peers(const options *chosen, workload *work, double residual, 
     if (chosen->peers.count == 0)
         return 0;
     check(elstar_operator_apply(work->op, work->b, work->x));
-    double *b = workload_read(work, work->b);
-    double *product = workload_read(work, work->x);
+    double *b = nodes_read(work->b);
+    double *product = nodes_read(work->x);
     int64_t *cells = nodes_of_cells(work->space, &work->mesh_info);
     geometry_nodes geometry = geometry_nodes_create(work);
     const trial task = {.input = {.work = work, .cells = cells, .geometry = &geometry, .b = b},

@@ -318,13 +318,6 @@ contestant workload_contestant(workload *work)
     return (contestant){.state = work, .apply = apply, .iterate = iterate, .spins = true};
 }
 
-double *workload_read(const workload *work, elstar_vector *vector)
-{
-    double *values = allocate(work->space_info.length, sizeof *values);
-    check(elstar_vector_read(vector, work->space_info.length, values));
-    return values;
-}
-
 geometry_nodes geometry_nodes_create(const workload *work)
 {
     elstar_space *space = NULL;

@@ -53,9 +53,6 @@ double *workload_point_weights(const workload *work);
 
 contestant workload_contestant(workload *work);
 
-/** The values of one of its vectors, for free(). */
-double *workload_read(const workload *work, elstar_vector *vector);
-
 /** The bytes that one application must move, and that a solve must keep. */
 int64_t workload_traffic(const workload *work);
 int64_t workload_footprint(const workload *work);

@@ -35,9 +35,8 @@ static elstar_vector *create_probe(elstar_operator *op, const elstar_space *spac
 {
     const int64_t length = nodes_describe(space).length;
     elstar_vector *x = nodes_create_vector(space);
-    double *values = allocate(length, sizeof *values);
     check(elstar_operator_diagonal(op, x));
-    check(elstar_vector_read(x, length, values));
+    double *values = nodes_read(x);
     unsigned short seed[3] = {0};
     for (int64_t i = 0; i < length; i++)
         values[i] = (jrand48(seed) < 0 ? -1 : 1) / sqrt(values[i]);

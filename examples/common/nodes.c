@@ -36,6 +36,17 @@ elstar_vector *nodes_create_vector(const elstar_space *space)
     return vector;
 }
 
+double *nodes_read(elstar_vector *vector)
+{
+    elstar_layout *layout = NULL;
+    elstar_layout_info info = {.size = sizeof info};
+    check(elstar_vector_layout(vector, &layout));
+    check(elstar_layout_describe(layout, &info));
+    double *values = allocate(info.length, sizeof *values);
+    check(elstar_vector_read(vector, info.length, values));
+    return values;
+}
+
 double *nodes_coordinates(const elstar_space *space, const elstar_mesh_info *mesh)
 {
     double *coordinates = allocate(nodes_describe(space).node_count * mesh->axes, sizeof(double));
@@ -66,13 +77,16 @@ char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64
     return place;
 }
 
-void nodes_interpolate(const elstar_space *space, const elstar_mesh_info *mesh,
-                       const expression *formula, const uint8_t *marks, int stride, double *values)
+void nodes_hold(const elstar_space *space, const elstar_mesh_info *mesh, const expression *formula,
+                const uint8_t *marks, int stride, bool *held, double *values)
 {
     const int64_t node_count = nodes_describe(space).node_count;
-    double *coordinates = nodes_coordinates(space, mesh);
+    double *coordinates = expression_is_zero(formula) ? NULL : nodes_coordinates(space, mesh);
     for (int64_t node = 0; node < node_count; node++) {
-        if (!marks[node])
+        if (!marks[node] || held[node * stride])
+            continue;
+        held[node * stride] = true;
+        if (!coordinates)
             continue;
         double at[EXPRESSION_VARIABLES] = {0};
         memcpy(at, &coordinates[node * mesh->axes], (size_t)mesh->axes * sizeof *at);

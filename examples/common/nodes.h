@@ -16,6 +16,9 @@ double nodes_cubes(const elstar_mesh_info *mesh);
 elstar_space_info nodes_describe(const elstar_space *space);
 elstar_vector *nodes_create_vector(const elstar_space *space);
 
+/** A vector's values, for free(). */
+double *nodes_read(elstar_vector *vector);
+
 /** These return arrays for free(): [node][axis], and [cell][nodes_per_cell]. */
 double *nodes_coordinates(const elstar_space *space, const elstar_mesh_info *mesh);
 int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh);
@@ -23,9 +26,10 @@ int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh)
 /** A node's place for a message, such as "(0.5, 1)", for free(). */
 char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64_t node);
 
-/** Sets values[node * stride] for the marked nodes, and fails where the formula has no value. */
-void nodes_interpolate(const elstar_space *space, const elstar_mesh_info *mesh,
-                       const expression *formula, const uint8_t *marks, int stride, double *values);
+/** Of the marked nodes, it takes those whose held[node * stride] is not yet set. It sets that, and
+ * values[node * stride] unless the formula is zero, and fails where the formula has no value. */
+void nodes_hold(const elstar_space *space, const elstar_mesh_info *mesh, const expression *formula,
+                const uint8_t *marks, int stride, bool *held, double *values);
 
 /** The connected part that each node is in, below the mesh's `part_count`, for free(). */
 int64_t *nodes_parts(const elstar_space *space, const elstar_mesh *mesh);

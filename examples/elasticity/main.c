@@ -47,8 +47,7 @@ static void evaluate(const body *solid, solution *found)
 
     const int64_t length = solid->space_info.length;
     const int d = solid->mesh_info.dimension;
-    double *u = allocate(length, sizeof *u);
-    check(elstar_vector_read(found->u, length, u));
+    double *u = nodes_read(found->u);
     for (const double *own = u; own < u + length; own += d) {
         const double distance = hypot(hypot(own[0], own[1]), d == 3 ? own[2] : 0);
         found->max_displacement = fmax(found->max_displacement, distance);

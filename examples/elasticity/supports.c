@@ -121,12 +121,7 @@ elstar_vector *supports_apply(const problem *posed, elstar_space *space, const e
                 continue;
             memset(marks, 0, (size_t)info.node_count);
             check(elstar_space_mark_boundary(space, item->group, marks));
-            for (int64_t node = 0; node < info.node_count; node++) {
-                marks[node] = marks[node] && !held[node * d + axis];
-                held[node * d + axis] |= marks[node];
-            }
-            if (!expression_is_zero(item->displacement))
-                nodes_interpolate(space, &mesh_info, item->displacement, marks, d, values + axis);
+            nodes_hold(space, &mesh_info, item->displacement, marks, d, held + axis, values + axis);
         }
     }
     require_held(space, mesh, &mesh_info, held);

@@ -165,8 +165,8 @@ static errors add_up(const comparison *all)
 errors errors_measure(const model *flow, const double *u)
 {
     const elstar_dg_info *info = &flow->info;
-    double *coordinates = model_read_vector(flow, info->coordinates, info->dimension);
-    double *jacobian = model_read_vector(flow, info->inverse_jacobian, 1);
+    double *coordinates = nodes_read(info->coordinates);
+    double *jacobian = nodes_read(info->inverse_jacobian);
     for (int64_t node = 0; node < flow->node_count; node++)
         jacobian[node] = 1 / jacobian[node];
     const int points = 2 * info->degree + 1;

@@ -8,7 +8,7 @@
 
 typedef struct history {
     const char *path;
-    FILE *stream;      /**< NULL without --history */
+    FILE *stream;      /**< only with --history, and on the first rank */
     int64_t last_step; /**< that has a row, or -1 */
 } history;
 

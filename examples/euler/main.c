@@ -1,5 +1,6 @@
 /* elstar-euler: solves the compressible Euler equations by a split-form DG method. */
 #include "common/memory.h"
+#include "common/nodes.h"
 #include "common/program.h"
 #include "euler/errors.h"
 #include "euler/march.h"
@@ -60,7 +61,7 @@ static findings solve(model *flow)
     found.entropy_rate = integrator_entropy_rate(&sums) / sums.measure;
     integrator_destroy(&sums);
 
-    double *u = model_read_vector(flow, flow->u, flow->info.variables);
+    double *u = nodes_read(flow->u);
     found.checksum = run_checksum(flow->info.length, u);
     found.compared = posed->state != STATE_NONE && !posed->no_errors;
     if (found.compared)

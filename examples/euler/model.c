@@ -100,11 +100,3 @@ elstar_vector *model_create_vector(const model *flow, int components)
     elstar_restriction_destroy(nodes);
     return vector;
 }
-
-double *model_read_vector(const model *flow, elstar_vector *vector, int components)
-{
-    const int64_t length = flow->node_count * components;
-    double *values = allocate(length, sizeof *values);
-    check(elstar_vector_read(vector, length, values));
-    return values;
-}

@@ -20,10 +20,7 @@ typedef struct model {
 model model_create(const problem *posed, elstar_runtime *runtime);
 void model_destroy(model *flow);
 
-/** An element vector of zeros on the model's nodes. */
+/** An element vector of zeros on the model's nodes, as [cell][component][node]. */
 elstar_vector *model_create_vector(const model *flow, int components);
-
-/** Such a vector's values as [cell][component][node], for free(). */
-double *model_read_vector(const model *flow, elstar_vector *vector, int components);
 
 #endif

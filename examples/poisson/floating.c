@@ -145,8 +145,7 @@ floating *floating_find(const model *discrete, const load *given)
         return NULL;
     }
     parts->owned = nodes_owned(discrete->space);
-    parts->masses = allocate(parts->node_count, sizeof *parts->masses);
-    check(elstar_vector_read(given->masses, parts->node_count, parts->masses));
+    parts->masses = nodes_read(given->masses);
     return parts;
 }
 
@@ -155,11 +154,10 @@ floating *floating_find(const model *discrete, const load *given)
 static void project(const floating *parts, elstar_vector *vector, const double *direction,
                     const double *weights)
 {
-    double *values = allocate(parts->node_count, sizeof *values);
+    double *values = nodes_read(vector);
     struct {
         long double vector, direction;
     } *products = allocate(parts->part_count, sizeof *products);
-    check(elstar_vector_read(vector, parts->node_count, values));
     for (int64_t node = 0; node < parts->node_count; node++) {
         const double weight = parts->owned[node] * (weights ? weights[node] : 1);
         products[parts->node_parts[node]].vector += weight * values[node];

@@ -50,10 +50,8 @@ static void write_output(const model *discrete, elstar_vector *u)
 
 static uint64_t checksum_of(const model *discrete, elstar_vector *u)
 {
-    const int64_t length = discrete->space_info.length;
-    double *values = allocate(length, sizeof *values);
-    check(elstar_vector_read(u, length, values));
-    const uint64_t checksum = run_checksum(length, values);
+    double *values = nodes_read(u);
+    const uint64_t checksum = run_checksum(discrete->space_info.length, values);
     free(values);
     return checksum;
 }

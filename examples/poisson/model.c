@@ -43,12 +43,8 @@ static void constrain(model *discrete)
         check_group(elstar_space_constrain(discrete->space, item->group, ELSTAR_ALL_COMPONENTS),
                     item);
         mark_group(discrete, item, marks);
-        for (int64_t node = 0; node < node_count; node++) {
-            marks[node] = marks[node] && !discrete->constrained[node];
-            discrete->constrained[node] |= marks[node];
-        }
-        if (!expression_is_zero(item->value))
-            nodes_interpolate(discrete->space, &discrete->mesh_info, item->value, marks, 1, values);
+        nodes_hold(discrete->space, &discrete->mesh_info, item->value, marks, 1,
+                   discrete->constrained, values);
     }
     discrete->boundary_values = nodes_create_vector(discrete->space);
     check(elstar_vector_write(discrete->boundary_values, node_count, values));

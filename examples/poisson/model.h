@@ -28,7 +28,7 @@ typedef struct model {
     elstar_space_info space_info;
     quadrature rule;
     bool recomputed;
-    uint8_t *constrained;           /**< [node] */
+    bool *constrained;              /**< [node] */
     elstar_vector *boundary_values; /**< zero where there is no constraint */
     terms all;
 } model;
