@@ -53,7 +53,7 @@ static int64_t nodes_of_source(const elstar_layout *layout, int source, const in
     }
     const struct layout_batch *batch = &layout->batches[b];
     *nodes = batch->nodes ? batch->nodes + batch->first_shared : NULL;
-    return batch->node_count - batch->first_shared;
+    return batch->nodes ? batch->node_count - batch->first_shared : 0;
 }
 
 static elstar_status find_copies(const elstar_layout *layout, const struct exchange *exchange,

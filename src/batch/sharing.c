@@ -194,16 +194,15 @@ static elstar_status list_outgoing(const struct layout_batch *batch, const struc
 }
 
 static elstar_status pack(const elstar_layout *layout, int64_t channel,
-                          const struct sharers *sharers, struct sharing **sharing,
+                          const struct sharers *sharers, struct parcels *out,
                           struct letters *letters)
 {
     SCOPED_LETTERS struct letters lists = {0};
-    TRY(OBJECT_CREATE(*sharing, sharing_clear));
     TRY(letters_create(layout->runtime->team, &lists));
     TRY(letters_create(layout->runtime->team, letters));
     for (int b = 0; b < layout->batch_count; b++) {
         TRY(list_outgoing(&layout->batches[b], sharers, &lists));
-        TRY(parcels_announce(&(*sharing)->out, channel, b, &lists, letters));
+        TRY(parcels_announce(out, channel, b, &lists, letters));
     }
     return ELSTAR_OK;
 }
@@ -214,7 +213,8 @@ elstar_status sharing_create(const elstar_layout *layout, const struct sharers *
     elstar_team *team = layout->runtime->team;
     const int64_t channel = channel_open(team);
     SCOPED_LETTERS struct letters letters = {0};
-    TRY(team_exchange(team, pack(layout, channel, sharers, sharing, &letters), &letters));
+    TRY(OBJECT_CREATE(*sharing, sharing_clear));
+    TRY(team_exchange(team, pack(layout, channel, sharers, &(*sharing)->out, &letters), &letters));
     TRY(parcels_expect(&(*sharing)->in, channel, &letters));
     for (int64_t p = 0; p < (*sharing)->in.count; p++)
         (*sharing)->lower_count += (*sharing)->in.items[p].line.rank < team->rank;
