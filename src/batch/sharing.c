@@ -213,7 +213,7 @@ elstar_status sharing_create(const elstar_layout *layout, const struct sharers *
     elstar_team *team = layout->runtime->team;
     const int64_t channel = channel_open(team);
     SCOPED_LETTERS struct letters letters = {0};
-    TRY(OBJECT_CREATE(*sharing, sharing_clear));
+    TRY_TOGETHER(team, OBJECT_CREATE(*sharing, sharing_clear));
     TRY(team_exchange(team, pack(layout, channel, sharers, &(*sharing)->out, &letters), &letters));
     TRY(parcels_expect(&(*sharing)->in, channel, &letters));
     for (int64_t p = 0; p < (*sharing)->in.count; p++)
