@@ -21,7 +21,7 @@ static bool ours, has_spare_core;
 /* StarPU-MPI, while a runtime has a team. */
 static struct {
     const elstar_team *team;
-    int users, idle_hook;
+    int users;
 } post;
 
 /* Settings that StarPU takes only from the environment. They stand there while it starts. */
@@ -129,6 +129,8 @@ static elstar_status start_own(const struct allotment *own, bool in_team)
     const elstar_status status = idle_watch_start();
     if (status != ELSTAR_OK)
         starpu_shutdown();
+    else if (starpu_cpu_worker_get_count() >= (unsigned)own->core_count)
+        idle_yield_start();
     return status;
 }
 
@@ -152,15 +154,8 @@ static void leave_starpu(void)
         return;
     if (ours)
         idle_watch_stop();
+    idle_yield_stop();
     starpu_shutdown();
-}
-
-/* An idle worker is likely to be waiting for the thread that brings its messages. */
-static unsigned give_way(void *unused)
-{
-    (void)unused;
-    sched_yield();
-    return 1;
 }
 
 static elstar_status join_post(const elstar_team *team)
@@ -172,7 +167,8 @@ static elstar_status join_post(const elstar_team *team)
         defaults_add(&defaults, "STARPU_MPI_NOBIND", has_spare_core ? "0" : "1");
         defaults_add(&defaults, "STARPU_MPI_NDETACHED_SEND", "1024");
         TRY(post_start(team));
-        post.idle_hook = has_spare_core ? -1 : starpu_idle_hook_register(give_way, NULL);
+        if (!has_spare_core)
+            idle_yield_start();
     }
     post.team = team;
     post.users++;
@@ -184,8 +180,6 @@ static void leave_post(void)
     if (--post.users > 0)
         return;
     VISIT_ENGINE;
-    if (post.idle_hook >= 0)
-        starpu_idle_hook_deregister(post.idle_hook);
     post_stop();
     post.team = NULL;
 }

@@ -1,7 +1,8 @@
-/* Pauses StarPU's workers while there is nothing for them to do. */
+/* Keeps StarPU's workers from spinning while there is nothing for them to do. */
 #include "runtime/idle.h"
 
 #include <pthread.h>
+#include <sched.h>
 #include <starpu.h>
 #include <stdatomic.h>
 #include <string.h>
@@ -64,6 +65,28 @@ void idle_watch_stop(void)
 {
     wake(true);
     pthread_join(idle.thread, NULL);
+}
+
+static int yield_hook = -1;
+
+static unsigned give_way(void *unused)
+{
+    (void)unused;
+    sched_yield();
+    return 1;
+}
+
+void idle_yield_start(void)
+{
+    if (yield_hook < 0)
+        yield_hook = starpu_idle_hook_register(give_way, NULL);
+}
+
+void idle_yield_stop(void)
+{
+    if (yield_hook >= 0)
+        starpu_idle_hook_deregister(yield_hook);
+    yield_hook = -1;
 }
 
 void engine_hold(void)

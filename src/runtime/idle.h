@@ -1,4 +1,4 @@
-/* Pauses StarPU's workers while there is nothing for them to do. */
+/* Keeps StarPU's workers from spinning while there is nothing for them to do. */
 #ifndef ELSTAR_RUNTIME_IDLE_H
 #define ELSTAR_RUNTIME_IDLE_H
 
@@ -7,6 +7,11 @@
 /* Only for a StarPU that Elstar has started. Stopping leaves the workers running. */
 elstar_status idle_watch_start(void);
 void idle_watch_stop(void);
+
+/* Makes workers without a task offer their cores to other threads. Where no core is free, such a
+ * worker is likely to be waiting for the very thread that submits tasks or brings messages. */
+void idle_yield_start(void);
+void idle_yield_stop(void);
 
 /* Idle workers spin, so they are paused soon after the last hold is gone. Every task in flight has
  * a hold, which is taken during a visit. */
