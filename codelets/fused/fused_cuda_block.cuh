@@ -107,6 +107,26 @@ ELSTAR_STAGE void write(scalar *address, scalar value, uint32_t flags)
         FUSED_WRITE("f64", "d"((double)value));
 }
 
+/* Of a warp's threads that have the same key, the first gets the sums of their values, and true.
+ * The second-level cache would take their atomic additions one after another. */
+template <int Count>
+ELSTAR_STAGE bool merge(uint32_t key, scalar (&values)[Count])
+{
+    const unsigned present = __activemask(), lane = threadIdx.x % 32;
+    const unsigned alike = __match_any_sync(present, key);
+    const bool leads = __ffs(alike) - 1 == lane;
+    for (unsigned rest = leads ? alike & (alike - 1) : 0; __any_sync(present, rest);
+         rest &= rest - 1) {
+        ELSTAR_UNROLL
+        for (int c = 0; c < Count; c++) {
+            const scalar other = __shfl_sync(present, values[c], rest ? __ffs(rest) - 1 : lane);
+            if (rest)
+                values[c] += other;
+        }
+    }
+    return leads;
+}
+
 template <bool Oriented>
 ELSTAR_STAGE scalar orient(uint32_t entry, scalar value)
 {

@@ -264,19 +264,39 @@ struct field {
         });
     }
 
+    /* For `Count` components from `first` on, which have the same entries. */
+    template <int Count, bool Merges>
+    ELSTAR_STAGE void y_out_and_write(y_line line, int first) const
+    {
+        scalar out[PY][Count];
+        ELSTAR_UNROLL
+        for (int c = 0; c < Count; c++)
+            fused_project(along(DIMENSION > 2), true,
+                          array(line.e, first + c, PLAIN) + line.in_shared, HAS_Y,
+                          array(line.e, first + c, DY) + line.in_shared, ROW, &out[0][c], Count);
+        ELSTAR_UNROLL
+        for (int j = 0; j < PY; j++) {
+            const uint32_t own = entry(line, first, j);
+            uint32_t flags = own & (operand.masked | operand.stored);
+            ELSTAR_UNROLL
+            for (int c = 0; c < Count; c++)
+                out[j][c] = orient<Oriented>(own, out[j][c]);
+            if (Merges && !merge(own & ~ELSTAR_ENTRY_NEGATED, out[j]))
+                flags = ELSTAR_ENTRY_CONSTRAINED;
+            ELSTAR_UNROLL
+            for (int c = 0; c < Count; c++)
+                write(address(line, first + c, j), out[j][c], flags);
+        }
+    }
+
     ELSTAR_STAGE void y_out_and_scatter() const
     {
+        constexpr bool MERGES = ELSTAR_MERGES && Table != FUSED_NO_TABLE;
+        constexpr int TOGETHER = MERGES && Table == FUSED_TABLE_PER_NODE ? C : 1;
         for_y_lines([&](y_line line) {
             ELSTAR_UNROLL
-            for (int c = 0; c < C && elements.has(line.e); c++) {
-                scalar out[PY];
-                fused_project(along(DIMENSION > 2), true, array(line.e, c, PLAIN) + line.in_shared,
-                              HAS_Y, array(line.e, c, DY) + line.in_shared, ROW, out, 1);
-                ELSTAR_UNROLL
-                for (int j = 0; j < PY; j++)
-                    write(address(line, c, j), orient<Oriented>(entry(line, c, j), out[j]),
-                          entry(line, c, j) & (operand.masked | operand.stored));
-            }
+            for (int c = 0; c < C && elements.has(line.e); c += TOGETHER)
+                y_out_and_write<TOGETHER, MERGES>(line, c);
         });
     }
 

@@ -207,6 +207,17 @@ bool fused_wants_padding(const struct plan *plan)
            integer_power(plan->points, plan->dimension - 1) < bank_count(plan);
 }
 
+bool fused_can_merge(const struct plan *plan)
+{
+    bool any = false;
+    for (int f = plan->source_count; plan->form == FORM_TENSOR && f < plan->field_count; f++) {
+        const struct plan_field *sink = &plan->fields[f];
+        any = any || (sink->kind == FIELD_TENSOR && sink->table != TABLE_NONE &&
+                      integer_power(plan_nodes(plan, sink), MIN(2, plan->dimension)) <= WARP / 2);
+    }
+    return any;
+}
+
 /* With padding, each element begins in the bank after the previous one's columns. */
 static int copy_stride(const struct plan *plan, int f, enum fetch fetch)
 {
@@ -261,7 +272,8 @@ void fused_choose_residents(const struct plan *plan, const struct cuda_card *car
 elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card *card, int lanes,
                                  struct fused_variant variant, struct fused_shape *shape)
 {
-    *shape = (struct fused_shape){.lanes = lanes, .keeps_tables = variant.keeps_tables};
+    *shape = (struct fused_shape){
+        .lanes = lanes, .keeps_tables = variant.keeps_tables, .merges = variant.merges};
     if (plan->form != FORM_TENSOR)
         return fused_flat_shape(plan, card, variant, shape);
     const int bytes = (int)scalar_bytes(plan->precision);
@@ -309,6 +321,7 @@ void fused_shape_write(FILE *stream, const struct plan *plan, const struct fused
                      {"AHEAD", shape->ahead},
                      {"BULK_COPIES", shape->bulk_copies},
                      {"BARRIER_PLACE", shape->barrier_place},
+                     {"MERGES", shape->merges},
                      {"RUN", shape->run}};
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
         fprintf(stream, "#define ELSTAR_%s %d\n", constants[i].name, constants[i].value);

@@ -35,6 +35,7 @@ struct fused_variant {
     int32_t fetch;
     int32_t in_shared;    /* hold lines in shared memory */
     int32_t keeps_tables; /* in registers, from the gather to the scatter */
+    int32_t merges;       /* sum within a warp what its elements add to the same node */
     int32_t run;          /* in the dense form, the elements that a thread takes together */
 };
 
@@ -46,13 +47,16 @@ bool fused_fetches(const struct plan *plan);
 /* Whether several elements' threads read stored data at once. Unpadded, these may share banks. */
 bool fused_wants_padding(const struct plan *plan);
 
+/* Whether a warp adds several elements into a vector at once. */
+bool fused_can_merge(const struct plan *plan);
+
 struct fused_shape {
     int lanes;
     int elements, threads, resident_blocks;
     int row_stride, plane_stride, element_stride; /* of shared memory, in scalars */
     int shared_bytes;
     enum fetch fetch;
-    bool keeps_tables;
+    bool keeps_tables, merges;
     int ahead; /* the elements in all resident blocks */
     int bulk_copies, barrier_place;
     int run;

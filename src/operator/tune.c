@@ -47,7 +47,8 @@ static elstar_status run_trials(struct tuning *tuning)
     return ELSTAR_OK;
 }
 
-/* First the block's size and how it fetches, and then how it spends its registers. */
+/* First the block's size and how it fetches, then how it spends its registers, and last how it
+ * adds its results. */
 static elstar_status search(elstar_operator *op, int device, struct fused_variant *best)
 {
     struct stopwatch watch __attribute__((cleanup(stopwatch_clear))) = {0};
@@ -73,6 +74,15 @@ static elstar_status search(elstar_operator *op, int device, struct fused_varian
             propose(&tuning, variant);
         }
     TRY(run_trials(&tuning));
+    if (fused_can_merge(&op->term->gpu_plan)) {
+        variant = tuning.best;
+        variant.merges = true;
+        for (int i = 0; i < 3; i++) {
+            variant.most_threads = block_sizes[i];
+            propose(&tuning, variant);
+        }
+        TRY(run_trials(&tuning));
+    }
     *best = tuning.best;
     return ELSTAR_OK;
 }

@@ -85,7 +85,7 @@ static void operator_kernels_compile(void **state)
     const struct plan *plan = &op->term->plan;
     struct fused_variant variant = fused_variant_default(plan);
     variant.fetch = sizes->dimension == 1 ? FETCH_PADDED : FETCH_BULK;
-    variant.keeps_tables = true;
+    variant.keeps_tables = variant.merges = true;
     struct fused_shape launch;
     char *source = NULL;
     assert_ok(fused_shape_choose(plan, card, sizes->lanes, variant, &launch));

@@ -54,6 +54,33 @@ static void each_variant_agrees(void **state)
     }
 }
 
+/* The cells share so few nodes that many meet in a warp, up to all of its threads in one. */
+static void merged_additions_agree(void **state)
+{
+    const space kinds[] = {{.nodes = 2, .components = 3},
+                           {.nodes = 3, .components = 2, .pinched = true},
+                           {.nodes = 2, .one_for_all = true},
+                           {.nodes = 4, .components = 2}};
+    for (int i = 0; i < 3 * COUNT(kinds); i++) {
+        const grid *cells = grid_create((grid){.runtime = test_runtime(*state),
+                                               .dimension = 1 + i % 3,
+                                               .batch_count = 1 + i % 2,
+                                               .precision = i % 5 ? ELSTAR_DOUBLE : ELSTAR_SINGLE});
+        const space *nodes = space_create(cells, kinds[i / 3]);
+        const gather *u =
+            gather_create(nodes, (gather){.constrained = i / 3 == 2   ? NULL
+                                                         : i / 3 == 3 ? constrain_entries(nodes)
+                                                                      : constrain_nodes(nodes),
+                                          .oriented = i / 3 == 1});
+        const field value = {ELSTAR_VALUE, u, shape_gauss(cells, nodes->nodes, 3)};
+        const model *op = model_create(cells, FIELDS(value), FIELDS(value));
+        assert_ok(use_variant(
+            op->op,
+            (struct fused_variant){.most_threads = 128, .spare_registers = 32, .merges = true}));
+        assert_applies(op);
+    }
+}
+
 static void a_second_runtime_recalls_the_tuning(void **state)
 {
     test_setenv("ELSTAR_TUNE", "1");
@@ -73,6 +100,7 @@ static void a_second_runtime_recalls_the_tuning(void **state)
 int main(void)
 {
     TEST_WITH(each_variant_agrees, "cuda");
+    TEST_WITH(merged_additions_agree, "cuda");
     TEST_WITH(a_second_runtime_recalls_the_tuning, "cuda");
     return test_run();
 }
