@@ -60,7 +60,7 @@ static double sum_of(CeedVector vector)
 static void active_and_passive_outputs_integrate_the_area(void **state)
 {
     (void)state;
-    struct problem p = make_problem("/cpu/self/elstar", LARGE, BLOCKED);
+    struct problem p = make_problem(LARGE, BLOCKED);
     p.y = random_vector(p.ceed, length_of(p.data));
     CeedOperator op = setup_term(&p, p.data, &p.x);
     assert_close(sum_of(apply(&p, op)), 6, 1e-11);
@@ -75,7 +75,7 @@ static void jit_definitions_reach_the_kernel(void **state)
 {
     (void)state;
 #if HAS_POINTS_AND_DEFINITIONS
-    struct problem p = make_problem("/cpu/self/elstar", SMALL, BLOCKED);
+    struct problem p = make_problem(SMALL, BLOCKED);
     CeedAddJitDefine(p.ceed, "SHIFT=2");
     p.y = random_vector(p.ceed, length_of(p.data));
     CeedOperator op = setup_term(&p, p.data, &p.x);
@@ -105,7 +105,7 @@ static void composites_agree_with_libceed(void **state)
 static void empty_operators_give_zero(void **state)
 {
     (void)state;
-    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    struct problem p = make_problem(SMALL, INTERLACED);
     assert_all_close(p.length, values_of(apply(&p, boundary_term(&p, 0))), NEW(double, p.length),
                      0);
     p.y = random_vector(p.ceed, p.length);
@@ -136,14 +136,14 @@ static void assert_refused(struct problem *p, CeedOperator op, const char *words
 static void the_strict_setting_makes_that_an_error(void **state)
 {
     (void)state;
-    struct problem p = make_problem("/cpu/self/elstar", SMALL, COMBINED);
+    struct problem p = make_problem(SMALL, COMBINED);
     assert_refused(&p, volume_term(&p, "couple", NULL), "ELSTAR_CEED_STRICT is set: a curl-");
 }
 
 static void an_operator_works_again_after_an_error(void **state)
 {
     (void)state;
-    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    struct problem p = make_problem(SMALL, INTERLACED);
     CeedOperator op = volume_term(&p, "couple", NULL);
     const double *expected = values_of(apply(&p, op));
     CeedVector y = p.y;
@@ -161,56 +161,69 @@ static void an_operator_works_again_after_an_error(void **state)
 static void an_offset_outside_the_vector_is_an_error(void **state)
 {
     (void)state;
-    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    struct problem p = make_problem(SMALL, INTERLACED);
     assert_refused(&p, boundary_term(&p, SMALL + 1), "node 1 of element 3 has the offset 98");
-}
-
-static CeedVector apply_with_source(struct problem *p, const char *source)
-{
-    return apply(p, volume_term(p, "couple", source));
 }
 
 static CeedVector apply_with_lost_source(struct problem *p)
 {
-    return apply_with_source(p, "no/such/header.h:couple");
+    return apply(p, volume_term(p, "couple", "no/such/header.h:couple"));
 }
 
-static CeedVector apply_with_broken_source(struct problem *p)
-{
-    static const char text[] = "#error only for the host\n";
-    const char *path = test_format("%s/broken.h", test_directory());
-    test_write_file(path, text, strlen(text));
-    return apply_with_source(p, test_format("%s:couple", path));
-}
-
-static void without_a_usable_source_the_compiled_function_runs(void **state)
+static void without_a_source_the_compiled_function_runs(void **state)
 {
     (void)state;
     capture_reports();
     assert_agrees(LARGE, INTERLACED, apply_with_lost_source);
+    assert_contains(read_reports(),
+                    "runs staged, which is slower: its qfunction's source file was not");
+}
+
+static CeedOperator with_broken_source(struct problem *p)
+{
+    static const char text[] = "#error only for the host\n";
+    const char *path = test_format("%s/broken.h", test_directory());
+    test_write_file(path, text, strlen(text));
+    return volume_term(p, "couple", test_format("%s:couple", path));
+}
+
+static CeedVector apply_with_broken_source(struct problem *p)
+{
+    return apply(p, with_broken_source(p));
+}
+
+/* As with libCEED's own backends, only a GPU cannot do without it. */
+static void a_source_that_does_not_compile_is_reported(void **state)
+{
+    (void)state;
+    if (is_on_gpu()) {
+        struct problem p = make_problem(SMALL, INTERLACED);
+        assert_refused(&p, with_broken_source(&p), "broken.h");
+        return;
+    }
+    capture_reports();
     assert_agrees(SMALL, INTERLACED, apply_with_broken_source);
-    const char *reports = read_reports();
-    assert_contains(reports, "runs staged, which is slower: its qfunction's source file was not");
-    assert_contains(reports, "broken.h:1");
+    assert_contains(read_reports(), "broken.h:1");
 }
 
 void add_application_cases(void)
 {
     static const char *const names[] = {"interlaced", "blocked", "padded",   "signed",
                                         "unsigned",   "swapped", "combined", "strided"};
-    TEST(general_resources_stay_libceeds);
+    CASE(general_resources_stay_libceeds);
     for (enum numbering numbering = INTERLACED; numbering <= STRIDED; numbering++)
         if (numbering != COMBINED)
-            test_add(applications_agree_with_libceed, &numbering, sizeof numbering,
-                     "applications_agree_with_libceed/%s", names[numbering]);
-    TEST(vectors_may_be_longer_than_needed);
-    TEST(active_and_passive_outputs_integrate_the_area);
-    TEST(jit_definitions_reach_the_kernel);
-    TEST(composites_agree_with_libceed);
-    TEST(empty_operators_give_zero);
-    TEST(a_member_that_combines_nodes_is_handed_back_and_reported_once);
-    TEST(the_strict_setting_makes_that_an_error);
-    TEST(an_operator_works_again_after_an_error);
-    TEST(an_offset_outside_the_vector_is_an_error);
-    TEST(without_a_usable_source_the_compiled_function_runs);
+            add_case(applications_agree_with_libceed, numbering,
+                     test_format("applications_agree_with_libceed/%s", names[numbering]));
+    CASE(vectors_may_be_longer_than_needed);
+    CASE(active_and_passive_outputs_integrate_the_area);
+    CASE(jit_definitions_reach_the_kernel);
+    CASE(composites_agree_with_libceed);
+    CASE(empty_operators_give_zero);
+    CASE(a_member_that_combines_nodes_is_handed_back_and_reported_once);
+    CASE(the_strict_setting_makes_that_an_error);
+    CASE(an_operator_works_again_after_an_error);
+    CASE(an_offset_outside_the_vector_is_an_error);
+    CASE(without_a_source_the_compiled_function_runs);
+    CASE(a_source_that_does_not_compile_is_reported);
 }

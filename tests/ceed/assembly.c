@@ -1,4 +1,6 @@
 /* Assembly, and operators at points. */
+#include <ceed/backend.h>
+
 #include "problem.h"
 
 static CeedOperator both_terms(struct problem *p)
@@ -44,7 +46,20 @@ static CeedVector linearized(struct problem *p)
     }
     KEEP(CeedVector, result);
     KEEP(CeedElemRestriction, restriction);
-    return result;
+
+    /* Each backend has its own strides, of the point, the component and the element. */
+    CeedInt strides[3];
+    CeedElemRestrictionGetELayout(restriction, (void *)strides);
+    const int64_t length = length_of(result), points = POINTS * POINTS;
+    const int64_t components = length / points / p->cells;
+    const double *values = values_of(result);
+    double *ordered = NEW(double, length);
+    for (int64_t i = 0; i < length; i++)
+        ordered[i] = values[i % points * strides[0] + i / points % components * strides[1] +
+                            i / points / components * strides[2]];
+    CeedVector copy = random_vector(p->ceed, length);
+    CeedVectorSetArray(copy, CEED_MEM_HOST, CEED_COPY_VALUES, ordered);
+    return copy;
 }
 
 static void assembled_qfunctions_agree_with_libceed(void **state)
@@ -63,7 +78,7 @@ static void assert_matrix_applies(struct problem *p, CeedOperator op,
 static void the_matrix_does_what_the_operator_does(void **state)
 {
     (void)state;
-    struct problem p = make_problem("/cpu/self/elstar", LARGE, SIGNED);
+    struct problem p = make_problem(LARGE, SIGNED);
     assert_matrix_applies(&p, both_terms(&p), NULL);
     assert_true(statistics_of(p.ceed).basis_tasks > 0);
 }
@@ -77,14 +92,14 @@ static void a_pattern_stays_valid_when_its_operator_is_handed_back(void **state)
 {
     (void)state;
     test_setenv("ELSTAR_CEED_STRICT", "0");
-    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    struct problem p = make_problem(SMALL, INTERLACED);
     capture_reports();
     CeedOperator op = volume_term(&p, "count", NULL);
     assert_matrix_applies(&p, op, begin_counting);
     assert_contains(read_reports(), "writes to its context");
 
     /* On a new operator, since libCEED 0.12 assembles this one rightly only the first time. */
-    p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    p = make_problem(SMALL, INTERLACED);
     capture_reports();
     op = volume_term(&p, "count", NULL);
     assert_matrix_applies(&p, op, NULL);
@@ -93,7 +108,7 @@ static void a_pattern_stays_valid_when_its_operator_is_handed_back(void **state)
     assert_contains(read_reports(), "writes to its context");
     assert_matrix_applies(&p, op, NULL);
 
-    p = make_problem("/cpu/self/elstar", SMALL, COMBINED);
+    p = make_problem(SMALL, COMBINED);
     capture_reports();
     assert_matrix_applies(&p, both_terms(&p), NULL);
     assert_contains(read_reports(), "curl-oriented");
@@ -152,9 +167,9 @@ static void operators_at_points_agree_with_libceed(void **state)
 
 void add_assembly_cases(void)
 {
-    TEST(diagonals_and_blocks_agree_with_libceed);
-    TEST(assembled_qfunctions_agree_with_libceed);
-    TEST(the_matrix_does_what_the_operator_does);
-    TEST(a_pattern_stays_valid_when_its_operator_is_handed_back);
-    TEST(operators_at_points_agree_with_libceed);
+    CASE(diagonals_and_blocks_agree_with_libceed);
+    CASE(assembled_qfunctions_agree_with_libceed);
+    CASE(the_matrix_does_what_the_operator_does);
+    CASE(a_pattern_stays_valid_when_its_operator_is_handed_back);
+    CASE(operators_at_points_agree_with_libceed);
 }

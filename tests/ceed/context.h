@@ -5,5 +5,5 @@
 
 struct context {
     double scale;
-    int64_t points_seen;
+    long long points_seen;
 };

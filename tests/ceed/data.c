@@ -16,7 +16,7 @@ static void assert_multiple(const struct problem *p, CeedOperator op, double fac
 static void a_writable_context_that_is_only_read_runs_fused(void **state)
 {
     (void)state;
-    struct problem p = make_problem("/cpu/self/elstar", LARGE, INTERLACED);
+    struct problem p = make_problem(LARGE, INTERLACED);
     CeedOperator op = volume_term(&p, "couple", NULL);
     const double *first = values_of(apply(&p, op));
     const elstar_statistics before = statistics_of(p.ceed);
@@ -61,24 +61,35 @@ static void a_context_that_is_written_gets_every_write_once(void **state)
     assert_contains(read_reports(), "count is handed back to libCEED: its qfunction writes to its");
 }
 
+/* For the latest qfunction, with twice the scale. */
+static void enlarge_context(const struct problem *p)
+{
+    enum { ITEMS = 500 };
+    CeedQFunctionContext context = NULL;
+    struct context *large = NEW(struct context, ITEMS);
+    large->scale = 2 * p->context->scale;
+    CeedQFunctionContextCreate(p->ceed, &context);
+    CeedQFunctionContextSetData(context, CEED_MEM_HOST, CEED_COPY_VALUES, ITEMS * sizeof *large,
+                                large);
+    CeedQFunctionSetContext(p->qfunction, context);
+    CeedQFunctionContextDestroy(&context);
+}
+
 static void a_large_context_runs_fused_once_it_is_marked_read_only(void **state)
 {
     (void)state;
-    enum { ITEMS = 500 };
-    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    test_setenv("ELSTAR_CEED_STRICT", is_on_gpu() ? "0" : "1");
+    struct problem p = make_problem(SMALL, INTERLACED);
     CeedOperator op = volume_term(&p, "couple", NULL);
     const double *first = values_of(apply(&p, op));
-    CeedQFunctionContext context = NULL;
-    struct context *large = NEW(struct context, ITEMS);
-    large->scale = 2 * p.context->scale;
-    CeedQFunctionContextCreate(p.ceed, &context);
-    CeedQFunctionContextSetData(context, CEED_MEM_HOST, CEED_COPY_VALUES, ITEMS * sizeof *large,
-                                large);
-    CeedQFunctionSetContext(p.qfunction, context);
-    CeedQFunctionContextDestroy(&context);
+    enlarge_context(&p);
     capture_reports();
     assert_multiple(&p, op, 2, first);
     assert_contains(read_reports(), "CeedQFunctionSetContextWritable(qfunction, false)");
+    if (is_on_gpu()) { /* where it was handed back, which is for good */
+        op = volume_term(&p, "couple", NULL);
+        enlarge_context(&p);
+    }
     const int64_t fused = statistics_of(p.ceed).fused_tasks;
     CeedQFunctionSetContextWritable(p.qfunction, false);
     assert_multiple(&p, op, 2, first);
@@ -89,7 +100,7 @@ static void a_large_context_runs_fused_once_it_is_marked_read_only(void **state)
 static void unchanged_data_are_not_copied_again(void **state)
 {
     (void)state;
-    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
+    struct problem p = make_problem(SMALL, INTERLACED);
     CeedOperator op = volume_term(&p, "couple", NULL);
     const double *first = values_of(apply(&p, op));
     const int64_t before = statistics_of(p.ceed).conversions;
@@ -104,7 +115,7 @@ static void unchanged_data_are_not_copied_again(void **state)
 static void writes_through_a_lent_pointer_are_seen(void **state)
 {
     (void)state;
-    struct problem p = make_problem("/cpu/self/elstar", LARGE, INTERLACED);
+    struct problem p = make_problem(LARGE, INTERLACED);
     double *lent = values_of(p.data);
     CeedVectorSetArray(p.data, CEED_MEM_HOST, CEED_USE_POINTER, lent);
     CeedOperator op = volume_term(&p, "couple", NULL);
@@ -127,9 +138,10 @@ static int scale_unseen(CeedVector vector, double factor)
 static void a_backends_own_scaling_is_seen(void **state)
 {
     (void)state;
-    struct problem p = make_problem("/cpu/self/elstar", SMALL, INTERLACED);
-    CeedSetBackendFunction(p.ceed, "Vector", p.data, "Scale",
-                           (int (*)(void))(void (*)(void))scale_unseen);
+    struct problem p = make_problem(SMALL, INTERLACED);
+    if (!is_on_gpu())
+        CeedSetBackendFunction(p.ceed, "Vector", p.data, "Scale",
+                               (int (*)(void))(void (*)(void))scale_unseen);
     CeedOperator op = volume_term(&p, "couple", NULL);
     const double *first = values_of(apply(&p, op));
     CeedVectorScale(p.data, 4);
@@ -138,10 +150,13 @@ static void a_backends_own_scaling_is_seen(void **state)
 
 void add_data_cases(void)
 {
-    TEST(a_writable_context_that_is_only_read_runs_fused);
-    TEST(a_context_that_is_written_gets_every_write_once);
-    TEST(a_large_context_runs_fused_once_it_is_marked_read_only);
-    TEST(unchanged_data_are_not_copied_again);
-    TEST(writes_through_a_lent_pointer_are_seen);
-    TEST(a_backends_own_scaling_is_seen);
+    CASE(a_writable_context_that_is_only_read_runs_fused);
+    CASE(a_large_context_runs_fused_once_it_is_marked_read_only);
+    CASE(unchanged_data_are_not_copied_again);
+    CASE(a_backends_own_scaling_is_seen);
+    /* On a GPU, libCEED's threads race for the counter, and its vectors miss the host's writes. */
+    if (!is_on_gpu()) {
+        CASE(a_context_that_is_written_gets_every_write_once);
+        CASE(writes_through_a_lent_pointer_are_seen);
+    }
 }

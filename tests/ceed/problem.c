@@ -1,6 +1,7 @@
 /* Makes the tests' libCEED objects. */
 #include "problem.h"
 
+#include <dlfcn.h>
 #include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
@@ -166,7 +167,8 @@ static CeedBasis make_basis(Ceed ceed, int dimension)
     return basis;
 }
 
-struct problem make_problem(const char *resource, int side, enum numbering numbering)
+/* The same random values on every resource. */
+static struct problem problem_on(const char *resource, int side, enum numbering numbering)
 {
     struct problem p = {start(resource), side, side * side, numbering};
     test_random_restart();
@@ -183,11 +185,24 @@ struct problem make_problem(const char *resource, int side, enum numbering numbe
     return p;
 }
 
+/* Those of the cases that are being added, and then those of the one that runs. */
+static const char *devices;
+
+bool is_on_gpu(void)
+{
+    return strcmp(devices, "cuda") == 0;
+}
+
+struct problem make_problem(int side, enum numbering numbering)
+{
+    return problem_on(is_on_gpu() ? "/gpu/cuda/elstar" : "/cpu/self/elstar", side, numbering);
+}
+
 void assert_agrees(int side, enum numbering numbering, CeedVector (*use)(struct problem *))
 {
-    struct problem theirs = make_problem("/cpu/self/ref/serial", side, numbering);
+    struct problem theirs = problem_on("/cpu/self/ref/serial", side, numbering);
     CeedVector expected = use(&theirs);
-    struct problem ours = make_problem("/cpu/self/elstar", side, numbering);
+    struct problem ours = make_problem(side, numbering);
     CeedVector actual = use(&ours);
     assert_int_equal(length_of(actual), length_of(expected));
     assert_all_close(length_of(actual), values_of(actual), values_of(expected), 1e-12);
@@ -362,10 +377,36 @@ const char *read_reports(void)
     return test_read_file(report_path, NULL);
 }
 
+struct variant {
+    CMUnitTestFunction function;
+    enum numbering numbering;
+    const char *devices;
+};
+
+static void run_variant(void **state)
+{
+    struct variant *variant = *state;
+    devices = variant->devices;
+    test_runtime(devices);
+    /* libCEED's CUDA backends link cuBLAS, and nothing else here does. */
+    if (is_on_gpu() && !dlsym(RTLD_DEFAULT, "cublasCreate_v2"))
+        test_skip("libCEED was built without CUDA");
+    variant->function(&(void *){&variant->numbering});
+}
+
+void add_case(CMUnitTestFunction function, enum numbering numbering, const char *name)
+{
+    const struct variant variant = {function, numbering, devices};
+    test_add(run_variant, &variant, sizeof variant, "%s/%s", name, devices);
+}
+
 int main(void)
 {
-    add_application_cases();
-    add_data_cases();
-    add_assembly_cases();
+    for (int gpu = 0; gpu < 2; gpu++) {
+        devices = gpu ? "cuda" : "cpu";
+        add_application_cases();
+        add_data_cases();
+        add_assembly_cases();
+    }
     return test_run();
 }

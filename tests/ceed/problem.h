@@ -36,8 +36,13 @@ void keep(void (*destroy)(void), void *object);
 /* Strict, unless the case has set the variable. */
 Ceed start(const char *resource);
 
-/* The same random values on every resource. */
-struct problem make_problem(const char *resource, int side, enum numbering numbering);
+/* Cases are added once for each of Elstar's resources. `*state` points to the numbering. */
+void add_case(CMUnitTestFunction function, enum numbering numbering, const char *name);
+#define CASE(function) add_case(function, INTERLACED, #function)
+bool is_on_gpu(void);
+
+/* On the case's resource. */
+struct problem make_problem(int side, enum numbering numbering);
 
 /* Runs `use` on Elstar and on libCEED's reference backend, and compares the vectors it returns. */
 void assert_agrees(int side, enum numbering numbering, CeedVector (*use)(struct problem *));

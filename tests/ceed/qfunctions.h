@@ -1,6 +1,8 @@
 /* QFunctions as a libCEED program has them. */
 #include <ceed.h>
+#ifndef __CUDACC_RTC__ /* which has none of the standard headers */
 #include <math.h>
+#endif
 
 #include "../ceed/context.h"
 #include "root/coupling.h"
