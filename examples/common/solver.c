@@ -53,17 +53,15 @@ bool solver_flags_take(solver_flags *chosen, flags *line)
 }
 
 /* With n unknowns in d dimensions, Jacobi's work grows like n^(1 + 1/d), and multigrid's like n
- * from a dearer set-up. The threshold is from the times in docs/multigrid.md, which are
- * those of CPUs. */
+ * from a dearer set-up. The thresholds are from the times in docs/multigrid.md. */
 bool solver_uses_multigrid(preconditioner_kind asked, elstar_runtime *runtime,
                            const elstar_mesh_info *mesh, int degree, int components)
 {
-    const double threshold = 4e6;
     if (asked != PRECONDITIONER_AUTOMATIC)
         return asked == PRECONDITIONER_MULTIGRID;
     const double unknowns = nodes_cubes(mesh) * pow(degree, mesh->dimension) * components;
-    return degree > 1 && !run_is_on_gpu(runtime) &&
-           pow(unknowns, 1 + 1.0 / mesh->dimension) >= threshold;
+    const double threshold = run_is_on_gpu(runtime) ? 4e9 : 4e6;
+    return degree > 1 && pow(unknowns, 1 + 1.0 / mesh->dimension) >= threshold;
 }
 
 /* What the callbacks of conjugate gradients share. */
