@@ -303,7 +303,8 @@ elstar_status elstar_vector_norm(elstar_vector *x, elstar_norm norm, double *res
 
 /* ---- Mirrors --------------------------------------------------------------------------------- */
 
-/** A list of blocks of a vector. Operators make their own; this one serves the caller's buffers. */
+/** A list of blocks of a vector. Operators make their own; this one serves the caller's buffers.
+ * With several ranks it may read a vector of nodes, but not write to one. */
 typedef struct elstar_mirror elstar_mirror;
 
 typedef struct elstar_mirror_options {

@@ -100,6 +100,10 @@ static elstar_status transfer(elstar_mirror *mirror, bool gather, double alpha,
                               elstar_vector *vector, elstar_vector *buffer, int64_t offset)
 {
     REQUIRE(vector != buffer, "mirror: the vector and the buffer are the same");
+    const elstar_vector *written = gather ? buffer : vector;
+    REQUIRE(!written->layout->sharing && !written->origin,
+            "mirror: it cannot write to nodes that ranks may share, whose values must stay equal "
+            "on all of them; use a plain layout");
     TRY(check_sizes(mirror, vector->layout, buffer->layout, offset));
     SCOPED_OBJECT elstar_vector *entries = NULL, *packed = NULL;
     SUBMISSION(submission, mirror->runtime);

@@ -131,6 +131,7 @@ int main(void)
     TEST(hosts_bring_their_own_communicators_and_meshes);
     TEST_WITH(twin_ranks, "exchange_more_parcels_than_may_be_in_flight");
     TEST_WITH(twin_ranks, "write_the_owners_values_to_a_borrowed_array");
+    TEST_WITH(twin_ranks, "refuse_a_mirror_that_writes_to_shared_nodes");
     TEST_WITH(twin_ranks, "learn_of_a_failure_where_nothing_is_owned");
     TEST_WITH(twin_ranks, "solve_with_a_monitor_on_one");
     TEST_WITH(twin_ranks, "need_no_arrays_without_cells");

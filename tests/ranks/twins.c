@@ -71,6 +71,31 @@ static bool write_the_owners_values_to_a_borrowed_array(twin *self)
     return holds && array[7] == 7;
 }
 
+static bool refuse_a_mirror_that_writes_to_shared_nodes(twin *self)
+{
+    lay_out(self, 3, 5);
+    elstar_mirror *mirror = NULL;
+    elstar_layout *plain = NULL;
+    elstar_vector *buffer = NULL;
+    double value = 0;
+    check(elstar_mirror_create(
+        self->runtime,
+        ELSTAR_OPTIONS(elstar_mirror_options, .count = 1, .indices32 = (const int32_t[]){7}),
+        &mirror));
+    check(elstar_layout_create_plain(self->runtime, 1, ELSTAR_DOUBLE, &plain));
+    check(elstar_vector_create(plain, &buffer));
+    check(elstar_mirror_gather(mirror, self->x, buffer, 0));
+    check(elstar_vector_read(buffer, 1, &value));
+    const bool holds =
+        value == 1 && elstar_mirror_gather(mirror, self->x, self->y, 0) == ELSTAR_ERROR_ARGUMENT &&
+        elstar_mirror_scatter(mirror, self->rank, buffer, 0, self->x) == ELSTAR_ERROR_ARGUMENT &&
+        strstr(elstar_error_message(), "ranks may share");
+    elstar_vector_destroy(buffer);
+    elstar_layout_destroy(plain);
+    elstar_mirror_destroy(mirror);
+    return holds;
+}
+
 static int copy(void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)
 {
     const int *fails = context;
@@ -169,8 +194,10 @@ int main(int argc, char **argv)
         bool (*holds)(twin *self);
     } claims[] = {CLAIM(exchange_more_parcels_than_may_be_in_flight),
                   CLAIM(write_the_owners_values_to_a_borrowed_array),
+                  CLAIM(refuse_a_mirror_that_writes_to_shared_nodes),
                   CLAIM(learn_of_a_failure_where_nothing_is_owned),
-                  CLAIM(solve_with_a_monitor_on_one), CLAIM(need_no_arrays_without_cells)};
+                  CLAIM(solve_with_a_monitor_on_one),
+                  CLAIM(need_no_arrays_without_cells)};
     twin self = {0};
     elstar_team_info info = {.size = sizeof info};
     check(elstar_team_create(&self.team));
