@@ -31,20 +31,10 @@ static void tabulate(elstar_rule rule, shape_table *table)
     double points[ELSTAR_MAX_POINTS];
     check(elstar_rule_evaluate(ELSTAR_GAUSS_LOBATTO, table->nodes, nodes, NULL));
     check(elstar_rule_evaluate(rule, table->points, points, table->weights));
-    for (int q = 0; q < table->points; q++) {
-        for (int a = 0; a < table->nodes; a++) {
-            double value = 1;
-            double slope = 0;
-            for (int b = 0; b < table->nodes; b++) {
-                if (b == a)
-                    continue;
-                slope = (slope * (points[q] - nodes[b]) + value) / (nodes[a] - nodes[b]);
-                value *= (points[q] - nodes[b]) / (nodes[a] - nodes[b]);
-            }
-            table->values[q][a] = value;
-            table->slopes[q][a] = slope;
-        }
-    }
+    for (int q = 0; q < table->points; q++)
+        for (int a = 0; a < table->nodes; a++)
+            table->values[q][a] =
+                nodes_lagrange(table->nodes, nodes, a, points[q], &table->slopes[q][a]);
 }
 
 static double determinant_at(const shape_table *table, const double *coordinates,

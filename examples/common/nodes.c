@@ -7,6 +7,21 @@
 #include <stdlib.h>
 #include <string.h>
 
+double nodes_lagrange(int count, const double *nodes, int node, double x, double *slope)
+{
+    double value = 1;
+    double derivative = 0;
+    for (int other = 0; other < count; other++) {
+        if (other == node)
+            continue;
+        derivative = (derivative * (x - nodes[other]) + value) / (nodes[node] - nodes[other]);
+        value *= (x - nodes[other]) / (nodes[node] - nodes[other]);
+    }
+    if (slope)
+        *slope = derivative;
+    return value;
+}
+
 elstar_space_info nodes_describe(const elstar_space *space)
 {
     elstar_space_info info = {.size = sizeof info};

@@ -13,6 +13,10 @@ int64_t tensor_size(int64_t base, int exponent);
  */
 double nodes_cubes(const elstar_mesh_info *mesh);
 
+/** The Lagrange polynomial of one of `count` nodes at x, and its slope unless that is NULL. At a
+ * node it is exactly 0 or 1. */
+double nodes_lagrange(int count, const double *nodes, int node, double x, double *slope);
+
 elstar_space_info nodes_describe(const elstar_space *space);
 elstar_vector *nodes_create_vector(const elstar_space *space);
 

@@ -34,15 +34,9 @@ static void tabulate(comparison *all)
     double nodes[ELSTAR_MAX_NODES], points[MAX_POINTS], weights[MAX_POINTS];
     check(elstar_rule_evaluate(ELSTAR_GAUSS_LOBATTO, all->nodes, nodes, NULL));
     check(elstar_rule_evaluate(ELSTAR_GAUSS_LOBATTO, all->points, points, weights));
-    for (int node = 0; node < all->nodes; node++) {
-        for (int point = 0; point < all->points; point++) {
-            double product = 1;
-            for (int other = 0; other < all->nodes; other++)
-                if (other != node)
-                    product *= (points[point] - nodes[other]) / (nodes[node] - nodes[other]);
-            all->matrix[node][point] = product;
-        }
-    }
+    for (int node = 0; node < all->nodes; node++)
+        for (int point = 0; point < all->points; point++)
+            all->matrix[node][point] = nodes_lagrange(all->nodes, nodes, node, points[point], NULL);
     all->weights = allocate(all->points_per_cell, sizeof(double));
     for (int i = 0; i < all->points_per_cell; i++) {
         all->weights[i] = 1;

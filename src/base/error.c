@@ -17,6 +17,15 @@ void error_set(const char *format, ...)
     memcpy(message, text, strlen(text) + 1);
 }
 
+elstar_status error_guard_callback(elstar_apply_callback callback, void *data, elstar_vector *x,
+                                   elstar_vector *y, const char *what)
+{
+    message[0] = '\0';
+    const elstar_status status = callback(data, x, y);
+    return status == ELSTAR_OK ? status
+                               : FAIL(status, "%s failed%s%s", what, *message ? ": " : "", message);
+}
+
 void warn_user(const char *format, ...)
 {
     char text[MESSAGE_BYTES];

@@ -137,21 +137,11 @@ static elstar_status submit_steps(struct cg *s, int halves, bool first, struct c
     return add_steps(s, &submission, halves, first, report);
 }
 
-static elstar_status call(const struct cg *s, elstar_apply_callback callback, const char *name,
-                          elstar_vector *x, elstar_vector *y)
-{
-    error_set("%s", "");
-    const elstar_status status = callback(s->given.data, x, y);
-    if (status != ELSTAR_OK)
-        return FAIL(status, "conjugate gradients: the caller's %s failed%s%s", name,
-                    *elstar_error_message() ? ": " : "", elstar_error_message());
-    return ELSTAR_OK;
-}
-
 elstar_status cg_apply(const struct cg *s, elstar_vector *x, elstar_vector *y)
 {
     return s->given.op ? elstar_operator_apply(s->given.op, x, y)
-                       : call(s, s->given.apply, "operator", x, y);
+                       : error_guard_callback(s->given.apply, s->given.data, x, y,
+                                              "conjugate gradients: the caller's operator");
 }
 
 static elstar_status download(const struct cg *s, const struct cg_report *report,
@@ -196,7 +186,8 @@ static elstar_status submit_update(struct cg *s, bool first, struct cg_report *r
     if (report && end_is_near(s))
         TRY(look_for_end(s, report));
     if (!s->finished)
-        TRY(call(s, s->given.precondition, "preconditioner", s->r, s->z));
+        TRY(error_guard_callback(s->given.precondition, s->given.data, s->r, s->z,
+                                 "conjugate gradients: the caller's preconditioner"));
     return submit_steps(s, SECOND_HALF, first, due || s->finished ? report : NULL);
 }
 

@@ -276,11 +276,8 @@ static elstar_status cycle(elstar_multigrid *self, elstar_vector *b, elstar_vect
         return submit_cycle(self, FIRST_HALF | SECOND_HALF, b, x);
     const struct level *coarse = &self->levels[self->level_count - 1];
     TRY(submit_cycle(self, FIRST_HALF, b, x));
-    error_set("%s", "");
-    const elstar_status status = self->coarse_solve(self->data, coarse->b, coarse->x);
-    if (status != ELSTAR_OK)
-        return FAIL(status, "multigrid: the caller's coarse solver failed%s%s",
-                    *elstar_error_message() ? ": " : "", elstar_error_message());
+    TRY(error_guard_callback(self->coarse_solve, self->data, coarse->b, coarse->x,
+                             "multigrid: the caller's coarse solver"));
     return submit_cycle(self, SECOND_HALF, b, x);
 }
 
