@@ -18,6 +18,8 @@ enum { MAX_HALVINGS = 5 };
 static const double FOLD_TOLERANCE = 1e-6;
 /* Relative to the determinant that the cell would have with right angles. */
 static const double FLAT_TOLERANCE = 1e-13;
+/* Even the square of a determinant stays finite. */
+static const double LARGEST_COORDINATE = 1e50;
 
 /* [direction][axis], continued by the identity below three dimensions. */
 typedef struct jacobian {
@@ -45,7 +47,7 @@ struct inspector {
     } directions[3];
     interpolation *to_bezier, *halves[MAX_PIECES]; /* made when first needed */
     double *nets;                                  /* two for each level of halving */
-    double least, greatest;
+    double least, greatest, noise;                 /* of the determinant */
 };
 
 static void inspector_clear(void *self)
@@ -199,6 +201,11 @@ static bool has_both_signs(const inspector *self)
     return MIN(-self->least, self->greatest) > FOLD_TOLERANCE * MAX(-self->least, self->greatest);
 }
 
+static bool is_flat(const inspector *self)
+{
+    return !(self->greatest - self->least > self->noise);
+}
+
 /* NOLINTNEXTLINE(misc-no-recursion): at most MAX_HALVINGS deep */
 static elstar_status inspect_piece(inspector *self, const double *net, int level)
 {
@@ -212,7 +219,8 @@ static elstar_status inspect_piece(inspector *self, const double *net, int level
         const jacobian sample = corner_jacobian(self, net, corner);
         record(self, &sample, level);
     }
-    if (level == MAX_HALVINGS)
+    /* No piece of a flat cell is regular, so all would be halved to the end. */
+    if (level == MAX_HALVINGS || (level > 0 && is_flat(self)))
         return ELSTAR_OK;
     double *piece = &self->nets[self->length * 2 * (level + 1)];
     for (int child = 0; child < 1 << dimension && !has_both_signs(self); child++) {
@@ -283,8 +291,10 @@ elstar_status inspect_cell(inspector *self, int64_t cell, bool *affine, bool *in
     double *net = self->nets;
     mesh_cell_points(mesh, cell, net);
     for (int64_t i = 0; i < self->length; i++)
-        if (!isfinite(net[i]))
-            return FAIL(ELSTAR_ERROR_MESH, "has a coordinate that is not a finite number");
+        if (!(fabs(net[i]) <= LARGEST_COORDINATE))
+            return FAIL(ELSTAR_ERROR_MESH,
+                        "has the coordinate %g, which is not a finite number of at most %g in size",
+                        net[i], LARGEST_COORDINATE);
 
     jacobian mean = mean_jacobian(self, net, mesh->axes);
     self->least = self->greatest = 0;
@@ -293,6 +303,9 @@ elstar_status inspect_cell(inspector *self, int64_t cell, bool *affine, bool *in
         project(self, mean, net);
         mean = mean_jacobian(self, net, mesh->dimension);
     }
+    self->noise = FLAT_TOLERANCE;
+    for (int d = 0; d < mesh->dimension; d++)
+        self->noise *= fabs(mean.at[d][0]) + fabs(mean.at[d][1]) + fabs(mean.at[d][2]);
     if (*affine) {
         record(self, &mean, 0);
     } else {
@@ -303,10 +316,7 @@ elstar_status inspect_cell(inspector *self, int64_t cell, bool *affine, bool *in
         TRY(inspect_piece(self, net, 0));
     }
 
-    double square = 1;
-    for (int d = 0; d < mesh->dimension; d++)
-        square *= fabs(mean.at[d][0]) + fabs(mean.at[d][1]) + fabs(mean.at[d][2]);
-    if (!(self->greatest - self->least > FLAT_TOLERANCE * square))
+    if (is_flat(self))
         return FAIL(ELSTAR_ERROR_MESH, "is flat (its Jacobian vanishes)");
     if (has_both_signs(self))
         return FAIL(ELSTAR_ERROR_MESH, "is folded (its Jacobian changes sign)");

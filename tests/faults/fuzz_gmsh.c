@@ -4,7 +4,7 @@
 
 #include "faults/fuzz.h"
 
-const char *const fuzz_inputs[] = {"tests/mesh/files/*.msh", NULL};
+const char *const fuzz_inputs[] = {"tests/mesh/files/*.msh", "tests/faults/inputs/gmsh/*", NULL};
 
 static void use(elstar_mesh *mesh)
 {

@@ -151,6 +151,34 @@ static void a_straight_corner_is_no_fold_but_a_reflex_one_is(void **state)
     assert_fails(TRY_MESH(KITE(NAN)), ELSTAR_ERROR_MESH, "cell 0", "finite");
 }
 
+/* Past the limit, the determinant of a folded cell would overflow and show no sign. */
+static void coordinates_have_a_limit(void **state)
+{
+    (void)state;
+    assert_int_equal(mesh_info(MESH(.dimension = 1, .node_count = 2, .cell_count = 1,
+                                    .coordinates = (double[]){-1e50, 1e50}, .cells = IN_ORDER))
+                         .cell_count,
+                     1);
+    assert_fails(TRY_MESH(KITE(-1e306)), ELSTAR_ERROR_MESH, "cell 0", "-1e+306", "1e+50");
+}
+
+static void a_curved_cell_in_a_plane_is_flat(void **state)
+{
+    (void)state;
+    enum { SIDE = 11, NODES = SIDE * SIDE * SIDE };
+    double *points = NEW(double, 3 * NODES);
+    int64_t *nodes = NEW(int64_t, NODES);
+    for (int n = 0; n < NODES; n++) {
+        const int i = n % SIDE, j = n / SIDE % SIDE, k = n / SIDE / SIDE;
+        nodes[n] = n;
+        points[3 * n] = i + 0.01 * k * k;
+        points[3 * n + 1] = j;
+    }
+    assert_fails(TRY_MESH(.dimension = 3, .order = SIDE - 1, .node_count = NODES,
+                          .coordinates = points, .cell_count = 1, .cells = nodes),
+                 ELSTAR_ERROR_MESH, "cell 0 is flat");
+}
+
 static void broken_cells_are_named(void **state)
 {
     (void)state;
@@ -205,6 +233,8 @@ int main(void)
     TEST(pieces_that_share_no_vertex_are_counted);
     TEST(a_fold_between_the_nodes_is_found);
     TEST(a_straight_corner_is_no_fold_but_a_reflex_one_is);
+    TEST(coordinates_have_a_limit);
+    TEST(a_curved_cell_in_a_plane_is_flat);
     TEST(broken_cells_are_named);
     TEST(wrong_groups_and_pairs_are_refused);
     TEST(wrong_sizes_are_refused);
