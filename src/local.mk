@@ -1,8 +1,8 @@
 libcore_la_SOURCES += \
     src/base/clock.h src/base/error.c src/base/error.h src/base/file.c src/base/file.h \
-    src/base/lagrange.c src/base/lagrange.h src/base/memory.c src/base/memory.h \
-    src/base/object.c src/base/object.h src/base/process.c src/base/process.h src/base/team.c \
-    src/base/team.h src/base/text.c src/base/text.h src/base/wire.h \
+    src/base/index_list.h src/base/lagrange.c src/base/lagrange.h src/base/memory.c \
+    src/base/memory.h src/base/object.c src/base/object.h src/base/process.c src/base/process.h \
+    src/base/team.c src/base/team.h src/base/text.c src/base/text.h src/base/wire.h \
     src/runtime/allotment.c src/runtime/allotment.h src/runtime/message.c src/runtime/message.h \
     src/runtime/post.h src/runtime/tree.c src/runtime/tree.h \
     src/runtime/buffer.c src/runtime/buffer.h src/runtime/calibration.c \

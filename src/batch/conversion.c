@@ -1,6 +1,5 @@
 /* Copies a vector into another layout or precision: each batch of the result collects from the
  * owners, unless only the precision differs. */
-#include <string.h>
 
 #include "batch/vector.h"
 #include "codelets/mirror/mirror.h"
@@ -64,7 +63,7 @@ static bool entries_lie_alike(const elstar_layout *a, const elstar_layout *b)
     for (int i = 0; alike && i < a->batch_count; i++) {
         const struct layout_batch *own = &a->batches[i], *other = &b->batches[i];
         alike = own->length == other->length &&
-                memcmp(own->nodes, other->nodes, (size_t)own->node_count * sizeof *own->nodes) == 0;
+                index_lists_equal(&own->nodes, &other->nodes, own->node_count);
     }
     return alike;
 }

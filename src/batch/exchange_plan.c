@@ -40,44 +40,47 @@ static void copies_clear(struct copies *copies)
     free(copies->items);
 }
 
-/* A source's shared nodes, in the caller's numbering. */
-static int64_t nodes_of_source(const elstar_layout *layout, int source, const int64_t **nodes)
+/* Counts a source's shared nodes. Unless it is NULL, `nodes` gets the caller's numbers. */
+static int64_t nodes_of_source(const elstar_layout *layout, int source, uint64_t *nodes)
 {
     const struct sharing *sharing = layout_sharing(layout);
     const int64_t b = source - sharing->lower_count;
     if (b < 0 || b >= layout->batch_count) {
         const struct parcel *parcel =
             &sharing->in.items[b < 0 ? source : source - layout->batch_count];
-        *nodes = parcel->items;
+        for (int64_t i = 0; nodes && i < parcel->count; i++)
+            nodes[i] = (uint64_t)parcel->items[i];
         return parcel->count;
     }
     const struct layout_batch *batch = &layout->batches[b];
-    *nodes = batch->nodes ? batch->nodes + batch->first_shared : NULL;
-    return batch->nodes ? batch->node_count - batch->first_shared : 0;
+    const int64_t count = batch->node_count - batch->first_shared;
+    for (int64_t i = 0; nodes && i < count; i++)
+        nodes[i] = (uint64_t)index_list_get(&batch->nodes, batch->first_shared + i);
+    return count;
 }
 
 static elstar_status find_copies(const elstar_layout *layout, const struct exchange *exchange,
                                  struct copies *copies)
 {
-    const int64_t *own = NULL;
     copies->source_count = layout->batch_count + (int)layout_sharing(layout)->in.count;
     copies->first_batch = (int)layout_sharing(layout)->lower_count;
     TRY(ALLOCATE(copies->first_of_source, copies->source_count + 1));
     for (int s = 0; s < copies->source_count; s++)
         copies->first_of_source[s + 1] =
-            copies->first_of_source[s] + nodes_of_source(layout, s, &own);
+            copies->first_of_source[s] + nodes_of_source(layout, s, NULL);
     const int64_t count = copies->first_of_source[copies->source_count];
     SCOPED uint64_t *nodes = NULL;
     TRY(ALLOCATE(nodes, count));
     TRY(ALLOCATE(copies->by_node, count));
     TRY(ALLOCATE(copies->items, count));
-    for (int s = 0; s < copies->source_count; s++)
-        for (int64_t i = 0, end = nodes_of_source(layout, s, &own); i < end; i++) {
+    for (int s = 0; s < copies->source_count; s++) {
+        const int64_t own_count = nodes_of_source(layout, s, &nodes[copies->first_of_source[s]]);
+        for (int64_t i = 0; i < own_count; i++) {
             const int64_t copy = copies->first_of_source[s] + i;
-            nodes[copy] = (uint64_t)own[i];
             copies->by_node[copy] = copy;
             copies->items[copy] = (struct copy){.source = s, .position = (uint32_t)i};
         }
+    }
     TRY(sort_by_key(count, nodes, copies->by_node));
     for (int64_t first = 0, end = 0; first < count; first = end) {
         uint32_t destinations = 0;

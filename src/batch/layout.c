@@ -13,7 +13,7 @@ static void layout_clear(void *self)
     object_release(layout->for_host_arrays);
     object_release(layout->for_device_arrays);
     for (int b = 0; layout->batches && b < layout->batch_count; b++)
-        free(layout->batches[b].nodes);
+        index_list_clear(&layout->batches[b].nodes);
     free(layout->batches);
     object_release(layout->partition);
     object_release(layout->runtime);
@@ -181,11 +181,11 @@ int64_t layout_entry(const elstar_layout *layout, int batch, int64_t i)
     const struct layout_batch *own = &layout->batches[batch];
     if (layout->kind == LAYOUT_STRIDED)
         return strided_entry(layout, batch, i);
-    if (!own->nodes)
+    if (!own->nodes.low)
         return own->first + i;
     if (layout->components == 1)
-        return own->nodes[i];
-    return own->nodes[i / layout->components] * layout->node_stride +
+        return index_list_get(&own->nodes, i);
+    return index_list_get(&own->nodes, i / layout->components) * layout->node_stride +
            i % layout->components * layout->component_stride;
 }
 

@@ -2,6 +2,7 @@
 #ifndef ELSTAR_BATCH_LAYOUT_H
 #define ELSTAR_BATCH_LAYOUT_H
 
+#include "base/index_list.h"
 #include "batch/partition.h"
 
 enum layout_kind {
@@ -19,7 +20,7 @@ struct layout_batch {
      *     in one cell only | other private ones | shared and owned | foreign | copies
      *
      * each in the order in which the cells first touch them. */
-    int64_t *nodes; /* the caller's numbers, or NULL if they are the same */
+    struct index_list nodes; /* the caller's numbers; not created if they are the same */
     int32_t node_count, first_shared;
 
     /* Of a plain piece. */

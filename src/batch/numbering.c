@@ -22,7 +22,16 @@ struct numbering {
     const elstar_layout_options *given;
     const struct sharers *sharers;
     node_mark *marks;
+    int64_t **listed; /* [batch]: its nodes, until they are sorted */
 };
+
+static void numbering_clear(struct numbering *n)
+{
+    for (int b = 0; n->listed && b < n->layout->batch_count; b++)
+        free(n->listed[b]);
+    free((void *)n->listed);
+    free(n->marks);
+}
 
 static elstar_status check_nodes(const elstar_layout_options *given, int64_t cell_count)
 {
@@ -61,15 +70,16 @@ static elstar_status list_nodes(const struct numbering *n, int b)
     order_nodes(per_cell,
                 device_set_has(partition->runtime->machine.gpus, partition_home(partition, b)),
                 order);
-    TRY(ALLOCATE(batch->nodes, MIN((int64_t)cells->count * per_cell, n->given->node_count) + 1 +
+    TRY(ALLOCATE(n->listed[b], MIN((int64_t)cells->count * per_cell, n->given->node_count) + 1 +
                                    (b == 0 ? n->sharers->count : 0)));
+    int64_t *listed = n->listed[b];
     for (int64_t place = cells->first; place < cells->first + cells->count; place++) {
         const int64_t *nodes = n->given->nodes + partition->cells[place] * per_cell;
         for (int turn = 0; turn < per_cell; turn++) {
             const int i = order[turn];
             const node_mark old = n->marks[nodes[i]];
             const bool seen_here = old >> CLASS_BITS == (node_mark)b + 1;
-            batch->nodes[count] = old == 0 ? nodes[i] : ~nodes[i];
+            listed[count] = old == 0 ? nodes[i] : ~nodes[i];
             count += !seen_here;
             const bool private = seen_here && (old & CLASS_MASK) != SHARED;
             n->marks[nodes[i]] = mark_of(b, old == 0 ? IN_ONE_CELL : private ? PRIVATE : SHARED);
@@ -86,7 +96,7 @@ static void mark_nodes_of_several_ranks(const struct numbering *n)
     for (int64_t i = n->sharers->count - 1; i >= 0; i--) {
         const struct sharer *sharer = &n->sharers->items[i];
         if (n->marks[sharer->node] == 0)
-            first->nodes[first->length++] = sharer->node;
+            n->listed[0][first->length++] = sharer->node;
         n->marks[sharer->node] =
             mark_of(0, sharer->rank < team_rank(n->layout->runtime->team) ? FOREIGN : SHARED);
     }
@@ -115,9 +125,9 @@ static elstar_status sort_nodes(const struct numbering *n, int b, int64_t untouc
 {
     struct layout_batch *batch = &n->layout->batches[b];
     const int64_t listed_count = batch->length, count = listed_count + untouched;
-    SCOPED int64_t *listed = TAKE(batch->nodes);
+    SCOPED int64_t *listed = TAKE(n->listed[b]);
     TRY(check_length(count, n->layout->components));
-    TRY(ALLOCATE(batch->nodes, count));
+    TRY(index_list_create(count, n->given->node_count, &batch->nodes));
     int64_t next[CLASS_COUNT + 1] = {0};
     for (int64_t i = 0; i < listed_count; i++)
         next[class_of(n, listed[i]) + 1]++;
@@ -130,26 +140,27 @@ static elstar_status sort_nodes(const struct numbering *n, int b, int64_t untouc
     batch->foreign = (next[COPY] - next[FOREIGN]) * n->layout->components;
     batch->length = count * n->layout->components;
     for (int64_t i = 0; i < listed_count; i++)
-        batch->nodes[next[class_of(n, listed[i])]++] = listed[i] < 0 ? ~listed[i] : listed[i];
+        index_list_set(&batch->nodes, next[class_of(n, listed[i])]++,
+                       listed[i] < 0 ? ~listed[i] : listed[i]);
     for (; next[PRIVATE] < batch->first_shared; ++*cursor)
         if (n->marks[*cursor] == 0)
-            batch->nodes[next[PRIVATE]++] = *cursor;
+            index_list_set(&batch->nodes, next[PRIVATE]++, *cursor);
     return ELSTAR_OK;
 }
 
 static elstar_status number_nodes(elstar_layout *layout, const elstar_layout_options *given,
                                   const struct sharers *sharers)
 {
-    SCOPED node_mark *marks = NULL;
-    TRY(ALLOCATE(marks, given->node_count));
-    const struct numbering n = {
-        .layout = layout, .given = given, .sharers = sharers, .marks = marks};
+    struct numbering n __attribute__((cleanup(numbering_clear))) = {
+        .layout = layout, .given = given, .sharers = sharers};
+    TRY(ALLOCATE(n.marks, given->node_count));
+    TRY(ALLOCATE(n.listed, layout->batch_count));
     for (int b = 0; b < layout->batch_count; b++)
         TRY(list_nodes(&n, b));
     mark_nodes_of_several_ranks(&n);
     int64_t untouched = 0, cursor = 0;
     for (int64_t node = 0; node < given->node_count; node++)
-        untouched += marks[node] == 0;
+        untouched += n.marks[node] == 0;
     for (int b = 0; b < layout->batch_count; b++) {
         const int64_t part = divide_up(untouched, layout->batch_count - b);
         TRY(sort_nodes(&n, b, part, &cursor));

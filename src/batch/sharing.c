@@ -185,11 +185,13 @@ static int64_t first_sharer_of(const struct sharers *sharers, int64_t node)
 static elstar_status list_outgoing(const struct layout_batch *batch, const struct sharers *sharers,
                                    struct letters *lists)
 {
-    for (int32_t i = batch->first_shared; i < batch->node_count; i++)
-        for (int64_t s = first_sharer_of(sharers, batch->nodes[i]);
-             s < sharers->count && sharers->items[s].node == batch->nodes[i]; s++)
+    for (int32_t i = batch->first_shared; i < batch->node_count; i++) {
+        const int64_t node = index_list_get(&batch->nodes, i);
+        for (int64_t s = first_sharer_of(sharers, node);
+             s < sharers->count && sharers->items[s].node == node; s++)
             TRY(LETTER_ADD_WORDS(&lists->of_rank[sharers->items[s].rank], i,
                                  sharers->items[s].node_there));
+    }
     return ELSTAR_OK;
 }
 

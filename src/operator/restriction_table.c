@@ -191,10 +191,10 @@ elstar_status restriction_build_tables(elstar_restriction *restriction,
         if (restriction->elements->batches[b].count == 0)
             continue;
         for (int32_t i = 0; local && i < batch->node_count; i++)
-            local[batch->nodes[i]] = i + 1;
+            local[index_list_get(&batch->nodes, i)] = i + 1;
         TRY(build_table(&builder, b));
         for (int32_t i = 0; local && b + 1 < layout->batch_count && i < batch->node_count; i++)
-            local[batch->nodes[i]] = 0;
+            local[index_list_get(&batch->nodes, i)] = 0;
     }
     return ELSTAR_OK;
 }

@@ -1,6 +1,12 @@
-base_tests = tests/base/rules
+base_tests = tests/base/indices tests/base/rules
 check_PROGRAMS += $(base_tests)
 TESTS += $(base_tests)
+
+tests_base_indices_SOURCES = tests/base/indices.c
+tests_base_indices_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_base_indices_CFLAGS = $(TEST_CFLAGS)
+tests_base_indices_LDADD = tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_base_indices_LDFLAGS = $(TEST_LINKING)
 
 tests_base_rules_SOURCES = tests/base/rules.c
 tests_base_rules_CPPFLAGS = $(TEST_CPPFLAGS)
