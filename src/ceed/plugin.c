@@ -105,7 +105,19 @@ static int initialise(const struct resource *resource, const char *given, Ceed c
 
 static int initialise_cpu(const char *given, Ceed ceed)
 {
-    return initialise(&cpu, given, ceed);
+    const char *chosen = getenv("ELSTAR_CEED_CPU_DELEGATE");
+    struct resource resource = cpu;
+    if (chosen && *chosen) {
+        /* libCEED completes a name, so the first letter of ours is enough to come back here. */
+        CeedCheck(strncmp(chosen, cpu.name, strlen("/cpu/")) == 0 &&
+                      strncmp(chosen, cpu.name, strlen("/cpu/self/e")) != 0,
+                  ceed, CEED_ERROR_INCOMPATIBLE,
+                  "Elstar: ELSTAR_CEED_CPU_DELEGATE is %s, but must be one of libCEED's own CPU "
+                  "resources, such as /cpu/self/opt/blocked",
+                  chosen);
+        resource.delegate = resource.fallback = chosen;
+    }
+    return initialise(&resource, given, ceed);
 }
 
 static int initialise_cuda(const char *given, Ceed ceed)

@@ -1,5 +1,9 @@
 /* Applying libCEED's operators, and handing them back. */
+#include <ceed/backend.h>
 #include <string.h>
+#include <sys/resource.h>
+#include <sys/wait.h>
+#include <unistd.h>
 
 #include "problem.h"
 
@@ -15,6 +19,48 @@ static void general_resources_stay_libceeds(void **state)
     assert_int_not_equal(elstar_ceed_runtime(ceed, &runtime), 0);
     CeedGetErrorMessage(ceed, &message);
     assert_contains(message, "use /cpu/self/elstar or /gpu/cuda/elstar");
+}
+
+static const char *delegate_for(const char *chosen)
+{
+    const char *resource = NULL;
+    Ceed delegate = NULL;
+    test_setenv("ELSTAR_CEED_CPU_DELEGATE", chosen);
+    CeedGetDelegate(start("/cpu/self/elstar"), &delegate);
+#if HAS_POINTS_AND_DEFINITIONS
+    KEEP(Ceed, delegate);
+#endif
+    CeedGetResource(delegate, &resource);
+    return resource;
+}
+
+static void the_cpu_delegate_can_be_chosen(void **state)
+{
+    (void)state;
+    const char *best = NULL;
+    CeedGetResource(start("/cpu/self"), &best);
+    assert_string_equal(delegate_for(""), best);
+    assert_string_equal(delegate_for("/cpu/self/ref/blocked"), "/cpu/self/ref/blocked");
+}
+
+/* In another process, since libCEED aborts on an error in CeedInit(). */
+static void a_cpu_delegate_must_be_one_of_libceeds(void **state)
+{
+    (void)state;
+    const char *const wrong[] = {"/cpu/self/elstar", "/cpu/self/e", "/gpu/cuda/elstar"};
+    for (int i = 0; i < COUNT(wrong); i++) {
+        test_setenv("ELSTAR_CEED_CPU_DELEGATE", wrong[i]);
+        capture_reports();
+        const pid_t child = fork();
+        if (child == 0) {
+            setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+            _exit(CeedInit("/cpu/self/elstar", &(Ceed){NULL}));
+        }
+        int status = 0;
+        assert_int_equal(waitpid(child, &status, 0), child);
+        assert_contains(read_reports(), test_format("ELSTAR_CEED_CPU_DELEGATE is %s, ", wrong[i]));
+        assert_int_not_equal(status, 0);
+    }
 }
 
 static CeedVector set_then_add(struct problem *p)
@@ -211,6 +257,8 @@ void add_application_cases(void)
     static const char *const names[] = {"interlaced", "blocked", "padded",   "signed",
                                         "unsigned",   "swapped", "combined", "strided"};
     CASE(general_resources_stay_libceeds);
+    CASE(the_cpu_delegate_can_be_chosen);
+    CASE(a_cpu_delegate_must_be_one_of_libceeds);
     for (enum numbering numbering = INTERLACED; numbering <= STRIDED; numbering++)
         if (numbering != COMBINED)
             add_case(applications_agree_with_libceed, numbering,

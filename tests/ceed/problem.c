@@ -40,6 +40,11 @@ Ceed start(const char *resource)
     test_runtime("cpu"); /* so that StarPU starts only once */
     if (!getenv("ELSTAR_CEED_STRICT"))
         test_setenv("ELSTAR_CEED_STRICT", "1");
+#ifdef __x86_64__
+    /* The AVX backend in libCEED's wheel has instructions of AVX-512. */
+    if (!__builtin_cpu_supports("avx512vl") && !getenv("ELSTAR_CEED_CPU_DELEGATE"))
+        test_setenv("ELSTAR_CEED_CPU_DELEGATE", "/cpu/self/opt/blocked");
+#endif
     assert_int_equal(CeedInit(resource, &ceed), 0);
     KEEP(Ceed, ceed);
     CeedAddJitSourceRoot(ceed, test_source_path("tests/ceed/root/"));
