@@ -10,9 +10,11 @@ LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -include config.h -I$(srcdir)/src -I$(srcdir) 
 SOURCE_CFLAGS = $(AM_CFLAGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(STRICT_CFLAGS)
 
 include_HEADERS = include/elstar.h
-pkginclude_HEADERS = include/elstar/cuda.h include/elstar/dg.h include/elstar/geometry.h \
-    include/elstar/mesh.h include/elstar/multigrid.h include/elstar/qfunction.h \
-    include/elstar/starpu.h
+pkginclude_HEADERS = include/elstar/cg.h include/elstar/cuda.h include/elstar/dg.h \
+    include/elstar/element.h include/elstar/geometry.h include/elstar/layout.h \
+    include/elstar/mesh.h include/elstar/multigrid.h include/elstar/operator.h \
+    include/elstar/qfunction.h include/elstar/runtime.h include/elstar/starpu.h \
+    include/elstar/vector.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = elstar.pc
 

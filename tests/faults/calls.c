@@ -167,7 +167,8 @@ static void take_tour(fault kind, int chosen)
 static void assert_tour_covers(const char *header)
 {
     static const char start[] = "\nelstar_status ";
-    const char *at = test_read_file(test_source_path(test_format("include/%s.h", header)), NULL);
+    const char *at =
+        test_read_file(test_source_path(test_format("include/elstar/%s.h", header)), NULL);
     assert_contains(at, start);
     while ((at = strstr(at, start))) {
         at += sizeof start - 1;
@@ -179,8 +180,9 @@ static void assert_tour_covers(const char *header)
 static void null_and_empty_arguments_are_refused_by_every_call(void **state)
 {
     (void)state;
-    static const char *const headers[] = {"elstar",           "elstar/dg",   "elstar/geometry",
-                                          "elstar/multigrid", "elstar/mesh", "elstar/team"};
+    static const char *const headers[] = {"runtime",   "layout", "vector", "element",
+                                          "operator",  "cg",     "dg",     "geometry",
+                                          "multigrid", "mesh",   "team"};
     take_tour(ARGUMENTS, NEVER);
     printf("# %d functions refused %d calls\n", tour.function_count, tour.failures);
     for (int i = 0; i < COUNT(headers); i++)
