@@ -1,6 +1,5 @@
 /* Copies a vector into another layout or precision: each batch of the result collects from the
  * owners, unless only the precision differs. */
-
 #include "batch/vector.h"
 #include "codelets/mirror/mirror.h"
 

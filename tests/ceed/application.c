@@ -2,9 +2,9 @@
 #include <ceed/backend.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/wait.h>
 #include <unistd.h>
 
+#include "faults/child.h"
 #include "problem.h"
 
 static void general_resources_stay_libceeds(void **state)
@@ -43,23 +43,24 @@ static void the_cpu_delegate_can_be_chosen(void **state)
     assert_string_equal(delegate_for("/cpu/self/ref/blocked"), "/cpu/self/ref/blocked");
 }
 
-/* In another process, since libCEED aborts on an error in CeedInit(). */
+/* For another process, since libCEED aborts on an error in CeedInit(). */
+static void initialise(void *unused)
+{
+    (void)unused;
+    setrlimit(RLIMIT_CORE, &(struct rlimit){0});
+    _exit(CeedInit("/cpu/self/elstar", &(Ceed){NULL}));
+}
+
 static void a_cpu_delegate_must_be_one_of_libceeds(void **state)
 {
     (void)state;
     const char *const wrong[] = {"/cpu/self/elstar", "/cpu/self/e", "/gpu/cuda/elstar"};
     for (int i = 0; i < COUNT(wrong); i++) {
         test_setenv("ELSTAR_CEED_CPU_DELEGATE", wrong[i]);
-        capture_reports();
-        const pid_t child = fork();
-        if (child == 0) {
-            setrlimit(RLIMIT_CORE, &(struct rlimit){0});
-            _exit(CeedInit("/cpu/self/elstar", &(Ceed){NULL}));
-        }
-        int status = 0;
-        assert_int_equal(waitpid(child, &status, 0), child);
-        assert_contains(read_reports(), test_format("ELSTAR_CEED_CPU_DELEGATE is %s, ", wrong[i]));
-        assert_int_not_equal(status, 0);
+        child *started = child_start(initialise, NULL);
+        assert_int_not_equal(child_wait(started), 0);
+        assert_contains(test_read_file(started->output_path, NULL),
+                        test_format("ELSTAR_CEED_CPU_DELEGATE is %s, ", wrong[i]));
     }
 }
 

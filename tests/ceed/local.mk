@@ -6,6 +6,6 @@ tests_ceed_backend_SOURCES = tests/ceed/application.c tests/ceed/assembly.c test
     tests/ceed/root/coupling.h
 tests_ceed_backend_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/tests/ceed/root $(LIBCEED_CFLAGS)
 tests_ceed_backend_CFLAGS = $(TEST_CFLAGS)
-tests_ceed_backend_LDADD = libelstar-ceed.la $(TEST_LIBS) $(LIBCEED_LIBS)
+tests_ceed_backend_LDADD = tests/faults/libchild.la libelstar-ceed.la $(TEST_LIBS) $(LIBCEED_LIBS)
 tests_ceed_backend_LDFLAGS = $(TEST_LINKING)
 endif

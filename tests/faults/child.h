@@ -1,5 +1,5 @@
 /* Parts of a case that run in a process of their own, to be limited, killed or run side by side.
- * The parent must not have started StarPU. */
+ * If they use StarPU, the parent must not have started it. */
 #ifndef ELSTAR_TESTS_CHILD_H
 #define ELSTAR_TESTS_CHILD_H
 
