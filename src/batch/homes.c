@@ -15,7 +15,7 @@ int64_t homes_capacity(const elstar_partition *partition, int device)
     const struct device *own = runtime_device(partition->runtime, device);
     return own->ordinal < 0
                ? INT64_MAX
-               : (int64_t)(usable * (double)device_room(own) / (double)partition->bytes_per_cell);
+               : (int64_t)(usable * (double)own->room_bytes / (double)partition->bytes_per_cell);
 }
 
 static void normalise(double *shares, int count)

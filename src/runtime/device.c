@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "runtime/cpu.h"
+#include "runtime/engine.h"
 
 static int64_t private_cache_bytes(hwloc_obj_t core)
 {
@@ -34,10 +35,13 @@ static elstar_status describe_worker(int worker, struct device *device)
         .cache_bytes = private_cache_bytes(core)};
     if (device->memory_bytes <= 0)
         device->memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
+    device->room_bytes = device->memory_bytes - device->memory_bytes / 32;
     if (starpu_worker_get_type(worker) == STARPU_CPU_WORKER) {
         snprintf(device->card.name, sizeof device->card.name, "%s", cpu_model());
         return ELSTAR_OK;
     }
+    if (engine_has_chunks()) /* StarPU keeps up to four of 32 MiB, even when they are empty */
+        device->room_bytes -= MIN((int64_t)4 * 32 << 20, device->memory_bytes / 4);
     device->ordinal = starpu_worker_get_devid(worker);
     device->host_node = STARPU_MAIN_RAM;
     return cuda_describe(device->ordinal, &device->card);

@@ -17,6 +17,7 @@ struct device {
     int numa_node;   /* hwloc's; for a GPU, that of the core that drives it */
     int worker_count;
     int64_t memory_bytes;
+    int64_t room_bytes;      /* what one task can count on */
     int64_t cache_bytes;     /* of one core's own cache */
     double bytes_per_second; /* of all its workers together */
     double share;
@@ -41,15 +42,6 @@ elstar_status machine_discover(struct machine *machine);
 elstar_status machine_share(struct machine *machine, const char *choice, bool measure);
 
 int machine_count_workers(const struct machine *machine, device_set devices);
-
-/* The bytes that one task can count on. On a GPU, StarPU cuts small arrays from chunks of 32 MiB,
- * and keeps up to four even when they are empty. */
-static inline int64_t device_room(const struct device *device)
-{
-    const int64_t chunks = device->ordinal < 0 ? 0 : (int64_t)4 * 32 << 20;
-    const int64_t memory = device->memory_bytes;
-    return memory - memory / 32 - (chunks < memory / 4 ? chunks : memory / 4);
-}
 
 static inline device_set device_bit(int device)
 {

@@ -16,7 +16,7 @@
 
 static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
 static int users;
-static bool ours, has_spare_core;
+static bool ours, has_spare_core, has_chunks;
 
 /* StarPU-MPI, while a runtime has a team. */
 static struct {
@@ -70,9 +70,22 @@ static void take_gpus(const struct allotment *own, struct starpu_conf *settings,
     }
 }
 
+/* StarPU's empty chunks could take all of a small memory, and a large array would wait for ever.
+ * Only recent versions are known to heed the variable. */
+static void choose_chunks(struct defaults *defaults)
+{
+    enum { SMALL_MEBIBYTES = 4096 };
+    const bool heeded =
+        STARPU_MAJOR_VERSION * 10000 + STARPU_MINOR_VERSION * 100 + STARPU_RELEASE_VERSION >= 10407;
+    const char *limit = getenv("STARPU_LIMIT_CUDA_MEM");
+    defaults_add(defaults, "STARPU_SUBALLOCATOR",
+                 limit && strtol(limit, NULL, 10) < SMALL_MEBIBYTES ? "0" : "1");
+    const char *chosen = getenv("STARPU_SUBALLOCATOR");
+    has_chunks = !heeded || !chosen || strcmp(chosen, "0") != 0;
+}
+
 static int initialise(const struct allotment *own, bool in_team)
 {
-    enum { SMALL_MEBIBYTES = 512 };
     struct defaults defaults __attribute__((cleanup(defaults_remove))) = {0};
     struct starpu_conf settings;
     starpu_conf_init(&settings);
@@ -88,11 +101,8 @@ static int initialise(const struct allotment *own, bool in_team)
     if (!settings.sched_policy_name)
         settings.sched_policy_name = "dmda";
 
-    const char *limit = getenv("STARPU_LIMIT_CUDA_MEM");
     defaults_add(&defaults, "STARPU_CUDA_PIPELINE", "4"); /* keeps a GPU busy across short tasks */
-    /* Its empty chunks could take all of a small memory, and a large array would wait for ever. */
-    defaults_add(&defaults, "STARPU_SUBALLOCATOR",
-                 limit && strtol(limit, NULL, 10) < SMALL_MEBIBYTES ? "0" : "1");
+    choose_chunks(&defaults);
     return starpu_init(&settings);
 }
 
@@ -139,6 +149,7 @@ static elstar_status join_starpu(const struct allotment *own, bool in_team)
     if (users == 0) {
         ours = !starpu_is_initialized();
         has_spare_core = false;
+        has_chunks = true;
         if (ours)
             TRY(start_own(own, in_team));
         else if (starpu_init(NULL) != 0) /* counted, so the host may shut down first */
@@ -224,4 +235,9 @@ void engine_stop(const elstar_team *team)
 bool engine_is_ours(void)
 {
     return ours;
+}
+
+bool engine_has_chunks(void)
+{
+    return has_chunks;
 }

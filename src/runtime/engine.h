@@ -12,4 +12,7 @@ void engine_stop(const elstar_team *team);
 /* Whether Elstar, and not the host program, started StarPU. */
 bool engine_is_ours(void);
 
+/* Whether StarPU may cut a GPU's small arrays from larger chunks. */
+bool engine_has_chunks(void);
+
 #endif

@@ -161,7 +161,7 @@ static elstar_status choose_devices(const struct task *task, device_set *chosen)
     *chosen = 0;
     for (int d = 0; d < machine->device_count; d++)
         if (device_set_has(able, d) &&
-            bytes_needed(work, &machine->devices[d]) <= device_room(&machine->devices[d]))
+            bytes_needed(work, &machine->devices[d]) <= machine->devices[d].room_bytes)
             *chosen |= device_bit(d);
     if (*chosen)
         return ELSTAR_OK;

@@ -24,7 +24,7 @@ tests_runtime_life_cycle_LDADD = $(RUNTIME_TEST_LIBS) $(STARPU_LIBS)
 tests_runtime_life_cycle_LDFLAGS = $(TEST_LINKING)
 
 tests_runtime_memory_SOURCES = tests/runtime/memory.c
-tests_runtime_memory_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_runtime_memory_CPPFLAGS = $(TEST_CPPFLAGS) $(STARPU_CFLAGS)
 tests_runtime_memory_CFLAGS = $(TEST_CFLAGS)
 tests_runtime_memory_LDADD = $(RUNTIME_TEST_LIBS)
 tests_runtime_memory_LDFLAGS = $(TEST_LINKING)

@@ -1,4 +1,5 @@
 /* Problems that are larger than a device's memory, and tasks that are. */
+#include <starpu_config.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -125,6 +126,31 @@ static void twice_the_gpus_memory_gives_the_right_answer(void **state)
     }
 }
 
+/* The cores set the pace, so each cell that the GPU takes counts. */
+static void the_gpu_is_filled_but_for_starpus_chunks(void **state)
+{
+    const bool asks_for_chunks = strcmp(*state, "cuda/chunks") == 0;
+    const bool has_chunks =
+        asks_for_chunks ||
+        STARPU_MAJOR_VERSION * 10000 + STARPU_MINOR_VERSION * 100 + STARPU_RELEASE_VERSION < 10407;
+    if (asks_for_chunks)
+        test_setenv("STARPU_SUBALLOCATOR", "1");
+    elstar_runtime *runtime = limited_runtime("cuda0=100,cpu=1", ELSTAR_PLACEMENT_HOME);
+    elstar_space_info info;
+    create_space(runtime, 0, &info);
+    elstar_partition_info partition = {.size = sizeof partition};
+    assert_ok(elstar_partition_describe(info.partition, &partition));
+    int64_t bytes = 0;
+    for (int batch = 0; batch < partition.batch_count; batch++) {
+        int64_t cells = 0;
+        int home = -1;
+        assert_ok(elstar_partition_describe_batch(info.partition, batch, &cells, &home));
+        bytes += device_info(runtime, home).cuda_ordinal >= 0 ? cells * BYTES_PER_CELL : 0;
+    }
+    const int64_t percent = 100 * (bytes >> 20) / LIMIT_MIB;
+    assert_in_range(percent, has_chunks ? 65 : 90, has_chunks ? 75 : 95);
+}
+
 static void a_vector_that_cannot_fit_is_an_error(void **state)
 {
     elstar_runtime *runtime = limited_runtime(*state, ELSTAR_PLACEMENT_HOME);
@@ -166,6 +192,8 @@ int main(void)
     TEST_ON_DEVICES(a_vector_that_cannot_fit_is_an_error);
     TEST_WITH(a_borrowed_array_that_cannot_fit_is_an_error, "cuda");
     TEST_ON_DEVICES(an_operator_that_cannot_fit_is_an_error);
+    TEST_WITH(the_gpu_is_filled_but_for_starpus_chunks, "cuda");
+    TEST_WITH(the_gpu_is_filled_but_for_starpus_chunks, "cuda/chunks");
     for (int i = 0; i < COUNT(trials); i++)
         test_add(twice_the_gpus_memory_gives_the_right_answer, &trials[i], sizeof trials[i],
                  "twice_the_gpus_memory_gives_the_right_answer/%s/%s",
