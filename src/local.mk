@@ -13,7 +13,8 @@ libcore_la_SOURCES += \
     src/runtime/runtime.c src/runtime/runtime.h src/runtime/shares.c src/runtime/task.c \
     src/runtime/task.h src/runtime/work.h \
     src/jit/cache.c src/jit/cache.h src/jit/cc.c src/jit/cc.h src/jit/describe.c src/jit/hash.h \
-    src/jit/jit.c src/jit/jit.h src/jit/source.c src/jit/source.h \
+    src/jit/includes.c src/jit/includes.h src/jit/jit.c src/jit/jit.h src/jit/source.c \
+    src/jit/source.h \
     src/plan/clash.c src/plan/generate.c src/plan/plan.c src/plan/plan.h \
     src/batch/arithmetic.c src/batch/conversion.c src/batch/embedding.c src/batch/exchange.c \
     src/batch/exchange.h src/batch/exchange_plan.c src/batch/exchange_plan.h \

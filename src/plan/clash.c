@@ -4,7 +4,7 @@
 #include <ctype.h>
 #include <string.h>
 
-#include "jit/source.h"
+#include "jit/includes.h"
 #include "plan/plan.h"
 
 static bool is_in_name(char c)

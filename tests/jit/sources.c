@@ -343,6 +343,39 @@ static void a_qfunction_without_a_name_or_a_body_is_refused(void **state)
     assert_null(made);
 }
 
+/* Files 1.h, 2.h and so on, of which each includes the one before it `times` times. */
+static const char *write_chain(int length, int times)
+{
+    const char *directory = test_directory();
+    const char *path = write_text(directory, "0.h", guarded_source);
+    for (int i = 1; i <= length; i++) {
+        const char *text = "";
+        for (int k = 0; k < times; k++)
+            text = test_format("%s#include \"%d.h\"\n", text, i - 1);
+        path = write_text(directory, test_format("%d.h", i), text);
+    }
+    return path;
+}
+
+static void includes_may_form_a_cycle_but_not_pass_the_limits(void **state)
+{
+    (void)state;
+    elstar_runtime *runtime = test_runtime("cpu");
+    elstar_qfunction *made = NULL;
+    assert_fails(CREATE_QFUNCTION(.name = "f", .path = write_chain(65, 1)), ELSTAR_ERROR_ARGUMENT,
+                 "/0.h", "64 levels");
+    assert_fails(CREATE_QFUNCTION(.name = "f", .path = write_chain(40, 2)), ELSTAR_ERROR_ARGUMENT,
+                 "16 MiB");
+    assert_ok(CREATE_QFUNCTION(.name = "f", .path = write_chain(64, 1)));
+    elstar_qfunction_destroy(made);
+
+    const char *directory = test_directory();
+    write_text(directory, "a.h", "#pragma once\n#include \"b.h\"\n");
+    const char *cycle = write_text(directory, "b.h", "#pragma once\n#include \"a.h\"\n");
+    assert_ok(CREATE_QFUNCTION(.name = "f", .path = cycle));
+    elstar_qfunction_destroy(made);
+}
+
 int main(void)
 {
     TEST_ON_GRAPHS(a_source_may_use_the_listed_headers_and_its_own_functions);
@@ -357,5 +390,6 @@ int main(void)
     TEST_ON_GRAPHS(a_failure_of_a_setup_operator_lasts_until_its_input_is_mended);
     TEST_ON_DEVICES(a_compiled_in_function_can_fail_too);
     TEST(a_qfunction_without_a_name_or_a_body_is_refused);
+    TEST(includes_may_form_a_cycle_but_not_pass_the_limits);
     return test_run();
 }
