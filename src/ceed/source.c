@@ -9,14 +9,14 @@
 
 static int expand(struct includer *includer, const char *path)
 {
-    SCOPED char *text = NULL;
-    FILE *input = fopen(path, "re");
+    SCOPED char *text = NULL, *real = realpath(path, NULL);
+    FILE *input = real ? fopen(real, "re") : NULL;
     DECLINE_UNLESS(input, "%s cannot be read", path);
     const bool has_text = getdelim(&text, &(size_t){0}, '\0', input) > 0;
     const bool is_whole = feof(input);
     fclose(input);
     DECLINE_UNLESS(is_whole, "%s cannot be read as text", path);
-    return includes_expand(includer, (struct source){path, has_text ? text : ""}, 1);
+    return includes_expand(includer, (struct source){path, has_text ? text : ""}, real, 1);
 }
 
 /* These declare libCEED's host interface, of which a qfunction needs only the types. */

@@ -46,7 +46,8 @@ static int include(struct includer *self, const char *parent, const char *target
     return self->include(self, name, quoted ? beside : NULL, replaced);
 }
 
-static int copy_lines(struct includer *self, struct source source, int first_line)
+static int copy_lines(struct includer *self, struct source source, const char *identity,
+                      int first_line)
 {
     const char *line = source.text;
     if (starts_with(line, "\xef\xbb\xbf")) /* the mark that some editors put before UTF-8 */
@@ -65,7 +66,7 @@ static int copy_lines(struct includer *self, struct source source, int first_lin
             if (result != 0)
                 return result;
         } else if (pragma && starts_with(pragma, "once") && !once) {
-            const uint64_t guard = hash_text(HASH_START, source.text).low;
+            const uint64_t guard = hash_text(HASH_START, identity).low;
             fprintf(self->stream,
                     "#ifndef ELSTAR_ONCE_%" PRIx64 "\n#define ELSTAR_ONCE_%" PRIx64 "\n", guard,
                     guard);
@@ -82,15 +83,16 @@ static int copy_lines(struct includer *self, struct source source, int first_lin
     return 0;
 }
 
-int includes_expand(struct includer *self, struct source source, int first_line)
+int includes_expand(struct includer *self, struct source source, const char *identity,
+                    int first_line)
 {
     for (int i = 0; i < self->depth; i++)
-        if (strcmp(self->open[i], source.text) == 0)
+        if (strcmp(self->open[i], identity) == 0)
             return 0; /* a cycle, which the header's guard would end */
     if (self->depth > MOST_INCLUDE_DEPTH)
         return self->refuse(source.name);
-    self->open[self->depth++] = source.text;
-    const int result = copy_lines(self, source, first_line);
+    self->open[self->depth++] = identity;
+    const int result = copy_lines(self, source, identity, first_line);
     self->depth--;
     return result;
 }

@@ -23,12 +23,14 @@ struct includer {
     /* Called when the file `name` passes one of the limits above. */
     int (*refuse)(const char *name);
     const void *data;
-    /* The texts that are being copied, from the outermost. */
+    /* The identities of the sources that are being copied, from the outermost. */
     int depth;
     const char *open[MOST_INCLUDE_DEPTH + 1];
 };
 
-int includes_expand(struct includer *self, struct source source, int first_line);
+/* Sources with the same `identity` count as one, in a cycle and for `#pragma once`. */
+int includes_expand(struct includer *self, struct source source, const char *identity,
+                    int first_line);
 
 /* What follows `#word` on a line, or NULL if it is another line. */
 const char *source_after_directive(const char *line, const char *word);

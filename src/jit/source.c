@@ -32,7 +32,7 @@ static int include(struct includer *self, const char *name, const char *beside, 
         found.text = text;
     }
     *replaced = found.text != NULL;
-    return *replaced ? includes_expand(self, found, 1) : 0;
+    return *replaced ? includes_expand(self, found, found.text, 1) : 0;
 }
 
 static int refuse(const char *name)
@@ -47,7 +47,8 @@ static elstar_status expand(FILE *stream, void *data)
     const struct expansion *job = data;
     struct includer includer = {
         .stream = stream, .include = include, .refuse = refuse, .data = job->embedded};
-    return (elstar_status)includes_expand(&includer, job->source, job->first_line);
+    return (elstar_status)includes_expand(&includer, job->source, job->source.text,
+                                          job->first_line);
 }
 
 elstar_status source_expand(struct source source, int first_line, const struct source *embedded,

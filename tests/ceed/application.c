@@ -2,6 +2,7 @@
 #include <ceed/backend.h>
 #include <string.h>
 #include <sys/resource.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "faults/child.h"
@@ -253,6 +254,31 @@ static void a_source_that_does_not_compile_is_reported(void **state)
     assert_contains(read_reports(), "broken.h:1");
 }
 
+static CeedVector apply_through_twin_headers(struct problem *p)
+{
+    static const char twin[] = "#pragma once\n#include \"part.h\"\n";
+    const char *directory = test_directory();
+    const char *const files[][2] = {
+        {"all.h", twin},
+        {"part.h", "#include \"inner/all.h\"\n"},
+        {"inner/all.h", twin},
+        {"inner/part.h",
+         test_format("#include \"%s\"\n", test_source_path("tests/ceed/qfunctions.h"))}};
+    assert_int_equal(mkdir(test_format("%s/inner", directory), 0700), 0);
+    for (int i = 0; i < COUNT(files); i++)
+        test_write_file(test_format("%s/%s", directory, files[i][0]), files[i][1],
+                        strlen(files[i][1]));
+    return apply(p, volume_term(p, "couple", test_format("%s/all.h:couple", directory)));
+}
+
+static void headers_with_the_same_text_are_told_apart(void **state)
+{
+    (void)state;
+    capture_reports();
+    assert_agrees(SMALL, INTERLACED, apply_through_twin_headers);
+    assert_string_equal(read_reports(), "");
+}
+
 void add_application_cases(void)
 {
     static const char *const names[] = {"interlaced", "blocked", "padded",   "signed",
@@ -275,4 +301,5 @@ void add_application_cases(void)
     CASE(an_offset_outside_the_vector_is_an_error);
     CASE(without_a_source_the_compiled_function_runs);
     CASE(a_source_that_does_not_compile_is_reported);
+    CASE(headers_with_the_same_text_are_told_apart);
 }
