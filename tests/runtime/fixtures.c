@@ -46,17 +46,21 @@ elstar_device_info device_info(elstar_runtime *runtime, int device)
     return info;
 }
 
-int batches_on_gpus(elstar_runtime *runtime, const elstar_partition *partition)
+gpu_share share_of_gpus(elstar_runtime *runtime, const elstar_partition *partition)
 {
     elstar_partition_info info = {.size = sizeof info};
     assert_ok(elstar_partition_describe(partition, &info));
-    int count = 0;
+    gpu_share share = {0};
     for (int batch = 0; batch < info.batch_count; batch++) {
+        int64_t cells = 0;
         int home = -1;
-        assert_ok(elstar_partition_describe_batch(partition, batch, NULL, &home));
-        count += device_info(runtime, home).cuda_ordinal >= 0;
+        assert_ok(elstar_partition_describe_batch(partition, batch, &cells, &home));
+        if (device_info(runtime, home).cuda_ordinal >= 0) {
+            share.batches++;
+            share.cells += cells;
+        }
     }
-    return count;
+    return share;
 }
 
 const model *stored_operator(elstar_runtime *runtime, int side, int batch_count)

@@ -15,7 +15,13 @@ elstar_runtime *sole_runtime(const char *devices, elstar_placement placement);
 elstar_runtime *runtime_of_several(const char *devices);
 
 elstar_device_info device_info(elstar_runtime *runtime, int device);
-int batches_on_gpus(elstar_runtime *runtime, const elstar_partition *partition);
+
+typedef struct gpu_share {
+    int batches;
+    int64_t cells;
+} gpu_share;
+
+gpu_share share_of_gpus(elstar_runtime *runtime, const elstar_partition *partition);
 
 /* A constrained, symmetric, positive operator with stored data, on `side` x `side` cells. */
 const model *stored_operator(elstar_runtime *runtime, int side, int batch_count);

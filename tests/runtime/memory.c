@@ -115,7 +115,7 @@ static void twice_the_gpus_memory_gives_the_right_answer(void **state)
 
     elstar_partition_info partition = {.size = sizeof partition};
     assert_ok(elstar_partition_describe(info.partition, &partition));
-    const int on_gpu = batches_on_gpus(runtime, info.partition);
+    const int on_gpu = share_of_gpus(runtime, info.partition).batches;
     printf("# %d of %d batches on the GPU; an application moved %d MiB\n", on_gpu,
            partition.batch_count, (int)mebibytes);
     if (!strstr(t->devices, "cpu")) { /* what had no room must have come back */
@@ -138,15 +138,7 @@ static void the_gpu_is_filled_but_for_starpus_chunks(void **state)
     elstar_runtime *runtime = limited_runtime("cuda0=100,cpu=1", ELSTAR_PLACEMENT_HOME);
     elstar_space_info info;
     create_space(runtime, 0, &info);
-    elstar_partition_info partition = {.size = sizeof partition};
-    assert_ok(elstar_partition_describe(info.partition, &partition));
-    int64_t bytes = 0;
-    for (int batch = 0; batch < partition.batch_count; batch++) {
-        int64_t cells = 0;
-        int home = -1;
-        assert_ok(elstar_partition_describe_batch(info.partition, batch, &cells, &home));
-        bytes += device_info(runtime, home).cuda_ordinal >= 0 ? cells * BYTES_PER_CELL : 0;
-    }
+    const int64_t bytes = share_of_gpus(runtime, info.partition).cells * BYTES_PER_CELL;
     const int64_t percent = 100 * (bytes >> 20) / LIMIT_MIB;
     assert_in_range(percent, has_chunks ? 65 : 90, has_chunks ? 75 : 95);
 }

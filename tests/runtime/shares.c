@@ -111,12 +111,12 @@ static void rebalancing_moves_batches_to_the_gpu(void **state)
     const data *x = data_random(op->input->layout), *y = data_of_nans(op->input->layout);
     const data *at_points = data_random(gather_strided(op->elements, 25, 1, NULL)->layout);
     const double *expected = reference_apply(op, x->values, CONSTRAINED, NULL);
-    const int before = batches_on_gpus(runtime, op->elements->partition);
+    const int before = share_of_gpus(runtime, op->elements->partition).batches;
     int moved = 0;
     assert_ok(elstar_operator_apply(op->op, x->vector, y->vector));
     assert_ok(elstar_operator_rebalance(op->op, &moved));
 
-    const int gained = batches_on_gpus(runtime, op->elements->partition) - before;
+    const int gained = share_of_gpus(runtime, op->elements->partition).batches - before;
     assert_in_range(gained, 1, moved);
     assert_vector(x->vector, x->values, 0);
     assert_vector(at_points->vector, at_points->values, 0);
