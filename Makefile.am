@@ -14,7 +14,7 @@ pkginclude_HEADERS = include/elstar/cg.h include/elstar/cuda.h include/elstar/dg
     include/elstar/element.h include/elstar/geometry.h include/elstar/layout.h \
     include/elstar/mesh.h include/elstar/multigrid.h include/elstar/operator.h \
     include/elstar/qfunction.h include/elstar/runtime.h include/elstar/starpu.h \
-    include/elstar/vector.h
+    include/elstar/space.h include/elstar/vector.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = elstar.pc
 
@@ -36,11 +36,18 @@ check_PROGRAMS =
 check_LTLIBRARIES =
 TESTS =
 CLEANFILES =
-EXTRA_DIST = LICENSE README.md autogen.sh tools docs
+EXTRA_DIST = CHANGELOG.md LICENSE README.md autogen.sh tools docs
 
-include src/local.mk
+include src/base/local.mk
+include src/runtime/local.mk
+include src/jit/local.mk
+include src/plan/local.mk
+include src/batch/local.mk
+include src/operator/local.mk
+include src/solver/local.mk
 include codelets/local.mk
 include src/mesh/local.mk
+include src/mesh/space.mk
 include src/dg/local.mk
 include src/ceed/local.mk
 include examples/local.mk

@@ -26,12 +26,6 @@ examples_libcommon_la_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 examples_libcommon_la_CFLAGS = $(SOURCE_CFLAGS)
 $(examples_libcommon_la_OBJECTS): examples/common/geometry.h
 
-bin_PROGRAMS += examples/elstar-info
-examples_elstar_info_SOURCES = examples/info.c
-examples_elstar_info_CPPFLAGS = $(PROGRAM_CPPFLAGS)
-examples_elstar_info_CFLAGS = $(SOURCE_CFLAGS)
-examples_elstar_info_LDADD = $(PROGRAM_LIBS)
-
 bin_PROGRAMS += examples/elstar-poisson
 POISSON_EMBEDDED = examples/poisson/load_qfunction.h examples/poisson/norms_qfunction.h \
     examples/poisson/operator_qfunctions.h examples/poisson/survey.h
@@ -72,3 +66,4 @@ $(examples_shallow_water_shallow_water_OBJECTS): examples/shallow_water/physics.
 include examples/bench/local.mk
 include examples/elasticity/local.mk
 include examples/euler/local.mk
+include examples/info/local.mk

@@ -2,8 +2,8 @@
  *
  * This header includes the lower level, for codes with their own mesh: <elstar/runtime.h>,
  * <elstar/layout.h>, <elstar/vector.h>, <elstar/element.h>, <elstar/operator.h> and <elstar/cg.h>.
- * It also includes <elstar/geometry.h>, <elstar/mesh.h>, <elstar/multigrid.h>, <elstar/team.h> and
- * <elstar/dg.h>. These rules hold for all:
+ * It also includes <elstar/geometry.h>, <elstar/mesh.h>, <elstar/space.h>, <elstar/multigrid.h>,
+ * <elstar/team.h> and <elstar/dg.h>. These rules hold for all:
  *
  * - Every call that can fail returns a status; elstar_error_message() then says why.
  * - Objects are counted, so they may be destroyed in any order, also with tasks in flight.
@@ -70,8 +70,11 @@ const char *elstar_version(void);
 
 #include <elstar/geometry.h>
 #include <elstar/mesh.h>
-#include <elstar/multigrid.h>
 #include <elstar/team.h>
+
+#include <elstar/space.h>
+
+#include <elstar/multigrid.h>
 
 #include <elstar/dg.h>
 

@@ -4,9 +4,7 @@ libcore_la_SOURCES += \
     src/mesh/cell.c src/mesh/cell.h \
     src/mesh/cell_basis.c src/mesh/cell_basis.h \
     src/mesh/distribute.c \
-    src/mesh/domain.c \
     src/mesh/fold.c src/mesh/fold.h \
-    src/mesh/geometry.c \
     src/mesh/glue.c \
     src/mesh/gmsh.c \
     src/mesh/gmsh_element.c src/mesh/gmsh_element.h \
@@ -16,26 +14,19 @@ libcore_la_SOURCES += \
     src/mesh/gmsh_groups.c \
     src/mesh/gmsh_periodic.c \
     src/mesh/gmsh_scanner.c src/mesh/gmsh_scanner.h \
-    src/mesh/interpolation.c src/mesh/interpolation.h \
     src/mesh/mesh.c src/mesh/mesh.h \
     src/mesh/node_order.c src/mesh/node_order.h \
-    src/mesh/numbering.c src/mesh/numbering.h \
     src/mesh/orient.c \
     src/mesh/orientation.c src/mesh/orientation.h \
     src/mesh/periodic.c \
     src/mesh/quadrature.c src/mesh/quadrature.h \
     src/mesh/refine.c \
-    src/mesh/region.c \
     src/mesh/select.c \
     src/mesh/simplex.c src/mesh/simplex.h \
-    src/mesh/space.c src/mesh/space.h \
     src/mesh/split.c src/mesh/split.h \
     src/mesh/subdomain.c src/mesh/subdomain.h \
     src/mesh/symmetric_rules.c \
     src/mesh/table.c src/mesh/table.h \
-    src/mesh/topology.c src/mesh/topology.h \
-    src/mesh/transfer.c \
-    src/mesh/vtk.c src/mesh/vtk.h \
-    src/mesh/vtu.c
+    src/mesh/topology.c src/mesh/topology.h
 
 EXTRA_DIST += meshes/elbow.geo meshes/elbow.msh

@@ -21,54 +21,6 @@ tests_examples_command_line_CFLAGS = $(TEST_CFLAGS)
 tests_examples_command_line_LDADD = $(PROGRAM_TEST_LIBS)
 tests_examples_command_line_LDFLAGS = $(TEST_LINKING)
 
-check_PROGRAMS += tests/examples/elasticity
-TESTS += tests/examples/elasticity
-tests_examples_elasticity_SOURCES = tests/examples/elasticity.c
-tests_examples_elasticity_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_examples_elasticity_CFLAGS = $(TEST_CFLAGS)
-tests_examples_elasticity_LDADD = $(PROGRAM_TEST_LIBS)
-tests_examples_elasticity_LDFLAGS = $(TEST_LINKING)
-
-check_PROGRAMS += tests/examples/euler_files
-TESTS += tests/examples/euler_files
-tests_examples_euler_files_SOURCES = tests/examples/euler_files.c
-tests_examples_euler_files_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_examples_euler_files_CFLAGS = $(TEST_CFLAGS)
-tests_examples_euler_files_LDADD = $(PROGRAM_TEST_LIBS)
-tests_examples_euler_files_LDFLAGS = $(TEST_LINKING)
-
-check_PROGRAMS += tests/examples/euler_flows
-TESTS += tests/examples/euler_flows
-tests_examples_euler_flows_SOURCES = tests/examples/euler_flows.c
-tests_examples_euler_flows_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_examples_euler_flows_CFLAGS = $(TEST_CFLAGS)
-tests_examples_euler_flows_LDADD = $(PROGRAM_TEST_LIBS)
-tests_examples_euler_flows_LDFLAGS = $(TEST_LINKING)
-
-check_PROGRAMS += tests/examples/euler_fluxes
-TESTS += tests/examples/euler_fluxes
-tests_examples_euler_fluxes_SOURCES = tests/examples/euler_fluxes.c
-tests_examples_euler_fluxes_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples
-tests_examples_euler_fluxes_CFLAGS = $(TEST_CFLAGS)
-tests_examples_euler_fluxes_LDADD = $(PROGRAM_TEST_LIBS)
-tests_examples_euler_fluxes_LDFLAGS = $(TEST_LINKING)
-
-check_PROGRAMS += tests/examples/euler_input
-TESTS += tests/examples/euler_input
-tests_examples_euler_input_SOURCES = tests/examples/euler_input.c
-tests_examples_euler_input_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_examples_euler_input_CFLAGS = $(TEST_CFLAGS)
-tests_examples_euler_input_LDADD = $(PROGRAM_TEST_LIBS)
-tests_examples_euler_input_LDFLAGS = $(TEST_LINKING)
-
-check_PROGRAMS += tests/examples/euler_reference
-TESTS += tests/examples/euler_reference
-tests_examples_euler_reference_SOURCES = tests/examples/euler_reference.c
-tests_examples_euler_reference_CPPFLAGS = $(TEST_CPPFLAGS)
-tests_examples_euler_reference_CFLAGS = $(TEST_CFLAGS)
-tests_examples_euler_reference_LDADD = $(PROGRAM_TEST_LIBS)
-tests_examples_euler_reference_LDFLAGS = $(TEST_LINKING)
-
 check_PROGRAMS += tests/examples/expressions
 TESTS += tests/examples/expressions
 tests_examples_expressions_SOURCES = tests/examples/expressions.c
@@ -103,3 +55,6 @@ tests_examples_shapes_LDFLAGS = $(TEST_LINKING)
 
 TESTS += tests/examples/plot.sh tests/examples/plot-trace.sh
 EXTRA_DIST += tests/examples/plot.sh tests/examples/plot-trace.sh tests/examples/format-1.checkpoint
+
+include tests/examples/elasticity.mk
+include tests/examples/euler.mk

@@ -1,0 +1,153 @@
+/* Spaces on meshes, integrals over their parts, and output for ParaView.
+ * <elstar.h> includes this header and states the rules that hold for it. */
+#ifndef ELSTAR_H
+#include <elstar.h>
+#elif !defined(ELSTAR_SPACE_H)
+#define ELSTAR_SPACE_H
+
+#ifdef __cplusplus
+extern "C" {
+#endif
+
+/* ---- Spaces ---------------------------------------------------------------------------------- */
+
+/** Continuous polynomials, whose nodes on every edge are Gauss-Lobatto points. Its numbering
+ * depends on the mesh and the degree only, not on batches or devices. */
+typedef struct elstar_space elstar_space;
+
+typedef struct elstar_space_options {
+    size_t size;
+    int degree;     /**< 1 to 16; to 10 with simplices or prisms */
+    int components; /**< 1 by default */
+    elstar_ordering ordering;
+    elstar_precision precision;
+    /** A space on the same mesh whose batches to share. Fields of one operator must share them. */
+    elstar_space *like;
+    /** As in elstar_partition_options; `bytes_per_cell` is by default that of a stored Laplacian
+     * and a solver's vectors. */
+    int batch_count;
+    int64_t bytes_per_cell;
+    bool keep_numbering; /**< as in elstar_layout_options */
+} elstar_space_options;
+
+elstar_status elstar_space_create(elstar_runtime *runtime, elstar_mesh *mesh,
+                                  const elstar_space_options *options, elstar_space **space);
+void elstar_space_destroy(elstar_space *space);
+
+/** The objects live as long as the space and must not be destroyed. */
+typedef struct elstar_space_info {
+    size_t size;
+    int degree, components;
+    int nodes_per_cell; /**< the most that any has */
+    int64_t node_count;
+    int64_t length; /**< of a vector: nodes times components */
+    int64_t total_length;
+    int64_t total_constrained_count; /**< entries */
+    elstar_partition *partition;
+    elstar_layout *layout; /**< for elstar_vector_create() */
+} elstar_space_info;
+
+elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info *info);
+
+#define ELSTAR_ALL_COMPONENTS (-1)
+
+/** Puts a Dirichlet constraint on a group's sides, or with NULL on the whole boundary. A group is
+ * given by its name or its number. Call it before asking a region for the space's fields. */
+elstar_status elstar_space_constrain(elstar_space *space, const char *group, int component);
+
+/** Sets `marks[node]` to 1 for each node on a group's sides, or with NULL on the whole boundary. */
+elstar_status elstar_space_mark_boundary(const elstar_space *space, const char *group,
+                                         uint8_t *marks);
+
+/** Fills coordinates[node][axis]. A periodic node gets the place of one of its images. */
+elstar_status elstar_space_coordinates(const elstar_space *space, double *coordinates);
+
+/** Fills nodes[cell][nodes_per_cell]. A cell that has fewer repeats its first after them. */
+elstar_status elstar_space_cell_nodes(const elstar_space *space, int64_t *nodes);
+
+/* ---- Regions --------------------------------------------------------------------------------- */
+
+/** Cells or sides to integrate over, with a quadrature. It makes the fields of an operator. */
+typedef struct elstar_region elstar_region;
+
+typedef struct elstar_region_options {
+    size_t size;
+    bool boundary;     /**< sides rather than cells */
+    const char *group; /**< by default all cells, or the whole boundary */
+    /** Groups to leave out. */
+    int excluded_count;
+    const char *const *excluded;
+    int points; /**< per direction; by default the space's degree plus 2 */
+    /** ELSTAR_GAUSS_LOBATTO gives the nodes of a space of degree `points` - 1. On simplices and
+     * prisms it serves to evaluate there, and integrates only linear functions exactly. */
+    elstar_rule quadrature;
+    /** Of a Gauss rule on simplices and prisms: the degree that it integrates exactly, up to 31. By
+     * default that of `points`, if they are given. Else it is twice the space's degree, or, if that
+     * is more, what makes the measure and linear solutions exact on curved cells. */
+    int exactness;
+} elstar_region_options;
+
+/** `options` may be NULL. A region may be empty. A side between two cells counts once. */
+elstar_status elstar_region_create(elstar_space *space, const elstar_region_options *options,
+                                   elstar_region **region);
+void elstar_region_destroy(elstar_region *region);
+
+/** The objects live as long as the region and must not be destroyed. */
+typedef struct elstar_region_info {
+    size_t size;
+    int64_t element_count, total_element_count;
+    /** An operator works on elements of one shape. So a region has a block for each of its shapes:
+     * make an operator from each block, and sum them. A region with one shape, or without elements,
+     * is its own block. All ranks have the same blocks. */
+    int block_count;
+    elstar_region *blocks[ELSTAR_MAX_SHAPES];
+    /** These three are 0 if there are several blocks. */
+    elstar_shape shape;
+    int points_per_element;
+    elstar_partition *elements; /**< for strided restrictions */
+} elstar_region_info;
+
+elstar_status elstar_region_describe(const elstar_region *region, elstar_region_info *info);
+
+typedef enum elstar_quantity {
+    ELSTAR_SPACE_VALUE = 0, /**< [component], honouring the space's constraints */
+    ELSTAR_SPACE_GRADIENT,  /**< [direction][component] on the reference element, likewise */
+    ELSTAR_POINT_WEIGHT,    /**< the quadrature weight */
+    ELSTAR_POINT_POSITION,  /**< [axis] */
+    /** dx/dξ as [direction][axis]. Where it is square, its determinant is positive. A side has one
+     * direction fewer, turned so that the outward normal is along t0 × t1 in 3-D and (t0[1],
+     * -t0[0]) in 2-D. The ends of a line or a curve have one value: 1 where its direction leads
+     * out, else -1. */
+    ELSTAR_POINT_JACOBIAN
+} elstar_quantity;
+
+/** Add a field of a region with one block to an operator. `space` is the region's own if NULL, or
+ * another that shares its batches. A field of a space is active if `vector` is NULL. With a vector
+ * it is passive, and reads constrained entries as they are. The other quantities take NULL for
+ * both. */
+elstar_status elstar_region_add_input(elstar_region *region, elstar_operator *op,
+                                      elstar_quantity quantity, elstar_space *space,
+                                      elstar_vector *vector);
+elstar_status elstar_region_add_output(elstar_region *region, elstar_operator *op,
+                                       elstar_quantity quantity, elstar_space *space,
+                                       elstar_vector *vector);
+
+/* ---- Output ---------------------------------------------------------------------------------- */
+
+typedef struct elstar_output_field {
+    size_t size;
+    const char *name;
+    elstar_space *space;
+    elstar_vector *vector;
+} elstar_output_field;
+
+/** Writes the mesh, with fields on it, as Lagrange cells in a .vtu file. An existing file is
+ * replaced only once the new one is complete. */
+elstar_status elstar_mesh_write_vtu(const elstar_mesh *mesh, const char *path, int field_count,
+                                    const elstar_output_field *const *fields);
+
+#ifdef __cplusplus
+}
+#endif
+
+#endif
