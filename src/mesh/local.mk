@@ -15,10 +15,12 @@ libcore_la_SOURCES += \
     src/mesh/gmsh_periodic.c \
     src/mesh/gmsh_scanner.c src/mesh/gmsh_scanner.h \
     src/mesh/mesh.c src/mesh/mesh.h \
+    src/mesh/motion.c src/mesh/motion.h \
     src/mesh/node_order.c src/mesh/node_order.h \
     src/mesh/orient.c \
     src/mesh/orientation.c src/mesh/orientation.h \
     src/mesh/periodic.c \
+    src/mesh/point.h \
     src/mesh/quadrature.c src/mesh/quadrature.h \
     src/mesh/refine.c \
     src/mesh/select.c \
