@@ -12,7 +12,8 @@ extern "C" {
 /* ---- Meshes ---------------------------------------------------------------------------------- */
 
 /** Cells with their geometry, groups and periodicity. A mesh never changes, and needs no runtime.
- * Inside-out cells are turned round when it is made, and a folded cell is an error. */
+ * Inside-out cells are turned round when it is made. A folded cell is an error, and so are cells
+ * that overlap, or that touch without sharing nodes. */
 typedef struct elstar_mesh elstar_mesh;
 
 /** With a dimension, the shape of a cell or of a side.
@@ -62,6 +63,8 @@ typedef struct elstar_mesh_options {
      * are joined if all their corners are paired; one on a rotation's axis pairs with itself. */
     int64_t periodic_count;
     const int64_t *periodic;
+    double place[3]; /**< where a flat mesh lies: see elstar_mesh_info */
+    bool slits;      /**< cells that touch or overlap without being joined are meant */
 } elstar_mesh_options;
 
 elstar_status elstar_mesh_create(const elstar_mesh_options *options, elstar_mesh **mesh);
@@ -88,17 +91,25 @@ elstar_status elstar_mesh_create_box(const elstar_box_options *options, elstar_m
 typedef struct elstar_gmsh_options {
     size_t size;
     bool ignore_periodic;
+    int64_t slits; /**< true or false, as in elstar_mesh_options */
 } elstar_gmsh_options;
 
-/** Reads Gmsh's formats 2.2 and 4.1, ASCII or binary. `options` may be NULL. */
+/** Reads Gmsh's formats 1, 2, 4.0 and 4.1, ASCII or binary. `options` may be NULL. */
 elstar_status elstar_mesh_read_gmsh(const char *path, const elstar_gmsh_options *options,
                                     elstar_mesh **mesh);
+
+/** Makes a mesh in which two groups of boundary sides are periodic. They must match, side for side,
+ * by a translation or a rotation, which is found from their geometry. Call it once for each pair,
+ * and before the mesh is distributed. */
+elstar_status elstar_mesh_join_periodic(const elstar_mesh *mesh, const char *first_group,
+                                        const char *second_group, elstar_mesh **joined);
 
 /** Deals rank 0's mesh out, so that each rank gets an equal, compact share. The other ranks'
  * `whole` is not read, and may be NULL. Refine afterwards, which needs no rank to hold it all. */
 elstar_status elstar_mesh_distribute(elstar_team *team, elstar_mesh *whole, elstar_mesh **mesh);
 
-/** Halves every cell in every direction, `times` times, keeping its curved shape. */
+/** Halves every cell in every direction, `times` times, keeping its curved shape. A mesh that
+ * could not fit in memory is refused before any work is done. */
 elstar_status elstar_mesh_refine(elstar_mesh *mesh, int times, elstar_mesh **refined);
 void elstar_mesh_destroy(elstar_mesh *mesh);
 
@@ -112,6 +123,10 @@ typedef struct elstar_mesh_info {
     int64_t part_count;                      /**< pieces that share no vertex */
     bool affine;                             /**< every cell has a constant Jacobian */
     bool periodic;                           /**< some sides are joined to others */
+    /** The coordinates beyond `axes`, which all points share; the others are 0. A mesh in the plane
+     * z = 5 has 2 axes and the place (0, 0, 5). */
+    double place[3];
+    bool turns; /**< some periodic sides are joined by a rotation, with which vectors turn */
 } elstar_mesh_info;
 
 elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *info);

@@ -1,5 +1,6 @@
 /* Meshes from the caller's arrays. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "mesh/mesh.h"
 
@@ -17,6 +18,13 @@ static elstar_status find_sizes(const elstar_mesh_options *options, mesh_sizes *
                           .order = options->order ? options->order : 1,
                           .node_count = options->node_count};
     TRY(mesh_check_sizes(sizes, options->shape));
+    for (int axis = 0; axis < 3; axis++) {
+        sizes->place[axis] = options->place[axis];
+        REQUIRE(
+            axis < sizes->axes ? options->place[axis] == 0 : isfinite(options->place[axis]),
+            "place[%d] is %g, but `place` is 0 along the mesh's own axes and finite beyond them",
+            axis, options->place[axis]);
+    }
     TRY(mesh_check_counts(options->node_count, options->cell_count));
     if (!options->shapes)
         sizes->cell_counts[given_shape(options, 0)->family] = options->cell_count;
@@ -102,7 +110,7 @@ elstar_status elstar_mesh_create(const elstar_mesh_options *options, elstar_mesh
         TRY(copy_group(self, &group));
     }
     TRY(check_pairs(&given));
-    TRY(mesh_finish(self, given.periodic_count, given.periodic));
+    TRY(mesh_finish(self, &(mesh_joints){given.periodic_count, given.periodic}));
     *mesh = TAKE(self);
     return ELSTAR_OK;
 }

@@ -258,7 +258,7 @@ static elstar_status make_share(elstar_box_options *box, elstar_mesh **mesh)
     const cell_shape *shape = cell_shape_of(box->shape, box->dimension);
     if (shape->family != ELSTAR_TENSOR)
         TRY(cut_cubes(cubes, shape, mesh));
-    TRY(mesh_finish(*mesh, 0, NULL));
+    TRY(mesh_finish(*mesh, &(mesh_joints){0}));
     return box->team ? subdomain_trim(box->team, mesh) : ELSTAR_OK;
 }
 

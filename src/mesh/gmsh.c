@@ -96,6 +96,8 @@ static elstar_status choose_cells(const gmsh_file *file, cell_choice *choice)
                           .axes = dimension == 3 ? 3 : count_axes(file, dimension),
                           .order = choice->first->type->order,
                           .node_count = file->node_tags.count};
+    memcpy(sizes->place, file->nodes[file->element_nodes[choice->first->first]].point,
+           sizeof sizes->place);
     TRY(refuse_pyramids(file));
     TRY(check_dimension(file, choice->first, sizes->axes));
 
@@ -232,7 +234,7 @@ static elstar_status build_mesh(const gmsh_file *file, elstar_mesh **result)
                      mesh->order > 1 ? "; in Gmsh, try Mesh.HighOrderOptimize = 2"
                                      : "; mend the geometry there, or use smaller cells",
                      status);
-    status = mesh_connect(mesh, file->pair_count, file->pairs, &culprit);
+    status = mesh_join(mesh, &(mesh_joints){file->pair_count, file->pairs}, &culprit);
     if (status != ELSTAR_OK)
         return blame(file, &choice, culprit, "", status);
     TRY(gmsh_add_groups(file, cells, mesh));

@@ -101,5 +101,9 @@ elstar_status gmsh_add_groups(const gmsh_file *self, const int64_t *cells, elsta
     TRY(add_groups(self, false, cells, mesh));
     if (mesh->groups)
         qsort(mesh->groups, (size_t)mesh->group_count, sizeof *mesh->groups, compare_groups);
+    if (mesh->group_index)
+        table_clear(mesh->group_index);
+    for (int64_t g = 0; g < mesh->group_count; g++)
+        TRY(mesh_index_group(mesh, g));
     return ELSTAR_OK;
 }

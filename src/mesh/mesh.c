@@ -2,8 +2,11 @@
 #include "mesh/mesh.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "base/text.h"
+#include "mesh/motion.h"
+#include "mesh/table.h"
 #include "mesh/topology.h"
 
 static void mesh_clear(void *self)
@@ -14,13 +17,24 @@ static void mesh_clear(void *self)
         free(mesh->groups[g].members);
     }
     free(mesh->groups);
+    if (mesh->group_index)
+        table_clear(mesh->group_index);
+    free(mesh->group_index);
     free(mesh->links);
+    free(mesh->motions);
     free(mesh->coordinates);
     free(mesh->nodes);
     free(mesh->families);
     free(mesh->labels);
     object_release(mesh->team);
     object_release(mesh->topology);
+}
+
+mesh_sizes mesh_sizes_like(const elstar_mesh *mesh)
+{
+    mesh_sizes sizes = {.dimension = mesh->dimension, .axes = mesh->axes, .order = mesh->order};
+    memcpy(sizes.place, mesh->place, sizeof sizes.place);
+    return sizes;
 }
 
 elstar_status mesh_check_sizes(const mesh_sizes *sizes, elstar_shape family)
@@ -71,6 +85,8 @@ elstar_status mesh_allocate(const mesh_sizes *sizes, elstar_mesh **mesh)
     self->dimension = sizes->dimension;
     self->axes = sizes->axes;
     self->order = sizes->order;
+    for (int axis = sizes->axes; axis < 3; axis++)
+        self->place[axis] = sizes->place[axis];
     self->node_count = sizes->node_count;
     for (int family = 0; family < SHAPE_COUNT; family++)
         if (sizes->cell_counts[family] > 0)
@@ -94,7 +110,9 @@ elstar_status mesh_add_group(elstar_mesh *mesh, const char *name, int number, bo
     TRY(RESERVE(mesh->groups, mesh->group_capacity, mesh->group_count + 1));
     *group = &mesh->groups[mesh->group_count++];
     **group = (mesh_group){.number = number, .of_sides = of_sides};
-    return name && *name ? text_format(&(*group)->name, "%s", name) : ELSTAR_OK;
+    if (name && *name)
+        TRY(text_format(&(*group)->name, "%s", name));
+    return mesh_index_group(mesh, mesh->group_count - 1);
 }
 
 elstar_status mesh_group_add(mesh_group *group, int64_t member)
@@ -152,16 +170,16 @@ void mesh_cell_points(const elstar_mesh *mesh, int64_t cell, double *points)
             points[n * axes + axis] = mesh->coordinates[nodes[n] * axes + axis];
 }
 
-elstar_status mesh_connect(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs,
-                           mesh_culprit *culprit)
+elstar_status mesh_connect(elstar_mesh *mesh, mesh_culprit *culprit)
 {
     TRY(topology_create(mesh, &mesh->topology, culprit));
-    if (pair_count > 0)
-        TRY(periodic_find_links(mesh, pair_count, pairs));
+    return mesh_glue(mesh, culprit);
+}
+
+elstar_status mesh_glue(elstar_mesh *mesh, mesh_culprit *culprit)
+{
     if (mesh->link_count > 0)
         TRY(topology_glue(mesh->topology, mesh->link_count, mesh->links, culprit));
-    if (pair_count > 0)
-        TRY(periodic_check_pairs(mesh, pair_count, pairs, culprit));
     if (mesh->labels) /* subdomain_join() does the rest */
         return ELSTAR_OK;
     SCOPED mesh_index *parts = NULL;
@@ -173,18 +191,30 @@ elstar_status mesh_connect(elstar_mesh *mesh, int64_t pair_count, const int64_t 
     return ELSTAR_OK;
 }
 
-elstar_status mesh_finish(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs)
+elstar_status mesh_join(elstar_mesh *mesh, const mesh_joints *joints, mesh_culprit *culprit)
+{
+    TRY(topology_create(mesh, &mesh->topology, culprit));
+    if (joints->pair_count > 0)
+        TRY(periodic_find_links(mesh, joints->pair_count, joints->pairs));
+    TRY(mesh_find_motions(mesh));
+    TRY(mesh_glue(mesh, culprit));
+    if (joints->pair_count > 0)
+        TRY(periodic_check_pairs(mesh, joints->pair_count, joints->pairs, culprit));
+    return ELSTAR_OK;
+}
+
+elstar_status mesh_finish(elstar_mesh *mesh, const mesh_joints *joints)
 {
     mesh_culprit culprit = NO_CULPRIT;
     elstar_status status = mesh_orient(mesh, &culprit);
     if (status == ELSTAR_OK)
-        status = mesh_connect(mesh, pair_count, pairs, &culprit);
+        status = mesh_join(mesh, joints, &culprit);
     if (culprit.cell >= 0)
         error_set("cell %" PRId64 " %s", mesh_cell_number(mesh, culprit.cell),
                   elstar_error_message());
-    if (pairs && culprit.pair >= 0)
-        error_set("nodes %" PRId64 " and %" PRId64 " %s", pairs[2 * culprit.pair],
-                  pairs[2 * culprit.pair + 1], elstar_error_message());
+    if (joints->pairs && culprit.pair >= 0)
+        error_set("nodes %" PRId64 " and %" PRId64 " %s", joints->pairs[2 * culprit.pair],
+                  joints->pairs[2 * culprit.pair + 1], elstar_error_message());
     return status;
 }
 
@@ -204,7 +234,9 @@ elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *in
                              .total_cell_count = mesh->total_cell_count,
                              .part_count = mesh->part_count,
                              .affine = mesh_is_affine(mesh),
-                             .periodic = mesh->periodic};
+                             .periodic = mesh->periodic,
+                             .turns = mesh->turns};
+    memcpy(ours.place, mesh->place, sizeof ours.place);
     for (int family = 0; family < SHAPE_COUNT; family++)
         ours.shape_counts[family] = mesh->blocks[family].count;
     return INFO_WRITE(ours, info);

@@ -46,6 +46,7 @@ typedef struct mesh_group {
 typedef struct mesh_link {
     int64_t sides[2];
     int orientation; /* from the frame of the first to that of the second */
+    int motion;      /* among the mesh's, plus 1; 0 stands for a translation */
 } mesh_link;
 
 /* The cells of one shape, on all ranks. All is 0 if there are none. */
@@ -72,6 +73,7 @@ struct elstar_mesh {
     cell_label *labels;  /* NULL for a whole mesh */
     elstar_team *team;
     double *coordinates; /* [node][axis] */
+    double place[3];     /* the coordinates beyond `axes`; the others are 0 */
     /* [cell][nodes_per_cell]. Neighbours share their corners, though maybe no other nodes.
      * Periodic images are different nodes. */
     mesh_index *nodes;
@@ -80,12 +82,16 @@ struct elstar_mesh {
     elstar_shape family; /* of all cells, or the last that a mixed mesh has */
     int64_t group_count, group_capacity;
     mesh_group *groups;
+    struct table *group_index; /* from the hash of a name or a number to a group; see select.c */
     int64_t link_count, link_capacity;
     mesh_link *links;
-    struct topology *topology; /* with linked sides glued together */
+    int64_t motion_count, motion_capacity;
+    struct rigid_motion *motions; /* none unless some link turns; see motion.h */
+    struct topology *topology;    /* with linked sides glued together */
     /* Of all ranks. */
     int64_t total_cell_count, boundary_side_count, part_count;
     bool periodic;
+    bool turns; /* some link is no translation */
 };
 
 static inline int64_t mesh_stored_count(const elstar_mesh *mesh)
@@ -153,11 +159,15 @@ void mesh_cell_points(const elstar_mesh *mesh, int64_t cell, double *points);
 
 typedef struct mesh_sizes {
     int dimension, axes, order;
+    double place[3];
     int64_t node_count, cell_counts[SHAPE_COUNT];
     /* A rank's share has labels, and room for so many of the cells. None is a ghost yet. */
     bool is_share;
     int64_t stored_count;
 } mesh_sizes;
+
+/* Those of a mesh like this one, with no nodes or cells yet. */
+mesh_sizes mesh_sizes_like(const elstar_mesh *mesh);
 
 /* Checks all but the counts, for cells of one family. */
 elstar_status mesh_check_sizes(const mesh_sizes *sizes, elstar_shape family);
@@ -190,14 +200,28 @@ typedef struct mesh_culprit {
  * ones; and finds which blocks are affine. */
 elstar_status mesh_orient(elstar_mesh *mesh, mesh_culprit *culprit);
 
-/* Builds the topology of an oriented mesh, with further links from periodic pairs[pair][2]. */
-elstar_status mesh_connect(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs,
-                           mesh_culprit *culprit);
+/* What the maker of a new mesh knows of its periodicity, beyond the links that it has added. */
+typedef struct mesh_joints {
+    int64_t pair_count;
+    const int64_t *pairs; /* [pair][2]: periodic nodes */
+} mesh_joints;
+
+/* Builds the topology of a new, oriented mesh, and finds its links and their motions. */
+elstar_status mesh_join(elstar_mesh *mesh, const mesh_joints *joints, mesh_culprit *culprit);
 
 /* Both steps, naming a culprit by its number. */
-elstar_status mesh_finish(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs);
+elstar_status mesh_finish(elstar_mesh *mesh, const mesh_joints *joints);
+
+/* Builds the topology of a mesh that has its links and motions from another. */
+elstar_status mesh_connect(elstar_mesh *mesh, mesh_culprit *culprit);
+
+/* The last step of those: glues the linked sides in the topology, and counts what is left. */
+elstar_status mesh_glue(elstar_mesh *mesh, mesh_culprit *culprit);
 
 /* ---- Groups ---------------------------------------------------------------------------------- */
+
+/* Makes a group known by its name and its number. */
+elstar_status mesh_index_group(elstar_mesh *mesh, int64_t group);
 
 /* The cells or side codes that a region with these options has, each once, and those of ghosts
  * too. The caller frees `*members`. */

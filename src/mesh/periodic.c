@@ -70,7 +70,8 @@ static bool find_partner(const matcher *self, int64_t side, mesh_link *best)
                     const int orientation = shape->orientations[i];
                     if (orientation_apply(orientation, 2, corner) != 0)
                         continue;
-                    const mesh_link link = {{side, other->value}, orientation};
+                    const mesh_link link = {.sides = {side, other->value},
+                                            .orientation = orientation};
                     const double measure = distortion(self, &link);
                     *best = measure < least ? link : *best;
                     least = MIN(measure, least);
@@ -93,7 +94,7 @@ elstar_status periodic_find_links(elstar_mesh *mesh, int64_t pair_count, const i
 
     for (int64_t b = 0; b < unglued->boundary_count; b++) {
         const int64_t side = unglued->boundary[b];
-        mesh_link link = {{0}, 0};
+        mesh_link link = {.orientation = 0};
         if (*linked_flag(&self, side) || !find_partner(&self, side, &link))
             continue;
         *linked_flag(&self, link.sides[0]) = *linked_flag(&self, link.sides[1]) = true;

@@ -69,12 +69,10 @@ static elstar_status split_mesh(elstar_mesh **mesh)
     SCOPED_OBJECT elstar_mesh *coarse = TAKE(*mesh);
     SCOPED_OBJECT numbering *nodes = NULL;
     TRY(numbering_create_without_periodicity(coarse, 2 * coarse->order, &nodes));
-    mesh_sizes sizes = {.dimension = coarse->dimension,
-                        .axes = coarse->axes,
-                        .order = coarse->order,
-                        .node_count = nodes->stored_count,
-                        .is_share = coarse->labels != NULL,
-                        .stored_count = mesh_stored_count(coarse) << coarse->dimension};
+    mesh_sizes sizes = mesh_sizes_like(coarse);
+    sizes.node_count = nodes->stored_count;
+    sizes.is_share = coarse->labels != NULL;
+    sizes.stored_count = mesh_stored_count(coarse) << coarse->dimension;
     for (int family = 0; family < SHAPE_COUNT; family++)
         sizes.cell_counts[family] = coarse->blocks[family].count << coarse->dimension;
     TRY(mesh_allocate(&sizes, mesh));
@@ -104,7 +102,7 @@ static elstar_status refine_share(const elstar_team *team, int times, elstar_mes
             coarse->total_cell_count, times);
     for (int i = 0; i < times; i++) {
         TRY(split_mesh(mesh));
-        TRY(mesh_connect(*mesh, 0, NULL, &NO_CULPRIT));
+        TRY(mesh_connect(*mesh, &NO_CULPRIT));
         if (team)
             TRY(subdomain_trim(team, mesh));
     }

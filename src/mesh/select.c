@@ -2,20 +2,43 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "mesh/table.h"
 #include "mesh/topology.h"
 
 typedef struct selection {
     const elstar_mesh *mesh;
     bool of_sides;
-    bool *seen; /* [entity]: taken or left out. The two cells at a side have one entity for it. */
+    /* The entities that are taken or left out. The two cells at a side have one entity for it. A
+     * table has the first few, so that a small group costs no pass over a large mesh. */
+    table few_seen;
+    bool *seen; /* [entity], or NULL */
     int64_t count, capacity;
     int64_t *members;
 } selection;
 
 static void selection_clear(selection *self)
 {
+    table_clear(&self->few_seen);
     free(self->seen);
     free(self->members);
+}
+
+static elstar_status mark_seen(selection *self, mesh_index entity, bool *was_seen)
+{
+    enum { ENTITIES_PER_ENTRY = 256 };
+    const int64_t entity_count = self->mesh->topology->entity_count;
+    if (!self->seen && self->few_seen.count < entity_count / ENTITIES_PER_ENTRY) {
+        *was_seen = table_find(&self->few_seen, entity) != NULL;
+        return *was_seen ? ELSTAR_OK : table_add(&self->few_seen, entity, 0);
+    }
+    if (!self->seen) {
+        TRY(ALLOCATE(self->seen, entity_count));
+        for (int64_t i = 0; i < self->few_seen.count; i++)
+            self->seen[self->few_seen.entries[i].key] = true;
+    }
+    *was_seen = self->seen[entity];
+    self->seen[entity] = true;
+    return ELSTAR_OK;
 }
 
 static elstar_status visit(selection *self, int64_t member, bool take)
@@ -24,12 +47,34 @@ static elstar_status visit(selection *self, int64_t member, bool take)
     const int64_t place = self->of_sides ? topology_side_place(shared, member)
                                          : member * shared->slot_count +
                                                mesh_shape(self->mesh, member)->interior_slot;
-    bool *seen = &self->seen[shared->entities[place]];
-    if (take && !*seen) {
+    bool was_seen = false;
+    TRY(mark_seen(self, shared->entities[place], &was_seen));
+    if (take && !was_seen) {
         TRY(RESERVE(self->members, self->capacity, self->count + 1));
         self->members[self->count++] = member;
     }
-    *seen = true;
+    return ELSTAR_OK;
+}
+
+/* FNV-1a. */
+static int64_t hash_name(const char *name)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (; *name; name++)
+        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001b3);
+    return (int64_t)(hash >> 1);
+}
+
+elstar_status mesh_index_group(elstar_mesh *mesh, int64_t group)
+{
+    const char *name = mesh->groups[group].name;
+    char number[16];
+    snprintf(number, sizeof number, "%d", mesh->groups[group].number);
+    if (!mesh->group_index)
+        TRY(ALLOCATE(mesh->group_index, 1));
+    TRY(table_add(mesh->group_index, hash_name(number), group));
+    if (name && hash_name(name) != hash_name(number))
+        TRY(table_add(mesh->group_index, hash_name(name), group));
     return ELSTAR_OK;
 }
 
@@ -68,25 +113,55 @@ static elstar_status list_groups(FILE *stream, void *data)
     return ELSTAR_OK;
 }
 
+static bool has_group(const elstar_mesh *mesh, const char *name, bool of_sides, bool by_number)
+{
+    const table *index = mesh->group_index;
+    for (const table_entry *entry = index ? table_find(index, hash_name(name)) : NULL; entry;
+         entry = table_next(index, entry))
+        if (mesh->groups[entry->value].of_sides == of_sides &&
+            is_called(&mesh->groups[entry->value], name, by_number))
+            return true;
+    return false;
+}
+
+static elstar_status refuse_name(selection *self, const char *name)
+{
+    const elstar_mesh *mesh = self->mesh;
+    SCOPED char *list = NULL;
+    TRY(text_collect(&list, list_groups, self));
+    const bool is_surface = self->of_sides && mesh->dimension == 2 && mesh->axes == 3 &&
+                            has_group(mesh, name, false, false);
+    return FAIL(ELSTAR_ERROR_ARGUMENT, "the mesh has no group of %s \"%s\"; %s%s",
+                self->of_sides ? "sides" : "cells", name,
+                is_surface
+                    ? "it is only a surface, so if you meant the solid, give that a Physical "
+                      "Volume in Gmsh and mesh with gmsh -3; "
+                    : "",
+                list);
+}
+
 /* Visits all groups that have this name or, if there is none, this number. */
 static elstar_status visit_group(selection *self, const char *name, bool take)
 {
-    bool found = false;
-    for (int by_number = 0; by_number < 2 && !found; by_number++)
-        for (int64_t g = 0; g < self->mesh->group_count; g++) {
-            const mesh_group *group = &self->mesh->groups[g];
-            if (group->of_sides != self->of_sides || !is_called(group, name, by_number))
-                continue;
-            found = true;
-            for (int64_t i = 0; i < group->count; i++)
-                TRY(visit(self, group->members[i], take));
-        }
-    if (found)
-        return ELSTAR_OK;
-    SCOPED char *list = NULL;
-    TRY(text_collect(&list, list_groups, self));
-    return FAIL(ELSTAR_ERROR_ARGUMENT, "the mesh has no group of %s \"%s\"; %s",
-                self->of_sides ? "sides" : "cells", name, list);
+    const elstar_mesh *mesh = self->mesh;
+    const bool by_number = !has_group(mesh, name, self->of_sides, false);
+    if (by_number && !has_group(mesh, name, self->of_sides, true))
+        return refuse_name(self, name);
+    SCOPED int64_t *found = NULL;
+    int64_t count = 0, capacity = 0;
+    for (const table_entry *entry = table_find(mesh->group_index, hash_name(name)); entry;
+         entry = table_next(mesh->group_index, entry)) {
+        TRY(RESERVE(found, capacity, count + 1));
+        found[count++] = entry->value;
+    }
+    while (count-- > 0) { /* the table gave the last one first */
+        const mesh_group *group = &mesh->groups[found[count]];
+        if (group->of_sides != self->of_sides || !is_called(group, name, by_number))
+            continue;
+        for (int64_t i = 0; i < group->count; i++)
+            TRY(visit(self, group->members[i], take));
+    }
+    return ELSTAR_OK;
 }
 
 elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *options,
@@ -95,7 +170,6 @@ elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *
     const topology *shared = mesh->topology;
     __attribute__((cleanup(selection_clear)))
     selection self = {.mesh = mesh, .of_sides = options->boundary};
-    TRY(ALLOCATE(self.seen, shared->entity_count));
     TRY(RESERVE(self.members, self.capacity, 1));
     for (int i = 0; i < options->excluded_count; i++) {
         REQUIRE(options->excluded && options->excluded[i],

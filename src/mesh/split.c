@@ -3,6 +3,8 @@
 
 #include <string.h>
 
+#include "mesh/motion.h"
+
 /* Tetrahedra are cut by Bey's rule, under which all descendants have one of three shapes.
  * Exchanging corners 0 and 2 keeps that property, and turns those round that it leaves inside out.
  */
@@ -155,8 +157,9 @@ static elstar_status split_link(const elstar_mesh *coarse, const cell_split *spl
             }
             orientation = meets ? cell_find_orientation(shape, images) : -1;
             if (orientation >= 0)
-                TRY(mesh_add_link(
-                    fine, (mesh_link){{piece_code(&from, i), piece_code(&to, j)}, orientation}));
+                TRY(mesh_add_link(fine, (mesh_link){{piece_code(&from, i), piece_code(&to, j)},
+                                                    orientation,
+                                                    link->motion}));
         }
     }
     return ELSTAR_OK;
@@ -174,6 +177,7 @@ elstar_status split_relations(const elstar_mesh *coarse, const cell_split *split
     }
     for (int64_t l = 0; l < coarse->link_count; l++)
         TRY(split_link(coarse, splits, &coarse->links[l], fine));
+    TRY(mesh_add_motions(fine, coarse->motion_count, coarse->motions));
     const int count = splits[coarse->family].count;
     for (int64_t cell = 0; coarse->labels && cell < fine->cell_count; cell++) {
         fine->labels[cell] = coarse->labels[cell / count];

@@ -3,16 +3,17 @@
 
 #include <string.h>
 
+#include "mesh/motion.h"
 #include "mesh/topology.h"
 
 enum { LEFT_OUT = -1 };
 
 /* A letter has this, the coordinates, each cell's shape, label and nodes, each group with its name
- * and members, and the links. */
+ * and members, the links, and their motions. */
 typedef struct heading {
     mesh_sizes sizes;
     bool affine[SHAPE_COUNT];
-    int64_t ghost_count, group_count, link_count;
+    int64_t ghost_count, group_count, link_count, motion_count;
 } heading;
 
 typedef struct group_heading {
@@ -76,11 +77,10 @@ static elstar_status cut_begin(cut *self, const elstar_mesh *source)
 {
     const int64_t cell_count = mesh_stored_count(source);
     self->source = source;
-    self->head.sizes = (mesh_sizes){.dimension = source->dimension,
-                                    .axes = source->axes,
-                                    .order = source->order,
-                                    .is_share = true};
+    self->head.sizes = mesh_sizes_like(source);
+    self->head.sizes.is_share = true;
     self->head.group_count = source->group_count;
+    self->head.motion_count = source->motion_count;
     for (int family = 0; family < SHAPE_COUNT; family++) {
         self->head.sizes.cell_counts[family] = source->blocks[family].count;
         self->head.affine[family] = source->blocks[family].affine;
@@ -164,8 +164,11 @@ elstar_status subdomain_pack(const elstar_mesh *source, const cell_label *labels
     for (int64_t l = 0; l < source->link_count; l++) {
         mesh_link link = source->links[l];
         if (keep_link(&self, &link))
-            TRY(LETTER_ADD_WORDS(letter, link.sides[0], link.sides[1], link.orientation));
+            TRY(LETTER_ADD_WORDS(letter, link.sides[0], link.sides[1], link.orientation,
+                                 link.motion));
     }
+    for (int64_t m = 0; m < source->motion_count; m++)
+        TRY(letter_add(letter, &source->motions[m], sizeof *source->motions));
     return ELSTAR_OK;
 }
 
@@ -201,9 +204,14 @@ elstar_status subdomain_unpack(const struct letter *letter, elstar_mesh **mesh)
     self->ghost_count = head.ghost_count;
     for (int64_t g = 0; g < head.group_count; g++)
         TRY(unpack_group(&next, self));
-    for (int64_t l = 0; l < head.link_count; l++, next += 3)
-        TRY(mesh_add_link(self, (mesh_link){{next[0], next[1]}, (int)next[2]}));
-    TRY(mesh_connect(self, 0, NULL, &NO_CULPRIT));
+    for (int64_t l = 0; l < head.link_count; l++, next += 4)
+        TRY(mesh_add_link(self, (mesh_link){{next[0], next[1]}, (int)next[2], (int)next[3]}));
+    for (int64_t m = 0; m < head.motion_count; m++) {
+        rigid_motion motion;
+        letter_take(&next, &motion, sizeof motion);
+        TRY(mesh_add_motions(self, 1, &motion));
+    }
+    TRY(mesh_connect(self, &NO_CULPRIT));
     *mesh = TAKE(self);
     return ELSTAR_OK;
 }
@@ -218,9 +226,10 @@ elstar_status subdomain_trim(const elstar_team *team, elstar_mesh **mesh)
 
 elstar_status subdomain_join(elstar_team *team, elstar_status made, elstar_mesh *mesh)
 {
-    enum { PARTS = SHAPE_COUNT, PERIODIC, FACT_COUNT };
+    enum { PARTS = SHAPE_COUNT, PERIODIC, TURNS, FACT_COUNT };
     TRY_TOGETHER(team, made);
-    int64_t facts[FACT_COUNT] = {[PERIODIC] = mesh->link_count > 0}, sides = 0;
+    int64_t facts[FACT_COUNT] = {[PERIODIC] = mesh->link_count > 0, [TURNS] = mesh->turns};
+    int64_t sides = 0;
     for (int family = 0; family < SHAPE_COUNT; family++)
         facts[family] = !mesh->blocks[family].affine;
     for (int64_t cell = 0; cell < mesh->cell_count; cell++)
@@ -233,6 +242,7 @@ elstar_status subdomain_join(elstar_team *team, elstar_status made, elstar_mesh 
     mesh->team = object_retain(team);
     mesh->part_count = facts[PARTS];
     mesh->periodic = facts[PERIODIC];
+    mesh->turns = facts[TURNS];
     mesh->boundary_side_count = team_sum(team, sides);
     return ELSTAR_OK;
 }
