@@ -25,9 +25,10 @@ elstar_status cell_points_of_rule(const cell_shape *shape, elstar_rule rule, int
         const int dimension = shape->factors[f];
         point_set *own = &self->factors[f];
         TRY(point_set_allocate(own, dimension, simplex_node_count(dimension, width - 1)));
-        TRY(dimension == 1 ? elstar_rule_evaluate(rule, width, own->points, own->weights)
-                           : simplex_nodes(dimension, rule, width - 1, own->points));
-        for (int i = 0; dimension > 1 && i < own->count; i++)
+        const bool has_weights = dimension == 1 && rule != ELSTAR_UNIFORM;
+        TRY(has_weights ? elstar_rule_evaluate(rule, width, own->points, own->weights)
+                        : simplex_nodes(dimension, rule, width - 1, own->points));
+        for (int i = 0; !has_weights && i < own->count; i++)
             own->weights[i] = simplex_measure(dimension) / own->count;
     }
     return ELSTAR_OK;
@@ -67,6 +68,22 @@ static elstar_status create_tensor(elstar_runtime *runtime, const cell_points *p
     return elstar_basis_create(runtime, &options, basis);
 }
 
+/* Equally spaced points are no quadrature of elstar_basis_create(), so it gets the matrices. */
+static elstar_status create_tensor_at_uniform(elstar_runtime *runtime, const cell_points *points,
+                                              elstar_rule node_rule, int degree,
+                                              elstar_basis **basis)
+{
+    const point_set *line = &points->factors[0];
+    SCOPED double *table = NULL;
+    TRY(tabulate_factor(points, 0, node_rule, degree, &table));
+    return elstar_basis_create(
+        runtime,
+        ELSTAR_OPTIONS(elstar_basis_options, .dimension = points->shape->dimension,
+                       .nodes = degree + 1, .points = line->count, .values = table,
+                       .derivatives = &table[line->count * (degree + 1)], .weights = line->weights),
+        basis);
+}
+
 /* Multiplies out the factors' tables and weights. */
 static elstar_status tabulate_product(const cell_points *points, elstar_rule node_rule, int degree,
                                       double *table, double *weights)
@@ -102,7 +119,9 @@ elstar_status cell_basis_create(elstar_runtime *runtime, const cell_points *poin
 {
     const cell_shape *shape = points->shape;
     if (shape->family == ELSTAR_TENSOR)
-        return create_tensor(runtime, points, node_rule, degree, basis);
+        return points->rule == ELSTAR_UNIFORM && shape->dimension > 0
+                   ? create_tensor_at_uniform(runtime, points, node_rule, degree, basis)
+                   : create_tensor(runtime, points, node_rule, degree, basis);
     const int nodes = cell_node_count(shape, degree);
     SCOPED double *table = NULL, *weights = NULL;
     TRY(ALLOCATE(table, (shape->dimension + 1) * points->count * nodes));

@@ -18,8 +18,9 @@ void cell_points_clear(cell_points *self);
 /* Exact to this degree in each factor. */
 elstar_status cell_points_of_exactness(const cell_shape *shape, int exactness, cell_points *self);
 
-/* With `width` points along an edge. Other cells than tensor ones have only ELSTAR_GAUSS_LOBATTO,
- * which gives the nodes of a space, with equal weights in a triangle or a tetrahedron. */
+/* With `width` points along an edge. Other cells than tensor ones have no ELSTAR_GAUSS. The other
+ * rules give the nodes of a space. The weights are equal in a triangle or a tetrahedron, and with
+ * ELSTAR_UNIFORM. */
 elstar_status cell_points_of_rule(const cell_shape *shape, elstar_rule rule, int width,
                                   cell_points *self);
 
