@@ -8,6 +8,7 @@ examples_libcommon_la_SOURCES = \
     examples/common/choices.c examples/common/choices.h \
     examples/common/expression.c examples/common/expression.h \
     examples/common/expression_parse.c examples/common/expression_steps.h \
+    examples/common/files.c examples/common/files.h \
     examples/common/flags.c examples/common/flags.h \
     examples/common/geometry.h \
     examples/common/hierarchy.c examples/common/hierarchy.h \

@@ -1,6 +1,7 @@
 /* elstar-bench: checks and times the CEED bake-off problems. */
 #include "bench/machine.h"
 #include "bench/results.h"
+#include "common/files.h"
 #include "common/program.h"
 
 #include <stdlib.h>
@@ -28,6 +29,7 @@ int main(int argc, char **argv)
     ranks_join();
     options chosen;
     options_from_flags(argc, argv, &chosen);
+    files_check(&chosen.run, 1, &(named_file){"--mesh", chosen.mesh_path, FILE_INPUT, NULL});
     elstar_runtime *runtime = run_start(&chosen.run);
     const elstar_device_info device = run_main_device(runtime);
     int count = 0;

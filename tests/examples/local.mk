@@ -29,6 +29,14 @@ tests_examples_expressions_CFLAGS = $(TEST_CFLAGS)
 tests_examples_expressions_LDADD = $(PROGRAM_TEST_LIBS)
 tests_examples_expressions_LDFLAGS = $(TEST_LINKING)
 
+check_PROGRAMS += tests/examples/files
+TESTS += tests/examples/files
+tests_examples_files_SOURCES = tests/examples/files.c
+tests_examples_files_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_files_CFLAGS = $(TEST_CFLAGS)
+tests_examples_files_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_files_LDFLAGS = $(TEST_LINKING)
+
 check_PROGRAMS += tests/examples/poisson
 TESTS += tests/examples/poisson
 tests_examples_poisson_SOURCES = tests/examples/poisson.c
