@@ -93,11 +93,12 @@ static elstar_status write_point_array(const vtk_grid *grid, int number, encoder
     /* ParaView takes only three components for a vector. */
     const bool is_vector = number == VTK_POINTS || (own.components == 2 && grid->axes == 2);
     const int padded = is_vector ? 3 : own.components;
+    const double *padding = number == VTK_POINTS && grid->place ? grid->place + grid->axes : zeros;
     begin_array(array, "Float64", own.name, padded, count * padded * (int64_t)sizeof *samples);
     for (int64_t point = 0; point < count; point++) {
         encoder_add(array, &samples[point * own.components],
                     (size_t)own.components * sizeof *samples);
-        encoder_add(array, zeros, (size_t)(padded - own.components) * sizeof *samples);
+        encoder_add(array, padding, (size_t)(padded - own.components) * sizeof *samples);
     }
     end_array(array);
     return ELSTAR_OK;

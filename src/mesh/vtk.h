@@ -16,6 +16,7 @@ enum { VTK_POINTS = -1 };
 typedef struct vtk_grid {
     elstar_team *team; /* each of its ranks that has cells writes a piece */
     int dimension, axes, degree;
+    const double *place; /* [3]: the coordinates beyond `axes`; NULL for zeros */
     int64_t cell_count;
     const numbering *points; /* NULL for tensor cells that each have their own, in turn */
     int array_count;

@@ -83,6 +83,7 @@ elstar_status elstar_mesh_write_vtu(const elstar_mesh *mesh, const char *path, i
     return vtk_write(path, &(vtk_grid){.team = mesh->team,
                                        .dimension = mesh->dimension,
                                        .axes = mesh->axes,
+                                       .place = mesh->place,
                                        .degree = degree,
                                        .cell_count = mesh->cell_count,
                                        .points = points,
