@@ -1,4 +1,5 @@
 /* elstar-elasticity: solves for the small displacements of an isotropic elastic body. */
+#include "common/files.h"
 #include "common/nodes.h"
 #include "common/program.h"
 #include "elasticity/body.h"
@@ -91,7 +92,9 @@ int main(int argc, char **argv)
     ranks_join();
     problem posed = problem_from_flags(argc, argv);
     const double began = seconds_now();
-    require_writable(posed.output_path);
+    const named_file files[] = {{"--mesh", posed.mesh.path, FILE_INPUT, NULL},
+                                {"--output", posed.output_path, FILE_OUTPUT, NULL}};
+    files_check(&posed.run, COUNT(files), files);
     elstar_mesh *mesh = mesh_flags_load(&posed.mesh);
     elstar_runtime *runtime = run_start(&posed.run);
     body solid = body_create(&posed, runtime, mesh);
