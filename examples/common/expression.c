@@ -22,6 +22,20 @@ static const math_function functions[] = {
 };
 /* clang-format on */
 
+static int mesh_axes = 3;
+static double mesh_place[3];
+
+void expression_set_place(int axes, const double *place)
+{
+    mesh_axes = axes;
+    memcpy(mesh_place, place, sizeof mesh_place);
+}
+
+static bool is_fixed_coordinate(const step *next)
+{
+    return next->kind == VARIABLE && next->operands[0] >= mesh_axes && next->operands[0] < 3;
+}
+
 static bool is_named(const char *known, const char *name, size_t length)
 {
     return strlen(known) == length && strncmp(known, name, length) == 0;
@@ -98,6 +112,8 @@ int expression_cost(const expression *formula)
 
 static double evaluate_step(const step *next, const double *values, const double *at)
 {
+    if (is_fixed_coordinate(next))
+        return mesh_place[next->operands[0]];
     if (next->kind == VARIABLE)
         return at[next->operands[0]];
     const double a = values[next->operands[0]];
@@ -156,6 +172,8 @@ static void write_step(const step *next, FILE *stream)
     const int b = next->operands[1];
     if (next->kind == NUMBER)
         fprintf(stream, "%.17e", next->number);
+    else if (is_fixed_coordinate(next))
+        fprintf(stream, "%.17e", mesh_place[a]);
     else if (next->kind == VARIABLE)
         fprintf(stream, "at.%c", "xyzt"[a]);
     else if (next->kind == CALL && next->function->unary)

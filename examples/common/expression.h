@@ -23,6 +23,10 @@ bool expression_is_zero(const expression *formula);
 /** About how many multiplications an evaluation is worth. */
 int expression_cost(const expression *formula);
 
+/** From now on, in all expressions, the coordinates beyond `axes` are those of place[3], where a
+ * flat mesh lies. */
+void expression_set_place(int axes, const double *place);
+
 /** `at` holds x, y, z and t. */
 double expression_evaluate(const expression *formula, const double *at);
 
