@@ -55,9 +55,18 @@ elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info
  * given by its name or its number. Call it before asking a region for the space's fields. */
 elstar_status elstar_space_constrain(elstar_space *space, const char *group, int component);
 
+/** The same for any number of groups, in one pass over the nodes. */
+elstar_status elstar_space_constrain_groups(elstar_space *space, int group_count,
+                                            const char *const *groups, int component);
+
 /** Sets `marks[node]` to 1 for each node on a group's sides, or with NULL on the whole boundary. */
 elstar_status elstar_space_mark_boundary(const elstar_space *space, const char *group,
                                          uint8_t *marks);
+
+/** Fills indices[node] with the index of the last of these groups that has the node on its sides,
+ * or with -1. A group that is NULL stands for the whole boundary. */
+elstar_status elstar_space_node_groups(const elstar_space *space, int group_count,
+                                       const char *const *groups, int *indices);
 
 /** Fills coordinates[node][axis]. A periodic node gets the place of one of its images. */
 elstar_status elstar_space_coordinates(const elstar_space *space, double *coordinates);
@@ -85,6 +94,10 @@ typedef struct elstar_region_options {
      * default that of `points`, if they are given. Else it is twice the space's degree, or, if that
      * is more, what makes the measure and linear solutions exact on curved cells. */
     int exactness;
+    /** Several groups in place of `group`, so that one operator serves any number of materials or
+     * boundary conditions. One that is NULL stands for all cells, or the whole boundary. */
+    const char *const *groups;
+    int group_count;
 } elstar_region_options;
 
 /** `options` may be NULL. A region may be empty. A side between two cells counts once. */
@@ -109,6 +122,10 @@ typedef struct elstar_region_info {
 
 elstar_status elstar_region_describe(const elstar_region *region, elstar_region_info *info);
 
+/** For a region with one block, fills indices[element] with the index of the last of its `groups`
+ * that has the element, or with 0 if it was made without them. */
+elstar_status elstar_region_element_groups(const elstar_region *region, int *indices);
+
 typedef enum elstar_quantity {
     ELSTAR_SPACE_VALUE = 0, /**< [component], honouring the space's constraints */
     ELSTAR_SPACE_GRADIENT,  /**< [direction][component] on the reference element, likewise */
@@ -131,6 +148,10 @@ elstar_status elstar_region_add_input(elstar_region *region, elstar_operator *op
 elstar_status elstar_region_add_output(elstar_region *region, elstar_operator *op,
                                        elstar_quantity quantity, elstar_space *space,
                                        elstar_vector *vector);
+
+/** Adds an input that is constant on each element, with a copy of values[element][component]. */
+elstar_status elstar_region_add_constants(elstar_region *region, elstar_operator *op,
+                                          int components, const double *values);
 
 /* ---- Output ---------------------------------------------------------------------------------- */
 

@@ -12,6 +12,7 @@ static void element_set_clear(void *self)
     }
     elstar_partition_destroy(elements->partition);
     free(elements->members);
+    free(elements->groups);
 }
 
 static void domain_clear(void *self)
@@ -67,9 +68,10 @@ static const cell_shape *member_shape(const elstar_mesh *mesh, bool of_sides, in
     return of_sides ? mesh_side(mesh, member)->shape : mesh_shape(mesh, member);
 }
 
-/* Takes the `own_count` members that have this shape. */
+/* Takes the `own_count` members that have this shape, and their `groups` unless that is NULL. */
 static elstar_status create_subset(const domain *self, bool of_sides, const cell_shape *shape,
-                                   int64_t own_count, const int64_t *members, element_set **result)
+                                   int64_t own_count, const int64_t *members, const int *groups,
+                                   element_set **result)
 {
     TRY(OBJECT_CREATE(*result, element_set_clear));
     element_set *elements = *result;
@@ -79,14 +81,73 @@ static elstar_status create_subset(const domain *self, bool of_sides, const cell
     SCOPED int64_t *parents = NULL;
     TRY(ALLOCATE(elements->members, own_count));
     TRY(ALLOCATE(parents, own_count));
-    for (; elements->count < own_count; members++)
-        if (member_shape(self->mesh, of_sides, *members) == shape) {
-            elements->members[elements->count] = *members;
+    if (groups)
+        TRY(ALLOCATE(elements->groups, own_count));
+    for (int64_t i = 0; elements->count < own_count; i++)
+        if (member_shape(self->mesh, of_sides, members[i]) == shape) {
+            elements->members[elements->count] = members[i];
+            if (groups)
+                elements->groups[elements->count] = groups[i];
             parents[elements->count] = parent_cell(elements, elements->count);
             elements->count++;
         }
     return elstar_partition_create_subset(self->partition, own_count, parents,
                                           &elements->partition);
+}
+
+/* The two cells at a side have one entity for it. */
+static int64_t entity_of(const elstar_mesh *mesh, bool of_sides, int64_t member)
+{
+    const topology *shared = mesh->topology;
+    return shared->entities[of_sides ? topology_side_place(shared, member)
+                                     : member * shared->slot_count +
+                                           mesh_shape(mesh, member)->interior_slot];
+}
+
+/* Takes the members of one group, or with NULL all, that are not yet `taken`. */
+static elstar_status take_members(const elstar_mesh *mesh, const elstar_region_options *options,
+                                  bool *taken, int64_t *count, int64_t **members)
+{
+    int64_t stored = 0;
+    TRY(mesh_select(mesh, options, &stored, members));
+    *count = 0;
+    for (int64_t i = 0; i < stored; i++) {
+        bool *is_taken = &taken[entity_of(mesh, options->boundary, (*members)[i])];
+        if (!*is_taken)
+            (*members)[(*count)++] = (*members)[i];
+        *is_taken = true;
+    }
+    return ELSTAR_OK;
+}
+
+/* As mesh_select(), for the options' `groups`, with the index of the last that has each member.
+ * The caller frees both arrays, also on failure. */
+static elstar_status select_groups(const elstar_mesh *mesh, const elstar_region_options *options,
+                                   int64_t *count, int64_t **members, int **groups)
+{
+    SCOPED bool *taken = NULL;
+    TRY(ALLOCATE(taken, mesh->topology->entity_count));
+    int64_t member_capacity = 0, group_capacity = 0;
+    /* The excluded groups come last, so they take their members first. */
+    for (int g = options->group_count + options->excluded_count - 1; g >= 0; g--) {
+        const int excluded = g - options->group_count;
+        REQUIRE(excluded < 0 || (options->excluded && options->excluded[excluded]),
+                "`excluded_count` is %d, but name %d in `excluded` is NULL",
+                options->excluded_count, excluded);
+        const elstar_region_options one = {.boundary = options->boundary,
+                                           .group = excluded < 0 ? options->groups[g]
+                                                                 : options->excluded[excluded]};
+        SCOPED int64_t *own = NULL;
+        int64_t own_count = 0;
+        TRY(take_members(mesh, &one, taken, &own_count, &own));
+        for (int64_t i = 0; excluded < 0 && i < own_count; i++, ++*count) {
+            TRY(RESERVE(*members, member_capacity, *count + 1));
+            TRY(RESERVE(*groups, group_capacity, *count + 1));
+            (*members)[*count] = own[i];
+            (*groups)[*count] = g;
+        }
+    }
+    return ELSTAR_OK;
 }
 
 static elstar_status select_by_shape(const domain *self, const elstar_region_options *options,
@@ -96,11 +157,15 @@ static elstar_status select_by_shape(const domain *self, const elstar_region_opt
     const bool of_sides = options->boundary;
     SCOPED int64_t *members = NULL;
     int64_t stored = 0, counts[SHAPE_COUNT] = {0}, totals[SHAPE_COUNT] = {0};
-    TRY(mesh_select(mesh, options, &stored, &members));
+    SCOPED int *groups = NULL;
+    TRY(options->group_count > 0 ? select_groups(mesh, options, &stored, &members, &groups)
+                                 : mesh_select(mesh, options, &stored, &members));
     for (int64_t i = 0, count = 0; i < stored; i++)
         if ((of_sides ? side_cell(members[i]) : members[i]) < mesh->cell_count) {
             const elstar_shape family = member_shape(mesh, of_sides, members[i])->family;
             totals[family] = ++counts[family];
+            if (groups)
+                groups[count] = groups[i];
             members[count++] = members[i];
         }
     team_reduce_integers(mesh->team, ELSTAR_REDUCE_SUM, SHAPE_COUNT, totals);
@@ -110,11 +175,12 @@ static elstar_status select_by_shape(const domain *self, const elstar_region_opt
             empty = false;
             TRY(create_subset(self, of_sides,
                               cell_shape_of((elstar_shape)family, mesh->dimension - of_sides),
-                              counts[family], members, &result[family]));
+                              counts[family], members, groups, &result[family]));
         }
     const cell_shape *any = mesh->blocks[mesh->family].shape;
     any = of_sides ? any->sides[0].shape : any;
-    return empty ? create_subset(self, of_sides, any, 0, members, &result[any->family]) : ELSTAR_OK;
+    return empty ? create_subset(self, of_sides, any, 0, members, NULL, &result[any->family])
+                 : ELSTAR_OK;
 }
 
 elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batch_count,
@@ -146,7 +212,8 @@ elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batc
 elstar_status domain_select(domain *self, const elstar_region_options *options,
                             element_set *result[SHAPE_COUNT])
 {
-    if (options->boundary || options->group || options->excluded_count > 0)
+    if (options->boundary || options->group || options->group_count > 0 ||
+        options->excluded_count > 0)
         return select_by_shape(self, options, result);
     for (int family = 0; family < SHAPE_COUNT; family++)
         result[family] = object_retain(self->cells[family]);

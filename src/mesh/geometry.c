@@ -70,28 +70,35 @@ static void constant_jacobian(const elstar_mesh *mesh, const element_set *elemen
     }
 }
 
-static elstar_status create_jacobians(const elstar_mesh *mesh, element_set *elements,
-                                      elstar_precision precision)
+elstar_status geometry_create_constants(const element_set *elements, elstar_precision precision,
+                                        int components, const double *values,
+                                        elstar_restriction **restriction, elstar_vector **vector)
 {
-    const int components = MAX(1, elements->shape->dimension * mesh->axes);
     const elstar_strided_options options = {.size = sizeof options,
                                             .nodes_per_element = 1,
                                             .components = components,
                                             .precision = precision};
-    SCOPED_OBJECT elstar_restriction *restriction = NULL;
+    SCOPED_OBJECT elstar_restriction *strided = NULL;
     elstar_layout *layout = NULL;
-    TRY(elstar_restriction_create_strided(elements->partition, &options, &restriction));
-    TRY(elstar_restriction_layout(restriction, &layout));
+    TRY(elstar_restriction_create_strided(elements->partition, &options, &strided));
+    TRY(elstar_restriction_layout(strided, &layout));
+    TRY(create_filled(layout, elements->count * components, values, vector));
+    *restriction = TAKE(strided);
+    return ELSTAR_OK;
+}
 
+static elstar_status create_jacobians(const elstar_mesh *mesh, element_set *elements,
+                                      elstar_precision precision)
+{
+    const int components = MAX(1, elements->shape->dimension * mesh->axes);
     SCOPED double *values = NULL;
     TRY(ALLOCATE(values, elements->count * components));
     for (int64_t element = 0; element < elements->count; element++)
         constant_jacobian(mesh, elements, elements->members ? elements->members[element] : element,
                           &values[element * components]);
-    TRY(create_filled(layout, elements->count * components, values,
-                      &elements->jacobians[precision]));
-    elements->jacobian_restrictions[precision] = TAKE(restriction);
-    return ELSTAR_OK;
+    return geometry_create_constants(elements, precision, components, values,
+                                     &elements->jacobian_restrictions[precision],
+                                     &elements->jacobians[precision]);
 }
 
 elstar_status geometry_constant_jacobians(const domain *self, element_set *elements,

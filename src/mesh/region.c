@@ -109,6 +109,9 @@ elstar_status elstar_region_create(elstar_space *space, const elstar_region_opti
             "a region's quadrature is ELSTAR_GAUSS or ELSTAR_GAUSS_LOBATTO, not rule %d",
             (int)given.quadrature);
     REQUIRE(given.excluded_count >= 0, "a region cannot exclude %d groups", given.excluded_count);
+    REQUIRE(given.group_count == 0 || (given.group_count > 0 && given.groups && !given.group),
+            "a region whose `group_count` is %d needs so many `groups`, and no `group`",
+            given.group_count);
     REQUIRE(given.exactness >= 0 && given.exactness <= MAX_EXACTNESS,
             "a region's exactness is 1 to %d, not %d", MAX_EXACTNESS, given.exactness);
 
@@ -146,6 +149,27 @@ elstar_status elstar_region_describe(const elstar_region *region, elstar_region_
                                     .points_per_element = region->points.count,
                                     .elements = region->elements->partition};
     return INFO_WRITE(ours, info);
+}
+
+static elstar_status require_one_block(const elstar_region *region)
+{
+    REQUIRE(
+        region->elements,
+        "the region has %s and %s, and an operator works on one shape; make one for each of the "
+        "`blocks` of elstar_region_describe(), and add them with elstar_operator_create_sum()",
+        region->blocks[0]->elements->shape->name, region->blocks[1]->elements->shape->name);
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_region_element_groups(const elstar_region *region, int *indices)
+{
+    REQUIRE_GIVEN(region);
+    TRY(require_one_block(region));
+    const element_set *elements = region->elements;
+    REQUIRE(indices || elements->count == 0, "%s: indices is NULL", __func__);
+    for (int64_t element = 0; element < elements->count; element++)
+        indices[element] = elements->groups ? elements->groups[element] : 0;
+    return ELSTAR_OK;
 }
 
 static elstar_status find_basis(elstar_region *region, elstar_rule node_rule, int degree,
@@ -224,11 +248,7 @@ static bool is_of_space(elstar_quantity quantity)
 static elstar_status make_field(elstar_region *region, elstar_quantity quantity,
                                 elstar_space *space, elstar_vector *vector, elstar_field *field)
 {
-    REQUIRE(
-        region->elements,
-        "the region has %s and %s, and an operator works on one shape; make one for each of the "
-        "`blocks` of elstar_region_describe(), and add them with elstar_operator_create_sum()",
-        region->blocks[0]->elements->shape->name, region->blocks[1]->elements->shape->name);
+    TRY(require_one_block(region));
     REQUIRE((unsigned)quantity <= ELSTAR_POINT_JACOBIAN, "%d is no elstar_quantity", (int)quantity);
     REQUIRE(is_of_space(quantity) || (!space && !vector),
             "weights, positions and Jacobians are the region's own; give NULL for the space and "
@@ -269,4 +289,27 @@ elstar_status elstar_region_add_output(elstar_region *region, elstar_operator *o
     elstar_field field;
     TRY(make_field(region, quantity, space, vector, &field));
     return elstar_operator_add_output(op, &field);
+}
+
+elstar_status elstar_region_add_constants(elstar_region *region, elstar_operator *op,
+                                          int components, const double *values)
+{
+    REQUIRE_GIVEN(region);
+    REQUIRE_GIVEN(op);
+    TRY(require_one_block(region));
+    REQUIRE(components > 0, "an input cannot have %d components", components);
+    REQUIRE(values || region->elements->count == 0, "%s: values is NULL", __func__);
+    elstar_field field = {.size = sizeof field, .mode = ELSTAR_VALUE};
+    pthread_mutex_t *lock = &region->space->domain->lock;
+    pthread_mutex_lock(lock);
+    const elstar_status status = find_basis(region, ELSTAR_GAUSS_LOBATTO, 0, &field.basis);
+    pthread_mutex_unlock(lock);
+    TRY(status);
+    SCOPED_OBJECT elstar_restriction *restriction = NULL;
+    SCOPED_OBJECT elstar_vector *vector = NULL;
+    TRY(geometry_create_constants(region->elements, region->space->precision, components, values,
+                                  &restriction, &vector));
+    field.restriction = restriction;
+    field.vector = vector;
+    return elstar_operator_add_input(op, &field);
 }

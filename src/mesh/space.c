@@ -110,31 +110,40 @@ elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info
     return INFO_WRITE(ours, info);
 }
 
-/* The nodes on a group's sides, with repeats. A node may be on a ghost's side alone. The caller
- * frees `*nodes`. */
-static elstar_status list_side_nodes(const elstar_space *space, const char *group, int64_t *count,
-                                     int64_t **nodes)
+/* Sets indices[node] to `index` on a group's sides. A node may be on a ghost's side alone. */
+static elstar_status label_nodes(const elstar_space *space, const side_lattices *lattices,
+                                 const char *group, int index, int *indices)
 {
     const elstar_mesh *mesh = space->domain->mesh;
-    const int degree = space->numbering->degree;
     SCOPED int64_t *sides = NULL;
     int64_t side_count = 0;
     TRY(mesh_select(mesh, &(elstar_region_options){.boundary = true, .group = group}, &side_count,
                     &sides));
-    SCOPED_SIDE_LATTICES side_lattices lattices = {0};
-    TRY(side_lattices_fill(&lattices, mesh, degree));
-    TRY(ALLOCATE(*nodes, side_count * integer_power(degree + 1, mesh->dimension - 1)));
-    *count = 0;
     for (int64_t s = 0; s < side_count; s++) {
         const int64_t cell = side_cell(sides[s]);
-        const int *own = lattices.nodes[mesh_family(mesh, cell)][side_number(sides[s])];
-        const int per_side = cell_node_count(mesh_side(mesh, sides[s])->shape, degree);
+        const int *own = lattices->nodes[mesh_family(mesh, cell)][side_number(sides[s])];
+        const int per_side =
+            cell_node_count(mesh_side(mesh, sides[s])->shape, space->numbering->degree);
         for (int n = 0; n < per_side; n++) {
             const int64_t node = numbering_node(space->numbering, cell, own[n]);
             if (node < space->numbering->node_count)
-                (*nodes)[(*count)++] = node;
+                indices[node] = index;
         }
     }
+    return ELSTAR_OK;
+}
+
+static elstar_status find_node_groups(const elstar_space *space, int group_count,
+                                      const char *const *groups, int *indices)
+{
+    REQUIRE(group_count == 0 || (group_count > 0 && groups),
+            "`group_count` is %d, which needs so many `groups`", group_count);
+    SCOPED_SIDE_LATTICES side_lattices lattices = {0};
+    TRY(side_lattices_fill(&lattices, space->domain->mesh, space->numbering->degree));
+    for (int64_t node = 0; node < space->numbering->node_count; node++)
+        indices[node] = -1;
+    for (int g = 0; g < group_count; g++)
+        TRY(label_nodes(space, &lattices, groups[g], g, indices));
     return ELSTAR_OK;
 }
 
@@ -151,22 +160,33 @@ static int64_t count_owned_constraints(const elstar_space *space)
 elstar_status elstar_space_constrain(elstar_space *space, const char *group, int component)
 {
     REQUIRE_GIVEN(space);
+    return elstar_space_constrain_groups(space, 1, &group, component);
+}
+
+elstar_status elstar_space_constrain_groups(elstar_space *space, int group_count,
+                                            const char *const *groups, int component)
+{
+    REQUIRE_GIVEN(space);
     const bool all = component == ELSTAR_ALL_COMPONENTS;
     REQUIRE(all || (component >= 0 && component < space->components),
             "component %d cannot be constrained: the space has components 0 to %d", component,
             space->components - 1);
     REQUIRE(!space->constraints_in_use, "the space is already an active field of an operator; "
                                         "constrain it before asking a region for its fields");
-    SCOPED int64_t *nodes = NULL;
+    const int64_t node_count = space->numbering->node_count;
+    SCOPED int *indices = NULL;
+    TRY(ALLOCATE(indices, node_count));
+    TRY(find_node_groups(space, group_count, groups, indices));
     int64_t count = 0;
-    TRY(list_side_nodes(space, group, &count, &nodes));
+    for (int64_t node = 0; node < node_count; node++)
+        count += indices[node] >= 0;
     elstar_team *team = space->domain->mesh->team;
     if (team_sum(team, count) > 0 && !space->constrained)
-        TRY(ALLOCATE(space->constrained, space->numbering->node_count * space->components));
+        TRY(ALLOCATE(space->constrained, node_count * space->components));
     const int first = all ? 0 : component, end = all ? space->components : component + 1;
-    for (int64_t i = 0; i < count; i++)
-        for (int c = first; c < end; c++)
-            space->constrained[space_entry(space, nodes[i], c)] = 1;
+    for (int64_t node = 0; node < node_count; node++)
+        for (int c = first; indices[node] >= 0 && c < end; c++)
+            space->constrained[space_entry(space, node, c)] = 1;
     space->total_constrained_count = team_sum(team, count_owned_constraints(space));
     return ELSTAR_OK;
 }
@@ -182,12 +202,21 @@ elstar_status elstar_space_mark_boundary(const elstar_space *space, const char *
 {
     REQUIRE_GIVEN(space);
     REQUIRE(marks || is_empty(space), "%s: marks is NULL", __func__);
-    SCOPED int64_t *nodes = NULL;
-    int64_t count = 0;
-    TRY(list_side_nodes(space, group, &count, &nodes));
-    for (int64_t i = 0; i < count; i++)
-        marks[nodes[i]] = 1;
+    SCOPED int *indices = NULL;
+    TRY(ALLOCATE(indices, space->numbering->node_count));
+    TRY(find_node_groups(space, 1, &group, indices));
+    for (int64_t node = 0; node < space->numbering->node_count; node++)
+        if (indices[node] >= 0)
+            marks[node] = 1;
     return ELSTAR_OK;
+}
+
+elstar_status elstar_space_node_groups(const elstar_space *space, int group_count,
+                                       const char *const *groups, int *indices)
+{
+    REQUIRE_GIVEN(space);
+    REQUIRE(indices || is_empty(space), "%s: indices is NULL", __func__);
+    return find_node_groups(space, group_count, groups, indices);
 }
 
 elstar_status elstar_space_coordinates(const elstar_space *space, double *coordinates)

@@ -16,6 +16,7 @@ typedef struct element_set {
     bool of_sides;
     int64_t count, total_count;
     int64_t *members; /* cells or side codes; NULL for all cells of the mesh */
+    int *groups;      /* [element], the index among a region's `groups`; NULL without those */
     elstar_partition *partition;
     elstar_restriction *coordinate_restrictions[PRECISION_COUNT];
     /* One Jacobian for each element, where it is constant. */
@@ -76,6 +77,11 @@ elstar_status domain_restrict(const domain *self, const element_set *elements,
  * lock. */
 elstar_status space_restriction(elstar_space *space, const element_set *elements, bool active,
                                 elstar_restriction *kept[2], elstar_restriction **restriction);
+
+/* A vector of values[element][component] with its restriction, for the caller to destroy. */
+elstar_status geometry_create_constants(const element_set *elements, elstar_precision precision,
+                                        int components, const double *values,
+                                        elstar_restriction **restriction, elstar_vector **vector);
 
 /* These set the restriction and the vector of a field, which stay the domain's and the elements'.
  * The caller holds the lock. */

@@ -60,6 +60,36 @@ static void groups_select_and_exclude(void **state)
     assert_close(INTEGRATE(mesh, space, FLUX, .boundary = true, .group = "cut"), 1, 1e-12);
 }
 
+static void the_last_of_several_groups_holds(void **state)
+{
+    (void)state;
+    elstar_mesh *mesh = BOX(.dimension = 2, .cells = {3, 2});
+    elstar_space *space = SPACE(mesh, .degree = 1, .batch_count = 2);
+    const char *const groups[] = {"ymax", NULL, "xmin", "ymin"}, *const right[] = {"xmax"};
+    elstar_region *sides = REGION(space, .boundary = true, .groups = groups, .group_count = 4,
+                                  .excluded = right, .excluded_count = 1);
+    int indices[12], side_counts[4] = {0}, node_counts[5] = {0};
+    assert_int_equal(region_info(sides).element_count, 8);
+    assert_ok(elstar_region_element_groups(sides, indices));
+    for (int side = 0; side < 8; side++)
+        side_counts[indices[side]]++;
+    assert_memory_equal(side_counts, ((int[]){0, 3, 2, 3}), sizeof side_counts);
+
+    assert_ok(elstar_space_node_groups(space, 4, groups, indices));
+    for (int node = 0; node < 12; node++)
+        node_counts[1 + indices[node]]++;
+    assert_memory_equal(node_counts, ((int[]){2, 0, 4, 2, 4}), sizeof node_counts);
+
+    elstar_space_info info = {.size = sizeof info};
+    assert_ok(elstar_space_constrain_groups(space, 2, &groups[2], ELSTAR_ALL_COMPONENTS));
+    assert_ok(elstar_space_describe(space, &info));
+    assert_int_equal(info.total_constrained_count, 6);
+    assert_fails(elstar_region_create(space,
+                                      ELSTAR_OPTIONS(elstar_region_options, .group_count = 1),
+                                      &(elstar_region *){NULL}),
+                 ELSTAR_ERROR_ARGUMENT, "`groups`");
+}
+
 /* By Pappus's theorems. The tolerance is the error of parabolas in place of arcs. */
 static void the_elbow_is_a_quarter_of_a_torus(void **state)
 {
@@ -238,6 +268,7 @@ int main(void)
     TEST(a_mixed_region_has_a_block_for_each_shape);
     TEST(surfaces_and_curves_have_their_measure);
     TEST(groups_select_and_exclude);
+    TEST(the_last_of_several_groups_holds);
     TEST(the_elbow_is_a_quarter_of_a_torus);
     TEST_FOR(active_fields_are_constrained_and_passive_ones_not, elstar_ordering, ELSTAR_INTERLACED,
              "interlaced");
