@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
     src/runtime/codelet.c \
     src/runtime/cpu.c src/runtime/cpu.h \
     src/runtime/cuda.h \
+    src/runtime/cuda_target.c src/runtime/cuda_target.h \
     src/runtime/device.c src/runtime/device.h \
     src/runtime/engine.c src/runtime/engine.h \
     src/runtime/idle.c src/runtime/idle.h \

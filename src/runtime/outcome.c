@@ -11,19 +11,25 @@ struct failure {
     char message[512];
 };
 
+struct watch {
+    struct watch *earlier;
+    int32_t *fault;
+    char name[];
+};
+
 static struct failure out_of_memory = {ELSTAR_ERROR_MEMORY, "a task ran out of host memory"};
 
 static elstar_status grow(struct fault_pool *pool)
 {
-    enum { SLAB_FLAGS = 4096 };
+    enum { SLAB_PAIRS = 4096, SLAB_FLAGS = 2 * SLAB_PAIRS };
     int32_t *slab = NULL;
     TRY(RESERVE(pool->slabs, pool->slab_capacity, pool->slab_count + 1));
-    TRY(RESERVE(pool->unused, pool->unused_capacity, (pool->slab_count + 1) * SLAB_FLAGS));
+    TRY(RESERVE(pool->unused, pool->unused_capacity, (pool->slab_count + 1) * SLAB_PAIRS));
     TRY(pool->ordinal < 0
             ? ALLOCATE(slab, SLAB_FLAGS)
             : cuda_allocate_mapped(pool->ordinal, SLAB_FLAGS * sizeof *slab, (void **)&slab));
     pool->slabs[pool->slab_count++] = slab;
-    for (int i = 0; i < SLAB_FLAGS; i++)
+    for (int i = 0; i < SLAB_FLAGS; i += 2)
         pool->unused[pool->unused_count++] = &slab[i];
     return ELSTAR_OK;
 }
@@ -41,10 +47,12 @@ static void outcome_clear(void *self)
     struct outcome *outcome = self;
     if (outcome->failure != &out_of_memory)
         free(outcome->failure);
-    if (outcome->fault) {
+    for (struct watch *watch = outcome->watches, *earlier = NULL; watch; watch = earlier) {
         pthread_mutex_lock(&outcome->pool->lock);
-        outcome->pool->unused[outcome->pool->unused_count++] = outcome->fault;
+        outcome->pool->unused[outcome->pool->unused_count++] = watch->fault;
         pthread_mutex_unlock(&outcome->pool->lock);
+        earlier = watch->earlier;
+        free(watch);
     }
 }
 
@@ -58,27 +66,35 @@ elstar_status outcome_create(struct fault_pool *pool, struct outcome **outcome)
     return ELSTAR_OK;
 }
 
+static elstar_status take_flags(struct fault_pool *pool, int32_t **fault)
+{
+    pthread_mutex_lock(&pool->lock);
+    const elstar_status status = pool->unused_count == 0 ? grow(pool) : ELSTAR_OK;
+    if (status == ELSTAR_OK) {
+        *fault = pool->unused[--pool->unused_count];
+        (*fault)[0] = (*fault)[1] = 0;
+    }
+    pthread_mutex_unlock(&pool->lock);
+    return status;
+}
+
 elstar_status outcome_watch(struct outcome *outcome, const char *name, int32_t **fault)
 {
-    struct fault_pool *pool = outcome->pool;
-    elstar_status status = ELSTAR_OK;
-    if (!outcome->fault) {
-        pthread_mutex_lock(&pool->lock);
-        if (pool->unused_count == 0)
-            status = grow(pool);
-        if (status == ELSTAR_OK) {
-            outcome->fault = pool->unused[--pool->unused_count];
-            *outcome->fault = 0;
+    for (const struct watch *watch = outcome->watches; watch; watch = watch->earlier)
+        if (strcmp(watch->name, name) == 0) {
+            *fault = watch->fault;
+            return ELSTAR_OK;
         }
-        pthread_mutex_unlock(&pool->lock);
-    }
-    if (!strstr(outcome->qfunction, name)) {
-        const size_t used = strlen(outcome->qfunction);
-        snprintf(outcome->qfunction + used, sizeof outcome->qfunction - used, "%s%s",
-                 used ? " or " : "", name);
-    }
-    *fault = outcome->fault;
-    return status;
+    const size_t name_bytes = strlen(name) + 1;
+    SCOPED struct watch *added = memory_allocate(1, sizeof *added + name_bytes);
+    if (!added)
+        return ELSTAR_ERROR_MEMORY;
+    TRY(take_flags(outcome->pool, &added->fault));
+    memcpy(added->name, name, name_bytes);
+    added->earlier = outcome->watches;
+    *fault = added->fault;
+    outcome->watches = TAKE(added);
+    return ELSTAR_OK;
 }
 
 void outcome_fail(struct outcome *outcome, elstar_status status)
@@ -93,14 +109,25 @@ void outcome_fail(struct outcome *outcome, elstar_status status)
         free(failure);
 }
 
-static int32_t fault_of(const struct outcome *outcome)
+static int32_t flag_of(const struct watch *watch, int flag)
 {
-    return outcome->fault ? __atomic_load_n(outcome->fault, __ATOMIC_RELAXED) : 0;
+    return __atomic_load_n(&watch->fault[flag], __ATOMIC_RELAXED);
+}
+
+/* Of the qfunctions that failed, the one that was submitted first: the others may only have failed
+ * on its results. */
+static const struct watch *culprit_of(const struct outcome *outcome)
+{
+    const struct watch *culprit = NULL;
+    for (const struct watch *watch = outcome->watches; watch; watch = watch->earlier)
+        if (flag_of(watch, 0) != 0 || flag_of(watch, 1) != 0)
+            culprit = watch;
+    return culprit;
 }
 
 static bool has_failed(const struct outcome *outcome)
 {
-    return outcome->failure || fault_of(outcome) != 0;
+    return outcome->failure || culprit_of(outcome);
 }
 
 static bool has_succeeded(const struct outcome *outcome)
@@ -167,10 +194,16 @@ elstar_status history_check(const struct history *history)
         const struct failure *failure = outcome->failure;
         if (failure)
             return FAIL(failure->status, "%s", failure->message);
-        if (fault_of(outcome) != 0)
+        const struct watch *culprit = culprit_of(outcome);
+        if (culprit && flag_of(culprit, 1) != 0)
+            return FAIL(ELSTAR_ERROR_QFUNCTION,
+                        "qfunction %s wrote to its context, which all points share, so what was "
+                        "computed from it is not valid; use a local variable or an output",
+                        culprit->name);
+        if (culprit)
             return FAIL(ELSTAR_ERROR_QFUNCTION,
                         "qfunction %s returned %d, so what was computed from it is not valid",
-                        outcome->qfunction, (int)fault_of(outcome));
+                        culprit->name, (int)flag_of(culprit, 0));
     }
     return ELSTAR_OK;
 }

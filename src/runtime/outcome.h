@@ -7,7 +7,7 @@
 
 #include "base/object.h"
 
-/* Flags that kernels on any device can set. */
+/* Pairs of flags that kernels on any device can set. */
 struct fault_pool {
     pthread_mutex_t lock;
     int ordinal; /* of any GPU, or -1 if there is none */
@@ -23,13 +23,13 @@ struct outcome {
     atomic_long unfinished; /* its tasks, and one for the call while it submits */
     _Atomic(struct failure *) failure;
     struct fault_pool *pool;
-    int32_t *fault; /* what a qfunction returned, if not 0 */
-    char qfunction[64];
+    _Atomic(struct watch *) watches; /* one for each name of a qfunction, the latest first */
 };
 
 elstar_status outcome_create(struct fault_pool *pool, struct outcome **outcome);
 
-/* Where kernels put a failing qfunction's result. `name` is for the message. */
+/* Where kernels report on the qfunction `name`: fault[0] is what it returned, if not 0, and
+ * fault[1] is set if it wrote to its context. */
 elstar_status outcome_watch(struct outcome *outcome, const char *name, int32_t **fault);
 
 /* Keeps the first failure, with the calling thread's message. */
