@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
     src/base/file.c src/base/file.h \
     src/base/index_list.h \
     src/base/lagrange.c src/base/lagrange.h \
+    src/base/limit.c src/base/limit.h \
     src/base/memory.c src/base/memory.h \
     src/base/object.c src/base/object.h \
     src/base/process.c src/base/process.h \

@@ -5,9 +5,12 @@
 #include <malloc.h>
 #include <sys/mman.h>
 
-static bool size_is_valid(int64_t count, size_t item_bytes)
+#include "base/limit.h"
+
+static bool may_allocate(int64_t count, size_t item_bytes)
 {
-    return count >= 0 && (uint64_t)count <= (uint64_t)PTRDIFF_MAX / item_bytes;
+    return count >= 0 && (uint64_t)count <= (uint64_t)PTRDIFF_MAX / item_bytes &&
+           limit_allows(count * (int64_t)item_bytes);
 }
 
 static void *refuse(int64_t count, size_t item_bytes)
@@ -33,7 +36,7 @@ void memory_return_unused(void)
 void *memory_allocate(int64_t count, size_t item_bytes)
 {
     void *array =
-        size_is_valid(count, item_bytes) ? calloc((size_t)MAX(count, 1), item_bytes) : NULL;
+        may_allocate(count, item_bytes) ? calloc((size_t)MAX(count, 1), item_bytes) : NULL;
     if (!array)
         return refuse(count, item_bytes);
     memory_prefer_huge_pages(array, (size_t)count * item_bytes);
@@ -48,7 +51,7 @@ elstar_status memory_reserve(void *array_address, int64_t *capacity, int64_t cou
         return ELSTAR_OK;
     const int64_t grown = MAX(count, *capacity + *capacity / 2 + 4);
     void *moved =
-        size_is_valid(grown, item_bytes) ? realloc(*array, (size_t)grown * item_bytes) : NULL;
+        may_allocate(grown, item_bytes) ? realloc(*array, (size_t)grown * item_bytes) : NULL;
     if (!moved) {
         refuse(count, item_bytes);
         return ELSTAR_ERROR_MEMORY;

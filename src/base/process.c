@@ -9,6 +9,7 @@
 #include <unistd.h>
 
 #include "base/file.h"
+#include "base/limit.h"
 #include "base/memory.h"
 #include "base/text.h"
 
@@ -25,6 +26,19 @@ static int spawn(const char *const *arguments, int output, pid_t *child)
     return error;
 }
 
+/* A child inherits the limit. These are the last words of compilers, linkers and the loader. */
+static bool ran_out_of_memory(const char *output)
+{
+    static const char *const signs[] = {"out of memory",          "memory exhausted",
+                                        "cannot allocate memory", "failed to map segment",
+                                        "cannot map zero-fill",   "bad_alloc",
+                                        "segmentation fault",     "allocation failed"};
+    for (size_t i = 0; i < sizeof signs / sizeof *signs; i++)
+        if (strcasestr(output, signs[i]))
+            return true;
+    return false;
+}
+
 elstar_status process_run(const char *const *arguments, bool *succeeded, char **output)
 {
     int ends[2] = {-1, -1};
@@ -33,7 +47,8 @@ elstar_status process_run(const char *const *arguments, bool *succeeded, char **
     const int error = stream ? spawn(arguments, ends[1], &child) : errno;
     close(ends[1]);
     const elstar_status status =
-        error ? FAIL(ELSTAR_ERROR_RUNTIME, "cannot run %s: %s", arguments[0], strerror(error))
+        error ? FAIL(error == ENOMEM ? ELSTAR_ERROR_MEMORY : ELSTAR_ERROR_RUNTIME,
+                     "cannot run %s: %s", arguments[0], strerror(error))
               : stream_read(stream, arguments[0], output, NULL);
     if (stream)
         fclose(stream);
@@ -44,5 +59,10 @@ elstar_status process_run(const char *const *arguments, bool *succeeded, char **
     while (!error && waitpid(child, &result, 0) < 0 && errno == EINTR)
         continue;
     *succeeded = WIFEXITED(result) && WEXITSTATUS(result) == 0;
+    if (status == ELSTAR_OK && !*succeeded && limit_is_set() &&
+        (WIFSIGNALED(result) || ran_out_of_memory(*output)))
+        return FAIL(ELSTAR_ERROR_MEMORY,
+                    "out of host memory for %s; see ulimit -v and ulimit -d\n%s", arguments[0],
+                    *output);
     return status;
 }

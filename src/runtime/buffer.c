@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "base/memory.h"
+#include "runtime/backing.h"
 #include "runtime/cuda.h"
 #include "runtime/engine.h"
 #include "runtime/record.h"
@@ -37,6 +38,8 @@ static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void
 {
     const size_t bytes = STARPU_VECTOR_GET_NX(from) * STARPU_VECTOR_GET_ELEMSIZE(from);
     const struct moment start = record_moment(NULL);
+    if (buffer_address(from) == buffer_address(to)) /* one reservation behind two host nodes */
+        return 0;
     const int result =
         starpu_interface_vector_ops.copy_methods->any_to_any(from, from_node, to, to_node, channel);
     buffer_count_transfer(bytes);
@@ -44,13 +47,16 @@ static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void
     return result;
 }
 
-static starpu_ssize_t allocate(void *interface, unsigned node)
+#if STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4
+/* Takes in a message that came before its receive was posted. StarPU's own would use memcpy(), also
+ * where a CUDA-aware MPI makes it receive on a GPU. */
+static int copy_in(starpu_data_handle_t handle, unsigned node, void *bytes, size_t count)
 {
-    const starpu_ssize_t bytes = starpu_interface_vector_ops.allocate_data_on_node(interface, node);
-    if (bytes > 0 && starpu_node_get_kind(node) == STARPU_CPU_RAM)
-        memory_prefer_huge_pages(buffer_address(interface), (size_t)bytes);
-    return bytes;
+    const void *vector = starpu_data_get_interface_on_node(handle, node);
+    return starpu_interface_copy((uintptr_t)bytes, 0, STARPU_MAIN_RAM,
+                                 STARPU_VECTOR_GET_DEV_HANDLE(vector), 0, node, count, NULL);
 }
+#endif
 
 static void make_operations(void)
 {
@@ -58,7 +64,9 @@ static void make_operations(void)
     cuda_add_copy_methods(&copy_methods);
     operations = starpu_interface_vector_ops;
     operations.copy_methods = &copy_methods;
-    operations.allocate_data_on_node = allocate;
+#if STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4
+    operations.peek_data = copy_in;
+#endif
 }
 
 static elstar_status register_buffer(struct buffer *buffer, int node, void *array, int64_t count,
@@ -71,16 +79,9 @@ static elstar_status register_buffer(struct buffer *buffer, int node, void *arra
                     "a batch needs an array of %" PRId64 " values, and StarPU's limit is 2^32; "
                     "ask for more batches",
                     count);
-    const size_t items = (size_t)(array ? count : MAX(count, 1));
-    struct starpu_vector_interface vector = {
-        .id = STARPU_VECTOR_INTERFACE_ID,
-        .ptr = (uintptr_t)array,
-        .dev_handle = (uintptr_t)array,
-        .nx = (uint32_t)items,
-        .elemsize = item_bytes,
-        .allocsize = array ? items * item_bytes : (items * item_bytes + 15) & ~(size_t)15};
-    starpu_data_handle_t handle = NULL;
-    starpu_data_register(&handle, node, &vector, &operations);
+    void *handle = NULL;
+    TRY(backing_register(&operations, node, array, (uint32_t)(array ? count : MAX(count, 1)),
+                         item_bytes, &handle));
     *buffer = (struct buffer){.handle = handle,
                               .bytes = count * (int64_t)item_bytes,
                               .serial = atomic_fetch_add(&latest_serial, 1),
@@ -117,6 +118,7 @@ void buffer_free(struct buffer *buffer)
     if (!buffer->handle)
         return;
     VISIT_ENGINE;
+    backing_retire(buffer->handle, buffer->borrowed);
     if (buffer->borrowed)
         starpu_data_unregister(buffer->handle);
     else

@@ -15,8 +15,8 @@ struct buffer {
 
 enum access { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_UPDATE = ACCESS_READ | ACCESS_WRITE };
 
-/* Memory comes with the first write, wherever that happens. It ends at a multiple of 16 bytes,
- * which a GPU's bulk copies need. */
+/* Memory comes with the first write, wherever that happens, but a buffer that cannot fit is refused
+ * here. It ends at a multiple of 16 bytes, which a GPU's bulk copies need. */
 elstar_status buffer_create(struct buffer *buffer, int64_t count, size_t item_bytes);
 
 /* A buffer with these contents, put on a host memory node. */

@@ -175,6 +175,18 @@ void cuda_free_mapped(void *memory)
     cudaFreeHost(memory);
 }
 
+bool cuda_pin(void *memory, size_t bytes)
+{
+    const bool pinned = cudaHostRegister(memory, bytes, cudaHostRegisterPortable) == cudaSuccess;
+    cudaGetLastError();
+    return pinned;
+}
+
+void cuda_unpin(void *memory)
+{
+    cudaHostUnregister(memory);
+}
+
 elstar_status cuda_await_array(const void *array, void *stream, int *ordinal)
 {
     struct cudaPointerAttributes attributes;
@@ -182,7 +194,13 @@ elstar_status cuda_await_array(const void *array, void *stream, int *ordinal)
     REQUIRE(attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged,
             "the array is not in device memory; use elstar_vector_borrow() for a host array");
     *ordinal = attributes.device;
-    return check(cudaStreamSynchronize(stream), "wait for the caller's stream");
+    /* The null stream and its kin are those of the current GPU. */
+    void *context = cuda_current_context();
+    elstar_status status = select_gpu(*ordinal);
+    if (status == ELSTAR_OK)
+        status = check(cudaStreamSynchronize(stream), "wait for the caller's stream");
+    cuda_restore_context(context);
+    return status;
 }
 
 void *cuda_worker_stream(void)

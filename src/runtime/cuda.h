@@ -55,6 +55,10 @@ elstar_status cuda_measure_bandwidth(int ordinal, double *bytes_per_second);
 elstar_status cuda_allocate_mapped(int ordinal, size_t bytes, void **memory);
 void cuda_free_mapped(void *memory);
 
+/* Makes copies between a GPU and these whole pages asynchronous. They work without it too. */
+bool cuda_pin(void *memory, size_t bytes);
+void cuda_unpin(void *memory);
+
 /* The GPU that a caller's array is on, once the caller's stream has finished. */
 elstar_status cuda_await_array(const void *array, void *stream, int *ordinal);
 

@@ -81,6 +81,15 @@ void cuda_free_mapped(void *memory)
 {
 }
 
+bool cuda_pin(void *memory, size_t bytes)
+{
+    return false;
+}
+
+void cuda_unpin(void *memory)
+{
+}
+
 elstar_status cuda_await_array(const void *array, void *stream, int *ordinal)
 {
     return absent();

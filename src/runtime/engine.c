@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/limit.h"
 #include "base/text.h"
 #include "runtime/allotment.h"
 #include "runtime/calibration.h"
@@ -123,6 +124,7 @@ static elstar_status start_own(const struct allotment *own, bool in_team)
     defaults_add(&defaults, "STARPU_WORKERS_GETBIND", "1"); /* or 1.3 ignores the affinity mask */
     if (in_team)
         name_by_cores(&defaults, own->core_count);
+    TRY(limit_require_threads(MIN(own->core_count, STARPU_MAXCPUS) + 2, 48 << 20));
     int lock = -1;
     TRY(calibration_begin(&lock));
     const locale_t locale = locale_enter_c();

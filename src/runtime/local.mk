@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
     src/runtime/allotment.c src/runtime/allotment.h \
+    src/runtime/backing.c src/runtime/backing.h \
     src/runtime/buffer.c src/runtime/buffer.h \
     src/runtime/calibration.c src/runtime/calibration.h \
     src/runtime/codelet.c \

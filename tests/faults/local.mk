@@ -21,8 +21,8 @@ tests_faults_libadvection_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_libadvection_la_CFLAGS = $(TEST_CFLAGS)
 $(tests_faults_libadvection_la_OBJECTS): tests/faults/physics.h
 
-fault_tests = tests/faults/cache tests/faults/calls tests/faults/files tests/faults/meshes \
-    tests/faults/properties tests/faults/fuzz_checkpoint tests/faults/fuzz_expression \
+fault_tests = tests/faults/cache tests/faults/calls tests/faults/files tests/faults/limits \
+    tests/faults/meshes tests/faults/properties tests/faults/fuzz_checkpoint tests/faults/fuzz_expression \
     tests/faults/fuzz_gmsh
 check_PROGRAMS += $(fault_tests)
 TESTS += $(fault_tests)
@@ -47,6 +47,12 @@ tests_faults_files_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_files_CFLAGS = $(TEST_CFLAGS)
 tests_faults_files_LDADD = tests/faults/libadvection.la tests/faults/libchild.la $(TEST_LIBS)
 tests_faults_files_LDFLAGS = $(TEST_LINKING)
+
+tests_faults_limits_SOURCES = tests/faults/limits.c
+tests_faults_limits_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_faults_limits_CFLAGS = $(TEST_CFLAGS)
+tests_faults_limits_LDADD = tests/faults/libchild.la $(TEST_LIBS)
+tests_faults_limits_LDFLAGS = $(TEST_LINKING)
 
 tests_faults_meshes_SOURCES = tests/faults/meshes.c
 tests_faults_meshes_CPPFLAGS = $(TEST_CPPFLAGS)

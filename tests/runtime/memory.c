@@ -148,7 +148,8 @@ static void a_vector_that_cannot_fit_is_an_error(void **state)
     elstar_runtime *runtime = limited_runtime(*state, ELSTAR_PLACEMENT_HOME);
     elstar_layout *layout = plain_layout(runtime, (int64_t)LIMIT_MIB << 18, ELSTAR_DOUBLE);
     elstar_vector *x = NULL;
-    assert_fails(elstar_vector_create(layout, &x), ELSTAR_ERROR_MEMORY, "320 MiB", *state);
+    assert_fails(elstar_vector_create(layout, &x), ELSTAR_ERROR_MEMORY, "320 MiB",
+                 strcmp(*state, "cpu") == 0 ? "160 MiB" : *state);
     assert_computes(runtime);
 }
 
@@ -170,8 +171,8 @@ static void an_operator_that_cannot_fit_is_an_error(void **state)
     elstar_runtime *runtime = limited_runtime(*state, ELSTAR_PLACEMENT_HOME);
     elstar_space_info info;
     elstar_operator *mass = create_mass(runtime, create_space(runtime, 1, &info));
-    assert_fails(elstar_operator_prepare(mass, NULL, NULL), ELSTAR_ERROR_MEMORY, *state,
-                 "more batches");
+    assert_fails(elstar_operator_prepare(mass, NULL, NULL), ELSTAR_ERROR_MEMORY,
+                 strcmp(*state, "cpu") == 0 ? "160 MiB" : "more batches");
     assert_computes(runtime);
 }
 
