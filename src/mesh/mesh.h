@@ -228,4 +228,9 @@ elstar_status mesh_index_group(elstar_mesh *mesh, int64_t group);
 elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *options,
                           int64_t *count, int64_t **members);
 
+/* The same for a group, or with NULL for all, but with repeats: a periodic side and its image are
+ * both listed if the group has both. */
+elstar_status mesh_list_group(const elstar_mesh *mesh, bool of_sides, const char *group,
+                              int64_t *count, int64_t **members);
+
 #endif

@@ -7,7 +7,7 @@
 
 typedef struct selection {
     const elstar_mesh *mesh;
-    bool of_sides;
+    bool of_sides, keeps_repeats;
     /* The entities that are taken or left out. The two cells at a side have one entity for it. A
      * table has the first few, so that a small group costs no pass over a large mesh. */
     table few_seen;
@@ -48,7 +48,8 @@ static elstar_status visit(selection *self, int64_t member, bool take)
                                          : member * shared->slot_count +
                                                mesh_shape(self->mesh, member)->interior_slot;
     bool was_seen = false;
-    TRY(mark_seen(self, shared->entities[place], &was_seen));
+    if (!self->keeps_repeats)
+        TRY(mark_seen(self, shared->entities[place], &was_seen));
     if (take && !was_seen) {
         TRY(RESERVE(self->members, self->capacity, self->count + 1));
         self->members[self->count++] = member;
@@ -185,6 +186,20 @@ elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *
     else
         for (int64_t cell = 0; cell < mesh_stored_count(mesh); cell++)
             TRY(visit(&self, cell, true));
+    *count = self.count;
+    *members = TAKE(self.members);
+    return ELSTAR_OK;
+}
+
+elstar_status mesh_list_group(const elstar_mesh *mesh, bool of_sides, const char *group,
+                              int64_t *count, int64_t **members)
+{
+    if (!group)
+        return mesh_select(mesh, &(elstar_region_options){.boundary = of_sides}, count, members);
+    __attribute__((cleanup(selection_clear)))
+    selection self = {.mesh = mesh, .of_sides = of_sides, .keeps_repeats = true};
+    TRY(RESERVE(self.members, self.capacity, 1));
+    TRY(visit_group(&self, group, true));
     *count = self.count;
     *members = TAKE(self.members);
     return ELSTAR_OK;
