@@ -64,12 +64,12 @@ void assembly_add_pairs(struct task *task, const struct pairs_step *step)
                                                .response_arrays = step->response_arrays,
                                                .first_array = step->first_array,
                                                .trial_component = step->trial_component};
-    const struct cost cost = {.flops = (double)step->pairs->rows.bytes * a.points};
+    const double count = (double)step->pairs->pairs.bytes / sizeof(struct assembly_pair);
+    const struct cost cost = {.flops = 4 * count * a.points};
     builtin_add_step(task, BUILTIN(assembly_pairs), precision, a.count, cost, &a, sizeof a);
     task_bind(task, PLACE(a, starts), &step->pairs->starts,
               step->first_element * (int64_t)sizeof(uint32_t), ACCESS_READ);
-    task_bind(task, PLACE(a, rows), &step->pairs->rows, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, columns), &step->pairs->columns, 0, ACCESS_READ);
+    task_bind(task, PLACE(a, pairs), &step->pairs->pairs, 0, ACCESS_READ);
     bind_side(task, PLACE(a, test.table), test->basis, a.test.shape);
     bind_side(task, PLACE(a, trial.table), step->trial, a.trial.shape);
     bind_span(task, PLACE(a, places), test->places.span, precision, ACCESS_READ);

@@ -11,7 +11,7 @@ void assembly_add_unit(struct task *task, struct elements elements, int arrays, 
 
 /* The lists of assembly_pairs_arguments. */
 struct assembly_pairs {
-    struct buffer starts, rows, columns;
+    struct buffer starts, pairs;
 };
 
 struct pairs_step {

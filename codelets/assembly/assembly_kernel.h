@@ -22,18 +22,25 @@ struct assembly_side {
     int32_t row; /* of the basis */
 };
 
-/* Single entries of element matrices that are summed into one entry of a vector. Pair j is
- * (rows[j], columns[j]), each as component * nodes_per_element + node; an element's pairs begin at
- * starts[element], and a column may carry ELSTAR_ENTRY_NEGATED.
+/* An entry of an element's matrix, and its share in an entry of the element's diagonal. All three
+ * are component * nodes_per_element + node. */
+struct assembly_pair {
+    int32_t row, column, target;
+    double weight;
+};
+
+/* Single entries of element matrices that are summed into one entry of a vector. An element's pairs
+ * begin at starts[element].
  *
- *     diagonal[row] += the sum over points of test(row) * response * trial(column)
+ *     diagonal[target] += weight * the sum over points of test(row) * response * trial(column)
  *
  * where `response` is the qfunction's output, from `first_array` on, for a unit input in
  * `trial_component`. */
 struct assembly_pairs_arguments {
     void *diagonal;
     const void *response, *places;
-    const uint32_t *starts, *rows, *columns;
+    const uint32_t *starts;
+    const struct assembly_pair *pairs;
     struct assembly_side test, trial;
     int32_t count, lanes, points;
     int32_t components, response_arrays, first_array, trial_component;
@@ -72,8 +79,7 @@ ELSTAR_STAGE void assembly_pairs_one(const struct assembly_pairs_arguments *a, i
     const struct elstar_element_view diagonal =
         elstar_element(element, a->components * a->test.nodes_per_element, a->count, a->lanes);
     for (uint32_t j = a->starts[element]; j < a->starts[element + 1]; j++) {
-        const int32_t row = (int32_t)a->rows[j];
-        const int32_t column = (int32_t)(a->columns[j] & ELSTAR_ENTRY_OFFSET);
+        const int32_t row = a->pairs[j].row, column = a->pairs[j].column;
         if (column / a->trial.nodes_per_element != a->trial_component)
             continue;
         const int32_t test = row % a->test.nodes_per_element;
@@ -88,11 +94,9 @@ ELSTAR_STAGE void assembly_pairs_one(const struct assembly_pairs_arguments *a, i
                    assembly_entry(a, &a->trial, element, q, trial, single) *
                    elstar_load(a->response,
                                response.first + (array * a->points + q) * response.stride, single);
-        const int64_t place = diagonal.first + (int64_t)row * diagonal.stride;
+        const int64_t place = diagonal.first + (int64_t)a->pairs[j].target * diagonal.stride;
         elstar_store(a->diagonal, place,
-                     elstar_load(a->diagonal, place, single) +
-                         (a->columns[j] & ELSTAR_ENTRY_NEGATED ? -sum : sum),
-                     single);
+                     elstar_load(a->diagonal, place, single) + a->pairs[j].weight * sum, single);
     }
 }
 

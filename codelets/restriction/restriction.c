@@ -34,6 +34,22 @@ void restriction_add_signs(struct task *task, struct gather gather)
     add_pass(task, BUILTIN(restriction_orient), gather, ACCESS_UPDATE);
 }
 
+void restriction_add_turn(struct task *task, struct turn turn)
+{
+    const struct restriction_turn_arguments a = {.count = turn.elements.count,
+                                                 .lanes = turn.elements.lanes,
+                                                 .nodes = turn.nodes,
+                                                 .components = turn.components,
+                                                 .transposed = turn.transposed};
+    const int64_t items = (int64_t)a.count * a.nodes;
+    builtin_add_step(task, BUILTIN(restriction_turn), turn.elements.precision, items,
+                     (struct cost){.bytes = 8 * (double)items}, &a, sizeof a);
+    task_bind(task, PLACE(a, table), turn.table,
+              (int64_t)turn.first * a.nodes * (int64_t)sizeof(int32_t), ACCESS_READ);
+    task_bind(task, PLACE(a, matrices), turn.matrices, 0, ACCESS_READ);
+    bind_span(task, PLACE(a, elements), turn.array, turn.elements.precision, ACCESS_UPDATE);
+}
+
 void restriction_add_rows(struct task *task, elstar_precision precision, const struct buffer *rows,
                           int64_t count, const struct buffer *x, double value, bool add,
                           const struct buffer *y)

@@ -15,6 +15,12 @@ ELSTAR_CUDA_KERNEL(256) restriction_orient(const restriction_gather_arguments a)
         restriction_orient_one(&a, item / per_group * a.lanes, item % per_group, ELSTAR_IS_SINGLE);
 }
 
+ELSTAR_CUDA_KERNEL(256) restriction_turn(const restriction_turn_arguments a)
+{
+    if (ELSTAR_THREAD < (int64_t)a.count * a.nodes)
+        restriction_turn_one(&a, ELSTAR_THREAD, ELSTAR_IS_SINGLE);
+}
+
 ELSTAR_CUDA_KERNEL(256) restriction_rows(const restriction_rows_arguments a)
 {
     if (ELSTAR_THREAD < a.count)

@@ -41,6 +41,38 @@ ELSTAR_STAGE void restriction_orient_one(const struct restriction_gather_argumen
     }
 }
 
+/* The matrices of turns are [row][column] of this width, whatever the number of components. */
+enum { TURN_WIDTH = 3, TURN_SCALARS = TURN_WIDTH * TURN_WIDTH };
+
+/* Multiplies the components of an element array's nodes by matrices, in place. */
+struct restriction_turn_arguments {
+    void *elements;
+    const int32_t *table; /* [element][node], under any lanes: a matrix, or 0 for none */
+    const double *matrices;
+    int32_t count, lanes, nodes, components, transposed;
+};
+
+ELSTAR_STAGE void restriction_turn_one(const struct restriction_turn_arguments *a, int64_t item,
+                                       bool single)
+{
+    if (a->table[item] == 0)
+        return;
+    const double *matrix = a->matrices + (int64_t)a->table[item] * TURN_SCALARS;
+    const struct elstar_element_view view =
+        elstar_element((int32_t)(item / a->nodes), a->nodes * a->components, a->count, a->lanes);
+    const int64_t first = view.first + item % a->nodes * view.stride;
+    const int64_t step = (int64_t)a->nodes * view.stride;
+    double values[TURN_WIDTH] = {0};
+    for (int32_t c = 0; c < a->components; c++)
+        values[c] = elstar_load(a->elements, first + c * step, single);
+    for (int32_t row = 0; row < a->components; row++) {
+        double sum = 0;
+        for (int32_t c = 0; c < a->components; c++)
+            sum += matrix[a->transposed ? c * TURN_WIDTH + row : row * TURN_WIDTH + c] * values[c];
+        elstar_store(a->elements, first + row * step, sum, single);
+    }
+}
+
 /* At the listed entries, y (+)= x, or y (+)= value without an x. */
 struct restriction_rows_arguments {
     void *y;

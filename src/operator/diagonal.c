@@ -7,34 +7,50 @@
 #include "codelets/assembly/assembly.h"
 #include "operator/staged.h"
 
-/* In a block, a free row may have a constrained column, which only the pairs leave out. */
+/* In a block, a free row may have a constrained or a turned column, which only the pairs know. */
 static bool contracts(const struct term_batch *on, int source, int sink)
 {
     const struct bound_field *trial = &on->term->fields[source], *test = &on->term->fields[sink];
     return trial->basis && trial->basis == test->basis && trial->restriction == test->restriction &&
-           !(on->request.blocks && trial->restriction->table == TABLE_PER_SCALAR);
+           !(on->request.blocks && (trial->restriction->table == TABLE_PER_SCALAR ||
+                                    restriction_turns_batch(trial->restriction, on->batch)));
 }
 
 struct pair_lists {
-    uint32_t *starts, *rows, *columns;
-    int64_t count, row_capacity, column_capacity;
+    uint32_t *starts;
+    struct assembly_pair *pairs;
+    int64_t count, capacity;
+    struct batch_turns test, trial;
 };
 
 static void pair_lists_clear(struct pair_lists *lists)
 {
     free(lists->starts);
-    free(lists->rows);
-    free(lists->columns);
+    free(lists->pairs);
+    batch_turns_clear(&lists->test);
+    batch_turns_clear(&lists->trial);
 }
 
-static elstar_status add_pair(struct pair_lists *lists, int32_t row, int32_t column, uint32_t sign)
+/* Lists one entry of an element's matrix, which with turns is a sum of several. If the contraction
+ * has `counted` it as if nothing turned, only the difference is listed. */
+static elstar_status add_pairs(struct pair_lists *lists, int32_t element, int32_t row,
+                               int32_t column, bool negated, bool counted)
 {
-    REQUIRE(lists->count < INT32_MAX,
-            "diagonal: a batch has too many entries; ask for more batches");
-    TRY(RESERVE(lists->rows, lists->row_capacity, lists->count + 1));
-    TRY(RESERVE(lists->columns, lists->column_capacity, lists->count + 1));
-    lists->rows[lists->count] = (uint32_t)row;
-    lists->columns[lists->count++] = (uint32_t)column | sign;
+    struct weighted_item rows[TURN_WIDTH], columns[TURN_WIDTH];
+    const int row_count = batch_turns_spread(&lists->test, element, row, rows);
+    const int column_count = batch_turns_spread(&lists->trial, element, column, columns);
+    for (int i = 0; i < row_count; i++)
+        for (int j = 0; j < column_count; j++) {
+            const double weight = (negated ? -1 : 1) * rows[i].weight * columns[j].weight -
+                                  (counted && i == 0 && j == 0 ? 1 : 0);
+            if (weight == 0)
+                continue;
+            REQUIRE(lists->count < INT32_MAX,
+                    "diagonal: a batch has too many entries; ask for more batches");
+            TRY(RESERVE(lists->pairs, lists->capacity, lists->count + 1));
+            lists->pairs[lists->count++] =
+                (struct assembly_pair){rows[i].item, columns[j].item, row, weight};
+        }
     return ELSTAR_OK;
 }
 
@@ -55,6 +71,8 @@ static elstar_status list_pairs(const struct term_batch *on, int source, int sin
     TRY(ALLOCATE(latest, trial->layout->batches[on->batch].length));
     TRY(ALLOCATE(earlier, columns));
     TRY(ALLOCATE(lists->starts, all.count + 1));
+    TRY(batch_turns_read(test, on->batch, &lists->test));
+    TRY(batch_turns_read(trial, on->batch, &lists->trial));
     for (int32_t e = 0; e < all.count; e++) {
         const struct elstar_element_view in = elstar_element(e, columns, all.count, all.lanes);
         const struct elstar_element_view out = elstar_element(e, rows, all.count, all.lanes);
@@ -72,11 +90,10 @@ static elstar_status list_pairs(const struct term_batch *on, int source, int sin
             if (on->request.blocks)
                 scalar = layout_partner(test->layout, on->batch, scalar, on->request.column);
             for (int32_t column = latest[scalar] - 1; column >= 0; column = earlier[column] - 1)
-                if (!diagonal_is_done || column % trial->nodes != row % test->nodes ||
-                    (!on->request.blocks && column != row))
-                    TRY(add_pair(lists, row, column,
-                                 (entry ^ own[(int64_t)column * in.stride]) &
-                                     ELSTAR_ENTRY_NEGATED));
+                TRY(add_pairs(lists, e, row, column,
+                              (entry ^ own[(int64_t)column * in.stride]) & ELSTAR_ENTRY_NEGATED,
+                              diagonal_is_done && column % trial->nodes == row % test->nodes &&
+                                  (on->request.blocks || column == row)));
         }
         for (int32_t column = 0; column < columns; column++)
             latest[own[(int64_t)column * in.stride] & ELSTAR_ENTRY_OFFSET] = 0;
@@ -89,7 +106,8 @@ static elstar_status find_pairs(const struct term_batch *on, int source, int sin
                                 struct assembly_pairs *pairs)
 {
     const elstar_restriction *trial = on->term->fields[source].restriction;
-    if (contracts(on, source, sink) && !trial->has_repeats)
+    if (contracts(on, source, sink) && !trial->has_repeats &&
+        !restriction_turns_batch(trial, on->batch))
         return ELSTAR_OK;
     struct pair_lists lists __attribute__((cleanup(pair_lists_clear))) = {0};
     TRY(list_pairs(on, source, sink, &lists));
@@ -98,8 +116,7 @@ static elstar_status find_pairs(const struct term_batch *on, int source, int sin
     const int node = layout_host_node(trial->layout, on->batch);
     TRY(buffer_upload(&pairs->starts, node, lists.starts,
                       trial->elements->batches[on->batch].count + 1, sizeof(uint32_t)));
-    TRY(buffer_upload(&pairs->rows, node, lists.rows, lists.count, sizeof(uint32_t)));
-    return buffer_upload(&pairs->columns, node, lists.columns, lists.count, sizeof(uint32_t));
+    return buffer_upload(&pairs->pairs, node, lists.pairs, lists.count, sizeof *lists.pairs);
 }
 
 /* [source][field] */
@@ -112,8 +129,7 @@ static void all_pairs_clear(struct all_pairs *pairs)
 {
     for (int i = 0; pairs->items && i < pairs->count; i++) {
         buffer_free(&pairs->items[i].starts);
-        buffer_free(&pairs->items[i].rows);
-        buffer_free(&pairs->items[i].columns);
+        buffer_free(&pairs->items[i].pairs);
     }
     free(pairs->items);
 }
@@ -148,7 +164,7 @@ static void add_response(struct task *task, const struct chunk *chunk,
     if (contracts(chunk->on, unit.source, sink))
         basis_add_diagonal(task, &step.test, mode, blocks ? 0 : unit.component,
                            blocks ? field->components : 1, unit.row);
-    for (; pairs->rows.handle && step.first_array < step.response_arrays;
+    for (; pairs->pairs.handle && step.first_array < step.response_arrays;
          step.first_array += field->components, step.test_row++)
         assembly_add_pairs(task, &step);
 }
@@ -182,11 +198,13 @@ static elstar_status submit_units(const struct chunk *chunk, const struct all_pa
     const struct plan_field *field = &plan->fields[source];
     const int slot = mode == ELSTAR_VALUE ? field->value_slot : field->derivative_slot;
     const int first_row = field->sizes ? basis_first_row(field->sizes, (int)mode) : 0;
-    const int wanted = on->request.column - on->term->fields[source].restriction->first_component;
+    const elstar_restriction *trial = on->term->fields[source].restriction;
+    const int wanted = on->request.column - trial->first_component;
     for (int array = 0; slot != NO_SLOT && array < plan->slot_sizes[slot]; array++) {
         const struct unit unit = {source, array % field->components,
                                   first_row + array / field->components};
-        if (!on->request.blocks || unit.component == wanted)
+        if (!on->request.blocks || unit.component == wanted ||
+            restriction_turns_batch(trial, on->batch))
             TRY(submit_unit(chunk, pairs, unit, slot, array));
     }
     return ELSTAR_OK;

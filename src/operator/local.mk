@@ -15,6 +15,7 @@ libcore_la_SOURCES += \
     src/operator/rebalance.c \
     src/operator/restriction.c src/operator/restriction.h \
     src/operator/restriction_table.c \
+    src/operator/restriction_turns.c \
     src/operator/split_form.c \
     src/operator/staged.c src/operator/staged.h \
     src/operator/stopwatch.c src/operator/stopwatch.h \

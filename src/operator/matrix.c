@@ -253,9 +253,11 @@ static elstar_status submit_column(const struct chunk *chunk, const struct block
     if (column == 0)
         chunk_add_unit(&task, chunk, NO_SLOT, 0);
     assembly_add_unit(&task, chunk->elements, block->columns, length, column, unit);
+    restriction_add_turns(&task, trial, block->batch, chunk->first, chunk->elements, false, unit);
     chunk_add_evaluation(&task, chunk, block->source, unit);
     chunk_add_call(&task, chunk, term->plan.call_count - 1);
     const struct span response = chunk_add_projection(&task, chunk, block->sink);
+    restriction_add_turns(&task, test, block->batch, chunk->first, chunk->elements, true, response);
     assembly_add_place(
         &task,
         &(struct place_step){

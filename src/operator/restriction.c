@@ -17,6 +17,7 @@ static void restriction_clear(void *self)
         scatter_table_free(&restriction->batches[b].inverse);
     }
     free(restriction->batches);
+    object_release(restriction->turns);
     object_release(restriction->original);
     object_release(restriction->element_layout);
     object_release(restriction->elements);
@@ -174,6 +175,7 @@ void restriction_add_apply(struct task *task, const elstar_restriction *restrict
         restriction_add_gather(task, gather);
         if (restriction->oriented)
             restriction_add_signs(task, gather);
+        restriction_add_turns(task, restriction, batch, first, elements, false, whole(result));
     }
 }
 
@@ -182,6 +184,7 @@ void restriction_add_orientation(struct task *task, const elstar_restriction *re
 {
     const struct elements all =
         partition_elements(restriction->elements, batch, restriction->layout->precision);
+    restriction_add_turns(task, restriction, batch, 0, all, true, whole(elements));
     if (restriction->oriented && all.count > 0)
         restriction_add_signs(task, gather_of(restriction, batch, 0, all, elements));
 }
@@ -273,7 +276,7 @@ elstar_status elstar_restriction_apply_transpose(elstar_restriction *restriction
     SUBMISSION(submission, layout->runtime);
     TRY(vector_for_reading(&submission, elements, restriction->element_layout, &in));
     TRY(vector_for_writing(&submission, y, layout, false, &out));
-    if (restriction->oriented) {
+    if (restriction->oriented || restriction->turns) {
         SCOPED_OBJECT elstar_vector *given = TAKE(in);
         TRY(vector_new(restriction->element_layout, &in));
         TRY(vector_submit_update(&submission, VECTOR_SCALE, 1, given, 0, NULL, in));

@@ -80,7 +80,7 @@ static elstar_status create_qfunction(const elstar_restriction *fine, elstar_qfu
     return elstar_qfunction_set_context(*qfunction, &fine->components, sizeof fine->components);
 }
 
-static elstar_status create_term(const elstar_transfer_piece *piece, elstar_vector *weights,
+static elstar_status create_term(const elstar_transfer_piece *piece, const elstar_field *weights,
                                  bool up, elstar_operator **op)
 {
     const elstar_field *coarse = ELSTAR_OPTIONS(
@@ -90,19 +90,23 @@ static elstar_status create_term(const elstar_transfer_piece *piece, elstar_vect
     TRY(create_qfunction(piece->fine, &qfunction));
     TRY(elstar_operator_create(qfunction, op));
     TRY(elstar_operator_add_input(*op, up ? coarse : fine));
-    TRY(elstar_operator_add_input(
-        *op, ELSTAR_OPTIONS(elstar_field, .restriction = piece->fine, .vector = weights)));
+    TRY(elstar_operator_add_input(*op, weights));
     return elstar_operator_add_output(*op, up ? fine : coarse);
 }
 
 static elstar_status create_direction(int count, const elstar_transfer_piece *pieces,
-                                      elstar_vector *weights, bool up, elstar_operator **op)
+                                      elstar_restriction *const *unturned, elstar_vector *weights,
+                                      bool up, elstar_operator **op)
 {
     SCOPED elstar_operator **terms = NULL;
     TRY(ALLOCATE(terms, count));
     elstar_status status = ELSTAR_OK;
     for (int i = 0; i < count && status == ELSTAR_OK; i++)
-        status = create_term(&pieces[i], weights, up, &terms[i]);
+        status = create_term(&pieces[i],
+                             ELSTAR_OPTIONS(elstar_field,
+                                            .restriction = unturned ? unturned[i] : pieces[i].fine,
+                                            .vector = weights),
+                             up, &terms[i]);
     if (status == ELSTAR_OK)
         status = elstar_operator_create_sum(weights->layout->runtime, count, terms, op);
     for (int i = 0; i < count; i++)
@@ -123,6 +127,12 @@ elstar_status elstar_transfer_create(int count, const elstar_transfer_piece *con
     REQUIRE_GIVEN(transfer);
     *transfer = NULL;
     REQUIRE_GIVEN(pieces);
+    return transfer_create(count, pieces, NULL, transfer);
+}
+
+elstar_status transfer_create(int count, const elstar_transfer_piece *const *pieces,
+                              elstar_restriction *const *unturned, elstar_transfer **transfer)
+{
     REQUIRE(count > 0, "transfer: it needs at least one piece, not %d", count);
     SCOPED elstar_transfer_piece *given = NULL;
     TRY(ALLOCATE(given, count));
@@ -137,8 +147,8 @@ elstar_status elstar_transfer_create(int count, const elstar_transfer_piece *con
     self->coarse = given->coarse->layout;
     self->fine = given->fine->layout;
     TRY(create_weights(count, given, &weights));
-    TRY(create_direction(count, given, weights, true, &self->up));
-    TRY(create_direction(count, given, weights, false, &self->down));
+    TRY(create_direction(count, given, unturned, weights, true, &self->up));
+    TRY(create_direction(count, given, unturned, weights, false, &self->down));
     *transfer = TAKE(self);
     return ELSTAR_OK;
 }

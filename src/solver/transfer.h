@@ -10,4 +10,10 @@ struct elstar_transfer {
     elstar_operator *up, *down;
 };
 
+/* As elstar_transfer_create(). The weights of the fine nodes are scalars, which must not turn: if
+ * `unturned` is not NULL, it has for each piece the fine restriction without turns or constraints.
+ */
+elstar_status transfer_create(int count, const elstar_transfer_piece *const *pieces,
+                              elstar_restriction *const *unturned, elstar_transfer **transfer);
+
 #endif
