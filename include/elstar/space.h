@@ -11,14 +11,24 @@ extern "C" {
 
 /* ---- Spaces ---------------------------------------------------------------------------------- */
 
-/** Continuous polynomials, whose nodes on every edge are Gauss-Lobatto points. Its numbering
- * depends on the mesh and the degree only, not on batches or devices. */
+/** Polynomials on the cells, by default continuous, and with Gauss-Lobatto points as the nodes on
+ * every edge. Its numbering does not depend on batches or devices. */
 typedef struct elstar_space elstar_space;
+
+/** What a space's components are, which matters where the mesh's periodicity turns. */
+typedef enum elstar_component_kind {
+    /** Scalars; but on such a mesh, a space with a component for each axis must say which it is. */
+    ELSTAR_KIND_DEFAULT = 0,
+    ELSTAR_SCALARS,
+    /** A component for each axis. The vector turns with the periodicity, and on a rotation's axis
+     * it is constrained to lie along that. Operators with such a field then run staged. */
+    ELSTAR_VECTOR
+} elstar_component_kind;
 
 typedef struct elstar_space_options {
     size_t size;
     int degree;     /**< 1 to 16; to 10 with simplices or prisms */
-    int components; /**< 1 by default */
+    int components; /**< 1 by default, or for a vector the mesh's axes */
     elstar_ordering ordering;
     elstar_precision precision;
     /** A space on the same mesh whose batches to share. Fields of one operator must share them. */
@@ -28,6 +38,14 @@ typedef struct elstar_space_options {
     int batch_count;
     int64_t bytes_per_cell;
     bool keep_numbering; /**< as in elstar_layout_options */
+    /** Groups of cells, such as materials, at whose borders the functions may jump. */
+    const char *const *separate;
+    int separate_count;
+    bool discontinuous; /**< the functions may jump between any two cells */
+    elstar_component_kind kind;
+    /** ELSTAR_GAUSS_LOBATTO by default. ELSTAR_UNIFORM gives the points of a .vtu file of the same
+     * degree, so that the file holds the very values at the nodes. It is no basis to solve in. */
+    elstar_rule node_rule;
 } elstar_space_options;
 
 elstar_status elstar_space_create(elstar_runtime *runtime, elstar_mesh *mesh,
@@ -45,6 +63,7 @@ typedef struct elstar_space_info {
     int64_t total_constrained_count; /**< entries */
     elstar_partition *partition;
     elstar_layout *layout; /**< for elstar_vector_create() */
+    elstar_component_kind kind;
 } elstar_space_info;
 
 elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info *info);
@@ -68,11 +87,39 @@ elstar_status elstar_space_mark_boundary(const elstar_space *space, const char *
 elstar_status elstar_space_node_groups(const elstar_space *space, int group_count,
                                        const char *const *groups, int *indices);
 
-/** Fills coordinates[node][axis]. A periodic node gets the place of one of its images. */
+/** Fills coordinates[node][axis]. A periodic node gets the place of one of its images: for a
+ * vector that turns, the one at which it is stored. */
 elstar_status elstar_space_coordinates(const elstar_space *space, double *coordinates);
 
 /** Fills nodes[cell][nodes_per_cell]. A cell that has fewer repeats its first after them. */
 elstar_status elstar_space_cell_nodes(const elstar_space *space, int64_t *nodes);
+
+/** A node as one cell or side sees it. */
+typedef struct elstar_node_view {
+    size_t size;
+    int64_t node;
+    int group; /**< the index of the group that has the cell or the side */
+    double place[3];
+    /** [axis][component]: takes the node's entries to the vector at this place. It is the identity
+     * but where a vector turns. At the place that elstar_space_coordinates() gives, it differs from
+     * that only on a rotation's axis, or where a constraint of another image holds an oblique
+     * direction. So it is final once the constraints are. */
+    double frame[3][3];
+} elstar_node_view;
+
+typedef void (*elstar_node_visitor)(void *data, const elstar_node_view *view);
+
+/** Calls `visit` for each node of each cell, or with `boundary` each side, of each group in turn.
+ * So it sees every image of a periodic node. A group that is NULL stands for all cells, or the
+ * whole boundary. Ranks that share a node see it in the same order. */
+elstar_status elstar_space_visit_nodes(const elstar_space *space, bool boundary, int group_count,
+                                       const char *const *groups, elstar_node_visitor visit,
+                                       void *data);
+
+/** For a displacement, an ELSTAR_VECTOR in a plane or a solid: fails, with the place, if the
+ * constraints and the periodicity leave a motion without strain. That may be a rigid one, or that
+ * of a mechanism, whose parts are joined only at vertices or along straight edges. */
+elstar_status elstar_space_check_supports(const elstar_space *space);
 
 /* ---- Regions --------------------------------------------------------------------------------- */
 
@@ -88,16 +135,20 @@ typedef struct elstar_region_options {
     const char *const *excluded;
     int points; /**< per direction; by default the space's degree plus 2 */
     /** ELSTAR_GAUSS_LOBATTO gives the nodes of a space of degree `points` - 1. On simplices and
-     * prisms it serves to evaluate there, and integrates only linear functions exactly. */
+     * prisms it serves to evaluate there, and integrates only linear functions exactly.
+     * ELSTAR_UNIFORM gives equally spaced nodes with equal weights, also to evaluate there. */
     elstar_rule quadrature;
     /** Of a Gauss rule on simplices and prisms: the degree that it integrates exactly, up to 31. By
      * default that of `points`, if they are given. Else it is twice the space's degree, or, if that
      * is more, what makes the measure and linear solutions exact on curved cells. */
     int exactness;
     /** Several groups in place of `group`, so that one operator serves any number of materials or
-     * boundary conditions. One that is NULL stands for all cells, or the whole boundary. */
+     * boundary conditions. One that is NULL stands for all cells, or the whole boundary. The
+     * elements are then in the order of the mesh's cells, as those of all cells are. */
     const char *const *groups;
     int group_count;
+    /** An element comes once for each of the `groups` that has it, as for loads that add up. */
+    bool repeated;
 } elstar_region_options;
 
 /** `options` may be NULL. A region may be empty. A side between two cells counts once. */
@@ -123,7 +174,8 @@ typedef struct elstar_region_info {
 elstar_status elstar_region_describe(const elstar_region *region, elstar_region_info *info);
 
 /** For a region with one block, fills indices[element] with the index of the last of its `groups`
- * that has the element, or with 0 if it was made without them. */
+ * that has the element, or with 0 if it was made without them. If it is `repeated`, each copy of an
+ * element has its own. */
 elstar_status elstar_region_element_groups(const elstar_region *region, int *indices);
 
 typedef enum elstar_quantity {
@@ -162,8 +214,9 @@ typedef struct elstar_output_field {
     elstar_vector *vector;
 } elstar_output_field;
 
-/** Writes the mesh, with fields on it, as Lagrange cells in a .vtu file. An existing file is
- * replaced only once the new one is complete. */
+/** Writes the mesh, with fields on it, as Lagrange cells in a .vtu file. Where a field may
+ * jump, each side gets points of its own. An existing file is replaced only once the new one is
+ * complete. */
 elstar_status elstar_mesh_write_vtu(const elstar_mesh *mesh, const char *path, int field_count,
                                     const elstar_output_field *const *fields);
 

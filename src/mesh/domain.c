@@ -1,5 +1,6 @@
 /* A mesh cut into batches, and sets of its cells or sides. */
 #include "mesh/space.h"
+#include "operator/restriction.h"
 #include "runtime/runtime.h"
 
 static void element_set_clear(void *self)
@@ -104,48 +105,71 @@ static int64_t entity_of(const elstar_mesh *mesh, bool of_sides, int64_t member)
                                            mesh_shape(mesh, member)->interior_slot];
 }
 
-/* Takes the members of one group, or with NULL all, that are not yet `taken`. */
-static elstar_status take_members(const elstar_mesh *mesh, const elstar_region_options *options,
-                                  bool *taken, int64_t *count, int64_t **members)
+typedef struct grouped_member {
+    int64_t member;
+    int group;
+} grouped_member;
+
+typedef struct member_list {
+    int64_t count, capacity;
+    grouped_member *items;
+    bool *taken; /* [entity] */
+} member_list;
+
+static void member_list_clear(member_list *list)
 {
-    int64_t stored = 0;
-    TRY(mesh_select(mesh, options, &stored, members));
-    *count = 0;
-    for (int64_t i = 0; i < stored; i++) {
-        bool *is_taken = &taken[entity_of(mesh, options->boundary, (*members)[i])];
-        if (!*is_taken)
-            (*members)[(*count)++] = (*members)[i];
-        *is_taken = true;
+    free(list->items);
+    free(list->taken);
+}
+
+static int compare_members(const void *left, const void *right)
+{
+    const grouped_member *a = left, *b = right;
+    return a->member != b->member ? (a->member > b->member) - (a->member < b->member)
+                                  : (a->group > b->group) - (a->group < b->group);
+}
+
+/* Takes what is not yet taken of one of the options' `groups`, or after those of an excluded one.
+ */
+static elstar_status take_group(const elstar_mesh *mesh, const elstar_region_options *options,
+                                int g, member_list *list)
+{
+    const int excluded = g - options->group_count;
+    REQUIRE(excluded < 0 || (options->excluded && options->excluded[excluded]),
+            "`excluded_count` is %d, but name %d in `excluded` is NULL", options->excluded_count,
+            excluded);
+    const elstar_region_options one = {.boundary = options->boundary,
+                                       .group = excluded < 0 ? options->groups[g]
+                                                             : options->excluded[excluded]};
+    SCOPED int64_t *members = NULL;
+    int64_t count = 0;
+    TRY(mesh_select(mesh, &one, &count, &members));
+    TRY(RESERVE(list->items, list->capacity, list->count + count + 1));
+    for (int64_t i = 0; i < count; i++) {
+        bool *taken = &list->taken[entity_of(mesh, options->boundary, members[i])];
+        if (!*taken && excluded < 0)
+            list->items[list->count++] = (grouped_member){members[i], g};
+        *taken = *taken || excluded >= 0 || !options->repeated;
     }
     return ELSTAR_OK;
 }
 
-/* As mesh_select(), for the options' `groups`, with the index of the last that has each member.
- * The caller frees both arrays, also on failure. */
+/* As mesh_select(), for the options' `groups`, with the index of the group of each member. The
+ * caller frees both arrays, also on failure. */
 static elstar_status select_groups(const elstar_mesh *mesh, const elstar_region_options *options,
                                    int64_t *count, int64_t **members, int **groups)
 {
-    SCOPED bool *taken = NULL;
-    TRY(ALLOCATE(taken, mesh->topology->entity_count));
-    int64_t member_capacity = 0, group_capacity = 0;
-    /* The excluded groups come last, so they take their members first. */
-    for (int g = options->group_count + options->excluded_count - 1; g >= 0; g--) {
-        const int excluded = g - options->group_count;
-        REQUIRE(excluded < 0 || (options->excluded && options->excluded[excluded]),
-                "`excluded_count` is %d, but name %d in `excluded` is NULL",
-                options->excluded_count, excluded);
-        const elstar_region_options one = {.boundary = options->boundary,
-                                           .group = excluded < 0 ? options->groups[g]
-                                                                 : options->excluded[excluded]};
-        SCOPED int64_t *own = NULL;
-        int64_t own_count = 0;
-        TRY(take_members(mesh, &one, taken, &own_count, &own));
-        for (int64_t i = 0; excluded < 0 && i < own_count; i++, ++*count) {
-            TRY(RESERVE(*members, member_capacity, *count + 1));
-            TRY(RESERVE(*groups, group_capacity, *count + 1));
-            (*members)[*count] = own[i];
-            (*groups)[*count] = g;
-        }
+    __attribute__((cleanup(member_list_clear))) member_list list = {0};
+    TRY(ALLOCATE(list.taken, mesh->topology->entity_count));
+    for (int g = options->group_count + options->excluded_count - 1; g >= 0; g--)
+        TRY(take_group(mesh, options, g, &list));
+    if (list.count > 0)
+        qsort(list.items, (size_t)list.count, sizeof *list.items, compare_members);
+    TRY(ALLOCATE(*members, list.count));
+    TRY(ALLOCATE(*groups, list.count));
+    for (*count = 0; *count < list.count; ++*count) {
+        (*members)[*count] = list.items[*count].member;
+        (*groups)[*count] = list.items[*count].group;
     }
     return ELSTAR_OK;
 }
@@ -220,36 +244,79 @@ elstar_status domain_select(domain *self, const elstar_region_options *options,
     return ELSTAR_OK;
 }
 
-elstar_status domain_restrict(const domain *self, const element_set *elements,
-                              const numbering *nodes, elstar_layout *layout,
-                              const uint8_t *constrained, elstar_restriction **restriction)
+elstar_status domain_list_nodes(const domain *self, const element_set *elements,
+                                const numbering *nodes, const space_turns *turns, int64_t **list,
+                                mesh_index **images)
 {
     const elstar_mesh *mesh = self->mesh;
     const int degree = nodes ? nodes->degree : mesh->order;
     const int per_element = cell_node_count(elements->shape, degree);
     SCOPED_SIDE_LATTICES side_lattices sides = {0};
-    SCOPED int64_t *list = NULL;
     if (elements->of_sides)
         TRY(side_lattices_fill(&sides, mesh, degree));
-    TRY(ALLOCATE(list, elements->count * per_element));
-    for (int64_t element = 0; element < elements->count; element++) {
+    TRY(ALLOCATE(*list, elements->count * per_element));
+    if (turns)
+        TRY(ALLOCATE(*images, elements->count * per_element));
+    for (int64_t element = 0, i = 0; element < elements->count; element++) {
         const int64_t cell = parent_cell(elements, element);
         const elstar_shape family = mesh_family(mesh, cell);
         const int *on_side = elements->of_sides
                                  ? sides.nodes[family][side_number(elements->members[element])]
                                  : NULL;
-        for (int n = 0; n < per_element; n++) {
+        for (int n = 0; n < per_element; n++, i++) {
             const int node = on_side ? on_side[n] : n;
-            list[element * per_element + n] =
-                nodes ? numbering_node_at(nodes, cell, &nodes->places[family][node])
-                      : mesh->nodes[cell * mesh->nodes_per_cell + node];
+            (*list)[i] = nodes ? numbering_node_at(nodes, cell, &nodes->places[family][node])
+                               : mesh->nodes[cell * mesh->nodes_per_cell + node];
+            if (nodes && turns)
+                (*images)[i] = turns_image(turns, cell, nodes->places[family][node].slot);
         }
     }
-    const elstar_restriction_options options = {.size = sizeof options,
-                                                .elements =
-                                                    elements->members ? elements->partition : NULL,
-                                                .nodes = list,
-                                                .nodes_per_element = per_element,
-                                                .constrained = constrained};
-    return elstar_restriction_create(layout, &options, restriction);
+    return ELSTAR_OK;
+}
+
+/* Gives the restriction a matrix for each image that it sees with another frame than the identity,
+ * and replaces `images` by their numbers. */
+static elstar_status set_turns(const space_turns *turns, int64_t count, mesh_index *images,
+                               elstar_restriction *restriction)
+{
+    enum { UNSEEN = 0, IDENTITY = -1 };
+    SCOPED mesh_index *numbers = NULL; /* [image] */
+    SCOPED mat3 *matrices = NULL;
+    TRY(ALLOCATE(numbers, turns->image_count));
+    TRY(ALLOCATE(matrices, turns->image_count));
+    mesh_index matrix_count = 1;
+    for (int64_t i = 0; i < count; i++) {
+        mesh_index *number = &numbers[images[i]];
+        if (*number == UNSEEN) {
+            const mat3 frame = turns_frame(turns, images[i]);
+            *number = mat3_is_identity(&frame) ? IDENTITY : matrix_count++;
+            matrices[MAX(*number, 0)] = frame;
+        }
+        images[i] = MAX(*number, 0);
+    }
+    _Static_assert(sizeof(mat3) == TURN_SCALARS * sizeof(double), "a mat3 is a turn's matrix");
+    return restriction_set_turns(restriction, images, matrix_count, (const double *)matrices);
+}
+
+elstar_status domain_restrict(const domain *self, const element_set *elements,
+                              const numbering *nodes, elstar_layout *layout,
+                              const uint8_t *constrained, const space_turns *turns,
+                              elstar_restriction **restriction)
+{
+    SCOPED int64_t *list = NULL;
+    SCOPED mesh_index *images = NULL;
+    SCOPED_OBJECT elstar_restriction *made = NULL;
+    TRY(domain_list_nodes(self, elements, nodes, turns, &list, &images));
+    const elstar_restriction_options options = {
+        .size = sizeof options,
+        .elements = elements->members ? elements->partition : NULL,
+        .nodes = list,
+        .nodes_per_element =
+            cell_node_count(elements->shape, nodes ? nodes->degree : self->mesh->order),
+        .constrained = constrained};
+    TRY(elstar_restriction_create(layout, &options, &made));
+    if (turns)
+        TRY(set_turns(turns, elements->count * options.nodes_per_element, images, made));
+    *restriction = TAKE(made);
+    return ELSTAR_OK;
 }

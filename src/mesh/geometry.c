@@ -1,4 +1,5 @@
 /* The vectors from which kernels get positions and Jacobians. */
+#include "batch/vector.h"
 #include "mesh/space.h"
 
 static elstar_status create_filled(elstar_layout *layout, int64_t length, const double *values,
@@ -40,14 +41,65 @@ elstar_status geometry_coordinates(domain *self, element_set *elements, elstar_p
 {
     if (!self->coordinates[precision])
         TRY(create_coordinates(self, precision));
-    if (!elements->coordinate_restrictions[precision]) {
-        elstar_layout *layout = NULL;
-        TRY(elstar_vector_layout(self->coordinates[precision], &layout));
-        TRY(domain_restrict(self, elements, NULL, layout, NULL,
-                            &elements->coordinate_restrictions[precision]));
-    }
-    field->restriction = elements->coordinate_restrictions[precision];
     field->vector = self->coordinates[precision];
+    if (!elements->coordinate_restrictions[precision])
+        TRY(domain_restrict(self, elements, NULL, field->vector->layout, NULL, NULL,
+                            &elements->coordinate_restrictions[precision]));
+    field->restriction = elements->coordinate_restrictions[precision];
+    return ELSTAR_OK;
+}
+
+/* A vector of values[element][component][node] with its restriction, for the caller to destroy. */
+static elstar_status create_strided(const element_set *elements, elstar_precision precision,
+                                    int nodes, int components, const double *values,
+                                    elstar_restriction **restriction, elstar_vector **vector)
+{
+    const elstar_strided_options options = {.size = sizeof options,
+                                            .nodes_per_element = nodes,
+                                            .components = components,
+                                            .precision = precision};
+    SCOPED_OBJECT elstar_restriction *strided = NULL;
+    elstar_layout *layout = NULL;
+    TRY(elstar_restriction_create_strided(elements->partition, &options, &strided));
+    TRY(elstar_restriction_layout(strided, &layout));
+    TRY(create_filled(layout, elements->count * components * nodes, values, vector));
+    *restriction = TAKE(strided);
+    return ELSTAR_OK;
+}
+
+/* Each element's nodes, from its own first one, in single precision. */
+static elstar_status create_local_nodes(const domain *self, element_set *elements)
+{
+    const elstar_mesh *mesh = self->mesh;
+    const int axes = mesh->axes, count = cell_node_count(elements->shape, mesh->order);
+    SCOPED int64_t *list = NULL;
+    SCOPED double *values = NULL;
+    TRY(domain_list_nodes(self, elements, NULL, NULL, &list, NULL));
+    TRY(ALLOCATE(values, elements->count * axes * count));
+    for (int64_t element = 0; element < elements->count; element++) {
+        const int64_t *nodes = &list[element * count];
+        for (int axis = 0; axis < axes; axis++)
+            for (int n = 0; n < count; n++)
+                values[(element * axes + axis) * count + n] =
+                    mesh->coordinates[nodes[n] * axes + axis] -
+                    mesh->coordinates[nodes[0] * axes + axis];
+    }
+    return create_strided(elements, ELSTAR_SINGLE, count, axes, values,
+                          &elements->jacobian_restrictions[ELSTAR_SINGLE],
+                          &elements->jacobians[ELSTAR_SINGLE]);
+}
+
+/* Shared coordinates in single precision would lose the shape of every cell that is small beside
+ * its distance from the origin, wherever that is put. */
+elstar_status geometry_for_gradient(domain *self, element_set *elements, elstar_precision precision,
+                                    elstar_field *field)
+{
+    if (precision == ELSTAR_DOUBLE)
+        return geometry_coordinates(self, elements, precision, field);
+    if (!elements->jacobians[precision])
+        TRY(create_local_nodes(self, elements));
+    field->restriction = elements->jacobian_restrictions[precision];
+    field->vector = elements->jacobians[precision];
     return ELSTAR_OK;
 }
 
@@ -74,17 +126,7 @@ elstar_status geometry_create_constants(const element_set *elements, elstar_prec
                                         int components, const double *values,
                                         elstar_restriction **restriction, elstar_vector **vector)
 {
-    const elstar_strided_options options = {.size = sizeof options,
-                                            .nodes_per_element = 1,
-                                            .components = components,
-                                            .precision = precision};
-    SCOPED_OBJECT elstar_restriction *strided = NULL;
-    elstar_layout *layout = NULL;
-    TRY(elstar_restriction_create_strided(elements->partition, &options, &strided));
-    TRY(elstar_restriction_layout(strided, &layout));
-    TRY(create_filled(layout, elements->count * components, values, vector));
-    *restriction = TAKE(strided);
-    return ELSTAR_OK;
+    return create_strided(elements, precision, 1, components, values, restriction, vector);
 }
 
 static elstar_status create_jacobians(const elstar_mesh *mesh, element_set *elements,

@@ -1,8 +1,6 @@
 /* Numbers a lattice of nodes in every cell, so that neighbours agree on those that they share. */
 #include "mesh/numbering.h"
 
-#include "mesh/interpolation.h"
-
 static void numbering_clear(void *self)
 {
     numbering *cleared = self;
@@ -136,35 +134,51 @@ elstar_status side_lattices_fill(side_lattices *self, const elstar_mesh *mesh, i
     return ELSTAR_OK;
 }
 
-static elstar_status place_block(const numbering *self, const elstar_mesh *mesh,
-                                 const cell_shape *shape, elstar_rule rule, double *coordinates)
+void node_placer_clear(node_placer *self)
 {
-    const int axes = mesh->axes, count = self->node_counts[shape->family];
-    const int length = MAX(count, mesh->nodes_per_cell) * axes;
-    const node_place *places = self->places[shape->family];
-    SCOPED_OBJECT interpolation *map = NULL;
-    SCOPED double *work = NULL;
-    TRY(interpolation_between_nodes(shape, ELSTAR_UNIFORM, mesh->order, rule, self->degree, &map));
-    TRY(ALLOCATE(work, 2 * length));
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
-        if (mesh_shape(mesh, cell) != shape)
-            continue;
-        mesh_cell_points(mesh, cell, work);
-        const double *points = interpolation_apply(map, axes, work, work + length);
-        for (int n = 0; n < count; n++) {
-            double *point = &coordinates[numbering_node_at(self, cell, &places[n]) * axes];
-            for (int axis = 0; axis < axes; axis++)
-                point[axis] = points[n * axes + axis];
-        }
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        object_release(self->maps[family]);
+    free(self->work);
+}
+
+elstar_status node_placer_begin(node_placer *self, const elstar_mesh *mesh, elstar_rule rule,
+                                int degree)
+{
+    self->mesh = mesh;
+    self->cell = -1;
+    self->length =
+        (int64_t)integer_power(MAX(degree, mesh->order) + 1, mesh->dimension) * mesh->axes;
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        if (mesh->blocks[family].count > 0)
+            TRY(interpolation_between_nodes(mesh->blocks[family].shape, ELSTAR_UNIFORM, mesh->order,
+                                            rule, degree, &self->maps[family]));
+    return ALLOCATE(self->work, 2 * self->length);
+}
+
+void node_placer_place(node_placer *self, int64_t cell, int node, double *point)
+{
+    const int axes = self->mesh->axes;
+    if (cell != self->cell) {
+        mesh_cell_points(self->mesh, cell, self->work);
+        self->points = interpolation_apply(self->maps[mesh_family(self->mesh, cell)], axes,
+                                           self->work, self->work + self->length);
+        self->cell = cell;
     }
-    return ELSTAR_OK;
+    for (int axis = 0; axis < axes; axis++)
+        point[axis] = self->points[node * axes + axis];
 }
 
 elstar_status numbering_coordinates(const numbering *self, const elstar_mesh *mesh,
                                     elstar_rule rule, double *coordinates)
 {
-    for (int family = 0; family < SHAPE_COUNT; family++)
-        if (mesh->blocks[family].count > 0)
-            TRY(place_block(self, mesh, mesh->blocks[family].shape, rule, coordinates));
+    SCOPED_NODE_PLACER node_placer placer = {0};
+    TRY(node_placer_begin(&placer, mesh, rule, self->degree));
+    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+        const elstar_shape family = mesh_family(mesh, cell);
+        for (int n = 0; n < self->node_counts[family]; n++)
+            node_placer_place(
+                &placer, cell, n,
+                &coordinates[numbering_node_at(self, cell, &self->places[family][n]) * mesh->axes]);
+    }
     return ELSTAR_OK;
 }

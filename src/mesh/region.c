@@ -74,13 +74,13 @@ static elstar_status create_block(elstar_space *space, element_set *elements,
     const elstar_rule rule = given->quadrature ? given->quadrature : ELSTAR_GAUSS;
     const int points = given->points ? given->points : space->numbering->degree + 2;
     REQUIRE(tensor || rule == ELSTAR_GAUSS || points <= max_degree(shape->family) + 1,
-            "%s have at most %d Gauss-Lobatto points along an edge, not %d", shape->name,
-            max_degree(shape->family) + 1, points);
+            "%s have at most %d Gauss-Lobatto or equally spaced points along an edge, not %d",
+            shape->name, max_degree(shape->family) + 1, points);
     SCOPED_OBJECT elstar_region *self = NULL;
     TRY(OBJECT_CREATE(self, region_clear));
     self->space = object_retain(space);
     self->elements = object_retain(elements);
-    TRY(tensor || rule == ELSTAR_GAUSS_LOBATTO
+    TRY(tensor || rule != ELSTAR_GAUSS
             ? cell_points_of_rule(shape, rule, points, &self->points)
             : cell_points_of_exactness(shape, choose_exactness(space, elements, given),
                                        &self->points));
@@ -104,10 +104,10 @@ elstar_status elstar_region_create(elstar_space *space, const elstar_region_opti
     TRY(OPTIONS_READ(given, options));
     REQUIRE(given.points >= 0 && given.points <= ELSTAR_MAX_POINTS,
             "a region has 1 to %d points per direction, not %d", ELSTAR_MAX_POINTS, given.points);
-    REQUIRE(given.quadrature == ELSTAR_RULE_DEFAULT || given.quadrature == ELSTAR_GAUSS ||
-                given.quadrature == ELSTAR_GAUSS_LOBATTO,
-            "a region's quadrature is ELSTAR_GAUSS or ELSTAR_GAUSS_LOBATTO, not rule %d",
-            (int)given.quadrature);
+    REQUIRE(
+        (unsigned)given.quadrature <= ELSTAR_UNIFORM,
+        "a region's points are ELSTAR_GAUSS, ELSTAR_GAUSS_LOBATTO or ELSTAR_UNIFORM, not rule %d",
+        (int)given.quadrature);
     REQUIRE(given.excluded_count >= 0, "a region cannot exclude %d groups", given.excluded_count);
     REQUIRE(given.group_count == 0 || (given.group_count > 0 && given.groups && !given.group),
             "a region whose `group_count` is %d needs so many `groups`, and no `group`",
@@ -218,7 +218,7 @@ static elstar_status space_field(elstar_region *region, elstar_space *space, els
     TRY(find_restrictions(region, space, &restrictions));
     TRY(space_restriction(space, region->elements, !field->vector, restrictions,
                           &field->restriction));
-    return find_basis(region, ELSTAR_GAUSS_LOBATTO, space->numbering->degree, &field->basis);
+    return find_basis(region, space->node_rule, space->numbering->degree, &field->basis);
 }
 
 static elstar_status geometry_field(elstar_region *region, elstar_quantity quantity,
@@ -236,7 +236,9 @@ static elstar_status geometry_field(elstar_region *region, elstar_quantity quant
         return find_basis(region, ELSTAR_GAUSS_LOBATTO, 0, &field->basis);
     }
     field->mode = quantity == ELSTAR_POINT_JACOBIAN ? ELSTAR_GRADIENT : ELSTAR_VALUE;
-    TRY(geometry_coordinates(space->domain, region->elements, space->precision, field));
+    TRY(quantity == ELSTAR_POINT_JACOBIAN
+            ? geometry_for_gradient(space->domain, region->elements, space->precision, field)
+            : geometry_coordinates(space->domain, region->elements, space->precision, field));
     return find_basis(region, ELSTAR_UNIFORM, mesh->order, &field->basis);
 }
 

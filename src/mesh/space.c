@@ -1,7 +1,10 @@
-/* Continuous spaces and their Dirichlet constraints. */
+/* The making of spaces, and of their restrictions. */
 #include "mesh/space.h"
 
+#include <string.h>
+
 #include "batch/layout.h"
+#include "mesh/table.h"
 
 static void space_clear(void *self)
 {
@@ -11,6 +14,7 @@ static void space_clear(void *self)
             elstar_restriction_destroy(space->restrictions[family][masked]);
     elstar_layout_destroy(space->layout);
     free(space->constrained);
+    object_release(space->turns);
     object_release(space->numbering);
     object_release(space->domain);
 }
@@ -52,6 +56,82 @@ static elstar_status create_layout(elstar_space *space, bool keep_numbering)
     return ELSTAR_OK;
 }
 
+/* Checks the options, and fills in their defaults. */
+static elstar_status complete_options(const elstar_mesh *mesh, elstar_space_options *given)
+{
+    REQUIRE(given->degree >= 1 && given->degree <= max_degree(mesh->family),
+            "a space on %s has degree 1 to %d, not %d", mesh->blocks[mesh->family].shape->name,
+            max_degree(mesh->family), given->degree);
+    REQUIRE(given->components >= 0, "a space cannot have %d components", given->components);
+    REQUIRE(given->precision == ELSTAR_DOUBLE || given->precision == ELSTAR_SINGLE,
+            "precision %d is neither ELSTAR_DOUBLE nor ELSTAR_SINGLE", (int)given->precision);
+    REQUIRE((unsigned)given->kind <= ELSTAR_VECTOR, "%d is no elstar_component_kind",
+            (int)given->kind);
+    REQUIRE(given->separate_count == 0 || (given->separate_count > 0 && given->separate),
+            "`separate_count` is %d, which needs so many groups in `separate`",
+            given->separate_count);
+    given->node_rule = given->node_rule ? given->node_rule : ELSTAR_GAUSS_LOBATTO;
+    REQUIRE(given->node_rule == ELSTAR_GAUSS_LOBATTO || given->node_rule == ELSTAR_UNIFORM,
+            "a space's nodes are those of ELSTAR_GAUSS_LOBATTO or ELSTAR_UNIFORM, not of rule %d",
+            (int)given->node_rule);
+    if (given->components == 0)
+        given->components = given->kind == ELSTAR_VECTOR ? mesh->axes : 1;
+    REQUIRE(given->kind != ELSTAR_VECTOR || given->components == mesh->axes,
+            "a vector on this mesh has %d components, not %d", mesh->axes, given->components);
+    if (given->bytes_per_cell == 0)
+        given->bytes_per_cell = default_bytes_per_cell(mesh, given);
+    return ELSTAR_OK;
+}
+
+static elstar_status find_turns(const elstar_mesh *mesh, const elstar_space_options *given,
+                                space_turns **turns)
+{
+    if (!mesh->turns || given->discontinuous)
+        return ELSTAR_OK;
+    if (given->kind != ELSTAR_VECTOR)
+        return ELSTAR_OK;
+    REQUIRE(given->separate_count == 0,
+            "where periodicity is a rotation, a vector cannot jump between groups alone; make the "
+            "space `discontinuous`");
+    return turns_create(mesh, turns);
+}
+
+/* Cells are of one class if they are in the same groups. Those of one more get new classes. */
+static elstar_status split_classes(const elstar_mesh *mesh, const char *group, mesh_index *classes,
+                                   mesh_index *class_count)
+{
+    SCOPED int64_t *cells = NULL;
+    SCOPED_TABLE table successors = {0};
+    int64_t count = 0;
+    TRY(mesh_select(mesh, &(elstar_region_options){.group = group}, &count, &cells));
+    for (int64_t i = 0; i < count; i++) {
+        mesh_index *own = &classes[cells[i]];
+        if (!table_find(&successors, *own)) {
+            REQUIRE(*class_count < MESH_INDEX_MAX, "the groups in `separate` overlap too often");
+            TRY(table_add(&successors, *own, (*class_count)++));
+        }
+        *own = (mesh_index)table_find(&successors, *own)->value;
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status find_topology(const elstar_mesh *mesh, const elstar_space_options *given,
+                                   topology **result)
+{
+    if (given->discontinuous)
+        return topology_cut(mesh->topology, NULL, 1, result);
+    if (given->separate_count == 0) {
+        *result = object_retain(mesh->topology);
+        return ELSTAR_OK;
+    }
+    SCOPED mesh_index *classes = NULL;
+    TRY(ALLOCATE(classes, mesh_stored_count(mesh)));
+    mesh_index class_count = 1;
+    for (int g = 0; g < given->separate_count; g++)
+        TRY(split_classes(mesh, given->separate[g], classes, &class_count));
+    return topology_cut(mesh->topology, classes, mesh->topology->slot_count, result);
+}
+
 elstar_status elstar_space_create(elstar_runtime *runtime, elstar_mesh *mesh,
                                   const elstar_space_options *options, elstar_space **space)
 {
@@ -62,31 +142,52 @@ elstar_status elstar_space_create(elstar_runtime *runtime, elstar_mesh *mesh,
     REQUIRE_GIVEN(options);
     elstar_space_options given;
     TRY(OPTIONS_READ(given, options));
-    REQUIRE(given.degree >= 1 && given.degree <= max_degree(mesh->family),
-            "a space on %s has degree 1 to %d, not %d", mesh->blocks[mesh->family].shape->name,
-            max_degree(mesh->family), given.degree);
-    REQUIRE(given.components >= 0, "a space cannot have %d components", given.components);
-    REQUIRE(given.precision == ELSTAR_DOUBLE || given.precision == ELSTAR_SINGLE,
-            "precision %d is neither ELSTAR_DOUBLE nor ELSTAR_SINGLE", (int)given.precision);
+    TRY(complete_options(mesh, &given));
     REQUIRE(!given.like ||
                 (given.like->domain->mesh == mesh && given.like->domain->runtime == runtime),
             "the space in `like` is on another mesh or runtime, so its batches cannot be shared");
-    given.components = MAX(given.components, 1);
-    if (given.bytes_per_cell == 0)
-        given.bytes_per_cell = default_bytes_per_cell(mesh, &given);
 
     SCOPED_OBJECT elstar_space *self = NULL;
+    SCOPED_OBJECT topology *entities = NULL;
     TRY(OBJECT_CREATE(self, space_clear));
+    self->node_rule = given.node_rule;
     self->components = given.components;
+    self->kind = given.kind;
     self->ordering = given.ordering;
     self->precision = given.precision;
+    TRY(find_turns(mesh, &given, &self->turns));
+    TRY(find_topology(mesh, &given, &entities));
     if (given.like)
         self->domain = object_retain(given.like->domain);
     else
         TRY(domain_create(runtime, mesh, given.batch_count, given.bytes_per_cell, &self->domain));
-    TRY(numbering_create(mesh->topology, given.degree, &self->numbering));
+    TRY(numbering_create(entities, given.degree, &self->numbering));
     TRY(create_layout(self, given.keep_numbering));
+    if (self->turns)
+        TRY(space_constrain_axes(self));
     *space = TAKE(self);
+    return ELSTAR_OK;
+}
+
+elstar_status space_recast(elstar_space *space, elstar_precision precision, elstar_space **copy)
+{
+    TRY(OBJECT_CREATE(*copy, space_clear));
+    elstar_space *self = *copy;
+    space->constraints_in_use = true;
+    self->domain = object_retain(space->domain);
+    self->numbering = object_retain(space->numbering);
+    self->turns = object_retain(space->turns);
+    self->node_rule = space->node_rule;
+    self->components = space->components;
+    self->kind = space->kind;
+    self->ordering = space->ordering;
+    self->precision = precision;
+    TRY(create_layout(self, false));
+    if (!space->constrained)
+        return ELSTAR_OK;
+    const int64_t length = space->numbering->node_count * space->components;
+    TRY(ALLOCATE(self->constrained, length));
+    memcpy(self->constrained, space->constrained, (size_t)length);
     return ELSTAR_OK;
 }
 
@@ -106,133 +207,9 @@ elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info
                                     .total_length = space->total_length,
                                     .total_constrained_count = space->total_constrained_count,
                                     .partition = space->domain->partition,
-                                    .layout = space->layout};
+                                    .layout = space->layout,
+                                    .kind = space->kind};
     return INFO_WRITE(ours, info);
-}
-
-/* Sets indices[node] to `index` on a group's sides. A node may be on a ghost's side alone. */
-static elstar_status label_nodes(const elstar_space *space, const side_lattices *lattices,
-                                 const char *group, int index, int *indices)
-{
-    const elstar_mesh *mesh = space->domain->mesh;
-    SCOPED int64_t *sides = NULL;
-    int64_t side_count = 0;
-    TRY(mesh_select(mesh, &(elstar_region_options){.boundary = true, .group = group}, &side_count,
-                    &sides));
-    for (int64_t s = 0; s < side_count; s++) {
-        const int64_t cell = side_cell(sides[s]);
-        const int *own = lattices->nodes[mesh_family(mesh, cell)][side_number(sides[s])];
-        const int per_side =
-            cell_node_count(mesh_side(mesh, sides[s])->shape, space->numbering->degree);
-        for (int n = 0; n < per_side; n++) {
-            const int64_t node = numbering_node(space->numbering, cell, own[n]);
-            if (node < space->numbering->node_count)
-                indices[node] = index;
-        }
-    }
-    return ELSTAR_OK;
-}
-
-static elstar_status find_node_groups(const elstar_space *space, int group_count,
-                                      const char *const *groups, int *indices)
-{
-    REQUIRE(group_count == 0 || (group_count > 0 && groups),
-            "`group_count` is %d, which needs so many `groups`", group_count);
-    SCOPED_SIDE_LATTICES side_lattices lattices = {0};
-    TRY(side_lattices_fill(&lattices, space->domain->mesh, space->numbering->degree));
-    for (int64_t node = 0; node < space->numbering->node_count; node++)
-        indices[node] = -1;
-    for (int g = 0; g < group_count; g++)
-        TRY(label_nodes(space, &lattices, groups[g], g, indices));
-    return ELSTAR_OK;
-}
-
-static int64_t count_owned_constraints(const elstar_space *space)
-{
-    const elstar_layout *layout = space->layout;
-    int64_t count = 0;
-    for (int b = 0; space->constrained && b < layout->batch_count; b++)
-        for (int64_t i = 0; i < layout->batches[b].owned; i++)
-            count += space->constrained[layout_entry(layout, b, i)];
-    return count;
-}
-
-elstar_status elstar_space_constrain(elstar_space *space, const char *group, int component)
-{
-    REQUIRE_GIVEN(space);
-    return elstar_space_constrain_groups(space, 1, &group, component);
-}
-
-elstar_status elstar_space_constrain_groups(elstar_space *space, int group_count,
-                                            const char *const *groups, int component)
-{
-    REQUIRE_GIVEN(space);
-    const bool all = component == ELSTAR_ALL_COMPONENTS;
-    REQUIRE(all || (component >= 0 && component < space->components),
-            "component %d cannot be constrained: the space has components 0 to %d", component,
-            space->components - 1);
-    REQUIRE(!space->constraints_in_use, "the space is already an active field of an operator; "
-                                        "constrain it before asking a region for its fields");
-    const int64_t node_count = space->numbering->node_count;
-    SCOPED int *indices = NULL;
-    TRY(ALLOCATE(indices, node_count));
-    TRY(find_node_groups(space, group_count, groups, indices));
-    int64_t count = 0;
-    for (int64_t node = 0; node < node_count; node++)
-        count += indices[node] >= 0;
-    elstar_team *team = space->domain->mesh->team;
-    if (team_sum(team, count) > 0 && !space->constrained)
-        TRY(ALLOCATE(space->constrained, node_count * space->components));
-    const int first = all ? 0 : component, end = all ? space->components : component + 1;
-    for (int64_t node = 0; node < node_count; node++)
-        for (int c = first; indices[node] >= 0 && c < end; c++)
-            space->constrained[space_entry(space, node, c)] = 1;
-    space->total_constrained_count = team_sum(team, count_owned_constraints(space));
-    return ELSTAR_OK;
-}
-
-/* On this rank. */
-static bool is_empty(const elstar_space *space)
-{
-    return space->numbering->node_count == 0;
-}
-
-elstar_status elstar_space_mark_boundary(const elstar_space *space, const char *group,
-                                         uint8_t *marks)
-{
-    REQUIRE_GIVEN(space);
-    REQUIRE(marks || is_empty(space), "%s: marks is NULL", __func__);
-    SCOPED int *indices = NULL;
-    TRY(ALLOCATE(indices, space->numbering->node_count));
-    TRY(find_node_groups(space, 1, &group, indices));
-    for (int64_t node = 0; node < space->numbering->node_count; node++)
-        if (indices[node] >= 0)
-            marks[node] = 1;
-    return ELSTAR_OK;
-}
-
-elstar_status elstar_space_node_groups(const elstar_space *space, int group_count,
-                                       const char *const *groups, int *indices)
-{
-    REQUIRE_GIVEN(space);
-    REQUIRE(indices || is_empty(space), "%s: indices is NULL", __func__);
-    return find_node_groups(space, group_count, groups, indices);
-}
-
-elstar_status elstar_space_coordinates(const elstar_space *space, double *coordinates)
-{
-    REQUIRE_GIVEN(space);
-    REQUIRE(coordinates || is_empty(space), "%s: coordinates is NULL", __func__);
-    return numbering_coordinates(space->numbering, space->domain->mesh, ELSTAR_GAUSS_LOBATTO,
-                                 coordinates);
-}
-
-elstar_status elstar_space_cell_nodes(const elstar_space *space, int64_t *nodes)
-{
-    REQUIRE_GIVEN(space);
-    REQUIRE(nodes || is_empty(space), "%s: nodes is NULL", __func__);
-    numbering_list(space->numbering, nodes);
-    return ELSTAR_OK;
 }
 
 elstar_status space_restriction(elstar_space *space, const element_set *elements, bool active,
@@ -241,8 +218,8 @@ elstar_status space_restriction(elstar_space *space, const element_set *elements
     const bool masked = active && space->constrained;
     if (!kept[masked])
         TRY(domain_restrict(space->domain, elements, space->numbering, space->layout,
-                            masked ? space->constrained : NULL, &kept[masked]));
-    if (active)
+                            masked ? space->constrained : NULL, space->turns, &kept[masked]));
+    if (active || space->turns)
         space->constraints_in_use = true;
     *restriction = kept[masked];
     return ELSTAR_OK;

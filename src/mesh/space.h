@@ -5,6 +5,7 @@
 #include <pthread.h>
 
 #include "mesh/numbering.h"
+#include "mesh/space_turns.h"
 
 enum { PRECISION_COUNT = 2 };
 
@@ -19,7 +20,8 @@ typedef struct element_set {
     int *groups;      /* [element], the index among a region's `groups`; NULL without those */
     elstar_partition *partition;
     elstar_restriction *coordinate_restrictions[PRECISION_COUNT];
-    /* One Jacobian for each element, where it is constant. */
+    /* What each element has by itself for its Jacobian: the matrix where that is constant, and else
+     * in single precision its nodes. */
     elstar_restriction *jacobian_restrictions[PRECISION_COUNT];
     elstar_vector *jacobians[PRECISION_COUNT];
 } element_set;
@@ -39,8 +41,11 @@ typedef struct domain {
 struct elstar_space {
     object counted;
     domain *domain;
-    numbering *numbering;
+    numbering *numbering; /* on the mesh's topology, or on one that is cut */
+    elstar_rule node_rule;
     int components;
+    elstar_component_kind kind;
+    space_turns *turns; /* NULL but for a vector on a mesh that turns */
     elstar_ordering ordering;
     elstar_precision precision;
     elstar_layout *layout;
@@ -66,15 +71,33 @@ elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batc
 elstar_status domain_select(domain *self, const elstar_region_options *options,
                             element_set *result[SHAPE_COUNT]);
 
-/* A restriction of `layout` to the elements, whose nodes are those of `nodes`, or with NULL those
- * of the mesh's geometry. The frame of a side gives its outward normal. */
+/* Lists the elements' nodes in `nodes`, or with NULL those of the mesh's geometry, as
+ * [element][node]. The frame of a side gives its outward normal. With `turns`, `*images` gets their
+ * periodic images likewise. The caller frees both lists, also on failure. */
+elstar_status domain_list_nodes(const domain *self, const element_set *elements,
+                                const numbering *nodes, const space_turns *turns, int64_t **list,
+                                mesh_index **images);
+
+/* A restriction of `layout` to the elements, with those nodes. */
 elstar_status domain_restrict(const domain *self, const element_set *elements,
                               const numbering *nodes, elstar_layout *layout,
-                              const uint8_t *constrained, elstar_restriction **restriction);
+                              const uint8_t *constrained, const space_turns *turns,
+                              elstar_restriction **restriction);
+
+/* A topology in which two places of `whole` have one entity only if they had, and have the same
+ * keys[place / places_per_key]. Without keys no two have. It has no list of the boundary. */
+elstar_status topology_cut(const topology *whole, const mesh_index *keys, int places_per_key,
+                           topology **result);
+
+/* The same space in another precision, with its constraints, which are then final. */
+elstar_status space_recast(elstar_space *space, elstar_precision precision, elstar_space **copy);
+
+/* Constrains what the space's turns hold by themselves. */
+elstar_status space_constrain_axes(elstar_space *space);
 
 /* A space's restriction to the elements, from `kept`, where it is made on first use: without the
- * constraints, and with. An active one honours them, which makes them final. The caller holds the
- * lock. */
+ * constraints, and with. An active one honours them, which makes them final. So does any that
+ * turns, whose frames depend on them. The caller holds the lock. */
 elstar_status space_restriction(elstar_space *space, const element_set *elements, bool active,
                                 elstar_restriction *kept[2], elstar_restriction **restriction);
 
@@ -87,6 +110,9 @@ elstar_status geometry_create_constants(const element_set *elements, elstar_prec
  * The caller holds the lock. */
 elstar_status geometry_coordinates(domain *self, element_set *elements, elstar_precision precision,
                                    elstar_field *field);
+/* Coordinates whose gradient is the Jacobian. */
+elstar_status geometry_for_gradient(domain *self, element_set *elements, elstar_precision precision,
+                                    elstar_field *field);
 elstar_status geometry_constant_jacobians(const domain *self, element_set *elements,
                                           elstar_precision precision, elstar_field *field);
 

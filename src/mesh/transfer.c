@@ -1,4 +1,5 @@
 /* The transfer between two spaces. */
+#include "solver/transfer.h"
 #include "mesh/cell_basis.h"
 #include "mesh/space.h"
 
@@ -15,42 +16,39 @@ static elstar_status find_restriction(elstar_space *space, int family,
     return status;
 }
 
-/* The same space in another precision. */
-static elstar_status recast(elstar_space *space, elstar_precision precision, elstar_space **copy)
+/* The pieces of a transfer, with what they own. */
+typedef struct piece_list {
+    int count;
+    elstar_transfer_piece pieces[SHAPE_COUNT];
+    const elstar_transfer_piece *addresses[SHAPE_COUNT];
+    elstar_restriction *unturned[SHAPE_COUNT];
+} piece_list;
+
+static void piece_list_clear(piece_list *list)
 {
-    TRY(elstar_space_create(space->domain->runtime, space->domain->mesh,
-                            ELSTAR_OPTIONS(elstar_space_options, .degree = space->numbering->degree,
-                                           .components = space->components,
-                                           .ordering = space->ordering, .precision = precision,
-                                           .like = space),
-                            copy));
-    space->constraints_in_use = true;
-    if (!space->constrained)
-        return ELSTAR_OK;
-    const int64_t length = space->numbering->node_count * space->components;
-    TRY(ALLOCATE((*copy)->constrained, length));
-    for (int64_t i = 0; i < length; i++)
-        (*copy)->constrained[i] = space->constrained[i];
-    return ELSTAR_OK;
+    for (int i = 0; i < list->count; i++) {
+        elstar_basis_destroy(list->pieces[i].basis);
+        elstar_restriction_destroy(list->unturned[i]);
+    }
 }
 
-static elstar_status fill_piece(elstar_space *coarse, elstar_space *fine, int family,
-                                elstar_transfer_piece *piece)
+static elstar_status add_piece(elstar_space *coarse, elstar_space *fine, int family,
+                               piece_list *list)
 {
+    const element_set *cells = fine->domain->cells[family];
+    const int i = list->count++;
+    elstar_transfer_piece *piece = &list->pieces[i];
+    list->addresses[i] = piece;
     __attribute__((cleanup(cell_points_clear))) cell_points nodes = {0};
-    TRY(cell_points_of_rule(fine->domain->cells[family]->shape, ELSTAR_GAUSS_LOBATTO,
-                            fine->numbering->degree + 1, &nodes));
+    TRY(cell_points_of_rule(cells->shape, fine->node_rule, fine->numbering->degree + 1, &nodes));
     piece->size = sizeof *piece;
-    TRY(cell_basis_create(fine->domain->runtime, &nodes, ELSTAR_GAUSS_LOBATTO,
+    TRY(cell_basis_create(fine->domain->runtime, &nodes, coarse->node_rule,
                           coarse->numbering->degree, &piece->basis));
+    if (fine->turns)
+        TRY(domain_restrict(fine->domain, cells, fine->numbering, fine->layout, NULL, NULL,
+                            &list->unturned[i]));
     TRY(find_restriction(coarse, family, &piece->coarse));
     return find_restriction(fine, family, &piece->fine);
-}
-
-static void release_bases(elstar_transfer_piece (*pieces)[SHAPE_COUNT])
-{
-    for (int i = 0; i < SHAPE_COUNT; i++)
-        elstar_basis_destroy((*pieces)[i].basis);
 }
 
 elstar_status elstar_transfer_create_between(elstar_space *coarse, elstar_space *fine,
@@ -69,16 +67,17 @@ elstar_status elstar_transfer_create_between(elstar_space *coarse, elstar_space 
     REQUIRE(coarse->components == fine->components,
             "transfer: the coarse space has %d components, and the fine one %d", coarse->components,
             fine->components);
+    REQUIRE(
+        !fine->domain->mesh->turns ||
+            (coarse->kind == ELSTAR_VECTOR) == (fine->kind == ELSTAR_VECTOR),
+        "transfer: one space is a vector that turns with the periodicity, and the other is not");
     SCOPED_OBJECT elstar_space *copy = NULL;
     if (coarse->precision != fine->precision)
-        TRY(recast(coarse, fine->precision, &copy));
-    __attribute__((cleanup(release_bases))) elstar_transfer_piece pieces[SHAPE_COUNT] = {{0}};
-    const elstar_transfer_piece *used[SHAPE_COUNT];
-    int count = 0;
+        TRY(space_recast(coarse, fine->precision, &copy));
+    __attribute__((cleanup(piece_list_clear))) piece_list list = {0};
     for (int family = 0; family < SHAPE_COUNT; family++)
-        if (fine->domain->cells[family]) {
-            TRY(fill_piece(copy ? copy : coarse, fine, family, &pieces[family]));
-            used[count++] = &pieces[family];
-        }
-    return elstar_transfer_create(count, used, transfer);
+        if (fine->domain->cells[family])
+            TRY(add_piece(copy ? copy : coarse, fine, family, &list));
+    return transfer_create(list.count, list.addresses, fine->turns ? list.unturned : NULL,
+                           transfer);
 }

@@ -1,5 +1,6 @@
 /* Samples a mesh and the fields of its spaces for ParaView. */
-#include "mesh/interpolation.h"
+#include <string.h>
+
 #include "mesh/space.h"
 #include "mesh/vtk.h"
 
@@ -9,23 +10,50 @@ typedef struct output {
     const elstar_output_field *fields;
 } output;
 
+/* Fills at_nodes[node][component] with the field as the cell sees it. */
+static void gather_cell(const elstar_space *space, const double *values, int64_t cell,
+                        double *at_nodes)
+{
+    const numbering *nodes = space->numbering;
+    const elstar_shape family = mesh_family(space->domain->mesh, cell);
+    const size_t bytes = (size_t)space->components * sizeof *at_nodes;
+    for (int n = 0; n < nodes->node_counts[family]; n++, at_nodes += space->components) {
+        const node_place *place = &nodes->places[family][n];
+        for (int c = 0; c < space->components; c++)
+            at_nodes[c] = values[space_entry(space, numbering_node_at(nodes, cell, place), c)];
+        const mesh_index image = turns_image(space->turns, cell, place->slot);
+        if (image) {
+            const mat3 frame = turns_frame(space->turns, image);
+            vec3 stored = {{0}};
+            memcpy(stored.x, at_nodes, bytes);
+            const vec3 seen = mat3_apply(&frame, stored);
+            memcpy(at_nodes, seen.x, bytes);
+        }
+    }
+}
+
 static elstar_status sample_block(const output *self, const cell_shape *shape,
                                   const elstar_space *space, const double *values, double *samples)
 {
-    const numbering *nodes = space->numbering, *points = self->points;
+    const numbering *points = self->points;
+    const int components = space->components, degree = space->numbering->degree;
+    const int64_t length = (int64_t)points->nodes_per_cell * components;
     SCOPED double *work = NULL;
-    SCOPED_OBJECT interpolation *map = NULL;
-    TRY(ALLOCATE(work, 2 * (int64_t)points->nodes_per_cell));
-    TRY(interpolation_between_nodes(shape, ELSTAR_GAUSS_LOBATTO, nodes->degree, ELSTAR_UNIFORM,
-                                    points->degree, &map));
-    for (int64_t cell = 0; cell < self->mesh->cell_count; cell++)
-        for (int c = 0; mesh_shape(self->mesh, cell) == shape && c < space->components; c++) {
-            for (int n = 0; n < nodes->node_counts[shape->family]; n++)
-                work[n] = values[space_entry(space, numbering_node(nodes, cell, n), c)];
-            const double *result = interpolation_apply(map, 1, work, work + points->nodes_per_cell);
-            for (int n = 0; n < points->node_counts[shape->family]; n++)
-                samples[numbering_node(points, cell, n) * space->components + c] = result[n];
-        }
+    SCOPED_OBJECT interpolation *map = NULL; /* NULL if the nodes are the points */
+    TRY(ALLOCATE(work, 2 * length));
+    if (space->node_rule != ELSTAR_UNIFORM || degree != points->degree)
+        TRY(interpolation_between_nodes(shape, space->node_rule, degree, ELSTAR_UNIFORM,
+                                        points->degree, &map));
+    for (int64_t cell = 0; cell < self->mesh->cell_count; cell++) {
+        if (mesh_shape(self->mesh, cell) != shape)
+            continue;
+        gather_cell(space, values, cell, work);
+        const double *result =
+            map ? interpolation_apply(map, components, work, work + length) : work;
+        for (int n = 0; n < points->node_counts[shape->family]; n++)
+            for (int c = 0; c < components; c++)
+                samples[numbering_node(points, cell, n) * components + c] = *result++;
+    }
     return ELSTAR_OK;
 }
 
@@ -60,6 +88,22 @@ static elstar_status check_field(const elstar_mesh *mesh, const elstar_output_fi
     return ELSTAR_OK;
 }
 
+/* Cells share a point only if it is at one place, and no field jumps there. */
+static elstar_status number_points(const elstar_mesh *mesh, int degree, int field_count,
+                                   const elstar_output_field *fields, numbering **points)
+{
+    SCOPED_OBJECT topology *entities = NULL;
+    TRY(topology_without_periodicity(mesh, &entities));
+    for (int f = 0; f < field_count; f++) {
+        const topology *own = fields[f].space->numbering->topology;
+        if (own == mesh->topology)
+            continue;
+        SCOPED_OBJECT topology *whole = TAKE(entities);
+        TRY(topology_cut(whole, own->entities, 1, &entities));
+    }
+    return numbering_create(entities, degree, points);
+}
+
 elstar_status elstar_mesh_write_vtu(const elstar_mesh *mesh, const char *path, int field_count,
                                     const elstar_output_field *const *fields)
 {
@@ -79,7 +123,7 @@ elstar_status elstar_mesh_write_vtu(const elstar_mesh *mesh, const char *path, i
         degree = MAX(degree, given[f].space->numbering->degree);
     }
     SCOPED_OBJECT numbering *points = NULL;
-    TRY(numbering_create_without_periodicity(mesh, degree, &points));
+    TRY(number_points(mesh, degree, field_count, given, &points));
     return vtk_write(path, &(vtk_grid){.team = mesh->team,
                                        .dimension = mesh->dimension,
                                        .axes = mesh->axes,
