@@ -6,6 +6,7 @@ PROGRAM_LIBS = examples/libcommon.la libelstar.la
 noinst_LTLIBRARIES += examples/libcommon.la
 examples_libcommon_la_SOURCES = \
     examples/common/choices.c examples/common/choices.h \
+    examples/common/coefficient.c examples/common/coefficient.h \
     examples/common/expression.c examples/common/expression.h \
     examples/common/expression_parse.c examples/common/expression_steps.h \
     examples/common/files.c examples/common/files.h \
@@ -20,23 +21,29 @@ examples_libcommon_la_SOURCES = \
     examples/common/ranks.c examples/common/ranks.h \
     examples/common/report.c examples/common/report.h \
     examples/common/run.c examples/common/run.h \
+    examples/common/sample_qfunction.h \
     examples/common/solver.c examples/common/solver.h \
     examples/common/source.c examples/common/source.h \
-    examples/common/tally.c examples/common/tally.h
+    examples/common/tally.c examples/common/tally.h \
+    examples/common/terms.c examples/common/terms.h
 examples_libcommon_la_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 examples_libcommon_la_CFLAGS = $(SOURCE_CFLAGS)
-$(examples_libcommon_la_OBJECTS): examples/common/geometry.h
+$(examples_libcommon_la_OBJECTS): examples/common/geometry.h examples/common/sample_qfunction.h
 
 bin_PROGRAMS += examples/elstar-poisson
 POISSON_EMBEDDED = examples/poisson/load_qfunction.h examples/poisson/norms_qfunction.h \
     examples/poisson/operator_qfunctions.h examples/poisson/survey.h
 examples_elstar_poisson_SOURCES = $(POISSON_EMBEDDED) examples/poisson/main.c \
+    examples/poisson/datum.c examples/poisson/datum.h \
+    examples/poisson/dirichlet.c examples/poisson/dirichlet.h \
     examples/poisson/floating.c examples/poisson/floating.h \
     examples/poisson/load.c examples/poisson/load.h \
     examples/poisson/model.c examples/poisson/model.h \
     examples/poisson/norms.c examples/poisson/norms.h \
     examples/poisson/operator.c examples/poisson/operator.h \
-    examples/poisson/problem.c examples/poisson/problem.h
+    examples/poisson/problem.c examples/poisson/problem.h \
+    examples/poisson/solution.c examples/poisson/solution.h \
+    examples/poisson/units.c examples/poisson/units.h
 examples_elstar_poisson_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 examples_elstar_poisson_CFLAGS = $(SOURCE_CFLAGS)
 examples_elstar_poisson_LDADD = $(PROGRAM_LIBS)

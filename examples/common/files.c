@@ -160,11 +160,7 @@ static void add_use(uses *all, use next)
     require_apart(all, &next);
     if (all->count == all->capacity) {
         all->capacity = 2 * all->capacity + 8;
-        use *grown = allocate(all->capacity, sizeof *grown);
-        for (int i = 0; i < all->count; i++)
-            grown[i] = all->items[i];
-        free(all->items);
-        all->items = grown;
+        all->items = reallocate(all->items, all->capacity, sizeof *all->items);
     }
     all->items[all->count++] = next;
 }

@@ -2,6 +2,7 @@
 #include "common/nodes.h"
 
 #include "common/program.h"
+#include "common/terms.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -27,6 +28,13 @@ elstar_space_info nodes_describe(const elstar_space *space)
     elstar_space_info info = {.size = sizeof info};
     check(elstar_space_describe(space, &info));
     return info;
+}
+
+elstar_precision nodes_precision(const elstar_space *space)
+{
+    elstar_layout_info info = {.size = sizeof info};
+    check(elstar_layout_describe(nodes_describe(space).layout, &info));
+    return info.precision;
 }
 
 int64_t tensor_size(int64_t base, int exponent)
@@ -80,16 +88,52 @@ int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh)
 char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64_t node)
 {
     double *coordinates = nodes_coordinates(space, mesh);
-    const double *at = &coordinates[node * mesh->axes];
-    char *place = NULL;
-    if (mesh->axes == 1)
-        place = format_text("x = %g", at[0]);
-    else if (mesh->axes == 2)
-        place = format_text("(%g, %g)", at[0], at[1]);
-    else
-        place = format_text("(%g, %g, %g)", at[0], at[1], at[2]);
+    char *place = format_point(mesh->axes, &coordinates[node * mesh->axes]);
     free(coordinates);
     return place;
+}
+
+static double value_at(const expression *formula, int axes, const double *point)
+{
+    double at[EXPRESSION_VARIABLES] = {0};
+    memcpy(at, point, (size_t)axes * sizeof *at);
+    const double value = expression_evaluate(formula, at);
+    if (!isfinite(value))
+        fail("%s is %s at %s", expression_label(formula), isnan(value) ? "NaN" : "infinite",
+             format_point(axes, at));
+    return value;
+}
+
+void nodes_hold_conditions(const elstar_space *space, const elstar_mesh_info *mesh,
+                           const conditions *given, int value, int stride, bool *held,
+                           double *values)
+{
+    const char **groups = allocate(given->count, sizeof *groups);
+    const expression **formulas = allocate(given->count, sizeof(const expression *));
+    int count = 0;
+    bool all_zero = true;
+    for (int i = 0; i < given->count; i++) {
+        if (!given->items[i].values[value])
+            continue;
+        groups[count] = given->items[i].group;
+        formulas[count] = given->items[i].values[value];
+        all_zero &= expression_is_zero(formulas[count++]);
+    }
+    const int64_t node_count = nodes_describe(space).node_count;
+    int *holders = allocate(node_count, sizeof *holders);
+    conditions_check(given, elstar_space_node_groups(space, count, groups, holders));
+    double *coordinates = all_zero ? NULL : nodes_coordinates(space, mesh);
+    for (int64_t node = 0; node < node_count; node++) {
+        held[node * stride] = holders[node] >= 0;
+        values[node * stride] =
+            coordinates && holders[node] >= 0
+                ? value_at(formulas[holders[node]], mesh->axes, &coordinates[node * mesh->axes])
+                : 0;
+    }
+    free(coordinates);
+    free(holders);
+    free((void *)formulas);
+    free((void *)groups);
 }
 
 void nodes_hold(const elstar_space *space, const elstar_mesh_info *mesh, const expression *formula,
@@ -103,13 +147,7 @@ void nodes_hold(const elstar_space *space, const elstar_mesh_info *mesh, const e
         held[node * stride] = true;
         if (!coordinates)
             continue;
-        double at[EXPRESSION_VARIABLES] = {0};
-        memcpy(at, &coordinates[node * mesh->axes], (size_t)mesh->axes * sizeof *at);
-        const double value = expression_evaluate(formula, at);
-        if (!isfinite(value))
-            fail("%s is %s at %s", expression_label(formula), isnan(value) ? "NaN" : "infinite",
-                 nodes_place(space, mesh, node));
-        values[node * stride] = value;
+        values[node * stride] = value_at(formula, mesh->axes, &coordinates[node * mesh->axes]);
     }
     free(coordinates);
 }

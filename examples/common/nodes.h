@@ -6,6 +6,8 @@
 
 #include <elstar.h>
 
+struct conditions; /* in common/terms.h */
+
 /** base^exponent, as for the nodes or points of a tensor cell. */
 int64_t tensor_size(int64_t base, int exponent);
 
@@ -18,6 +20,7 @@ double nodes_cubes(const elstar_mesh_info *mesh);
 double nodes_lagrange(int count, const double *nodes, int node, double x, double *slope);
 
 elstar_space_info nodes_describe(const elstar_space *space);
+elstar_precision nodes_precision(const elstar_space *space);
 elstar_vector *nodes_create_vector(const elstar_space *space);
 
 /** A vector's values, for free(). */
@@ -29,6 +32,12 @@ int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh)
 
 /** A node's place for a message, such as "(0.5, 1)", for free(). */
 char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64_t node);
+
+/** Sets held[node * stride] and values[node * stride] from the last condition that has the node on
+ * its sides and has values[value], or else to 0. It fails where that expression has no value. */
+void nodes_hold_conditions(const elstar_space *space, const elstar_mesh_info *mesh,
+                           const struct conditions *given, int value, int stride, bool *held,
+                           double *values);
 
 /** Of the marked nodes, it takes those whose held[node * stride] is not yet set. It sets that, and
  * values[node * stride] unless the formula is zero, and fails where the formula has no value. */

@@ -66,6 +66,23 @@ void *allocate(int64_t count, size_t size)
     return memory;
 }
 
+void *reallocate(void *memory, int64_t count, size_t size)
+{
+    void *resized = reallocarray(memory, count > 0 ? (size_t)count : 1, size);
+    if (!resized)
+        fail("out of memory for %" PRId64 " items of %zu bytes", count, size);
+    return resized;
+}
+
+char *format_point(int axes, const double *at)
+{
+    if (axes == 1)
+        return format_text("x = %g", at[0]);
+    if (axes == 2)
+        return format_text("(%g, %g)", at[0], at[1]);
+    return format_text("(%g, %g, %g)", at[0], at[1], at[2]);
+}
+
 char *format_text(const char *format, ...)
 {
     char *text = NULL;

@@ -11,6 +11,9 @@
 
 enum { STATUS_FAILURE = 1, STATUS_USAGE = 2 };
 
+/** Of many warnings of one kind, so many are shown and the rest are counted. */
+enum { MOST_LIKE_WARNINGS = 3 };
+
 /** The name that begins every message. Each program defines it. */
 extern const char program_name[];
 
@@ -26,6 +29,12 @@ void check(elstar_status status);
 
 /** Zeroed memory, for free(). */
 void *allocate(int64_t count, size_t size);
+
+/** Resizes such memory, or NULL, to at least one item. What it adds is not zeroed. */
+void *reallocate(void *memory, int64_t count, size_t size);
+
+/** A point for a message, such as "(0.5, 1)", for free(). */
+char *format_point(int axes, const double *at);
 
 /** A formatted string, for free(). */
 char *format_text(const char *format, ...) PRINTF_LIKE(1);

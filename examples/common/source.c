@@ -57,12 +57,9 @@ static int add_constants(source *code, int count, const double *values)
 {
     const int first = code->constant_count;
     code->constant_count += count;
-    constant *grown = realloc(code->constants, (size_t)code->constant_count * sizeof *grown);
-    if (!grown)
-        fail("out of memory");
-    code->constants = grown;
+    code->constants = reallocate(code->constants, code->constant_count, sizeof *code->constants);
     for (int i = 0; i < count; i++)
-        grown[first + i] = (constant){.wide = values[i], .narrow = (float)values[i]};
+        code->constants[first + i] = (constant){.wide = values[i], .narrow = (float)values[i]};
     return first;
 }
 
@@ -89,6 +86,28 @@ void source_add_expression(source *code, const char *name, const expression *for
         expression_write(formula, code->stream);
         fputs("}\n", code->stream);
     }
+}
+
+void source_add_scaled_expression(source *code, const char *name, const expression *formula,
+                                  double factor)
+{
+    if (expression_is_constant(formula)) {
+        const double origin[EXPRESSION_VARIABLES] = {0};
+        begin_function(code, name, ", point at");
+        end_with_constant(code, factor * expression_evaluate(formula, origin));
+        return;
+    }
+    char *unscaled = format_text("unscaled_%s", name);
+    source_add_expression(code, unscaled, formula);
+    begin_function(code, name, ", point at");
+    fprintf(code->stream, "    return source_constant(context, %d) * %s(context, at);\n}\n",
+            add_constants(code, 1, &factor), unscaled);
+    free(unscaled);
+}
+
+void source_add_input(source *code, const char *name, int input)
+{
+    fprintf(code->stream, "#define %s(context, at) ((void)(at), in[%d][i])\n", name, input);
 }
 
 void source_add_number(source *code, const char *name, double value)

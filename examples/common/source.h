@@ -21,6 +21,14 @@ void source_define(source *code, const char *name, int value);
  * goes into the context, so that all constants share one kernel. */
 void source_add_expression(source *code, const char *name, const expression *formula);
 
+/** The same, times a factor that goes into the context. */
+void source_add_scaled_expression(source *code, const char *name, const expression *formula,
+                                  double factor);
+
+/** Makes `name(context, at)` stand for an input at the current point, in a qfunction that calls its
+ * inputs `in` and that point `i`. */
+void source_add_input(source *code, const char *name, int input);
+
 /** Add `elstar_scalar name(const void *context)`, and the same with an `int index` below `count`.
  * The values go into the context, so that changing them compiles nothing. */
 void source_add_number(source *code, const char *name, double value);

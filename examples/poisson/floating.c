@@ -4,71 +4,63 @@
 #include "common/nodes.h"
 #include "common/program.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
 /* Imbalances, as fractions of the gross supply: what rounding explains; what a mesh explains that
- * only approximates a curved domain, or a surface by flat facets; and what nothing explains,
- * however rough the data. */
+ * only approximates a curved domain, or a surface by flat facets; what nothing explains, however
+ * rough the data; and what is not worth a message. */
 static const double rounding[] = {[ELSTAR_DOUBLE] = 1e-11, [ELSTAR_SINGLE] = 1e-5};
 static const double curved_domain = 1e-4, faceted_surface = 0.05;
 static const double never = 0.25;
+static const double negligible = 1e-9;
 
 /* How far the quadrature's error may exceed the difference between two rules. */
 static const double error_over_difference = 3;
 
-typedef struct budget {
-    double net, gross, reaction;
-    int64_t vertex; /**< one of the part's, or -1 if this rank owns none */
-} budget;
-
-struct floating {
-    int64_t node_count, part_count;
-    int64_t *node_parts;
-    bool *owned;    /**< [node] */
-    bool *floats;   /**< [part] */
-    double *masses; /**< [node] */
-};
-
-/* One for each part, for free(). */
-static budget *take_budgets(const model *discrete, const tally *survey)
+/* The least vertex of each part, as [axis][part], for free(). */
+static double *find_corners(const model *discrete, const tally *survey)
 {
+    const int axes = discrete->mesh_info.axes;
     const int64_t part_count = discrete->mesh_info.part_count;
-    int64_t *vertex_parts = nodes_parts(survey->space, discrete->mesh);
-    double(*sums)[SURVEY_COMPONENTS] = allocate(part_count, sizeof *sums);
-    budget *budgets = allocate(part_count, sizeof *budgets);
-    for (int64_t part = 0; part < part_count; part++)
-        budgets[part].vertex = -1;
-    for (int64_t vertex = survey->vertex_count - 1; vertex >= 0; vertex--) {
-        if (!survey->owned[vertex])
-            continue;
-        for (int c = 0; c < SURVEY_COMPONENTS; c++)
-            sums[vertex_parts[vertex]][c] += survey->values[vertex * SURVEY_COMPONENTS + c];
-        budgets[vertex_parts[vertex]].vertex = vertex;
+    int64_t *parts = nodes_parts(survey->space, discrete->mesh);
+    double *coordinates = nodes_coordinates(survey->space, &discrete->mesh_info);
+    double *corners = allocate(axes * part_count, sizeof *corners);
+    bool *beaten = allocate(survey->vertex_count, sizeof *beaten);
+    for (int axis = 0; axis < axes; axis++) {
+        double *least = &corners[axis * part_count];
+        for (int64_t part = 0; part < part_count; part++)
+            least[part] = INFINITY;
+        for (int64_t v = 0; v < survey->vertex_count; v++)
+            if (!beaten[v])
+                least[parts[v]] = fmin(least[parts[v]], coordinates[v * axes + axis]);
+        ranks_reduce(ELSTAR_REDUCE_MIN, part_count, least);
+        for (int64_t v = 0; v < survey->vertex_count; v++)
+            beaten[v] = beaten[v] || coordinates[v * axes + axis] > least[parts[v]];
     }
-    ranks_reduce(ELSTAR_REDUCE_SUM, part_count * SURVEY_COMPONENTS, *sums);
-    for (int64_t part = 0; part < part_count; part++)
-        budgets[part] = (budget){sums[part][SURVEY_NET_SUPPLY], sums[part][SURVEY_GROSS_SUPPLY],
-                                 sums[part][SURVEY_REACTION], budgets[part].vertex};
-    free(sums);
-    free(vertex_parts);
-    return budgets;
+    free(beaten);
+    free(coordinates);
+    free(parts);
+    return corners;
 }
 
 static budget *take_budgets_again(const model *discrete, int more_points)
 {
     const int finer = discrete->rule.points + more_points;
-    terms all = terms_create(
-        discrete, quadrature_of_points(
-                      finer <= ELSTAR_MAX_POINTS ? finer : discrete->rule.points - more_points));
+    terms all =
+        model_terms(discrete, discrete->precise,
+                    quadrature_of_points(
+                        finer <= ELSTAR_MAX_POINTS ? finer : discrete->rule.points - more_points));
     load given = load_create(discrete, &all);
-    budget *budgets = take_budgets(discrete, &given.survey);
+    budget *budgets = load_budgets(discrete, &given);
     load_destroy(&given);
     terms_destroy(&all);
     return budgets;
 }
 
-static bool balances(const model *discrete, const budget *first, const budget *second)
+/* `net` and `gross` may be those of another quadrature than the part's own. */
+static bool balances(const model *discrete, const floating_part *part, double net, double gross)
 {
     const elstar_mesh_info *mesh = &discrete->mesh_info;
     const bool faceted = mesh->order == 1 && mesh->axes > mesh->dimension;
@@ -76,129 +68,122 @@ static bool balances(const model *discrete, const budget *first, const budget *s
         rounding[discrete->posed->run.precision] + (faceted        ? faceted_surface
                                                     : mesh->affine ? 0
                                                                    : curved_domain);
-    const double explained =
-        fraction * second->gross + error_over_difference * fabs(second->net - first->net);
-    return fabs(second->net) <= fmin(explained, never * second->gross);
+    const double explained = fraction * gross + error_over_difference * fabs(net - part->imbalance);
+    return fabs(net) <= fmin(explained, never * gross);
 }
 
-static _Noreturn void refuse(const model *discrete, const tally *survey, const budget *part)
+/* Words that name the part if the mesh has several, for free(). */
+static char *name_part(const model *discrete, const floating_part *part)
 {
-    const char *where = "";
-    if (discrete->mesh_info.part_count > 1)
-        where = format_text(" on the part of the mesh at %s",
-                            nodes_place(survey->space, &discrete->mesh_info, part->vertex));
-    fail("the problem has no solution: nothing fixes the constant%s, so the source and the "
-         "boundary fluxes must sum to 0, but they sum to %.6g; balance them, or add --dirichlet, "
-         "--robin or --reaction",
-         where, part->net);
+    char *place = format_point(discrete->mesh_info.axes, part->point);
+    char *words = discrete->mesh_info.part_count > 1
+                      ? format_text(" on the part of the mesh at %s", place)
+                      : format_text("%s", "");
+    free(place);
+    return words;
 }
 
 /* Data that balance exactly seldom do so under a quadrature. Other rules show whether the imbalance
  * is the data's own. There are two, since one may err like the first on rough data. */
-static void require_balance(const model *discrete, const tally *survey, const floating *parts,
-                            const budget *budgets)
+static void require_balance(const model *discrete, const floating *found)
 {
     static const int more_points[] = {0, 1, 4};
-    bool *settled = allocate(parts->part_count, sizeof *settled);
-    int64_t unsettled = 0;
-    for (int rule = 0; rule < COUNT(more_points) && unsettled >= 0; rule++) {
+    bool *settled = allocate(found->count, sizeof *settled);
+    const floating_part *unsettled = found->parts;
+    for (int rule = 0; rule < COUNT(more_points) && unsettled; rule++) {
         budget *others = rule > 0 ? take_budgets_again(discrete, more_points[rule]) : NULL;
-        unsettled = -1;
-        for (int64_t part = parts->part_count - 1; part >= 0; part--) {
-            const budget *second = others ? &others[part] : &budgets[part];
-            if (!parts->floats[part] || balances(discrete, &budgets[part], second))
-                settled[part] = true;
-            if (!settled[part])
-                unsettled = part;
+        unsettled = NULL;
+        for (int64_t i = found->count - 1; i >= 0; i--) {
+            const floating_part *part = &found->parts[i];
+            const double net = others ? others[part->number][SURVEY_NET_SUPPLY] : part->imbalance;
+            const double gross = others ? others[part->number][SURVEY_GROSS_SUPPLY] : part->gross;
+            settled[i] = settled[i] || balances(discrete, part, net, gross);
+            unsettled = settled[i] ? unsettled : part;
         }
         free(others);
     }
-    if (unsettled >= 0 && budgets[unsettled].vertex >= 0) /* or else another rank ends the run */
-        refuse(discrete, survey, &budgets[unsettled]);
     free(settled);
+    if (unsettled)
+        fail("the problem has no solution: nothing fixes the constant%s, so the source and the "
+             "boundary fluxes must sum to 0, but they sum to %.6g; balance them, or add "
+             "--dirichlet, "
+             "--robin or --reaction",
+             name_part(discrete, unsettled), unsettled->imbalance);
 }
 
-floating *floating_find(const model *discrete, const load *given)
+static double relative_imbalance(const floating_part *part)
 {
-    floating *parts = allocate(1, sizeof *parts);
-    parts->node_count = discrete->space_info.node_count;
-    parts->part_count = discrete->mesh_info.part_count;
-    parts->node_parts = nodes_parts(discrete->space, discrete->mesh);
-    parts->floats = allocate(parts->part_count, sizeof *parts->floats);
+    return part->gross > 0 ? fabs(part->imbalance) / part->gross : 0;
+}
 
-    budget *budgets = take_budgets(discrete, &given->survey);
-    double *fixed = allocate(parts->part_count, sizeof *fixed);
-    for (int64_t node = 0; node < parts->node_count; node++)
-        fixed[parts->node_parts[node]] += discrete->constrained[node];
-    ranks_reduce(ELSTAR_REDUCE_SUM, parts->part_count, fixed);
-    for (int64_t part = 0; part < parts->part_count; part++)
-        parts->floats[part] = budgets[part].reaction == 0 && fixed[part] == 0;
-    free(fixed);
-    require_balance(discrete, &given->survey, parts, budgets);
+static void warn_of_removals(const model *discrete, const floating *found)
+{
+    int64_t count = 0;
+    for (int64_t i = 0; i < found->count; i++) {
+        const floating_part *part = &found->parts[i];
+        if (relative_imbalance(part) <= negligible || ++count > MOST_LIKE_WARNINGS)
+            continue;
+        char *where = name_part(discrete, part);
+        warning("nothing fixes the constant%s, and the source and the boundary fluxes sum to %.3g "
+                "instead of 0, which is %.2g%% of their size; a uniform %.3g is removed from the "
+                "source",
+                where, part->imbalance, 100 * relative_imbalance(part),
+                part->imbalance / part->measure);
+        free(where);
+    }
+    if (count > MOST_LIKE_WARNINGS)
+        warning("the same holds on %" PRId64 " more parts; see floating_parts",
+                count - MOST_LIKE_WARNINGS);
+}
+
+floating floating_find(const model *discrete, const load *given, const dirichlet *fixed)
+{
+    const int64_t part_count = discrete->mesh_info.part_count;
+    floating found = {.axes = discrete->mesh_info.axes,
+                      .parts = allocate(part_count, sizeof *found.parts)};
+    budget *budgets = load_budgets(discrete, given);
+    for (int64_t part = 0; part < part_count; part++)
+        if (budgets[part][SURVEY_REACTION] == 0 && !dirichlet_holds_part(fixed, part))
+            found.parts[found.count++] =
+                (floating_part){.number = part,
+                                .imbalance = budgets[part][SURVEY_NET_SUPPLY],
+                                .gross = budgets[part][SURVEY_GROSS_SUPPLY],
+                                .measure = budgets[part][SURVEY_MEASURE]};
     free(budgets);
+    if (found.count == 0)
+        return found;
 
-    bool any = false;
-    for (int64_t part = 0; part < parts->part_count; part++)
-        any = any || parts->floats[part];
-    if (!any) {
-        floating_destroy(parts);
-        return NULL;
-    }
-    parts->owned = nodes_owned(discrete->space);
-    parts->masses = nodes_read(given->masses);
-    return parts;
+    double *corners = find_corners(discrete, &given->survey);
+    for (int64_t i = 0; i < found.count; i++)
+        for (int axis = 0; axis < found.axes; axis++)
+            found.parts[i].point[axis] = corners[axis * part_count + found.parts[i].number];
+    free(corners);
+    require_balance(discrete, &found);
+    warn_of_removals(discrete, &found);
+    return found;
 }
 
-/* On each floating part, subtracts the multiple of `direction` that makes the vector orthogonal to
- * `weights`. NULL stands for ones. */
-static void project(const floating *parts, elstar_vector *vector, const double *direction,
-                    const double *weights)
+void floating_destroy(floating *found)
 {
-    double *values = nodes_read(vector);
-    struct {
-        long double vector, direction;
-    } *products = allocate(parts->part_count, sizeof *products);
-    for (int64_t node = 0; node < parts->node_count; node++) {
-        const double weight = parts->owned[node] * (weights ? weights[node] : 1);
-        products[parts->node_parts[node]].vector += weight * values[node];
-        products[parts->node_parts[node]].direction += weight * (direction ? direction[node] : 1);
-    }
-    double(*totals)[2] = allocate(parts->part_count, sizeof *totals);
-    for (int64_t part = 0; part < parts->part_count; part++) {
-        totals[part][0] = (double)products[part].vector;
-        totals[part][1] = (double)products[part].direction;
-    }
-    ranks_reduce(ELSTAR_REDUCE_SUM, 2 * parts->part_count, *totals);
-    for (int64_t node = 0; node < parts->node_count; node++) {
-        const int64_t part = parts->node_parts[node];
-        if (parts->floats[part])
-            values[node] -= totals[part][0] / totals[part][1] * (direction ? direction[node] : 1);
-    }
-    check(elstar_vector_write(vector, parts->node_count, values));
-    free(totals);
-    free(products);
-    free(values);
+    free(found->parts);
 }
 
-void floating_balance(const floating *parts, elstar_vector *b)
+void floating_report(const floating *found, report *out)
 {
-    if (parts)
-        project(parts, b, parts->masses, NULL);
-}
-
-void floating_center(const floating *parts, elstar_vector *u)
-{
-    if (parts)
-        project(parts, u, NULL, parts->masses);
-}
-
-void floating_destroy(floating *parts)
-{
-    if (!parts)
+    if (found->count == 0)
         return;
-    free(parts->masses);
-    free(parts->owned);
-    free(parts->floats);
-    free(parts->node_parts);
-    free(parts);
+    report_begin_array(out, "floating_parts");
+    for (int64_t i = 0; i < found->count; i++) {
+        const floating_part *part = &found->parts[i];
+        report_begin_object(out, NULL);
+        report_real(out, "removed_source", part->imbalance / part->measure, 4);
+        report_real(out, "imbalance", part->imbalance, 4);
+        report_real(out, "relative_imbalance", relative_imbalance(part), 3);
+        report_begin_array(out, "point");
+        for (int axis = 0; axis < found->axes; axis++)
+            report_real(out, NULL, part->point[axis], 6);
+        report_end(out);
+        report_end(out);
+    }
+    report_end(out);
 }

@@ -1,20 +1,31 @@
 /* The parts of a mesh on which nothing fixes the solution's constant: no Dirichlet value, no
- * reaction and no Robin term. There the supplies must balance, and the solution has zero mean. */
+ * reaction and no Robin term. There the supplies must balance. */
 #ifndef POISSON_FLOATING_H
 #define POISSON_FLOATING_H
 
+#include "poisson/dirichlet.h"
 #include "poisson/load.h"
 
-typedef struct floating floating;
+typedef struct floating_part {
+    int64_t number;   /**< among the mesh's parts */
+    double point[3];  /**< its vertex with the least x, and then y and z */
+    double imbalance; /**< ∫f + ∮g */
+    double gross;     /**< ∫|f| + ∮|g| */
+    double measure;
+} floating_part;
 
-/** NULL if no part floats. Ends the program if the supplies of one that does are out of balance by
- * more than quadrature and geometry explain. */
-floating *floating_find(const model *discrete, const load *given);
+typedef struct floating {
+    int axes;
+    int64_t count;
+    floating_part *parts;
+} floating;
 
-/** These do nothing with NULL. The first takes what imbalance is left out of the load, as a uniform
- * source would, and the second takes the mean out of a solution. */
-void floating_balance(const floating *parts, elstar_vector *b);
-void floating_center(const floating *parts, elstar_vector *u);
-void floating_destroy(floating *parts);
+/** Ends the program if the supplies of one are out of balance by more than quadrature and geometry
+ * explain. A smaller imbalance will be removed, and gets a message unless it is negligible. */
+floating floating_find(const model *discrete, const load *given, const dirichlet *fixed);
+void floating_destroy(floating *found);
+
+/** Adds floating_parts, if there are any. */
+void floating_report(const floating *found, report *out);
 
 #endif

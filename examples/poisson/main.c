@@ -2,50 +2,17 @@
 #include "common/files.h"
 #include "common/nodes.h"
 #include "common/program.h"
-#include "poisson/floating.h"
 #include "poisson/norms.h"
-#include "poisson/operator.h"
 
 #include <stdlib.h>
 
 const char program_name[] = "elstar-poisson";
 
-typedef struct solution {
-    elstar_vector *u;
-    const char *graph;
-    solver_result solver;
-} solution;
-
-static solution solve(const model *discrete)
-{
-    const problem *posed = discrete->posed;
-    progress("integrating the load");
-    load given = load_create(discrete, &discrete->all);
-    floating *parts = floating_find(discrete, &given);
-
-    progress("preparing the operator");
-    elstar_operator *op = operator_create(discrete);
-    solution found = {.u = nodes_create_vector(discrete->space),
-                      .graph = run_prepare(&posed->run, op)};
-
-    solver_lift(op, discrete->boundary_values, given.b);
-    floating_balance(parts, given.b);
-    const discretization system = operator_describe(discrete, op);
-    found.solver = solver_run(&posed->solver, &posed->run, &system, given.b, found.u);
-    check(elstar_vector_axpby(1, discrete->boundary_values, 1, found.u));
-    floating_center(parts, found.u);
-
-    elstar_operator_destroy(op);
-    floating_destroy(parts);
-    load_destroy(&given);
-    return found;
-}
-
 static void write_output(const model *discrete, elstar_vector *u)
 {
     progress("writing the solution");
     const elstar_output_field *field =
-        ELSTAR_OPTIONS(elstar_output_field, .name = "u", .space = discrete->space, .vector = u);
+        ELSTAR_OPTIONS(elstar_output_field, .name = "u", .space = discrete->precise, .vector = u);
     check(elstar_mesh_write_vtu(discrete->mesh, discrete->posed->output_path, 1, &field));
 }
 
@@ -70,6 +37,7 @@ static void print_report(const model *discrete, const solution *found, const nor
     report_real(&out, "energy", integrals->energy, 12);
     if (posed->exact)
         report_real(&out, "l2_error", integrals->error, 4);
+    floating_report(&found->parts, &out);
     run_report_solution(&out, checksum, discrete->space_info.partition, found->graph);
     report_text(&out, "geometry", geometry_names[discrete->recomputed]);
     run_report(&posed->run, discrete->runtime, &out);
@@ -87,17 +55,18 @@ int main(int argc, char **argv)
     files_check(&posed.run, COUNT(files), files);
     elstar_mesh *mesh = mesh_flags_load(&posed.mesh);
     elstar_runtime *runtime = run_start(&posed.run);
-    model discrete = model_create(&posed, runtime, mesh);
+    model discrete;
+    model_create(&posed, runtime, mesh, &discrete);
 
-    const solution found = solve(&discrete);
+    solution found = solution_find(&discrete);
     progress("integrating the solution");
-    const norms integrals = norms_integrate(&discrete, found.u);
+    const norms integrals = norms_integrate(&discrete, &found);
     run_write_record(&posed.run, runtime);
     if (posed.output_path)
         write_output(&discrete, found.u);
     print_report(&discrete, &found, &integrals, began);
 
-    elstar_vector_destroy(found.u);
+    solution_destroy(&found);
     model_destroy(&discrete);
     elstar_runtime_destroy(runtime);
     elstar_mesh_destroy(mesh);

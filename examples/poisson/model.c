@@ -5,143 +5,151 @@
 #include "common/nodes.h"
 #include "common/program.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
-#include <string.h>
 
 static int coefficient_cost(const problem *posed)
 {
     int most = 0;
     for (int i = 0; i < posed->materials.count; i++) {
-        const int cost = expression_cost(posed->materials.items[i].value);
+        const int cost = expression_cost(posed->materials.items[i].values[VALUE]);
         most = cost > most ? cost : most;
     }
     return most + expression_cost(posed->reaction);
 }
 
-static void check_group(elstar_status status, const condition *item)
-{
-    if (status != ELSTAR_OK)
-        fail("%s: %s", item->flag, elstar_error_message());
-}
-
-static void mark_group(const model *discrete, const condition *item, uint8_t *marks)
-{
-    memset(marks, 0, (size_t)discrete->space_info.node_count);
-    check_group(elstar_space_mark_boundary(discrete->space, item->group, marks), item);
-}
-
-/* The flags go from last to first, each taking the nodes that no later one has. */
-static void constrain(model *discrete)
+void model_constrain(const model *discrete, elstar_space *space)
 {
     const conditions *dirichlet = &discrete->posed->dirichlet;
-    const int64_t node_count = discrete->space_info.node_count;
-    uint8_t *marks = allocate(node_count, sizeof *marks);
-    double *values = allocate(node_count, sizeof *values);
-    discrete->constrained = allocate(node_count, sizeof *discrete->constrained);
-    for (int i = dirichlet->count - 1; i >= 0; i--) {
-        const condition *item = &dirichlet->items[i];
-        check_group(elstar_space_constrain(discrete->space, item->group, ELSTAR_ALL_COMPONENTS),
-                    item);
-        mark_group(discrete, item, marks);
-        nodes_hold(discrete->space, &discrete->mesh_info, item->value, marks, 1,
-                   discrete->constrained, values);
-    }
-    discrete->boundary_values = nodes_create_vector(discrete->space);
-    check(elstar_vector_write(discrete->boundary_values, node_count, values));
-    free(values);
-    free(marks);
+    const char **groups = conditions_groups(dirichlet);
+    conditions_check(dirichlet, elstar_space_constrain_groups(space, dirichlet->count, groups,
+                                                              ELSTAR_ALL_COMPONENTS));
+    free((void *)groups);
 }
 
-static void warn_of_idle_fluxes(const model *discrete)
+/* Of the conditions from `first` on, with the number of elements on which each holds. */
+static void warn_of_idle(const conditions *given, const int64_t *counts, int first,
+                         const char *winner)
 {
-    const conditions *fluxes = &discrete->posed->fluxes;
-    uint8_t *marks = allocate(discrete->space_info.node_count, sizeof *marks);
-    for (int i = 0; i < fluxes->count; i++) {
-        mark_group(discrete, &fluxes->items[i], marks);
-        bool acts = false;
-        for (int64_t node = 0; node < discrete->space_info.node_count && !acts; node++)
-            acts = marks[node] && !discrete->constrained[node];
-        if (!ranks_any(acts))
-            warning("%s has no effect on '%s', where --dirichlet fixes every node",
-                    fluxes->items[i].flag, fluxes->items[i].group);
+    int64_t idle = 0;
+    for (int i = first; i < given->count; i++) {
+        const condition *item = &given->items[i];
+        if (counts[i] > 0 || ++idle > MOST_LIKE_WARNINGS)
+            continue;
+        if (item->group)
+            warning("%s has no effect on '%s', where %s overrides it", item->flag, item->group,
+                    winner);
+        else
+            warning("%s without a group has no effect, as no boundary is left for it", item->flag);
     }
-    free(marks);
+    if (idle > MOST_LIKE_WARNINGS)
+        warning("%" PRId64 " more such flags have no effect", idle - MOST_LIKE_WARNINGS);
 }
 
-model model_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mesh)
+static void review_materials(const model *discrete)
 {
-    model discrete = {.posed = posed,
-                      .runtime = runtime,
-                      .mesh = mesh,
-                      .mesh_info = {.size = sizeof(elstar_mesh_info)},
-                      .space_info = {.size = sizeof(elstar_space_info)}};
-    check(elstar_mesh_describe(mesh, &discrete.mesh_info));
+    const conditions *materials = &discrete->posed->materials;
+    if (materials->count == 1)
+        return;
+    int64_t *counts = conditions_count_elements(materials, discrete->space);
+    warn_of_idle(materials, counts, 1, "a later flag");
+    if (counts[0] > 0 && discrete->posed->default_conductivity)
+        warning("%" PRId64 " of the %" PRId64 " cells are in no group that --conductivity names, "
+                "and keep the default of 1; --conductivity without a group sets theirs",
+                counts[0], discrete->mesh_info.total_cell_count);
+    free(counts);
+}
+
+static void review_boundaries(const model *discrete)
+{
+    const problem *posed = discrete->posed;
+    if (posed->default_boundary)
+        return;
+    conditions both = posed->fluxes;
+    both.count += posed->dirichlet.count;
+    both.items = allocate(both.count, sizeof *both.items);
+    for (int i = 0; i < both.count; i++)
+        both.items[i] = i < posed->fluxes.count ? posed->fluxes.items[i]
+                                                : posed->dirichlet.items[i - posed->fluxes.count];
+    int64_t *counts = conditions_count_elements(&both, discrete->space);
+    warn_of_idle(&both, counts, 0, "--dirichlet or a later flag");
+    free(counts);
+    free(both.items);
+}
+
+static elstar_space *create_precise_space(const model *discrete)
+{
+    elstar_space *precise = NULL;
+    check(elstar_space_create(discrete->runtime, discrete->mesh,
+                              ELSTAR_OPTIONS(elstar_space_options,
+                                             .degree = discrete->space_info.degree,
+                                             .like = discrete->space),
+                              &precise));
+    return precise;
+}
+
+void model_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mesh, model *discrete)
+{
+    *discrete = (model){.posed = posed,
+                        .runtime = runtime,
+                        .mesh = mesh,
+                        .mesh_info = {.size = sizeof(elstar_mesh_info)}};
+    check(elstar_mesh_describe(mesh, &discrete->mesh_info));
     const choices made =
-        choices_make(&posed->solver, runtime, &discrete.mesh_info, coefficient_cost(posed));
-    const int dimension = discrete.mesh_info.dimension;
+        choices_make(&posed->solver, runtime, &discrete->mesh_info, coefficient_cost(posed));
+    const int dimension = discrete->mesh_info.dimension;
     const int factors = dimension * (dimension + 1) / 2 + !expression_is_zero(posed->reaction);
-    discrete.rule = made.rule;
-    discrete.recomputed = made.recomputed;
-    discrete.space = choices_create_space(&made, &posed->run, runtime, mesh, 1, factors);
-    check(elstar_space_describe(discrete.space, &discrete.space_info));
-    constrain(&discrete);
-    warn_of_idle_fluxes(&discrete);
-    discrete.all = terms_create(&discrete, discrete.rule);
-    return discrete;
+    discrete->rule = made.rule;
+    discrete->recomputed = made.recomputed;
+    discrete->space = choices_create_space(&made, &posed->run, runtime, mesh, 1, factors);
+    discrete->space_info = nodes_describe(discrete->space);
+    discrete->precise =
+        posed->run.precision == ELSTAR_DOUBLE ? discrete->space : create_precise_space(discrete);
+    model_constrain(discrete, discrete->space);
+    discrete->all = model_terms(discrete, discrete->precise, discrete->rule);
+    review_materials(discrete);
+    review_boundaries(discrete);
 }
 
 void model_destroy(model *discrete)
 {
     terms_destroy(&discrete->all);
-    elstar_vector_destroy(discrete->boundary_values);
-    free(discrete->constrained);
+    if (discrete->precise != discrete->space)
+        elstar_space_destroy(discrete->precise);
     elstar_space_destroy(discrete->space);
 }
 
-static void add_terms(const model *discrete, const conditions *given, bool boundary,
-                      quadrature rule, terms *all)
+terms model_terms(const model *discrete, elstar_space *space, quadrature rule)
 {
-    const char **groups = allocate(given->count, sizeof *groups);
-    for (int i = 0; i < given->count; i++)
-        groups[i] = given->items[i].group;
-    for (int i = 0; i < given->count; i++) {
-        term next = {.data = &given->items[i], .boundary = boundary};
-        check_group(elstar_region_create(discrete->space,
-                                         ELSTAR_OPTIONS(elstar_region_options, .boundary = boundary,
-                                                        .group = groups[i], .points = rule.points,
-                                                        .exactness = rule.exactness,
-                                                        .excluded_count = given->count - i - 1,
-                                                        .excluded = &groups[i + 1]),
-                                         &next.whole),
-                    next.data);
-        elstar_region_info info = {.size = sizeof info};
-        check(elstar_region_describe(next.whole, &info));
-        if (info.total_element_count == 0)
-            elstar_region_destroy(next.whole);
-        for (int b = 0; info.total_element_count > 0 && b < info.block_count; b++) {
-            next.region = info.blocks[b];
-            all->items[all->count++] = next;
-            next.whole = NULL;
-        }
-    }
-    free((void *)groups);
-}
-
-terms terms_create(const model *discrete, quadrature rule)
-{
-    const problem *posed = discrete->posed;
-    const int most = ELSTAR_MAX_SHAPES * (posed->materials.count + posed->fluxes.count);
-    terms all = {.items = allocate(most, sizeof(term))};
-    add_terms(discrete, &posed->materials, false, rule, &all);
-    add_terms(discrete, &posed->fluxes, true, rule, &all);
+    const site where = {.runtime = discrete->runtime,
+                        .mesh = &discrete->mesh_info,
+                        .space = space,
+                        .precise =
+                            nodes_precision(space) == ELSTAR_DOUBLE ? space : discrete->precise,
+                        .rule = rule};
+    terms all = {0};
+    terms_add(&all, &where, &discrete->posed->materials);
+    terms_add(&all, &where, &discrete->posed->fluxes);
     return all;
 }
 
-void terms_destroy(terms *all)
+coefficient model_conductivity(void)
 {
-    for (int i = 0; i < all->count; i++)
-        elstar_region_destroy(all->items[i].whole);
-    free(all->items);
+    return (coefficient){.name = "conductivity", .value = VALUE};
+}
+
+coefficient model_reaction(const model *discrete, const term *part)
+{
+    return (coefficient){.name = "reaction",
+                         .value = ALPHA,
+                         .common = part->given->on_sides ? NULL : discrete->posed->reaction};
+}
+
+coefficient model_supply(const model *discrete, const term *part)
+{
+    return (coefficient){.name = "supply",
+                         .value = VALUE,
+                         .common = part->given->on_sides ? NULL : discrete->posed->source};
 }
 
 source *model_begin_source(const model *discrete)

@@ -2,44 +2,38 @@
 #ifndef POISSON_MODEL_H
 #define POISSON_MODEL_H
 
-#include "common/source.h"
+#include "common/coefficient.h"
 #include "poisson/problem.h"
-
-/** The cells of a material, or the sides of a flux, that have one shape, with their condition. */
-typedef struct term {
-    const condition *data;
-    bool boundary;
-    elstar_region *region;
-    elstar_region *whole; /**< of all shapes, in the one term that keeps it; else NULL */
-} term;
-
-/** The terms that have elements, materials first. */
-typedef struct terms {
-    int count;
-    term *items;
-} terms;
 
 typedef struct model {
     const problem *posed;
     elstar_runtime *runtime;
     elstar_mesh *mesh;
     elstar_mesh_info mesh_info;
-    elstar_space *space;
+    elstar_space *space; /**< of the solver, in its precision */
+    /** Of the data and the solution, in double precision. It is `space` if that has it. */
+    elstar_space *precise;
     elstar_space_info space_info;
     quadrature rule;
     bool recomputed;
-    bool *constrained;              /**< [node] */
-    elstar_vector *boundary_values; /**< zero where there is no constraint */
-    terms all;
+    terms all; /**< on `precise`, materials first */
 } model;
 
-/** It borrows its arguments. */
-model model_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mesh);
+/** It borrows its arguments, and must not be moved. */
+void model_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mesh,
+                  model *discrete);
 void model_destroy(model *discrete);
 
-/** The model's terms with another quadrature. */
-terms terms_create(const model *discrete, quadrature rule);
-void terms_destroy(terms *all);
+/** Gives a space on the model's mesh the Dirichlet constraints. */
+void model_constrain(const model *discrete, elstar_space *space);
+
+/** The model's terms on a space and with a quadrature, materials first. */
+terms model_terms(const model *discrete, elstar_space *space, quadrature rule);
+
+/** On sides the reaction is α and the supply is g, and there is no conductivity. */
+coefficient model_conductivity(void);
+coefficient model_reaction(const model *discrete, const term *part);
+coefficient model_supply(const model *discrete, const term *part);
 
 /** Begins a qfunction's source for the model's cells. */
 source *model_begin_source(const model *discrete);

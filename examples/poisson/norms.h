@@ -2,7 +2,7 @@
 #ifndef POISSON_NORMS_H
 #define POISSON_NORMS_H
 
-#include "poisson/model.h"
+#include "poisson/solution.h"
 
 typedef struct norms {
     double measure, energy;
@@ -10,6 +10,6 @@ typedef struct norms {
 } norms;
 
 /** Ends the program if one is not finite. */
-norms norms_integrate(const model *discrete, elstar_vector *u);
+norms norms_integrate(const model *discrete, const solution *found);
 
 #endif

@@ -1,12 +1,15 @@
-/* The operator −∇·(κ∇u) + cu, with its Robin terms. */
+/* The operator −∇·(κ∇u) + cu, with its Robin terms, divided by the unit of stiffness. */
 #ifndef POISSON_OPERATOR_H
 #define POISSON_OPERATOR_H
 
-#include "poisson/model.h"
+#include "poisson/units.h"
 
-elstar_operator *operator_create(const model *discrete);
+typedef struct scaled_model {
+    const model *discrete;
+    units unit;
+} scaled_model;
 
-/** The model with its operator, for the solver. It borrows both. */
-discretization operator_describe(const model *discrete, elstar_operator *op);
+/** The model for the solver. It borrows `scaled`, and the caller destroys its operator. */
+discretization operator_create(const scaled_model *scaled);
 
 #endif

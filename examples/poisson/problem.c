@@ -42,10 +42,11 @@ static void take_material(problem *posed, flags *line)
     condition item = {0};
     const char *text = take_group(line, &item);
     if (!item.group) {
-        replace(&posed->materials.items[0].value, item.flag, text);
+        replace(&posed->materials.items[0].values[VALUE], item.flag, text);
+        posed->default_conductivity = false;
         return;
     }
-    item.value = expression_parse(item.flag, text);
+    item.values[VALUE] = expression_parse(item.flag, text);
     posed->materials.items[posed->materials.count++] = item;
 }
 
@@ -53,7 +54,7 @@ static void take_dirichlet(problem *posed, flags *line)
 {
     condition *item = &posed->dirichlet.items[posed->dirichlet.count++];
     const char *text = take_group(line, item);
-    item->value = expression_parse(item->flag, text);
+    item->values[VALUE] = expression_parse(item->flag, text);
 }
 
 static void take_neumann(problem *posed, flags *line)
@@ -62,8 +63,8 @@ static void take_neumann(problem *posed, flags *line)
     const char *text = take_group(line, item);
     if (!item->group)
         fail_usage("--neumann needs GROUP=EXPR, not '%s'", text);
-    item->alpha = expression_parse(item->flag, "0");
-    item->value = expression_parse(item->flag, text);
+    item->values[ALPHA] = expression_parse(item->flag, "0");
+    item->values[VALUE] = expression_parse(item->flag, text);
 }
 
 static void take_robin(problem *posed, flags *line)
@@ -74,8 +75,8 @@ static void take_robin(problem *posed, flags *line)
     if (!item->group || !separator)
         fail_usage("--robin needs 'GROUP=ALPHA;G', in quotes");
     char *alpha = format_text("%.*s", (int)(separator - text), text);
-    item->alpha = expression_parse("--robin's ALPHA", alpha);
-    item->value = expression_parse("--robin's G", separator + 1);
+    item->values[ALPHA] = expression_parse("--robin's ALPHA", alpha);
+    item->values[VALUE] = expression_parse("--robin's G", separator + 1);
     free(alpha);
 }
 
@@ -108,29 +109,21 @@ problem problem_from_flags(int argc, char *const *argv)
                                        NULL};
     problem posed = {.source = expression_parse("--source", "1"),
                      .reaction = expression_parse("--reaction", "0"),
-                     .materials = {1, allocate(argc, sizeof(condition))},
-                     .dirichlet = {0, allocate(argc, sizeof(condition))},
-                     .fluxes = {0, allocate(argc, sizeof(condition))}};
+                     .materials = {"--conductivity", false, 1, allocate(argc, sizeof(condition))},
+                     .dirichlet = {"--dirichlet", true, 0, allocate(argc, sizeof(condition))},
+                     .fluxes = {"--neumann or --robin", true, 0, allocate(argc, sizeof(condition))},
+                     .default_conductivity = true};
     posed.materials.items[0] =
-        (condition){.flag = "--conductivity", .value = expression_parse("--conductivity", "1")};
+        (condition){.flag = "--conductivity", .values = {expression_parse("--conductivity", "1")}};
     for (flags line = flags_begin(argc, argv, help); flags_next(&line);)
         if (!take_problem_flag(&posed, &line) && !mesh_flags_take(&posed.mesh, &line) &&
             !solver_flags_take(&posed.solver, &line) && !run_flags_take(&posed.run, &line))
             flag_unknown(&line);
-    if (posed.dirichlet.count + posed.fluxes.count == 0)
+    posed.default_boundary = posed.dirichlet.count + posed.fluxes.count == 0;
+    if (posed.default_boundary)
         posed.dirichlet.items[posed.dirichlet.count++] =
-            (condition){.flag = "--dirichlet", .value = expression_parse("--dirichlet", "0")};
+            (condition){.flag = "--dirichlet", .values = {expression_parse("--dirichlet", "0")}};
     return posed;
-}
-
-static void destroy_conditions(conditions *all)
-{
-    for (int i = 0; i < all->count; i++) {
-        free(all->items[i].group);
-        expression_destroy(all->items[i].value);
-        expression_destroy(all->items[i].alpha);
-    }
-    free(all->items);
 }
 
 void problem_destroy(problem *posed)
@@ -138,7 +131,7 @@ void problem_destroy(problem *posed)
     expression_destroy(posed->source);
     expression_destroy(posed->reaction);
     expression_destroy(posed->exact);
-    destroy_conditions(&posed->materials);
-    destroy_conditions(&posed->dirichlet);
-    destroy_conditions(&posed->fluxes);
+    conditions_destroy(&posed->materials);
+    conditions_destroy(&posed->dirichlet);
+    conditions_destroy(&posed->fluxes);
 }

@@ -2,22 +2,13 @@
 #ifndef POISSON_PROBLEM_H
 #define POISSON_PROBLEM_H
 
-#include "common/expression.h"
 #include "common/mesh_flags.h"
 #include "common/solver.h"
+#include "common/terms.h"
 
-/** One flag with a group. Where groups of one kind overlap, the later flag holds. */
-typedef struct condition {
-    const char *flag;
-    char *group;       /**< NULL for all cells, or the whole boundary */
-    expression *value; /**< κ, u, or the g of κ ∂u/∂n + α u = g */
-    expression *alpha; /**< for a flux; zero for --neumann */
-} condition;
-
-typedef struct conditions {
-    int count;
-    condition *items;
-} conditions;
+/** A condition's values: κ, u, or the g of κ ∂u/∂n + α u = g; and that α, which --neumann has as 0.
+ */
+enum { VALUE, ALPHA };
 
 typedef struct problem {
     mesh_flags mesh;
@@ -28,7 +19,9 @@ typedef struct problem {
     expression *exact;    /**< may be NULL */
     conditions materials; /**< the first, and only that, is for all cells */
     conditions dirichlet;
-    conditions fluxes; /**< --neumann and --robin */
+    conditions fluxes;         /**< --neumann and --robin */
+    bool default_conductivity; /**< no flag gave the first of the materials */
+    bool default_boundary;     /**< no flag gave a boundary condition */
 } problem;
 
 problem problem_from_flags(int argc, char *const *argv);

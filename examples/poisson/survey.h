@@ -3,13 +3,12 @@
 #define POISSON_SURVEY_H
 
 enum {
+    SURVEY_MEASURE,      /* of the cells */
     SURVEY_NET_SUPPLY,   /* of the source, and of the boundary's g */
     SURVEY_GROSS_SUPPLY, /* the same, of their absolute values */
     SURVEY_REACTION,     /* of c and α */
-    /* These count the points at which a value is not allowed. */
-    SURVEY_BAD_CONDUCTIVITY,
-    SURVEY_BAD_REACTION,
-    SURVEY_BAD_SUPPLY,
+    SURVEY_DIFFUSION, /* of κ |∇ξ|², which is about the diagonal of the operator of degree 1 */
+    SURVEY_FAULTS,    /* counts the points at which a value is not allowed */
     SURVEY_COMPONENTS
 };
 

@@ -45,6 +45,22 @@ tests_examples_poisson_CFLAGS = $(TEST_CFLAGS)
 tests_examples_poisson_LDADD = $(PROGRAM_TEST_LIBS)
 tests_examples_poisson_LDFLAGS = $(TEST_LINKING)
 
+check_PROGRAMS += tests/examples/poisson_groups
+TESTS += tests/examples/poisson_groups
+tests_examples_poisson_groups_SOURCES = tests/examples/poisson_groups.c
+tests_examples_poisson_groups_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_poisson_groups_CFLAGS = $(TEST_CFLAGS)
+tests_examples_poisson_groups_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_poisson_groups_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/poisson_units
+TESTS += tests/examples/poisson_units
+tests_examples_poisson_units_SOURCES = tests/examples/poisson_units.c
+tests_examples_poisson_units_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_poisson_units_CFLAGS = $(TEST_CFLAGS)
+tests_examples_poisson_units_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_poisson_units_LDFLAGS = $(TEST_LINKING)
+
 check_PROGRAMS += tests/examples/real_meshes
 TESTS += tests/examples/real_meshes
 tests_examples_real_meshes_SOURCES = tests/examples/real_meshes.c

@@ -103,6 +103,39 @@ static void each_part_of_a_mesh_floats_by_itself(void **state)
         "no solution: nothing fixes the constant on the part of the mesh at");
 }
 
+/* Here the flux exceeds the source by 1e-6 on the second square, which single precision allows. */
+static void what_is_removed_from_a_source_is_reported_for_each_part(void **state)
+{
+    if (*state)
+        use_ranks(2);
+    const outcome finished = run("elstar-poisson",
+                                 "--json %s --precision single --source -2 "
+                                 "--neumann 'left side=2' --neumann 'right side=2.000001'",
+                                 two_squares(1));
+    const json *result = json_of(finished);
+    assert_near(json_number(result, "floating_parts.0.point.0"), 0, 0);
+    assert_near(json_number(result, "floating_parts.0.removed_source"), 0, 1e-14);
+    assert_near(json_number(result, "floating_parts.1.point.0"), 2, 0);
+    assert_close(json_number(result, "floating_parts.1.removed_source"), 1e-6, 1e-8);
+    assert_close(json_number(result, "floating_parts.1.relative_imbalance"), 1e-6 / 4, 1e-6);
+    assert_int_equal(count_of(finished.errors, "is removed from the source"), 1);
+    assert_contains(finished.errors, "on the part of the mesh at (2, 0)");
+}
+
+/* The 6 Gauss points integrate x¹² over [0, 2] short by 2¹³ (6!)⁴ / (13 (12!)²). */
+static void quadrature_error_is_removed_with_a_message(void **state)
+{
+    (void)state;
+    static const char flags[] = "--box 1 --domain 0:2 --source 'x^12' --neumann 'xmax=-2^13/13'";
+    const double missed = 8192 * pow(720, 4) / (13 * pow(479001600, 2));
+    const json *result = poisson("%s", flags);
+    assert_close(json_number(result, "floating_parts.0.imbalance"), -missed, 1e-8);
+    assert_close(json_number(result, "floating_parts.0.removed_source"), -missed / 2, 1e-8);
+    const outcome table = run("elstar-poisson", "%s", flags);
+    assert_contains(table.output, test_format("removed_source %.4g", -missed / 2));
+    assert_contains(table.errors, test_format("a uniform %.3g is removed", -missed / 2));
+}
+
 static void overridden_flux_gets_a_warning(void **state)
 {
     (void)state;
@@ -131,7 +164,7 @@ static void failures_name_their_cause_and_leave_files_alone(void **state)
         {"--box 4 --neumann top=0", "top"},
         {"--box 4 --conductivity steel=2", "steel"},
         {"--box 4 --conductivity 0", "--conductivity '0' is not positive"},
-        {"--box 4 --conductivity 'x<0.9 ? 1 : -1'", "near x = 1"},
+        {"--box 4 --conductivity 'x<0.9 ? 1 : -1'", "at x = 0.9"},
         {"--box 4 --reaction -1", "--reaction '-1' is negative"},
         {"--box 4 --robin 'xmin=-1;0'", "ALPHA '-1' is negative"},
         {"--box 4 --source 0/0", "--source '0/0' is NaN"},
@@ -275,6 +308,9 @@ int main(void)
     TEST(periodic_solution_has_zero_mean);
     TEST(quadrature_error_is_no_imbalance);
     TEST(each_part_of_a_mesh_floats_by_itself);
+    TEST(what_is_removed_from_a_source_is_reported_for_each_part);
+    TEST_WITH(what_is_removed_from_a_source_is_reported_for_each_part, "on two ranks");
+    TEST(quadrature_error_is_removed_with_a_message);
     TEST(overridden_flux_gets_a_warning);
     TEST(failures_name_their_cause_and_leave_files_alone);
     TEST(unwritable_path_is_noticed_before_the_solve);

@@ -1,0 +1,29 @@
+/* The constant from which the solver measures u on each part of the mesh.
+ *
+ * Diffusion does not see a constant, but rounding and a tolerance do. So where the reaction is weak
+ * or absent, the solver finds only what u has beyond a constant that is known beforehand:
+ *   with Dirichlet values   the one among them that is nearest to 0, unless they lie on both sides
+ *   with a reaction alone   (∫f + ∮g) / (∫c + ∮α), which is the mean of u with those weights
+ *   with neither            0, which is the mean of u; the load's own mean is dropped */
+#ifndef POISSON_DATUM_H
+#define POISSON_DATUM_H
+
+#include "poisson/dirichlet.h"
+#include "poisson/load.h"
+
+typedef struct datum datum;
+
+/** Takes the constants out of the load's b and the Dirichlet values. NULL if all parts need none.
+ */
+datum *datum_remove(const model *discrete, load *given, dirichlet *fixed);
+
+/** Gives the solver's result the mean of 0 that it must have where no Dirichlet value holds it. */
+void datum_center(const datum *levels, elstar_vector *rest);
+
+/** A new vector with the constants added, or NULL if they are all 0. */
+elstar_vector *datum_restore(const datum *levels, elstar_vector *rest);
+
+/** These three do nothing with NULL. */
+void datum_destroy(datum *levels);
+
+#endif

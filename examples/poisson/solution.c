@@ -1,0 +1,88 @@
+/* The way from the data to the solution. */
+#include "poisson/solution.h"
+
+#include "common/nodes.h"
+#include "common/program.h"
+#include "poisson/datum.h"
+#include "poisson/operator.h"
+
+/* The problem in the solver's units. */
+typedef struct equations {
+    scaled_model scaled;
+    datum *levels;
+    elstar_vector *b;               /* in the solver's precision */
+    elstar_vector *boundary_values; /* in double precision */
+} equations;
+
+static void scale(elstar_vector *vector, double factor)
+{
+    check(elstar_vector_axpby(factor, vector, 0, vector));
+}
+
+static elstar_vector *copy_to(const elstar_space *space, elstar_vector *vector)
+{
+    elstar_vector *copy = nodes_create_vector(space);
+    check(elstar_vector_copy(vector, copy));
+    return copy;
+}
+
+static equations set_up(const model *discrete, floating *parts)
+{
+    dirichlet fixed = dirichlet_create(discrete);
+    load given = load_create(discrete, &discrete->all);
+    *parts = floating_find(discrete, &given, &fixed);
+    equations made = {.levels = datum_remove(discrete, &given, &fixed)};
+    const units unit = units_choose(discrete, &given, &fixed);
+    made.scaled = (scaled_model){discrete, unit};
+
+    scale(given.b, 1 / (unit.stiffness * unit.solution));
+    made.b = copy_to(discrete->space, given.b);
+    made.boundary_values = nodes_create_vector(discrete->precise);
+    check(elstar_vector_write(made.boundary_values, discrete->space_info.length, fixed.values));
+    scale(made.boundary_values, 1 / unit.solution);
+    load_destroy(&given);
+    dirichlet_destroy(&fixed);
+    return made;
+}
+
+/* Returns the solution less the boundary values, in the solver's units and precision. */
+static elstar_vector *solve(const equations *made, solution *found)
+{
+    const model *discrete = made->scaled.discrete;
+    const problem *posed = discrete->posed;
+    const discretization system = operator_create(&made->scaled);
+    found->graph = run_prepare(&posed->run, system.op);
+    elstar_vector *x = copy_to(discrete->space, made->boundary_values);
+    solver_lift(system.op, x, made->b);
+    check(elstar_vector_fill(x, 0));
+    found->solver = solver_run(&posed->solver, &posed->run, &system, made->b, x);
+    elstar_operator_destroy(system.op);
+    return x;
+}
+
+solution solution_find(const model *discrete)
+{
+    solution found = {0};
+    progress("integrating the load");
+    const equations made = set_up(discrete, &found.parts);
+    progress("preparing the operator");
+    elstar_vector *x = solve(&made, &found);
+    elstar_vector_destroy(made.b);
+
+    found.rest = made.boundary_values;
+    check(elstar_vector_axpby(made.scaled.unit.solution, x, made.scaled.unit.solution, found.rest));
+    elstar_vector_destroy(x);
+    datum_center(made.levels, found.rest);
+    elstar_vector *whole = datum_restore(made.levels, found.rest);
+    found.u = whole ? whole : found.rest;
+    datum_destroy(made.levels);
+    return found;
+}
+
+void solution_destroy(solution *found)
+{
+    if (found->rest != found->u)
+        elstar_vector_destroy(found->rest);
+    elstar_vector_destroy(found->u);
+    floating_destroy(&found->parts);
+}
