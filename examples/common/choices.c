@@ -56,11 +56,12 @@ elstar_space *choices_create_space(const choices *made, const run_flags *run,
         (int64_t)((double)per_cube * (nodes_cubes(&info) / (double)info.total_cell_count));
     progress("numbering the nodes");
     elstar_space *space = NULL;
-    check(elstar_space_create(runtime, mesh,
-                              ELSTAR_OPTIONS(elstar_space_options, .degree = made->degree,
-                                             .components = components, .precision = run->precision,
-                                             .batch_count = run->batch_count,
-                                             .bytes_per_cell = bytes),
-                              &space));
+    check(
+        elstar_space_create(runtime, mesh,
+                            ELSTAR_OPTIONS(elstar_space_options, .degree = made->degree,
+                                           .components = components, .precision = run->precision,
+                                           .batch_count = run->batch_count, .bytes_per_cell = bytes,
+                                           .kind = components > 1 ? ELSTAR_VECTOR : ELSTAR_SCALARS),
+                            &space));
     return space;
 }

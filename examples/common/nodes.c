@@ -105,34 +105,25 @@ static double value_at(const expression *formula, int axes, const double *point)
 }
 
 void nodes_hold_conditions(const elstar_space *space, const elstar_mesh_info *mesh,
-                           const conditions *given, int value, int stride, bool *held,
-                           double *values)
+                           const conditions *given, int value, bool *held, double *values)
 {
-    const char **groups = allocate(given->count, sizeof *groups);
-    const expression **formulas = allocate(given->count, sizeof(const expression *));
-    int count = 0;
     bool all_zero = true;
-    for (int i = 0; i < given->count; i++) {
-        if (!given->items[i].values[value])
-            continue;
-        groups[count] = given->items[i].group;
-        formulas[count] = given->items[i].values[value];
-        all_zero &= expression_is_zero(formulas[count++]);
-    }
+    for (int i = 0; i < given->count; i++)
+        all_zero = all_zero && expression_is_zero(given->items[i].values[value]);
+    const char **groups = conditions_groups(given);
     const int64_t node_count = nodes_describe(space).node_count;
     int *holders = allocate(node_count, sizeof *holders);
-    conditions_check(given, elstar_space_node_groups(space, count, groups, holders));
+    conditions_check(given, elstar_space_node_groups(space, given->count, groups, holders));
     double *coordinates = all_zero ? NULL : nodes_coordinates(space, mesh);
     for (int64_t node = 0; node < node_count; node++) {
-        held[node * stride] = holders[node] >= 0;
-        values[node * stride] =
-            coordinates && holders[node] >= 0
-                ? value_at(formulas[holders[node]], mesh->axes, &coordinates[node * mesh->axes])
-                : 0;
+        held[node] = holders[node] >= 0;
+        values[node] = coordinates && held[node]
+                           ? value_at(given->items[holders[node]].values[value], mesh->axes,
+                                      &coordinates[node * mesh->axes])
+                           : 0;
     }
     free(coordinates);
     free(holders);
-    free((void *)formulas);
     free((void *)groups);
 }
 

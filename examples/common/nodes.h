@@ -33,11 +33,10 @@ int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh)
 /** A node's place for a message, such as "(0.5, 1)", for free(). */
 char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64_t node);
 
-/** Sets held[node * stride] and values[node * stride] from the last condition that has the node on
- * its sides and has values[value], or else to 0. It fails where that expression has no value. */
+/** Sets held[node] and values[node] from values[value] of the last condition that has the node on
+ * its sides, or else to 0. It fails where that expression has no value. */
 void nodes_hold_conditions(const elstar_space *space, const elstar_mesh_info *mesh,
-                           const struct conditions *given, int value, int stride, bool *held,
-                           double *values);
+                           const struct conditions *given, int value, bool *held, double *values);
 
 /** Of the marked nodes, it takes those whose held[node * stride] is not yet set. It sets that, and
  * values[node * stride] unless the formula is zero, and fails where the formula has no value. */

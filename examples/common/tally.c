@@ -13,7 +13,7 @@ tally tally_create(elstar_runtime *runtime, elstar_mesh *mesh, elstar_space *lik
     check(elstar_space_create(runtime, mesh,
                               ELSTAR_OPTIONS(elstar_space_options, .degree = 1,
                                              .components = components, .precision = precision,
-                                             .like = like),
+                                             .like = like, .kind = ELSTAR_SCALARS),
                               &integrals.space));
     elstar_space_info info = {.size = sizeof info};
     check(elstar_space_describe(integrals.space, &info));

@@ -59,7 +59,8 @@ int64_t *conditions_count_elements(const conditions *given, elstar_space *space)
     conditions_check(given, elstar_region_create(
                                 space,
                                 ELSTAR_OPTIONS(elstar_region_options, .boundary = given->on_sides,
-                                               .groups = groups, .group_count = given->count),
+                                               .groups = groups, .group_count = given->count,
+                                               .repeated = given->add_up),
                                 &region));
     const elstar_region_info info = describe(region);
     double *sums = allocate(given->count, sizeof *sums);
@@ -91,7 +92,8 @@ static elstar_region *create_region(const term *part, elstar_space *space)
                                            .groups = &groups[part->first],
                                            .group_count = part->count == 1 ? 0 : part->count,
                                            .excluded = &groups[end],
-                                           .excluded_count = given->count - end,
+                                           .excluded_count = given->add_up ? 0 : given->count - end,
+                                           .repeated = given->add_up,
                                            .points = part->where.rule.points,
                                            .exactness = part->where.rule.exactness};
     elstar_region *region = NULL;

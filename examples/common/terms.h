@@ -16,12 +16,13 @@ typedef struct condition {
     expression *values[CONDITION_VALUES]; /**< NULL where the flag has none */
 } condition;
 
-/** Where their groups overlap, the later one holds. */
+/** Where their groups overlap, the later one holds, unless they add up. */
 typedef struct conditions {
     const char *flags; /**< their names, for messages */
     bool on_sides;
     int count;
     condition *items;
+    bool add_up; /**< where groups overlap, all of them hold */
 } conditions;
 
 void conditions_destroy(conditions *given);
@@ -62,7 +63,8 @@ typedef struct terms {
     term *items;
 } terms;
 
-/** Appends those that have elements. Only the first condition may be without a group. */
+/** Appends those that have elements. Unless the conditions add up, only the first may be without a
+ * group. */
 void terms_add(terms *all, const site *where, const conditions *given);
 void terms_destroy(terms *all);
 

@@ -34,7 +34,7 @@ dirichlet dirichlet_create(const model *discrete)
     dirichlet given = {.held = allocate(node_count, sizeof *given.held),
                        .values = allocate(node_count, sizeof *given.values)};
     nodes_hold_conditions(discrete->space, &discrete->mesh_info, &discrete->posed->dirichlet, VALUE,
-                          1, given.held, given.values);
+                          given.held, given.values);
     find_ranges(discrete, &given);
     return given;
 }

@@ -109,9 +109,15 @@ problem problem_from_flags(int argc, char *const *argv)
                                        NULL};
     problem posed = {.source = expression_parse("--source", "1"),
                      .reaction = expression_parse("--reaction", "0"),
-                     .materials = {"--conductivity", false, 1, allocate(argc, sizeof(condition))},
-                     .dirichlet = {"--dirichlet", true, 0, allocate(argc, sizeof(condition))},
-                     .fluxes = {"--neumann or --robin", true, 0, allocate(argc, sizeof(condition))},
+                     .materials = {.flags = "--conductivity",
+                                   .count = 1,
+                                   .items = allocate(argc, sizeof(condition))},
+                     .dirichlet = {.flags = "--dirichlet",
+                                   .on_sides = true,
+                                   .items = allocate(argc, sizeof(condition))},
+                     .fluxes = {.flags = "--neumann or --robin",
+                                .on_sides = true,
+                                .items = allocate(argc, sizeof(condition))},
                      .default_conductivity = true};
     posed.materials.items[0] =
         (condition){.flag = "--conductivity", .values = {expression_parse("--conductivity", "1")}};
