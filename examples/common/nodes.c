@@ -104,25 +104,35 @@ static double value_at(const expression *formula, int axes, const double *point)
     return value;
 }
 
+typedef struct holding {
+    const conditions *given;
+    int value, axes;
+    const int *holders; /* [node] */
+    double *values;
+} holding;
+
+/* A periodic node takes its value at the image that the group has. */
+static void take_value(void *data, const elstar_node_view *view)
+{
+    const holding *self = data;
+    if (view->group == self->holders[view->node])
+        self->values[view->node] =
+            value_at(self->given->items[view->group].values[self->value], self->axes, view->place);
+}
+
 void nodes_hold_conditions(const elstar_space *space, const elstar_mesh_info *mesh,
                            const conditions *given, int value, bool *held, double *values)
 {
-    bool all_zero = true;
-    for (int i = 0; i < given->count; i++)
-        all_zero = all_zero && expression_is_zero(given->items[i].values[value]);
     const char **groups = conditions_groups(given);
     const int64_t node_count = nodes_describe(space).node_count;
     int *holders = allocate(node_count, sizeof *holders);
     conditions_check(given, elstar_space_node_groups(space, given->count, groups, holders));
-    double *coordinates = all_zero ? NULL : nodes_coordinates(space, mesh);
     for (int64_t node = 0; node < node_count; node++) {
         held[node] = holders[node] >= 0;
-        values[node] = coordinates && held[node]
-                           ? value_at(given->items[holders[node]].values[value], mesh->axes,
-                                      &coordinates[node * mesh->axes])
-                           : 0;
+        values[node] = 0;
     }
-    free(coordinates);
+    holding self = {given, value, mesh->axes, holders, values};
+    check(elstar_space_visit_nodes(space, true, given->count, groups, take_value, &self));
     free(holders);
     free((void *)groups);
 }

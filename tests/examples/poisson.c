@@ -77,6 +77,13 @@ static void periodic_solution_has_zero_mean(void **state)
     assert_near(json_number(result, "l2_error"), 0, 1e-6);
 }
 
+static void a_periodic_side_takes_its_value_where_it_lies(void **state)
+{
+    (void)state;
+    assert_exact("--box 3 --periodic x --domain 1:2", "--source 0 --dirichlet xmin=x --exact 1");
+    assert_exact("--box 3 --periodic x --domain 1:2", "--source 0 --dirichlet xmax=x --exact 2");
+}
+
 /* Source and flux sum to 0, but not under the quadrature, which is exact to degree 11. The discrete
  * u' is the projection of 9x¹³ on the cubics, so its energy is a sum of Legendre moments. */
 static void quadrature_error_is_no_imbalance(void **state)
@@ -306,6 +313,7 @@ int main(void)
     TEST(tolerance_does_not_depend_on_units);
     TEST(pure_neumann_solution_has_zero_mean);
     TEST(periodic_solution_has_zero_mean);
+    TEST(a_periodic_side_takes_its_value_where_it_lies);
     TEST(quadrature_error_is_no_imbalance);
     TEST(each_part_of_a_mesh_floats_by_itself);
     TEST(what_is_removed_from_a_source_is_reported_for_each_part);
