@@ -3,14 +3,49 @@
 
 #include "base/text.h"
 #include "jit/jit.h"
+#include "jit/lexer.h"
 #include "plan/plan.h"
+
+/* A qfunction's includes never match, as bundling has given them other names. */
+static const struct kernel_file *included_by(const char *line)
+{
+    static const char start[] = "#include \"";
+    if (strncmp(line, start, strlen(start)) != 0)
+        return NULL;
+    const char *name = line + strlen(start);
+    for (const struct kernel_file *file = kernel_sources; file->name; file++)
+        if (strncmp(name, file->name, strlen(file->name)) == 0 && name[strlen(file->name)] == '"')
+            return file;
+    return NULL;
+}
+
+static void write_file(FILE *stream, const struct kernel_file *file)
+{
+    fprintf(stream, "#line 1 \"%s\"\n", file->name);
+    int number = 1;
+    for (const char *line = file->text; *line; line = line_after(line), number++) {
+        const struct kernel_file *included = included_by(line);
+        if (included) {
+            write_file(stream, included);
+            fprintf(stream, "#line %d \"%s\"\n", number + 1, file->name);
+        } else {
+            fwrite(line, 1, (size_t)(line_after(line) - line), stream);
+        }
+    }
+}
+
+static elstar_status write_outline(FILE *stream, void *outline)
+{
+    write_file(stream, &(struct kernel_file){"generated", outline});
+    return ELSTAR_OK;
+}
 
 elstar_status kernel_text(elstar_status (*write)(FILE *stream, void *data), void *data,
                           char **source)
 {
     SCOPED char *outline = NULL;
     TRY(text_collect(&outline, write, data));
-    return source_expand((struct source){"generated", outline}, 1, kernel_sources, source);
+    return text_collect(source, write_outline, outline);
 }
 
 struct request {

@@ -5,11 +5,12 @@
 #include <stdio.h>
 
 #include "codelets/kernel.h"
-#include "jit/source.h"
 #include "runtime/task.h"
 
 /* Every file that a kernel may include, by its path in the project. */
-extern const struct source kernel_sources[];
+extern const struct kernel_file {
+    const char *name, *text;
+} kernel_sources[];
 
 /* Collects what `write` prints, with the kernel files that it includes put in place. */
 elstar_status kernel_text(elstar_status (*write)(FILE *stream, void *data), void *data,

@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
     codelets/fused/fused_shape.h codelets/fused/fused_shape_flat.c \
     codelets/geometry/geometry.c codelets/geometry/geometry.h codelets/geometry/geometry_cpu.c \
     codelets/mirror/mirror.c codelets/mirror/mirror.h codelets/mirror/mirror_cpu.c \
+    codelets/qfunction/context.c codelets/qfunction/context.h \
     codelets/qfunction/qfunction.c codelets/qfunction/qfunction.h \
     codelets/restriction/restriction.c codelets/restriction/restriction.h \
     codelets/restriction/restriction_cpu.c \
@@ -32,6 +33,7 @@ EMBEDDED = \
     codelets/geometry/cell_node.h codelets/geometry/geometry_kernel.h \
     codelets/geometry/geometry_cuda.cu \
     codelets/mirror/mirror_kernel.h codelets/mirror/mirror_cuda.cu \
+    codelets/qfunction/context_kernel.h codelets/qfunction/context_cuda.cu \
     codelets/qfunction/qfunction_kernel.h codelets/qfunction/qfunction_cpu.h \
     codelets/qfunction/qfunction_cuda.cu \
     codelets/restriction/restriction_kernel.h codelets/restriction/restriction_cuda.cu \

@@ -38,6 +38,8 @@
     X(geometry_cuda, "codelets/geometry/geometry_cuda.cu")                                         \
     X(mirror_kernel, "codelets/mirror/mirror_kernel.h")                                            \
     X(mirror_cuda, "codelets/mirror/mirror_cuda.cu")                                               \
+    X(context_kernel, "codelets/qfunction/context_kernel.h")                                       \
+    X(context_cuda, "codelets/qfunction/context_cuda.cu")                                          \
     X(qfunction_kernel, "codelets/qfunction/qfunction_kernel.h")                                   \
     X(qfunction_cpu, "codelets/qfunction/qfunction_cpu.h")                                         \
     X(qfunction_cuda, "codelets/qfunction/qfunction_cuda.cu")                                      \
@@ -52,4 +54,4 @@
 FILES(EMBED)
 
 #define ENTRY(name, path) {path, source_of_##name},
-const struct source kernel_sources[] = {FILES(ENTRY){NULL, NULL}};
+const struct kernel_file kernel_sources[] = {FILES(ENTRY){NULL, NULL}};

@@ -2,6 +2,7 @@
 #include "codelets/fused/fused.h"
 
 #include "codelets/fused/fused_kernel.h"
+#include "codelets/qfunction/context.h"
 #include "jit/jit.h"
 #include "runtime/cpu.h"
 
@@ -126,9 +127,13 @@ void fused_add(struct task *task, const struct fused_kernel *kernel, const struc
     }
     *a = (struct fused_arguments){
         .first = first, .end = end, .count = elements.count, .lanes = elements.lanes};
-    for (int i = 0; i < plan->call_count; i++)
-        task_try(task, outcome_watch(task->submission->outcome, plan->calls[i].name, &a->fault));
-    for (int i = 0; i < count; i++)
+    for (int i = plan->field_count; i < count; i++) {
+        a->operands[i].context_words = context_words_in_kernel(bindings[i].data);
+        task_try(task,
+                 outcome_watch(task->submission->outcome, plan->calls[i - plan->field_count].name,
+                               &a->operands[i].fault));
+    }
+    for (int i = 0; i < plan->field_count; i++)
         a->operands[i] =
             (struct fused_operand){.component_stride = bindings[i].component_stride,
                                    .masked = bindings[i].masked ? ELSTAR_ENTRY_CONSTRAINED : 0,
@@ -145,4 +150,6 @@ void fused_add(struct task *task, const struct fused_kernel *kernel, const struc
             task_bind(task, PLACE(*a, operands[count + i].data), bindings[i].matrices, 0,
                       ACCESS_READ);
     }
+    for (int i = plan->field_count; i < count; i++)
+        context_add_check(task, bindings[i].data, a->operands[i].fault, true);
 }

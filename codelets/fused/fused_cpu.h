@@ -91,10 +91,10 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
         elstar_scalar *const out[] = {FUSED_LIST outputs};                                         \
         const int result = elstar_call_##n(context_##n, FUSED_LANES, in, out);                     \
         if (result != 0)                                                                           \
-            __atomic_store_n(a->fault, result, __ATOMIC_RELAXED);                                  \
+            __atomic_store_n(FUSED_CALL_OPERAND(*a, n).fault, result, __ATOMIC_RELAXED);           \
     }
 #define FUSED_CONTEXT_PARAMETER(n, ...) , void *restrict context_##n
-#define FUSED_CONTEXT(n, ...) , a->operands[ELSTAR_FIELD_COUNT + n].data
+#define FUSED_CONTEXT(n, ...) , FUSED_CALL_OPERAND(*a, n).data
 
 static __attribute__((noinline, flatten)) void
 fused_do_group(const struct fused_arguments *restrict a, const struct fused_group *restrict group,

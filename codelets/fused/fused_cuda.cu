@@ -1,6 +1,7 @@
 /* The fused CUDA kernel: the stages, strung together for the fields that the generator lists.
  * Compiled at run time. */
 #include "codelets/fused/fused_cuda_block.cuh"
+#include "codelets/qfunction/context_kernel.h"
 
 #define FUSED_DECLARE_CALL(n, ...) ELSTAR_DECLARE_CALL(n);
 ELSTAR_CALLS(FUSED_DECLARE_CALL)
@@ -11,10 +12,15 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
     {                                                                                              \
         const scalar *const in[] = {FUSED_LIST inputs};                                            \
         scalar *const out[] = {FUSED_LIST outputs};                                                \
-        if (const int result =                                                                     \
-                elstar_call_##n(a.operands[ELSTAR_FIELD_COUNT + n].data, 1, in, out))              \
-            fault = result;                                                                        \
+        if (const int result = elstar_call_##n(FUSED_CALL_OPERAND(a, n).data, 1, in, out))         \
+            faults[n] = result;                                                                    \
     }
+#define FUSED_REPORT(n, ...)                                                                       \
+    if (faults[n] != 0)                                                                            \
+        *FUSED_CALL_OPERAND(a, n).fault = faults[n];
+#define FUSED_CHECK_CONTEXT(n, ...)                                                                \
+    context_compare(FUSED_CALL_OPERAND(a, n).data, FUSED_CALL_OPERAND(a, n).context_words,         \
+                    FUSED_CALL_OPERAND(a, n).fault, threadIdx.x, THREADS);
 
 #define FUSED_GATHER(n, ...) field_##n.gather();
 
@@ -58,7 +64,7 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
     padded_copies::wait();
     __syncthreads();
     if (threadIdx.x < ELEMENTS * COLUMNS) {
-        int fault = 0;
+        int faults[ELSTAR_CALL_COUNT] = {};
         ELSTAR_SOURCES(FUSED_Z_IN)
         bulk_copies::wait();
         ELSTAR_UNROLL
@@ -69,14 +75,14 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
             ELSTAR_SINKS(FUSED_POINT_OUT)
         }
         ELSTAR_SINKS(FUSED_Z_OUT)
-        if (fault != 0)
-            *a.fault = fault;
+        ELSTAR_CALLS(FUSED_REPORT)
     }
     ELSTAR_TABLES_OF_SINKS(FUSED_READ_TABLE, FUSED_TAKE_TABLE)
     __syncthreads();
     ELSTAR_SINKS(FUSED_X_OUT)
     __syncthreads();
     ELSTAR_SINKS(FUSED_Y_OUT_AND_SCATTER)
+    ELSTAR_CALLS(FUSED_CHECK_CONTEXT)
 }
 
 #else
@@ -101,7 +107,7 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
 
     ELSTAR_SOURCES(FUSED_GATHER)
     __syncthreads();
-    int fault = 0;
+    int faults[ELSTAR_CALL_COUNT] = {};
 #pragma unroll 1
     for (unsigned item = threadIdx.x; item < RUNS * Q; item += THREADS) {
         const int run = item / Q, q = item % Q;
@@ -116,10 +122,10 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
         }
         ELSTAR_SINKS(FUSED_RUN_OUT)
     }
-    if (fault != 0)
-        *a.fault = fault;
+    ELSTAR_CALLS(FUSED_REPORT)
     __syncthreads();
     ELSTAR_SINKS(FUSED_SCATTER)
+    ELSTAR_CALLS(FUSED_CHECK_CONTEXT)
 }
 
 #endif

@@ -81,7 +81,7 @@ ELSTAR_STAGE void prefetch(const Item *array, int items, int first, int end)
         return;
     const uint64_t from = ((uint64_t)(array + (int64_t)first * items) + 15) & ~15ULL;
     const uint64_t to = (uint64_t)(array + (int64_t)min(first + ELEMENTS, end) * items) & ~15ULL;
-#if __CUDA_ARCH__ >= 900
+#if ELSTAR_HAS_BULK_COPIES
     if (threadIdx.x == THREADS - 1 && from < to)
         asm volatile("cp.async.bulk.prefetch.L2.global [%0], %1;" ::"l"(from),
                      "r"((uint32_t)(to - from)));
@@ -108,12 +108,17 @@ ELSTAR_STAGE void write(scalar *address, scalar value, uint32_t flags)
 }
 
 /* Of a warp's threads that have the same key, the first gets the sums of their values, and true.
- * The second-level cache would take their atomic additions one after another. */
+ * The second-level cache would take their atomic additions one after another. Pascal's threads
+ * cannot match keys, so each is the first of its own. */
 template <int Count>
 ELSTAR_STAGE bool merge(uint32_t key, scalar (&values)[Count])
 {
     const unsigned present = __activemask(), lane = threadIdx.x % 32;
+#if __CUDA_ARCH__ >= 700
     const unsigned alike = __match_any_sync(present, key);
+#else
+    const unsigned alike = 1U << lane;
+#endif
     const bool leads = __ffs(alike) - 1 == lane;
     for (unsigned rest = leads ? alike & (alike - 1) : 0; __any_sync(present, rest);
          rest &= rest - 1) {

@@ -31,11 +31,18 @@ enum { FUSED_NO_TABLE, FUSED_TABLE_PER_NODE, FUSED_TABLE_PER_SCALAR };
  *     value_rows, derivative_rows    values at a point for each component
  *     first_derivative_row, all_rows in a dense basis's matrices, whose value rows come first */
 
-/* A field's data for one batch. With a table, `data` is the vector; without, an element array. */
+/* A field's data for one batch. With a table, `data` is the vector; without, an element array.
+ * A call's operand has its context, and the second member of each union. */
 struct fused_operand {
     void *data;
-    const uint32_t *table;
-    int64_t component_stride;
+    union {
+        const uint32_t *table;
+        int32_t *fault;
+    };
+    union {
+        int64_t component_stride;
+        int32_t context_words; /* for a CUDA kernel to compare */
+    };
     uint32_t masked; /* ELSTAR_ENTRY_CONSTRAINED, or 0 to ignore constraints */
     /* ELSTAR_ENTRY_SOLE, or 0 if the sink must add everywhere. An element array is then stored. */
     uint32_t stored;
@@ -44,10 +51,8 @@ struct fused_operand {
 struct fused_arguments {
     int32_t first, end;   /* the elements to do; `first` begins a group of lanes */
     int32_t count, lanes; /* of the batch's element arrays */
-    int32_t *fault;
     void *scratch;
-    /* The fields, then each call's context as `data`, and in the dense form each field's matrices.
-     */
+    /* The fields, then the calls, and in the dense form each field's matrices. */
 #ifdef ELSTAR_FIELD_COUNT
     struct fused_operand operands[ELSTAR_FIELD_COUNT * (ELSTAR_FORM == FUSED_FORM_DENSE ? 2 : 1) +
                                   ELSTAR_CALL_COUNT];
@@ -55,6 +60,8 @@ struct fused_arguments {
     struct fused_operand operands[];
 #endif
 };
+
+#define FUSED_CALL_OPERAND(a, n) ((a).operands[ELSTAR_FIELD_COUNT + (n)])
 
 #define FUSED_MATRICES(a, n)                                                                       \
     (ELSTAR_FORM == FUSED_FORM_DENSE                                                               \

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "runtime/cuda_target.h"
 #include "runtime/runtime.h"
 
 enum { MOST_REGISTERS = 255 };
@@ -253,6 +254,13 @@ elstar_status fused_check_fit(int64_t element_bytes, const struct cuda_card *car
     return ELSTAR_OK;
 }
 
+int64_t fused_most_elements(int64_t element_bytes, const struct cuda_card *card)
+{
+    return MIN(card->shared_bytes_per_multiprocessor / FEWEST_RESIDENT_BLOCKS,
+               card->shared_bytes_per_block / 2) /
+           MAX(1, element_bytes);
+}
+
 /* The compiler is held to the registers that leave room for this many blocks. */
 void fused_choose_residents(const struct plan *plan, const struct cuda_card *card,
                             int spare_registers, int scalars, struct fused_shape *shape)
@@ -284,8 +292,9 @@ elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card
     TRY(fused_check_fit(element_bytes, card));
     for (int f = 0; f < plan->source_count; f++)
         stored_bytes += (int64_t)copy_stride(plan, f, variant.fetch) * bytes;
-    const bool card_copies = (variant.fetch == FETCH_BULK && card->architecture >= 90) ||
-                             (variant.fetch == FETCH_PADDED && card->architecture >= 80);
+    const struct cuda_target target = cuda_target(card->architecture);
+    const bool card_copies = (variant.fetch == FETCH_BULK && target.has_bulk_copies) ||
+                             (variant.fetch == FETCH_PADDED && target.architecture >= 80);
     const bool copies = card_copies && lanes == 1 && stored_bytes > 0 &&
                         2 * (element_bytes + stored_bytes) < card->shared_bytes_per_block;
     shape->fetch = copies                              ? (enum fetch)variant.fetch
@@ -293,9 +302,8 @@ elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card
                                                        : FETCH_AT_USE;
     element_bytes += copies ? stored_bytes : 0;
 
-    shape->elements = choose_elements(
-        per_element, variant.most_threads,
-        (int)(card->shared_bytes_per_multiprocessor / FEWEST_RESIDENT_BLOCKS / element_bytes));
+    shape->elements = choose_elements(per_element, variant.most_threads,
+                                      (int)fused_most_elements(element_bytes, card));
     shape->threads = (int)divide_up((int64_t)shape->elements * per_element, WARP) * WARP;
     pad_strides(plan, planes, card->shared_bytes_per_block / (copies ? 2 : 1), shape);
     if (copies)

@@ -86,8 +86,7 @@ elstar_status fused_flat_shape(const struct plan *plan, const struct cuda_card *
     for (int f = 0; f < plan->field_count; f++)
         element_bytes += part_of(plan, f) * bytes;
     TRY(fused_check_fit(element_bytes, card));
-    const int64_t most_elements =
-        card->shared_bytes_per_multiprocessor / FEWEST_RESIDENT_BLOCKS / MAX(1, element_bytes);
+    const int64_t most_elements = fused_most_elements(element_bytes, card);
     shape->run = variant.run;
     while (shape->run > 1 && shape->run > most_elements)
         shape->run /= 2;

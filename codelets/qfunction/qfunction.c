@@ -1,6 +1,7 @@
 /* The qfunction family's step, its CPU kernel, and the making of its code. */
 #include "codelets/qfunction/qfunction.h"
 
+#include "codelets/qfunction/context.h"
 #include "codelets/qfunction/qfunction_kernel.h"
 #include "jit/jit.h"
 
@@ -115,4 +116,5 @@ void qfunction_add(struct task *task, const struct qfunction_kernel *kernel,
     for (int f = 0; f < a.field_count; f++)
         bind_span(task, PLACE(a, fields[f]), slots[call->slots[f]], plan->precision,
                   f < a.input_count ? ACCESS_READ : ACCESS_WRITE);
+    context_add_check(task, context, a.fault, false);
 }

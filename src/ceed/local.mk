@@ -9,7 +9,7 @@ libelstar_ceed_la_SOURCES = src/ceed/apply.c src/ceed/basis.c src/ceed/basis.h \
     src/ceed/operator.c src/ceed/operator.h src/ceed/plugin.c src/ceed/plugin.h \
     src/ceed/prelude.h src/ceed/qfunction.c src/ceed/qfunction.h src/ceed/result.c \
     src/ceed/result.h src/ceed/source.c src/ceed/source.h src/ceed/translation.c \
-    src/ceed/translation.h src/ceed/version.c src/ceed/version.h src/jit/includes.c
+    src/ceed/translation.h src/ceed/version.c src/ceed/version.h $(BUNDLER)
 libelstar_ceed_la_CPPFLAGS = $(AM_CPPFLAGS) -D_GNU_SOURCE -I$(srcdir)/src/ceed $(LIBCEED_CFLAGS)
 libelstar_ceed_la_CFLAGS = $(SOURCE_CFLAGS)
 libelstar_ceed_la_LIBADD = libelstar.la $(LIBCEED_LIBS)

@@ -1,23 +1,11 @@
-/* Follows a header's includes as libCEED's run-time compilers do: beside the file, and then under
- * the JIT source roots. Elstar knows nothing of those roots, so it gets one text. */
+/* Bundles a header with what it includes. As libCEED's run-time compilers do, it looks beside the
+ * file and then under the JIT source roots, of which Elstar knows nothing. */
 #include "source.h"
 
 #include <string.h>
-#include <unistd.h>
 
-#include "../jit/includes.h"
-
-static int expand(struct includer *includer, const char *path)
-{
-    SCOPED char *text = NULL, *real = realpath(path, NULL);
-    FILE *input = real ? fopen(real, "re") : NULL;
-    DECLINE_UNLESS(input, "%s cannot be read", path);
-    const bool has_text = getdelim(&text, &(size_t){0}, '\0', input) > 0;
-    const bool is_whole = feof(input);
-    fclose(input);
-    DECLINE_UNLESS(is_whole, "%s cannot be read as text", path);
-    return includes_expand(includer, (struct source){path, has_text ? text : ""}, real, 1);
-}
+#include "../jit/bundle.h"
+#include "../jit/cflags.h"
 
 /* These declare libCEED's host interface, of which a qfunction needs only the types. */
 static bool is_interface(const char *name)
@@ -26,34 +14,45 @@ static bool is_interface(const char *name)
            strcmp(name, "ceed/types.h") == 0;
 }
 
-static int include(struct includer *includer, const char *name, const char *beside, bool *replaced)
+/* A libCEED that is installed in /usr has the C library's headers under its root. */
+static char *locate(void *qfunction, const char *name)
 {
-    const CeedQFunction *qfunction = includer->data;
-    SCOPED char *rooted = NULL;
-    *replaced = true;
-    if (is_interface(name))
-        return 0;
-    if (beside && access(beside, R_OK) == 0)
-        return expand(includer, beside);
-    TRY(locate_header(*qfunction, name, &rooted));
-    *replaced = rooted != NULL;
-    return rooted ? expand(includer, rooted) : 0;
+    char *path = NULL;
+    if (locate_header(qfunction, name, &path) != 0 || !path)
+        return path;
+    const int root_length = (int)strlen(path) - (int)strlen(name);
+    if (strncmp(name, "ceed/", strlen("ceed/")) == 0 || root_length <= 0 ||
+        !folder_has_c_library((struct token){path, root_length}))
+        return path;
+    free(path);
+    return NULL;
 }
 
-static int refuse(const char *path)
+static int write_file(FILE *stream, CeedQFunction qfunction, const char *path)
 {
-    result_explain("%s takes its source past %d MiB or %d levels of includes", path,
-                   MOST_SOURCE_MEBIBYTES, MOST_INCLUDE_DEPTH);
-    return DECLINED;
+    SCOPED char *text = NULL;
+    FILE *input = fopen(path, "re");
+    DECLINE_UNLESS(input, "%s cannot be read", path);
+    const bool has_text = getdelim(&text, &(size_t){0}, '\0', input) > 0;
+    const bool is_whole = feof(input);
+    fclose(input);
+    DECLINE_UNLESS(is_whole, "%s cannot be read as text", path);
+    const struct bundle_request request = {.name = path,
+                                           .text = has_text ? text : "",
+                                           .first_line = 1,
+                                           .is_file = true,
+                                           .is_provided = is_interface,
+                                           .locate = locate,
+                                           .data = qfunction};
+    FAIL_UNLESS(bundle_write(stream, &request), "there is no memory for its source");
+    return 0;
 }
 
 int source_write(FILE *stream, CeedQFunction qfunction, const char *path)
 {
     SCOPED char *types = NULL;
-    struct includer includer = {
-        .stream = stream, .include = include, .refuse = refuse, .data = &qfunction};
     TRY(locate_header(qfunction, "ceed/types.h", &types));
     DECLINE_UNLESS(types, "libCEED's ceed/types.h was not found; see CeedAddJitSourceRoot()");
-    TRY(expand(&includer, types));
-    return expand(&includer, path);
+    TRY(write_file(stream, qfunction, types));
+    return write_file(stream, qfunction, path);
 }

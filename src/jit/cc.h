@@ -5,17 +5,28 @@
 #include "base/error.h"
 #include "jit/hash.h"
 
-/* The path of $ELSTAR_CC or cc, or NULL if there is none. The caller frees it. */
-elstar_status cc_find(char **compiler);
+struct cc {
+    char *path;               /* NULL if there is none */
+    const char *native_flags; /* NULL until the first compilation has asked for them */
+};
+
+/* Finds $ELSTAR_CC or cc. The caller frees its path. */
+elstar_status cc_find(struct cc *compiler);
 
 /* Changes when the compiler is replaced. */
-struct hash cc_identity(const char *compiler);
+struct hash cc_identity(const struct cc *compiler);
 
 /* Adds all that affects the code besides the source and the compiler: the CPU and the flags. */
 struct hash cc_hash_target(struct hash hash);
 
-/* Compiles to a shared library, and passes its temporary path to `use`. */
-elstar_status cc_compile(const char *compiler, const char *source,
-                         elstar_status (*use)(const char *path, void *data), void *data);
+struct cc_result {
+    const char *path; /* of the shared library, which is temporary */
+    /* A header that the compiler found by means of its own, as a wrapper's flags. The source does
+     * not hold it, so the library may not be used again. NULL if there is none. */
+    const char *foreign_header;
+};
+
+elstar_status cc_compile(struct cc *compiler, const char *source,
+                         elstar_status (*use)(struct cc_result result, void *data), void *data);
 
 #endif

@@ -3,11 +3,13 @@
 
 #include <dlfcn.h>
 #include <search.h>
+#include <stdarg.h>
 
 #include "base/file.h"
 #include "base/text.h"
 #include "jit/cache.h"
 #include "jit/cc.h"
+#include "runtime/cuda_target.h"
 
 const char jit_no_compiler[] = "there is no C compiler; install gcc, set ELSTAR_CC, or "
                                "fill the kernel cache on a machine that has one";
@@ -20,7 +22,8 @@ struct module {
 
 struct jit {
     object base;
-    char *compiler, *cache;
+    struct cc compiler;
+    char *cache;
     void *modules; /* a tree of search.h */
     atomic_bool warned;
 };
@@ -40,7 +43,7 @@ static void jit_clear(void *self)
 {
     struct jit *jit = self;
     tdestroy(jit->modules, module_free);
-    free(jit->compiler);
+    free(jit->compiler.path);
     free(jit->cache);
 }
 
@@ -62,7 +65,7 @@ elstar_status jit_describe(elstar_runtime *runtime, struct jit_setup *setup)
 {
     struct jit *jit = NULL;
     TRY(jit_of(runtime, &jit));
-    *setup = (struct jit_setup){jit->compiler, jit->cache};
+    *setup = (struct jit_setup){jit->compiler.path, jit->cache};
     return ELSTAR_OK;
 }
 
@@ -95,6 +98,22 @@ elstar_status jit_memo(elstar_runtime *runtime, struct hash key, size_t bytes, v
     return *memo ? ELSTAR_OK : ELSTAR_ERROR_MEMORY;
 }
 
+void jit_warn_once(elstar_runtime *runtime, const char *topic, const char *format, ...)
+{
+    bool *said = NULL;
+    if (jit_memo(runtime, hash_text(hash_text(HASH_START, "warning"), topic), sizeof *said,
+                 (void **)&said) != ELSTAR_OK ||
+        *said)
+        return;
+    *said = true;
+    char line[1024];
+    va_list arguments;
+    va_start(arguments, format);
+    vsnprintf(line, sizeof line, format, arguments);
+    va_end(arguments);
+    warn_user("%s", line);
+}
+
 static bool keep(struct jit *jit, const char *path, const char *code, size_t bytes,
                  struct hash maker)
 {
@@ -107,22 +126,28 @@ static bool keep(struct jit *jit, const char *path, const char *code, size_t byt
 }
 
 struct cpu_job {
+    elstar_runtime *runtime;
     struct jit *jit;
     struct module *module;
     const char *cache_path;
 };
 
 /* Either place may forbid execution, so both are tried. */
-static elstar_status load_compiled(const char *path, void *data)
+static elstar_status load_compiled(struct cc_result result, void *data)
 {
     const struct cpu_job *job = data;
     SCOPED char *code = NULL;
     size_t bytes = 0;
-    TRY(file_read(path, &code, &bytes));
-    if (keep(job->jit, job->cache_path, code, bytes, cc_identity(job->jit->compiler)))
+    TRY(file_read(result.path, &code, &bytes));
+    if (result.foreign_header)
+        jit_warn_once(job->runtime, "foreign header",
+                      "a kernel will be compiled again next time, as only the compiler knows where "
+                      "to find %s; name its folder in CPATH",
+                      result.foreign_header);
+    else if (keep(job->jit, job->cache_path, code, bytes, cc_identity(&job->jit->compiler)))
         job->module->library = dlopen(job->cache_path, RTLD_NOW);
     if (!job->module->library)
-        job->module->library = dlopen(path, RTLD_NOW);
+        job->module->library = dlopen(result.path, RTLD_NOW);
     return job->module->library ? ELSTAR_OK : FAIL(ELSTAR_ERROR_COMPILE, "%s", dlerror());
 }
 
@@ -132,20 +157,20 @@ static bool load_kept(const struct cpu_job *job)
 {
     if (!job->cache_path)
         return false;
-    const char *compiler = job->jit->compiler;
+    const struct cc *compiler = job->jit->compiler.path ? &job->jit->compiler : NULL;
     const struct hash maker = compiler ? cc_identity(compiler) : HASH_START;
     SCOPED char *entry = cache_read(job->cache_path, compiler ? &maker : NULL, NULL);
     job->module->library = entry ? dlopen(job->cache_path, RTLD_NOW) : NULL;
     return job->module->library != NULL;
 }
 
-static elstar_status compile_cpu(elstar_runtime *runtime, struct cpu_job *job, const char *source)
+static elstar_status compile_cpu(struct cpu_job *job, const char *source)
 {
     SCOPED_CLAIM struct cache_claim claim = cache_claim(job->cache_path);
     if (load_kept(job))
         return ELSTAR_OK;
-    runtime->compilations++;
-    return cc_compile(job->jit->compiler, source, load_compiled, job);
+    job->runtime->compilations++;
+    return cc_compile(&job->jit->compiler, source, load_compiled, job);
 }
 
 static elstar_status load_cpu(elstar_runtime *runtime, struct jit *jit, struct module *module,
@@ -154,13 +179,13 @@ static elstar_status load_cpu(elstar_runtime *runtime, struct jit *jit, struct m
     SCOPED char *path = NULL;
     if (jit->cache)
         TRY(cache_path(jit->cache, module->key, ".so", &path));
-    struct cpu_job job = {jit, module, path};
+    struct cpu_job job = {runtime, jit, module, path};
     if (load_kept(&job))
         return ELSTAR_OK;
-    if (!jit->compiler)
+    if (!jit->compiler.path)
         return FAIL(ELSTAR_ERROR_COMPILE, "%s", jit_no_compiler);
     engine_step_out();
-    const elstar_status status = compile_cpu(runtime, &job, source);
+    const elstar_status status = compile_cpu(&job, source);
     engine_step_in();
     return status;
 }
@@ -207,13 +232,14 @@ static elstar_status look_up_cuda(elstar_runtime *runtime, int device, struct cu
     struct cuda_job *job = &jobs[i];
     struct hash key =
         hash_text(hash_text(hash_text(HASH_START, job->source), cuda_version()), PACKAGE_VERSION);
-    key = hash_bytes(key, &job->architecture, sizeof job->architecture);
+    const struct cuda_target target = cuda_target(job->architecture);
+    key = hash_bytes(key, (const int[]){target.architecture, target.is_ptx}, 2 * sizeof(int));
     TRY(find_module(runtime, hash_bytes(key, &device, sizeof device), &job->jit, &job->module));
     bool taken_care_of = job->module->cuda_module != NULL;
     for (int earlier = 0; earlier < i; earlier++)
         taken_care_of = taken_care_of || jobs[earlier].module == job->module;
     if (!taken_care_of && job->jit->cache) {
-        TRY(cache_path(job->jit->cache, key, ".cubin", &job->path));
+        TRY(cache_path(job->jit->cache, key, target.is_ptx ? ".ptx" : ".cubin", &job->path));
         job->image = cache_read(job->path, NULL, NULL);
     }
     job->missing = !taken_care_of && !job->image;
@@ -252,15 +278,36 @@ static elstar_status load_cuda(elstar_runtime *runtime, int device, int count,
     return ELSTAR_OK;
 }
 
+static void report_slower_target(elstar_runtime *runtime, const struct cuda_card *card)
+{
+    const struct cuda_target target = cuda_target(card->architecture);
+    if (target.is_ptx)
+        jit_warn_once(runtime, card->name,
+                      "the %s runs from PTX for compute capability %d.%d, made by NVRTC %s, which "
+                      "may be slower than code for its own %d.%d",
+                      card->name, target.architecture / 10, target.architecture % 10,
+                      cuda_version(), card->architecture / 10, card->architecture % 10);
+    else if (card->architecture >= 90 && !target.has_bulk_copies)
+        jit_warn_once(runtime, card->name,
+                      "NVRTC %s cannot use the bulk copies of the %s, so some operators are "
+                      "slower; build with CUDA 12 or later",
+                      cuda_version(), card->name);
+}
+
 elstar_status jit_cuda(elstar_runtime *runtime, int device, int count, const char *const *sources,
                        const char *name, struct cuda_launch *launches)
 {
+    const struct cuda_card *card = &runtime_device(runtime, device)->card;
+    for (int i = 0; i < count; i++)
+        if (launches[i].shared_bytes > card->shared_bytes_per_block)
+            return FAIL(ELSTAR_ERROR_COMPILE,
+                        "%s needs %d bytes of shared memory, and a block of the %s has %d", name,
+                        (int)launches[i].shared_bytes, card->name, card->shared_bytes_per_block);
+    report_slower_target(runtime, card);
     SCOPED struct cuda_job *jobs = NULL;
     TRY(ALLOCATE(jobs, count));
     for (int i = 0; i < count; i++)
-        jobs[i] =
-            (struct cuda_job){.source = sources[i],
-                              .architecture = runtime_device(runtime, device)->card.architecture};
+        jobs[i] = (struct cuda_job){.source = sources[i], .architecture = card->architecture};
     const elstar_status status = load_cuda(runtime, device, count, jobs, name, launches);
     for (int i = 0; i < count; i++) {
         free(jobs[i].path);

@@ -23,6 +23,10 @@ void jit_remember(elstar_runtime *runtime, struct hash key, const void *note, si
 /* Zeroed memory that the same key finds again for as long as the runtime lives. */
 elstar_status jit_memo(elstar_runtime *runtime, struct hash key, size_t bytes, void **memo);
 
+/* For a fall to a slower path. A runtime warns once on each topic. */
+void jit_warn_once(elstar_runtime *runtime, const char *topic, const char *format, ...)
+    __attribute__((format(printf, 3, 4)));
+
 struct jit_setup {
     const char *compiler, *cache; /* either may be NULL */
 };

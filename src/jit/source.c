@@ -1,58 +1,63 @@
-/* Makes a kernel's source one text, so that the cache's key covers all of it. */
+/* A kernel's source is one text, with its headers bundled. This makes it, and takes it apart. */
 #include "jit/source.h"
 
 #include <string.h>
-#include <unistd.h>
 
-#include "base/file.h"
 #include "base/memory.h"
 #include "base/text.h"
 
-struct expansion {
-    struct source source;
-    int first_line;
-    const struct source *embedded;
-};
-
-static int include(struct includer *self, const char *name, const char *beside, bool *replaced)
+static elstar_status write_bundle(FILE *stream, void *data)
 {
-    /* Every kernel begins with what a qfunction needs of these. */
-    *replaced = strcmp(name, "elstar.h") == 0 || strncmp(name, "elstar/", strlen("elstar/")) == 0;
-    if (*replaced || !beside)
-        return 0;
-    SCOPED char *text = NULL;
-    struct source found = {beside, NULL};
-    for (const struct source *file = self->data; file && file->name; file++)
-        if (strcmp(name, file->name) == 0)
-            found = *file;
-    if (!self->data && access(beside, F_OK) == 0) {
-        const elstar_status status = file_read(beside, &text, NULL);
-        if (status != ELSTAR_OK)
-            return (int)status;
-        found.text = text;
+    const struct bundle_request *request = data;
+    return bundle_write(stream, request)
+               ? ELSTAR_OK
+               : FAIL(ELSTAR_ERROR_MEMORY, "out of host memory for the source %s", request->name);
+}
+
+elstar_status source_bundle(const struct bundle_request *request, char **source)
+{
+    return text_collect(source, write_bundle, (void *)request);
+}
+
+static const char beginning[] = "\n" BUNDLE_BEGIN BUNDLE_PREFIX, ending[] = "\n" BUNDLE_END;
+
+/* Joined bundles may each bring the same file. */
+static void add_file(struct source_files *files, char *name)
+{
+    char *text = name + strcspn(name, "\n");
+    *text++ = '\0';
+    for (int i = 0; i < files->count; i++)
+        if (strcmp(files->names[i], name) == 0)
+            return;
+    files->names[files->count] = name;
+    files->texts[files->count++] = text;
+}
+
+elstar_status source_split(const char *source, int spare, struct source_files *files)
+{
+    int64_t most = spare;
+    for (const char *at = source; (at = strstr(at, beginning)); at++)
+        most++;
+    TRY(ALLOCATE(files->names, most));
+    TRY(ALLOCATE(files->texts, most));
+    TRY(ALLOCATE(files->main, (int64_t)strlen(source) + 1));
+    TRY(text_format(&files->storage, "%s", source));
+    char *written = files->main, *rest = files->storage;
+    for (char *begin = NULL, *end = NULL;
+         (begin = strstr(rest, beginning)) && (end = strstr(begin, ending));) {
+        written = mempcpy(written, rest, (size_t)(begin - rest));
+        rest = end + strlen(ending) - 1;
+        end[1] = '\0';
+        add_file(files, begin + strlen("\n" BUNDLE_BEGIN));
     }
-    *replaced = found.text != NULL;
-    return *replaced ? includes_expand(self, found, found.text, 1) : 0;
+    memcpy(written, rest, strlen(rest) + 1);
+    return ELSTAR_OK;
 }
 
-static int refuse(const char *name)
+void source_files_clear(struct source_files *files)
 {
-    return (int)FAIL(ELSTAR_ERROR_ARGUMENT,
-                     "%s: a qfunction's source may have %d MiB and %d levels of includes", name,
-                     MOST_SOURCE_MEBIBYTES, MOST_INCLUDE_DEPTH);
-}
-
-static elstar_status expand(FILE *stream, void *data)
-{
-    const struct expansion *job = data;
-    struct includer includer = {
-        .stream = stream, .include = include, .refuse = refuse, .data = job->embedded};
-    return (elstar_status)includes_expand(&includer, job->source, job->source.text,
-                                          job->first_line);
-}
-
-elstar_status source_expand(struct source source, int first_line, const struct source *embedded,
-                            char **expanded)
-{
-    return text_collect(expanded, expand, &(struct expansion){source, first_line, embedded});
+    free(files->main);
+    free(files->storage);
+    free(files->names);
+    free(files->texts);
 }

@@ -1,14 +1,24 @@
-/* Makes a kernel's source one text, so that the cache's key covers all of it. */
+/* A kernel's source is one text, with its headers bundled. This makes it, and takes it apart. */
 #ifndef ELSTAR_JIT_SOURCE_H
 #define ELSTAR_JIT_SOURCE_H
 
 #include "base/error.h"
-#include "jit/includes.h"
+#include "jit/bundle.h"
 
-/* Copies `source`, which begins at line `first_line`, with what it includes in quotes put in place
- * and #line directives to match. Included files come from `embedded`, a list that ends with a NULL
- * name, or without one from the folder of the source's name. The caller frees `*expanded`. */
-elstar_status source_expand(struct source source, int first_line, const struct source *embedded,
-                            char **expanded);
+/* The caller frees `*source`. */
+elstar_status source_bundle(const struct bundle_request *request, char **source);
+
+struct source_files {
+    char *main;    /* the text outside the files */
+    char *storage; /* of their names and texts */
+    int count;
+    const char **names, **texts;
+};
+
+/* Leaves room for `spare` more files. */
+elstar_status source_split(const char *source, int spare, struct source_files *files);
+void source_files_clear(struct source_files *files);
+
+#define SCOPED_FILES __attribute__((cleanup(source_files_clear)))
 
 #endif

@@ -6,6 +6,8 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "batch/vector.h"
+#include "codelets/qfunction/context.h"
+#include "jit/source.h"
 
 static void qfunction_clear(void *self)
 {
@@ -31,16 +33,21 @@ static elstar_status take_source(elstar_qfunction *self, const elstar_qfunction_
             self->name);
     REQUIRE(given->source_line >= 0, "qfunction %s: source_line is negative", self->name);
     if (given->source)
-        return source_expand(
-            (struct source){given->source_name ? given->source_name : "source", given->source},
-            MAX(1, given->source_line), (const struct source[]){{NULL, NULL}}, &self->source);
+        return source_bundle(
+            &(struct bundle_request){.name = given->source_name ? given->source_name : "source",
+                                     .text = given->source,
+                                     .first_line = MAX(1, given->source_line)},
+            &self->source);
     SCOPED char *text = NULL;
     size_t bytes = 0;
     TRY(file_read(given->path, &text, &bytes));
     if (strlen(text) != bytes)
         return FAIL(ELSTAR_ERROR_FILE, "%s has NUL bytes, so it is no C source; save it as UTF-8",
                     given->path);
-    return source_expand((struct source){given->path, text}, 1, NULL, &self->source);
+    return source_bundle(
+        &(struct bundle_request){
+            .name = given->path, .text = text, .first_line = 1, .is_file = true},
+        &self->source);
 }
 
 elstar_status elstar_qfunction_create(elstar_runtime *runtime,
@@ -80,8 +87,8 @@ elstar_status elstar_qfunction_set_context(elstar_qfunction *qfunction, const vo
     struct buffer copy = {0};
     const elstar_status status =
         bytes == 0 ? ELSTAR_OK
-                   : buffer_upload(&copy, runtime_device(qfunction->runtime, 0)->host_node, context,
-                                   (int64_t)bytes, 1);
+                   : context_upload(&copy, runtime_device(qfunction->runtime, 0)->host_node,
+                                    context, bytes);
     buffer_free(status == ELSTAR_OK ? &qfunction->context : &copy);
     TRY(status);
     qfunction->context = copy;

@@ -8,7 +8,7 @@ struct elstar_qfunction {
     object base;
     elstar_runtime *runtime;
     char *name;
-    char *source; /* with its includes in place, or NULL */
+    char *source; /* bundled with its headers, or NULL */
     elstar_qfunction_pointer function;
     struct buffer context; /* replaced, never written, so that submitted tasks keep theirs */
     int64_t version;       /* rises with every context */

@@ -2,6 +2,7 @@
  * result is kept in the kernel cache, for that kernel, kind of card and order of size. */
 #include "jit/jit.h"
 #include "operator/stopwatch.h"
+#include "runtime/cuda_target.h"
 
 enum { MOST_TRIALS = 9 };
 
@@ -97,9 +98,10 @@ static elstar_status tune_on(elstar_operator *op, int device, double points)
     TRY(fused_shape_choose(&term->gpu_plan, card, 1, variant, &shape));
     TRY(fused_source(&term->gpu_plan, &shape, &source));
     const int size_class = (int)(log2(points) / 3);
+    const int numbers[] = {size_class, cuda_target(card->architecture).architecture};
     const struct hash key =
         hash_bytes(hash_text(hash_text(hash_text(HASH_START, source), card->name), cuda_version()),
-                   &size_class, sizeof size_class);
+                   numbers, sizeof numbers);
     if (!jit_recall(op->runtime, key, &variant, sizeof variant)) {
         TRY(operator_prepare(op));
         TRY(search(op, device, &variant));

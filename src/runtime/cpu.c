@@ -3,48 +3,87 @@
 
 #include <pthread.h>
 #include <string.h>
+#include <sys/auxv.h>
+#include <sys/utsname.h>
 
 #include "base/file.h"
 #include "base/memory.h"
 
-static char model[256] = "CPU", features[4096];
-
-static void copy_cpuinfo_field(const char *cpuinfo, const char *key, char *value, size_t bytes)
+/* The value on the first line with this key, up to the end of the text, or NULL. */
+static const char *find_value(const char *cpuinfo, const char *key)
 {
-    const char *line = strstr(cpuinfo, key), *colon = line ? strstr(line, ": ") : NULL;
-    if (colon)
-        snprintf(value, bytes, "%.*s", (int)strcspn(colon + 2, "\n"), colon + 2);
+    for (const char *at = cpuinfo; (at = strstr(at, key)); at++) {
+        const char *end = at + strlen(key), *colon = end + strspn(end, " \t");
+        if ((at == cpuinfo || at[-1] == '\n') && *colon == ':')
+            return colon + 1 + strspn(colon + 1, " ");
+    }
+    return NULL;
 }
 
-static int vector_bytes = 32;
+static void append_line(char *text, size_t bytes, const char *line, const char *end)
+{
+    const size_t used = strlen(text);
+    snprintf(text + used, bytes - used, "%.*s%s", (int)strcspn(line, "\n"), line, end);
+}
 
-static void read_cpuinfo(void)
+void cpu_describe(const char *cpuinfo, struct cpu *cpu)
+{
+    static const char *const keys[] = {"vendor_id",
+                                       "cpu family",
+                                       "model name",
+                                       "flags", /* x86 */
+                                       "CPU implementer",
+                                       "CPU part",
+                                       "CPU variant",
+                                       "Features", /* Arm */
+                                       "cpu",      /* POWER */
+                                       "isa",
+                                       "uarch", /* RISC-V */
+                                       "features",
+                                       "facilities" /* IBM Z */};
+    *cpu = (struct cpu){0};
+    for (size_t i = 0; i < sizeof keys / sizeof *keys; i++) {
+        const char *value = find_value(cpuinfo, keys[i]);
+        append_line(cpu->identity, sizeof cpu->identity, value ? value : "", "\n");
+    }
+    const char *name = find_value(cpuinfo, "model name");
+    name = name ? name : find_value(cpuinfo, "cpu");
+    append_line(cpu->model, sizeof cpu->model, name ? name : "CPU", "");
+    cpu->vector_bytes = strstr(cpu->identity, " avx512f") ? 64 : 32;
+}
+
+static struct cpu own;
+
+/* The loader's bits tell CPUs apart also where /proc is hidden, or has other keys. */
+static void describe_own(void)
 {
     SCOPED char *cpuinfo = NULL;
-    if (file_read("/proc/cpuinfo", &cpuinfo, NULL) != ELSTAR_OK)
-        return;
-    copy_cpuinfo_field(cpuinfo, "\nmodel name", model, sizeof model);
-    copy_cpuinfo_field(cpuinfo, "\nflags", features, sizeof features);    /* x86 */
-    copy_cpuinfo_field(cpuinfo, "\nFeatures", features, sizeof features); /* Arm */
-    if (strstr(features, " avx512f"))
-        vector_bytes = 64;
+    cpu_describe(file_read("/proc/cpuinfo", &cpuinfo, NULL) == ELSTAR_OK ? cpuinfo : "", &own);
+    struct utsname system = {0};
+    uname(&system);
+    char line[sizeof system.machine + 20];
+    snprintf(line, sizeof line, "%s %lx", system.machine, getauxval(AT_HWCAP));
+    append_line(own.identity, sizeof own.identity, line, "\n");
 }
 
-const char *cpu_features(void)
+static const struct cpu *own_cpu(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
-    pthread_once(&once, read_cpuinfo);
-    return features;
+    pthread_once(&once, describe_own);
+    return &own;
 }
 
 const char *cpu_model(void)
 {
-    cpu_features();
-    return model;
+    return own_cpu()->model;
+}
+
+const char *cpu_identity(void)
+{
+    return own_cpu()->identity;
 }
 
 int cpu_vector_bytes(void)
 {
-    cpu_features();
-    return vector_bytes;
+    return own_cpu()->vector_bytes;
 }

@@ -224,13 +224,19 @@ static void without_a_compiler_a_source_alone_is_an_error(void **state)
     assert_contains(ran.message, "compiler");
 }
 
-static void without_a_compiler_a_warm_cache_runs_fused(void **state)
+static void without_a_compiler_a_warm_cache_runs_fused_until_a_header_changes(void **state)
 {
     (void)state;
     use_new_cache();
+    const char *folder = test_directory(), *header = test_format("%s/law.h", folder);
+    test_setenv("CPATH", folder);
+    test_setenv("ELSTAR_CFLAGS", "-include law.h");
+    test_write_file(header, "#define A 1", strlen("#define A 1"));
     assert_true(run_fused("cpu") > 0);
     test_setenv("ELSTAR_CC", "/nonexistent");
     assert_int_equal(run_fused("cpu"), 0);
+    test_write_file(header, "#define A 2", strlen("#define A 2"));
+    assert_int_equal(finish(start("cpu", "source"), NULL).status, ELSTAR_ERROR_COMPILE);
 }
 
 int main(int argc, char **argv)
@@ -248,6 +254,6 @@ int main(int argc, char **argv)
     TEST(the_default_cache_follows_xdg);
     TEST(without_a_compiler_a_compiled_in_function_runs_staged_and_says_so_once);
     TEST(without_a_compiler_a_source_alone_is_an_error);
-    TEST(without_a_compiler_a_warm_cache_runs_fused);
+    TEST(without_a_compiler_a_warm_cache_runs_fused_until_a_header_changes);
     return test_run();
 }

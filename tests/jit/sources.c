@@ -135,6 +135,29 @@ static void a_file_is_read_at_once_with_what_it_includes(void **state)
     assert_computes(&second, exp);
 }
 
+static void a_changed_header_in_the_compilers_folders_makes_a_new_kernel(void **state)
+{
+    static const char source[] = "#include <law.h>\n" SIGNATURE("physics") //
+        "{\n"
+        "    for (int i = 0; i < n; i++)\n"
+        "        out[0][i] = LAW(in[0][i]);\n"
+        "    return 0;\n"
+        "}\n";
+    const setting where = {.devices = *state, .graph = ELSTAR_GRAPH_STAGED};
+    const elstar_qfunction_options options = {.name = "physics", .source = source};
+    const char *first = test_directory(), *second = test_directory();
+    test_setenv("CPATH", test_format("%s:%s", first, second));
+    write_text(second, "law.h", "#define LAW sqrt\n");
+    pointwise p = pointwise_create(&where, options);
+    assert_computes(&p, sqrt);
+    write_text(second, "law.h", "#define LAW exp\n");
+    p = pointwise_create(&where, options);
+    assert_computes(&p, exp);
+    write_text(first, "law.h", "#define LAW log\n");
+    p = pointwise_create(&where, options);
+    assert_computes(&p, log);
+}
+
 static void recomputed_qfunctions_may_share_a_name(void **state)
 {
     static const char body[] = SIGNATURE("physics") //
@@ -299,12 +322,109 @@ static void a_failure_of_a_setup_operator_lasts_until_its_input_is_mended(void *
             FIELDS({.mode = ELSTAR_VALUE, .gather = p.points, .shape = shape_gauss(cells, 3, 3)}));
         for (int repeat = 0; repeat < 2; repeat++) {
             assert_ok(elstar_operator_apply(op->op, NULL, p.y->vector));
-            assert_fails(elstar_vector_wait(p.y->vector), ELSTAR_ERROR_QFUNCTION);
+            assert_fails(elstar_vector_wait(p.y->vector), ELSTAR_ERROR_QFUNCTION,
+                         "qfunction guarded_logarithm returned 7");
         }
         assert_ok(elstar_vector_fill(input, 1));
         assert_ok(elstar_operator_apply(op->op, NULL, p.y->vector));
         assert_vector(p.y->vector, NEW(double, p.y->length), 0);
     }
+}
+
+/* Each multiplies by context[0]. It fails if that is negative, and writes it to the entry that
+ * context[1] names, unless that is 0. */
+static const char scaling_source[] =
+    "#define BODY { double *numbers = (double *)context; \\\n"
+    "    for (int i = 0; i < n; i++) out[0][i] = numbers[0] * in[0][i]; \\\n"
+    "    if (numbers[1] != 0) numbers[(int)numbers[1]] = numbers[0]; \\\n"
+    "    return numbers[0] < 0 ? (int)-numbers[0] : 0; }\n" //
+    SIGNATURE("setup_mass") "BODY\n" SIGNATURE("mass") "BODY\n";
+
+typedef struct scaling {
+    pointwise outer;
+    elstar_qfunction *setup;
+} scaling;
+
+static scaling scaling_create(const setting *where)
+{
+    pointwise p = pointwise_create(
+        where, (elstar_qfunction_options){.name = "setup_mass", .source = scaling_source});
+    elstar_qfunction *setup = p.qfunction;
+    elstar_field input = p.active;
+    input.vector = p.x->vector;
+    const elstar_field derived = {
+        .derived = operator_from(&p, input, (elstar_field){.components = 1}), .recomputed = true};
+    assert_ok(elstar_qfunction_create(
+        p.points->elements->runtime,
+        ELSTAR_OPTIONS(elstar_qfunction_options, .name = "mass", .source = scaling_source),
+        &p.qfunction));
+    DEFER(elstar_qfunction_destroy, p.qfunction);
+    p.op = operator_from(&p, derived, p.active);
+    return (scaling){p, setup};
+}
+
+static void set_scaling(elstar_qfunction *qfunction, double factor, int written, int length)
+{
+    double *numbers = NEW(double, length);
+    numbers[0] = factor;
+    numbers[1] = written;
+    assert_ok(elstar_qfunction_set_context(qfunction, numbers, (size_t)length * sizeof *numbers));
+}
+
+static elstar_status apply_scaling(const scaling *both)
+{
+    assert_ok(elstar_operator_apply(both->outer.op, NULL, both->outer.y->vector));
+    return elstar_vector_wait(both->outer.y->vector);
+}
+
+static void only_the_qfunction_that_failed_first_is_blamed(void **state)
+{
+    const scaling both = scaling_create(*state);
+    set_scaling(both.setup, 1, 0, 2);
+    set_scaling(both.outer.qfunction, -3, 0, 2);
+    assert_fails(apply_scaling(&both), ELSTAR_ERROR_QFUNCTION, "qfunction mass returned 3");
+    assert_null(strstr(elstar_error_message(), "setup_mass"));
+    set_scaling(both.setup, -5, 0, 2);
+    assert_fails(apply_scaling(&both), ELSTAR_ERROR_QFUNCTION, "qfunction setup_mass returned 5");
+}
+
+/* A GPU checks small and large contexts in different ways. */
+static void a_write_to_a_context_is_an_error_until_it_is_set_again(void **state)
+{
+    const scaling both = scaling_create(*state);
+    const pointwise *p = &both.outer;
+    for (int64_t i = 0; i < p->y->length; i++)
+        p->y->values[i] = 6 * p->x->values[i];
+    for (int length = 3; length <= 3000; length *= 10) {
+        set_scaling(both.setup, 2, 0, length);
+        set_scaling(p->qfunction, 3, length - 1, length);
+        for (int repeat = 0; repeat < 2; repeat++)
+            assert_fails(apply_scaling(&both), ELSTAR_ERROR_QFUNCTION,
+                         "qfunction mass wrote to its context");
+        set_scaling(p->qfunction, 3, 0, length);
+        assert_ok(apply_scaling(&both));
+        assert_vector(p->y->vector, p->y->values, 1e-14);
+        set_scaling(both.setup, 2, 2, length);
+        assert_fails(apply_scaling(&both), ELSTAR_ERROR_QFUNCTION, "setup_mass wrote");
+    }
+}
+
+static int marks_its_context(void *context, int n, const double *const *in, double *const *out)
+{
+    memcpy(out[0], in[0], (size_t)n * sizeof(double));
+    __atomic_store_n((char *)context + 2, 1, __ATOMIC_RELAXED);
+    return 0;
+}
+
+static void a_compiled_in_function_may_not_write_its_context_either(void **state)
+{
+    const pointwise p = pointwise_create(
+        &(setting){.devices = *state},
+        (elstar_qfunction_options){.name = "marks_its_context", .function = marks_its_context});
+    assert_ok(elstar_qfunction_set_context(p.qfunction, "ab", 3));
+    assert_ok(elstar_operator_apply(p.op, p.x->vector, p.y->vector));
+    assert_fails(elstar_vector_wait(p.y->vector), ELSTAR_ERROR_QFUNCTION,
+                 "marks_its_context wrote");
 }
 
 static int always_fails(void *context, int n, const double *const *in, double *const *out)
@@ -343,43 +463,11 @@ static void a_qfunction_without_a_name_or_a_body_is_refused(void **state)
     assert_null(made);
 }
 
-/* Files 1.h, 2.h and so on, of which each includes the one before it `times` times. */
-static const char *write_chain(int length, int times)
-{
-    const char *directory = test_directory();
-    const char *path = write_text(directory, "0.h", guarded_source);
-    for (int i = 1; i <= length; i++) {
-        const char *text = "";
-        for (int k = 0; k < times; k++)
-            text = test_format("%s#include \"%d.h\"\n", text, i - 1);
-        path = write_text(directory, test_format("%d.h", i), text);
-    }
-    return path;
-}
-
-static void includes_may_form_a_cycle_but_not_pass_the_limits(void **state)
-{
-    (void)state;
-    elstar_runtime *runtime = test_runtime("cpu");
-    elstar_qfunction *made = NULL;
-    assert_fails(CREATE_QFUNCTION(.name = "f", .path = write_chain(65, 1)), ELSTAR_ERROR_ARGUMENT,
-                 "/0.h", "64 levels");
-    assert_fails(CREATE_QFUNCTION(.name = "f", .path = write_chain(40, 2)), ELSTAR_ERROR_ARGUMENT,
-                 "16 MiB");
-    assert_ok(CREATE_QFUNCTION(.name = "f", .path = write_chain(64, 1)));
-    elstar_qfunction_destroy(made);
-
-    const char *directory = test_directory();
-    write_text(directory, "a.h", "#pragma once\n#include \"b.h\"\n");
-    const char *cycle = write_text(directory, "b.h", "#pragma once\n#include \"a.h\"\n");
-    assert_ok(CREATE_QFUNCTION(.name = "f", .path = cycle));
-    elstar_qfunction_destroy(made);
-}
-
 int main(void)
 {
     TEST_ON_GRAPHS(a_source_may_use_the_listed_headers_and_its_own_functions);
     TEST_ON_GRAPHS(a_file_is_read_at_once_with_what_it_includes);
+    TEST_ON_DEVICES(a_changed_header_in_the_compilers_folders_makes_a_new_kernel);
     TEST_ON_GRAPHS(recomputed_qfunctions_may_share_a_name);
     TEST_ON_GRAPHS(a_compile_error_names_the_users_line);
     TEST_ON_GRAPHS(a_compile_error_names_the_included_file_or_the_line_after_it);
@@ -388,8 +476,10 @@ int main(void)
     TEST_ON_GRAPHS(overwriting_a_spoiled_vector_mends_it_and_adding_does_not);
     TEST_ON_GRAPHS(a_failure_reaches_borrowers_and_solvers);
     TEST_ON_GRAPHS(a_failure_of_a_setup_operator_lasts_until_its_input_is_mended);
+    TEST_ON_GRAPHS(only_the_qfunction_that_failed_first_is_blamed);
+    TEST_ON_GRAPHS(a_write_to_a_context_is_an_error_until_it_is_set_again);
+    TEST_ON_DEVICES(a_compiled_in_function_may_not_write_its_context_either);
     TEST_ON_DEVICES(a_compiled_in_function_can_fail_too);
     TEST(a_qfunction_without_a_name_or_a_body_is_refused);
-    TEST(includes_may_form_a_cycle_but_not_pass_the_limits);
     return test_run();
 }
