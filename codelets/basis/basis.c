@@ -5,20 +5,24 @@
 
 struct builtin basis_contraction(const struct tensor_basis *tensor, elstar_precision precision)
 {
-    const int side = MAX(tensor->nodes, tensor->points);
+    enum { SHARED_BYTES_OF_ANY_CARD = 48 << 10 };
+    const int side = MAX(tensor->nodes, tensor->points), scalar = (int)scalar_bytes(precision);
     const int lines = integer_power(side, tensor->dimension - 1);
     const int cube = tensor->dimension > 1 ? (side | 1) * lines : side;
     const int groups = MAX(1, 128 / lines);
-    const int scalars = BASIS_MATRIX_COUNT * tensor->nodes * tensor->points + groups * cube;
+    const int matrices = BASIS_MATRIX_COUNT * tensor->nodes * tensor->points;
+    const bool by_planes = (matrices + groups * cube) * scalar > SHARED_BYTES_OF_ANY_CARD;
+    const int scalars = matrices + (by_planes ? 2 * (side | 1) * side : groups * cube);
     struct builtin kernel = {.cpu = basis_contract_cpu,
                              .file = FILE_NAME,
                              .name = "basis_contract",
                              .launch = {.threads = groups * lines,
                                         .items_per_block = groups,
-                                        .shared_bytes = scalars * (int)scalar_bytes(precision)}};
+                                        .shared_bytes = scalars * scalar}};
     snprintf(kernel.definitions, sizeof kernel.definitions,
-             "#define DIMENSION %d\n#define NODES %d\n#define POINTS %d\n#define GROUPS %d\n",
-             tensor->dimension, tensor->nodes, tensor->points, groups);
+             "#define DIMENSION %d\n#define NODES %d\n#define POINTS %d\n#define GROUPS %d\n"
+             "#define BY_PLANES %d\n",
+             tensor->dimension, tensor->nodes, tensor->points, groups, by_planes);
     return kernel;
 }
 

@@ -1,9 +1,103 @@
 /* The basis family's CUDA kernels. The contraction is compiled for each DIMENSION, NODES and
- * POINTS, with GROUPS arrays in a block; the others are compiled once, without those. */
+ * POINTS, with GROUPS arrays in a block; the others are compiled once, without those. An array that
+ * some card's shared memory would not hold is contracted BY_PLANES. */
 #include "codelets/basis/dense_kernel.h"
 #include "codelets/basis/scattered_kernel.h"
 
-#ifdef GROUPS
+#if defined(GROUPS) && BY_PLANES
+
+typedef elstar_scalar scalar;
+
+/* A block does one array of three dimensions, and each thread one line along z of the result. */
+constexpr int SIDE = NODES > POINTS ? NODES : POINTS, ROW = SIDE | 1, MATRIX = NODES * POINTS;
+
+template <bool Transposed>
+struct planes {
+    static constexpr int IN = Transposed ? POINTS : NODES, OUT = Transposed ? NODES : POINTS;
+    const scalar *matrices;
+    scalar *given, *along_x; /* [SIDE][ROW] each */
+    int i, j;
+    scalar line[OUT];
+
+    ELSTAR_STAGE scalar entry(int matrix, int out, int in) const
+    {
+        return matrices[matrix * MATRIX + (Transposed ? in * NODES + out : out * NODES + in)];
+    }
+
+    ELSTAR_STAGE scalar dot(int matrix, int out, const scalar *values, int stride) const
+    {
+        scalar sum = 0;
+        ELSTAR_UNROLL
+        for (int in = 0; in < IN; in++)
+            sum += entry(matrix, out, in) * values[in * stride];
+        return sum;
+    }
+
+    /* Adds the tensor product of the matrices x, y and z, applied to `from`, to the lines. */
+    ELSTAR_STAGE void add(int x, int y, int z, const scalar *from, int stride)
+    {
+#pragma unroll 1
+        for (int k = 0; k < IN; k++) {
+            if (i < IN && j < IN)
+                given[j * ROW + i] = from[((k * IN + j) * IN + i) * stride];
+            __syncthreads();
+            if (i < OUT && j < IN)
+                along_x[j * ROW + i] = dot(x, i, given + j * ROW, 1);
+            __syncthreads();
+            const scalar value = i < OUT && j < OUT ? dot(y, j, along_x + i, ROW) : 0;
+            ELSTAR_UNROLL
+            for (int out = 0; out < OUT; out++)
+                line[out] += entry(z, out, k) * value;
+        }
+    }
+
+    /* Leaves the lines zero. */
+    ELSTAR_STAGE void move_to(scalar *to, int stride, bool adds)
+    {
+        ELSTAR_UNROLL
+        for (int k = 0; k < OUT; k++) {
+            const int place = ((k * OUT + j) * OUT + i) * stride;
+            if (i < OUT && j < OUT)
+                to[place] = adds ? to[place] + line[k] : line[k];
+            line[k] = 0;
+        }
+    }
+};
+
+ELSTAR_CUDA_KERNEL(SIDE *SIDE) basis_contract(const basis_arguments a)
+{
+    extern __shared__ scalar shared[]; /* the table's matrices, then two planes */
+    const int element = blockIdx.x / a.components, c = blockIdx.x % a.components;
+    if (element >= a.count)
+        return;
+    for (int i = threadIdx.x; i < BASIS_MATRIX_COUNT * MATRIX; i += SIDE * SIDE)
+        shared[i] = (scalar)a.table[i];
+
+    constexpr int N = NODES * NODES * NODES, Q = POINTS * POINTS * POINTS;
+    const auto nodes = elstar_element(element, a.node_arrays * N, a.count, a.lanes);
+    const auto points = elstar_element(element, a.point_arrays * Q, a.count, a.lanes);
+    scalar *at_nodes = (scalar *)a.at_nodes + nodes.first + (a.first_array + c) * N * nodes.stride;
+    scalar *at_points =
+        (scalar *)a.at_points + points.first + (a.first_array + c) * Q * points.stride;
+    const int per_term = a.node_arrays * Q * points.stride;
+    scalar *given = shared + BASIS_MATRIX_COUNT * MATRIX, *along_x = given + SIDE * ROW;
+    const int i = threadIdx.x % SIDE, j = threadIdx.x / SIDE;
+    if (a.transposed) {
+        planes<true> sums{shared, given, along_x, i, j, {}};
+        for (int t = 0; t < a.terms; t++)
+            sums.add(a.matrices[t][0], a.matrices[t][1], a.matrices[t][2], at_points + t * per_term,
+                     points.stride);
+        sums.move_to(at_nodes, nodes.stride, a.add);
+    } else {
+        planes<false> sums{shared, given, along_x, i, j, {}};
+        for (int t = 0; t < a.terms; t++) {
+            sums.add(a.matrices[t][0], a.matrices[t][1], a.matrices[t][2], at_nodes, nodes.stride);
+            sums.move_to(at_points + t * per_term, points.stride, false);
+        }
+    }
+}
+
+#elif defined(GROUPS)
 
 typedef elstar_scalar scalar;
 

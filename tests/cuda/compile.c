@@ -1,14 +1,37 @@
 /* NVRTC compiles every kind of kernel. It needs no GPU, so this is all that CI can say of them. */
 #include "dg/problem.h"
 
+#include <stdio.h>
+#include <string.h>
+
 #include "dg/dg.h"
+#include "runtime/cuda_target.h"
 #include "solver/transfer.h"
 #include "support/builders.h"
 
-static const struct cuda_card cards[] = {
-    {"H100", 90, 132, 227 << 10, 228 << 10, 2048},
-    {"T4", 75, 40, 64 << 10, 64 << 10, 1024},
-};
+/* The oldest and the newest that the manual names are the first and the last. */
+static const struct cuda_card models[] = {
+    {"P100", 60, 56, 48 << 10, 64 << 10, 2048},    {"V100", 70, 80, 96 << 10, 96 << 10, 2048},
+    {"T4", 75, 40, 64 << 10, 64 << 10, 1024},      {"A100", 80, 108, 163 << 10, 164 << 10, 2048},
+    {"H100", 90, 132, 227 << 10, 228 << 10, 2048}, {"B200", 100, 148, 227 << 10, 228 << 10, 2048},
+    {"GB10", 121, 48, 99 << 10, 100 << 10, 1536}};
+
+enum { P100 = 0, T4 = 2, H100 = 4 };
+
+/* The cases take turns on these. ELSTAR_TEST_CARD names one model for both. */
+static struct cuda_card cards[2];
+
+static void choose_cards(void)
+{
+    const char *chosen = getenv("ELSTAR_TEST_CARD");
+    cards[0] = models[H100];
+    cards[1] = models[cuda_target(models[P100].architecture).architecture ? P100 : T4];
+    for (int i = 0; chosen && i < COUNT(models); i++)
+        if (strcmp(chosen, models[i].name) == 0)
+            cards[0] = cards[1] = models[i];
+    printf("# NVRTC %s compiles for the %s and the %s\n", cuda_version() ? cuda_version() : "none",
+           cards[0].name, cards[1].name);
+}
 
 static void assert_compiles(char *source, const struct cuda_card *card)
 {
@@ -18,7 +41,13 @@ static void assert_compiles(char *source, const struct cuda_card *card)
     assert_ok(cuda_compile(source, card->architecture, &image, &bytes));
     test_defer(free, image);
     assert_true(bytes > 4);
-    assert_memory_equal(image, "\177ELF", 4);
+    const struct cuda_target target = cuda_target(card->architecture);
+    if (!target.is_ptx) {
+        assert_memory_equal(image, "\177ELF", 4);
+        return;
+    }
+    assert_int_equal(strlen(image) + 1, bytes);
+    assert_contains(image, test_format(".target sm_%d\n", target.architecture));
 }
 
 static void needs_nvrtc(void)
@@ -146,7 +175,7 @@ static void an_element_too_large_for_shared_memory_is_not_fused(void **state)
     struct fused_shape launch;
     assert_ok(term_create(op));
     const struct plan *plan = &op->term->plan;
-    assert_fails(fused_shape_choose(plan, &cards[1], 1, fused_variant_default(plan), &launch),
+    assert_fails(fused_shape_choose(plan, &models[T4], 1, fused_variant_default(plan), &launch),
                  ELSTAR_ERROR_COMPILE, "shared memory", "T4");
 }
 
@@ -158,7 +187,7 @@ static void no_sink_lies_over_the_corners_of_a_trilinear_source(void **state)
     assert_ok(term_create(op));
     const struct plan *plan = &op->term->plan;
     struct fused_shape launch;
-    assert_ok(fused_shape_choose(plan, &cards[0], 1, fused_variant_default(plan), &launch));
+    assert_ok(fused_shape_choose(plan, &models[H100], 1, fused_variant_default(plan), &launch));
     const int sink = plan->source_count, sink_planes = 2 * 3 * 2; /* components, channels, nodes */
     int trilinear = 0;
     for (int f = 0; f < plan->source_count; f++)
@@ -200,6 +229,71 @@ static void dg_kernels_compile(void **state)
     assert_compiles(source, card);
 }
 
+static void a_card_newer_than_nvrtc_gets_ptx(void **state)
+{
+    (void)state;
+    needs_nvrtc();
+    test_setenv("ELSTAR_CUDA_ARCHITECTURE", "75");
+    assert_true(cuda_target(90).is_ptx);
+    assert_int_equal(cuda_target(90).architecture, 75);
+    operator_kernels_compile((void *[]){&(struct sizes){1, 4, 6, 2}});
+}
+
+static void the_largest_contraction_compiles(void **state)
+{
+    (void)state;
+    needs_nvrtc();
+    const struct builtin contraction = basis_contraction(
+        &(struct tensor_basis){3, ELSTAR_MAX_NODES, ELSTAR_MAX_POINTS}, ELSTAR_DOUBLE);
+    assert_builtin_compiles(&contraction, ELSTAR_DOUBLE);
+}
+
+static void every_contraction_fits_the_smallest_card(void **state)
+{
+    (void)state;
+    struct tensor_basis *basis = NEW(struct tensor_basis, 1);
+    for (basis->dimension = 1; basis->dimension <= 3; basis->dimension++)
+        for (basis->nodes = 1; basis->nodes <= ELSTAR_MAX_NODES; basis->nodes++)
+            for (basis->points = 1; basis->points <= ELSTAR_MAX_POINTS; basis->points++)
+                for (elstar_precision p = ELSTAR_DOUBLE; p <= ELSTAR_SINGLE; p++)
+                    assert_in_range(basis_contraction(basis, p).launch.shared_bytes, 1,
+                                    models[P100].shared_bytes_per_block);
+}
+
+static void a_fused_kernel_fits_its_card_or_is_refused(void **state)
+{
+    (void)state;
+    for (int nodes = 2; nodes <= 11; nodes += 3) {
+        elstar_operator *op = every_kind_of_field(&(struct sizes){3, nodes, nodes + 1, 1})->op;
+        assert_ok(term_create(op));
+        for (int i = 0; i < 2 * COUNT(models); i++) {
+            const struct cuda_card *card = &models[i / 2];
+            const struct fused_variant variant = {256, 16, i % 2 ? FETCH_PADDED : FETCH_BULK,
+                                                  .in_shared = i % 2};
+            struct fused_shape launch;
+            if (fused_shape_choose(&op->term->plan, card, 1, variant, &launch) == ELSTAR_OK)
+                assert_in_range(launch.shared_bytes, 1, card->shared_bytes_per_block);
+            else
+                assert_true(nodes >= 8 && strstr(elstar_error_message(), "shared memory"));
+        }
+    }
+}
+
+static void every_dg_kernel_fits_every_card(void **state)
+{
+    (void)state;
+    struct dg_plan plan = {.dimension = 3};
+    for (plan.variables = 1; plan.variables <= ELSTAR_MAX_VARIABLES; plan.variables++)
+        for (plan.nodes = 2; plan.nodes <= 16; plan.nodes++)
+            for (int i = 0; i < COUNT(models); i++) {
+                plan.prepared = plan.variables;
+                const struct dg_shape launch = dg_shape_choose(&plan, &models[i], 1);
+                for (enum dg_job job = 0; job < DG_JOB_COUNT; job++)
+                    assert_in_range(dg_shape_launch(&plan, &launch, job).shared_bytes, 0,
+                                    models[i].shared_bytes_per_block);
+            }
+}
+
 static void an_error_names_the_users_line(void **state)
 {
     (void)state;
@@ -230,6 +324,8 @@ int main(void)
     static const struct method methods[] = {{&FULL_LAW, 3, 3, ELSTAR_DOUBLE, 0, 1, false},
                                             {&BARE_LAW, 2, 4, ELSTAR_SINGLE, 1, 8, false},
                                             {&SMOOTH_LAW, 3, 15, ELSTAR_DOUBLE, 0, 1, true}};
+    choose_cards();
+    TEST_WITH(builtin_compiles, "qfunction/context");
     TEST_WITH(builtin_compiles, "assembly/assembly");
     TEST_WITH(builtin_compiles, "basis/basis");
     TEST_WITH(builtin_compiles, "geometry/geometry");
@@ -252,6 +348,11 @@ int main(void)
     TEST_FORM(helmholtz_at_points, .dimension = 3);
     TEST_FORM(points_to_nodes, .dimension = 1, .precision = ELSTAR_SINGLE);
     TEST(transfers_compile);
+    TEST(the_largest_contraction_compiles);
+    TEST(a_card_newer_than_nvrtc_gets_ptx);
+    TEST(every_contraction_fits_the_smallest_card);
+    TEST(a_fused_kernel_fits_its_card_or_is_refused);
+    TEST(every_dg_kernel_fits_every_card);
     TEST(an_element_too_large_for_shared_memory_is_not_fused);
     TEST(no_sink_lies_over_the_corners_of_a_trilinear_source);
     TEST(an_error_names_the_users_line);

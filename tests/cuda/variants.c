@@ -81,13 +81,17 @@ static void merged_additions_agree(void **state)
     }
 }
 
+static elstar_runtime *new_runtime(const char *devices)
+{
+    return test_new_runtime(ELSTAR_OPTIONS(elstar_runtime_options, .devices = devices));
+}
+
 static void a_second_runtime_recalls_the_tuning(void **state)
 {
     test_setenv("ELSTAR_TUNE", "1");
     test_setenv("ELSTAR_CACHE_DIR", test_directory());
     for (int run = 0; run < 2; run++) {
-        elstar_runtime *runtime =
-            test_new_runtime(ELSTAR_OPTIONS(elstar_runtime_options, .devices = *state));
+        elstar_runtime *runtime = new_runtime(*state);
         const model *op = with_stored_and_trilinear_fields(runtime, 1, ELSTAR_DOUBLE);
         assert_ok(elstar_operator_prepare(op->op, NULL, NULL));
         const elstar_statistics counts = test_statistics(runtime);
@@ -97,10 +101,45 @@ static void a_second_runtime_recalls_the_tuning(void **state)
     }
 }
 
+/* Compute capability 7.5 is known to every NVRTC from 11 to 13. */
+static void a_card_newer_than_nvrtc_runs_from_ptx(void **state)
+{
+    test_setenv("ELSTAR_CUDA_ARCHITECTURE", "75");
+    elstar_runtime *runtime = new_runtime(*state);
+    const model *op = with_stored_and_trilinear_fields(runtime, 2, ELSTAR_DOUBLE);
+    elstar_graph graph = ELSTAR_GRAPH_DEFAULT;
+    assert_ok(elstar_operator_prepare(op->op, &graph, NULL));
+    assert_int_equal(graph, ELSTAR_GRAPH_FUSED);
+    assert_applies(op);
+}
+
+/* A launch that asks for more than its card has is refused, so this limit is as good as a card's.
+ */
+static void a_card_with_48_kib_runs_large_elements_staged(void **state)
+{
+    elstar_runtime *runtime = new_runtime(*state);
+    for (int d = 0; d < runtime->machine.device_count; d++)
+        runtime->machine.devices[d].card.shared_bytes_per_block = 48 << 10;
+    for (int nodes = 15; nodes <= 17; nodes += 2) {
+        const grid *cells = grid_create(
+            (grid){.runtime = runtime, .dimension = 3, .extent = {2, 1, 1}, .batch_count = 1});
+        const model *op =
+            model_helmholtz(gather_nodes(cells, nodes, 2), shape_gauss(cells, nodes, 32 - nodes));
+        elstar_graph graph = ELSTAR_GRAPH_DEFAULT;
+        const char *reason = NULL;
+        assert_ok(elstar_operator_prepare(op->op, &graph, &reason));
+        assert_int_equal(graph, ELSTAR_GRAPH_STAGED);
+        assert_contains(reason, "48 KiB");
+        assert_applies(op);
+    }
+}
+
 int main(void)
 {
     TEST_WITH(each_variant_agrees, "cuda");
     TEST_WITH(merged_additions_agree, "cuda");
     TEST_WITH(a_second_runtime_recalls_the_tuning, "cuda");
+    TEST_WITH(a_card_newer_than_nvrtc_runs_from_ptx, "cuda");
+    TEST_WITH(a_card_with_48_kib_runs_large_elements_staged, "cuda");
     return test_run();
 }
