@@ -57,12 +57,27 @@ static elstar_status load_fused(struct term *term)
     return ELSTAR_OK;
 }
 
-static void say_if_no_compiler(elstar_runtime *runtime, const struct term *term)
+/* Of a compiler's messages, the first line that tells of an error. */
+static const char *gist_of(const char *reason)
 {
-    if (!runtime->said_no_compiler && strcmp(term->reason, jit_no_compiler) == 0) {
-        warn_user("operators run staged, which is slower: %s", term->reason);
-        runtime->said_no_compiler = true;
-    }
+    const char *gist = strstr(reason, "error");
+    while (gist && gist > reason && gist[-1] != '\n')
+        gist--;
+    return gist ? gist : reason;
+}
+
+/* A qfunction without a source is as good as a request for the staged graph. */
+static void report_staged(const struct term *term)
+{
+    const struct plan *plan = &term->plan;
+    for (int i = 0; i < plan->call_count; i++)
+        if (!plan->calls[i].source)
+            return;
+    const char *gist = gist_of(term->reason);
+    /* The place in a compiler's message may be a temporary file. */
+    const char *topic = strstr(gist, "error") ? plan->calls[plan->call_count - 1].name : gist;
+    jit_warn_once(term->elements->runtime, topic, "operator %s runs staged, which is slower: %.*s",
+                  plan->calls[plan->call_count - 1].name, (int)strcspn(gist, "\n"), gist);
 }
 
 /* Chooses the graph, and loads its kernels. */
@@ -89,7 +104,8 @@ static elstar_status term_load(struct term *term, elstar_graph wanted)
      */
     if (term->reason) {
         TRY(term_load_staged(term));
-        say_if_no_compiler(term->elements->runtime, term);
+        if (wanted != ELSTAR_GRAPH_STAGED)
+            report_staged(term);
     }
     term->generation = term->elements->root->generation;
     return ELSTAR_OK;
