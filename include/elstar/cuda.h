@@ -11,7 +11,7 @@ extern "C" {
 struct CUstream_st; /* what a cudaStream_t points to */
 
 /** elstar_vector_borrow() for an array in device memory. It first waits for `stream`, which is
- * where the caller last wrote the array, or NULL for the default stream. Once
+ * where the caller last wrote the array, or NULL for the default stream of the array's GPU. Once
  * elstar_vector_give_back() has returned, any stream may use the array again.
  *
  * Kernels work on the array in place if the layout has one batch and `keep_numbering`. */

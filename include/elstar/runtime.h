@@ -78,7 +78,9 @@ typedef struct elstar_device_info {
     int memory_node;   /**< StarPU's number */
     int workers;
     int64_t memory_bytes;
-    double share; /**< of the cells, for a problem that fits; the shares sum to 1 */
+    double share;     /**< of the cells, for a problem that fits; the shares sum to 1 */
+    const char *uuid; /**< as nvidia-smi gives it, or NULL for a CPU */
+    const char *cpus; /**< that its workers are bound to, as "0-3,8", or NULL if they are not */
 } elstar_device_info;
 
 elstar_status elstar_runtime_describe_device(elstar_runtime *runtime, int device,

@@ -104,7 +104,7 @@ bool limit_allows(int64_t bytes)
     return allowed;
 }
 
-elstar_status limit_require_threads(int count, int64_t bytes)
+elstar_status limit_require_threads(int count)
 {
     /* The C library sets this much aside for the heap of each thread, if it can. That could leave
      * nothing for the next thread's stack, so where room is short the threads share one heap. */
@@ -115,8 +115,8 @@ elstar_status limit_require_threads(int count, int64_t bytes)
         pthread_attr_getstacksize(&defaults, &stack_bytes);
         pthread_attr_destroy(&defaults);
     }
-    bytes += count * (int64_t)stack_bytes;
-    if (!limit_has_room(bytes + 2 * count * heap_bytes))
+    const int64_t bytes = count * (int64_t)stack_bytes;
+    if (!limit_has_room(bytes + 2 * heap_bytes * count))
         mallopt(M_ARENA_MAX, 1);
     return limit_require_room(bytes, "the runtime's threads");
 }

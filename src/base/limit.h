@@ -17,7 +17,7 @@ elstar_status limit_require_room(int64_t bytes, const char *purpose);
 /* The same, cheaply, for an allocation that is about to be made: small ones are only sampled. */
 bool limit_allows(int64_t bytes);
 
-/* Room for the stacks of so many new threads, and for `bytes` besides. */
-elstar_status limit_require_threads(int count, int64_t bytes);
+/* Room for the stacks of so many new threads. */
+elstar_status limit_require_threads(int count);
 
 #endif

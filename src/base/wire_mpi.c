@@ -7,6 +7,8 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/environment.h"
+
 enum { TAG_LETTER, TAG_PIECE, TAG_ALARM };
 
 /* MPI counts in int. */
@@ -144,7 +146,8 @@ elstar_status wire_join_job(bool launched, elstar_team **team)
         return team_new(NULL, 0, 1, team);
     if (!started) {
         /* StarPU's thread polls all the time, on a core that it shares with others. */
-        setenv("OMPI_MCA_mpi_yield_when_idle", "1", 0);
+        SCOPED_DEFAULTS struct defaults defaults = {0};
+        TRY(defaults_add(&defaults, "OMPI_MCA_mpi_yield_when_idle", "1"));
         MPI_Init_thread(NULL, NULL, MPI_THREAD_MULTIPLE, &threading);
         on_exit(end_mpi, NULL);
     }

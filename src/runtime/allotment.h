@@ -1,40 +1,49 @@
-/* How the ranks on one machine share out its cores and GPUs. */
+/* How the ranks on one machine share out its cores and GPUs, and where their threads run. */
 #ifndef ELSTAR_RUNTIME_ALLOTMENT_H
 #define ELSTAR_RUNTIME_ALLOTMENT_H
 
+#include <hwloc.h>
 #include <sched.h>
 
 #include "base/team.h"
+#include "runtime/cuda.h"
 
 enum { MOST_GPUS = 32 };
 
-/* What the launcher allows a rank. */
-struct seat {
+struct visible_gpu {
+    int ordinal; /* which other ranks may give to another GPU */
+    char uuid[UUID_BYTES];
+    int64_t memory_bytes;
+    bool is_open; /* the program has a context on it */
+    cpu_set_t near;
+};
+
+/* What the launcher and the user allow a rank. */
+struct allowance {
     cpu_set_t cpus;
     int gpu_count;
-    char gpus[MOST_GPUS][16]; /* their bus addresses, by CUDA's ordinal */
+    struct visible_gpu gpus[MOST_GPUS];
+    bool gpus_are_named; /* by the user, so the rank takes them all */
 };
 
-/* The machine as one rank sees it. */
-struct estate {
-    int core_count;
-    cpu_set_t *cores;              /* in hwloc's order, so that neighbours share the most */
-    cpu_set_t near_gpu[MOST_GPUS]; /* by that rank's ordinal */
-};
-
+/* What a rank takes. */
 struct allotment {
     cpu_set_t cpus;
     int core_count;
-    int gpu_count, gpus[MOST_GPUS]; /* ordinals */
-    int gpu_sharers;                /* the most ranks on any of them */
+    int gpu_count;
+    struct visible_gpu gpus[MOST_GPUS];
+    int gpu_sharers; /* the most ranks on any of them */
 };
 
-/* Ranks with the same cores split them, and ranks with the same GPUs deal them out, near ones
- * first. Where there are too few, ranks share evenly. */
-elstar_status allotment_choose(const struct estate *estate, int seat_count,
-                               const struct seat *seats, int own, struct allotment *allotment);
+/* Ranks with the same cores split them. Each GPU goes to a rank that sees it, and ranks share GPUs
+ * only where there are too few, and then evenly. */
+elstar_status allotment_choose(hwloc_topology_t topology, int rank_count,
+                               const struct allowance *allowances, int own,
+                               struct allotment *allotment);
 
-/* All ranks call it together. */
-elstar_status allotment_find(elstar_team *team, struct allotment *allotment);
+/* Lists one hardware thread for each worker, by hwloc's logical index, and returns how many: first
+ * one near each GPU, and then the rest. `places` has room for CPU_SETSIZE. */
+int allotment_place_workers(hwloc_topology_t topology, const struct allotment *allotment,
+                            int threads_per_core, unsigned *places);
 
 #endif

@@ -11,6 +11,7 @@
 #include "base/object.h"
 #include "runtime/buffer.h"
 #include "runtime/cuda.h"
+#include "runtime/engine.h"
 
 /* ---- What StarPU's own count of memory allows ---- */
 
@@ -26,7 +27,7 @@ static elstar_status admit(int64_t bytes)
 {
     int64_t capacity = 0;
     for (unsigned node = 0; node < starpu_memory_nodes_get_count(); node++) {
-        const starpu_ssize_t total = starpu_memory_get_total(node);
+        const int64_t total = engine_memory_bytes((int)node);
         capacity = total <= 0 || capacity == INT64_MAX ? INT64_MAX : capacity + total;
     }
     const int64_t needed = atomic_fetch_add(&live_bytes, bytes) + bytes;

@@ -1,4 +1,5 @@
-/* elstar-calibrate: lets StarPU measure the buses, if it must, in a process of its own. */
+/* elstar-calibrate: lets StarPU save its figures for the buses, if it must, without opening a GPU.
+ * See calibrate_cuda.c. */
 #include <starpu.h>
 
 int main(void)

@@ -6,6 +6,8 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <starpu.h>
+#include <stdatomic.h>
+#include <string.h>
 
 #include "base/clock.h"
 #include "base/memory.h"
@@ -14,13 +16,26 @@
 static struct cuda_driver driver;
 static bool have_driver;
 
+/* The name of a card's partition. Drivers before CUDA 11.4 lack it. */
+static CUresult (*get_instance_uuid)(CUuuid *uuid, CUdevice device);
+
+static _Atomic(void *) fallback_context;
+
+/* A preloaded library comes first, as it would if the driver were linked. */
+static void *look_up(void *library, const char *name)
+{
+    void *preloaded = dlsym(RTLD_DEFAULT, name);
+    return preloaded || !library ? preloaded : dlsym(library, name);
+}
+
 static void load_driver(void)
 {
     void *library = dlopen("libcuda.so.1", RTLD_NOW);
-    have_driver = library != NULL;
-#define LOAD(name) have_driver = have_driver && (*(void **)&driver.name = dlsym(library, #name));
+    have_driver = true;
+#define LOAD(name) have_driver = have_driver && (*(void **)&driver.name = look_up(library, #name));
     CUDA_DRIVER_FUNCTIONS(LOAD)
 #undef LOAD
+    *(void **)&get_instance_uuid = look_up(library, "cuDeviceGetUuid_v2");
 }
 
 const struct cuda_driver *cuda_driver(void)
@@ -61,20 +76,13 @@ int cuda_gpu_count(void)
     return cuda_driver() && cudaGetDeviceCount(&count) == cudaSuccess ? count : 0;
 }
 
-bool cuda_is_in_use(void)
+bool cuda_is_open(int ordinal)
 {
-    int count = 0;
-    if (!cuda_driver() || driver.cuDeviceGetCount(&count) != CUDA_SUCCESS)
-        return false;
-    for (int ordinal = 0; ordinal < count; ordinal++) {
-        CUdevice device = 0;
-        unsigned flags = 0;
-        int active = 0;
-        if (driver.cuDeviceGet(&device, ordinal) == CUDA_SUCCESS &&
-            driver.cuDevicePrimaryCtxGetState(device, &flags, &active) == CUDA_SUCCESS && active)
-            return true;
-    }
-    return false;
+    CUdevice device = 0;
+    unsigned flags = 0;
+    int active = 0;
+    return cuda_driver() && driver.cuDeviceGet(&device, ordinal) == CUDA_SUCCESS &&
+           driver.cuDevicePrimaryCtxGetState(device, &flags, &active) == CUDA_SUCCESS && active;
 }
 
 void *cuda_current_context(void)
@@ -87,6 +95,40 @@ void cuda_restore_context(void *context)
 {
     if (cuda_current_context() != context)
         driver.cuCtxSetCurrent(context);
+}
+
+elstar_status cuda_set_fallback(int ordinal)
+{
+    fallback_context = NULL;
+    if (ordinal < 0)
+        return ELSTAR_OK;
+    TRY(select_gpu(ordinal));
+    fallback_context = cuda_current_context();
+    return ELSTAR_OK;
+}
+
+void *cuda_ensure_context(void)
+{
+    void *context = cuda_current_context(), *fallback = fallback_context;
+    if (!context && fallback)
+        driver.cuCtxSetCurrent(fallback);
+    return context;
+}
+
+static void write_uuid(int ordinal, const struct cudaDeviceProp *properties, char *text)
+{
+    CUuuid uuid = properties->uuid;
+    CUdevice device = 0;
+    const bool is_instance = strstr(properties->name, "MIG") && cuda_driver() &&
+                             get_instance_uuid &&
+                             driver.cuDeviceGet(&device, ordinal) == CUDA_SUCCESS &&
+                             get_instance_uuid(&uuid, device) == CUDA_SUCCESS;
+    int used = snprintf(text, UUID_BYTES, "%s", is_instance ? "MIG" : "GPU");
+    for (int i = 0; i < (int)sizeof uuid.bytes; i++) {
+        const bool begins_group = i == 0 || i == 4 || i == 6 || i == 8 || i == 10;
+        used += snprintf(text + used, (size_t)(UUID_BYTES - used), "%s%02x",
+                         begins_group ? "-" : "", (unsigned char)uuid.bytes[i]);
+    }
 }
 
 elstar_status cuda_describe(int ordinal, struct cuda_card *card)
@@ -104,6 +146,7 @@ elstar_status cuda_describe(int ordinal, struct cuda_card *card)
              properties.pciDomainID & 0xffff, properties.pciBusID & 0xff,
              properties.pciDeviceID & 0xff);
     snprintf(card->name, sizeof card->name, "%s", properties.name);
+    write_uuid(ordinal, &properties, card->uuid);
     return ELSTAR_OK;
 }
 
@@ -142,6 +185,15 @@ void cuda_free(int ordinal, void *memory)
 {
     if (memory && cudaSetDevice(ordinal) == cudaSuccess)
         cudaFree(memory);
+}
+
+elstar_status cuda_free_bytes(int ordinal, int64_t *bytes)
+{
+    size_t unused = 0, total = 0;
+    TRY(select_gpu(ordinal));
+    TRY(check(cudaMemGetInfo(&unused, &total), "tell a GPU's free memory"));
+    *bytes = (int64_t)unused;
+    return ELSTAR_OK;
 }
 
 elstar_status cuda_measure_bandwidth(int ordinal, double *bytes_per_second)
@@ -187,18 +239,21 @@ void cuda_unpin(void *memory)
     cudaHostUnregister(memory);
 }
 
-elstar_status cuda_await_array(const void *array, void *stream, int *ordinal)
+static elstar_status await_array(const void *array, void *stream, int *ordinal)
 {
     struct cudaPointerAttributes attributes;
     TRY(check(cudaPointerGetAttributes(&attributes, array), "identify an array"));
     REQUIRE(attributes.type == cudaMemoryTypeDevice || attributes.type == cudaMemoryTypeManaged,
             "the array is not in device memory; use elstar_vector_borrow() for a host array");
     *ordinal = attributes.device;
-    /* The null stream and its kin are those of the current GPU. */
-    void *context = cuda_current_context();
-    elstar_status status = select_gpu(*ordinal);
-    if (status == ELSTAR_OK)
-        status = check(cudaStreamSynchronize(stream), "wait for the caller's stream");
+    TRY(select_gpu(*ordinal)); /* the null stream and its kin are those of the current GPU */
+    return check(cudaStreamSynchronize(stream), "wait for the caller's stream");
+}
+
+elstar_status cuda_await_array(const void *array, void *stream, int *ordinal)
+{
+    void *context = cuda_ensure_context();
+    const elstar_status status = await_array(array, stream, ordinal);
     cuda_restore_context(context);
     return status;
 }

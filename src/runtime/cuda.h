@@ -9,6 +9,8 @@ struct starpu_data_copy_methods;
 /* The same on all cards. Each block costs so many bytes of shared memory beyond its own. */
 enum { WARP = 32, REGISTERS_PER_MULTIPROCESSOR = 65536, BLOCK_RESERVED_BYTES = 1024 };
 
+enum { UUID_BYTES = 41 }; /* "GPU-" or "MIG-", 36 characters and a NUL */
+
 struct cuda_card {
     char name[256];
     int architecture; /* 90 for compute capability 9.0 */
@@ -16,7 +18,8 @@ struct cuda_card {
     int shared_bytes_per_block, shared_bytes_per_multiprocessor;
     int threads_per_multiprocessor;
     int64_t memory_bytes;
-    char bus_address[16]; /* as Linux names it */
+    char bus_address[16];  /* as Linux names it */
+    char uuid[UUID_BYTES]; /* as nvidia-smi names it; the instances of one card differ in it */
 };
 
 /* A loaded kernel and the shape of its launches. */
@@ -31,13 +34,19 @@ const char *cuda_version(void);
 
 int cuda_gpu_count(void);
 
-/* Whether this process has a context on any GPU. */
-bool cuda_is_in_use(void);
+/* Whether this process has a context on the GPU. */
+bool cuda_is_open(int ordinal);
 
 /* The calling thread's. Neither starts CUDA. */
 void *cuda_current_context(void);
 void cuda_restore_context(void *context);
 
+/* A thread without a context that calls CUDA opens GPU 0, which may be another rank's. So it is
+ * first given that of the fallback, which is -1 for none. Ensuring returns what the thread had. */
+elstar_status cuda_set_fallback(int ordinal);
+void *cuda_ensure_context(void);
+
+/* Opens no context. */
 elstar_status cuda_describe(int ordinal, struct cuda_card *card);
 
 /* The caller frees `*image`. Needs no GPU and no driver. */
@@ -49,6 +58,7 @@ void cuda_unload(int ordinal, void *module);
 elstar_status cuda_find(int ordinal, void *module, const char *name, struct cuda_launch *launch);
 elstar_status cuda_allocate(int ordinal, size_t bytes, void **memory); /* zeroed */
 void cuda_free(int ordinal, void *memory);
+elstar_status cuda_free_bytes(int ordinal, int64_t *bytes);
 elstar_status cuda_measure_bandwidth(int ordinal, double *bytes_per_second);
 
 /* Host memory that every GPU can write to. */

@@ -20,7 +20,7 @@ int cuda_gpu_count(void)
     return 0;
 }
 
-bool cuda_is_in_use(void)
+bool cuda_is_open(int ordinal)
 {
     return false;
 }
@@ -32,6 +32,16 @@ void *cuda_current_context(void)
 
 void cuda_restore_context(void *context)
 {
+}
+
+elstar_status cuda_set_fallback(int ordinal)
+{
+    return ELSTAR_OK;
+}
+
+void *cuda_ensure_context(void)
+{
+    return NULL;
 }
 
 elstar_status cuda_describe(int ordinal, struct cuda_card *card)
@@ -65,6 +75,11 @@ elstar_status cuda_allocate(int ordinal, size_t bytes, void **memory)
 
 void cuda_free(int ordinal, void *memory)
 {
+}
+
+elstar_status cuda_free_bytes(int ordinal, int64_t *bytes)
+{
+    return absent();
 }
 
 elstar_status cuda_measure_bandwidth(int ordinal, double *bytes_per_second)

@@ -8,7 +8,6 @@
     X(cuCtxGetCurrent)                                                                             \
     X(cuCtxSetCurrent)                                                                             \
     X(cuDeviceGet)                                                                                 \
-    X(cuDeviceGetCount)                                                                            \
     X(cuDevicePrimaryCtxGetState)                                                                  \
     X(cuFuncSetAttribute)                                                                          \
     X(cuGetErrorString)                                                                            \

@@ -35,6 +35,7 @@ static struct {
 
 double cuda_stamp_resolve(struct cuda_stamp stamp)
 {
+    void *previous = cuda_ensure_context();
     size_t i = 0;
     while (i + 1 < STARPU_MAXCUDADEVS && anchors[i].stamp.event &&
            anchors[i].stamp.context != stamp.context)
@@ -48,15 +49,18 @@ double cuda_stamp_resolve(struct cuda_stamp stamp)
     cudaEventSynchronize(stamp.event);
     cudaEventElapsedTime(&milliseconds, stamp.event, anchors[i].stamp.event);
     cudaEventDestroy(stamp.event);
+    cuda_restore_context(previous);
     return anchors[i].seconds - 1e-3 * milliseconds;
 }
 
 void cuda_stamps_done(void)
 {
+    void *previous = cuda_ensure_context();
     for (size_t i = 0; i < STARPU_MAXCUDADEVS && anchors[i].stamp.event; i++) {
         cudaEventDestroy(anchors[i].stamp.event);
         anchors[i].stamp.event = NULL;
     }
+    cuda_restore_context(previous);
 }
 
 static int copy(void *from, unsigned from_node, void *to, unsigned to_node, cudaStream_t stream)

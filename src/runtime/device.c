@@ -8,6 +8,7 @@
 
 #include "base/memory.h"
 #include "runtime/cpu.h"
+#include "runtime/cuda_target.h"
 #include "runtime/engine.h"
 
 static int64_t private_cache_bytes(hwloc_obj_t core)
@@ -31,7 +32,7 @@ static elstar_status describe_worker(int worker, struct device *device)
         .memory_node = (int)node,
         .host_node = (int)node,
         .numa_node = core && core->nodeset ? MAX(0, hwloc_bitmap_first(core->nodeset)) : 0,
-        .memory_bytes = starpu_memory_get_total(node),
+        .memory_bytes = engine_memory_bytes((int)node),
         .cache_bytes = private_cache_bytes(core)};
     if (device->memory_bytes <= 0)
         device->memory_bytes = sysconf(_SC_PHYS_PAGES) * sysconf(_SC_PAGESIZE);
@@ -66,10 +67,35 @@ static int find_device(const struct machine *machine, const struct device *wante
     return -1;
 }
 
+/* A host's StarPU may have a worker on a card that is too old. */
 static bool is_used(int worker)
 {
     const enum starpu_worker_archtype type = starpu_worker_get_type(worker);
-    return type == STARPU_CPU_WORKER || (type == STARPU_CUDA_WORKER && cuda_version());
+    if (type != STARPU_CUDA_WORKER || !cuda_version())
+        return type == STARPU_CPU_WORKER;
+    const struct cuda_compiler compiler = cuda_compiler();
+    const int ordinal = starpu_worker_get_devid(worker);
+    struct cuda_card card;
+    const bool used = cuda_describe(ordinal, &card) == ELSTAR_OK &&
+                      cuda_check_card(&compiler, &card) == ELSTAR_OK;
+    if (!used)
+        warn_user("GPU %d is left out: %s", ordinal, elstar_error_message());
+    return used;
+}
+
+static void list_cpus(struct machine *machine, int d)
+{
+    const char *unbound = getenv("STARPU_WORKERS_NOBIND");
+    hwloc_bitmap_t cpus = unbound && strcmp(unbound, "0") != 0 ? NULL : hwloc_bitmap_alloc();
+    if (!cpus)
+        return;
+    for (int w = 0; w < machine->worker_count; w++) {
+        hwloc_obj_t thread = starpu_worker_get_hwloc_obj(w);
+        if (machine->device_of_worker[w] == d && thread)
+            hwloc_bitmap_or(cpus, cpus, thread->cpuset);
+    }
+    hwloc_bitmap_list_snprintf(machine->devices[d].cpus, sizeof machine->devices[d].cpus, cpus);
+    hwloc_bitmap_free(cpus);
 }
 
 static void name_devices(struct machine *machine)
@@ -77,6 +103,7 @@ static void name_devices(struct machine *machine)
     int cpu_count = 0;
     for (int d = 0; d < machine->device_count; d++) {
         struct device *device = &machine->devices[d];
+        list_cpus(machine, d);
         if (device->ordinal < 0) {
             snprintf(device->name, sizeof device->name, "cpu%d", cpu_count++);
             device->bytes_per_second = core_bytes_per_second * device->worker_count;
@@ -100,7 +127,8 @@ elstar_status machine_discover(struct machine *machine)
     TRY(ALLOCATE(of_worker, machine->worker_count));
     TRY(ALLOCATE(machine->device_of_worker, machine->worker_count));
     for (int w = 0; w < machine->worker_count; w++) {
-        if (!is_used(w))
+        machine->device_of_worker[w] = is_used(w) ? 0 : -1;
+        if (machine->device_of_worker[w] < 0)
             continue;
         TRY(describe_worker(w, &of_worker[w]));
         if (find_device(machine, &of_worker[w]) >= 0)
@@ -118,7 +146,7 @@ elstar_status machine_discover(struct machine *machine)
     qsort(machine->devices, (size_t)machine->device_count, sizeof *machine->devices,
           compare_devices);
     for (int w = 0; w < machine->worker_count; w++) {
-        const int d = is_used(w) ? find_device(machine, &of_worker[w]) : -1;
+        const int d = machine->device_of_worker[w] >= 0 ? find_device(machine, &of_worker[w]) : -1;
         machine->device_of_worker[w] = d;
         if (d >= 0)
             machine->devices[d].worker_count++;

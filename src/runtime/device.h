@@ -21,6 +21,7 @@ struct device {
     int64_t cache_bytes;     /* of one core's own cache */
     double bytes_per_second; /* of all its workers together */
     double share;
+    char cpus[128];        /* that its workers are bound to, as "0-3,8"; empty if they are not */
     struct cuda_card card; /* a CPU has only the name */
 };
 

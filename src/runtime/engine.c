@@ -1,23 +1,20 @@
 /* StarPU's life cycle. StarPU is one per process, so all runtimes share it. */
 #include "runtime/engine.h"
 
-#include <errno.h>
 #include <pthread.h>
-#include <sched.h>
 #include <starpu.h>
-#include <string.h>
-#include <unistd.h>
 
-#include "base/limit.h"
-#include "base/text.h"
-#include "runtime/allotment.h"
-#include "runtime/calibration.h"
-#include "runtime/cuda.h"
+#include "base/environment.h"
 #include "runtime/post.h"
+#include "runtime/startup.h"
 
 static pthread_mutex_t life_lock = PTHREAD_MUTEX_INITIALIZER;
 static int users;
-static bool ours, has_spare_core, has_chunks;
+static bool ours;
+static struct startup startup;
+
+/* Of each memory node, what StarPU counts on and must not use. */
+static int64_t withheld_bytes[STARPU_MAXNODES];
 
 /* StarPU-MPI, while a runtime has a team. */
 static struct {
@@ -25,140 +22,77 @@ static struct {
     int users;
 } post;
 
-/* Settings that StarPU takes only from the environment. They stand there while it starts. */
-struct defaults {
-    int count;
-    const char *added[4];
-};
+/* ---- GPUs ---- */
 
-static void defaults_add(struct defaults *defaults, const char *name, const char *value)
+/* StarPU counts on nine tenths of a card, whoever else is using it, and would wait for ever for
+ * memory that they have. */
+static elstar_status withhold_memory(int worker, int sharers)
 {
-    if (!getenv(name) && setenv(name, value, 0) == 0)
-        defaults->added[defaults->count++] = name;
-}
-
-static void defaults_remove(struct defaults *defaults)
-{
-    for (int i = 0; i < defaults->count; i++)
-        unsetenv(defaults->added[i]);
-}
-
-/* Workers spin. A submitting thread that has to share a core with one keeps it from releasing the
- * scheduler's locks, and each task can then cost a time slice of milliseconds. On several ranks,
- * messages would wait as long. */
-static bool can_spare_a_core(const struct starpu_conf *settings, int cores, bool in_team)
-{
-    enum { MANY_CORES = 8, MANY_IN_A_TEAM = 4 };
-    return cores >= (in_team ? MANY_IN_A_TEAM : MANY_CORES) ||
-           (cores > 2 && settings->ncuda != 0 && cuda_gpu_count() > 0);
-}
-
-static void take_gpus(const struct allotment *own, struct starpu_conf *settings,
-                      struct defaults *defaults)
-{
-    if (own->gpu_count == 0 || settings->ncuda == 0 || getenv("STARPU_WORKERS_CUDAID"))
-        return;
-    settings->use_explicit_workers_cuda_gpuid = 1;
-    settings->ncuda = settings->ncuda < 0 ? own->gpu_count : MIN(settings->ncuda, own->gpu_count);
-    for (int i = 0; i < STARPU_NMAXWORKERS; i++)
-        settings->workers_cuda_gpuid[i] = (unsigned)own->gpus[i % own->gpu_count];
-    struct cuda_card card;
-    if (own->gpu_sharers > 1 && cuda_describe(own->gpus[0], &card) == ELSTAR_OK) {
-        char limit[24];
-        snprintf(limit, sizeof limit, "%lld",
-                 (long long)(card.memory_bytes >> 20) * 9 / 10 / own->gpu_sharers);
-        defaults_add(defaults, "STARPU_LIMIT_CUDA_MEM", limit);
+    const unsigned node = starpu_worker_get_memory_node((unsigned)worker);
+    int64_t free_bytes = 0;
+    TRY(cuda_free_bytes(starpu_worker_get_devid(worker), &free_bytes));
+    const int64_t usable = free_bytes / 10 * 9 / (getenv("STARPU_LIMIT_CUDA_MEM") ? 1 : sharers);
+    const int64_t excess = engine_memory_bytes((int)node) - MAX(usable, 1);
+    if (excess > 0) {
+        starpu_memory_allocate(node, (size_t)excess, STARPU_MEMORY_OVERFLOW);
+        withheld_bytes[node] += excess;
     }
+    return ELSTAR_OK;
 }
 
-/* StarPU's empty chunks could take all of a small memory, and a large array would wait for ever.
- * Only recent versions are known to heed the variable. */
-static void choose_chunks(struct defaults *defaults)
+static void enter_own_gpu(void *unused)
 {
-    enum { SMALL_MEBIBYTES = 4096 };
-    const bool heeded =
-        STARPU_MAJOR_VERSION * 10000 + STARPU_MINOR_VERSION * 100 + STARPU_RELEASE_VERSION >= 10407;
-    const char *limit = getenv("STARPU_LIMIT_CUDA_MEM");
-    defaults_add(defaults, "STARPU_SUBALLOCATOR",
-                 limit && strtol(limit, NULL, 10) < SMALL_MEBIBYTES ? "0" : "1");
-    const char *chosen = getenv("STARPU_SUBALLOCATOR");
-    has_chunks = !heeded || !chosen || strcmp(chosen, "0") != 0;
+    (void)unused;
+    cuda_ensure_context();
 }
 
-static int initialise(const struct allotment *own, bool in_team)
+static elstar_status prepare_gpus(int sharers)
 {
-    struct defaults defaults __attribute__((cleanup(defaults_remove))) = {0};
-    struct starpu_conf settings;
-    starpu_conf_init(&settings);
-    settings.catch_signals = 0;
-    settings.nopencl = 0;
-    if (!cuda_version())
-        settings.ncuda = 0;
-    take_gpus(own, &settings, &defaults);
-    if (settings.ncpus < 0 && settings.reserve_ncpus < 0 &&
-        can_spare_a_core(&settings, own->core_count, in_team))
-        settings.reserve_ncpus = 1;
-    has_spare_core = settings.ncpus < 0 && settings.reserve_ncpus > 0;
-    if (!settings.sched_policy_name)
-        settings.sched_policy_name = "dmda";
-
-    defaults_add(&defaults, "STARPU_CUDA_PIPELINE", "4"); /* keeps a GPU busy across short tasks */
-    choose_chunks(&defaults);
-    return starpu_init(&settings);
+    if (!cuda_version() || starpu_cuda_worker_get_count() == 0)
+        return ELSTAR_OK;
+    TRY(cuda_set_fallback(
+        starpu_worker_get_devid(starpu_worker_get_by_type(STARPU_CUDA_WORKER, 0))));
+    if (!ours)
+        return ELSTAR_OK;
+    if (starpu_cpu_worker_get_count() > 0) /* they pin memory */
+        starpu_execute_on_each_worker(enter_own_gpu, NULL, STARPU_CPU);
+    for (int i = 0; i < (int)starpu_cuda_worker_get_count(); i++)
+        TRY(withhold_memory(starpu_worker_get_by_type(STARPU_CUDA_WORKER, i), sharers));
+    return ELSTAR_OK;
 }
 
-/* StarPU measures the buses again whenever it has another number of cores than the last time under
- * the same name. Ranks with unequal shares would do so at every start. */
-static void name_by_cores(struct defaults *defaults, int cores)
+/* ---- StarPU ---- */
+
+static void shut_down(void)
 {
-    char host[256] = "", name[sizeof host + 24];
-    gethostname(host, sizeof host - 1);
-    snprintf(name, sizeof name, "%.*s-%d-cores", (int)strcspn(host, "."), host, cores);
-    defaults_add(defaults, "STARPU_HOSTNAME", name);
+    for (unsigned node = 0; node < STARPU_MAXNODES; node++)
+        if (withheld_bytes[node] > 0) {
+            starpu_memory_deallocate(node, (size_t)withheld_bytes[node]);
+            withheld_bytes[node] = 0;
+        }
+    cuda_ensure_context();
+    starpu_shutdown();
+    cuda_set_fallback(-1);
 }
 
-static elstar_status start_own(const struct allotment *own, bool in_team)
+static elstar_status start_starpu(const struct survey *survey, bool in_team)
 {
-    enum { CACHE_LINE = 64 };
-    struct defaults defaults __attribute__((cleanup(defaults_remove))) = {0};
-    defaults_add(&defaults, "STARPU_WORKERS_GETBIND", "1"); /* or 1.3 ignores the affinity mask */
-    if (in_team)
-        name_by_cores(&defaults, own->core_count);
-    TRY(limit_require_threads(MIN(own->core_count, STARPU_MAXCPUS) + 2, 48 << 20));
-    int lock = -1;
-    TRY(calibration_begin(&lock));
-    const locale_t locale = locale_enter_c();
-    const int result = initialise(own, in_team);
-    locale_leave(locale);
-    close(lock);
-    if (result == -ENODEV)
-        return FAIL(ELSTAR_ERROR_RUNTIME,
-                    "StarPU has no workers; check STARPU_NCPU and STARPU_NCUDA");
-    if (result != 0)
-        return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU did not start: %s", strerror(-result));
-
-    starpu_malloc_set_align(CACHE_LINE);
-    const elstar_status status = idle_watch_start();
+    const struct allotment *own = &survey->own;
+    ours = !starpu_is_initialized();
+    startup = (struct startup){.has_chunks = true};
+    if (ours)
+        TRY(startup_run(survey, in_team, &startup));
+    else if (starpu_init(NULL) != 0) /* counted, so the host may shut down first */
+        return FAIL(ELSTAR_ERROR_RUNTIME, "cannot join the program's StarPU");
+    elstar_status status = prepare_gpus(MAX(own->gpu_sharers, 1));
+    if (status == ELSTAR_OK && ours)
+        status = idle_watch_start();
+    const int cores = in_team ? own->core_count : CPU_COUNT(&own->cpus);
     if (status != ELSTAR_OK)
-        starpu_shutdown();
-    else if (starpu_cpu_worker_get_count() >= (unsigned)own->core_count)
+        shut_down();
+    else if (ours && (int)starpu_cpu_worker_get_count() >= cores)
         idle_yield_start();
     return status;
-}
-
-static elstar_status join_starpu(const struct allotment *own, bool in_team)
-{
-    if (users == 0) {
-        ours = !starpu_is_initialized();
-        has_spare_core = false;
-        has_chunks = true;
-        if (ours)
-            TRY(start_own(own, in_team));
-        else if (starpu_init(NULL) != 0) /* counted, so the host may shut down first */
-            return FAIL(ELSTAR_ERROR_RUNTIME, "cannot join the program's StarPU");
-    }
-    users++;
-    return ELSTAR_OK;
 }
 
 static void leave_starpu(void)
@@ -168,21 +102,34 @@ static void leave_starpu(void)
     if (ours)
         idle_watch_stop();
     idle_yield_stop();
-    starpu_shutdown();
+    shut_down();
+}
+
+/* ---- StarPU-MPI ---- */
+
+static elstar_status start_post(const elstar_team *team)
+{
+    SCOPED_DEFAULTS struct defaults defaults = {0};
+    VISIT_ENGINE;
+    if (!startup.has_spare_core)
+        TRY(defaults_add(&defaults, "STARPU_MPI_NOBIND", "1"));
+    TRY(defaults_add(&defaults, "STARPU_MPI_NDETACHED_SEND", "1024"));
+    /* Given a CUDA-aware MPI, StarPU 1.4 would hand it device memory. */
+    TRY(defaults_add(&defaults, "STARPU_MPI_GPUDIRECT", "0"));
+    TRY(post_start(team));
+    if (starpu_cuda_worker_get_count() > 0)
+        post_run_on_thread(team, enter_own_gpu);
+    if (!startup.has_spare_core)
+        idle_yield_start();
+    return ELSTAR_OK;
 }
 
 static elstar_status join_post(const elstar_team *team)
 {
-    struct defaults defaults __attribute__((cleanup(defaults_remove))) = {0};
     REQUIRE(!post.team || post.team == team,
             "runtime: another one has a different team; destroy it first, or give both the same");
-    if (post.users == 0) {
-        defaults_add(&defaults, "STARPU_MPI_NOBIND", has_spare_core ? "0" : "1");
-        defaults_add(&defaults, "STARPU_MPI_NDETACHED_SEND", "1024");
-        TRY(post_start(team));
-        if (!has_spare_core)
-            idle_yield_start();
-    }
+    if (post.users == 0)
+        TRY(start_post(team));
     post.team = team;
     post.users++;
     return ELSTAR_OK;
@@ -193,29 +140,34 @@ static void leave_post(void)
     if (--post.users > 0)
         return;
     VISIT_ENGINE;
-    post_stop();
+    post_stop(post.team);
     post.team = NULL;
 }
 
-/* StarPU's threads take their cores from the calling one, whose own it may change. */
+/* ---- Both ---- */
+
+static elstar_status join(elstar_team *team)
+{
+    struct survey survey __attribute__((cleanup(survey_clear))) = {0};
+    if (team || users == 0)
+        TRY(survey_take(team, &survey));
+    survey_confine_thread(&survey);
+    if (users == 0)
+        TRY(start_starpu(&survey, team != NULL));
+    users++;
+    const elstar_status status = team ? join_post(team) : ELSTAR_OK;
+    if (status != ELSTAR_OK)
+        leave_starpu();
+    return status;
+}
+
 elstar_status engine_start(elstar_team *team)
 {
     cpu_set_t affinity;
     const bool have_affinity = sched_getaffinity(0, sizeof affinity, &affinity) == 0;
-    struct allotment own = {.core_count = have_affinity ? CPU_COUNT(&affinity) : 0};
-    if (team)
-        TRY(allotment_find(team, &own));
     pthread_mutex_lock(&life_lock);
     void *context = cuda_current_context();
-    if (team)
-        sched_setaffinity(0, sizeof own.cpus, &own.cpus);
-    elstar_status status = join_starpu(&own, team != NULL);
-    if (status == ELSTAR_OK && team) {
-        sched_setaffinity(0, sizeof own.cpus, &own.cpus);
-        status = join_post(team);
-        if (status != ELSTAR_OK)
-            leave_starpu();
-    }
+    const elstar_status status = join(team);
     if (have_affinity)
         sched_setaffinity(0, sizeof affinity, &affinity);
     cuda_restore_context(context);
@@ -234,6 +186,11 @@ void engine_stop(const elstar_team *team)
     pthread_mutex_unlock(&life_lock);
 }
 
+int64_t engine_memory_bytes(int node)
+{
+    return starpu_memory_get_total((unsigned)node) - withheld_bytes[node];
+}
+
 bool engine_is_ours(void)
 {
     return ours;
@@ -241,5 +198,5 @@ bool engine_is_ours(void)
 
 bool engine_has_chunks(void)
 {
-    return has_chunks;
+    return startup.has_chunks;
 }

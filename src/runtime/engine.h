@@ -9,6 +9,9 @@
 elstar_status engine_start(elstar_team *team);
 void engine_stop(const elstar_team *team);
 
+/* What StarPU may use of a memory node. It is not positive if there is no limit. */
+int64_t engine_memory_bytes(int node);
+
 /* Whether Elstar, and not the host program, started StarPU. */
 bool engine_is_ours(void);
 

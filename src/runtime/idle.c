@@ -116,7 +116,7 @@ struct visit engine_enter(void)
 {
     if (visits++ == 0)
         engine_step_in();
-    return (struct visit){cuda_current_context()};
+    return (struct visit){cuda_ensure_context()};
 }
 
 void engine_leave(struct visit *visit)

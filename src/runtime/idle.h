@@ -18,8 +18,8 @@ void idle_yield_stop(void);
 void engine_hold(void);
 void engine_unhold(void);
 
-/* A call into StarPU from one of the host's threads. It wakes the workers, and afterwards gives the
- * thread back its current GPU, which StarPU changes when it allocates or copies. */
+/* A call into StarPU from one of the host's threads. It wakes the workers, gives the thread one
+ * of their GPUs if it has none, and afterwards gives it back what it had. */
 struct visit {
     void *cuda_context;
 };

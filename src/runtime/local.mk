@@ -17,6 +17,8 @@ libcore_la_SOURCES += \
     src/runtime/record_write.c \
     src/runtime/runtime.c src/runtime/runtime.h \
     src/runtime/shares.c \
+    src/runtime/startup.c src/runtime/startup.h \
+    src/runtime/survey.c src/runtime/survey.h \
     src/runtime/task.c src/runtime/task.h \
     src/runtime/tree.c src/runtime/tree.h \
     src/runtime/work.h
@@ -41,6 +43,9 @@ endif
 helperdir = $(pkglibdir)
 helper_PROGRAMS = elstar-calibrate
 elstar_calibrate_SOURCES = src/runtime/calibrate_main.c
+if HAVE_CUDA
+elstar_calibrate_SOURCES += src/runtime/calibrate_cuda.c
+endif
 elstar_calibrate_CPPFLAGS = $(LIBRARY_CPPFLAGS)
 elstar_calibrate_CFLAGS = $(SOURCE_CFLAGS)
 elstar_calibrate_LDADD = $(STARPU_LIBS)

@@ -7,7 +7,10 @@
 
 /* StarPU-MPI is one per process, and serves one team. */
 elstar_status post_start(const elstar_team *team);
-void post_stop(void);
+void post_stop(const elstar_team *team);
+
+/* Calls `run(NULL)` on the thread that carries the messages, and waits for it. */
+void post_run_on_thread(const elstar_team *team, void (*run)(void *unused));
 
 /* Sends a handle's data after the tasks that write it, or receives it after those that use it.
  * Then it calls `done`. */

@@ -10,7 +10,11 @@ elstar_status post_start(const elstar_team *team)
     return FAIL(ELSTAR_ERROR_RUNTIME, "this Elstar was built without MPI; see elstar-info");
 }
 
-void post_stop(void)
+void post_stop(const elstar_team *team)
+{
+}
+
+void post_run_on_thread(const elstar_team *team, void (*run)(void *unused))
 {
 }
 

@@ -1,5 +1,6 @@
 /* A code with its own MPI and its own mesh. Two groups of ranks each solve on a ring of linear
- * elements, which lie scattered over the ranks. The third rank of a group has none. */
+ * elements, which lie scattered over the ranks. The third rank of a group has none. In the end
+ * one group starts and stops StarPU once more, while the other waits for it elsewhere. */
 #include "tutorial/check.h"
 
 #include <elstar/mpi.h>
@@ -120,6 +121,13 @@ int main(int argc, char **argv)
         MPI_Allreduce(MPI_IN_PLACE, &failures, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
         elstar_runtime_destroy(runtime);
     }
+    if (world_rank % 2 == 0) {
+        elstar_runtime *runtime = NULL;
+        check(elstar_runtime_create(&options, &runtime));
+        failures += solve(runtime, &own, cells, true);
+        elstar_runtime_destroy(runtime);
+    }
+    MPI_Allreduce(MPI_IN_PLACE, &failures, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
     MPI_Comm_free(&group);
     MPI_Finalize();
     elstar_team_destroy(options.team);

@@ -5,7 +5,13 @@ TESTS += $(rank_tests)
 
 if HAVE_MPI
 AM_TESTS_ENVIRONMENT += export MPIEXEC='$(MPIEXEC)';
-check_PROGRAMS += tests/ranks/host tests/ranks/twins
+check_PROGRAMS += tests/ranks/device_messages tests/ranks/host tests/ranks/twins
+tests_ranks_device_messages_SOURCES = tests/ranks/device_messages.c
+tests_ranks_device_messages_CPPFLAGS = $(LIBRARY_CPPFLAGS)
+tests_ranks_device_messages_CFLAGS = $(TEST_CFLAGS)
+tests_ranks_device_messages_LDADD = libcore.la
+tests_ranks_device_messages_LDFLAGS = $(TEST_LINKING)
+
 tests_ranks_host_SOURCES = tests/ranks/host.c tests/ranks/ring.h
 tests_ranks_host_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples $(MPI_CFLAGS)
 tests_ranks_host_CFLAGS = $(TEST_CFLAGS)

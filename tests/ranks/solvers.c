@@ -103,7 +103,7 @@ static void hosts_bring_their_own_communicators_and_meshes(void **state)
     use_ranks(5);
     const outcome finished = run("../tests/ranks/host", " ");
     assert_that(finished.status == 0, "status %d: %s", finished.status, finished.errors);
-    assert_int_equal(count_of(finished.output, "the largest error"), 5 * 2);
+    assert_int_equal(count_of(finished.output, "the largest error"), 5 * 2 + 3);
 }
 
 static void twin_ranks(void **state)

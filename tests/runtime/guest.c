@@ -152,6 +152,47 @@ static void workers_stay_inside_the_affinity_mask(void **state)
     }
 }
 
+/* hwloc is told of a machine on which a third CPU lies between two of this one's. */
+static void workers_stay_inside_a_mask_with_a_gap(void **state)
+{
+    (void)state;
+    cpu_set_t *whole = NEW(cpu_set_t, 1), pair;
+    *whole = affinity_of(0);
+    if (CPU_COUNT(whole) < 2)
+        test_skip("there is one core only");
+    size_t ends[2] = {0};
+    CPU_ZERO(&pair);
+    for (size_t cpu = 0, found = 0; found < 2; cpu++)
+        if (CPU_ISSET(cpu, whole)) {
+            CPU_SET(cpu, &pair);
+            ends[found++] = cpu;
+        }
+    test_defer(set_affinity, whole);
+    set_affinity(&pair);
+    test_setenv("HWLOC_SYNTHETIC", test_format("pack:2 core:2 pu:1(indexes=%zu,%zu,%zu,%zu)",
+                                               ends[0], ends[1] + 1, ends[1], ends[1] + 2));
+    test_setenv("HWLOC_THISSYSTEM", "1");
+    test_setenv("STARPU_HOSTNAME", "gap");
+    test_setenv("STARPU_NCUDA", "0");
+    test_setenv("STARPU_WORKERS_NOBIND", NULL);
+    test_setenv("STARPU_NCPU", NULL);
+
+    elstar_runtime *runtime = sole_runtime(NULL, ELSTAR_PLACEMENT_HOME);
+    assert_computes(runtime);
+    assert_int_equal(test_runtime_info(runtime).cpu_workers, 2);
+    assert_string_equal(
+        device_info(runtime, 0).cpus,
+        test_format("%zu%c%zu", ends[0], ends[1] > ends[0] + 1 ? ',' : '-', ends[1]));
+    pid_t threads[MOST_THREADS];
+    int bound[2] = {0};
+    for (int i = list_threads(threads); i-- > 0;) {
+        const cpu_set_t allowed = affinity_of(threads[i]);
+        for (int end = 0; end < 2; end++)
+            bound[end] += CPU_COUNT(&allowed) == 1 && CPU_ISSET(ends[end], &allowed);
+    }
+    assert_true(bound[0] >= 1 && bound[1] >= 1);
+}
+
 static bool is_running(pid_t thread)
 {
     char path[64], line[256] = "";
@@ -201,6 +242,7 @@ int main(void)
 {
     /* First, since threads that CUDA has started outlive a runtime and keep their mask. */
     TEST(workers_stay_inside_the_affinity_mask);
+    TEST(workers_stay_inside_a_mask_with_a_gap);
     TEST_WITH(signals_locale_and_affinity_stay, "later_run");
     TEST_WITH(signals_locale_and_affinity_stay, "first_run");
     TEST_ON_DEVICES(idle_workers_sleep_and_wake_for_work);
