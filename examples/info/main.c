@@ -2,15 +2,19 @@
 #include "common/flags.h"
 #include "common/program.h"
 #include "common/report.h"
+#include "info/checkup.h"
 
 #include <stdlib.h>
 
 const char program_name[] = "elstar-info";
 
 static const char usage[] =
-    "Usage: elstar-info [--json]\n"
+    "Usage: elstar-info [--check [--cells N]] [--json]\n"
     "Shows what was built in, the workers and memory nodes, the compilers and the cache, and\n"
     "what to do about GPUs or cores that cannot be used.\n\n"
+    "  --check                        compare an operator, a solve and a flow on each device, and\n"
+    "                                 on all together, with the CPU's results, and time them\n"
+    "  --cells N                      time each device on N cells, not on what suits it\n"
     "  --json                         print one JSON object instead of a table\n";
 
 #ifdef HAVE_LIBCEED
@@ -26,6 +30,8 @@ static void report_devices(report *out, int count, const elstar_device_info *dev
         report_begin_object(out, NULL);
         report_text(out, "name", devices[i].name);
         report_text(out, "model", devices[i].model);
+        report_text(out, "uuid", devices[i].uuid);
+        report_text(out, "cpus", devices[i].cpus);
         report_integer(out, "memory_node", devices[i].memory_node);
         report_integer(out, "workers", devices[i].workers);
         report_integer(out, "memory_bytes", devices[i].memory_bytes);
@@ -47,7 +53,7 @@ static int make_advice(const elstar_runtime_info *info, char *advice[MAX_ADVICE]
         advice[count++] = format_text("This build has no CUDA, so %d NVIDIA GPU(s) stay idle. "
                                       "Install the CUDA toolkit. %s",
                                       info->gpus, rebuild);
-    else if (info->gpus > info->cuda_workers)
+    else if (info->gpus > info->cuda_workers && (ranks_count() == 1 || info->cuda_workers == 0))
         advice[count++] = format_text("StarPU drives %d of %d NVIDIA GPU(s). Check STARPU_NCUDA "
                                       "and CUDA_VISIBLE_DEVICES, and that the driver supports "
                                       "CUDA %s.",
@@ -100,16 +106,34 @@ static void report_runtime(report *out, const elstar_runtime_info *info)
     report_end(out);
 }
 
+typedef struct request {
+    bool json, checks;
+    int cells;
+} request;
+
+static request read_flags(int argc, char **argv)
+{
+    static const char *const help[] = {usage, NULL};
+    request asked = {0};
+    for (flags line = flags_begin(argc, argv, help); flags_next(&line);) {
+        if (flag_is(&line, "--json"))
+            asked.json = true;
+        else if (flag_is(&line, "--check"))
+            asked.checks = true;
+        else if (flag_is(&line, "--cells"))
+            asked.cells = flag_integer(&line, 1, 1 << 26);
+        else
+            flag_unknown(&line);
+    }
+    if (asked.cells > 0 && !asked.checks)
+        fail_usage("--cells needs --check");
+    return asked;
+}
+
 int main(int argc, char **argv)
 {
     ranks_join();
-    static const char *const help[] = {usage, NULL};
-    bool json = false;
-    for (flags line = flags_begin(argc, argv, help); flags_next(&line);) {
-        if (!flag_is(&line, "--json"))
-            flag_unknown(&line);
-        json = true;
-    }
+    const request asked = read_flags(argc, argv);
 
     elstar_runtime *runtime = NULL;
     elstar_runtime_info info = {.size = sizeof info};
@@ -123,16 +147,21 @@ int main(int argc, char **argv)
     }
     char *advice[MAX_ADVICE];
     const int advice_count = make_advice(&info, advice);
+    checkup *done = asked.checks ? checkup_run(info.device_count, devices, asked.cells) : NULL;
 
-    report out = report_begin(json);
+    report out = report_begin(asked.json);
     report_runtime(&out, &info);
     report_devices(&out, info.device_count, devices);
     report_advice(&out, advice_count, advice);
+    if (done)
+        checkup_report(done, &out);
     report_end(&out);
 
     for (int i = 0; i < advice_count; i++)
         free(advice[i]);
     free(devices);
     elstar_runtime_destroy(runtime);
+    if (done)
+        checkup_end(done);
     return finish_output();
 }
