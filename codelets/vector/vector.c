@@ -36,8 +36,9 @@ void vector_add_update(struct task *task, struct vector_update update)
                      &u, sizeof u);
     bind_span(task, PLACE(u, a), update.a, update.precision, ACCESS_READ);
     bind_span(task, PLACE(u, b), update.b, update.precision, ACCESS_READ);
-    const bool all = u.count * (int64_t)scalar_bytes(update.precision) == update.y.buffer->bytes;
-    bind_span(task, PLACE(u, y), update.y, update.precision, all ? ACCESS_WRITE : ACCESS_UPDATE);
+    const bool sets = update.operation < VECTOR_ROW_SIZES &&
+                      u.count * (int64_t)scalar_bytes(update.precision) == update.y.buffer->bytes;
+    bind_span(task, PLACE(u, y), update.y, update.precision, sets ? ACCESS_WRITE : ACCESS_UPDATE);
 }
 
 void vector_add_cast(struct task *task, const struct buffer *x, const struct buffer *y,
@@ -72,12 +73,13 @@ void chebyshev_add_step(struct task *task, struct chebyshev_batch batch)
     task_bind(task, PLACE(a, y), batch.y, 0, ACCESS_WRITE);
 }
 
-void vector_add_reduction(struct task *task, enum vector_reduction reduction,
+void vector_add_reduction(struct task *task, enum vector_reduction reduction, double scale,
                           elstar_precision precision, const struct buffer *a,
                           const struct buffer *b, int64_t count, const struct buffer *result)
 {
     static const struct builtin kernel = REDUCING(vector_reduce);
-    const struct vector_reduce_arguments r = {.count = count, .reduction = (int32_t)reduction};
+    const struct vector_reduce_arguments r = {
+        .count = count, .scale = scale, .reduction = (int32_t)reduction};
     builtin_add_step(task, &kernel, precision, count, streams(1 + !!b, count, precision), &r,
                      sizeof r);
     task_bind(task, PLACE(r, a), a, 0, ACCESS_READ);
@@ -122,7 +124,7 @@ void cg_add_advance(struct task *task, struct cg_advance advance)
     for (int first = 0; first < advance.part_count; first += CG_PARTS_PER_STEP) {
         const bool last = first + CG_PARTS_PER_STEP >= advance.part_count;
         const struct cg_advance_arguments a = {
-            .threshold_squared = advance.threshold_squared,
+            .settings = advance.settings,
             .part_count = MIN(advance.part_count - first, CG_PARTS_PER_STEP),
             .continued = first > 0,
             .stage = (int32_t)(last ? advance.stage : CG_ONLY_SUM)};

@@ -33,7 +33,7 @@ struct chebyshev_batch {
 void chebyshev_add_step(struct task *task, struct chebyshev_batch batch);
 
 /* Sets the first double of `result`. */
-void vector_add_reduction(struct task *task, enum vector_reduction reduction,
+void vector_add_reduction(struct task *task, enum vector_reduction reduction, double scale,
                           elstar_precision precision, const struct buffer *a,
                           const struct buffer *b, int64_t count, const struct buffer *result);
 
@@ -50,7 +50,7 @@ void cg_add_direction(struct task *task, const struct cg_batch *batch);
 /* Adds up the sums with which `parts` begin, in `state`, and takes that through a stage. */
 struct cg_advance {
     enum cg_stage stage;
-    double threshold_squared;
+    struct cg_settings settings;
     const struct buffer *parts;
     int part_count;
     const struct buffer *state;

@@ -18,6 +18,8 @@ ELSTAR_STAGE void vector_update(const struct vector_update_arguments *u, bool si
         update_all(u, VECTOR_SCALE, single);
     else if (u->operation == VECTOR_AXPBY)
         update_all(u, VECTOR_AXPBY, single);
+    else if (u->operation == VECTOR_MULTIPLY)
+        update_all(u, VECTOR_MULTIPLY, single);
     else
         update_all(u, u->operation, single);
 }
@@ -85,6 +87,10 @@ ELSTAR_STAGE void vector_reduce(const struct vector_reduce_arguments *r, bool si
         result = sum_all(r, VECTOR_SUM, single);
     else if (r->reduction == VECTOR_SUM_OF_MAGNITUDES)
         result = sum_all(r, VECTOR_SUM_OF_MAGNITUDES, single);
+    else if (r->reduction == VECTOR_SUM_OF_SQUARES)
+        result = sum_all(r, VECTOR_SUM_OF_SQUARES, single);
+    else if (!vector_takes_largest(r->reduction))
+        result = sum_all(r, r->reduction, single);
     else
         for (int64_t i = 0; i < r->count; i++)
             result = vector_larger(result, vector_term(r, r->reduction, i, single));
@@ -128,14 +134,14 @@ DEFINE_CPU_KERNEL(cg_residual);
 
 ELSTAR_STAGE void direct_all(const struct cg_arguments a, const void *inverse_diagonal, bool single)
 {
-    const double alpha = a.state->alpha, beta = a.state->beta;
+    const double step = a.state->step, gain = a.state->gain, beta = a.state->beta;
 #pragma omp simd
     for (int64_t i = 0; i < a.count; i++) {
         const double p = elstar_load(a.p, i, single);
         const double z =
             cg_preconditioned(inverse_diagonal, i, elstar_load(a.r, i, single), single);
-        elstar_store(a.x, i, elstar_load(a.x, i, single) + alpha * p, single);
-        elstar_store(a.p, i, z + beta * p, single);
+        elstar_store(a.x, i, elstar_load(a.x, i, single) + step * p, single);
+        elstar_store(a.p, i, gain * z + beta * p, single);
     }
 }
 

@@ -42,8 +42,14 @@ ELSTAR_CUDA_KERNEL(THREADS) vector_update(const vector_update_arguments u)
         return update_all<VECTOR_AXPBY>(u);
     case VECTOR_MULTIPLY:
         return update_all<VECTOR_MULTIPLY>(u);
-    default:
+    case VECTOR_INVERT:
         return update_all<VECTOR_INVERT>(u);
+    case VECTOR_NOISE:
+        return update_all<VECTOR_NOISE>(u);
+    case VECTOR_ROW_SIZES:
+        return update_all<VECTOR_ROW_SIZES>(u);
+    default:
+        return update_all<VECTOR_IDENTITY_ROWS>(u);
     }
 }
 
@@ -133,7 +139,7 @@ ELSTAR_STAGE void reduce_grid(double (&values)[N], void *memory, double *results
 template <int Reduction>
 ELSTAR_STAGE void reduce_all(const vector_reduce_arguments &r)
 {
-    constexpr bool LARGEST = Reduction == VECTOR_LARGEST_MAGNITUDE;
+    constexpr bool LARGEST = Reduction >= VECTOR_LARGEST_MAGNITUDE;
     double total[1] = {0}, terms[PER_THREAD];
     for_entries(
         r.count, [&](int64_t i, int k) { terms[k] = vector_term(&r, Reduction, i, SINGLE); },
@@ -150,8 +156,16 @@ ELSTAR_CUDA_KERNEL(THREADS) vector_reduce(const vector_reduce_arguments r)
         return reduce_all<VECTOR_SUM>(r);
     case VECTOR_SUM_OF_MAGNITUDES:
         return reduce_all<VECTOR_SUM_OF_MAGNITUDES>(r);
-    default:
+    case VECTOR_SUM_OF_SQUARES:
+        return reduce_all<VECTOR_SUM_OF_SQUARES>(r);
+    case VECTOR_LARGEST_MAGNITUDE:
         return reduce_all<VECTOR_LARGEST_MAGNITUDE>(r);
+    case VECTOR_SUM_OF_INVERSES:
+        return reduce_all<VECTOR_SUM_OF_INVERSES>(r);
+    case VECTOR_POSITIVE_COUNT:
+        return reduce_all<VECTOR_POSITIVE_COUNT>(r);
+    default:
+        return reduce_all<VECTOR_LARGEST_ENTRY>(r);
     }
 }
 
@@ -175,15 +189,16 @@ ELSTAR_CUDA_KERNEL(THREADS) cg_residual(const cg_arguments a)
 
 ELSTAR_CUDA_KERNEL(THREADS) cg_direction(const cg_arguments a)
 {
-    const double alpha = a.state->alpha, beta = a.state->beta;
+    const double step = a.state->step, gain = a.state->gain, beta = a.state->beta;
     double x[PER_THREAD], p[PER_THREAD];
     for_entries(
         a.state->active ? a.count : 0,
         [&](int64_t i, int k) {
             const double old = elstar_load(a.p, i, SINGLE);
-            x[k] = elstar_load(a.x, i, SINGLE) + elstar_times(alpha, old);
-            p[k] = cg_preconditioned(a.inverse_diagonal, i, elstar_load(a.r, i, SINGLE), SINGLE) +
-                   elstar_times(beta, old);
+            x[k] = elstar_load(a.x, i, SINGLE) + elstar_times(step, old);
+            const double z =
+                cg_preconditioned(a.inverse_diagonal, i, elstar_load(a.r, i, SINGLE), SINGLE);
+            p[k] = elstar_times(gain, z) + elstar_times(beta, old);
         },
         [&](int64_t i, int k) {
             elstar_store(a.x, i, x[k], SINGLE);

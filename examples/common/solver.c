@@ -145,10 +145,9 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run,
     figures.began = seconds_now();
     elstar_cg_result result = {.size = sizeof result};
     const elstar_status status = elstar_cg_solve(&options, b, x, &result);
-    if (status == ELSTAR_ERROR_CONVERGENCE)
-        fail("no convergence: after %" PRId64 " iterations the relative residual is %.3g, above "
-             "%.3g; raise --max-iterations or --tolerance",
-             result.iterations, result.residual, options.tolerance);
+    if (status == ELSTAR_ERROR_CONVERGENCE && result.iterations == options.max_iterations)
+        fail("no convergence: %s (see --max-iterations, --preconditioner and --tolerance)",
+             elstar_error_message());
     check(status);
     check(elstar_runtime_wait(runtime));
     figures.seconds = seconds_since(figures.began);

@@ -47,8 +47,8 @@ typedef struct solver_result {
     double began, seconds; /**< of the iterations, which follow the preconditioner's set-up */
 } solver_result;
 
-/** Makes b the right-hand side for the solution less `given`, its boundary values. Left in b, those
- * would count in its norm, and the tolerance would depend on the coefficients' units. */
+/** Makes b the right-hand side for the solution less `given`, its boundary values, so that the
+ * reported residual does not depend on the coefficients' units. */
 void solver_lift(elstar_operator *op, elstar_vector *given, elstar_vector *b);
 
 /** Solves the problem for b from the x given, and ends the program if it does not converge. The

@@ -26,7 +26,8 @@ typedef struct elstar_cg_options {
     /** Called now and then, a few iterations behind the devices, with the relative residual. */
     void (*monitor)(void *data, int64_t iteration, double residual);
     void *data; /**< for the callbacks */
-    /** Stop when |b - A x| <= tolerance |b|, by the recurrence. The default is 1e-8. A negative
+    /** The solve goes on at least until |b - A x| <= tolerance |b|, by the recurrence, and further
+     * where small rows or rounding would leave a part of x wrong. The default is 1e-8. A negative
      * one runs exactly `max_iterations`, which is then no failure. */
     double tolerance;
     int64_t max_iterations; /**< 10000 by default */

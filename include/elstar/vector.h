@@ -20,8 +20,8 @@ elstar_status elstar_vector_create(elstar_layout *layout, elstar_vector **vector
 
 /** A vector that borrows the caller's host array, of the layout's length and precision, in the
  * caller's numbering. Do not touch the array until elstar_vector_give_back() has returned. Ranks
- * that share a node must lend the same values for it.
- * <elstar/cuda.h> does the same for device arrays. */
+ * that share a node must lend the same values for it. Vectors whose arrays overlap can only be
+ * read. <elstar/cuda.h> does the same for device arrays. */
 elstar_status elstar_vector_borrow(elstar_layout *layout, void *array, elstar_vector **vector);
 
 /** Waits until a borrowed array is no longer in use and holds the vector's values, and destroys

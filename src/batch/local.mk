@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
     src/batch/exchange_plan.c src/batch/exchange_plan.h \
     src/batch/homes.c \
     src/batch/layout.c src/batch/layout.h \
+    src/batch/loan.c src/batch/loan.h \
     src/batch/mirror.c \
     src/batch/numbering.c \
     src/batch/order.c src/batch/order.h \

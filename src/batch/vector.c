@@ -5,10 +5,14 @@
 
 #include "batch/exchange.h"
 
+/* A twin that has never been written, and one that is being written and so matches no version. */
+enum { TWIN_UNSET = -1, TWIN_AHEAD = -2 };
+
 static void drop_buffers(elstar_vector *vector)
 {
     resident_leave(&vector->resident);
     buffers_free(TAKE(vector->buffers), vector->layout->batch_count);
+    loan_end(&vector->loan);
     object_release(TAKE(vector->mail));
     object_release(TAKE(vector->twin));
 }
@@ -65,6 +69,7 @@ elstar_status vector_borrow(elstar_layout *origin, elstar_layout *layout, int no
     const size_t bytes = scalar_bytes(layout->precision);
     SCOPED_OBJECT elstar_vector *self = NULL;
     TRY(vector_without_buffers(layout, &self));
+    TRY(loan_begin(&self->loan, array, (size_t)layout->length * bytes));
     self->origin = origin->sharing ? object_retain(origin) : NULL;
     for (int b = 0; b < layout->batch_count; b++)
         if (layout->batches[b].length > 0)
@@ -148,6 +153,7 @@ elstar_status elstar_vector_write(elstar_vector *vector, int64_t length, const d
 {
     REQUIRE_GIVEN(vector);
     TRY(check_array(vector, length, values));
+    TRY(loan_write(&vector->loan));
     const elstar_layout *layout = vector->layout;
     for (int b = 0; b < layout->batch_count; b++) {
         void *contents = NULL;
@@ -223,7 +229,7 @@ static elstar_status find_native(const struct submission *submission, elstar_vec
     if (!vector->twin || !layout_matches(vector->twin->layout, layout)) {
         object_release(TAKE(vector->twin));
         TRY(vector_new(layout, &vector->twin));
-        vector->twin_version = -1;
+        vector->twin_version = TWIN_UNSET;
     }
     *native = vector->twin;
     return ELSTAR_OK;
@@ -246,13 +252,17 @@ elstar_status vector_for_reading(struct submission *submission, elstar_vector *v
 elstar_status vector_for_writing(struct submission *submission, elstar_vector *vector,
                                  elstar_layout *layout, bool update, elstar_vector **native)
 {
-    if (update)
-        return vector_for_reading(submission, vector, layout, native);
     elstar_vector *found = NULL;
     TRY(find_native(submission, vector, layout, &found));
-    if (found != vector && vector->twin_version < 0) /* so that it is whole whatever follows */
+    TRY(loan_write(&vector->loan));
+    if (update)
+        TRY(vector_for_reading(submission, vector, layout, native));
+    else if (found != vector && vector->twin_version == TWIN_UNSET) /* it must be whole */
         TRY(vector_submit_update(submission, VECTOR_FILL, 0, NULL, 0, NULL, found));
-    *native = object_retain(found);
+    if (!update)
+        *native = object_retain(found);
+    if (found != vector)
+        vector->twin_version = TWIN_AHEAD;
     return ELSTAR_OK;
 }
 

@@ -3,6 +3,7 @@
 #define ELSTAR_BATCH_VECTOR_H
 
 #include "batch/layout.h"
+#include "batch/loan.h"
 #include "codelets/vector/vector.h"
 
 struct elstar_vector {
@@ -14,6 +15,7 @@ struct elstar_vector {
     struct history history;
     int64_t version; /* rises with every write */
     struct resident resident;
+    struct loan loan;
     object *mail; /* its mirror buffers */
     /* Its values in the layout that was last asked for, as of a version. */
     elstar_vector *twin;
@@ -51,6 +53,17 @@ elstar_status vector_written(struct submission *submission, elstar_vector *vecto
 elstar_status vector_submit_update(struct submission *submission, enum vector_operation operation,
                                    double alpha, const elstar_vector *a, double beta,
                                    const elstar_vector *b, elstar_vector *y);
+
+/* The same as a call of its own, for vectors of any layouts. */
+elstar_status vector_combine(enum vector_operation operation, double alpha, elstar_vector *a,
+                             double beta, elstar_vector *b, elstar_vector *y);
+
+/* For a vector that borrows no array. The numbers depend on the batches and the ranks. */
+elstar_status vector_randomize(elstar_vector *y, int seed);
+
+/* Over the entries of all ranks. It waits for the result. `y` is for VECTOR_DOT alone. */
+elstar_status vector_measure(enum vector_reduction reduction, double scale, elstar_vector *x,
+                             elstar_vector *y, double *result);
 
 /* Sets a batch's scalars to 0 from `first` on. */
 void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first);

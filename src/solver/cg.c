@@ -1,59 +1,31 @@
-/* Conjugate gradients. The scalars stay on a device, and the host only reads reports of them, some
- * iterations late, so no iteration waits for it, but for the last few with a callback as the
- * preconditioner. */
+/* Conjugate gradients: when a solve is done.
+ *
+ * A small |r| / |b| says nothing of rows that are far smaller than those which fill b. So where b
+ * exceeds what the small rows make of a vector like the solution, the residual must be smaller.
+ *
+ * The recurrence for r can also drift away from b - A x. Where it has drifted far, the iteration
+ * starts again from the true residual, and the change in x shows how much rounding has mattered. */
 #include <inttypes.h>
 
-#include "solver/cg_steps.h"
+#include "solver/cg_run.h"
+#include "solver/probe.h"
 
-/* Reports come more rarely as the count grows: each costs a transfer, and the iterations that are
- * submitted past the end cost applications. Those stay under an eighth of all. */
-static elstar_status iterate(struct cg *s, struct cg_state *state)
-{
-    enum { LONGEST_INTERVAL = 16 };
-    /* All ranks read a report together, also if only one has a monitor. */
-    const bool watches =
-        s->given.tolerance > 0 || team_sum(s->runtime->team, s->given.monitor != NULL) > 0;
-    int turn = watches;
-    /* Two reports take turns, so that one can be read while the other is on its way. */
-    TRY(cg_submit_start(s, 2, watches));
-    for (int64_t done = 0;
-         done < s->given.max_iterations && state->stop == CG_RUNNING && !s->finished;) {
-        const int64_t interval =
-            watches ? MAX(1, MIN(done / 16, LONGEST_INTERVAL)) : LONGEST_INTERVAL;
-        const int64_t count = MIN(interval, s->given.max_iterations - done);
-        done += count;
-        const bool reports = watches || done == s->given.max_iterations;
-        TRY(cg_submit_iterations(s, count, reports ? &s->reports[turn] : NULL));
-        if (!reports)
-            continue;
-        turn = !turn;
-        TRY(cg_read_report(s, &s->reports[turn], state));
-    }
-    return state->stop == CG_RUNNING ? cg_read_report(s, &s->reports[!turn], state) : ELSTAR_OK;
-}
+/* For each precision. */
+static const struct limits {
+    double tolerance; /* smaller ones count as this */
+    double reduction; /* of the residual in one run, before it could underflow */
+    double rounding;  /* the relative error that it may leave, unless the tolerance allows more */
+} limits[] = {[ELSTAR_DOUBLE] = {1e-50, 1e-100, 1e-6}, [ELSTAR_SINGLE] = {1e-15, 1e-25, 1e-3}};
 
-static elstar_status judge(const struct cg *s, const struct cg_state *state, double residual)
-{
-    const char *indefinite = state->stop == CG_INDEFINITE ? "operator" : "preconditioner";
-    if (state->stop == CG_NOT_A_NUMBER)
-        return FAIL(ELSTAR_ERROR_BREAKDOWN,
-                    "conjugate gradients met a NaN or an infinity after %" PRId64
-                    " iterations; check the coefficients, the data and the starting vector",
-                    state->iterations);
-    if (state->stop == CG_INDEFINITE || state->stop == CG_INDEFINITE_PRECONDITIONER)
-        return FAIL(ELSTAR_ERROR_BREAKDOWN,
-                    "conjugate gradients stopped after %" PRId64
-                    " iterations, at a residual of %.3g: the "
-                    "%s is not positive definite; check its signs and the boundary conditions",
-                    state->iterations, residual, indefinite);
-    if (state->stop == CG_RUNNING && s->given.tolerance > 0)
-        return FAIL(ELSTAR_ERROR_CONVERGENCE,
-                    "conjugate gradients did not converge in %" PRId64
-                    " iterations: the residual is %.3g, "
-                    "and the tolerance %.3g; allow more iterations or loosen the tolerance",
-                    state->iterations, residual, s->given.tolerance);
-    return ELSTAR_OK;
-}
+struct solve {
+    struct cg_run run;
+    struct limits limits;
+    elstar_vector *b;
+    struct row_sizes rows;
+    double load; /* |b|, or what is left of it once the identity's rows hold, if that is less */
+    double norm_of_x;
+    double residual; /* the norm of the latest b - A x */
+};
 
 static elstar_status check_options(elstar_cg_options *given, const elstar_runtime *runtime)
 {
@@ -72,28 +44,177 @@ static elstar_status check_options(elstar_cg_options *given, const elstar_runtim
     return ELSTAR_OK;
 }
 
-static elstar_status solve(struct cg *s, elstar_vector *b, struct cg_state *state)
+/* r = b - A x */
+static elstar_status find_residual(struct solve *solve, elstar_vector *x)
 {
-    TRY(elstar_vector_copy(b, s->r));
-    TRY(elstar_vector_norm(s->r, ELSTAR_NORM_2, &s->norm_of_b));
-    if (s->norm_of_b == 0) {
-        s->norm_of_b = 1;
-        state->stop = CG_CONVERGED;
-        return elstar_vector_fill(s->x, 0);
+    struct cg *s = &solve->run.cg;
+    TRY(cg_apply(s, x, s->q));
+    TRY(vector_combine(VECTOR_AXPBY, 1, solve->b, -1, s->q, s->r));
+    return elstar_vector_norm(s->r, ELSTAR_NORM_2, &solve->residual);
+}
+
+/* Measures the rows, and solves those of the identity. Their part of b has the solution's units,
+ * and the rest has not. */
+static elstar_status survey(struct solve *solve)
+{
+    struct cg *s = &solve->run.cg;
+    elstar_vector *sizes = s->r, *given = s->p;
+    double largest = 0;
+    TRY(probe_rows(cg_apply, s, s->p, s->q, sizes, &solve->rows));
+    TRY(vector_combine(VECTOR_IDENTITY_ROWS, 0, solve->b, 0, sizes, s->x));
+    TRY(elstar_vector_fill(given, 0));
+    TRY(vector_combine(VECTOR_IDENTITY_ROWS, 0, solve->b, 0, sizes, given));
+    TRY(elstar_vector_norm(given, ELSTAR_NORM_MAX, &largest));
+    if (largest == 0)
+        return ELSTAR_OK;
+    TRY(find_residual(solve, given));
+    solve->load = MIN(solve->residual, solve->load);
+    return solve->load == 0 ? elstar_vector_copy(given, s->x) : ELSTAR_OK;
+}
+
+/* Scales r by a power of two, which changes no digit, so that the operator's input and output lie
+ * equally far from 1. */
+static elstar_status scale_residual(struct solve *solve)
+{
+    enum { HIGHEST_EXPONENT = 1000 };
+    struct cg *s = &solve->run.cg;
+    const bool preconditioned = s->inverse_diagonal || s->given.precondition;
+    const double exponent = log2(solve->residual) - log2((double)solve->run.unknowns) / 2 -
+                            log2(solve->rows.largest) / (preconditioned ? 2 : -2);
+    s->settings.unit = isfinite(exponent)
+                           ? exp2(round(fmax(-HIGHEST_EXPONENT, fmin(exponent, HIGHEST_EXPONENT))))
+                           : 1;
+    return elstar_vector_axpby(1 / s->settings.unit, s->r, 0, s->r);
+}
+
+/* The residual that meets a tolerance. Where all rows are alike, the excess is at most 1 or 2.
+ * Otherwise the goal falls by the excess, for the small rows, and then by as much again, up to the
+ * number of unknowns: a conductor inside an insulator can be at a wrong level with a residual that
+ * is so much smaller still, and the iteration finds that out last of all. */
+static double goal(const struct solve *solve, double tolerance)
+{
+    const double small_load = 2 * solve->rows.small * solve->norm_of_x;
+    const double excess = small_load > 0 ? fmax(1, solve->load / small_load) : 1;
+    return tolerance * solve->load / excess / fmin(excess, (double)solve->run.unknowns);
+}
+
+/* From the residual in r, until the recurrence meets the tolerance or would underflow. */
+static elstar_status converge(struct solve *solve, bool *met)
+{
+    struct cg_run *run = &solve->run;
+    const double tolerance = MAX(run->cg.given.tolerance, solve->limits.tolerance);
+    const double floor = solve->limits.reduction * solve->residual;
+    TRY(scale_residual(solve));
+    double threshold = MAX(goal(solve, tolerance), floor);
+    for (enum cg_stage opening = CG_START;; opening = CG_RESUME) {
+        TRY(cg_run(run, opening, threshold));
+        TRY(elstar_vector_norm(run->cg.x, ELSTAR_NORM_2, &solve->norm_of_x));
+        if (!isfinite(solve->norm_of_x))
+            return FAIL(ELSTAR_ERROR_BREAKDOWN,
+                        "conjugate gradients: the solution is too large for this precision; change "
+                        "the units, or check the coefficients");
+        /* The goal moves with x, so a run aims a little lower. */
+        *met = cg_run_residual(run) <= goal(solve, tolerance) * (1 + 1e-12);
+        if (*met || threshold <= floor)
+            return ELSTAR_OK;
+        threshold = MAX(goal(solve, tolerance) / 2, floor);
     }
-    /* Without a tolerance, it still stops before the residual underflows. */
-    const double floor = s->r->layout->precision == ELSTAR_SINGLE ? 1e-25 : 1e-100;
-    s->threshold_squared = pow(MAX(s->given.tolerance, floor) * s->norm_of_b, 2);
-    TRY(cg_apply(s, s->x, s->q));
-    TRY(elstar_vector_axpby(-1, s->q, 1, s->r));
-    return iterate(s, state);
+}
+
+/* Converges once more, and gives the largest change in x, relative to its largest entry. */
+static elstar_status refine(struct solve *solve, double *change)
+{
+    elstar_vector *x = solve->run.cg.x;
+    SCOPED_OBJECT elstar_vector *before = NULL;
+    double largest = 0;
+    bool met = false;
+    TRY(vector_new(x->layout, &before));
+    TRY(elstar_vector_copy(x, before));
+    TRY(converge(solve, &met));
+    if (!met)
+        return FAIL(ELSTAR_ERROR_CONVERGENCE,
+                    "conjugate gradients: the operator's rows differ in size by a factor of %.0e, "
+                    "which is too much for this precision",
+                    solve->rows.largest / solve->rows.small);
+    TRY(elstar_vector_axpby(-1, x, 1, before));
+    TRY(elstar_vector_norm(before, ELSTAR_NORM_MAX, change));
+    TRY(elstar_vector_norm(x, ELSTAR_NORM_MAX, &largest));
+    *change = largest > 0 ? *change / largest : INFINITY;
+    return ELSTAR_OK;
+}
+
+/* Refines until the true residual or the change is as small as rounding may leave it. */
+static elstar_status confirm(struct solve *solve, bool met)
+{
+    struct cg_run *run = &solve->run;
+    const double allowed = MAX(run->cg.given.tolerance, solve->limits.rounding);
+    for (double previous = INFINITY, change = 0;; previous = change, met = true) {
+        TRY(find_residual(solve, run->cg.x));
+        if (met && solve->residual <= 2 * goal(solve, allowed))
+            return ELSTAR_OK;
+        if (solve->rows.small * solve->norm_of_x > cg_run_singular_growth(run) * solve->load)
+            return FAIL(
+                ELSTAR_ERROR_CONVERGENCE,
+                "conjugate gradients: the solution grew to %.3g, so the operator is "
+                "singular, or too nearly so for this precision; check the boundary conditions",
+                solve->norm_of_x);
+        TRY(refine(solve, &change));
+        if (change <= allowed)
+            return ELSTAR_OK;
+        if (!(change < previous / 2))
+            return FAIL(ELSTAR_ERROR_CONVERGENCE,
+                        "conjugate gradients stagnated after %" PRId64
+                        " iterations: rounding leaves a relative error of about %.0e in the "
+                        "solution; %s, or accept it with a larger tolerance",
+                        run->state.iterations, change,
+                        run->cg.x->layout->precision == ELSTAR_SINGLE
+                            ? "use double precision and check the units"
+                            : "check that the operator is linear and not singular");
+    }
+}
+
+static elstar_status find_solution(struct solve *solve)
+{
+    struct cg_run *run = &solve->run;
+    struct cg *s = &run->cg;
+    bool met = false;
+    TRY(elstar_vector_norm(solve->b, ELSTAR_NORM_2, &solve->load));
+    if (solve->load == 0)
+        return elstar_vector_fill(s->x, 0);
+    run->norm_of_b = solve->load;
+    run->unknowns = layout_total_length(s->x->layout);
+    if (s->given.tolerance > 0)
+        TRY(survey(solve));
+    if (solve->load == 0)
+        return ELSTAR_OK;
+    TRY(cg_create_state(s, 2));
+    TRY(find_residual(solve, s->x));
+    if (s->given.tolerance < 0) {
+        TRY(scale_residual(solve));
+        return cg_run(run, CG_START, solve->limits.reduction * solve->residual);
+    }
+    TRY(converge(solve, &met));
+    return met && run->state.iterations == 0 ? ELSTAR_OK : confirm(solve, met);
 }
 
 static elstar_status return_solution(struct cg *s, elstar_vector *x)
 {
     SUBMISSION(submission, s->runtime);
     TRY(history_merge(&submission.history, &s->history));
+    TRY(history_merge(&submission.history, &s->x->history));
     return vector_finish_writing(&submission, x, s->x);
+}
+
+static elstar_status take_right_side(struct solve *solve, elstar_vector *b)
+{
+    SUBMISSION(submission, solve->run.cg.runtime);
+    return vector_for_reading(&submission, b, solve->run.cg.x->layout, &solve->b);
+}
+
+static void solve_clear(struct solve *solve)
+{
+    object_release(solve->b);
+    cg_clear(&solve->run.cg);
 }
 
 elstar_status elstar_cg_solve(const elstar_cg_options *options, elstar_vector *b, elstar_vector *x,
@@ -103,17 +224,19 @@ elstar_status elstar_cg_solve(const elstar_cg_options *options, elstar_vector *b
     REQUIRE_GIVEN(b);
     REQUIRE_GIVEN(x);
     REQUIRE(b != x, "conjugate gradients: b and x are the same vector");
-    struct cg s __attribute__((cleanup(cg_clear))) = {.runtime = x->layout->runtime};
-    struct cg_state state = {0};
-    TRY(OPTIONS_READ(s.given, options));
-    TRY(check_options(&s.given, s.runtime));
-    TRY(cg_create_vectors(&s, x));
-    const elstar_status status = solve(&s, b, &state);
-    TRY(return_solution(&s, x));
-    TRY(status);
-    const elstar_cg_result ours = {.iterations = state.iterations,
-                                   .residual = sqrt(state.residual_squared) / s.norm_of_b};
+    struct solve solve __attribute__((cleanup(solve_clear))) = {
+        .run = {.cg.runtime = x->layout->runtime, .norm_of_b = 1}, .rows = {1, 1}};
+    struct cg *s = &solve.run.cg;
+    TRY(OPTIONS_READ(s->given, options));
+    TRY(check_options(&s->given, s->runtime));
+    TRY(cg_create_vectors(s, x));
+    TRY(take_right_side(&solve, b));
+    solve.limits = limits[s->x->layout->precision];
+    const elstar_status status = find_solution(&solve);
+    const elstar_cg_result ours = {.iterations = solve.run.state.iterations,
+                                   .residual = cg_run_residual(&solve.run) / solve.run.norm_of_b};
+    TRY(return_solution(s, x));
     if (result)
         TRY(INFO_WRITE(ours, result));
-    return judge(&s, &state, ours.residual);
+    return status;
 }

@@ -57,8 +57,9 @@ static void add_dot(struct cg *s, struct submission *submission, bool of_directi
         struct task *task = next_task(s, submission, i, "cg dot");
         if (!of_direction) /* r·r is in the same buffer, and must stay */
             task_keep(task, batch->sums);
-        vector_add_reduction(task, VECTOR_DOT, batch->precision, of_direction ? batch->p : batch->r,
-                             of_direction ? batch->q : batch->z, batch->owned, batch->sums);
+        vector_add_reduction(task, VECTOR_DOT, 1, batch->precision,
+                             of_direction ? batch->p : batch->r, of_direction ? batch->q : batch->z,
+                             batch->owned, batch->sums);
     }
 }
 
@@ -66,7 +67,7 @@ static void add_advance(struct cg *s, struct submission *submission, enum cg_sta
                         const struct cg_report *report)
 {
     struct cg_advance sum = {.stage = CG_ONLY_SUM,
-                             .threshold_squared = s->threshold_squared,
+                             .settings = s->settings,
                              .parts = s->sums,
                              .part_count = s->batch_count,
                              .precision = s->r->layout->precision};
@@ -106,7 +107,7 @@ static void add_second_half(struct cg *s, struct submission *submission, bool fi
 {
     if (s->given.precondition)
         add_dot(s, submission, false);
-    add_advance(s, submission, first ? CG_START : CG_BETA, report);
+    add_advance(s, submission, first ? s->opening : CG_BETA, report);
     for (int i = 0; i < s->batch_count; i++)
         cg_add_direction(next_task(s, submission, i, "cg direction"), &s->batches[i]);
 }
@@ -128,6 +129,8 @@ static elstar_status add_steps(struct cg *s, struct submission *submission, int 
         report->pending = true;
         TRY(history_merge(&report->history, &s->history));
     }
+    if (halves & SECOND_HALF)
+        TRY(vector_written(submission, s->x));
     return vector_written(submission, halves & SECOND_HALF ? s->p : s->r);
 }
 
@@ -144,6 +147,12 @@ elstar_status cg_apply(const struct cg *s, elstar_vector *x, elstar_vector *y)
                                               "conjugate gradients: the caller's operator");
 }
 
+elstar_status cg_precondition(const struct cg *s, elstar_vector *r, elstar_vector *z)
+{
+    return error_guard_callback(s->given.precondition, s->given.data, r, z,
+                                "conjugate gradients: the caller's preconditioner");
+}
+
 static elstar_status download(const struct cg *s, const struct cg_report *report,
                               struct cg_state *state)
 {
@@ -154,8 +163,8 @@ static elstar_status download(const struct cg *s, const struct cg_report *report
 static bool end_is_near(const struct cg *s)
 {
     const double steps = (double)(s->submitted + 1 - s->reported.iterations);
-    return s->given.tolerance > 0 && s->reported.iterations > 0 &&
-           s->reported.residual_squared * pow(s->rate, steps) <= s->threshold_squared;
+    return s->given.tolerance > 0 && s->rate > 0 &&
+           s->reported.residual_squared * pow(s->rate, steps) <= s->settings.threshold_squared;
 }
 
 static elstar_status submit_residual_report(struct cg *s, const struct cg_report *report)
@@ -172,7 +181,7 @@ static elstar_status look_for_end(struct cg *s, const struct cg_report *report)
     struct cg_state state = {0};
     TRY(submit_residual_report(s, report));
     TRY(download(s, report, &state));
-    s->finished = state.sums[1] <= s->threshold_squared;
+    s->finished = state.sums[1] <= s->settings.threshold_squared;
     return ELSTAR_OK;
 }
 
@@ -186,8 +195,7 @@ static elstar_status submit_update(struct cg *s, bool first, struct cg_report *r
     if (report && end_is_near(s))
         TRY(look_for_end(s, report));
     if (!s->finished)
-        TRY(error_guard_callback(s->given.precondition, s->given.data, s->r, s->z,
-                                 "conjugate gradients: the caller's preconditioner"));
+        TRY(cg_precondition(s, s->r, s->z));
     return submit_steps(s, SECOND_HALF, first, due || s->finished ? report : NULL);
 }
 
@@ -234,9 +242,6 @@ elstar_status cg_read_report(struct cg *s, struct cg_report *report, struct cg_s
         s->rate = pow(state->residual_squared / s->reported.residual_squared,
                       1 / (double)(state->iterations - s->reported.iterations));
     s->reported = *state;
-    if (s->given.monitor)
-        s->given.monitor(s->given.data, state->iterations,
-                         sqrt(state->residual_squared) / s->norm_of_b);
     return ELSTAR_OK;
 }
 
@@ -297,8 +302,6 @@ elstar_status cg_create_vectors(struct cg *s, elstar_vector *x)
         layout = s->given.op->y_layout;
     }
     TRY(vector_for_writing(&submission, x, layout, true, &s->x));
-    if (s->x != x) /* the twin is about to run ahead of it */
-        x->twin_version = -1;
     if (s->given.jacobi) {
         TRY(elstar_vector_create(layout, &s->inverse_diagonal));
         TRY(elstar_operator_diagonal(s->given.op, s->inverse_diagonal));
@@ -318,12 +321,23 @@ elstar_status cg_create_vectors(struct cg *s, elstar_vector *x)
     return history_merge(&s->history, &submission.history);
 }
 
-elstar_status cg_submit_start(struct cg *s, int report_count, bool reports)
+elstar_status cg_create_state(struct cg *s, int report_count)
 {
     TRY(ALLOCATE(s->reports, report_count));
     s->report_count = report_count;
     for (int i = 0; i < report_count; i++)
         TRY(buffer_create(&s->reports[i].buffer, 1, sizeof(struct cg_state)));
-    TRY(describe_batches(s));
+    return describe_batches(s);
+}
+
+elstar_status cg_submit_start(struct cg *s, enum cg_stage opening, bool reports)
+{
+    for (int i = 0; i < s->report_count; i++)
+        s->reports[i].pending = false;
+    s->opening = opening;
+    s->finished = false;
+    s->submitted = s->reported.iterations;
+    s->rate = 0;
+    TRY(history_merge(&s->history, &s->r->history));
     return submit_update(s, true, reports ? s->reports : NULL, true);
 }

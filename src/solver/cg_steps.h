@@ -17,7 +17,8 @@ struct cg {
     elstar_cg_options given;
     elstar_runtime *runtime;
     elstar_vector *x, *r, *z, *p, *q, *inverse_diagonal;
-    double norm_of_b, threshold_squared;
+    struct cg_settings settings;
+    enum cg_stage opening;
     int home; /* of the scalars */
     device_set resident_gpus;
     bool in_one_stream;              /* there is one batch, or all are on one resident GPU */
@@ -42,10 +43,13 @@ void cg_clear(struct cg *s);
 elstar_status cg_create_vectors(struct cg *s, elstar_vector *x);
 
 elstar_status cg_apply(const struct cg *s, elstar_vector *x, elstar_vector *y);
+elstar_status cg_precondition(const struct cg *s, elstar_vector *r, elstar_vector *z);
 
-/* Makes so many reports, and submits what comes between the first residual, which is in r, and the
- * first iteration. Report 0 is made of that, if `reports`. */
-elstar_status cg_submit_start(struct cg *s, int report_count, bool reports);
+elstar_status cg_create_state(struct cg *s, int report_count);
+
+/* Submits what comes between a residual, which is in r, and the next iteration. `opening` is
+ * CG_START or CG_RESUME. Report 0 is made of that, if `reports`. */
+elstar_status cg_submit_start(struct cg *s, enum cg_stage opening, bool reports);
 
 /* `report`, which may be NULL, is for the last. There are fewer if that is `finished`. */
 elstar_status cg_submit_iterations(struct cg *s, int64_t count, struct cg_report *report);

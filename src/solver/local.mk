@@ -1,9 +1,11 @@
 libcore_la_SOURCES += \
     src/solver/cg.c \
+    src/solver/cg_run.c src/solver/cg_run.h \
     src/solver/cg_steps.c src/solver/cg_steps.h \
     src/solver/chebyshev.c src/solver/chebyshev.h \
     src/solver/joining.c src/solver/joining.h \
     src/solver/multigrid.c \
+    src/solver/probe.c src/solver/probe.h \
     src/solver/spectrum.c src/solver/spectrum.h \
     src/solver/transfer.c src/solver/transfer.h \
     src/solver/transfer_qfunction.h

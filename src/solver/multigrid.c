@@ -260,8 +260,6 @@ static elstar_status submit_cycle(elstar_multigrid *self, int halves, elstar_vec
     if (halves & FIRST_HALF) {
         TRY(vector_for_reading(&submission, b, finest->layout, &finest->b));
         TRY(vector_for_writing(&submission, x, finest->layout, false, &finest->x));
-        if (finest->x != x) /* the twin is about to run ahead of it */
-            x->twin_version = -1;
     } else {
         TRY(history_merge(&submission.history, &finest->x->history));
     }

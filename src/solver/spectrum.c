@@ -84,8 +84,8 @@ static elstar_status start(struct lanczos *l)
     TRY(make_noise(cg->given.op, x));
     TRY(cg_create_vectors(cg, x));
     TRY(cg_apply(cg, x, cg->r));
-    TRY(history_merge(&cg->history, &cg->r->history));
-    return cg_submit_start(cg, MOST_STEPS_AT_ONCE + 1, true);
+    TRY(cg_create_state(cg, MOST_STEPS_AT_ONCE + 1));
+    return cg_submit_start(cg, CG_START, true);
 }
 
 /* Completes a row from a step's report, and begins the next. */

@@ -299,6 +299,43 @@ static void vectors_that_do_not_fit_are_refused(void **state)
     assert_vector(x->vector, x->values, 0);
 }
 
+static void the_length_neither_underflows_nor_overflows(void **state)
+{
+    const family all = family_at(*state);
+    const bool single = all.precision == ELSTAR_SINGLE;
+    const double sizes[] = {0, single ? 0x1p-140 : 0x1p-1060, single ? 0x1p-70 : 0x1p-530,
+                            single ? 0x1p120 : 0x1p1010};
+    elstar_vector *x = data_of_nans(all.layouts[0])->vector;
+    for (int i = 0; i < COUNT(sizes); i++) {
+        double norm = -1;
+        assert_ok(elstar_vector_fill(x, -sizes[i]));
+        assert_ok(elstar_vector_norm(x, ELSTAR_NORM_2, &norm));
+        assert_close(norm, sizes[i] * sqrt((double)all.length), 1e-14);
+    }
+}
+
+static void an_array_that_is_lent_twice_can_only_be_read(void **state)
+{
+    (void)state;
+    double array[6] = {1, 2, 3, 4, 5, 6}, product = 0;
+    elstar_layout *layout = plain_layout(test_runtime("cpu"), 3, ELSTAR_DOUBLE);
+    elstar_vector *x = NULL, *y = NULL, *beside = NULL;
+    assert_ok(elstar_vector_borrow(layout, array, &x));
+    assert_ok(elstar_vector_borrow(layout, array + 2, &y));
+    assert_ok(elstar_vector_dot(x, y, &product));
+    assert_near(product, 3 + 8 + 15, 0);
+    assert_fails(elstar_vector_copy(x, y), ELSTAR_ERROR_ARGUMENT, "also lent");
+    assert_fails(elstar_vector_write(x, 3, array), ELSTAR_ERROR_ARGUMENT, "also lent");
+    assert_ok(elstar_vector_give_back(y));
+
+    assert_ok(elstar_vector_borrow(layout, array + 3, &beside));
+    assert_ok(elstar_vector_copy(beside, x));
+    assert_fails(elstar_vector_borrow(layout, array, &y), ELSTAR_ERROR_ARGUMENT, "already lent");
+    assert_ok(elstar_vector_give_back(x));
+    assert_ok(elstar_vector_give_back(beside));
+    assert_all_close(6, array, ((double[]){4, 5, 6, 4, 5, 6}), 0);
+}
+
 static void add_everywhere(CMUnitTestFunction function, const char *name)
 {
     for (int i = 0; i < 4; i++) {
@@ -324,6 +361,8 @@ int main(void)
     TEST_EVERYWHERE(only_conversions_are_counted_as_such);
     TEST_EVERYWHERE(writing_waits_for_earlier_readers_and_copies_its_array);
     TEST_EVERYWHERE(a_borrowed_array_comes_back_with_the_results);
+    TEST_EVERYWHERE(the_length_neither_underflows_nor_overflows);
+    TEST(an_array_that_is_lent_twice_can_only_be_read);
     TEST(vectors_that_do_not_fit_are_refused);
     return test_run();
 }

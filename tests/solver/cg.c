@@ -227,7 +227,7 @@ static void k_eigenvalues_take_k_iterations(void **state)
         const data *eigenvalues = data_random(layout), *b = data_random(layout);
         const data *x = data_random(layout);
         for (int i = 0; i < 1000; i++) {
-            eigenvalues->values[i] = 1 + i % k;
+            eigenvalues->values[i] = 2 + i % k;
             x->values[i] = b->values[i] / eigenvalues->values[i];
         }
         assert_ok(elstar_vector_write(eigenvalues->vector, 1000, eigenvalues->values));
@@ -245,6 +245,9 @@ static void running_out_of_iterations_is_reported_with_the_last_iterate(void **s
 {
     problem p = problem_create(*state, 3);
     elstar_cg_result result = NO_RESULT;
+    /* Boundary values would be set before the first iteration, which the textbook does not do. */
+    assert_ok(elstar_operator_lift(p.op->op, p.x->vector, p.b->vector));
+    memcpy(p.b->values, vector_values(p.b->vector), (size_t)p.b->length * sizeof(double));
     assert_fails(SOLVE(p, &result, .op = p.op->op, .max_iterations = 11), ELSTAR_ERROR_CONVERGENCE,
                  "11", "residual");
     assert_int_equal(result.iterations, 11);
@@ -297,6 +300,49 @@ static void a_problem_without_a_solution_is_not_reported_as_solved(void **state)
                 "the status is %d", status);
 }
 
+/* y = x plus three times a quarter turn of each pair of entries. */
+static elstar_status turn(void *pointer, elstar_vector *x, elstar_vector *y)
+{
+    const int64_t length = ((const problem *)pointer)->b->length;
+    const double *in = vector_values(x);
+    double *out = NEW(double, length);
+    for (int64_t i = 0; i < length; i++)
+        out[i] = in[i] + (i % 2 ? 3 : -3) * in[i ^ 1];
+    return elstar_vector_write(y, length, out);
+}
+
+static elstar_status stretch(void *pointer, elstar_vector *x, elstar_vector *y)
+{
+    return elstar_vector_multiply(((const problem *)pointer)->inverse_diagonal, x, y);
+}
+
+static void a_map_that_is_not_symmetric_is_named_early(void **state)
+{
+    elstar_layout *layout = plain_layout(test_runtime(*state), 100, ELSTAR_DOUBLE);
+    for (int in_operator = 0; in_operator < 2; in_operator++) {
+        const data *factors = data_random(layout);
+        problem p = {.b = data_random(layout),
+                     .x = data_random(layout),
+                     .inverse_diagonal = factors->vector};
+        elstar_cg_result result = NO_RESULT;
+        assert_ok(elstar_vector_multiply(factors->vector, factors->vector, factors->vector));
+        assert_fails(SOLVE(p, &result, .apply = in_operator ? turn : stretch,
+                           .precondition = in_operator ? NULL : turn),
+                     ELSTAR_ERROR_BREAKDOWN, in_operator ? "operator is" : "preconditioner is",
+                     "not symmetric");
+        assert_in_range(result.iterations, 1, 1000);
+    }
+}
+
+/* The recurrence loses the solution beside such a start, and would never notice. */
+static void a_start_that_is_far_off_leaves_no_error(void **state)
+{
+    problem p = problem_create(*state, 3);
+    assert_ok(elstar_vector_axpby(1e14, data_random(p.op->input->layout)->vector, 0, p.x->vector));
+    assert_ok(SOLVE(p, NULL, .op = p.op->op, .jacobi = true, .tolerance = 1e-10));
+    assert_vector(p.x->vector, p.solution, 1e-7);
+}
+
 static void a_callbacks_failure_ends_the_solve(void **state)
 {
     problem p = problem_create(*state, 3);
@@ -340,6 +386,8 @@ int main(void)
     TEST_ON_DEVICES(a_nan_is_a_breakdown);
     TEST_ON_DEVICES(an_indefinite_operator_is_a_breakdown);
     TEST_ON_DEVICES(a_problem_without_a_solution_is_not_reported_as_solved);
+    TEST_ON_DEVICES(a_map_that_is_not_symmetric_is_named_early);
+    TEST_ON_DEVICES(a_start_that_is_far_off_leaves_no_error);
     TEST_ON_DEVICES(a_callbacks_failure_ends_the_solve);
     TEST(contradictory_options_are_refused);
     return test_run();

@@ -1,4 +1,5 @@
-solver_tests = tests/solver/cg tests/solver/chebyshev tests/solver/multigrid tests/solver/transfer
+solver_tests = tests/solver/cg tests/solver/chebyshev tests/solver/multigrid \
+    tests/solver/contrasts tests/solver/scales tests/solver/transfer
 check_PROGRAMS += $(solver_tests)
 TESTS += $(solver_tests)
 
@@ -31,3 +32,15 @@ tests_solver_transfer_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_solver_transfer_CFLAGS = $(TEST_CFLAGS)
 tests_solver_transfer_LDADD = tests/solver/liblaplacian.la $(TEST_LIBS)
 tests_solver_transfer_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_scales_SOURCES = tests/solver/scales.c
+tests_solver_scales_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_scales_CFLAGS = $(TEST_CFLAGS)
+tests_solver_scales_LDADD = $(TEST_LIBS)
+tests_solver_scales_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_contrasts_SOURCES = tests/solver/contrasts.c
+tests_solver_contrasts_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_contrasts_CFLAGS = $(TEST_CFLAGS)
+tests_solver_contrasts_LDADD = $(PROGRAM_TEST_LIBS)
+tests_solver_contrasts_LDFLAGS = $(TEST_LINKING)
