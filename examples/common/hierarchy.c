@@ -69,6 +69,7 @@ static void add_level(hierarchy *levels, int degree)
         elstar_space_create(problem->runtime, problem->mesh,
                             ELSTAR_OPTIONS(elstar_space_options, .degree = degree,
                                            .components = nodes_describe(problem->space).components,
+                                           .kind = nodes_describe(problem->space).kind,
                                            .precision = levels->precision, .like = problem->space),
                             &levels->spaces[l]));
     elstar_space *space = levels->spaces[l];
