@@ -53,6 +53,7 @@ void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg
     if (dg_plan_has(plan, DG_ROLE_BOUNDARY_FLUX) || dg_plan_has(plan, DG_ROLE_SOURCE))
         BIND(coordinates, ACCESS_READ);
     BIND(links, ACCESS_READ);
+    BIND(rotations, ACCESS_READ);
     BIND(blend, ACCESS_READ);
     BIND(halo_u, ACCESS_READ);
     BIND(halo_fields, ACCESS_READ);

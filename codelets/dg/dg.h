@@ -25,6 +25,8 @@ struct dg_plan {
     int dimension, nodes; /* per direction */
     int variables, fields, prepared, positive_count;
     bool two_sided;
+    /* The first components of the vectors in u and g. There are none if no side turns. */
+    int vector_count, vectors[ELSTAR_MAX_VARIABLES];
     int call_count;
     struct plan_call calls[DG_MOST_CALLS];
     enum dg_role roles[DG_MOST_CALLS];
@@ -71,7 +73,7 @@ elstar_status dg_load(elstar_runtime *runtime, const struct dg_plan *plan, int l
 /* The buffers of dg_arguments. Any may be NULL. */
 struct dg_buffers {
     const struct buffer *clock, *findings, *u, *sum, *result, *blend;
-    const struct buffer *fields, *coordinates, *metrics, *inverse_jacobian, *links;
+    const struct buffer *fields, *coordinates, *metrics, *inverse_jacobian, *links, *rotations;
     const struct buffer *halo_u, *halo_fields, *halo_blend, *spill;
     const struct buffer *contexts[DG_MOST_CALLS];
 };

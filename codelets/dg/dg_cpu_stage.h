@@ -153,6 +153,10 @@ ELSTAR_STAGE struct dg_boundary dg_gather_side(const struct dg_arguments *a,
         if (DG_FIELDS > 0)
             dg_gather(dg_trace_of(a, link, a->fields, a->halo_fields, DG_FIELDS), DG_VARIABLES,
                       DG_FIELDS, lane, work);
+        if (ELSTAR_TURNS && link.turns)
+#pragma GCC unroll 1
+            for (int i = 0; i < DG_FACE; i++)
+                dg_turn(a, cell, side, (elstar_scalar *)work->outside[i] + lane, DG_LANES);
     }
     return boundary;
 }

@@ -93,6 +93,8 @@ ELSTAR_STAGE void dg_evaluate_sides(const dg_block &block)
                           given);
             dg_read_trace(dg_trace_of(a, link, a->fields, a->halo_fields, DG_FIELDS), DG_FIELDS, i,
                           given + DG_VARIABLES);
+            if (ELSTAR_TURNS && link.turns)
+                dg_turn(a, own.start, side, given, 1);
             dg_prepare(block.law, given, outside);
             dg_surface_flux(block.law, q, outside, n, flux);
         }

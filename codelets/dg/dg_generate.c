@@ -95,7 +95,10 @@ static void write_law(FILE *stream, const struct dg_plan *plan)
             plan->positive_count, plan->two_sided);
     for (int i = 0; i < plan->call_count; i++)
         fprintf(stream, "#define ELSTAR_DG_%s %d\n", roles[plan->roles[i]], i);
-    fputs("#define ELSTAR_CALLS(X)", stream);
+    fprintf(stream, "#define ELSTAR_TURNS %d\n#define ELSTAR_VECTORS(X)", plan->vector_count > 0);
+    for (int i = 0; i < plan->vector_count; i++)
+        fprintf(stream, " X(%d)", plan->vectors[i]);
+    fputs("\n#define ELSTAR_CALLS(X)", stream);
     for (int i = 0; i < plan->call_count; i++)
         fprintf(stream, " X(%d)", i);
     fputc('\n', stream);

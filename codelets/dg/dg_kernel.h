@@ -11,10 +11,11 @@ enum { DG_LINK_LOCAL, DG_LINK_HALO, DG_LINK_BOUNDARY };
 /* What lies behind a side: cell `index` of the batch, face `index` of the batch's halo, or the
  * boundary with the number `index`. The side's node (a, b) meets the neighbour's node
  * first + a * along[0] + b * along[1]. A halo is [face][component][node], in the side's own frame.
- */
+ * With `turns`, the neighbour's vectors need the side's rotation. */
 struct dg_link {
     int32_t index;
-    int16_t kind, first, along[2];
+    uint8_t kind, turns;
+    int16_t first, along[2];
 };
 
 /* Failures are packed so that the least is the earliest. Stage DG_STAGES is the end of a step. */
@@ -72,6 +73,7 @@ struct dg_arguments {
     void *blend; /* [cell]: the sensor's α, before smoothing */
     const void *fields, *coordinates, *metrics, *inverse_jacobian;
     const struct dg_link *links; /* [cell][side] */
+    const void *rotations;       /* [cell][side][row][column], if any link turns */
     const void *halo_u, *halo_fields, *halo_blend;
     void *contexts[DG_MOST_CALLS];
     int32_t *fault;

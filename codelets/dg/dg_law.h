@@ -248,3 +248,29 @@ ELSTAR_STAGE struct dg_trace dg_trace_of(const struct dg_arguments *a, const str
         {link.along[0] * stride, link.along[1] * stride}};
     return trace;
 }
+
+/* ---- Periodic sides that turn ---- */
+
+ELSTAR_STAGE void dg_turn_vector(const elstar_scalar *rotation, elstar_scalar *vector, int stride)
+{
+    elstar_scalar turned[DG_DIMENSION];
+    DG_FOR(row, DG_DIMENSION) {
+        turned[row] = 0;
+        DG_FOR(axis, DG_DIMENSION)
+            turned[row] += rotation[row * DG_DIMENSION + axis] * vector[axis * stride];
+    }
+    DG_FOR(axis, DG_DIMENSION)
+        vector[axis * stride] = turned[axis];
+}
+
+/* Turns the vectors of one node behind a side, whose value c is given[c * stride]. */
+ELSTAR_STAGE void dg_turn(const struct dg_arguments *a, int32_t cell, int side,
+                          elstar_scalar *given, int stride)
+{
+#if ELSTAR_TURNS
+    const elstar_scalar *rotation = (const elstar_scalar *)a->rotations +
+                                    ((int64_t)cell * DG_SIDES + side) * DG_DIMENSION * DG_DIMENSION;
+#define DG_TURN_VECTOR(first) dg_turn_vector(rotation, given + (first)*stride, stride);
+    ELSTAR_VECTORS(DG_TURN_VECTOR)
+#endif
+}

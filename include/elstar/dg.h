@@ -45,6 +45,12 @@ typedef struct elstar_law {
     elstar_qfunction *positive;
     int positive_count;
     const char *const *positive_names; /**< optional, for messages: "density", "pressure" */
+    /** Which values are vectors, and so turn with a periodicity that is a rotation. Each entry is
+     * the place of a vector's x component in u followed by g; its other components come next. The
+     * entries ascend. A law without any vector sets `only_scalars` instead. */
+    int vector_count;
+    const int *vectors;
+    bool only_scalars;
 } elstar_law;
 
 /* ---- Discretisations ------------------------------------------------------------------------- */
@@ -58,7 +64,8 @@ typedef struct elstar_dg_options {
     int degree; /**< 1 to 15 */
     elstar_precision precision;
     int batch_count; /**< as in elstar_partition_options */
-    /** Groups of boundary sides, by name or number. Where they overlap, the later one holds. */
+    /** Groups of sides, by name or number. Where they overlap, the later one holds. A side between
+     * two cells becomes a boundary of both. A periodic side is refused. */
     int boundary_count;
     const char *const *boundaries;
     /** Optional: moves each node of the solution, in place, which curves the cells. */
@@ -66,7 +73,8 @@ typedef struct elstar_dg_options {
     void *data;
 } elstar_dg_options;
 
-/** Refuses a mesh whose periodicity is no translation, and a cell that is folded at these nodes. */
+/** Refuses a cell that is folded at these nodes, and a periodicity that is a rotation if the law
+ * does not say which values are vectors. */
 elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
                                const elstar_dg_options *options, elstar_dg **dg);
 void elstar_dg_destroy(elstar_dg *dg);
@@ -84,6 +92,9 @@ typedef struct elstar_dg_info {
     elstar_layout *layout;       /**< of states, for elstar_vector_create() */
     elstar_layout *field_layout; /**< NULL for a law without */
     elstar_vector *coordinates, *metrics, *inverse_jacobian;
+    /** `coordinates` itself, or a copy in double if those are single and the mesh lies more than 64
+     * times its width from the origin. */
+    elstar_vector *precise_coordinates;
 } elstar_dg_info;
 
 elstar_status elstar_dg_describe(const elstar_dg *dg, elstar_dg_info *info);
@@ -106,8 +117,9 @@ typedef struct elstar_advance_options {
     size_t size;
     double final_time; /**< the last step is cut to land on it; may be INFINITY with `max_steps` */
     int64_t max_steps; /**< in this call; by default there is no limit */
-    double cfl;        /**< 1 by default */
-    double step;       /**< if positive, a fixed step instead, which needs no wave speed */
+    /** By default 3 / degree, or 1 / degree with a sensor or a floor, but at most 0.5. */
+    double cfl;
+    double step; /**< if positive, a fixed step instead, which needs no wave speed */
     /** If positive, each stage ends by pulling a cell's state towards its mean, as far as it takes
      * to lift the law's positive values to this. */
     double floor;
@@ -133,6 +145,10 @@ elstar_status elstar_dg_write_checkpoint(elstar_dg *dg, const char *path, const 
 elstar_status elstar_dg_read_checkpoint(elstar_dg *dg, const char *path, const char *method,
                                         elstar_vector *u, elstar_clock *clock);
 
+/** The time and the steps in the header of a checkpoint of any problem. It does not check the rest
+ * of the file, and a rank may call it alone. */
+elstar_status elstar_dg_read_checkpoint_clock(const char *path, elstar_clock *clock);
+
 /** Some components of an element vector on the discretisation's nodes. */
 typedef struct elstar_dg_output_field {
     size_t size;
@@ -142,7 +158,8 @@ typedef struct elstar_dg_output_field {
     int components; /**< 1 by default */
 } elstar_dg_output_field;
 
-/** Writes Lagrange cells that share no points, for ParaView. */
+/** Writes Lagrange cells that share no points, for ParaView. A component that is positive, or not
+ * negative, at all of a cell's nodes is so at all of its points in the file. */
 elstar_status elstar_dg_write_vtu(elstar_dg *dg, const char *path, int field_count,
                                   const elstar_dg_output_field *const *fields);
 

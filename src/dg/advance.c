@@ -273,6 +273,16 @@ static elstar_status check_options(const elstar_dg *dg, const elstar_advance_opt
     return ELSTAR_OK;
 }
 
+/* The operator's largest eigenvalue grows with N (N + 1) for a degree N, and a cfl accounts for
+ * only the second factor. From central to upwind fluxes, and with any blending, these stages are
+ * stable up to 2.6 at degree 1, and up to 3.6 / N beyond. A shock needs less: at 1 / N, a wave
+ * crosses just the part of a cell that belongs to its outermost node. */
+static double default_cfl(const struct dg_plan *plan, double floor)
+{
+    const bool has_shocks = dg_plan_has(plan, DG_ROLE_SENSOR) || floor > 0;
+    return MIN(0.5, (has_shocks ? 1.0 : 3.0) / (plan->nodes - 1));
+}
+
 elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *options,
                                 elstar_vector *u, elstar_clock *clock)
 {
@@ -287,6 +297,7 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
     TRY(OPTIONS_READ(now, clock));
     TRY(check_options(dg, &given, &now));
     const int64_t room = INT64_MAX - now.steps;
+    const double cfl = given.cfl > 0 ? given.cfl : default_cfl(&dg->law.plan, given.floor);
     struct run run __attribute__((cleanup(run_clear))) = {
         .dg = dg,
         .floor = given.floor,
@@ -294,7 +305,7 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
         .state = {.time = now.time,
                   .final_time = given.final_time,
                   .fixed_step = given.step,
-                  .step_times_rate = 2 * (given.cfl > 0 ? given.cfl : 1) / dg->law.plan.nodes,
+                  .step_times_rate = 2 * cfl / dg->law.plan.nodes,
                   .steps = now.steps,
                   .most_steps = now.steps + (given.max_steps ? MIN(given.max_steps, room) : room),
                   .found.failure = DG_NO_FAILURE,

@@ -370,6 +370,13 @@ static void read_values(struct reading *file, struct passage *passage)
     reorder(passage->dg->layout->length, passage->values);
 }
 
+static elstar_status write_clock(const struct reading *file, elstar_clock *clock)
+{
+    const elstar_clock found = {.time = value_of(file->header[TIME]),
+                                .steps = (int64_t)file->header[STEPS]};
+    return INFO_WRITE(found, clock);
+}
+
 elstar_status elstar_dg_read_checkpoint(elstar_dg *dg, const char *path, const char *method,
                                         elstar_vector *u, elstar_clock *clock)
 {
@@ -389,7 +396,15 @@ elstar_status elstar_dg_read_checkpoint(elstar_dg *dg, const char *path, const c
     TRY_TOGETHER(team, file.stream ? check_intact(&file) : ELSTAR_OK);
     team_broadcast(team, file.header, sizeof file.header);
     TRY(elstar_vector_write(u, dg->layout->length, passage.values));
-    now.time = value_of(file.header[TIME]);
-    now.steps = (int64_t)file.header[STEPS];
-    return INFO_WRITE(now, clock);
+    return write_clock(&file, clock);
+}
+
+elstar_status elstar_dg_read_checkpoint_clock(const char *path, elstar_clock *clock)
+{
+    REQUIRE_GIVEN(path);
+    REQUIRE_GIVEN(clock);
+    struct reading file
+        __attribute__((cleanup(reading_clear))) = {.path = path, .hash = HASH_START};
+    TRY(read_header(&file));
+    return write_clock(&file, clock);
 }

@@ -2,10 +2,9 @@
 #include "dg/dg.h"
 
 #include <inttypes.h>
-#include <math.h>
+#include <string.h>
 
 #include "batch/vector.h"
-#include "mesh/interpolation.h"
 #include "mesh/space.h"
 
 enum { MOST_DEGREE = 15, NEVER = -1 };
@@ -21,9 +20,11 @@ static void dg_clear(void *self)
     buffers_free(dg->blends, batch_count);
     faces_clear(&dg->faces);
     law_clear(&dg->law);
-    void *const objects[] = {dg->sum,         dg->spare,        dg->fields,
-                             dg->coordinates, dg->metrics,      dg->inverse_jacobian,
-                             dg->layout,      dg->field_layout, dg->cells,
+    void *const objects[] = {dg->sum,     dg->spare,
+                             dg->fields,  dg->coordinates,
+                             dg->metrics, dg->inverse_jacobian,
+                             dg->layout,  dg->field_layout,
+                             dg->cells,   dg->precise_coordinates,
                              dg->runtime};
     for (size_t i = 0; i < sizeof objects / sizeof *objects; i++)
         object_release(objects[i]);
@@ -44,67 +45,12 @@ static elstar_status cut_into_batches(elstar_dg *dg, elstar_mesh *mesh, int batc
     return ELSTAR_OK;
 }
 
-static elstar_status create_layout(const elstar_dg *dg, int components, elstar_layout **layout)
+elstar_status dg_create_layout(const elstar_dg *dg, int components, elstar_precision precision,
+                               elstar_layout **layout)
 {
-    const elstar_strided_options options = {.nodes_per_element = dg->nodes_per_cell,
-                                            .components = components,
-                                            .precision = dg->law.plan.precision};
+    const elstar_strided_options options = {
+        .nodes_per_element = dg->nodes_per_cell, .components = components, .precision = precision};
     return layout_create_strided(dg->cells, &options, layout);
-}
-
-static elstar_status create_vector(const elstar_dg *dg, int components, elstar_vector **vector)
-{
-    SCOPED_OBJECT elstar_layout *layout = NULL;
-    TRY(create_layout(dg, components, &layout));
-    return vector_new(layout, vector);
-}
-
-/* Fills coordinates[cell][axis][node]. */
-static elstar_status place_nodes(const elstar_dg *dg, const elstar_mesh *mesh,
-                                 const elstar_dg_options *given, double *coordinates)
-{
-    const int64_t d = mesh->dimension, nodes = dg->nodes_per_cell;
-    const int64_t length = MAX(nodes, mesh->nodes_per_cell) * d;
-    SCOPED_OBJECT interpolation *map = NULL;
-    TRY(interpolation_between_nodes(mesh->blocks[ELSTAR_TENSOR].shape, ELSTAR_UNIFORM, mesh->order,
-                                    ELSTAR_GAUSS_LOBATTO, given->degree, &map));
-    SCOPED double *work = NULL;
-    TRY(ALLOCATE(work, 2 * length));
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
-        mesh_cell_points(mesh, cell, work);
-        const double *points = interpolation_apply(map, mesh->dimension, work, work + length);
-        for (int64_t node = 0; node < nodes; node++) {
-            double point[3] = {0};
-            for (int axis = 0; axis < d; axis++)
-                point[axis] = points[node * d + axis];
-            if (given->map)
-                given->map(given->data, point);
-            for (int axis = 0; axis < d; axis++)
-                coordinates[(cell * d + axis) * nodes + node] = point[axis];
-        }
-    }
-    return ELSTAR_OK;
-}
-
-static elstar_status create_geometry(elstar_dg *dg, const elstar_mesh *mesh,
-                                     const elstar_dg_options *given)
-{
-    const int d = mesh->dimension;
-    const int64_t length = mesh->cell_count * d * dg->nodes_per_cell;
-    SCOPED double *coordinates = NULL;
-    TRY(ALLOCATE(coordinates, length));
-    TRY(place_nodes(dg, mesh, given, coordinates));
-    dg_fingerprint_shape(dg, coordinates);
-    TRY(create_vector(dg, d, &dg->coordinates));
-    TRY(elstar_vector_write(dg->coordinates, length, coordinates));
-    free(TAKE(coordinates));
-    TRY(create_vector(dg, d * d, &dg->metrics));
-    TRY(create_vector(dg, 1, &dg->inverse_jacobian));
-    return elstar_geometry_compute(ELSTAR_OPTIONS(elstar_geometry_options, .cells = dg->cells,
-                                                  .dimension = d, .degree = given->degree,
-                                                  .metrics = dg->metrics,
-                                                  .inverse_jacobian = dg->inverse_jacobian),
-                                   dg->coordinates);
 }
 
 static elstar_status load_batch(elstar_dg *dg, int b)
@@ -156,8 +102,7 @@ static elstar_status create_buffers(elstar_dg *dg)
     return dg_settle(dg);
 }
 
-static elstar_status check_options(const elstar_mesh *mesh, const elstar_dg_options *given,
-                                   const elstar_law *law)
+static elstar_status check_options(const elstar_mesh *mesh, const elstar_dg_options *given)
 {
     if (mesh->family != ELSTAR_TENSOR)
         return FAIL(
@@ -176,9 +121,19 @@ static elstar_status check_options(const elstar_mesh *mesh, const elstar_dg_opti
     REQUIRE((unsigned)given->precision <= ELSTAR_SINGLE, "DG: there is no precision %d",
             (int)given->precision);
     REQUIRE(given->boundary_count >= 0, "DG: boundary_count is negative");
-    REQUIRE(law->boundary_flux || mesh->boundary_side_count == 0,
+    return ELSTAR_OK;
+}
+
+/* The kernels do without what these faces do not need. */
+static elstar_status find_faces(elstar_dg *dg, const elstar_mesh *mesh,
+                                const elstar_dg_options *given)
+{
+    TRY(faces_find(&dg->faces, mesh, dg->cells, given));
+    REQUIRE(given->law->boundary_flux || dg->faces.boundary_count == 0,
             "DG: the mesh has %" PRId64 " sides on a boundary, so the law needs a boundary_flux",
-            mesh->boundary_side_count);
+            dg->faces.boundary_count);
+    if (!dg->faces.turns)
+        dg->law.plan.vector_count = 0;
     return ELSTAR_OK;
 }
 
@@ -195,9 +150,10 @@ elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
     TRY(OPTIONS_READ(given, options));
     REQUIRE(given.law, "DG: its options have no law");
     TRY(OPTIONS_READ(law, given.law));
-    TRY(check_options(mesh, &given, &law));
-    if (mesh->boundary_side_count == 0) /* so that the kernels do without it */
-        law.boundary_flux = NULL;
+    given.law = &law;
+    TRY(check_options(mesh, &given));
+    if (mesh->boundary_side_count == 0 && given.boundary_count == 0)
+        law.boundary_flux = NULL; /* so that the kernels do without it */
 
     SCOPED_OBJECT elstar_dg *self = NULL;
     TRY(OBJECT_CREATE(self, dg_clear));
@@ -206,13 +162,14 @@ elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
         .precision = given.precision, .dimension = mesh->dimension, .nodes = given.degree + 1};
     self->nodes_per_cell = integer_power(given.degree + 1, mesh->dimension);
     self->total_cell_count = mesh->total_cell_count;
+    memcpy(self->place, mesh->place, sizeof self->place);
     TRY(law_take(&self->law, runtime, &law));
     TRY(cut_into_batches(self, mesh, given.batch_count));
-    TRY(faces_find(&self->faces, mesh, self->cells, &given));
-    TRY(create_layout(self, law.variables, &self->layout));
+    TRY(find_faces(self, mesh, &given));
+    TRY(dg_create_layout(self, law.variables, given.precision, &self->layout));
     if (law.fields > 0)
-        TRY(create_layout(self, law.fields, &self->field_layout));
-    TRY(create_geometry(self, mesh, &given));
+        TRY(dg_create_layout(self, law.fields, given.precision, &self->field_layout));
+    TRY(dg_create_geometry(self, mesh, &given));
     TRY_TOGETHER(runtime->team, create_buffers(self));
     *dg = TAKE(self);
     return ELSTAR_OK;
@@ -239,7 +196,8 @@ elstar_status elstar_dg_describe(const elstar_dg *dg, elstar_dg_info *info)
                                  .field_layout = dg->field_layout,
                                  .coordinates = dg->coordinates,
                                  .metrics = dg->metrics,
-                                 .inverse_jacobian = dg->inverse_jacobian};
+                                 .inverse_jacobian = dg->inverse_jacobian,
+                                 .precise_coordinates = dg->precise_coordinates};
     return INFO_WRITE(ours, info);
 }
 

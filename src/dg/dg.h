@@ -32,10 +32,11 @@ struct elstar_dg {
     struct law law;
     int nodes_per_cell;
     int64_t total_cell_count;
+    double place[3]; /* of a flat mesh */
     struct faces faces;
     struct fingerprint fingerprint;
     elstar_layout *layout, *field_layout;
-    elstar_vector *coordinates, *metrics, *inverse_jacobian;
+    elstar_vector *coordinates, *precise_coordinates, *metrics, *inverse_jacobian;
     elstar_vector *fields; /* the caller's */
     struct buffer *blends; /* [batch], with a sensor */
 
@@ -48,6 +49,14 @@ struct elstar_dg {
 
     elstar_vector *sum, *spare; /* for time steps, made on first use */
 };
+
+/* Of an element array on the nodes. */
+elstar_status dg_create_layout(const elstar_dg *dg, int components, elstar_precision precision,
+                               elstar_layout **layout);
+
+/* Makes the coordinates, the metric terms and the fingerprint. */
+elstar_status dg_create_geometry(elstar_dg *dg, const elstar_mesh *mesh,
+                                 const elstar_dg_options *given);
 
 /* Loads the kernels and plans the exchanges, if the batches have new homes. */
 elstar_status dg_settle(elstar_dg *dg);

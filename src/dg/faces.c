@@ -1,9 +1,7 @@
 /* Finds what lies behind each side of each batch's cells. */
 #include "dg/faces.h"
 
-#include <inttypes.h>
-#include <math.h>
-
+#include "dg/turns.h"
 #include "jit/hash.h"
 #include "mesh/table.h"
 #include "mesh/topology.h"
@@ -12,12 +10,14 @@ enum { NO_SIDE = -1, NO_NUMBER = -1 };
 
 struct search {
     const elstar_mesh *mesh;
+    elstar_precision precision;
     int64_t *others;  /* [side code]: the side behind it */
     int32_t *numbers; /* [entity], of a boundary */
     struct place {
         int32_t batch, index;
     } * places;     /* [cell] */
     table arrivals; /* from a side, in the whole mesh's terms, to its parcel * 2^32 + its place */
+    struct turns turns;
 };
 
 static void search_clear(struct search *search)
@@ -26,6 +26,7 @@ static void search_clear(struct search *search)
     free(search->numbers);
     free(search->places);
     table_clear(&search->arrivals);
+    turns_clear(&search->turns);
 }
 
 static int64_t whole_side(const elstar_mesh *mesh, int64_t side)
@@ -37,51 +38,6 @@ static int64_t whole_side(const elstar_mesh *mesh, int64_t side)
 static bool is_of_ghost(const elstar_mesh *mesh, int64_t side)
 {
     return side != NO_SIDE && side_cell(side) >= mesh->cell_count;
-}
-
-struct point {
-    double x[3];
-};
-
-/* Where the caller's map puts it. */
-static struct point corner_point(const elstar_mesh *mesh, const elstar_dg_options *given,
-                                 int64_t side, int corner)
-{
-    const int64_t node = mesh_side_corner(mesh, side, corner);
-    struct point point = {{0}};
-    for (int axis = 0; axis < mesh->dimension; axis++)
-        point.x[axis] = mesh->coordinates[node * mesh->dimension + axis];
-    if (given->map)
-        given->map(given->data, point.x);
-    return point;
-}
-
-/* A neighbour's state is taken as it is, so its vectors would point the wrong way after a turn. */
-static elstar_status check_translation(const elstar_mesh *mesh, const elstar_dg_options *given,
-                                       const mesh_link *link)
-{
-    const struct point origin = corner_point(mesh, given, link->sides[0], 0);
-    const struct point image_origin =
-        corner_point(mesh, given, link->sides[1], orientation_apply(link->orientation, 2, 0));
-    double size = 0, mismatch = 0;
-    for (int corner = 1; corner < 1 << (mesh->dimension - 1); corner++) {
-        const struct point point = corner_point(mesh, given, link->sides[0], corner);
-        const struct point image = corner_point(mesh, given, link->sides[1],
-                                                orientation_apply(link->orientation, 2, corner));
-        for (int axis = 0; axis < mesh->dimension; axis++) {
-            const double edge = point.x[axis] - origin.x[axis];
-            size += fabs(edge);
-            mismatch += fabs(edge - (image.x[axis] - image_origin.x[axis]));
-        }
-    }
-    if (mismatch <= 1e-6 * size)
-        return ELSTAR_OK;
-    return FAIL(ELSTAR_ERROR_MESH,
-                "DG: the periodicity between cells %" PRId64 " and %" PRId64
-                " is a rotation, or some other map that is no translation, and vectors such as a "
-                "momentum would not turn with it; mesh the whole domain, or ignore the periodicity",
-                mesh_cell_number(mesh, side_cell(link->sides[0])),
-                mesh_cell_number(mesh, side_cell(link->sides[1])));
 }
 
 static elstar_status pair_sides(struct search *search)
@@ -102,6 +58,23 @@ static elstar_status pair_sides(struct search *search)
     return ELSTAR_OK;
 }
 
+static elstar_status refuse_periodic_boundaries(const struct search *search,
+                                                const elstar_dg_options *given)
+{
+    const elstar_mesh *mesh = search->mesh;
+    int64_t number = NO_NUMBER;
+    for (int64_t l = 0; l < mesh->link_count; l++)
+        number = MAX(
+            number, search->numbers[topology_side_entity(mesh->topology, mesh->links[l].sides[0])]);
+    team_reduce_integers(mesh->team, ELSTAR_REDUCE_MAX, 1, &number);
+    REQUIRE(number == NO_NUMBER,
+            "DG: the group \"%s\" is no boundary, as it has periodic sides; name a group without "
+            "them, or ignore the periodicity",
+            given->boundaries[number]);
+    return ELSTAR_OK;
+}
+
+/* A named side between two cells parts them. */
 static elstar_status number_boundaries(struct search *search, const elstar_dg_options *given)
 {
     const elstar_mesh *mesh = search->mesh;
@@ -113,18 +86,17 @@ static elstar_status number_boundaries(struct search *search, const elstar_dg_op
         REQUIRE(name, "DG: boundary_count is %d, but name %d in boundaries is NULL",
                 given->boundary_count, number);
         SCOPED int64_t *sides = NULL;
-        int64_t count = 0, on_boundary = 0;
+        int64_t count = 0;
         TRY(mesh_select(mesh, &(elstar_region_options){.boundary = true, .group = name}, &count,
                         &sides));
         for (int64_t i = 0; i < count; i++) {
+            const int64_t other = search->others[sides[i]];
             search->numbers[topology_side_entity(mesh->topology, sides[i])] = number;
-            on_boundary += search->others[sides[i]] == NO_SIDE && !is_of_ghost(mesh, sides[i]);
+            if (other != NO_SIDE)
+                search->others[other] = search->others[sides[i]] = NO_SIDE;
         }
-        REQUIRE(team_sum(mesh->team, on_boundary) > 0 || team_sum(mesh->team, count) == 0,
-                "DG: the group \"%s\" is no boundary: its sides are periodic, or inside the mesh",
-                name);
     }
-    return ELSTAR_OK;
+    return refuse_periodic_boundaries(search, given);
 }
 
 /* From a side's frame to that of the side behind it. */
@@ -223,6 +195,7 @@ static elstar_status link_side(struct faces *faces, const struct search *search,
     if (other == NO_SIDE) {
         link->kind = DG_LINK_BOUNDARY;
         link->index = search->numbers[topology_side_entity(search->mesh->topology, side)];
+        faces->boundary_count++;
         faces->unnamed_count += link->index == NO_NUMBER;
         return ELSTAR_OK;
     }
@@ -235,27 +208,60 @@ static elstar_status link_side(struct faces *faces, const struct search *search,
     TRY(RESERVE(own->halo, own->halo_capacity, own->halo_count + 1));
     own->halo[own->halo_count] = (struct halo_face){there.batch, *link};
     own->rim_count = here.index + 1;
-    *link =
-        (struct dg_link){(int32_t)own->halo_count++, DG_LINK_HALO, 0, {1, (int16_t)faces->nodes}};
+    *link = (struct dg_link){.index = (int32_t)own->halo_count++,
+                             .kind = DG_LINK_HALO,
+                             .along = {1, (int16_t)faces->nodes}};
     return ELSTAR_OK;
+}
+
+/* Side i of a batch, whose cells' sides are counted through. */
+static int64_t side_in_batch(const struct faces *faces, const elstar_partition *cells, int b,
+                             int64_t i)
+{
+    const int64_t sides = 2 * (int64_t)faces->dimension;
+    return side_code(cells->cells[cells->batches[b].first + i / sides], (int)(i % sides));
+}
+
+/* Marks the links that turn, and makes the batch's rotations if there are any. */
+static elstar_status turn_links(struct faces *faces, const struct search *search,
+                                const elstar_partition *cells, int b, struct dg_link *links)
+{
+    const int64_t d = faces->dimension, count = 2 * d * cells->batches[b].count;
+    const size_t bytes = (size_t)(d * d) * scalar_bytes(search->precision);
+    SCOPED char *rotations = NULL;
+    for (int64_t i = 0; i < count; i++) {
+        const struct rotation *rotation =
+            turns_rotation(&search->turns, side_in_batch(faces, cells, b, i));
+        if (!rotation)
+            continue;
+        if (!rotations)
+            TRY(ALLOCATE(rotations, count * (int64_t)bytes));
+        links[i].turns = true;
+        for (int64_t k = 0; k < d * d; k++)
+            elstar_store(rotations, i * d * d + k, rotation->entries[k / d][k % d],
+                         search->precision == ELSTAR_SINGLE);
+    }
+    const int node = runtime_device(cells->runtime, partition_home(cells, b))->host_node;
+    return rotations ? buffer_upload(&faces->batches[b].rotations, node, rotations, count, bytes)
+                     : ELSTAR_OK;
 }
 
 static elstar_status link_batch(struct faces *faces, const struct search *search,
                                 const elstar_partition *cells, int b)
 {
     const struct batch *batch = &cells->batches[b];
-    const int64_t sides = 2 * (int64_t)faces->dimension;
+    const int64_t count = 2 * (int64_t)faces->dimension * batch->count;
     struct batch_faces *own = &faces->batches[b];
     SCOPED struct dg_link *links = NULL;
-    TRY(ALLOCATE(links, batch->count * sides));
-    for (int64_t i = 0; i < batch->count * sides; i++)
-        TRY(link_side(faces, search,
-                      side_code(cells->cells[batch->first + i / sides], (int)(i % sides)),
-                      &links[i]));
+    TRY(ALLOCATE(links, count));
+    for (int64_t i = 0; i < count; i++)
+        TRY(link_side(faces, search, side_in_batch(faces, cells, b, i), &links[i]));
+    if (faces->turns)
+        TRY(turn_links(faces, search, cells, b, links));
     own->rim_count = (int32_t)MIN(batch->count, divide_up(own->rim_count, MOST_LANES) * MOST_LANES);
     return buffer_upload(&own->links,
                          runtime_device(cells->runtime, partition_home(cells, b))->host_node, links,
-                         batch->count * sides, sizeof *links);
+                         count, sizeof *links);
 }
 
 /* A sum, which the ranks can share. */
@@ -277,14 +283,14 @@ static uint64_t hash_neighbours(const struct search *search)
 elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
                          const elstar_partition *cells, const elstar_dg_options *given)
 {
-    struct search search __attribute__((cleanup(search_clear))) = {.mesh = mesh};
+    struct search search
+        __attribute__((cleanup(search_clear))) = {.mesh = mesh, .precision = given->precision};
     *faces = (struct faces){.dimension = mesh->dimension,
                             .nodes = given->degree + 1,
                             .batch_count = cells->batch_count};
-    elstar_status status = ELSTAR_OK;
-    for (int64_t i = 0; i < mesh->link_count && status == ELSTAR_OK; i++)
-        status = check_translation(mesh, given, &mesh->links[i]);
-    TRY_TOGETHER(mesh->team, status);
+    const bool may_turn = given->law->vector_count > 0 || given->law->only_scalars;
+    TRY_TOGETHER(mesh->team, turns_find(&search.turns, mesh, given, may_turn));
+    faces->turns = team_sum(mesh->team, search.turns.count) > 0;
     TRY(pair_sides(&search));
     TRY(number_boundaries(&search, given));
     TRY(ALLOCATE(search.places, mesh->cell_count));
@@ -297,6 +303,7 @@ elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
     for (int b = 0; b < cells->batch_count; b++)
         if (cells->batches[b].count > 0)
             TRY(link_batch(faces, &search, cells, b));
+    faces->boundary_count = team_sum(mesh->team, faces->boundary_count);
     faces->unnamed_count = team_sum(mesh->team, faces->unnamed_count);
     faces->hash = hash_neighbours(&search);
     return ELSTAR_OK;
@@ -306,6 +313,7 @@ void faces_clear(struct faces *faces)
 {
     for (int b = 0; faces->batches && b < faces->batch_count; b++) {
         buffer_free(&faces->batches[b].links);
+        buffer_free(&faces->batches[b].rotations);
         free(faces->batches[b].halo);
     }
     free(faces->batches);

@@ -16,7 +16,8 @@ struct halo_face {
 
 struct batch_faces {
     struct buffer links;
-    int32_t rim_count; /* the first cells, which include all that have a halo face */
+    struct buffer rotations; /* only if a link turns */
+    int32_t rim_count;       /* the first cells, which include all that have a halo face */
     struct halo_face *halo;
     int64_t halo_count, halo_capacity;
 };
@@ -27,10 +28,12 @@ struct faces {
     struct batch_faces *batches;
     struct parcels out, in; /* of faces, to and from other ranks; by batch, and by rank */
     /* Of all ranks. */
-    int64_t unnamed_count; /* boundary sides without a number */
-    uint64_t hash;         /* of the neighbours, whatever the batches */
+    int64_t boundary_count, unnamed_count; /* boundary sides, and those without a number */
+    bool turns;                            /* some periodic side does */
+    uint64_t hash;                         /* of the neighbours, whatever the batches */
 };
 
+/* The law in the options must be a whole one of this release. */
 elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
                          const elstar_partition *cells, const elstar_dg_options *given);
 void faces_clear(struct faces *faces);

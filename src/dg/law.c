@@ -58,6 +58,27 @@ static elstar_status take_names(struct law *law, const elstar_law *given)
     return ELSTAR_OK;
 }
 
+static elstar_status take_vectors(struct dg_plan *plan, const elstar_law *given)
+{
+    TRY(check_count("vector_count", given->vector_count, 0,
+                    (given->variables + given->fields) / plan->dimension));
+    REQUIRE(given->vector_count == 0 || given->vectors,
+            "law: vector_count is %d, but vectors is NULL", given->vector_count);
+    REQUIRE(given->vector_count == 0 || !given->only_scalars,
+            "law: it has only_scalars, but vector_count is %d", given->vector_count);
+    for (int i = 0, least = 0; i < given->vector_count; i++) {
+        const int first = given->vectors[i];
+        const int end = given->variables + (first < given->variables ? 0 : given->fields);
+        REQUIRE(first >= least && first <= end - plan->dimension,
+                "law: vectors[%d] is %d, but its %d components must follow those of the vector "
+                "before it, and lie within the %d variables or the %d fields after them",
+                i, first, plan->dimension, given->variables, given->fields);
+        plan->vectors[plan->vector_count++] = first;
+        least = first + plan->dimension;
+    }
+    return ELSTAR_OK;
+}
+
 elstar_status law_take(struct law *law, const elstar_runtime *runtime, const elstar_law *given)
 {
     REQUIRE(given->volume_flux, "law: it needs a volume_flux");
@@ -70,6 +91,7 @@ elstar_status law_take(struct law *law, const elstar_runtime *runtime, const els
     law->plan.prepared = given->prepare ? given->prepared : given->variables + given->fields;
     law->plan.positive_count = given->positive_count;
     law->plan.two_sided = given->two_sided;
+    TRY(take_vectors(&law->plan, given));
     TRY(take_functions(law, runtime, given));
     return take_names(law, given);
 }

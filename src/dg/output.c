@@ -1,5 +1,6 @@
 /* Samples a DG solution for ParaView. */
 #include <inttypes.h>
+#include <math.h>
 
 #include "batch/vector.h"
 #include "dg/dg.h"
@@ -16,6 +17,21 @@ static int64_t node_count(const elstar_dg *dg)
     return dg->cells->cell_count * dg->nodes_per_cell;
 }
 
+static double least_of(int64_t count, const double *values)
+{
+    double least = values[0];
+    for (int64_t n = 1; n < count; n++)
+        least = MIN(least, values[n]);
+    return least;
+}
+
+/* Beside a shock, the polynomial through positive nodes can dip below zero between them. The cell's
+ * samples then get the least of its nodal values as a lower bound. */
+static double lower_bound(double least_node, double least_sample)
+{
+    return least_node >= 0 && least_sample <= 0 ? least_node : -INFINITY;
+}
+
 static elstar_status sample(const void *data, int array, double *samples)
 {
     const struct output *output = data;
@@ -23,7 +39,7 @@ static elstar_status sample(const void *data, int array, double *samples)
     const int dimension = dg->law.plan.dimension;
     const elstar_dg_output_field field =
         array == VTK_POINTS
-            ? (elstar_dg_output_field){.vector = dg->coordinates, .components = dimension}
+            ? (elstar_dg_output_field){.vector = dg->precise_coordinates, .components = dimension}
             : output->fields[array];
     const elstar_layout *layout = field.vector->layout;
     const int64_t nodes = dg->nodes_per_cell;
@@ -46,9 +62,13 @@ static elstar_status sample(const void *data, int array, double *samples)
             for (int64_t n = 0; n < nodes; n++)
                 work[n] = values[cell * cell_stride +
                                  (field.first_component + c) * component_stride + n * node_stride];
+            const double least = least_of(nodes, work);
             const double *result = interpolation_apply(map, 1, work, work + nodes);
+            const double bound =
+                array == VTK_POINTS ? -INFINITY : lower_bound(least, least_of(nodes, result));
             for (int64_t n = 0; n < nodes; n++)
-                samples[(cell * nodes + n) * field.components + c] = result[n];
+                samples[(cell * nodes + n) * field.components + c] =
+                    result[n] < bound ? bound : result[n];
         }
     return ELSTAR_OK;
 }
@@ -92,6 +112,7 @@ elstar_status elstar_dg_write_vtu(elstar_dg *dg, const char *path, int field_cou
                                        .dimension = dg->law.plan.dimension,
                                        .axes = dg->law.plan.dimension,
                                        .degree = dg->law.plan.nodes - 1,
+                                       .place = dg->place,
                                        .cell_count = dg->cells->cell_count,
                                        .array_count = field_count,
                                        .arrays = arrays,

@@ -40,10 +40,11 @@ static elstar_vector *plain_vector(int64_t length, elstar_precision precision)
 
 /* ---- Meshes ---------------------------------------------------------------------------------- */
 
-static void rotational_periodicity_is_refused(void **state)
+static void rotational_periodicity_is_refused_unless_the_law_names_its_vectors(void **state)
 {
     (void)state;
     scheme *s = described(3);
+    s->law.vector_count = 0;
     s->options.map = NULL;
     s->options.boundary_count = 0;
     assert_fails(create_on(s, read_mesh(fixture("quarter.msh"), true)), ELSTAR_ERROR_MESH, "period",
@@ -51,6 +52,8 @@ static void rotational_periodicity_is_refused(void **state)
     assert_fails(create_on(s, refine(read_mesh(fixture("quarter.msh"), true), 1)),
                  ELSTAR_ERROR_MESH, "period");
     assert_ok(create_on(s, read_mesh(fixture("quarter.msh"), false)));
+    s->law.only_scalars = true;
+    assert_ok(create_on(s, read_mesh(fixture("quarter.msh"), true)));
 }
 
 static void other_shapes_and_surfaces_are_refused(void **state)
@@ -78,9 +81,35 @@ static void a_map_that_turns_periodic_sides_is_refused(void **state)
     scheme *s = described(2);
     s->options.boundary_count = 0;
     s->options.map = roll;
+    s->law.vector_count = 0;
     assert_fails(create_on(s, BOX(.dimension = 2, .cells = {2, 3}, .periodic = {false, true})),
                  ELSTAR_ERROR_MESH, "period");
     assert_ok(create_on(s, BOX(.dimension = 2, .cells = {2, 3})));
+}
+
+static void widen(void *data, double *x)
+{
+    (void)data;
+    x[0] *= 1 + x[1];
+}
+
+static void periodic_sides_of_different_sizes_are_refused(void **state)
+{
+    (void)state;
+    scheme *s = described(2);
+    s->options.boundary_count = 0;
+    s->options.map = widen;
+    assert_fails(create_on(s, BOX(.dimension = 2, .cells = {2, 3}, .periodic = {false, true})),
+                 ELSTAR_ERROR_MESH, "differ in shape");
+}
+
+static void a_boundary_with_periodic_sides_is_refused(void **state)
+{
+    (void)state;
+    scheme *s = described(2);
+    s->options.map = NULL;
+    assert_wrong(create_on(s, BOX(.dimension = 2, .cells = {2, 3}, .periodic = {false, true})),
+                 "\"ymax\"", "periodic");
 }
 
 /* Moves the nodes inside the cell from (1, 1) to (2, 2) by `*data` along x. */
@@ -165,6 +194,13 @@ static void wrong_laws_are_refused(void **state)
     assert_refuses(s->law.prepared = ELSTAR_MAX_VARIABLES + 1, "prepare");
     assert_refuses(s->law.positive_count = 0, "positive");
     assert_refuses(s->law.positive_count = ELSTAR_MAX_VARIABLES + 1, "positive");
+    assert_refuses(s->law.vector_count = -1, "vector_count");
+    assert_refuses(s->law.vector_count = 3, "vector_count");
+    assert_refuses(s->law.vectors = NULL, "vectors");
+    assert_refuses(s->law.only_scalars = true, "only_scalars");
+    static const int misplaced[][2] = {{-1, 3}, {0, 1}, {0, 2}, {0, 4}, {3, 0}};
+    for (int i = 0; i < COUNT(misplaced); i++)
+        assert_refuses(s->law.vectors = misplaced[i], "vectors[");
     assert_refuses(s->law.volume_flux = NULL, "volume");
     assert_refuses(s->law.boundary_flux = NULL, "boundary");
 
@@ -332,8 +368,10 @@ static void wrong_output_is_refused(void **state)
 int main(void)
 {
     TEST(other_shapes_and_surfaces_are_refused);
-    TEST(rotational_periodicity_is_refused);
+    TEST(rotational_periodicity_is_refused_unless_the_law_names_its_vectors);
     TEST(a_map_that_turns_periodic_sides_is_refused);
+    TEST(periodic_sides_of_different_sizes_are_refused);
+    TEST(a_boundary_with_periodic_sides_is_refused);
     TEST(a_cell_that_the_map_folds_is_named);
     TEST(a_mesh_of_lines_is_refused);
     TEST(wrong_options_are_refused);

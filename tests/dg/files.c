@@ -308,6 +308,22 @@ static void a_failed_write_leaves_the_old_file(void **state)
     }
 }
 
+static void the_clock_is_read_without_a_discretisation(void **state)
+{
+    (void)state;
+    const scheme *s =
+        scheme_create(PROBLEM(small_box(), FULL_LAW, .degree = 3), test_runtime("cpu"), 1);
+    const char *path = new_path();
+    elstar_clock clock = CLOCK(.time = 0);
+    assert_ok(
+        elstar_dg_write_checkpoint(s->dg, path, NULL, s->u, &CLOCK(.time = 0.75, .steps = 9)));
+    assert_ok(elstar_dg_read_checkpoint_clock(path, &clock));
+    test_write_file(path, "a letter", 8);
+    assert_fails(elstar_dg_read_checkpoint_clock(path, &clock), ELSTAR_ERROR_FILE, "no checkpoint");
+    assert_near(clock.time, 0.75, 0);
+    assert_int_equal(clock.steps, 9);
+}
+
 /* ---- ParaView -------------------------------------------------------------------------------- */
 
 /* The state is the height and then the position, on unit cubes in a row. Degree 4 holds both. */
@@ -364,6 +380,29 @@ static void cells_have_their_own_points_and_the_chosen_components(void **state)
     }
 }
 
+/* Between nodes that jump from 1 to nearly 0, the polynomial is negative. */
+static void a_component_that_is_positive_at_the_nodes_is_so_in_the_file(void **state)
+{
+    (void)state;
+    problem *p = PROBLEM(LATTICE(.dimension = 2, .extent = {2, 1}), SMOOTH_LAW, .degree = 3);
+    const double lows[] = {1e-9, 0, -1e-9, 1};
+    for (int64_t node = 0; node < p->node_count; node++)
+        for (int k = 0; k < COUNT(lows); k++)
+            p->u[entry_of(p, 4, node, k)] = index_along(p, node, 0) == 0 ? 1 : lows[k];
+    const scheme *s = scheme_create(p, test_runtime("cpu"), 1);
+    const elstar_dg_output_field *field = FIELD(.name = "u", .vector = s->u, .components = 4);
+    const char *path = new_path();
+    assert_ok(elstar_dg_write_vtu(s->dg, path, 1, &field));
+    const double *u = vtu_array(path, "u", p->length);
+    double least[] = {1, 1, 1, 1};
+    for (int64_t i = 0; i < p->length; i++)
+        least[i % 4] = fmin(least[i % 4], u[i]);
+    assert_close(least[0], 1e-9, 1e-6);
+    assert_near(least[1], 0, 0);
+    assert_near(least[2], -2.0 / 27, 1e-8);
+    assert_near(least[3], 1, 1e-14);
+}
+
 static void vtk_finds_the_mapping_inside_curved_cells(void **state)
 {
     (void)state;
@@ -385,6 +424,8 @@ int main(void)
     TEST(a_checkpoint_of_another_method_is_refused);
     TEST(a_failed_write_leaves_the_old_file);
     TEST_ON_DEVICES(cells_have_their_own_points_and_the_chosen_components);
+    TEST(a_component_that_is_positive_at_the_nodes_is_so_in_the_file);
+    TEST(the_clock_is_read_without_a_discretisation);
     TEST(vtk_finds_the_mapping_inside_curved_cells);
     return test_run();
 }

@@ -128,6 +128,11 @@ scheme *scheme_describe(const problem *p, elstar_runtime *runtime)
                           .positive = s->parts[POSITIVE],
                           .positive_count = law->lacks[POSITIVE] ? 0 : POSITIVE_COUNT,
                           .positive_names = law->lacks[POSITIVE] ? NULL : positive_names};
+    if (law == &FULL_LAW) { /* in 2-D, the fields are a vector too */
+        static const int vectors[2][2] = {{1, 3}, {0}};
+        s->law.vector_count = p->dimension == 2 ? 2 : 1;
+        s->law.vectors = vectors[p->dimension - 2];
+    }
     s->options = (elstar_dg_options){.size = sizeof s->options,
                                      .law = &s->law,
                                      .degree = p->degree,

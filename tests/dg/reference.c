@@ -310,10 +310,10 @@ double *reference_advance(const problem *p, const elstar_advance_options *option
 {
     double *state = memcpy(NEW(double, p->length), u, (size_t)p->length * sizeof *u);
     const int64_t last = options->max_steps > 0 ? clock->steps + options->max_steps : INT64_MAX;
+    const double reach = !p->law->lacks[SENSOR] || options->floor > 0 ? 1 : 3;
+    const double cfl = options->cfl > 0 ? options->cfl : fmin(0.5, reach / p->degree);
     for (; clock->time < options->final_time && clock->steps < last; clock->steps++) {
-        const double step = options->step > 0
-                                ? options->step
-                                : reference_cfl_step(p, state, options->cfl > 0 ? options->cfl : 1);
+        const double step = options->step > 0 ? options->step : reference_cfl_step(p, state, cfl);
         const double rest = options->final_time - clock->time;
         take_step(p, state, clock->time, fmin(step, rest), options->floor);
         clock->time = step < rest ? clock->time + step : options->final_time;

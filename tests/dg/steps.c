@@ -28,13 +28,19 @@ static void cfl_steps_agree_in_odd_and_even_numbers(void **state)
     }
 }
 
-static void the_cfl_number_is_1_by_default(void **state)
+static void the_default_cfl_number_is_less_with_a_sensor_or_a_floor(void **state)
 {
-    const problem *p = problem_of(&SMOOTH_LAW, false);
-    const elstar_clock end =
-        assert_advances(scheme_create(p, test_runtime(*state), 3),
-                        ADVANCE(.final_time = 1, .max_steps = 1), CLOCK(.time = 0));
-    assert_close(end.time, reference_cfl_step(p, p->u, 1), 1e-13);
+    static const struct {
+        const law_kind *law;
+        double floor, cfl;
+    } cases[] = {{&SMOOTH_LAW, 0, 0.5}, {&SMOOTH_LAW, 1e-6, 1.0 / 3}, {&FULL_LAW, 0, 1.0 / 3}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        const problem *p = problem_of(cases[i].law, false);
+        const elstar_clock end = assert_advances(
+            scheme_create(p, test_runtime(*state), 3),
+            ADVANCE(.final_time = 1, .max_steps = 1, .floor = cases[i].floor), CLOCK(.time = 0));
+        assert_close(end.time, reference_cfl_step(p, p->u, cases[i].cfl), 1e-13);
+    }
 }
 
 static void any_one_cell_can_set_the_step(void **state)
@@ -247,7 +253,7 @@ static void a_floor_below_all_values_changes_nothing(void **state)
 int main(void)
 {
     TEST_ON_DEVICES(cfl_steps_agree_in_odd_and_even_numbers);
-    TEST_ON_DEVICES(the_cfl_number_is_1_by_default);
+    TEST_ON_DEVICES(the_default_cfl_number_is_less_with_a_sensor_or_a_floor);
     TEST_ON_DEVICES(any_one_cell_can_set_the_step);
     TEST_ON_DEVICES(the_last_step_is_cut_to_the_final_time);
     TEST_ON_DEVICES(fixed_steps_need_no_wave_speed);
