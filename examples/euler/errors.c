@@ -159,7 +159,7 @@ static errors add_up(const comparison *all)
 errors errors_measure(const model *flow, const double *u)
 {
     const elstar_dg_info *info = &flow->info;
-    double *coordinates = nodes_read(info->coordinates);
+    double *coordinates = nodes_read(info->precise_coordinates);
     double *jacobian = nodes_read(info->inverse_jacobian);
     for (int64_t node = 0; node < flow->node_count; node++)
         jacobian[node] = 1 / jacobian[node];

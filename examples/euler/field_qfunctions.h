@@ -8,7 +8,7 @@ ELSTAR_QFUNCTION(initial_state)(void *context, int n, const real *const *in, rea
     return 0;
 }
 
-/* (u) → v, p */
+/* (u) → v, p. The solver has found p positive, but it may have rounded otherwise. */
 ELSTAR_QFUNCTION(primitives)(void *context, int n, const real *const *in, real *const *out)
 {
     const gas_law law = given_law(context);
@@ -16,7 +16,7 @@ ELSTAR_QFUNCTION(primitives)(void *context, int n, const real *const *in, real *
         const gas q = gas_from_conserved(law, conserved_load(in[0], n, i));
         for (int axis = 0; axis < DIMENSION; axis++)
             out[0][i + n * axis] = q.v[axis];
-        out[0][i + n * DIMENSION] = q.p;
+        out[0][i + n * DIMENSION] = larger(q.p, 0);
     }
     return 0;
 }

@@ -161,4 +161,69 @@ static inline real wall_pressure(gas_law law, const gas *q, const real *n)
     return q->p * (mach > 0 ? shock : sound_ratio > 0 ? fan : 0);
 }
 
+/* The mass that crosses a unit area of a shock in unit time, if it raises the pressure to p. */
+static inline real shock_mass_flux(gas_law law, const gas *q, real p)
+{
+    return MATH(sqrt, q->rho / 2 * ((law.gamma + 1) * p + (law.gamma - 1) * q->p));
+}
+
+/* One step of Newton's method for the pressure between the waves of a Riemann problem whose states
+ * move apart at `parting`. Both waves follow the shock adiabat, from which the isentrope of a
+ * rarefaction differs only at third order. */
+static inline real better_star_pressure(gas_law law, const gas *left, const gas *right,
+                                        real parting, real p)
+{
+    const real a = 1 / shock_mass_flux(law, left, p), b = 1 / shock_mass_flux(law, right, p);
+    const real jump_left = (p - left->p) * a, jump_right = (p - right->p) * b;
+    const real slope =
+        a + b -
+        (law.gamma + 1) / 4 * (left->rho * jump_left * a * a + right->rho * jump_right * b * b);
+    return larger(p - (jump_left + jump_right + parting) / slope, p / 16);
+}
+
+/* The state on a side, if the gas `q` comes from behind it along the unit vector n, and past
+ * its wave has the pressure p and the speed v along n. A fan is taken as linear. */
+static inline gas state_on_side(gas_law law, const gas *q, const real *n, real p, real v)
+{
+    const real vn = dot(q->v, n), mass_flux = shock_mass_flux(law, q, p);
+    const real rho = q->rho * ((law.gamma + 1) * p + (law.gamma - 1) * q->p) /
+                     ((law.gamma - 1) * p + (law.gamma + 1) * q->p);
+    const real shock = vn - mass_flux / q->rho;
+    const real head = p > q->p ? shock : vn - MATH(sqrt, squared_sound_speed(law, q));
+    const real tail = p > q->p ? shock : v - MATH(sqrt, law.gamma * p / rho);
+    const real share = head >= 0 ? 0 : tail <= 0 ? 1 : head / (head - tail);
+    gas found = *q;
+    found.rho = (1 - share) * q->rho + share * rho;
+    found.p = (1 - share) * q->p + share * p;
+    for (int axis = 0; axis < DIMENSION; axis++)
+        found.v[axis] += share * (v - vn) * n[axis];
+    found.energy = law.heat_capacity * found.p + found.rho / 2 * dot(found.v, found.v);
+    return found;
+}
+
+/* For an outward n: Godunov's flux against the gas that lies beyond. Only waves that run inwards
+ * then come from there, and a shock or a contact that runs into that gas leaves no echo. Gas that
+ * leaves faster than sound hears nothing from outside. */
+static inline conserved outflow_flux(gas_law law, const gas *inside, const gas *outside,
+                                     const real *n)
+{
+    const real scale = 1 / MATH(sqrt, dot(n, n));
+    real outward[DIMENSION], inward[DIMENSION];
+    for (int axis = 0; axis < DIMENSION; axis++) {
+        outward[axis] = scale * n[axis];
+        inward[axis] = -outward[axis];
+    }
+    const real v_in = dot(inside->v, outward), v_out = dot(outside->v, outward);
+    real p = inside->p; /* which is right already if the waves only leave */
+    for (int i = 0; i < 6; i++)
+        p = better_star_pressure(law, inside, outside, v_out - v_in, p);
+    const real m_in = shock_mass_flux(law, inside, p), m_out = shock_mass_flux(law, outside, p);
+    const real v = v_in + (m_out * (v_out - v_in) + inside->p - outside->p) / (m_in + m_out);
+    const gas leaving = state_on_side(law, inside, outward, p, v);
+    const gas entering = state_on_side(law, outside, inward, p, -v);
+    const bool is_supersonic = v_in >= MATH(sqrt, squared_sound_speed(law, inside));
+    return conserved_select(is_supersonic, blend(inside, inside, n, 1, 0),
+                            blend(&leaving, &entering, n, v >= 0 ? 1 : 0, 0));
+}
+
 #endif

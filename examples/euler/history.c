@@ -14,29 +14,51 @@ static _Noreturn void cannot_write(const history *rows)
     fail("cannot write %s: %s", rows->path, strerror(errno));
 }
 
+/* Fills `sums`, whose count is set. */
+static bool parse_row(char *line, int64_t *step, double *time, integrals *sums)
+{
+    *step = strtoll(line, &line, 10);
+    for (int k = -1; k < sums->count; k++) {
+        if (*line != ',')
+            return false;
+        *(k < 0 ? time : &sums->values[k]) = strtod(line + 1, &line);
+    }
+    return *line == '\n';
+}
+
 /* Cuts off the rows that will be computed again, and one that was left unfinished. */
-static void cut_after(history *rows, FILE *old, const char *header, int64_t step)
+static void cut_after(history *rows, FILE *old, const char *header, const lineage *run)
 {
     char *line = NULL;
     size_t capacity = 0;
     if (getline(&line, &capacity, old) < 0 || strcmp(line, header) != 0)
         fail("cannot continue %s: it has other columns; remove it, or name another file",
              rows->path);
+    inquiry file = {.run = run, .path = rows->path};
     off_t kept = ftello(old);
-    while (getline(&line, &capacity, old) > 0 && strchr(line, '\n')) {
-        const int64_t number = strtoll(line, NULL, 10);
-        if (number > step || number <= rows->last_step)
-            break;
-        rows->last_step = number;
-        kept = ftello(old);
+    for (int64_t before = -1; getline(&line, &capacity, old) > 0 && strchr(line, '\n');) {
+        int64_t step = 0;
+        double time = 0;
+        integrals sums = {.count = run->now.count};
+        if (!parse_row(line, &step, &time, &sums) || step <= before)
+            fail("cannot continue %s: its row after step %" PRId64 " is not as this program writes "
+                 "it; remove it, or name another file",
+                 rows->path, before);
+        before = step;
+        if (inquiry_admit(&file, step, time, &sums)) {
+            rows->last_step = step;
+            kept = ftello(old);
+        }
     }
     free(line);
+    inquiry_finish(&file, true);
     if (ferror(old) || truncate(rows->path, kept) != 0)
         cannot_write(rows);
 }
 
-history history_open(const model *flow)
+history history_open(const lineage *run)
 {
+    const model *flow = run->flow;
     history rows = {.path = flow->posed->history_path, .last_step = -1};
     if (!rows.path)
         return rows;
@@ -46,7 +68,7 @@ history history_open(const model *flow)
     FILE *old = flow->posed->restart_path ? open_to_continue(rows.path) : NULL;
     const bool continued = old != NULL;
     if (continued) {
-        cut_after(&rows, old, header, flow->clock.steps);
+        cut_after(&rows, old, header, run);
         fclose(old);
     }
     rows.last_step = (int64_t)ranks_max((double)rows.last_step);
@@ -62,6 +84,12 @@ history history_open(const model *flow)
 void history_close(history *rows)
 {
     if (rows->stream && fclose(rows->stream) != 0)
+        cannot_write(rows);
+}
+
+void history_sync(history *rows)
+{
+    if (rows->stream && fsync(fileno(rows->stream)) != 0 && errno != EINVAL)
         cannot_write(rows);
 }
 

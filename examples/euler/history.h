@@ -2,7 +2,7 @@
 #ifndef EULER_HISTORY_H
 #define EULER_HISTORY_H
 
-#include "euler/integrals.h"
+#include "euler/lineage.h"
 
 #include <stdio.h>
 
@@ -12,9 +12,12 @@ typedef struct history {
     int64_t last_step; /**< that has a row, or -1 */
 } history;
 
-/** After a restart, it keeps the rows up to the model's step. */
-history history_open(const model *flow);
+/** After a restart, it keeps the rows up to the model's step, and refuses those of another run. */
+history history_open(const lineage *run);
 void history_close(history *rows);
+
+/** Returns once the rows are on the disk. */
+void history_sync(history *rows);
 
 /** Adds the row of the model's step, unless it is there. */
 void history_write(history *rows, integrator *sums);

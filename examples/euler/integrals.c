@@ -6,10 +6,12 @@
 integrator integrator_create(const model *flow)
 {
     integrator sums = {.flow = flow, .weights = model_create_vector(flow, 1)};
+    elstar_vector *mass = model_begin_from_places(flow, sums.weights, 1);
     check(elstar_geometry_compute(ELSTAR_OPTIONS(elstar_geometry_options, .cells = flow->info.cells,
                                                  .dimension = flow->info.dimension,
-                                                 .degree = flow->info.degree, .mass = sums.weights),
-                                  flow->info.coordinates));
+                                                 .degree = flow->info.degree, .mass = mass),
+                                  flow->info.precise_coordinates));
+    model_end_from_places(mass, sums.weights);
     check(elstar_vector_sum(sums.weights, &sums.measure));
     return sums;
 }

@@ -82,29 +82,46 @@ ELSTAR_QFUNCTION(surface_flux)(void *context, int n, const real *const *in, real
     return flux_of_pairs(SURFACE_FLUX, context, n, in, out);
 }
 
-/* Every kind is evaluated and one is kept. STATE is STATE_NONE if no boundary has a given state. */
-ELSTAR_QFUNCTION(boundary_flux)(void *context, int n, const real *const *in, real *const *out)
+static inline real kind_at(const void *context, const real *const *in, int i)
 {
+    return given_boundary(context, (int)in[4][i] + 1);
+}
+
+/* Sets the flux at the points of one kind, and costs nothing if there are none. */
+static inline void add_boundary(int kind, const void *context, int n, const real *const *in,
+                                real *flux)
+{
+    bool is_present = false;
+    for (int i = 0; i < n; i++)
+        is_present |= kind_at(context, in, i) == REAL(kind);
+    if (!is_present)
+        return;
     const gas_law law = given_law(context);
     for (int i = 0; i < n; i++) {
-        const real kind = given_boundary(context, (int)in[4][i] + 1);
         const gas inside = gas_load(law, in[0], n, i);
         real normal[DIMENSION];
         direction_load(in[1], n, i, normal);
-
-        conserved flux = blend(&inside, &inside, normal, 1, 0);
-        if (STATE != STATE_NONE) {
-            point at = point_at(in[2], n, i);
-            at.t = in[3][i];
-            const gas outside = gas_from_conserved(law, given_state(context, at));
-            flux = conserved_select(kind == REAL(BOUNDARY_STATE),
-                                    two_point_flux(SURFACE_FLUX, law, &inside, &outside, normal),
-                                    flux);
-        }
-        const conserved wall =
-            transport(&inside, &inside, normal, 0, wall_pressure(law, &inside, normal));
-        conserved_store(conserved_select(kind == REAL(BOUNDARY_WALL), wall, flux), out[0], n, i);
+        point at = point_at(in[2], n, i);
+        at.t = in[3][i];
+        const gas outside = gas_from_conserved(law, given_state(context, at));
+        const conserved own =
+            kind == BOUNDARY_WALL
+                ? transport(&inside, &inside, normal, 0, wall_pressure(law, &inside, normal))
+            : kind == BOUNDARY_STATE ? two_point_flux(SURFACE_FLUX, law, &inside, &outside, normal)
+                                     : outflow_flux(law, &inside, &outside, normal);
+        conserved_store(conserved_select(kind_at(context, in, i) == REAL(kind), own,
+                                         conserved_load(flux, n, i)),
+                        flux, n, i);
     }
+}
+
+ELSTAR_QFUNCTION(boundary_flux)(void *context, int n, const real *const *in, real *const *out)
+{
+    for (int i = 0; i < n * (DIMENSION + 2); i++)
+        out[0][i] = 0;
+    add_boundary(BOUNDARY_WALL, context, n, in, out[0]);
+    add_boundary(BOUNDARY_STATE, context, n, in, out[0]);
+    add_boundary(BOUNDARY_OUTFLOW, context, n, in, out[0]);
     return 0;
 }
 

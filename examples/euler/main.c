@@ -1,9 +1,11 @@
 /* elstar-euler: solves the compressible Euler equations by a split-form DG method. */
+#include "common/files.h"
 #include "common/memory.h"
 #include "common/nodes.h"
 #include "common/program.h"
 #include "euler/errors.h"
 #include "euler/march.h"
+#include "euler/signals.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -50,7 +52,8 @@ static findings solve(model *flow)
     if (posed->state != STATE_NONE && posed->restart_path)
         restart(flow);
 
-    findings found = {.steps = march(flow, &sums), .measure = sums.measure};
+    findings found = {.steps = march(flow, &sums, posed->state == STATE_NONE ? NULL : &before),
+                      .measure = sums.measure};
     progress("integrating the solution");
     const integrals after = integrate_once(&sums);
     for (int k = 0; k < flow->info.variables; k++) {
@@ -116,14 +119,25 @@ static void print_report(const model *flow, const findings *found)
     report_end(&out);
 }
 
+static void check_files(const problem *posed)
+{
+    const named_file files[] = {
+        {"--mesh", posed->mesh.path, FILE_INPUT, NULL},
+        {"--restart", posed->restart_path, FILE_INPUT, NULL},
+        {"--output", posed->output_path, posed->series ? FILE_SERIES : FILE_OUTPUT, NULL},
+        {"--history", posed->history_path, FILE_OUTPUT, NULL},
+        {"--checkpoint", posed->checkpoint_path, FILE_OUTPUT, "--restart"}};
+    files_check(&posed->run, COUNT(files), files);
+}
+
 int main(int argc, char **argv)
 {
     ranks_join();
     problem posed = problem_from_flags(argc, argv);
     const double began = seconds_now();
-    require_writable(posed.output_path);
-    require_writable(posed.history_path);
-    require_writable(posed.checkpoint_path);
+    if (posed.checkpoint_path)
+        signals_catch();
+    check_files(&posed);
     memory_return_freed_arrays();
     elstar_runtime *runtime = run_start(&posed.run);
     const memory_mark mark = memory_mark_now();

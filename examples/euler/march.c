@@ -2,27 +2,33 @@
 #include "euler/march.h"
 
 #include "common/program.h"
+#include "euler/checkpoints.h"
 #include "euler/history.h"
 #include "euler/output.h"
+#include "euler/signals.h"
 
 #include <float.h>
 #include <inttypes.h>
 #include <math.h>
+#include <signal.h>
 #include <stdlib.h>
 #include <unistd.h>
 
 /* Times that differ by less than this part of themselves are one. */
 static const double same_time = 1e-13;
+/* About so long passes between two looks at the flow, for its progress and for signals. */
 static const double progress_seconds = 0.1;
+
+/* A signal's number is added to it, as shells do. */
+enum { STATUS_SIGNALLED = 128 };
 
 typedef struct journey {
     model *flow;
     integrator *sums;
     history rows;
-    series *frames;         /* NULL without a .pvd file */
-    int64_t stride;         /* the most steps between two looks at the flow */
-    const char *checkpoint; /* the latest, or NULL */
-    double checkpoint_time;
+    series *frames; /* NULL without a .pvd file */
+    int64_t stride; /* the most steps between two looks at the flow */
+    checkpoints saved;
     march_result result;
 } journey;
 
@@ -53,10 +59,10 @@ static elstar_status advance(model *flow, double stop, int64_t max_steps)
 static _Noreturn void break_down(const journey *trip)
 {
     const char *advice = "see --cfl, --shock-capturing and --positivity-floor";
-    if (!trip->checkpoint)
+    if (!trip->saved.latest)
         fail("%s (%s)", elstar_error_message(), advice);
-    fail("%s (%s); %s holds the state at t = %g", elstar_error_message(), advice, trip->checkpoint,
-         trip->checkpoint_time);
+    fail("%s (%s); %s holds the state at t = %g", elstar_error_message(), advice,
+         trip->saved.latest, trip->saved.latest_time);
 }
 
 static void take_steps(journey *trip, double stop)
@@ -88,23 +94,41 @@ static void show_progress(const model *flow)
 
 static void write_frame(journey *trip)
 {
-    if (!trip->frames)
-        return;
-    integrator_shrink(trip->sums);
-    series_write(trip->frames);
+    if (trip->frames)
+        series_write(trip->frames, trip->sums);
 }
 
-/* The checkpoint comes last, so that a restart finds all that led up to it. */
-static void write_files(journey *trip)
+/* It comes after the other files, so that a restart finds all that led up to it. */
+static void write_checkpoint(journey *trip)
 {
-    model *flow = trip->flow;
-    write_frame(trip);
-    if (!flow->posed->checkpoint_path)
+    if (!trip->flow->posed->checkpoint_path)
         return;
-    trip->checkpoint = flow->posed->checkpoint_path;
-    trip->checkpoint_time = flow->clock.time;
-    check(elstar_dg_write_checkpoint(flow->dg, trip->checkpoint, flow->method, flow->u,
-                                     &flow->clock));
+    history_sync(&trip->rows);
+    checkpoints_write(&trip->saved);
+}
+
+/* A signal adds no frame, so the series is that of an unbroken run. */
+static void answer_signals(journey *trip)
+{
+    const model *flow = trip->flow;
+    const request asked = flow->posed->checkpoint_path ? signals_take() : (request){0};
+    if (!asked.saves)
+        return;
+    write_checkpoint(trip);
+    const char *path = trip->saved.latest;
+    if (!asked.ending_signal) {
+        warning("on SIGUSR1, %s holds the state at t = %g; the run goes on", path,
+                flow->clock.time);
+        return;
+    }
+    run_write_record(&flow->posed->run, flow->runtime);
+    progress_end();
+    char *text = format_text("%s: %s ends the run at t = %g, after %" PRId64 " steps; go on with "
+                             "--restart %s",
+                             program_name, asked.ending_signal == SIGINT ? "SIGINT" : "SIGTERM",
+                             flow->clock.time, flow->clock.steps, path);
+    elstar_team_abort(ranks_team(), STATUS_SIGNALLED + asked.ending_signal, text);
+    abort();
 }
 
 static bool has_ended(const model *flow)
@@ -113,7 +137,26 @@ static bool has_ended(const model *flow)
            flow->clock.steps >= flow->posed->max_steps;
 }
 
-march_result march(model *flow, integrator *sums)
+/* The history comes last, since opening it changes it, and the others may still refuse. */
+static journey set_out(model *flow, integrator *sums, const integrals *initial)
+{
+    const problem *posed = flow->posed;
+    const bool is_watched =
+        posed->history_path || posed->checkpoint_path || ranks_any(isatty(STDERR_FILENO));
+    lineage run = {.flow = flow, .initial = initial};
+    if (posed->restart_path && (posed->series || posed->history_path))
+        run.now = integrator_integrate(sums);
+    journey trip = {.flow = flow,
+                    .sums = sums,
+                    .stride = is_watched ? 1 : INT64_MAX,
+                    .saved = checkpoints_open(flow, next_stop(posed, flow->clock.time)),
+                    .result = {.began = seconds_now()}};
+    trip.frames = posed->series ? series_open(&run) : NULL;
+    trip.rows = history_open(&run);
+    return trip;
+}
+
+march_result march(model *flow, integrator *sums, const integrals *initial)
 {
     const problem *posed = flow->posed;
     /* With no step to take, this compiles the kernels, and checks the state before any file is
@@ -121,35 +164,31 @@ march_result march(model *flow, integrator *sums)
     progress("compiling the kernels");
     check(advance(flow, flow->clock.time, 0));
 
-    journey trip = {.flow = flow,
-                    .sums = sums,
-                    .frames = posed->series ? series_open(flow) : NULL,
-                    .stride =
-                        posed->history_path || ranks_any(isatty(STDERR_FILENO)) ? 1 : INT64_MAX,
-                    .checkpoint = posed->restart_path,
-                    .checkpoint_time = flow->clock.time,
-                    .result = {.began = seconds_now()}};
-    trip.rows = history_open(flow);
+    journey trip = set_out(flow, sums, initial);
     history_write(&trip.rows, sums);
     write_frame(&trip);
 
     run_record(&posed->run, flow->runtime);
     for (double stop = next_stop(posed, flow->clock.time); !has_ended(flow);) {
+        answer_signals(&trip);
         show_progress(flow);
         take_steps(&trip, stop);
         history_write(&trip.rows, sums);
         if (flow->clock.time >= stop && !has_ended(flow)) {
-            write_files(&trip);
+            write_frame(&trip);
+            write_checkpoint(&trip);
             stop = next_stop(posed, flow->clock.time);
         }
     }
     progress("writing the files");
-    write_files(&trip);
+    write_frame(&trip);
+    write_checkpoint(&trip);
     integrator_shrink(sums);
     if (posed->output_path && !posed->series)
         output_write_state(flow, posed->output_path);
     run_write_record(&posed->run, flow->runtime);
     history_close(&trip.rows);
     series_close(trip.frames);
+    checkpoints_close(&trip.saved);
     return trip.result;
 }

@@ -10,7 +10,8 @@ typedef struct march_result {
     double began, seconds;
 } march_result;
 
-/** Ends the program if the state becomes unphysical. */
-march_result march(model *flow, integrator *sums);
+/** `initial` has the integrals at t = 0, or is NULL. It ends the program if the state becomes
+ * unphysical, or a signal says so. */
+march_result march(model *flow, integrator *sums, const integrals *initial);
 
 #endif

@@ -1,6 +1,7 @@
 /* The problem on the nodes of a mesh, with its state. */
 #include "euler/model.h"
 
+#include "common/nodes.h"
 #include "common/program.h"
 
 #include <inttypes.h>
@@ -55,6 +56,55 @@ static elstar_dg *discretise(const problem *posed, elstar_runtime *runtime)
     return dg;
 }
 
+static elstar_vector *create_vector(const model *flow, int components, elstar_precision precision)
+{
+    const elstar_strided_options options = {.size = sizeof options,
+                                            .nodes_per_element = flow->info.nodes_per_cell,
+                                            .components = components,
+                                            .precision = precision};
+    elstar_restriction *nodes = NULL;
+    elstar_layout *layout = NULL;
+    elstar_vector *vector = NULL;
+    check(elstar_restriction_create_strided(flow->info.cells, &options, &nodes));
+    check(elstar_restriction_layout(nodes, &layout));
+    check(elstar_vector_create(layout, &vector));
+    elstar_restriction_destroy(nodes);
+    return vector;
+}
+
+/* How far single precision moves the nodes, over the width of the mesh. */
+static double rounding_of_places(const model *flow)
+{
+    const int d = flow->info.dimension, nodes = flow->info.nodes_per_cell;
+    double *x = nodes_read(flow->info.precise_coordinates);
+    double error = 0, width = 0;
+    for (int axis = 0; axis < d; axis++) {
+        double least = INFINITY, most = -INFINITY;
+        for (int64_t n = 0; n < flow->node_count; n++) {
+            const double own = x[(n / nodes * d + axis) * nodes + n % nodes];
+            error = fmax(error, fabs(own - (float)own));
+            least = fmin(least, own);
+            most = fmax(most, own);
+        }
+        width = fmax(width, ranks_max(most) + ranks_max(-least));
+    }
+    free(x);
+    return ranks_max(error) / width;
+}
+
+/* Far from the origin a formula needs its places in double, which the time steps do not have. */
+static void set_initial_state(model *flow)
+{
+    if (flow->info.precise_coordinates != flow->info.coordinates &&
+        problem_steps_need_places(flow->posed) && rounding_of_places(flow) > 1e-4)
+        fail("the mesh lies too far from the origin for single precision to evaluate the state on "
+             "its boundary, or the source; move the mesh, or use --precision double");
+    elstar_vector *state = model_begin_from_places(flow, flow->u, flow->info.variables);
+    check(elstar_qfunction_apply(flow->fields.initial_state, 1, &flow->info.precise_coordinates, 1,
+                                 &state));
+    model_end_from_places(state, flow->u);
+}
+
 model model_create(const problem *posed, elstar_runtime *runtime)
 {
     model flow = {.posed = posed,
@@ -72,8 +122,7 @@ model model_create(const problem *posed, elstar_runtime *runtime)
     flow.fields = physics_create_fields(posed, runtime, flow.info.dimension);
     check(elstar_vector_create(flow.info.layout, &flow.u));
     if (posed->state != STATE_NONE)
-        check(elstar_qfunction_apply(flow.fields.initial_state, 1, &flow.info.coordinates, 1,
-                                     &flow.u));
+        set_initial_state(&flow);
     return flow;
 }
 
@@ -87,16 +136,20 @@ void model_destroy(model *flow)
 
 elstar_vector *model_create_vector(const model *flow, int components)
 {
-    const elstar_strided_options options = {.size = sizeof options,
-                                            .nodes_per_element = flow->info.nodes_per_cell,
-                                            .components = components,
-                                            .precision = flow->posed->run.precision};
-    elstar_restriction *nodes = NULL;
-    elstar_layout *layout = NULL;
-    elstar_vector *vector = NULL;
-    check(elstar_restriction_create_strided(flow->info.cells, &options, &nodes));
-    check(elstar_restriction_layout(nodes, &layout));
-    check(elstar_vector_create(layout, &vector));
-    elstar_restriction_destroy(nodes);
-    return vector;
+    return create_vector(flow, components, flow->posed->run.precision);
+}
+
+elstar_vector *model_begin_from_places(const model *flow, elstar_vector *result, int components)
+{
+    return flow->info.precise_coordinates == flow->info.coordinates
+               ? result
+               : create_vector(flow, components, ELSTAR_DOUBLE);
+}
+
+void model_end_from_places(elstar_vector *computed, elstar_vector *result)
+{
+    if (computed == result)
+        return;
+    check(elstar_vector_copy(computed, result));
+    elstar_vector_destroy(computed);
 }

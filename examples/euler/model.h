@@ -23,4 +23,9 @@ void model_destroy(model *flow);
 /** An element vector of zeros on the model's nodes, as [cell][component][node]. */
 elstar_vector *model_create_vector(const model *flow, int components);
 
+/** These enclose the computing of `result` from the precise coordinates. The first returns the
+ * vector to compute, which has their precision. */
+elstar_vector *model_begin_from_places(const model *flow, elstar_vector *result, int components);
+void model_end_from_places(elstar_vector *computed, elstar_vector *result);
+
 #endif

@@ -1,10 +1,10 @@
 /* The files of --output, for ParaView: one state, or a series of them listed in a .pvd file. */
 #include "euler/output.h"
 
+#include "common/files.h"
 #include "common/program.h"
 
 #include <errno.h>
-#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
@@ -12,6 +12,7 @@
 
 static const char list_begin[] = "<VTKFile type=\"Collection\" version=\"0.1\">\n";
 static const char entry_begin[] = "    <DataSet timestep=\"";
+static const char note_begin[] = " <!-- mass, energy and kinetic energy:";
 
 struct series {
     const model *flow;
@@ -37,8 +38,32 @@ void output_write_state(const model *flow, const char *path)
     elstar_vector_destroy(primitives);
 }
 
-static void keep_entries(series *frames, FILE *old)
+/* An entry ends with a comment that holds the frame's mass, energy and kinetic energy, by which a
+ * restart knows its own series. */
+enum { NOTED_INTEGRALS = 3 };
+
+static int noted_integral(const integrals *sums, int i)
 {
+    return i == 0 ? 0 : sums->count - 4 + i;
+}
+
+static bool admit_entry(inquiry *file, const char *line, double time)
+{
+    integrals sums = {.count = file->run->now.count};
+    for (int k = 0; k < sums.count; k++)
+        sums.values[k] = NAN;
+    char *note = strstr(line, note_begin);
+    if (note)
+        note += strlen(note_begin);
+    for (int i = 0; note && i < NOTED_INTEGRALS; i++)
+        sums.values[noted_integral(&sums, i)] = strtod(note, &note);
+    const char *number = strrchr(line, '_');
+    return inquiry_admit(file, number ? strtoll(number + 1, NULL, 10) : -1, time, &sums);
+}
+
+static void keep_entries(series *frames, FILE *old, const lineage *run)
+{
+    inquiry file = {.run = run, .path = frames->path};
     char *line = NULL;
     size_t capacity = 0;
     bool known = false, foreign = false;
@@ -49,7 +74,7 @@ static void keep_entries(series *frames, FILE *old)
             continue;
         }
         const double time = strtod(line + strlen(entry_begin), NULL);
-        if (time <= frames->flow->clock.time) {
+        if (admit_entry(&file, line, time)) {
             fputs(line, frames->entries);
             frames->last_time = time;
         }
@@ -59,10 +84,12 @@ static void keep_entries(series *frames, FILE *old)
         fail("cannot continue %s: it is not as this program writes it; remove it, or name another "
              "file",
              frames->path);
+    inquiry_finish(&file, false);
 }
 
-series *series_open(const model *flow)
+series *series_open(const lineage *run)
 {
+    const model *flow = run->flow;
     series *frames = allocate(1, sizeof *frames);
     *frames = (series){.flow = flow, .path = flow->posed->output_path, .last_time = -INFINITY};
     frames->entries = open_memstream(&frames->text, &frames->length);
@@ -70,7 +97,7 @@ series *series_open(const model *flow)
         fail("out of memory");
     FILE *old = flow->posed->restart_path ? open_to_continue(frames->path) : NULL;
     if (old) {
-        keep_entries(frames, old);
+        keep_entries(frames, old, run);
         fclose(old);
     }
     frames->last_time = ranks_max(frames->last_time);
@@ -87,11 +114,12 @@ void series_close(series *frames)
 }
 
 /* Frames are named by their step, so that a restart cannot overwrite an earlier one. */
-static void add_frame(series *frames)
+static void add_frame(series *frames, integrator *sums)
 {
     const elstar_clock *clock = &frames->flow->clock;
-    char *path = format_text("%.*s_%06" PRId64 ".vtu", (int)(strlen(frames->path) - strlen(".pvd")),
-                             frames->path, clock->steps);
+    const integrals found = integrator_integrate(sums);
+    integrator_shrink(sums);
+    char *path = files_frame(frames->path, clock->steps);
     output_write_state(frames->flow, path);
     fprintf(frames->entries, "%s%.17g\" file=\"", entry_begin, clock->time);
     const char *folder_end = strrchr(path, '/');
@@ -101,9 +129,26 @@ static void add_frame(series *frames)
         else
             fputc(*at, frames->entries);
     }
-    fputs("\"/>\n", frames->entries);
+    fprintf(frames->entries, "\"/>%s", note_begin);
+    for (int i = 0; i < NOTED_INTEGRALS; i++)
+        fprintf(frames->entries, " %.7g", found.values[noted_integral(&found, i)]);
+    fputs(" -->\n", frames->entries);
     frames->last_time = clock->time;
     free(path);
+}
+
+/* Under a name that no file has, which the caller frees. */
+static FILE *create_beside(const char *path, char **name)
+{
+    for (int number = 1;; number++) {
+        *name = format_text("%s.%d.part", path, number);
+        FILE *stream = fopen(*name, "wx");
+        if (stream)
+            return stream;
+        if (errno != EEXIST)
+            fail("cannot write %s: %s", path, strerror(errno));
+        free(*name);
+    }
 }
 
 /* Beside its place first, so that ParaView never finds half a list. */
@@ -111,25 +156,27 @@ static void write_list(series *frames)
 {
     if (fflush(frames->entries) != 0 || ferror(frames->entries))
         fail("out of memory");
-    char *partial = format_text("%s.part", frames->path);
-    FILE *stream = fopen(partial, "w");
-    if (!stream ||
-        fprintf(stream,
+    char *resolved = realpath(frames->path, NULL); /* so that a link stays a link */
+    const char *target = resolved ? resolved : frames->path;
+    char *partial = NULL;
+    FILE *stream = create_beside(target, &partial);
+    if (fprintf(stream,
                 "<?xml version=\"1.0\"?>\n%s  <Collection>\n%s  </Collection>\n</VTKFile>\n",
                 list_begin, frames->text) < 0 ||
         fflush(stream) != 0 || (fsync(fileno(stream)) != 0 && errno != EINVAL) ||
-        fclose(stream) != 0 || rename(partial, frames->path) != 0) {
+        fclose(stream) != 0 || rename(partial, target) != 0) {
         const int cause = errno;
         unlink(partial);
         fail("cannot write %s: %s", frames->path, strerror(cause));
     }
     free(partial);
+    free(resolved);
 }
 
-void series_write(series *frames)
+void series_write(series *frames, integrator *sums)
 {
     if (frames->last_time != frames->flow->clock.time)
-        add_frame(frames);
+        add_frame(frames, sums);
     if (ranks_is_first())
         write_list(frames);
 }

@@ -47,13 +47,14 @@ static setting setting_of(const problem *posed, int dimension)
                      .sod_pressure = posed->state == STATE_SOD ? find_sod_pressure(law) : 0};
 }
 
-/* A source that is not `with_state` is the same for all states, so they share its kernels. */
+/* A source that is not `with_state` is that of constant expressions, so all those share kernels. */
 static source *begin(const problem *posed, int dimension, bool with_state)
 {
     static const char *const primitives[MAX_VARIABLES] = {"given_density", "given_vx", "given_vy",
                                                           "given_vz", "given_pressure"};
     const setting given = setting_of(posed, dimension);
-    const state_name state = with_state ? posed->state : STATE_NONE;
+    const state_name state = with_state ? posed->state : STATE_EXPRESSIONS;
+    const bool has_expressions = with_state && state == STATE_EXPRESSIONS;
     source *code = source_begin(dimension);
     source_define(code, "STATE", (int)state);
     source_add_number(code, "given_gamma", given.law.gamma);
@@ -61,10 +62,9 @@ static source *begin(const problem *posed, int dimension, bool with_state)
     source_add_number(code, "given_period_x", given.period_x);
     source_add_number(code, "given_period_y", given.period_y);
     source_add_number(code, "given_sod_pressure", given.sod_pressure);
-    expression *unused = expression_parse("--initial", "0");
+    expression *unused = expression_parse("--initial", "1");
     for (int k = 0; k < MAX_VARIABLES; k++)
-        source_add_expression(code, primitives[k],
-                              state == STATE_EXPRESSIONS ? posed->initial[k] : unused);
+        source_add_expression(code, primitives[k], has_expressions ? posed->initial[k] : unused);
     expression_destroy(unused);
     source_add_header(code, "euler/names.h", names_header);
     source_add_header(code, "euler/gas.h", gas_header);
@@ -107,12 +107,15 @@ elstar_law physics_create_law(const problem *posed, elstar_runtime *runtime,
                               const elstar_mesh_info *mesh)
 {
     static const char *const positive_names[] = {"density", "pressure"};
-    source *code = begin(posed, mesh->dimension, problem_has_boundary(posed, BOUNDARY_STATE));
+    static const int momentum = 1;
+    source *code = begin(posed, mesh->dimension, problem_has_open_boundary(posed));
     elstar_law law = {.size = sizeof law,
                       .variables = mesh->dimension + 2,
                       .prepared = define_fluxes(code, posed, mesh->dimension),
                       .positive_count = COUNT(positive_names),
-                      .positive_names = positive_names};
+                      .positive_names = positive_names,
+                      .vector_count = 1,
+                      .vectors = &momentum};
     add_boundary_kinds(code, posed);
     source_add_header(code, "euler/fluxes.h", fluxes_header);
     source_add_header(code, "euler/law_qfunctions.h", law_header);
@@ -122,7 +125,7 @@ elstar_law physics_create_law(const problem *posed, elstar_runtime *runtime,
     law.surface_flux = source_qfunction(code, runtime, "surface_flux");
     law.wave_speed = source_qfunction(code, runtime, "wave_speed");
     law.positive = source_qfunction(code, runtime, "positive");
-    if (mesh->boundary_side_count > 0)
+    if (mesh->boundary_side_count > 0 || posed->group_count > 0)
         law.boundary_flux = source_qfunction(code, runtime, "boundary_flux");
     if (posed->state == STATE_MANUFACTURED)
         law.source = source_qfunction(code, runtime, "source");

@@ -2,6 +2,7 @@
 #include "euler/problem.h"
 
 #include "common/program.h"
+#include "euler/box.h"
 
 #include <float.h>
 #include <math.h>
@@ -17,14 +18,14 @@ static const char usage[] =
     "\n"
     "An EXPR is arithmetic in x, y, z, t and pi, with ^, comparisons, ?: and the functions of\n"
     "math.h. A GROUP is a physical name or number, or xmin ... zmax on a box, whose sides are\n"
-    "periodic unless they are named.\n"
+    "periodic unless they are named. A named state brings its own domain and boundaries.\n"
     "\nProblem:\n"
     "  --state NAME                   blast, manufactured, taylor-green, density-wave, constant,\n"
     "                                 vortex, sod or sedov\n"
     "  --initial 'RHO;VX;VY[;VZ];P'   or EXPRs; with t, also the solution to compare with\n"
     "  --boundary [GROUP=]KIND        wall, state or outflow; without a group, for all others\n"
     "  --gamma G                      the ratio of specific heats, such as 5/3 (1.4)\n"
-    "  --warp                         curve the box, whose domain is then 0:3 by default\n"
+    "  --warp                         curve the box\n"
     "\nMethod:\n"
     "  --degree P                     1 to 15 (3)\n"
     "  --volume-flux NAME             central, ranocha, shima, kennedy-gruber or chandrashekar\n"
@@ -32,7 +33,8 @@ static const char usage[] =
     "  --surface-flux NAME            llf, hll, or any volume flux (llf)\n"
     "  --shock-capturing              blend with subcell finite volumes where the flow is rough\n"
     "  --positivity-floor F           limit density and pressure to at least F\n"
-    "  --cfl C                        the size of the time steps (0.5)\n"
+    "  --cfl C                        the size of the time steps (at most 0.5: 3/P, or 1/P\n"
+    "                                 with shock capturing or a floor)\n"
     "  --time-step DT                 or steps of a fixed size\n"
     "  --final-time T                 (1, or none with --max-steps)\n"
     "  --max-steps N                  stop at step N, counted from t = 0\n"
@@ -40,7 +42,8 @@ static const char usage[] =
     "  --output FILE.vtu|FILE.pvd     the final state, or a time series, for ParaView\n"
     "  --output-interval DT           between the series' frames, and between checkpoints\n"
     "  --history FILE.csv             mass, momentum, energy and entropy at each step\n"
-    "  --checkpoint FILE              written at each interval and at the end\n"
+    "  --checkpoint FILE              written at each interval, at the end, and on SIGTERM,\n"
+    "                                 SIGINT and SIGUSR1; the first two then end the run\n"
     "  --restart FILE                 go on from a checkpoint, with the same mesh and method\n"
     "  --no-errors                    do not compare the result with the state's formula\n";
 
@@ -190,8 +193,9 @@ static void settle_state(problem *posed)
         posed->state = STATE_EXPRESSIONS;
     if (posed->state == STATE_NONE && !posed->restart_path)
         fail_usage("give a state, with --state NAME or --initial 'RHO;VX;VY[;VZ];P'");
-    if (posed->state == STATE_NONE && problem_has_boundary(posed, BOUNDARY_STATE))
-        fail_usage("a boundary of the kind 'state' needs --state or --initial");
+    if (posed->state == STATE_NONE && problem_has_open_boundary(posed))
+        fail_usage("a boundary of the kind 'state' or 'outflow' needs --state or --initial, for "
+                   "the gas beyond it");
 }
 
 static void settle_steps(problem *posed)
@@ -201,43 +205,8 @@ static void settle_steps(problem *posed)
                    "kernel, and never stored");
     if (posed->cfl > 0 && posed->time_step > 0)
         fail_usage("give either --cfl or --time-step");
-    if (posed->cfl == 0 && posed->time_step == 0)
-        posed->cfl = 0.5;
     if (isinf(posed->final_time) && posed->max_steps == INT64_MAX)
         posed->final_time = 1;
-}
-
-static bool side_is_named(const problem *posed, int side)
-{
-    static const char *const names[] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
-    for (int i = 0; i < posed->group_count; i++) {
-        char *end = NULL;
-        if (strcmp(posed->groups[i], names[side]) == 0 ||
-            (strtol(posed->groups[i], &end, 10) == side + 1 && !*end))
-            return true;
-    }
-    return false;
-}
-
-static void settle_box(problem *posed)
-{
-    elstar_box_options *box = &posed->mesh.box;
-    if (posed->warp && posed->mesh.path)
-        fail_usage("--warp goes with --box, not with --mesh");
-    for (int axis = 0; axis < box->dimension; axis++) {
-        const char letter = "xyz"[axis];
-        const bool lower = side_is_named(posed, 2 * axis);
-        const bool upper = side_is_named(posed, 2 * axis + 1);
-        if (box->periodic[axis] && (lower || upper))
-            fail_usage("--boundary names a side that --periodic %c joins to another", letter);
-        if (lower != upper && !posed->has_other_kind)
-            fail_usage("--boundary names only one of %cmin and %cmax; name both, or neither for a "
-                       "periodic axis",
-                       letter, letter);
-        box->periodic[axis] |= !lower && !posed->has_other_kind;
-        if (posed->mesh.domain_count == 0)
-            box->upper[axis] = posed->warp ? 3 : 1;
-    }
 }
 
 static bool ends_with(const char *text, const char *end)
@@ -254,15 +223,6 @@ static void settle_files(problem *posed)
     for (const char *at = output; posed->series && *at; at++)
         if ((unsigned char)*at < ' ')
             fail_usage("--output has a control character, which a .pvd file cannot hold");
-
-    /* A run may replace the checkpoint that it began from, but no other of its files. */
-    const char *const paths[] = {posed->checkpoint_path, posed->restart_path,   output,
-                                 posed->history_path,    posed->run.trace_path, posed->run.dag_path,
-                                 posed->mesh.path};
-    for (int i = 2; i < COUNT(paths); i++)
-        for (int other = 0; other < i; other++)
-            if (paths[i] && paths[other] && strcmp(paths[i], paths[other]) == 0)
-                fail_usage("two flags name the file %s", paths[i]);
 }
 
 problem problem_from_flags(int argc, char *const *argv)
@@ -270,8 +230,8 @@ problem problem_from_flags(int argc, char *const *argv)
     static const char *const help[] = {usage, mesh_flags_help, run_flags_help, NULL};
     problem posed = {.gamma = 1.4,
                      .state = STATE_NONE,
-                     .groups = allocate(argc, sizeof(char *)),
-                     .group_kinds = allocate(argc, sizeof(boundary_kind)),
+                     .groups = allocate(argc + BOX_SIDES, sizeof(char *)),
+                     .group_kinds = allocate(argc + BOX_SIDES, sizeof(boundary_kind)),
                      .degree = 3,
                      .volume_flux = FLUX_RANOCHA,
                      .surface_flux = FLUX_LLF,
@@ -287,7 +247,7 @@ problem problem_from_flags(int argc, char *const *argv)
         problem_require_dimension(&posed, posed.mesh.box.dimension);
     settle_state(&posed);
     settle_steps(&posed);
-    settle_box(&posed);
+    box_settle(&posed);
     settle_files(&posed);
     return posed;
 }
@@ -311,12 +271,20 @@ void problem_require_dimension(const problem *posed, int dimension)
                    dimension == 2 ? "RHO;VX;VY;P" : "RHO;VX;VY;VZ;P", dimension);
 }
 
-bool problem_has_boundary(const problem *posed, boundary_kind kind)
+bool problem_has_open_boundary(const problem *posed)
 {
     for (int i = 0; i < posed->group_count; i++)
-        if (posed->group_kinds[i] == kind)
+        if (posed->group_kinds[i] != BOUNDARY_WALL)
             return true;
-    return posed->has_other_kind && posed->other_kind == kind;
+    return posed->has_other_kind && posed->other_kind != BOUNDARY_WALL;
+}
+
+bool problem_steps_need_places(const problem *posed)
+{
+    bool varies = posed->state != STATE_CONSTANT && posed->state != STATE_EXPRESSIONS;
+    for (int i = 0; posed->state == STATE_EXPRESSIONS && i < MAX_VARIABLES; i++)
+        varies |= !expression_is_constant(posed->initial[i]);
+    return posed->state == STATE_MANUFACTURED || (varies && problem_has_open_boundary(posed));
 }
 
 char *problem_method(const problem *posed)

@@ -30,7 +30,7 @@ typedef struct problem {
     bool shock_capturing;
     double floor; /**< 0 without the limiter */
 
-    double cfl, time_step; /**< one of them is 0 */
+    double cfl, time_step; /**< 0 unless given */
     double final_time, interval;
     int64_t max_steps;
 
@@ -48,7 +48,11 @@ void problem_destroy(problem *posed);
 /** Ends the program unless the flags suit a mesh of this dimension. */
 void problem_require_dimension(const problem *posed, int dimension);
 
-bool problem_has_boundary(const problem *posed, boundary_kind kind);
+/** Whether some boundary is no wall, and so has the state beyond it. */
+bool problem_has_open_boundary(const problem *posed);
+
+/** Whether a boundary or the source has a formula that is not constant. */
+bool problem_steps_need_places(const problem *posed);
 
 /** What a restart must share with its checkpoint, beside mesh and degree, for free(). */
 char *problem_method(const problem *posed);

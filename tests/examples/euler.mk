@@ -37,3 +37,19 @@ tests_examples_euler_reference_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_examples_euler_reference_CFLAGS = $(TEST_CFLAGS)
 tests_examples_euler_reference_LDADD = $(PROGRAM_TEST_LIBS)
 tests_examples_euler_reference_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/euler_boundaries
+TESTS += tests/examples/euler_boundaries
+tests_examples_euler_boundaries_SOURCES = tests/examples/euler_boundaries.c
+tests_examples_euler_boundaries_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_euler_boundaries_CFLAGS = $(TEST_CFLAGS)
+tests_examples_euler_boundaries_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_euler_boundaries_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/euler_safety
+TESTS += tests/examples/euler_safety
+tests_examples_euler_safety_SOURCES = tests/examples/euler_safety.c
+tests_examples_euler_safety_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_euler_safety_CFLAGS = $(TEST_CFLAGS)
+tests_examples_euler_safety_LDADD = tests/mesh/libmeshes.la $(PROGRAM_TEST_LIBS)
+tests_examples_euler_safety_LDFLAGS = $(TEST_LINKING)

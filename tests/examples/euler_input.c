@@ -33,8 +33,9 @@ static void wrong_flags_give_status_2(void **state)
         {"--state sod --boundary 1=wall --boundary 2=wall --periodic x", "--periodic x"},
         {"--state sod --output u.png", "FILE.pvd"},
         {"--state sod --output 'a\nb.pvd'", "control character"},
-        {"--state sod --history a --checkpoint a", "two flags"},
+        {"--state sod --history a --checkpoint a", "the same file"},
         {"--restart a --boundary state", "needs --state"},
+        {"--restart a --boundary outflow", "needs --state"},
     };
     for (int i = 0; i < COUNT(cases); i++)
         assert_refused(run("elstar-euler", "--box 2x2 %s", cases[i][0]), 2, cases[i][1]);
@@ -62,14 +63,6 @@ static void every_side_on_the_boundary_needs_a_kind(void **state)
     assert_refused(run("elstar-euler", "%s", flags), 1, "no --boundary names 5 of the sides");
     assert_refused(run("elstar-euler", "%s --boundary top=wall", flags), 1, "right side");
     assert_near(json_number(euler("%s --boundary outflow", flags), "steps"), 1, 0);
-}
-
-static void rotational_periodicity_is_refused(void **state)
-{
-    (void)state;
-    assert_refused(run("elstar-euler", "--mesh '%s' --state constant --boundary wall",
-                       test_source_path("tests/mesh/files/quarter.msh")),
-                   1, "translation");
 }
 
 static void other_shapes_are_refused(void **state)
@@ -122,7 +115,6 @@ int main(void)
     TEST(wrong_flags_give_status_2);
     TEST(paths_are_checked_before_the_work);
     TEST(every_side_on_the_boundary_needs_a_kind);
-    TEST(rotational_periodicity_is_refused);
     TEST(other_shapes_are_refused);
     TEST(folded_warp_is_refused);
     TEST_ON_DEVICES(bad_state_in_one_cell_is_found);
