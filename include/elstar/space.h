@@ -105,6 +105,7 @@ typedef struct elstar_node_view {
      * that only on a rotation's axis, or where a constraint of another image holds an oblique
      * direction. So it is final once the constraints are. */
     double frame[3][3];
+    bool constrained[3]; /**< the first three of the node's entries */
 } elstar_node_view;
 
 typedef void (*elstar_node_visitor)(void *data, const elstar_node_view *view);
@@ -115,6 +116,12 @@ typedef void (*elstar_node_visitor)(void *data, const elstar_node_view *view);
 elstar_status elstar_space_visit_nodes(const elstar_space *space, bool boundary, int group_count,
                                        const char *const *groups, elstar_node_visitor visit,
                                        void *data);
+
+/** Counts the bodies: sets of cells that are joined by whole sides, periodic ones too. Unless it is
+ * NULL, it fills bodies[node] with each node's, or with -1 where several touch, at a vertex or
+ * along an edge. All ranks call it together, and have the same numbers. */
+elstar_status elstar_space_node_bodies(const elstar_space *space, int64_t *body_count,
+                                       int64_t *bodies);
 
 /** For a displacement, an ELSTAR_VECTOR in a plane or a solid: fails, with the place, if the
  * constraints and the periodicity leave a motion without strain. That may be a rigid one, or that

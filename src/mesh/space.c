@@ -88,6 +88,10 @@ static elstar_status find_turns(const elstar_mesh *mesh, const elstar_space_opti
 {
     if (!mesh->turns || given->discontinuous)
         return ELSTAR_OK;
+    REQUIRE(
+        given->kind != ELSTAR_KIND_DEFAULT || given->components != mesh->axes,
+        "the mesh's periodicity is a rotation, and the space has a component for each axis; set "
+        "its `kind` to ELSTAR_VECTOR if they turn with it, or else to ELSTAR_SCALARS");
     if (given->kind != ELSTAR_VECTOR)
         return ELSTAR_OK;
     REQUIRE(given->separate_count == 0,

@@ -62,6 +62,11 @@ static inline int64_t space_entry(const elstar_space *space, int64_t node, int c
                                              : node * space->components + component;
 }
 
+static inline bool space_is_constrained(const elstar_space *space, int64_t node, int component)
+{
+    return space->constrained && space->constrained[space_entry(space, node, component)];
+}
+
 elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batch_count,
                             int64_t bytes_per_cell, domain **result);
 

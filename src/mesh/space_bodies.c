@@ -2,6 +2,7 @@
  * tell which fragments of different ranks are one. */
 #include "mesh/space_bodies.h"
 
+#include "mesh/space.h"
 #include "mesh/space_linkage.h"
 #include "mesh/topology.h"
 
@@ -37,13 +38,14 @@ static int64_t number_sets(int64_t count, int64_t *parents)
     return sets;
 }
 
-static elstar_status find_fragments(const elstar_mesh *mesh, int64_t **fragments, int64_t *count)
+static elstar_status find_fragments(const elstar_mesh *mesh, bool periodic, int64_t **fragments,
+                                    int64_t *count)
 {
     enum { PERIODIC = -1 };
     SCOPED mesh_index *first_cells = NULL; /* [entity], plus 1 */
     TRY(ALLOCATE(first_cells, mesh->topology->entity_count));
     TRY(create_sets(mesh_stored_count(mesh), fragments));
-    for (int64_t l = 0; l < mesh->link_count; l++)
+    for (int64_t l = 0; !periodic && l < mesh->link_count; l++)
         first_cells[topology_side_entity(mesh->topology, mesh->links[l].sides[0])] = PERIODIC;
     for (mesh_index cell = 0; cell < mesh_stored_count(mesh); cell++)
         for (int side = 0; side < mesh_shape(mesh, cell)->side_count; side++) {
@@ -122,8 +124,32 @@ static elstar_status join_fragments(const elstar_mesh *mesh, int64_t *fragments,
     return ELSTAR_OK;
 }
 
-elstar_status bodies_find(const elstar_mesh *mesh, int64_t **bodies, int64_t *body_count)
+elstar_status bodies_find(const elstar_mesh *mesh, bool periodic, int64_t **bodies,
+                          int64_t *body_count)
 {
-    TRY_TOGETHER(mesh->team, find_fragments(mesh, bodies, body_count));
+    TRY_TOGETHER(mesh->team, find_fragments(mesh, periodic, bodies, body_count));
     return mesh->team ? join_fragments(mesh, *bodies, body_count) : ELSTAR_OK;
+}
+
+elstar_status elstar_space_node_bodies(const elstar_space *space, int64_t *body_count,
+                                       int64_t *bodies)
+{
+    enum { SEVERAL = -1, NONE_YET = -2 };
+    REQUIRE_GIVEN(space);
+    REQUIRE_GIVEN(body_count);
+    const elstar_mesh *mesh = space->domain->mesh;
+    const numbering *nodes = space->numbering;
+    SCOPED int64_t *of_cells = NULL;
+    TRY(bodies_find(mesh, true, &of_cells, body_count));
+    if (!bodies)
+        return ELSTAR_OK;
+    for (int64_t node = 0; node < nodes->node_count; node++)
+        bodies[node] = NONE_YET;
+    for (int64_t cell = 0; cell < mesh_stored_count(mesh); cell++)
+        for (int n = 0; n < nodes->node_counts[mesh_family(mesh, cell)]; n++) {
+            const int64_t node = numbering_node(nodes, cell, n);
+            if (node < nodes->node_count && bodies[node] != of_cells[cell])
+                bodies[node] = bodies[node] == NONE_YET ? of_cells[cell] : SEVERAL;
+        }
+    return ELSTAR_OK;
 }

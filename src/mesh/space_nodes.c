@@ -241,6 +241,8 @@ static elstar_status show_node(void *data, const seen_node *seen)
     const mat3 frame = turns_frame(self->space->turns, seen->image);
     for (int axis = 0; axis < 3; axis++)
         memcpy(view.frame[axis], frame.rows[axis].x, sizeof view.frame[axis]);
+    for (int c = 0; c < MIN(self->space->components, 3); c++)
+        view.constrained[c] = space_is_constrained(self->space, seen->node, c);
     self->visit(self->data, &view);
     return ELSTAR_OK;
 }

@@ -64,11 +64,6 @@ static elstar_status find_ties(checker *self)
     return ELSTAR_OK;
 }
 
-static bool is_constrained(const elstar_space *space, int64_t node, int axis)
-{
-    return space->constrained && space->constrained[space_entry(space, node, axis)];
-}
-
 /* Fills all but the place, and says whether the node is this rank's, and constrained or tied. */
 static bool find_contact(const checker *self, int64_t cell, int node, contact *found)
 {
@@ -83,7 +78,7 @@ static bool find_contact(const checker *self, int64_t cell, int node, contact *f
         return false;
     bool matters = found->tie != TIE_NONE;
     for (int axis = 0; axis < self->mesh->axes; axis++)
-        matters = matters || is_constrained(self->space, found->node, axis);
+        matters = matters || space_is_constrained(self->space, found->node, axis);
     return matters;
 }
 
@@ -158,7 +153,7 @@ static linkage_term displacement_along(const checker *self, const contact *at, v
 static elstar_status add_constraints(checker *self, const contact *at)
 {
     for (int axis = 0; axis < self->mesh->axes; axis++) {
-        if (!at->image && !is_constrained(self->space, at->node, axis))
+        if (!at->image && !space_is_constrained(self->space, at->node, axis))
             continue;
         const mat3 held =
             at->image ? turns_entity(self->space->turns, at->image)->held : MAT3_IDENTITY;
@@ -255,7 +250,7 @@ elstar_status elstar_space_check_supports(const elstar_space *space)
             "supports can be checked for a continuous ELSTAR_VECTOR in a plane or a solid");
     __attribute__((cleanup(checker_clear))) checker self = {
         .space = space, .mesh = mesh, .equations.motion_count = mesh->axes * (mesh->axes + 1) / 2};
-    TRY(bodies_find(mesh, &self.bodies, &self.equations.body_count));
+    TRY(bodies_find(mesh, false, &self.bodies, &self.equations.body_count));
     TRY_TOGETHER(mesh->team, survey(&self));
     team_reduce(mesh->team, ELSTAR_REDUCE_MAX, self.equations.body_count * 2 * 3,
                 (double *)self.boxes);

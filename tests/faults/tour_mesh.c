@@ -99,6 +99,58 @@ static level visit_level(elstar_runtime *runtime, elstar_mesh *mesh, int degree,
     return made;
 }
 
+static void count_node(void *count, const elstar_node_view *view)
+{
+    *(int *)count += view->constrained[0];
+}
+
+/* A displacement of two squares that is clamped at both ends. */
+static void visit_solid(elstar_runtime *runtime)
+{
+    enum { NODES = 6 };
+    static const char *const ends[] = {"xmin", "xmax"};
+    elstar_mesh *mesh = NULL;
+    elstar_space *space = NULL, *broken = NULL;
+    assert_ok(elstar_mesh_create_box(
+        ELSTAR_OPTIONS(elstar_box_options, .dimension = 2, .cells = {2, 1}), &mesh));
+    KEEP(elstar_mesh_destroy, mesh);
+    CALL(elstar_space_create, runtime, mesh,
+         ELSTAR_OPTIONS(elstar_space_options, .degree = 1, .kind = NOT_NEGATIVE(ELSTAR_VECTOR)),
+         &space);
+    KEEP(elstar_space_destroy, space);
+    CALL(elstar_space_create, runtime, mesh,
+         ELSTAR_OPTIONS(elstar_space_options, .degree = 1, .like = space,
+                        .separate_count = NOT_NEGATIVE(1),
+                        .separate = NEEDED((const char *[]){NULL})),
+         &broken);
+    KEEP(elstar_space_destroy, broken);
+    CALL(elstar_space_constrain_groups, NEEDED(space), NOT_NEGATIVE(2), NEEDED(&ends[0]),
+         ELSTAR_ALL_COMPONENTS);
+    CALL(elstar_space_check_supports, NEEDED(space));
+    int indices[NODES], held = 0;
+    int64_t bodies[NODES], body_count = 0;
+    CALL(elstar_space_node_groups, NEEDED(space), NOT_NEGATIVE(2), NEEDED(&ends[0]),
+         NEEDED(indices));
+    CALL(elstar_space_node_bodies, NEEDED(space), NEEDED(&body_count), bodies);
+    CALL_AFTER(held = 0, elstar_space_visit_nodes, NEEDED(space), true, NOT_NEGATIVE(2),
+               NEEDED(&ends[0]), NEEDED(count_node), &held);
+    assert_true(body_count == 1 && held == 4);
+
+    elstar_region *sides = NULL;
+    elstar_operator *op = NULL;
+    CALL(elstar_region_create, space,
+         ELSTAR_OPTIONS(elstar_region_options, .boundary = true, .group_count = NOT_NEGATIVE(2),
+                        .groups = NEEDED(&ends[0])),
+         &sides);
+    KEEP(elstar_region_destroy, sides);
+    CALL(elstar_region_element_groups, NEEDED(sides), NEEDED(indices));
+    assert_true(indices[0] == 0 && indices[1] == 1);
+    assert_ok(elstar_operator_create(tour_qfunction(runtime, "mass"), &op));
+    KEEP(elstar_operator_destroy, op);
+    CALL(elstar_region_add_constants, NEEDED(sides), NEEDED(op), POSITIVE(1),
+         NEEDED(((const double[]){2, 3})));
+}
+
 static void visit_multigrid(level fine, level coarse)
 {
     elstar_vector *b = tour_vector(fine.info.layout, 1), *x = tour_vector(fine.info.layout, 0);
@@ -230,5 +282,6 @@ void tour_upper_level(elstar_runtime *runtime)
          NEEDED((const elstar_output_field *[]){OPTIONS(elstar_output_field, .name = NEEDED("u"),
                                                         .space = NEEDED(fine.space),
                                                         .vector = NEEDED(u))}));
+    visit_solid(runtime);
     visit_dg(runtime);
 }

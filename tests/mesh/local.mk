@@ -46,6 +46,14 @@ tests_mesh_shapes_CFLAGS = $(TEST_CFLAGS)
 tests_mesh_shapes_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
 tests_mesh_shapes_LDFLAGS = $(TEST_LINKING)
 
+check_PROGRAMS += tests/mesh/space_kinds
+TESTS += tests/mesh/space_kinds
+tests_mesh_space_kinds_SOURCES = tests/mesh/space_kinds.c
+tests_mesh_space_kinds_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_space_kinds_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_space_kinds_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_space_kinds_LDFLAGS = $(TEST_LINKING)
+
 tests_mesh_spaces_SOURCES = tests/mesh/spaces.c
 tests_mesh_spaces_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_mesh_spaces_CFLAGS = $(TEST_CFLAGS)

@@ -233,6 +233,24 @@ static void single_precision_has_its_own_geometry(void **state)
     assert_close(INTEGRATE(mesh, wide, MOMENT), -0.25, 1e-13);
 }
 
+static void bulge_far_away(void *data, double *x)
+{
+    bulge(data, x);
+    x[0] += 1e6;
+    x[1] -= 1e6;
+}
+
+/* There a float resolves places only to 1/16, and the cells are narrower. */
+static void single_precision_keeps_the_cells_far_from_the_origin(void **state)
+{
+    (void)state;
+    elstar_mesh *mesh = BOX(.dimension = 2, .cells = {20, 20}, .order = 3, .map = bulge_far_away);
+    elstar_space *space = SPACE(mesh, .degree = 1, .precision = ELSTAR_SINGLE, .batch_count = 2);
+    assert_close(INTEGRATE(mesh, space, MEASURE), 1.25, 1e-5);
+    assert_close(INTEGRATE(mesh, space, MEASURE, .boundary = true, .group = "xmax"), 1.547865655,
+                 1e-5);
+}
+
 static void wrong_fields_are_refused(void **state)
 {
     (void)state;
@@ -275,6 +293,7 @@ int main(void)
     TEST_FOR(active_fields_are_constrained_and_passive_ones_not, elstar_ordering, ELSTAR_BLOCKED,
              "blocked");
     TEST(single_precision_has_its_own_geometry);
+    TEST(single_precision_keeps_the_cells_far_from_the_origin);
     TEST(wrong_fields_are_refused);
     return test_run();
 }
