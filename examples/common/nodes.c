@@ -59,6 +59,18 @@ elstar_vector *nodes_create_vector(const elstar_space *space)
     return vector;
 }
 
+elstar_vector *nodes_copy_to(const elstar_space *space, elstar_vector *vector)
+{
+    elstar_vector *copy = nodes_create_vector(space);
+    check(elstar_vector_copy(vector, copy));
+    return copy;
+}
+
+void nodes_scale(elstar_vector *vector, double factor)
+{
+    check(elstar_vector_axpby(factor, vector, 0, vector));
+}
+
 double *nodes_read(elstar_vector *vector)
 {
     elstar_layout *layout = NULL;
@@ -93,7 +105,7 @@ char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64
     return place;
 }
 
-static double value_at(const expression *formula, int axes, const double *point)
+double nodes_evaluate(const expression *formula, int axes, const double *point)
 {
     double at[EXPRESSION_VARIABLES] = {0};
     memcpy(at, point, (size_t)axes * sizeof *at);
@@ -116,8 +128,8 @@ static void take_value(void *data, const elstar_node_view *view)
 {
     const holding *self = data;
     if (view->group == self->holders[view->node])
-        self->values[view->node] =
-            value_at(self->given->items[view->group].values[self->value], self->axes, view->place);
+        self->values[view->node] = nodes_evaluate(
+            self->given->items[view->group].values[self->value], self->axes, view->place);
 }
 
 void nodes_hold_conditions(const elstar_space *space, const elstar_mesh_info *mesh,
@@ -137,22 +149,6 @@ void nodes_hold_conditions(const elstar_space *space, const elstar_mesh_info *me
     free((void *)groups);
 }
 
-void nodes_hold(const elstar_space *space, const elstar_mesh_info *mesh, const expression *formula,
-                const uint8_t *marks, int stride, bool *held, double *values)
-{
-    const int64_t node_count = nodes_describe(space).node_count;
-    double *coordinates = expression_is_zero(formula) ? NULL : nodes_coordinates(space, mesh);
-    for (int64_t node = 0; node < node_count; node++) {
-        if (!marks[node] || held[node * stride])
-            continue;
-        held[node * stride] = true;
-        if (!coordinates)
-            continue;
-        values[node * stride] = value_at(formula, mesh->axes, &coordinates[node * mesh->axes]);
-    }
-    free(coordinates);
-}
-
 int64_t *nodes_parts(const elstar_space *space, const elstar_mesh *mesh)
 {
     const elstar_space_info info = nodes_describe(space);
@@ -170,6 +166,30 @@ int64_t *nodes_parts(const elstar_space *space, const elstar_mesh *mesh)
     free(cell_parts);
     free(nodes);
     return parts;
+}
+
+double *nodes_least(const elstar_space *space, const elstar_mesh_info *mesh, int64_t set_count,
+                    const int64_t *sets)
+{
+    const int axes = mesh->axes;
+    const int64_t node_count = nodes_describe(space).node_count;
+    double *coordinates = nodes_coordinates(space, mesh);
+    double *least = allocate(set_count * axes, sizeof *least);
+    for (int64_t i = 0; i < set_count * axes; i++)
+        least[i] = INFINITY;
+    for (int axis = 0; axis < axes; axis++) {
+        for (int64_t node = 0; node < node_count; node++) {
+            const double *at = &coordinates[node * axes];
+            bool ties = sets[node] >= 0;
+            for (int earlier = 0; ties && earlier < axis; earlier++)
+                ties = at[earlier] == least[sets[node] * axes + earlier];
+            if (ties)
+                least[sets[node] * axes + axis] = fmin(least[sets[node] * axes + axis], at[axis]);
+        }
+        ranks_reduce(ELSTAR_REDUCE_MIN, set_count * axes, least);
+    }
+    free(coordinates);
+    return least;
 }
 
 bool *nodes_owned(const elstar_space *space)

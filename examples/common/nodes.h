@@ -23,6 +23,10 @@ elstar_space_info nodes_describe(const elstar_space *space);
 elstar_precision nodes_precision(const elstar_space *space);
 elstar_vector *nodes_create_vector(const elstar_space *space);
 
+/** A new vector of the space, with the values of one that may have the other precision. */
+elstar_vector *nodes_copy_to(const elstar_space *space, elstar_vector *vector);
+void nodes_scale(elstar_vector *vector, double factor);
+
 /** A vector's values, for free(). */
 double *nodes_read(elstar_vector *vector);
 
@@ -33,18 +37,22 @@ int64_t *nodes_of_cells(const elstar_space *space, const elstar_mesh_info *mesh)
 /** A node's place for a message, such as "(0.5, 1)", for free(). */
 char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64_t node);
 
+/** Ends the program, with the place, if the formula has no finite value there. */
+double nodes_evaluate(const expression *formula, int axes, const double *point);
+
 /** Sets held[node] and values[node] from values[value] of the last condition that has the node on
  * its sides, or else to 0. It fails where that expression has no value. */
 void nodes_hold_conditions(const elstar_space *space, const elstar_mesh_info *mesh,
                            const struct conditions *given, int value, bool *held, double *values);
 
-/** Of the marked nodes, it takes those whose held[node * stride] is not yet set. It sets that, and
- * values[node * stride] unless the formula is zero, and fails where the formula has no value. */
-void nodes_hold(const elstar_space *space, const elstar_mesh_info *mesh, const expression *formula,
-                const uint8_t *marks, int stride, bool *held, double *values);
-
 /** The connected part that each node is in, below the mesh's `part_count`, for free(). */
 int64_t *nodes_parts(const elstar_space *space, const elstar_mesh *mesh);
+
+/** The place of one node of each set, as [set][axis], for free(): of all ranks' nodes, that with
+ * the least x, and then y and z. sets[node] is below `set_count`, or -1. An empty set's is
+ * infinite. */
+double *nodes_least(const elstar_space *space, const elstar_mesh_info *mesh, int64_t set_count,
+                    const int64_t *sets);
 
 /** Whether this rank is the one that counts each node, for free(). */
 bool *nodes_owned(const elstar_space *space);

@@ -74,13 +74,14 @@ void *reallocate(void *memory, int64_t count, size_t size)
     return resized;
 }
 
+/* The digits tell apart the cells of a mesh that lies far from the origin. */
 char *format_point(int axes, const double *at)
 {
     if (axes == 1)
-        return format_text("x = %g", at[0]);
+        return format_text("x = %.9g", at[0]);
     if (axes == 2)
-        return format_text("(%g, %g)", at[0], at[1]);
-    return format_text("(%g, %g, %g)", at[0], at[1], at[2]);
+        return format_text("(%.9g, %.9g)", at[0], at[1]);
+    return format_text("(%.9g, %.9g, %.9g)", at[0], at[1], at[2]);
 }
 
 char *format_text(const char *format, ...)

@@ -20,7 +20,8 @@ const char solver_flags_help[] =
     "  --degree P                     1 to 16, or to 10 on simplices and prisms (4, or\n"
     "                                 the mesh's order if that is higher)\n"
     "  --points Q                     Gauss points per direction (P + 2, or what the mesh needs)\n"
-    "  --tolerance T                  the relative residual (1e-10; 1e-5 in single precision)\n"
+    "  --tolerance T                  the relative residual, or less where a part of the\n"
+    "                                 domain needs it (1e-10; 1e-5 in single precision)\n"
     "  --max-iterations N             of conjugate gradients (100000)\n"
     "  --preconditioner NAME          jacobi or multigrid (whichever should be faster)\n"
     "  --smoother-degree K            of multigrid's Chebyshev smoothers (2)\n"
@@ -62,6 +63,27 @@ bool solver_uses_multigrid(preconditioner_kind asked, elstar_runtime *runtime,
     const double unknowns = nodes_cubes(mesh) * pow(degree, mesh->dimension) * components;
     const double threshold = run_is_on_gpu(runtime) ? 4e9 : 4e6;
     return degree > 1 && pow(unknowns, 1 + 1.0 / mesh->dimension) >= threshold;
+}
+
+bool solver_has_floats(const solver_flags *chosen, const run_flags *run)
+{
+    return run->precision == ELSTAR_SINGLE || chosen->single_cycle;
+}
+
+double power_of_two_near(double value)
+{
+    return ldexp(1, ilogb(value));
+}
+
+void solver_require_range(const solver_flags *chosen, const run_flags *run, const char *what,
+                          double least, double largest)
+{
+    /* Around 1, entries that differ by this factor leave a float room for residuals and products.
+     */
+    const double widest_in_single = 1e40;
+    if (solver_has_floats(chosen, run) && largest > widest_in_single * least)
+        fail("%s range from %.1e to %.1e, which is too wide for single precision; use double", what,
+             least, largest);
 }
 
 /* What the callbacks of conjugate gradients share. */

@@ -66,4 +66,14 @@ void solver_report_iterations(report *out, const solver_result *result);
 /** Adds bytes_moved, solve_seconds, and setup_seconds for a program that began then. */
 void solver_report_costs(report *out, const solver_result *result, double began);
 
+/** Whether the solver or its preconditioner works in single precision. */
+bool solver_has_floats(const solver_flags *chosen, const run_flags *run);
+
+/** For a unit of the solver's own, which then rounds nothing. */
+double power_of_two_near(double value);
+
+/** Ends the program if the operator's entries, which range so far, need a wider precision. */
+void solver_require_range(const solver_flags *chosen, const run_flags *run, const char *what,
+                          double least, double largest);
+
 #endif

@@ -1,9 +1,10 @@
 /* The problem on a space, and its operators. */
 #include "elasticity/body.h"
 
+#include "common/coefficient.h"
 #include "common/nodes.h"
 #include "common/program.h"
-#include "common/source.h"
+#include "common/tally.h"
 #include "elasticity/supports.h"
 
 #include <math.h>
@@ -11,36 +12,34 @@
 
 ELSTAR_EMBED(qfunctions_header, "elasticity/qfunctions.h");
 
-body body_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mesh)
+static elstar_space *create_precise_space(const body *solid)
 {
-    body solid = {.posed = posed,
-                  .runtime = runtime,
-                  .mesh = mesh,
-                  .mesh_info = {.size = sizeof(elstar_mesh_info)},
-                  .space_info = {.size = sizeof(elstar_space_info)}};
-    check(elstar_mesh_describe(mesh, &solid.mesh_info));
-    const int d = solid.mesh_info.dimension;
-    problem_require_dimension(posed, d);
-    if (solid.mesh_info.axes > d)
-        fail("the mesh is a surface in 3-D, and there is no model of shells; give a solid, or for "
-             "plane strain a mesh at constant z");
-    solid.made = choices_make(&posed->solver, runtime, &solid.mesh_info, 0);
-    solid.space = choices_create_space(&solid.made, &posed->run, runtime, mesh, d, d * d);
-    solid.given = supports_apply(posed, solid.space, mesh);
-    check(elstar_space_describe(solid.space, &solid.space_info));
-    check(
-        elstar_space_create(runtime, mesh,
-                            ELSTAR_OPTIONS(elstar_space_options, .degree = solid.made.degree,
-                                           .precision = posed->run.precision, .like = solid.space),
-                            &solid.scalars));
-    return solid;
+    elstar_space *precise = NULL;
+    check(elstar_space_create(solid->runtime, solid->mesh,
+                              ELSTAR_OPTIONS(elstar_space_options, .degree = solid->made.degree,
+                                             .kind = ELSTAR_VECTOR, .like = solid->space),
+                              &precise));
+    supports_constrain(&solid->posed->supports, precise);
+    return precise;
 }
 
-void body_destroy(body *solid)
+/* Its nodes are the points of the output. Between other nodes, a polynomial through values of the
+ * von Mises stress would miss it, and even dip below zero, wherever the stress changes its sign. */
+static elstar_space *create_stress_space(const body *solid)
 {
-    elstar_vector_destroy(solid->given);
-    elstar_space_destroy(solid->scalars);
-    elstar_space_destroy(solid->space);
+    const int order = solid->mesh_info.order;
+    int count = 0;
+    const char **groups = materials_groups(solid->posed, &count);
+    elstar_space *stresses = NULL;
+    check(elstar_space_create(
+        solid->runtime, solid->mesh,
+        ELSTAR_OPTIONS(elstar_space_options,
+                       .degree = order > solid->made.degree ? order : solid->made.degree,
+                       .node_rule = ELSTAR_UNIFORM, .separate = groups, .separate_count = count,
+                       .like = solid->space),
+        &stresses));
+    free((void *)groups);
+    return stresses;
 }
 
 static elstar_operator *finish(const body *solid, source *code, const char *name)
@@ -49,12 +48,13 @@ static elstar_operator *finish(const body *solid, source *code, const char *name
     return source_finish(code, solid->runtime, name);
 }
 
-static elstar_operator *begin_material(const body *solid, const material *own, const char *name)
+static elstar_operator *begin_material(const body *solid, const char *name)
 {
-    const double nu = own->poisson_ratio;
     source *code = source_begin(solid->mesh_info.dimension);
-    source_add_number(code, "lambda", own->young * nu / ((1 + nu) * (1 - 2 * nu)));
-    source_add_number(code, "mu", own->young / (2 * (1 + nu)));
+    materials_define(&solid->constants, code);
+    source_define(code, "SCALES_LENGTHS",
+                  solver_has_floats(&solid->posed->solver, &solid->posed->run));
+    source_add_number(code, "inverse_length", 1 / solid->length);
     return finish(solid, code, name);
 }
 
@@ -64,52 +64,107 @@ static void add_geometry(elstar_region *region, elstar_operator *op)
     check(elstar_region_add_input(region, op, ELSTAR_POINT_WEIGHT, NULL, NULL));
 }
 
-static elstar_region_info describe(const elstar_region *region)
+/* Fills `info` with the blocks of a new region of all cells. */
+static elstar_region *create_cells(elstar_space *space, quadrature rule, elstar_rule kind,
+                                   elstar_region_info *info)
 {
-    elstar_region_info info = {.size = sizeof info};
-    check(elstar_region_describe(region, &info));
-    return info;
-}
-
-/* The cells of material m that no later one has, or NULL if those leave the first one none. */
-static elstar_region *cells_of(const body *solid, int m, quadrature rule, elstar_rule kind)
-{
-    const problem *posed = solid->posed;
-    const char *group = posed->materials[m].group;
-    const int later = posed->material_count - m - 1;
-    const char **excluded = allocate(later, sizeof *excluded);
-    for (int i = 0; i < later; i++)
-        excluded[i] = posed->materials[m + 1 + i].group;
     elstar_region *region = NULL;
-    if (elstar_region_create(solid->space,
-                             ELSTAR_OPTIONS(elstar_region_options, .group = group,
-                                            .points = rule.points, .exactness = rule.exactness,
-                                            .quadrature = kind, .excluded_count = later,
-                                            .excluded = excluded),
-                             &region) != ELSTAR_OK)
-        fail("--young or --poisson-ratio: %s", elstar_error_message());
-    free((void *)excluded);
-
-    if (describe(region).total_element_count > 0)
-        return region;
-    if (group)
-        fail("later groups take all the cells of the material '%s'; give a group the same name in "
-             "--young and --poisson-ratio",
-             group);
-    elstar_region_destroy(region);
-    return NULL;
+    check(elstar_region_create(space,
+                               ELSTAR_OPTIONS(elstar_region_options, .points = rule.points,
+                                              .exactness = rule.exactness, .quadrature = kind),
+                               &region));
+    *info = (elstar_region_info){.size = sizeof *info};
+    check(elstar_region_describe(region, info));
+    return region;
 }
 
-static elstar_operator *stiffness_of(const body *solid, const material *own, elstar_region *cells)
+/* Of the strain's energy, in the material's unit, or without `u` of 1. It runs once, so a fused
+ * kernel would not repay its compilation. */
+static double integrate(const body *solid, elstar_vector *u)
+{
+    tally integral = tally_create(solid->runtime, solid->mesh, solid->space, ELSTAR_DOUBLE, 1);
+    elstar_region_info cells;
+    elstar_region *region = create_cells(solid->precise, solid->made.rule, ELSTAR_GAUSS, &cells);
+    for (int b = 0; b < cells.block_count; b++) {
+        elstar_region *block = cells.blocks[b];
+        elstar_operator *op =
+            u ? begin_material(solid, "elastic_energy")
+              : finish(solid, source_begin(solid->mesh_info.dimension), "elastic_measure");
+        check(elstar_operator_set_graph(op, ELSTAR_GRAPH_STAGED));
+        add_geometry(block, op);
+        if (u) {
+            check(elstar_region_add_input(block, op, ELSTAR_SPACE_GRADIENT, NULL, u));
+            materials_add_input(&solid->constants, b, block, op);
+        }
+        tally_attach(&integral, block, op);
+        check(elstar_operator_apply_add(op, NULL, NULL));
+        elstar_operator_destroy(op);
+    }
+    elstar_region_destroy(region);
+    tally_read(&integral);
+    const double total = tally_total(&integral, 0);
+    tally_destroy(&integral);
+    return total;
+}
+
+double body_strain_energy(const body *solid, elstar_vector *u)
+{
+    return solid->constants.unit * integrate(solid, u);
+}
+
+body body_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mesh)
+{
+    body solid = {.posed = posed,
+                  .runtime = runtime,
+                  .mesh = mesh,
+                  .mesh_info = {.size = sizeof(elstar_mesh_info)}};
+    check(elstar_mesh_describe(mesh, &solid.mesh_info));
+    const int d = solid.mesh_info.dimension;
+    problem_require_dimension(posed, d);
+    if (solid.mesh_info.axes > d)
+        fail("the mesh is a surface in 3-D, and there is no model of shells; give a solid, or for "
+             "plane strain a mesh at constant z");
+    solid.made = choices_make(&posed->solver, runtime, &solid.mesh_info, 0);
+    solid.space = choices_create_space(&solid.made, &posed->run, runtime, mesh, d, d * d);
+    solid.constants = materials_create(posed, solid.space);
+    supports_constrain(&posed->supports, solid.space);
+    const elstar_status held = elstar_space_check_supports(solid.space);
+    if (held == ELSTAR_ERROR_ARGUMENT)
+        fail("%s with --clamp or --fix", elstar_error_message());
+    check(held);
+    solid.space_info = nodes_describe(solid.space);
+    solid.precise =
+        posed->run.precision == ELSTAR_DOUBLE ? solid.space : create_precise_space(&solid);
+    solid.given = supports_values(&posed->supports, solid.precise,
+                                  solid.mesh_info.turns ? NULL : solid.translation);
+    solid.stresses = create_stress_space(&solid);
+    solid.measure = integrate(&solid, NULL);
+    const double cell = pow(solid.measure / (double)solid.mesh_info.total_cell_count, 1.0 / d);
+    solid.length = solver_has_floats(&posed->solver, &posed->run) ? power_of_two_near(cell) : 1;
+    return solid;
+}
+
+void body_destroy(body *solid)
+{
+    materials_destroy(&solid->constants);
+    elstar_vector_destroy(solid->given);
+    elstar_space_destroy(solid->stresses);
+    if (solid->precise != solid->space)
+        elstar_space_destroy(solid->precise);
+    elstar_space_destroy(solid->space);
+}
+
+static elstar_operator *stiffness_of(const body *solid, int block, elstar_region *cells)
 {
     const int d = solid->mesh_info.dimension;
-    elstar_operator *setup = begin_material(solid, own, "elastic_factors");
+    elstar_operator *setup = begin_material(solid, "elastic_factors");
     add_geometry(cells, setup);
     check(elstar_operator_add_output(setup, ELSTAR_OPTIONS(elstar_field, .components = d * d)));
-    elstar_operator *op = begin_material(solid, own, "elastic_apply");
+    elstar_operator *op = begin_material(solid, "elastic_apply");
     check(elstar_operator_add_input(
         op, ELSTAR_OPTIONS(elstar_field, .derived = setup, .recomputed = solid->made.recomputed)));
     check(elstar_region_add_input(cells, op, ELSTAR_SPACE_GRADIENT, NULL, NULL));
+    materials_add_input(&solid->constants, block, cells, op);
     check(elstar_region_add_output(cells, op, ELSTAR_SPACE_GRADIENT, NULL, NULL));
     elstar_operator_destroy(setup);
     return op;
@@ -117,31 +172,28 @@ static elstar_operator *stiffness_of(const body *solid, const material *own, els
 
 elstar_operator *body_stiffness(const body *solid)
 {
-    const problem *posed = solid->posed;
     const quadrature rule = quadrature_for_stiffness(
         solid->made.rule, nodes_describe(solid->space).degree, &solid->mesh_info);
-    elstar_operator **terms =
-        allocate(ELSTAR_MAX_SHAPES * posed->material_count, sizeof(elstar_operator *));
-    int count = 0;
-    for (int m = 0; m < posed->material_count; m++) {
-        elstar_region *cells = cells_of(solid, m, rule, ELSTAR_GAUSS);
-        for (int b = 0; cells && b < describe(cells).block_count; b++)
-            terms[count++] = stiffness_of(solid, &posed->materials[m], describe(cells).blocks[b]);
-        elstar_region_destroy(cells);
-    }
-    elstar_operator *op = NULL;
-    check(elstar_operator_create_sum(solid->runtime, count, terms, &op));
-    for (int i = 0; i < count; i++)
-        elstar_operator_destroy(terms[i]);
-    free((void *)terms);
+    elstar_region_info cells;
+    elstar_region *region = create_cells(solid->space, rule, ELSTAR_GAUSS, &cells);
+    elstar_operator *parts[ELSTAR_MAX_SHAPES] = {NULL}, *op = NULL;
+    for (int b = 0; b < cells.block_count; b++)
+        parts[b] = stiffness_of(solid, b, cells.blocks[b]);
+    check(elstar_operator_create_sum(solid->runtime, cells.block_count, parts, &op));
+    for (int b = 0; b < cells.block_count; b++)
+        elstar_operator_destroy(parts[b]);
+    elstar_region_destroy(region);
     return op;
+}
+
+double body_stiffness_unit(const body *solid)
+{
+    return solid->constants.unit * pow(solid->length, solid->mesh_info.dimension - 2);
 }
 
 static void constrain_level(const void *data, elstar_space *space)
 {
-    const problem *posed = ((const body *)data)->posed;
-    for (int i = 0; i < posed->support_count; i++)
-        check(elstar_space_constrain(space, posed->supports[i].group, posed->supports[i].axis));
+    supports_constrain(&((const body *)data)->posed->supports, space);
 }
 
 static elstar_operator *create_level(const void *data, elstar_space *space, quadrature rule)
@@ -164,89 +216,92 @@ discretization body_describe(const body *solid, elstar_operator *stiffness)
                             .data = solid};
 }
 
-static void add_force_on(const body *solid, const force *item, elstar_region *region,
-                         elstar_vector *b)
+static bool is_finite(double value)
 {
-    static const char *const names[MOST_AXES] = {"force_x", "force_y", "force_z"};
-    source *code = source_begin(solid->mesh_info.dimension);
-    source_define(code, "ON_SIDES", item->group != NULL);
-    source_define(code, "COMPONENTS", item->count);
-    for (int axis = 0; axis < item->count && axis < MOST_AXES; axis++)
-        source_add_expression(code, names[axis], item->components[axis]);
-    elstar_operator *op = finish(solid, code, "elastic_load");
-    add_geometry(region, op);
-    check(elstar_region_add_input(region, op, ELSTAR_POINT_POSITION, NULL, NULL));
-    check(elstar_region_add_output(region, op, ELSTAR_SPACE_VALUE, NULL, b));
-    check(elstar_operator_apply_add(op, NULL, NULL));
-    elstar_operator_destroy(op);
+    return isfinite(value);
 }
 
-/* Adds the integrals of the force against the test functions of `space`. */
-static void add_force(const body *solid, const force *item, elstar_space *space, elstar_vector *b)
+/* Adds the integrals of the term's forces against the test functions. */
+static void add_forces(const body *solid, const term *part, elstar_vector *b)
 {
-    elstar_region *region = NULL;
-    if (elstar_region_create(space,
-                             ELSTAR_OPTIONS(elstar_region_options, .boundary = item->group != NULL,
-                                            .group = item->group, .points = solid->made.rule.points,
-                                            .exactness = solid->made.rule.exactness),
-                             &region) != ELSTAR_OK)
-        fail("%s: %s", item->flag, elstar_error_message());
-    for (int block = 0; block < describe(region).block_count; block++)
-        add_force_on(solid, item, describe(region).blocks[block], b);
-    elstar_region_destroy(region);
+    enum { OWN_INPUTS = 3 };
+    static const coefficient forces[MOST_AXES] = {{.name = "force_x", .value = 0},
+                                                  {.name = "force_y", .value = 1},
+                                                  {.name = "force_z", .value = 2}};
+    const int d = solid->mesh_info.dimension;
+    source *code = source_begin(d);
+    source_define(code, "ON_SIDES", part->given->on_sides);
+    coefficients_define(part, d, forces, OWN_INPUTS, code);
+    elstar_operator *op = finish(solid, code, "elastic_load");
+    add_geometry(part->region, op);
+    check(elstar_region_add_input(part->region, op, ELSTAR_POINT_POSITION, NULL, NULL));
+    coefficients_add_inputs(part, d, forces, op);
+    check(elstar_region_add_output(part->region, op, ELSTAR_SPACE_VALUE, NULL, b));
+    check(elstar_operator_apply_add(op, NULL, NULL));
+    elstar_operator_destroy(op);
+
+    double total = 0;
+    check(elstar_vector_sum(b, &total));
+    for (int axis = 0; !isfinite(total) && axis < d; axis++)
+        coefficient_require(part, &forces[axis], is_finite, "NaN or infinite");
+    if (ranks_any(!isfinite(total)))
+        fail("the integral of %s is NaN or infinite", part->given->flags);
 }
 
 elstar_vector *body_load(const body *solid)
 {
-    elstar_vector *b = nodes_create_vector(solid->space);
-    for (int i = 0; i < solid->posed->force_count; i++) {
-        const force *item = &solid->posed->forces[i];
-        double total = 0;
-        add_force(solid, item, solid->space, b);
-        check(elstar_vector_sum(b, &total));
-        if (!isfinite(total))
-            fail("%s is NaN or infinite somewhere %s%s", item->flag,
-                 item->group ? "on " : "in the body", item->group ? item->group : "");
-    }
-    return b;
+    const site where = {.runtime = solid->runtime,
+                        .mesh = &solid->mesh_info,
+                        .space = solid->precise,
+                        .precise = solid->precise,
+                        .rule = solid->made.rule};
+    terms all = {0};
+    terms_add(&all, &where, &solid->posed->tractions);
+    terms_add(&all, &where, &solid->posed->body_forces);
+    elstar_vector *sum = nodes_create_vector(solid->precise);
+    for (int i = 0; i < all.count; i++)
+        add_forces(solid, &all.items[i], sum);
+    terms_destroy(&all);
+    return sum;
 }
 
-double body_measure(const body *solid)
+/* A basis function of a simplex is zero at the other nodes only to rounding. */
+static void clear_negative_rounding(const elstar_space *space, elstar_vector *vector)
 {
-    const force unit = {
-        .flag = "the measure", .count = 1, .components = {expression_parse("", "1")}};
-    elstar_vector *masses = nodes_create_vector(solid->scalars);
-    double measure = 0;
-    add_force(solid, &unit, solid->scalars, masses);
-    check(elstar_vector_sum(masses, &measure));
-    elstar_vector_destroy(masses);
-    expression_destroy(unit.components[0]);
-    return measure;
+    const int64_t length = nodes_describe(space).length;
+    double *values = nodes_read(vector);
+    for (int64_t i = 0; i < length; i++)
+        values[i] = values[i] < 0 ? 0 : values[i];
+    check(elstar_vector_write(vector, length, values));
+    free(values);
 }
 
-/* The quadrature's points are the nodes, so each cell adds its own value there. */
+/* The region's points are the nodes of the stress, so each cell adds its own value there. It runs
+ * once, so a fused kernel would not repay its compilation. */
 elstar_vector *body_von_mises(const body *solid, elstar_vector *u)
 {
-    elstar_vector *stress = nodes_create_vector(solid->scalars);
-    elstar_vector *masses = nodes_create_vector(solid->scalars);
-    for (int m = 0; m < solid->posed->material_count; m++) {
-        elstar_region *cells =
-            cells_of(solid, m, quadrature_least(solid->made.degree), ELSTAR_GAUSS_LOBATTO);
-        for (int b = 0; cells && b < describe(cells).block_count; b++) {
-            elstar_region *block = describe(cells).blocks[b];
-            elstar_operator *op =
-                begin_material(solid, &solid->posed->materials[m], "elastic_von_mises");
-            add_geometry(block, op);
-            check(elstar_region_add_input(block, op, ELSTAR_SPACE_GRADIENT, NULL, u));
-            check(elstar_region_add_output(block, op, ELSTAR_SPACE_VALUE, solid->scalars, stress));
-            check(elstar_region_add_output(block, op, ELSTAR_SPACE_VALUE, solid->scalars, masses));
-            check(elstar_operator_apply_add(op, NULL, NULL));
-            elstar_operator_destroy(op);
-        }
-        elstar_region_destroy(cells);
+    elstar_vector *stress = nodes_create_vector(solid->stresses);
+    elstar_vector *masses = nodes_create_vector(solid->stresses);
+    const quadrature nodes = {.points = nodes_describe(solid->stresses).degree + 1};
+    elstar_region_info cells;
+    elstar_region *region = create_cells(solid->precise, nodes, ELSTAR_UNIFORM, &cells);
+    for (int b = 0; b < cells.block_count; b++) {
+        elstar_region *block = cells.blocks[b];
+        elstar_operator *op = begin_material(solid, "elastic_von_mises");
+        check(elstar_operator_set_graph(op, ELSTAR_GRAPH_STAGED));
+        add_geometry(block, op);
+        check(elstar_region_add_input(block, op, ELSTAR_SPACE_GRADIENT, NULL, u));
+        materials_add_input(&solid->constants, b, block, op);
+        check(elstar_region_add_output(block, op, ELSTAR_SPACE_VALUE, solid->stresses, stress));
+        check(elstar_region_add_output(block, op, ELSTAR_SPACE_VALUE, solid->stresses, masses));
+        check(elstar_operator_apply_add(op, NULL, NULL));
+        elstar_operator_destroy(op);
     }
+    elstar_region_destroy(region);
     check(elstar_vector_invert(masses));
     check(elstar_vector_multiply(masses, stress, stress));
     elstar_vector_destroy(masses);
+    nodes_scale(stress, solid->constants.unit);
+    clear_negative_rounding(solid->stresses, stress);
     return stress;
 }

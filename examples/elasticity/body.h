@@ -3,7 +3,7 @@
 #define ELASTICITY_BODY_H
 
 #include "common/choices.h"
-#include "elasticity/problem.h"
+#include "elasticity/materials.h"
 
 typedef struct body {
     const problem *posed;
@@ -11,24 +11,39 @@ typedef struct body {
     elstar_mesh *mesh;
     elstar_mesh_info mesh_info;
     choices made;
-    elstar_space *space, *scalars; /**< of displacements, and of one value at the same nodes */
+    materials constants;
+    elstar_space *space; /**< of displacements */
+    /** The same in double precision, for loads and stresses, which a float may not hold on the way.
+     * It is `space` itself if that has it. */
+    elstar_space *precise;
+    /** Of a value at each point of the output, which may jump between materials. */
+    elstar_space *stresses;
     elstar_space_info space_info;
-    elstar_vector *given; /**< the supports' displacements, and zero elsewhere */
+    double measure;
+    double length; /**< the stiffness's unit of it; for floats, a power of two near a cell's size */
+    /** Of `precise`: the supports' displacements less `translation`, and zero elsewhere. */
+    elstar_vector *given;
+    double translation[MOST_AXES];
 } body;
 
-/** It borrows its arguments. */
+/** It borrows its arguments, and ends the program if the problem has no single solution. */
 body body_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mesh);
 void body_destroy(body *solid);
 
 elstar_operator *body_stiffness(const body *solid);
 
+/** The force per displacement that an entry of 1 in that operator stands for. */
+double body_stiffness_unit(const body *solid);
+
 /** The body with its stiffness, for the solver. It borrows both. */
 discretization body_describe(const body *solid, elstar_operator *stiffness);
 
-/** These return new vectors. The stress at a node is the mean of its cells', by their masses. */
+/** These return new vectors, of `precise` and of `stresses`. The stress at a node is the mean of
+ * its cells' within one material, by their sizes there. */
 elstar_vector *body_load(const body *solid);
 elstar_vector *body_von_mises(const body *solid, elstar_vector *u);
 
-double body_measure(const body *solid);
+/** ½∫σ:ε, for a vector of `precise`. */
+double body_strain_energy(const body *solid, elstar_vector *u);
 
 #endif

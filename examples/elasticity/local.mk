@@ -1,6 +1,7 @@
 bin_PROGRAMS += examples/elstar-elasticity
 examples_elstar_elasticity_SOURCES = examples/elasticity/main.c examples/elasticity/qfunctions.h \
     examples/elasticity/body.c examples/elasticity/body.h \
+    examples/elasticity/materials.c examples/elasticity/materials.h \
     examples/elasticity/problem.c examples/elasticity/problem.h \
     examples/elasticity/supports.c examples/elasticity/supports.h
 examples_elstar_elasticity_CPPFLAGS = $(PROGRAM_CPPFLAGS)

@@ -13,46 +13,76 @@ typedef struct solution {
     elstar_vector *u, *von_mises;
     const char *graph;
     solver_result solver;
-    double measure, strain_energy, max_displacement, max_von_mises;
+    double strain_energy, max_displacement, max_von_mises;
     uint64_t checksum;
 } solution;
 
+/* The solver's unit of displacement. With it and the stiffness's, a float has room for the numbers,
+ * whatever units the user has. */
+static double choose_unit(const body *solid, elstar_vector *load)
+{
+    double force = 0, given = 0;
+    check(elstar_vector_norm(load, ELSTAR_NORM_MAX, &force));
+    check(elstar_vector_norm(solid->given, ELSTAR_NORM_MAX, &given));
+    const double stiffness = body_stiffness_unit(solid);
+    const double size = force > 0 || given > 0 ? fmax(force / stiffness, given) : 1;
+    if (!isnormal(solid->measure) || !isnormal(size) || !isnormal(size * stiffness))
+        fail("the body or its displacement is beyond the range of double precision; give the "
+             "problem in other units");
+    return power_of_two_near(size);
+}
+
+/* It leaves the supports' translation out of `u`. */
 static solution solve(const body *solid)
 {
     const problem *posed = solid->posed;
     progress("integrating the load");
-    elstar_vector *b = body_load(solid);
+    elstar_vector *load = body_load(solid);
+    const double unit = choose_unit(solid, load);
+    nodes_scale(load, 1 / (unit * body_stiffness_unit(solid)));
+    elstar_vector *b = nodes_copy_to(solid->space, load);
+    elstar_vector_destroy(load);
+
     progress("preparing the operator");
     elstar_operator *op = body_stiffness(solid);
-    solution found = {.u = nodes_create_vector(solid->space),
+    solution found = {.u = nodes_copy_to(solid->precise, solid->given),
                       .graph = run_prepare(&posed->run, op)};
-    solver_lift(op, solid->given, b);
+    nodes_scale(found.u, 1 / unit);
+    elstar_vector *x = nodes_copy_to(solid->space, found.u);
+    solver_lift(op, x, b);
+    check(elstar_vector_fill(x, 0));
     const discretization system = body_describe(solid, op);
-    found.solver = solver_run(&posed->solver, &posed->run, &system, b, found.u);
-    check(elstar_vector_axpby(1, solid->given, 1, found.u));
-
-    check(elstar_operator_apply_unconstrained(op, found.u, b));
-    check(elstar_vector_dot(found.u, b, &found.strain_energy));
-    found.strain_energy /= 2;
+    found.solver = solver_run(&posed->solver, &posed->run, &system, b, x);
+    check(elstar_vector_axpby(unit, x, unit, found.u));
+    elstar_vector_destroy(x);
     elstar_operator_destroy(op);
     elstar_vector_destroy(b);
     return found;
 }
 
-static void evaluate(const body *solid, solution *found)
+static void evaluate_stress(const body *solid, solution *found)
 {
     progress("computing the stress");
-    found->measure = body_measure(solid);
+    found->strain_energy = body_strain_energy(solid, found->u);
     found->von_mises = body_von_mises(solid, found->u);
     check(elstar_vector_norm(found->von_mises, ELSTAR_NORM_MAX, &found->max_von_mises));
+    if (!isfinite(found->strain_energy) || !isfinite(found->max_von_mises))
+        fail("the stress or its energy is beyond the range of double precision; give the problem "
+             "in other units");
+}
 
+static void complete_displacement(const body *solid, solution *found)
+{
     const int64_t length = solid->space_info.length;
     const int d = solid->mesh_info.dimension;
     double *u = nodes_read(found->u);
-    for (const double *own = u; own < u + length; own += d) {
+    for (double *own = u; own < u + length; own += d) {
+        for (int axis = 0; axis < d; axis++)
+            own[axis] += solid->translation[axis];
         const double distance = hypot(hypot(own[0], own[1]), d == 3 ? own[2] : 0);
         found->max_displacement = fmax(found->max_displacement, distance);
     }
+    check(elstar_vector_write(found->u, length, u));
     found->max_displacement = ranks_max(found->max_displacement);
     found->checksum = run_checksum(length, u);
     free(u);
@@ -62,9 +92,9 @@ static void write_output(const body *solid, const solution *found)
 {
     progress("writing the solution");
     const elstar_output_field *const fields[] = {
-        ELSTAR_OPTIONS(elstar_output_field, .name = "displacement", .space = solid->space,
+        ELSTAR_OPTIONS(elstar_output_field, .name = "displacement", .space = solid->precise,
                        .vector = found->u),
-        ELSTAR_OPTIONS(elstar_output_field, .name = "von_mises", .space = solid->scalars,
+        ELSTAR_OPTIONS(elstar_output_field, .name = "von_mises", .space = solid->stresses,
                        .vector = found->von_mises)};
     check(elstar_mesh_write_vtu(solid->mesh, solid->posed->output_path, 2, fields));
 }
@@ -75,7 +105,7 @@ static void print_report(const body *solid, const solution *found, double began)
     report out = report_begin(posed->run.json);
     solver_report_space(&out, posed->mesh.path, &solid->mesh_info, &solid->space_info,
                         solid->made.rule);
-    report_real(&out, "measure", found->measure, 14);
+    report_real(&out, "measure", solid->measure, 14);
     solver_report_iterations(&out, &found->solver);
     report_real(&out, "strain_energy", found->strain_energy, 10);
     report_real(&out, "max_displacement", found->max_displacement, 10);
@@ -100,7 +130,8 @@ int main(int argc, char **argv)
     body solid = body_create(&posed, runtime, mesh);
 
     solution found = solve(&solid);
-    evaluate(&solid, &found);
+    evaluate_stress(&solid, &found);
+    complete_displacement(&solid, &found);
     run_write_record(&posed.run, runtime);
     if (posed.output_path)
         write_output(&solid, &found);

@@ -3,7 +3,6 @@
 
 #include "common/program.h"
 
-#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -15,7 +14,7 @@ static const char usage[] =
     "math.h. A GROUP is a physical name or number, or xmin ... zmax on a box. All flags of the\n"
     "problem may be repeated.\n"
     "\nProblem:\n"
-    "  --young [GROUP=]E              Young's modulus (1)\n"
+    "  --young [GROUP=]E              Young's modulus (1, if no group has one)\n"
     "  --poisson-ratio [GROUP=]NU     above -1 and below 0.5 (0.3)\n"
     "  --clamp GROUP                  hold these sides still\n"
     "  --fix GROUP=x|y|z[:EXPR]       set one component of their displacement (0)\n"
@@ -25,61 +24,75 @@ static const char usage[] =
 
 static const char *const axes[] = {"x", "y", "z", NULL};
 
-/* Takes the flag's value, and returns its group's material. What no flag sets there is NaN. */
-static material *take_material(problem *posed, flags *line, double *value)
+static property property_create(const char *flag, double general, int capacity)
+{
+    const property made = {.flag = flag,
+                           .count = 1,
+                           .groups = allocate(capacity, sizeof(char *)),
+                           .values = allocate(capacity, sizeof(double))};
+    made.values[0] = general;
+    return made;
+}
+
+static void property_destroy(property *given)
+{
+    for (int i = 0; i < given->count; i++)
+        free(given->groups[i]);
+    free((void *)given->groups);
+    free(given->values);
+}
+
+/* Returns the flag's value. */
+static double take_property(property *given, flags *line)
 {
     char *group = NULL;
-    *value = parse_real(line->name, flag_after_group(line, &group));
-    if (!group)
-        return &posed->materials[0];
-    for (int i = 1; i < posed->material_count; i++)
-        if (strcmp(posed->materials[i].group, group) == 0) {
-            free(group);
-            return &posed->materials[i];
-        }
-    posed->materials[posed->material_count] = (material){group, NAN, NAN};
-    return &posed->materials[posed->material_count++];
+    const double value = parse_real(line->name, flag_after_group(line, &group));
+    const int i = group ? given->count++ : 0;
+    given->groups[i] = group;
+    given->values[i] = value;
+    given->has_general = given->has_general || !group;
+    return value;
 }
 
 static void take_young(problem *posed, flags *line)
 {
-    double value = 0;
-    material *own = take_material(posed, line, &value);
+    const double value = take_property(&posed->young, line);
     if (value <= 0)
         fail_usage("--young must be positive, not %g", value);
-    own->young = value;
 }
 
 static void take_poisson_ratio(problem *posed, flags *line)
 {
-    double value = 0;
-    material *own = take_material(posed, line, &value);
+    const double value = take_property(&posed->poisson_ratio, line);
     if (value <= -1 || value >= 0.5)
         fail_usage("--poisson-ratio must be above -1 and below 0.5, not %g", value);
-    own->poisson_ratio = value;
+}
+
+static condition *add_condition(conditions *given, const flags *line)
+{
+    given->items[given->count] = (condition){.flag = line->name};
+    return &given->items[given->count++];
 }
 
 static void take_clamp(problem *posed, flags *line)
 {
-    posed->supports[posed->support_count++] =
-        (support){.flag = line->name,
-                  .group = format_text("%s", flag_text(line)),
-                  .axis = ELSTAR_ALL_COMPONENTS,
-                  .displacement = expression_parse(line->name, "0")};
+    condition *item = add_condition(&posed->supports, line);
+    item->group = format_text("%s", flag_text(line));
+    for (int axis = 0; axis < MOST_AXES; axis++)
+        item->values[axis] = expression_parse(item->flag, "0");
 }
 
 static void take_fix(problem *posed, flags *line)
 {
-    support *item = &posed->supports[posed->support_count++];
+    condition *item = add_condition(&posed->supports, line);
     const char *text = flag_after_group(line, &item->group);
     if (!item->group)
         fail_usage("--fix needs GROUP=x|y|z[:EXPR], not '%s'", text);
     const size_t length = strcspn(text, ":");
-    char *axis = format_text("%.*s", (int)length, text);
-    item->flag = line->name;
-    item->axis = parse_choice("--fix's axis", axis, axes);
-    item->displacement = expression_parse(item->flag, text[length] ? &text[length + 1] : "0");
-    free(axis);
+    char *name = format_text("%.*s", (int)length, text);
+    const int axis = parse_choice("--fix's axis", name, axes);
+    item->values[axis] = expression_parse(item->flag, text[length] ? &text[length + 1] : "0");
+    free(name);
 }
 
 /* Commas inside parentheses belong to a function. */
@@ -90,19 +103,19 @@ static const char *component_end(const char *text)
     return text;
 }
 
-static void take_force(problem *posed, flags *line, bool on_sides)
+static void take_force(conditions *forces, flags *line)
 {
-    force *item = &posed->forces[posed->force_count++];
-    const char *text = on_sides ? flag_after_group(line, &item->group) : flag_text(line);
-    item->flag = line->name;
-    if (on_sides && !item->group)
+    condition *item = add_condition(forces, line);
+    const char *text = forces->on_sides ? flag_after_group(line, &item->group) : flag_text(line);
+    if (forces->on_sides && !item->group)
         fail_usage("--traction needs GROUP=TX,TY[,TZ], not '%s'", text);
+    int count = 0;
     do {
-        if (item->count == MOST_AXES)
+        if (count == MOST_AXES)
             fail_usage("%s has more than %d components", item->flag, MOST_AXES);
         const char *end = component_end(text);
         char *component = format_text("%.*s", (int)(end - text), text);
-        item->components[item->count++] = expression_parse(item->flag, component);
+        item->values[count++] = expression_parse(item->flag, component);
         free(component);
         text = end;
     } while (*text++);
@@ -119,9 +132,9 @@ static bool take_problem_flag(problem *posed, flags *line)
     else if (flag_is(line, "--fix"))
         take_fix(posed, line);
     else if (flag_is(line, "--traction"))
-        take_force(posed, line, true);
+        take_force(&posed->tractions, line);
     else if (flag_is(line, "--body-force"))
-        take_force(posed, line, false);
+        take_force(&posed->body_forces, line);
     else if (flag_is(line, "--output"))
         posed->output_path = flag_text(line);
     else
@@ -133,52 +146,49 @@ problem problem_from_flags(int argc, char *const *argv)
 {
     static const char *const help[] = {usage, mesh_flags_help, solver_flags_help, run_flags_help,
                                        NULL};
-    problem posed = {.material_count = 1,
-                     .materials = allocate(argc, sizeof(material)),
-                     .supports = allocate(argc, sizeof(support)),
-                     .forces = allocate(argc, sizeof(force))};
-    posed.materials[0] = (material){.young = 1, .poisson_ratio = 0.3};
+    problem posed = {.young = property_create("--young", 1, argc + 1),
+                     .poisson_ratio = property_create("--poisson-ratio", 0.3, argc + 1),
+                     .supports = {.flags = "--clamp or --fix", .on_sides = true},
+                     .tractions = {.flags = "--traction", .on_sides = true, .add_up = true},
+                     .body_forces = {.flags = "--body-force", .add_up = true}};
+    posed.supports.items = allocate(argc, sizeof(condition));
+    posed.tractions.items = allocate(argc, sizeof(condition));
+    posed.body_forces.items = allocate(argc, sizeof(condition));
     for (flags line = flags_begin(argc, argv, help); flags_next(&line);)
         if (!take_problem_flag(&posed, &line) && !mesh_flags_take(&posed.mesh, &line) &&
             !solver_flags_take(&posed.solver, &line) && !run_flags_take(&posed.run, &line))
             flag_unknown(&line);
-    for (int i = 1; i < posed.material_count; i++) {
-        material *own = &posed.materials[i];
-        if (isnan(own->young))
-            own->young = posed.materials[0].young;
-        if (isnan(own->poisson_ratio))
-            own->poisson_ratio = posed.materials[0].poisson_ratio;
-    }
     return posed;
+}
+
+static void require_components(const conditions *forces, int dimension)
+{
+    for (int i = 0; i < forces->count; i++) {
+        int count = 0;
+        while (count < MOST_AXES && forces->items[i].values[count])
+            count++;
+        if (count != dimension)
+            fail_usage("%s needs %d components on this mesh, not %d", forces->flags, dimension,
+                       count);
+    }
 }
 
 void problem_require_dimension(const problem *posed, int dimension)
 {
     if (dimension < 2)
         fail_usage("the mesh must have 2 or 3 dimensions");
-    for (int i = 0; i < posed->support_count; i++)
-        if (posed->supports[i].axis >= dimension)
+    for (int i = 0; dimension == 2 && i < posed->supports.count; i++)
+        if (!posed->supports.items[i].values[0] && !posed->supports.items[i].values[1])
             fail_usage("--fix names the axis z, which a mesh of 2 dimensions lacks");
-    for (int i = 0; i < posed->force_count; i++)
-        if (posed->forces[i].count != dimension)
-            fail_usage("%s needs %d components on this mesh, not %d", posed->forces[i].flag,
-                       dimension, posed->forces[i].count);
+    require_components(&posed->tractions, dimension);
+    require_components(&posed->body_forces, dimension);
 }
 
 void problem_destroy(problem *posed)
 {
-    for (int i = 0; i < posed->material_count; i++)
-        free(posed->materials[i].group);
-    for (int i = 0; i < posed->support_count; i++) {
-        free(posed->supports[i].group);
-        expression_destroy(posed->supports[i].displacement);
-    }
-    for (int i = 0; i < posed->force_count; i++) {
-        free(posed->forces[i].group);
-        for (int axis = 0; axis < posed->forces[i].count; axis++)
-            expression_destroy(posed->forces[i].components[axis]);
-    }
-    free(posed->materials);
-    free(posed->supports);
-    free(posed->forces);
+    property_destroy(&posed->young);
+    property_destroy(&posed->poisson_ratio);
+    conditions_destroy(&posed->supports);
+    conditions_destroy(&posed->tractions);
+    conditions_destroy(&posed->body_forces);
 }

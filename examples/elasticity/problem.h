@@ -2,40 +2,29 @@
 #ifndef ELASTICITY_PROBLEM_H
 #define ELASTICITY_PROBLEM_H
 
-#include "common/expression.h"
 #include "common/mesh_flags.h"
 #include "common/solver.h"
+#include "common/terms.h"
 
 enum { MOST_AXES = 3 };
 
-typedef struct material {
-    char *group; /**< NULL for the cells that no other material has */
-    double young, poisson_ratio;
-} material;
-
-typedef struct support {
+/** A constant of the material, by groups of cells. Where those overlap, the later one holds. */
+typedef struct property {
     const char *flag;
-    char *group;
-    int axis; /**< or ELSTAR_ALL_COMPONENTS */
-    expression *displacement;
-} support;
-
-typedef struct force {
-    const char *flag;
-    char *group; /**< the sides of a traction, or NULL for a body force */
     int count;
-    expression *components[MOST_AXES];
-} force;
+    char **groups; /**< the first, and only that, is NULL, for all cells */
+    double *values;
+    bool has_general; /**< a flag has set the first value */
+} property;
 
 typedef struct problem {
     mesh_flags mesh;
     run_flags run;
     solver_flags solver;
     const char *output_path;
-    int material_count, support_count, force_count;
-    material *materials; /**< the first, and only that, has no group */
-    support *supports;
-    force *forces;
+    property young, poisson_ratio;
+    /** Their values are by axis. Those of a support are NULL along the axes that it leaves free. */
+    conditions supports, tractions, body_forces;
 } problem;
 
 problem problem_from_flags(int argc, char *const *argv);

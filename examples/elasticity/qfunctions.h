@@ -1,6 +1,7 @@
 /* The qfunctions of linear elasticity. Before them comes common/geometry.h. For a force there are
- * then ON_SIDES, COMPONENTS and force_x() … force_z(), and else Lamé's constants, lambda() and
- * mu(). */
+ * then ON_SIDES and force_x() … force_z(). For the material there is BY_CELL, and if that is 0,
+ * Lamé's constants lambda() and mu(). With SCALES_LENGTHS, the stiffness takes the Jacobian times
+ * inverse_length(). */
 
 #ifdef ON_SIDES
 
@@ -17,12 +18,23 @@ ELSTAR_QFUNCTION(elastic_load)
         const elstar_scalar measure = in[1][i] * cell_cofactors(in[0], n, i, cofactors);
 #endif
         out[0][i] = measure * force_x(context, at);
-#if COMPONENTS > 1
         out[0][i + n] = measure * force_y(context, at);
-#endif
-#if COMPONENTS > 2
+#if DIMENSION == 3
         out[0][i + 2 * n] = measure * force_z(context, at);
 #endif
+    }
+    return 0;
+}
+
+#elif !defined(BY_CELL)
+
+/* In: Jacobian, weight. Out: wJ. */
+ELSTAR_QFUNCTION(elastic_measure)
+(void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)
+{
+    for (int i = 0; i < n; i++) {
+        elstar_scalar cofactors[DIMENSION][DIMENSION];
+        out[0][i] = in[1][i] * cell_cofactors(in[0], n, i, cofactors);
     }
     return 0;
 }
@@ -31,9 +43,25 @@ ELSTAR_QFUNCTION(elastic_load)
 
 typedef elstar_scalar matrix[DIMENSION][DIMENSION];
 
+typedef struct material {
+    elstar_scalar lambda, mu;
+} material;
+
+/* With BY_CELL the constants are this input, the qfunction's last. */
+static inline material material_at(const void *context, const elstar_scalar *const *in, int input,
+                                   int n, int i)
+{
+#if BY_CELL
+    const material own = {in[input][i], in[input][i + n]};
+#else
+    const material own = {lambda(context), mu(context)};
+#endif
+    return own;
+}
+
 /* The stress for ∇u = Σ_r ∂u/∂ξ_r ⊗ metric[r]. Returns λ ∇·u, which in plane strain is σ_zz. */
-static inline elstar_scalar find_stress(const void *context, const elstar_scalar *derivatives,
-                                        int n, int i, matrix metric, matrix stress)
+static inline elstar_scalar find_stress(material own, const elstar_scalar *derivatives, int n,
+                                        int i, matrix metric, matrix stress)
 {
     matrix gradient;
     elstar_scalar divergence = 0;
@@ -47,10 +75,10 @@ static inline elstar_scalar find_stress(const void *context, const elstar_scalar
     }
     for (int c = 0; c < DIMENSION; c++) {
         for (int axis = 0; axis < DIMENSION; axis++)
-            stress[c][axis] = mu(context) * (gradient[c][axis] + gradient[axis][c]);
-        stress[c][c] += lambda(context) * divergence;
+            stress[c][axis] = own.mu * (gradient[c][axis] + gradient[axis][c]);
+        stress[c][c] += own.lambda * divergence;
     }
-    return lambda(context) * divergence;
+    return own.lambda * divergence;
 }
 
 /* In: Jacobian, weight. Out: √(wJ) ∇ξ_r, which serves both u and the test function. */
@@ -58,8 +86,11 @@ ELSTAR_QFUNCTION(elastic_factors)
 (void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)
 {
     for (int i = 0; i < n; i++) {
+        elstar_scalar jacobian[DIMENSION * DIMENSION];
+        for (int k = 0; k < DIMENSION * DIMENSION; k++)
+            jacobian[k] = in[0][i + n * k] * (SCALES_LENGTHS ? inverse_length(context) : 1);
         matrix cofactors;
-        const elstar_scalar scale = sqrt(in[1][i] / cell_cofactors(in[0], n, i, cofactors));
+        const elstar_scalar scale = sqrt(in[1][i] / cell_cofactors(jacobian, 1, 0, cofactors));
         for (int r = 0; r < DIMENSION; r++)
             for (int axis = 0; axis < DIMENSION; axis++)
                 out[0][i + n * (r * DIMENSION + axis)] = scale * cofactors[r][axis];
@@ -76,10 +107,30 @@ ELSTAR_QFUNCTION(elastic_apply)
         for (int r = 0; r < DIMENSION; r++)
             for (int axis = 0; axis < DIMENSION; axis++)
                 factors[r][axis] = in[0][i + n * (r * DIMENSION + axis)];
-        find_stress(context, in[1], n, i, factors, stress);
+        find_stress(material_at(context, in, 2, n, i), in[1], n, i, factors, stress);
         for (int r = 0; r < DIMENSION; r++)
             for (int c = 0; c < DIMENSION; c++)
                 out[0][i + n * (r * DIMENSION + c)] = dot(stress[c], factors[r]);
+    }
+    return 0;
+}
+
+/* In: Jacobian, weight, u's derivatives. Out: wJ σ:ε / 2. The strain is the stress of a material
+ * with λ = 0 and μ = 1/2. */
+ELSTAR_QFUNCTION(elastic_energy)
+(void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)
+{
+    for (int i = 0; i < n; i++) {
+        const material own = material_at(context, in, 3, n, i), halves = {0, 0.5};
+        matrix cofactors, strain;
+        const elstar_scalar determinant = cell_cofactors(in[0], n, i, cofactors);
+        find_stress(halves, in[2], n, i, cofactors, strain);
+        elstar_scalar trace = 0, squares = 0;
+        for (int c = 0; c < DIMENSION; c++) {
+            trace += strain[c][c];
+            squares += dot(strain[c], strain[c]);
+        }
+        out[0][i] = in[1][i] * (own.lambda / 2 * trace * trace + own.mu * squares) / determinant;
     }
     return 0;
 }
@@ -92,7 +143,8 @@ ELSTAR_QFUNCTION(elastic_von_mises)
     for (int i = 0; i < n; i++) {
         matrix cofactors, stress;
         const elstar_scalar determinant = cell_cofactors(in[0], n, i, cofactors);
-        const elstar_scalar across = find_stress(context, in[2], n, i, cofactors, stress);
+        const elstar_scalar across =
+            find_stress(material_at(context, in, 3, n, i), in[2], n, i, cofactors, stress);
         const elstar_scalar normal[3] = {stress[0][0], stress[1][1],
                                          DIMENSION == 3 ? stress[DIMENSION - 1][DIMENSION - 1]
                                                         : across};

@@ -1,135 +1,158 @@
-/* Constrains the displacements, and checks that no rigid motion is left. */
+/* The constraints of the displacement, and the values that they give it. */
 #include "elasticity/supports.h"
 
 #include "common/nodes.h"
 #include "common/program.h"
+#include "elasticity/problem.h"
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
-enum { MOST_MOTIONS = 6 };
-
-/* How one connected part is held. Its motions are the translations, and then the rotations. A
- * node that ranks share counts for each, which leaves the same motions free. */
-typedef struct grip {
-    double products[MOST_MOTIONS][MOST_MOTIONS]; /* of the motions, over the held entries */
-    double count, squared_distances;             /* likewise */
-} grip;
-
-/* Rotation k turns axis k towards the next. */
-static void add_entry(grip *hold, int dimension, int motion_count, const double *origin,
-                      const double *at, int axis)
+void supports_constrain(const conditions *supports, elstar_space *space)
 {
-    double moves[MOST_MOTIONS] = {0};
-    moves[axis] = 1;
-    for (int k = 0; k < motion_count - dimension; k++) {
-        const int next = (k + 1) % dimension;
-        moves[dimension + k] = axis == next ? at[k] - origin[k]
-                               : axis == k  ? origin[next] - at[next]
-                                            : 0;
+    const char **groups = allocate(supports->count, sizeof *groups);
+    for (int axis = 0; axis < nodes_describe(space).components; axis++) {
+        int count = 0;
+        for (int i = 0; i < supports->count; i++)
+            if (supports->items[i].values[axis])
+                groups[count++] = supports->items[i].group;
+        conditions_check(supports, elstar_space_constrain_groups(space, count, groups, axis));
     }
-    for (int i = 0; i < motion_count; i++)
-        for (int j = 0; j < motion_count; j++)
-            hold->products[i][j] += moves[i] * moves[j];
-    hold->count++;
-    for (int k = 0; k < dimension; k++)
-        hold->squared_distances += pow(at[k] - origin[k], 2);
+    free((void *)groups);
 }
 
-/* The first motion that, with the earlier ones, can leave all held entries still; or -1. */
-static int find_free_motion(grip *hold, int dimension, int motion_count)
+/* The directions in which a node's entries have their values so far. They are orthonormal, and not
+ * the axes where a support holds a periodic image that is turned. */
+typedef struct settled {
+    int count;
+    double directions[MOST_AXES][MOST_AXES];
+} settled;
+
+typedef struct setting {
+    const conditions *supports;
+    int axes;
+    double *values;   /* [node][component] */
+    int64_t *records; /* [node]: its place in `nodes` plus 1, or 0 */
+    int64_t count, capacity;
+    settled *nodes;
+} setting;
+
+static double dot(const double *a, const double *b, int count)
 {
-    const double negligible = 1e-13;
-    for (int i = 0; i < motion_count; i++) {
-        const double pivot = hold->products[i][i];
-        if (pivot <= negligible * (i < dimension ? hold->count : hold->squared_distances))
-            return i;
-        for (int j = i + 1; j < motion_count; j++)
-            for (int k = i + 1; k < motion_count; k++)
-                hold->products[j][k] -= hold->products[j][i] * hold->products[i][k] / pivot;
-    }
-    return -1;
+    double sum = 0;
+    for (int i = 0; i < count; i++)
+        sum += a[i] * b[i];
+    return sum;
 }
 
-/* [part][axis], for free(): the lower corner of a box around the part's held nodes. */
-static double *find_origins(const elstar_mesh_info *mesh, int64_t length, const int64_t *parts,
-                            const double *coordinates, const bool *held)
+static settled *find_record(setting *self, int64_t node)
 {
-    const int d = mesh->dimension;
-    double *origins = allocate(mesh->part_count * d, sizeof *origins);
-    for (int64_t i = 0; i < mesh->part_count * d; i++)
-        origins[i] = INFINITY;
-    for (int64_t entry = 0; entry < length; entry++)
-        for (int axis = 0; held[entry] && axis < d; axis++) {
-            double *least = &origins[parts[entry / d] * d + axis];
-            *least = fmin(*least, coordinates[entry / d * d + axis]);
+    if (!self->records[node]) {
+        if (self->count == self->capacity) {
+            self->capacity = 2 * self->capacity + 64;
+            self->nodes = reallocate(self->nodes, self->capacity, sizeof *self->nodes);
         }
-    ranks_reduce(ELSTAR_REDUCE_MIN, mesh->part_count * d, origins);
-    return origins;
+        self->nodes[self->count] = (settled){0};
+        self->records[node] = ++self->count;
+    }
+    return &self->nodes[self->records[node] - 1];
 }
 
-/* Periodicity itself prevents most rotations, so there only the translations are checked. A rank
- * that has some of a free part ends the run. */
-static void require_held(const elstar_space *space, const elstar_mesh *cells,
-                         const elstar_mesh_info *mesh, const bool *held)
+/* Gives the displacement along an axis its value, by moving the entries only in a direction that is
+ * not yet settled. If there is none, that displacement has a value already. */
+static void settle(setting *self, const elstar_node_view *view, int axis, const expression *formula)
 {
-    const int d = mesh->dimension, motion_count = mesh->periodic ? d : d * (d + 1) / 2;
-    const int64_t node_count = nodes_describe(space).node_count;
-    double *coordinates = nodes_coordinates(space, mesh);
-    int64_t *parts = nodes_parts(space, cells);
-    double *origins = find_origins(mesh, node_count * d, parts, coordinates, held);
-    grip *grips = allocate(mesh->part_count, sizeof *grips);
+    const double negligible_angle = 1e-5;
+    const int n = self->axes;
+    settled *own = find_record(self, view->node);
+    double rest[MOST_AXES] = {0}, *entries = &self->values[view->node * n];
+    for (int c = 0; c < n; c++)
+        rest[c] = view->constrained[c] ? view->frame[axis][c] : 0;
+    for (int k = 0; k < own->count; k++) {
+        const double along = dot(rest, own->directions[k], n);
+        for (int c = 0; c < n; c++)
+            rest[c] -= along * own->directions[k][c];
+    }
+    const double length = sqrt(dot(rest, rest, n));
+    if (length <= negligible_angle || own->count == n)
+        return;
+    const double missing =
+        nodes_evaluate(formula, n, view->place) - dot(view->frame[axis], entries, n);
+    for (int c = 0; c < n; c++) {
+        own->directions[own->count][c] = rest[c] / length;
+        entries[c] += missing / length * own->directions[own->count][c];
+    }
+    own->count++;
+}
+
+static void visit_node(void *data, const elstar_node_view *view)
+{
+    setting *self = data;
+    const condition *item = &self->supports->items[self->supports->count - 1 - view->group];
+    for (int axis = 0; axis < self->axes; axis++)
+        if (item->values[axis])
+            settle(self, view, axis, item->values[axis]);
+}
+
+static bool are_still(const conditions *supports)
+{
+    for (int i = 0; i < supports->count; i++)
+        for (int axis = 0; axis < MOST_AXES; axis++)
+            if (supports->items[i].values[axis] &&
+                !expression_is_zero(supports->items[i].values[axis]))
+                return false;
+    return true;
+}
+
+static bool is_settled_along(const setting *self, int64_t node, int axis)
+{
+    const settled *own = self->records[node] ? &self->nodes[self->records[node] - 1] : NULL;
+    for (int k = 0; own && k < own->count; k++)
+        if (own->directions[k][axis] != 0)
+            return true;
+    return false;
+}
+
+/* Subtracts and returns the value that is nearest to 0, unless they lie on both sides of it. */
+static double remove_translation(const setting *self, int64_t node_count, int axis)
+{
+    double least = INFINITY, largest = -INFINITY;
     for (int64_t node = 0; node < node_count; node++)
-        for (int axis = 0; axis < d; axis++)
-            if (held[node * d + axis])
-                add_entry(&grips[parts[node]], d, motion_count, &origins[parts[node] * d],
-                          &coordinates[node * d], axis);
-    ranks_reduce(ELSTAR_REDUCE_SUM, mesh->part_count * (int64_t)(sizeof(grip) / sizeof(double)),
-                 (double *)grips);
-    for (int64_t part = 0; part < mesh->part_count; part++) {
-        const int motion = find_free_motion(&grips[part], d, motion_count);
-        for (int64_t node = node_count - 1; motion >= 0 && node >= 0; node--)
-            if (parts[node] == part)
-                fail("%s%s is free to %s%.*s, so there is no single solution; add --clamp or --fix",
-                     mesh->part_count == 1 ? "the body" : "the part at ",
-                     mesh->part_count == 1 ? "" : nodes_place(space, mesh, node),
-                     motion < d ? "move along " : "rotate", motion < d, &"xyz"[motion % d]);
-    }
-    free(origins);
-    free(grips);
-    free(parts);
-    free(coordinates);
+        if (is_settled_along(self, node, axis)) {
+            least = fmin(least, self->values[node * self->axes + axis]);
+            largest = fmax(largest, self->values[node * self->axes + axis]);
+        }
+    least = -ranks_max(-least);
+    largest = ranks_max(largest);
+    const double common = least > largest ? 0 : fmin(fmax(0, least), largest);
+    for (int64_t node = 0; node < node_count; node++)
+        if (is_settled_along(self, node, axis))
+            self->values[node * self->axes + axis] -= common;
+    return common;
 }
 
-/* The flags go from last to first, each taking the entries that no later one has. */
-elstar_vector *supports_apply(const problem *posed, elstar_space *space, const elstar_mesh *mesh)
+/* The flags go from last to first, so that the later one holds. */
+elstar_vector *supports_values(const conditions *supports, const elstar_space *space,
+                               double *translation)
 {
-    elstar_mesh_info mesh_info = {.size = sizeof mesh_info};
-    check(elstar_mesh_describe(mesh, &mesh_info));
-    const int d = mesh_info.dimension;
+    elstar_vector *given = nodes_create_vector(space);
+    if (are_still(supports))
+        return given;
     const elstar_space_info info = nodes_describe(space);
-    uint8_t *marks = allocate(info.node_count, sizeof *marks);
-    bool *held = allocate(info.length, sizeof *held);
-    double *values = allocate(info.length, sizeof *values);
-    for (int i = posed->support_count - 1; i >= 0; i--) {
-        const support *item = &posed->supports[i];
-        if (elstar_space_constrain(space, item->group, item->axis) != ELSTAR_OK)
-            fail("%s: %s", item->flag, elstar_error_message());
-        for (int axis = 0; axis < d; axis++) {
-            if (item->axis != axis && item->axis != ELSTAR_ALL_COMPONENTS)
-                continue;
-            memset(marks, 0, (size_t)info.node_count);
-            check(elstar_space_mark_boundary(space, item->group, marks));
-            nodes_hold(space, &mesh_info, item->displacement, marks, d, held + axis, values + axis);
-        }
-    }
-    require_held(space, mesh, &mesh_info, held);
-    elstar_vector *given = NULL;
-    check(elstar_vector_create(info.layout, &given));
-    check(elstar_vector_write(given, info.length, values));
-    free(values);
-    free(held);
-    free(marks);
+    const char **groups = allocate(supports->count, sizeof *groups);
+    for (int i = 0; i < supports->count; i++)
+        groups[i] = supports->items[supports->count - 1 - i].group;
+    setting self = {.supports = supports,
+                    .axes = info.components,
+                    .values = allocate(info.length, sizeof(double)),
+                    .records = allocate(info.node_count, sizeof(int64_t))};
+    check(elstar_space_visit_nodes(space, true, supports->count, groups, visit_node, &self));
+    for (int axis = 0; translation && axis < self.axes; axis++)
+        translation[axis] = remove_translation(&self, info.node_count, axis);
+    check(elstar_vector_write(given, info.length, self.values));
+    free(self.nodes);
+    free(self.records);
+    free(self.values);
+    free((void *)groups);
     return given;
 }

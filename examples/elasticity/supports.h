@@ -1,10 +1,15 @@
-/* Constrains the displacements, and checks that no rigid motion is left. */
+/* The constraints of the displacement, and the values that they give it. */
 #ifndef ELASTICITY_SUPPORTS_H
 #define ELASTICITY_SUPPORTS_H
 
-#include "elasticity/problem.h"
+#include "common/terms.h"
 
-/** Returns a vector of the given displacements, which is zero elsewhere. */
-elstar_vector *supports_apply(const problem *posed, elstar_space *space, const elstar_mesh *mesh);
+void supports_constrain(const conditions *supports, elstar_space *space);
+
+/** For a space that has its constraints: a vector of the given displacements, and zero elsewhere.
+ * A translation strains nothing, but would cost the strain its digits. So unless `translation` is
+ * NULL, what the displacements have in common along each axis is moved there. */
+elstar_vector *supports_values(const conditions *supports, const elstar_space *space,
+                               double *translation);
 
 #endif

@@ -19,32 +19,6 @@ static const double negligible = 1e-9;
 /* How far the quadrature's error may exceed the difference between two rules. */
 static const double error_over_difference = 3;
 
-/* The least vertex of each part, as [axis][part], for free(). */
-static double *find_corners(const model *discrete, const tally *survey)
-{
-    const int axes = discrete->mesh_info.axes;
-    const int64_t part_count = discrete->mesh_info.part_count;
-    int64_t *parts = nodes_parts(survey->space, discrete->mesh);
-    double *coordinates = nodes_coordinates(survey->space, &discrete->mesh_info);
-    double *corners = allocate(axes * part_count, sizeof *corners);
-    bool *beaten = allocate(survey->vertex_count, sizeof *beaten);
-    for (int axis = 0; axis < axes; axis++) {
-        double *least = &corners[axis * part_count];
-        for (int64_t part = 0; part < part_count; part++)
-            least[part] = INFINITY;
-        for (int64_t v = 0; v < survey->vertex_count; v++)
-            if (!beaten[v])
-                least[parts[v]] = fmin(least[parts[v]], coordinates[v * axes + axis]);
-        ranks_reduce(ELSTAR_REDUCE_MIN, part_count, least);
-        for (int64_t v = 0; v < survey->vertex_count; v++)
-            beaten[v] = beaten[v] || coordinates[v * axes + axis] > least[parts[v]];
-    }
-    free(beaten);
-    free(coordinates);
-    free(parts);
-    return corners;
-}
-
 static budget *take_budgets_again(const model *discrete, int more_points)
 {
     const int finer = discrete->rule.points + more_points;
@@ -153,10 +127,12 @@ floating floating_find(const model *discrete, const load *given, const dirichlet
     if (found.count == 0)
         return found;
 
-    double *corners = find_corners(discrete, &given->survey);
+    int64_t *parts = nodes_parts(given->survey.space, discrete->mesh);
+    double *corners = nodes_least(given->survey.space, &discrete->mesh_info, part_count, parts);
+    free(parts);
     for (int64_t i = 0; i < found.count; i++)
         for (int axis = 0; axis < found.axes; axis++)
-            found.parts[i].point[axis] = corners[axis * part_count + found.parts[i].number];
+            found.parts[i].point[axis] = corners[found.parts[i].number * found.axes + axis];
     free(corners);
     require_balance(discrete, &found);
     warn_of_removals(discrete, &found);

@@ -8,7 +8,7 @@
 
 typedef struct floating_part {
     int64_t number;   /**< among the mesh's parts */
-    double point[3];  /**< its vertex with the least x, and then y and z */
+    double point[3];  /**< one of its vertices */
     double imbalance; /**< ∫f + ∮g */
     double gross;     /**< ∫|f| + ∮|g| */
     double measure;

@@ -14,18 +14,6 @@ typedef struct equations {
     elstar_vector *boundary_values; /* in double precision */
 } equations;
 
-static void scale(elstar_vector *vector, double factor)
-{
-    check(elstar_vector_axpby(factor, vector, 0, vector));
-}
-
-static elstar_vector *copy_to(const elstar_space *space, elstar_vector *vector)
-{
-    elstar_vector *copy = nodes_create_vector(space);
-    check(elstar_vector_copy(vector, copy));
-    return copy;
-}
-
 static equations set_up(const model *discrete, floating *parts)
 {
     dirichlet fixed = dirichlet_create(discrete);
@@ -35,11 +23,11 @@ static equations set_up(const model *discrete, floating *parts)
     const units unit = units_choose(discrete, &given, &fixed);
     made.scaled = (scaled_model){discrete, unit};
 
-    scale(given.b, 1 / (unit.stiffness * unit.solution));
-    made.b = copy_to(discrete->space, given.b);
+    nodes_scale(given.b, 1 / (unit.stiffness * unit.solution));
+    made.b = nodes_copy_to(discrete->space, given.b);
     made.boundary_values = nodes_create_vector(discrete->precise);
     check(elstar_vector_write(made.boundary_values, discrete->space_info.length, fixed.values));
-    scale(made.boundary_values, 1 / unit.solution);
+    nodes_scale(made.boundary_values, 1 / unit.solution);
     load_destroy(&given);
     dirichlet_destroy(&fixed);
     return made;
@@ -52,7 +40,7 @@ static elstar_vector *solve(const equations *made, solution *found)
     const problem *posed = discrete->posed;
     const discretization system = operator_create(&made->scaled);
     found->graph = run_prepare(&posed->run, system.op);
-    elstar_vector *x = copy_to(discrete->space, made->boundary_values);
+    elstar_vector *x = nodes_copy_to(discrete->space, made->boundary_values);
     solver_lift(system.op, x, made->b);
     check(elstar_vector_fill(x, 0));
     found->solver = solver_run(&posed->solver, &posed->run, &system, made->b, x);

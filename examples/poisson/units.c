@@ -5,14 +5,6 @@
 
 #include <math.h>
 
-/* Around 1, entries that differ by this factor leave a float room for residuals and products. */
-static const double widest_in_single = 1e40;
-
-static double power_of_two_near(double value)
-{
-    return ldexp(1, ilogb(value));
-}
-
 units units_choose(const model *discrete, const load *given, const dirichlet *fixed)
 {
     const tally *survey = &given->survey;
@@ -41,11 +33,7 @@ units units_choose(const model *discrete, const load *given, const dirichlet *fi
         fail("the operator or the solution is beyond the range of double precision; give the "
              "problem in other units");
     const problem *posed = discrete->posed;
-    if ((posed->run.precision == ELSTAR_SINGLE || posed->solver.single_cycle) &&
-        largest > widest_in_single * least)
-        fail("the operator's entries range from %.1e to %.1e, which is too wide for single "
-             "precision; use double",
-             least, largest);
+    solver_require_range(&posed->solver, &posed->run, "the operator's entries", least, largest);
     return (units){.length = power_of_two_near(pow(cell, 1.0 / mesh->dimension)),
                    .stiffness = power_of_two_near(stiffness),
                    .solution = power_of_two_near(solution)};

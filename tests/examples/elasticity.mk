@@ -3,5 +3,5 @@ TESTS += tests/examples/elasticity
 tests_examples_elasticity_SOURCES = tests/examples/elasticity.c
 tests_examples_elasticity_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_examples_elasticity_CFLAGS = $(TEST_CFLAGS)
-tests_examples_elasticity_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_elasticity_LDADD = tests/mesh/libmeshes.la $(PROGRAM_TEST_LIBS)
 tests_examples_elasticity_LDFLAGS = $(TEST_LINKING)

@@ -48,6 +48,7 @@ static void no_output_replaces_the_mesh(void **state)
         assert_refused(run("elstar-poisson", "--mesh a.msh %s", cases[i]), 2, "the same file");
     assert_refused(run("elstar-poisson", "--mesh /dev/stdin --output a.msh <hard"), 2,
                    "--mesh /dev/stdin and --output a.msh are the same file");
+    assert_refused(run("elstar-elasticity", "--mesh soft --output hard"), 2, "the same file");
     assert_refused(run("elstar-bench", "--mesh soft --trace a.msh"), 2, "the same file");
     assert_string_equal(test_read_file("a.msh", NULL), text);
 }
@@ -61,6 +62,8 @@ static void no_output_replaces_another_that_is_not_yet_there(void **state)
     for (int i = 0; i < COUNT(spellings); i++)
         assert_refused(run("elstar-poisson", "--box 3 --output new --dag %s", spellings[i]), 2,
                        "the same file");
+    assert_refused(run("elstar-elasticity", "--box 2x2 --output new --trace chain"), 2,
+                   "the same file");
     assert_refused(run("elstar-bench", "--trace chain --dag inner/dangling"), 2, "the same file");
     assert_int_equal(access("new", F_OK), -1);
 }
