@@ -37,6 +37,7 @@ examples_elstar_poisson_SOURCES = $(POISSON_EMBEDDED) examples/poisson/main.c \
     examples/poisson/datum.c examples/poisson/datum.h \
     examples/poisson/dirichlet.c examples/poisson/dirichlet.h \
     examples/poisson/floating.c examples/poisson/floating.h \
+    examples/poisson/hinges.c examples/poisson/hinges.h \
     examples/poisson/load.c examples/poisson/load.h \
     examples/poisson/model.c examples/poisson/model.h \
     examples/poisson/norms.c examples/poisson/norms.h \

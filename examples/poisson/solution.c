@@ -4,6 +4,7 @@
 #include "common/nodes.h"
 #include "common/program.h"
 #include "poisson/datum.h"
+#include "poisson/hinges.h"
 #include "poisson/operator.h"
 
 /* The problem in the solver's units. */
@@ -18,6 +19,7 @@ static equations set_up(const model *discrete, floating *parts)
 {
     dirichlet fixed = dirichlet_create(discrete);
     load given = load_create(discrete, &discrete->all);
+    hinges_check(discrete, &given, &fixed);
     *parts = floating_find(discrete, &given, &fixed);
     equations made = {.levels = datum_remove(discrete, &given, &fixed)};
     const units unit = units_choose(discrete, &given, &fixed);

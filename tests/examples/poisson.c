@@ -143,6 +143,21 @@ static void quadrature_error_is_removed_with_a_message(void **state)
     assert_contains(table.errors, test_format("a uniform %.3g is removed", -missed / 2));
 }
 
+/* The energy would grow without bound as the mesh is refined. */
+static void a_source_on_a_part_that_hangs_on_a_vertex_is_refused(void **state)
+{
+    if (*state)
+        use_ranks(2);
+    const char *mesh =
+        test_format("--mesh '%s' --degree 2", test_source_path("tests/cases/hinge.msh"));
+    assert_refused(run("elstar-poisson", "%s --dirichlet left=0", mesh), 1, "hangs on a hinge");
+    const outcome anchored = run("elstar-poisson", "%s --dirichlet left=0 --reaction 1", mesh);
+    assert_int_equal(anchored.status, 0);
+    assert_contains(anchored.errors, "touch at a mere vertex or edge, at (1, 1)");
+    if (!*state)
+        assert_string_equal(run("elstar-poisson", "%s", mesh).errors, "");
+}
+
 static void overridden_flux_gets_a_warning(void **state)
 {
     (void)state;
@@ -319,6 +334,8 @@ int main(void)
     TEST(what_is_removed_from_a_source_is_reported_for_each_part);
     TEST_WITH(what_is_removed_from_a_source_is_reported_for_each_part, "on two ranks");
     TEST(quadrature_error_is_removed_with_a_message);
+    TEST(a_source_on_a_part_that_hangs_on_a_vertex_is_refused);
+    TEST_WITH(a_source_on_a_part_that_hangs_on_a_vertex_is_refused, "on two ranks");
     TEST(overridden_flux_gets_a_warning);
     TEST(failures_name_their_cause_and_leave_files_alone);
     TEST(unwritable_path_is_noticed_before_the_solve);
