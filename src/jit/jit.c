@@ -11,9 +11,6 @@
 #include "jit/cc.h"
 #include "runtime/cuda_target.h"
 
-const char jit_no_compiler[] = "there is no C compiler; install gcc, set ELSTAR_CC, or "
-                               "fill the kernel cache on a machine that has one";
-
 struct module {
     struct hash key; /* first, so that a module compares as its key */
     void *library, *cuda_module, *memo;
@@ -183,7 +180,8 @@ static elstar_status load_cpu(elstar_runtime *runtime, struct jit *jit, struct m
     if (load_kept(&job))
         return ELSTAR_OK;
     if (!jit->compiler.path)
-        return FAIL(ELSTAR_ERROR_COMPILE, "%s", jit_no_compiler);
+        return FAIL(ELSTAR_ERROR_COMPILE, "there is no C compiler; install gcc, set ELSTAR_CC, or "
+                                          "fill the kernel cache on a machine that has one");
     engine_step_out();
     const elstar_status status = compile_cpu(&job, source);
     engine_step_in();

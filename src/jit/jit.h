@@ -6,9 +6,6 @@
 #include "jit/hash.h"
 #include "runtime/runtime.h"
 
-/* The message of jit_cpu() on a machine without one. */
-extern const char jit_no_compiler[];
-
 elstar_status jit_cpu(elstar_runtime *runtime, const char *source, const char *name, void **symbol);
 
 /* Sets each launch's function, and allows it its shared_bytes. What is not in the cache is compiled

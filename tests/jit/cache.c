@@ -239,6 +239,21 @@ static void without_a_compiler_a_warm_cache_runs_fused_until_a_header_changes(vo
     assert_int_equal(finish(start("cpu", "source"), NULL).status, ELSTAR_ERROR_COMPILE);
 }
 
+static void a_fused_kernel_that_does_not_compile_is_reported_once(void **state)
+{
+    (void)state;
+    use_new_cache();
+    test_setenv("ELSTAR_CFLAGS", "--no-such-flag");
+    const char *output = NULL;
+    const report ran = finish(start("cpu", "both"), &output);
+    assert_int_equal(ran.graph, ELSTAR_GRAPH_STAGED);
+    assert_contains(ran.message, "--no-such-flag");
+    const char *warning = strstr(output, "elstar: ");
+    assert_contains(warning, "runs staged, which is slower");
+    assert_contains(warning, "--no-such-flag");
+    assert_null(strstr(warning + 1, "elstar: "));
+}
+
 int main(int argc, char **argv)
 {
     if (argc == 4) {
@@ -255,5 +270,6 @@ int main(int argc, char **argv)
     TEST(without_a_compiler_a_compiled_in_function_runs_staged_and_says_so_once);
     TEST(without_a_compiler_a_source_alone_is_an_error);
     TEST(without_a_compiler_a_warm_cache_runs_fused_until_a_header_changes);
+    TEST(a_fused_kernel_that_does_not_compile_is_reported_once);
     return test_run();
 }
