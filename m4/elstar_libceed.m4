@@ -21,6 +21,12 @@ _Static_assert(sizeof(CeedScalar) == sizeof(double), "double precision");]],
      AS_IF([test "$have_libceed" = no],
         [AC_MSG_ERROR([$libceed_home has no libCEED 0.12 or later in double precision])])
      AC_DEFINE([HAVE_LIBCEED], [1], [elstar-bench has libCEED as a peer.])
+     dnl Between releases, its version macro is true for any version.
+     for elstar_function in CeedGetJitDefines CeedSetOperatorFallbackCeed CeedOperatorGetName \
+         CeedOperatorCompositeGetNumSub CeedOperatorCreateComposite CeedVectorFilter; do
+         AC_CHECK_FUNC([$elstar_function],
+            [LIBCEED_CFLAGS="$LIBCEED_CFLAGS -D[]AS_TR_CPP([HAVE_$elstar_function])"])
+     done
      LIBCEED_LIBS="$LIBCEED_LIBS -R$libceed_home/lib"
 
      AS_IF([test "$have_cuda" = yes],

@@ -31,8 +31,9 @@ static int prepare(struct operator_data *self)
     const int result = translation_create(self->plugin, self->op, &self->translation);
     if (result == DECLINED)
         self->refusal = strdup(result_reason());
-    if (result == 0 && self->translation->staged)
-        report(self, "runs staged, which is slower", self->translation->staged);
+    /* Elstar itself reports the other reasons. */
+    if (result == 0 && self->translation->no_source)
+        report(self, "runs staged, which is slower", self->translation->no_source);
     return result;
 }
 

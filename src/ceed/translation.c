@@ -144,8 +144,8 @@ static int make_term(struct translation *self, struct term *term)
     struct bases bases __attribute__((cleanup(bases_clear))) = {{NULL}};
     TRY(qfunction_create(self->plugin, qfunction_of(term->original), &term->qfunction));
     self->watched = self->watched || term->qfunction.watched;
-    if (!self->staged)
-        self->staged = term->qfunction.no_source;
+    if (!self->no_source)
+        self->no_source = term->qfunction.no_source;
     TRY_ELSTAR(elstar_operator_create(term->qfunction.made, &term->made));
     if (term->points)
         TRY_ELSTAR(elstar_operator_set_points(term->made, term->points));
@@ -157,7 +157,6 @@ static int make_term(struct translation *self, struct term *term)
 static int translate(struct plugin *plugin, CeedOperator op, struct translation *self)
 {
     elstar_operator *terms[CEED_COMPOSITE_MAX];
-    const char *staged = "";
     TRY(survey(self, op));
     if (self->term_count == 0)
         return 0;
@@ -170,10 +169,7 @@ static int translate(struct plugin *plugin, CeedOperator op, struct translation 
     TRY_ELSTAR(elstar_operator_create_sum(plugin->runtime, self->term_count, terms, &self->made));
     /* Preparing may time the kernel on a GPU, so it needs its real data. */
     TRY(translation_refresh(self));
-    TRY_ELSTAR(elstar_operator_prepare(self->made, NULL, &staged));
-    if (!self->staged && *staged)
-        self->staged = staged;
-    return 0;
+    return result_of(elstar_operator_prepare(self->made, NULL, NULL));
 }
 
 int translation_create(struct plugin *plugin, CeedOperator op, struct translation **translation)

@@ -60,7 +60,7 @@ struct translation {
     elstar_operator *made; /* NULL without terms */
     elstar_vector *work;   /* in the layout of y, once it is needed */
     bool watched;          /* a qfunction may turn out to write to its context */
-    const char *staged;    /* why it is, or NULL */
+    const char *no_source; /* why a qfunction has none, or NULL */
 };
 
 int translation_create(struct plugin *plugin, CeedOperator op, struct translation **translation);

@@ -1,4 +1,5 @@
-/* All that differs between libCEED 0.12 and 1.0. */
+/* All that differs between libCEED 0.12, 0.13 and 1.0. Its version macros cannot tell them apart,
+ * so configure looks for functions. */
 #include "version.h"
 
 #include <string.h>
@@ -15,21 +16,7 @@ static int forward_error(Ceed ceed, const char *file, int line, const char *func
 
 static Ceed maker_of(CeedQFunction qfunction);
 
-#if CEED_VERSION_GE(0, 13, 0)
-
-/* Its getters return new references. */
-#define RELEASE(type, object) type##Destroy(&(type){object})
-
-typedef const char *source_text;
-static const char *const later_vector_function = "Filter";
-static const char *const later_creator = "OperatorCreateAtPoints";
-
-int set_function(Ceed ceed, const char *type, void *object, const char *name,
-                 void (*function)(void))
-{
-    return CeedSetBackendFunction(ceed, type, object, name, function);
-}
-
+#ifdef HAVE_CEEDSETOPERATORFALLBACKCEED
 static int attach_fallback(Ceed ceed, const char *resource)
 {
     Ceed fallback = NULL;
@@ -38,18 +25,34 @@ static int attach_fallback(Ceed ceed, const char *resource)
     TRY(CeedSetErrorHandler(fallback, forward_error));
     return CeedDestroy(&fallback);
 }
+#else
+#define attach_fallback CeedSetOperatorFallbackResource
+#endif
 
-const char *name_of(CeedOperator op)
-{
-    const char *name = NULL;
-    CeedOperatorGetName(op, &name);
-    return name && *name ? name : "without a name";
-}
+#ifndef HAVE_CEEDOPERATORCOMPOSITEGETNUMSUB
+#define CeedOperatorCompositeGetNumSub CeedCompositeOperatorGetNumSub
+#define CeedOperatorCompositeGetSubList CeedCompositeOperatorGetSubList
+#endif
 
-static int list_members(CeedOperator op, CeedInt *count, CeedOperator **list)
+#ifdef HAVE_CEEDVECTORFILTER
+static const char *const later_vector_function = "Filter";
+#else
+static const char *const later_vector_function = NULL;
+#endif
+
+/* All of this came between 0.12 and the first candidate for 0.13. */
+#ifdef HAVE_CEEDGETJITDEFINES
+
+/* Its getters return new references. */
+#define RELEASE(type, object) type##Destroy(&(type){object})
+
+typedef const char *source_text;
+static const char *const later_creator = "OperatorCreateAtPoints";
+
+int set_function(Ceed ceed, const char *type, void *object, const char *name,
+                 void (*function)(void))
 {
-    TRY(CeedOperatorCompositeGetNumSub(op, count));
-    return CeedOperatorCompositeGetSubList(op, list);
+    return CeedSetBackendFunction(ceed, type, object, name, function);
 }
 
 int points_of(CeedOperator op, CeedElemRestriction *restriction, CeedVector *coordinates)
@@ -123,31 +126,12 @@ int write_definitions(Ceed ceed, FILE *stream)
 int CeedGetJitAbsolutePath(Ceed ceed, const char *relative, char **absolute);
 
 typedef char *source_text;
-static const char *const later_vector_function = NULL;
 static const char *const later_creator = NULL;
 
 int set_function(Ceed ceed, const char *type, void *object, const char *name,
                  void (*function)(void))
 {
     return CeedSetBackendFunction(ceed, type, object, name, (int (*)(void))function);
-}
-
-static int attach_fallback(Ceed ceed, const char *resource)
-{
-    return CeedSetOperatorFallbackResource(ceed, resource);
-}
-
-const char *name_of(CeedOperator op)
-{
-    char *name = NULL;
-    CeedQFunctionGetKernelName(qfunction_of(op), &name);
-    return name && *name ? name : "without a name";
-}
-
-static int list_members(CeedOperator op, CeedInt *count, CeedOperator **list)
-{
-    TRY(CeedCompositeOperatorGetNumSub(op, count));
-    return CeedCompositeOperatorGetSubList(op, list);
 }
 
 int points_of(CeedOperator op, CeedElemRestriction *restriction, CeedVector *coordinates)
@@ -193,6 +177,17 @@ int write_definitions(Ceed ceed, FILE *stream)
 }
 
 #endif
+
+const char *name_of(CeedOperator op)
+{
+    source_text name = NULL;
+#ifdef HAVE_CEEDOPERATORGETNAME
+    CeedOperatorGetName(op, &name);
+#else
+    CeedQFunctionGetKernelName(qfunction_of(op), &name);
+#endif
+    return name && *name ? name : "without a name";
+}
 
 int set_operator_creators(Ceed ceed, int (*create)(CeedOperator))
 {
@@ -248,8 +243,10 @@ int members_of(CeedOperator op, struct members *members)
     CeedOperator *list = &op;
     members->count = 1;
     TRY(CeedOperatorIsComposite(op, &members->composite));
-    if (members->composite)
-        TRY(list_members(op, &members->count, &list));
+    if (members->composite) {
+        TRY(CeedOperatorCompositeGetNumSub(op, &members->count));
+        TRY(CeedOperatorCompositeGetSubList(op, &list));
+    }
     for (CeedInt i = 0; i < members->count; i++)
         members->items[i] = list[i];
     return 0;

@@ -1,4 +1,4 @@
-/* The calls that differ between libCEED 0.12 and 1.0. No object that they return is a new
+/* The calls that differ between libCEED 0.12, 0.13 and 1.0. No object that they return is a new
  * reference: it lives as long as the one that it was asked of. */
 #ifndef ELSTAR_CEED_VERSION_H
 #define ELSTAR_CEED_VERSION_H

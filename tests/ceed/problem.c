@@ -9,7 +9,7 @@
 
 #include "qfunctions.h"
 
-#if !HAS_POINTS_AND_DEFINITIONS
+#ifndef HAVE_CEEDOPERATORCREATECOMPOSITE
 #define CeedOperatorCreateComposite CeedCompositeOperatorCreate
 #define CeedOperatorCompositeAddSub CeedCompositeOperatorAddSub
 #endif

@@ -8,7 +8,11 @@
 #include "context.h"
 #include "support/test.h"
 
-#define HAS_POINTS_AND_DEFINITIONS CEED_VERSION_GE(0, 13, 0)
+#ifdef HAVE_CEEDGETJITDEFINES
+#define HAS_POINTS_AND_DEFINITIONS 1
+#else
+#define HAS_POINTS_AND_DEFINITIONS 0
+#endif
 
 enum { NODES = 3, POINTS = 4, COMPONENTS = 2 };
 

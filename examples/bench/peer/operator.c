@@ -113,7 +113,7 @@ static field active_field(Ceed ceed, const peer_input *input)
     return made;
 }
 
-#if CEED_VERSION_GE(0, 13, 0)
+#ifdef HAVE_CEEDGETJITDEFINES
 static CeedElemRestriction restrict_to_points(Ceed ceed, const workload *work, int components)
 {
     const CeedInt cells = (CeedInt)work->mesh_info.cell_count;
