@@ -21,11 +21,11 @@ AS_IF([test "$with_cuda" = no], [cuda_summary='no (--without-cuda)'],
      AC_MSG_CHECKING([for the CUDA runtime and NVRTC in $cuda_home])
      AC_LINK_IFELSE([AC_LANG_PROGRAM([[#include <cuda.h>
 #include <cuda_runtime_api.h>
-#include <nvrtc.h>]], [[size_t bytes; nvrtcGetCUBINSize(0, &bytes); cudaFree(0);]])],
+#include <nvrtc.h>]], [[int count; nvrtcGetNumSupportedArchs(&count); cudaFree(0);]])],
         [have_cuda=yes cuda_summary="yes ($cuda_home)"
          AS_IF([test "$cuda_home" != /usr], [CUDA_LIBS="$CUDA_LIBS -R$cuda_home/lib64"])],
         [CUDA_CFLAGS= CUDA_LIBS=
-         cuda_summary="no: $cuda_home has no NVRTC 11.1 or later; install nvidia-cuda-toolkit or give --with-cuda=DIR"])
+         cuda_summary="no: $cuda_home has no NVRTC 11.8 or later; install nvidia-cuda-toolkit or give --with-cuda=DIR"])
      AC_MSG_RESULT([$have_cuda])
      CPPFLAGS=$elstar_saved_CPPFLAGS LIBS=$elstar_saved_LIBS])
 AS_IF([test "$have_cuda" = no && test -n "$with_cuda" && test "$with_cuda" != no],

@@ -24,7 +24,7 @@ typedef struct elstar_qfunction_options {
     const char *source;
     const char *source_name;
     int source_line;
-    /** Or a file to read it from. What it includes with quotes is read with it. */
+    /** Or a file to read it from. Either way, its headers are read at once. */
     const char *path;
     /** The same function, compiled in. Alone, it runs staged and on CPU workers. Beside a source,
      * it lets the program run on a machine without a C compiler. */
@@ -37,7 +37,8 @@ elstar_status elstar_qfunction_create(elstar_runtime *runtime,
 void elstar_qfunction_destroy(elstar_qfunction *qfunction);
 
 /** Copies `bytes` bytes, which must hold no pointers, for the function to read. Work that is
- * already submitted keeps the values that it had. */
+ * already submitted keeps the values that it had. If the function changes them, its results fail
+ * with ELSTAR_ERROR_QFUNCTION until they are set again. */
 elstar_status elstar_qfunction_set_context(elstar_qfunction *qfunction, const void *context,
                                            size_t bytes);
 

@@ -11,8 +11,9 @@
  *
  * Field f has its values at in[f][i + n * component], and its derivatives at
  * in[f][i + n * (component + components * direction)]. The function sets every value of every
- * output, only reads its context, and returns 0 unless it fails. It may use <math.h>, <float.h>,
- * <stdbool.h>, <stddef.h> and <stdint.h>, and static functions of its own. */
+ * output, and returns 0 unless it fails. A change to its context is an error. It may use <math.h>,
+ * <float.h>, <stdbool.h>, <stddef.h> and <stdint.h>, and static functions and headers of its
+ * own. */
 #ifndef ELSTAR_QFUNCTION_H
 #define ELSTAR_QFUNCTION_H
 
