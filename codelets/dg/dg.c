@@ -4,6 +4,7 @@
 #include <math.h>
 
 #include "codelets/dg/dg_clock_kernel.h"
+#include "codelets/qfunction/context.h"
 
 /* A guess at the operations of a flux, for each variable. */
 enum { FLOPS_PER_VARIABLE = 24 };
@@ -23,14 +24,10 @@ static struct cost cost_of(const struct dg_plan *plan, enum dg_job job, int32_t 
 
 #define BIND(member, access) task_bind(task, PLACE(a, member), buffers->member, 0, access)
 
-void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg_plan *plan,
-            enum dg_job job, struct dg_arguments scalars, const struct dg_buffers *buffers)
+static void add_kernel(struct task *task, const struct dg_kernels *kernels,
+                       const struct dg_plan *plan, enum dg_job job, struct dg_arguments a,
+                       const struct dg_buffers *buffers)
 {
-    struct dg_arguments a = scalars;
-    if (a.first >= a.end)
-        return;
-    for (int i = 0; i < plan->call_count; i++)
-        task_try(task, outcome_watch(task->submission->outcome, plan->calls[i].name, &a.fault));
     task_add_step(task, &kernels->jobs[job], a.end - a.first, cost_of(plan, job, a.end - a.first),
                   &a, sizeof a);
     task_bind_scratch(task, PLACE(a, scratch), kernels->scratch_bytes);
@@ -61,6 +58,21 @@ void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg
     BIND(sum, ACCESS_UPDATE);
     BIND(result, ACCESS_UPDATE);
     BIND(spill, ACCESS_WRITE);
+}
+
+void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg_plan *plan,
+            enum dg_job job, struct dg_arguments scalars, const struct dg_buffers *buffers)
+{
+    struct dg_arguments a = scalars;
+    if (a.first >= a.end)
+        return;
+    for (int i = 0; i < plan->call_count; i++) {
+        task_try(task, outcome_watch(task->submission->outcome, plan->calls[i].name, &a.faults[i]));
+        a.context_words[i] = context_words_in_kernel(buffers->contexts[i]);
+    }
+    add_kernel(task, kernels, plan, job, a, buffers);
+    for (int i = 0; i < plan->call_count; i++)
+        context_add_check(task, buffers->contexts[i], a.faults[i], true);
 }
 
 static void tick(const void *arguments)

@@ -68,26 +68,27 @@ static struct dg_cells dg_open(const struct dg_arguments *a, int32_t start,
     return cells;
 }
 
+#define DG_REPORT(number)                                                                          \
+    if (law.faults[number] != 0)                                                                   \
+        __atomic_store_n(a->faults[number], law.faults[number], __ATOMIC_RELAXED);
+
 /* Defines the kernel elstar_dg_<name>, and begins its function for one group. */
 #define DG_KERNEL(name)                                                                            \
-    static __attribute__((noinline, flatten)) int dg_##name##_group(                               \
+    static __attribute__((noinline, flatten)) void dg_##name##_group(                              \
         const struct dg_arguments *restrict a, struct dg_law law, const struct dg_cells cells,     \
         struct dg_work *restrict work, struct dg_staging *staging);                                \
     void elstar_dg_##name(const void *arguments)                                                   \
     {                                                                                              \
         const struct dg_arguments *a = arguments;                                                  \
         struct dg_scratch *scratch = a->scratch;                                                   \
-        for (int32_t start = a->first; start < a->end && !dg_has_stopped(a); start += DG_LANES) {  \
-            const int fault = dg_##name##_group(a, (struct dg_law){a->contexts, 0},                \
-                                                dg_open(a, start, &scratch->staging),              \
-                                                &scratch->work, &scratch->staging);                \
-            if (fault != 0)                                                                        \
-                __atomic_store_n(a->fault, fault, __ATOMIC_RELAXED);                               \
-        }                                                                                          \
+        for (int32_t start = a->first; start < a->end && !dg_has_stopped(a); start += DG_LANES)    \
+            dg_##name##_group(a, (struct dg_law){a->contexts, {0}},                                \
+                              dg_open(a, start, &scratch->staging), &scratch->work,                \
+                              &scratch->staging);                                                  \
     }                                                                                              \
-    static int dg_##name##_group(const struct dg_arguments *restrict a, struct dg_law law,         \
-                                 const struct dg_cells cells, struct dg_work *restrict work,       \
-                                 struct dg_staging *staging)
+    static void dg_##name##_group(const struct dg_arguments *restrict a, struct dg_law law,        \
+                                  const struct dg_cells cells, struct dg_work *restrict work,      \
+                                  struct dg_staging *staging)
 
 DG_KERNEL(stage)
 {
@@ -96,20 +97,20 @@ DG_KERNEL(stage)
         dg_copy_lanes(a, &cells, a->result, DG_VARIABLES, staging->result, true);
         dg_copy_lanes(a, &cells, a->sum, DG_VARIABLES, staging->sum, true);
     }
-    return law.fault;
+    ELSTAR_CALLS(DG_REPORT)
 }
 
 DG_KERNEL(survey)
 {
     dg_survey(a, &law, &cells);
-    return law.fault;
+    ELSTAR_CALLS(DG_REPORT)
 }
 
 #ifdef ELSTAR_DG_SENSOR
 DG_KERNEL(sense)
 {
     dg_sense(a, &law, &cells, (dg_value *)work->q);
-    return law.fault;
+    ELSTAR_CALLS(DG_REPORT)
 }
 #endif
 
@@ -118,6 +119,6 @@ DG_KERNEL(limit)
 {
     if (dg_limit(a, &law, &cells) && !dg_is_native(a, cells.start))
         dg_copy_lanes(a, &cells, a->u, DG_VARIABLES, staging->u, true);
-    return law.fault;
+    ELSTAR_CALLS(DG_REPORT)
 }
 #endif

@@ -26,8 +26,19 @@ ELSTAR_STAGE dg_cells dg_open(const dg_arguments *a, int32_t cell)
 
 #include "codelets/dg/dg_cell.h"
 #include "codelets/dg/dg_cuda_stage.cuh"
+#include "codelets/qfunction/context_kernel.h"
 
 extern __shared__ __align__(16) dg_value dg_shared[];
+
+/* For threads that have met at a barrier since their calls. */
+ELSTAR_STAGE void dg_report(const dg_arguments &a, const dg_law &law, int thread, int threads)
+{
+#define DG_REPORT(number)                                                                          \
+    if (law.faults[number] != 0)                                                                   \
+        *a.faults[number] = law.faults[number];                                                    \
+    context_compare(a.contexts[number], a.context_words[number], a.faults[number], thread, threads);
+    ELSTAR_CALLS(DG_REPORT)
+}
 
 /* With spilled memory there are only as many blocks as have room in it. */
 extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
@@ -35,7 +46,7 @@ extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
 {
     if (dg_has_stopped(&a))
         return;
-    dg_law law = {a.contexts, 0};
+    dg_law law = {a.contexts, {}};
     dg_work *work = ELSTAR_SPILLS ? (dg_work *)a.spill + blockIdx.x : (dg_work *)dg_shared;
     for (int32_t first = a.first + blockIdx.x * DG_CELLS; first < a.end;
          first += gridDim.x * DG_CELLS) {
@@ -44,8 +55,8 @@ extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
             break;
         __syncthreads();
     }
-    if (law.fault != 0)
-        *a.fault = law.fault;
+    __syncthreads();
+    dg_report(a, law, threadIdx.x, DG_THREADS);
 }
 
 /* Defines the kernel elstar_dg_<name>, in which each warp makes this call for one cell. */
@@ -56,11 +67,11 @@ extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
         const int64_t cell = a.first + (int64_t)blockIdx.x * ELSTAR_TEAMS + team;                  \
         if (cell >= a.end || dg_has_stopped(&a))                                                   \
             return;                                                                                \
-        dg_law law = {a.contexts, 0};                                                              \
+        dg_law law = {a.contexts, {}};                                                             \
         const dg_cells cells = dg_open(&a, (int32_t)cell);                                         \
         call;                                                                                      \
-        if (law.fault != 0)                                                                        \
-            *a.fault = law.fault;                                                                  \
+        __syncwarp();                                                                              \
+        dg_report(a, law, threadIdx.x % DG_TEAM, DG_TEAM);                                         \
     }
 
 DG_KERNEL(survey, dg_survey(&a, &law, &cells))

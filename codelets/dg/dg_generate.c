@@ -165,6 +165,12 @@ static elstar_status load_cuda(elstar_runtime *runtime, const struct dg_plan *pl
     SCOPED char *source = NULL;
     TRY(dg_source(plan, &shape, &source));
     if (shape.spilled_blocks > 0) {
+        const struct cuda_card *card = &runtime_device(runtime, device)->card;
+        jit_warn_once(runtime, "spilled cells",
+                      "a flow works in global memory, which is slower: a cell needs %d KiB of "
+                      "shared memory, and a block of the %s has %d KiB",
+                      (int)(shape.work_bytes >> 10), card->name,
+                      card->shared_bytes_per_block >> 10);
         kernels->spill_bytes = shape.work_bytes;
         kernels->spilled_blocks = MAX(kernels->spilled_blocks, shape.spilled_blocks);
     }

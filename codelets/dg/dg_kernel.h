@@ -76,7 +76,8 @@ struct dg_arguments {
     const void *rotations;       /* [cell][side][row][column], if any link turns */
     const void *halo_u, *halo_fields, *halo_blend;
     void *contexts[DG_MOST_CALLS];
-    int32_t *fault;
+    int32_t *faults[DG_MOST_CALLS];
+    int32_t context_words[DG_MOST_CALLS]; /* for a CUDA kernel to compare */
     void *scratch;
     void *spill; /* on a GPU, each block's memory where shared memory is too small */
 };

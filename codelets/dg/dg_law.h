@@ -60,7 +60,7 @@ ELSTAR_STAGE bool dg_has_stopped(const struct dg_arguments *a)
 
 struct dg_law {
     void *const *contexts;
-    int fault; /* what a function returned, if not 0 */
+    int faults[DG_MOST_CALLS]; /* what each function returned, if not 0 */
 };
 
 #define DG_DECLARE_CALL(number) ELSTAR_DECLARE_CALL(number);
@@ -73,7 +73,7 @@ ELSTAR_CALLS(DG_DECLARE_CALL)
         elstar_scalar *const out[] = {(elstar_scalar *)(first_out),                                \
                                       (elstar_scalar *)(second_out)};                              \
         const int returned = elstar_call_##number((law)->contexts[number], DG_LANES, in, out);     \
-        (law)->fault = returned != 0 ? returned : (law)->fault;                                    \
+        (law)->faults[number] = returned != 0 ? returned : (law)->faults[number];                  \
     } while (0)
 #define DG_CALL(...) DG_CALL_NUMBER(__VA_ARGS__)
 

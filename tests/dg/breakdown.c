@@ -166,6 +166,37 @@ static void a_law_at_rest_steps_to_the_final_time(void **state)
     assert_int_equal(assert_advances(s, ADVANCE(.final_time = 0x1p-10), CLOCK(.time = 0)).steps, 1);
 }
 
+static void a_write_to_a_context_is_reported(void **state)
+{
+    static const char source[] =
+        "ELSTAR_QFUNCTION(counting_flux)(void *context, int n, const elstar_scalar *const *in,\n"
+        "                                elstar_scalar *const *out)\n"
+        "{ for (int i = 0; i < n; i++) out[0][i] = in[0][i]; ++*(int *)context; return 0; }\n";
+    elstar_runtime *runtime = test_runtime(*state);
+    scheme *s = scheme_describe(
+        PROBLEM(LATTICE(.dimension = 2, .periodic = {true, true}), BARE_LAW, .degree = 1), runtime);
+    elstar_qfunction *flux = NULL;
+    assert_ok(elstar_qfunction_create(
+        runtime,
+        ELSTAR_OPTIONS(elstar_qfunction_options, .name = "counting_flux", .source = source),
+        &flux));
+    DEFER(elstar_qfunction_destroy, flux);
+    assert_ok(elstar_qfunction_set_context(flux, &(int){0}, sizeof(int)));
+    s->law = (elstar_law){.size = sizeof s->law, .variables = 1, .volume_flux = flux};
+    assert_ok(elstar_dg_create(runtime, s->problem->cells->mesh, &s->options, &s->dg));
+    DEFER(elstar_dg_destroy, s->dg);
+    s->info.size = sizeof s->info;
+    assert_ok(elstar_dg_describe(s->dg, &s->info));
+    elstar_vector *rate = data_of_nans(s->info.layout)->vector;
+    assert_ok(elstar_dg_apply(s->dg, 0, data_random(s->info.layout)->vector, rate));
+    assert_fails(elstar_vector_wait(rate), ELSTAR_ERROR_QFUNCTION,
+                 "counting_flux wrote to its context");
+    assert_ok(elstar_qfunction_set_context(flux, &(int){0}, sizeof(int)));
+    assert_fails(elstar_dg_advance(s->dg, ADVANCE(.final_time = 1e-3, .step = 1e-3),
+                                   data_random(s->info.layout)->vector, &CLOCK(.time = 0)),
+                 ELSTAR_ERROR_QFUNCTION, "counting_flux wrote to its context");
+}
+
 static void the_failure_of_any_qfunction_is_reported(void **state)
 {
     problem *p = PROBLEM(LATTICE(.dimension = 2), FULL_LAW, .degree = 3);
@@ -181,7 +212,9 @@ static void the_failure_of_any_qfunction_is_reported(void **state)
             assert_fails(elstar_vector_wait(rate), ELSTAR_ERROR_QFUNCTION);
         }
         assert_fails(elstar_dg_advance(s->dg, options, s->u, &CLOCK(.time = 0)),
-                     ELSTAR_ERROR_QFUNCTION);
+                     ELSTAR_ERROR_QFUNCTION, "returned 42");
+        assert_int_equal(strstr(elstar_error_message(), "law_prepare") != NULL, part == PREPARE);
+        assert_int_equal(strstr(elstar_error_message(), "law_source") != NULL, part == SOURCE);
     }
     scheme_load(s);
     assert_rate(s, 0, reference_rate(p, p->u, 0));
@@ -200,5 +233,6 @@ int main(void)
     TEST_ON_DEVICES(an_unstable_run_stops);
     TEST_ON_DEVICES(a_law_at_rest_steps_to_the_final_time);
     TEST_ON_DEVICES(the_failure_of_any_qfunction_is_reported);
+    TEST_ON_DEVICES(a_write_to_a_context_is_reported);
     return test_run();
 }
