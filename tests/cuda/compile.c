@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cuda/euler_law.h"
 #include "dg/dg.h"
 #include "runtime/cuda_target.h"
 #include "solver/transfer.h"
@@ -207,26 +208,43 @@ struct method {
     bool spills;
 };
 
-static void dg_kernels_compile(void **state)
+static void assert_law_compiles(elstar_runtime *runtime, const elstar_law *given,
+                                const struct method *method)
 {
-    needs_nvrtc();
-    const struct method *method = *state;
     const struct cuda_card *card = &cards[method->card];
-    elstar_runtime *runtime = test_runtime("cpu");
-    const scheme *given = scheme_describe(
-        PROBLEM(LATTICE(.dimension = method->dimension), *method->law, .degree = 1), runtime);
     struct law *law = NEW(struct law, 1);
     law->plan = (struct dg_plan){.precision = method->precision,
                                  .dimension = method->dimension,
                                  .nodes = method->degree + 1};
     DEFER(law_clear, law);
-    assert_ok(law_take(law, runtime, &given->law));
+    assert_ok(law_take(law, runtime, given));
     const struct dg_shape launch = dg_shape_choose(&law->plan, card, method->lanes);
     assert_true(launch.threads <= 1024);
     assert_int_equal(launch.spilled_blocks > 0, method->spills);
     char *source = NULL;
     assert_ok(dg_source(&law->plan, &launch, &source));
     assert_compiles(source, card);
+}
+
+static void dg_kernels_compile(void **state)
+{
+    needs_nvrtc();
+    const struct method *method = *state;
+    elstar_runtime *runtime = test_runtime("cpu");
+    const scheme *given = scheme_describe(
+        PROBLEM(LATTICE(.dimension = method->dimension), *method->law, .degree = 1), runtime);
+    assert_law_compiles(runtime, &given->law, method);
+}
+
+static void the_law_of_elstar_euler_compiles(void **state)
+{
+    (void)state;
+    needs_nvrtc();
+    static const struct method methods[] = {{NULL, 3, 3, ELSTAR_DOUBLE, 0, 1, false},
+                                            {NULL, 2, 3, ELSTAR_SINGLE, 1, 1, false}};
+    elstar_runtime *runtime = test_runtime("cpu");
+    for (int i = 0; i < COUNT(methods); i++)
+        assert_law_compiles(runtime, euler_law(runtime, methods[i].dimension), &methods[i]);
 }
 
 static void a_card_newer_than_nvrtc_gets_ptx(void **state)
@@ -347,6 +365,7 @@ int main(void)
     TEST_FORM(oriented_tensor_field, .dimension = 2);
     TEST_FORM(helmholtz_at_points, .dimension = 3);
     TEST_FORM(points_to_nodes, .dimension = 1, .precision = ELSTAR_SINGLE);
+    TEST(the_law_of_elstar_euler_compiles);
     TEST(transfers_compile);
     TEST(the_largest_contraction_compiles);
     TEST(a_card_newer_than_nvrtc_gets_ptx);

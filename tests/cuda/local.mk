@@ -1,12 +1,14 @@
 check_PROGRAMS += tests/cuda/compile tests/cuda/variants
 TESTS += tests/cuda/compile tests/cuda/variants
 
-tests_cuda_compile_SOURCES = tests/cuda/compile.c
-tests_cuda_compile_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_cuda_compile_SOURCES = tests/cuda/compile.c tests/cuda/euler_law.c tests/cuda/euler_law.h \
+    examples/euler/box.c examples/euler/physics.c examples/euler/problem.c
+tests_cuda_compile_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests -I$(srcdir)/examples
 tests_cuda_compile_CFLAGS = $(TEST_CFLAGS)
 tests_cuda_compile_LDADD = tests/dg/libproblem.la tests/mesh/libmeshes.la tests/libsupport.la \
-    libcore.la $(CMOCKA_LIBS)
+    examples/libcommon.la libcore.la $(CMOCKA_LIBS)
 tests_cuda_compile_LDFLAGS = $(TEST_LINKING)
+$(tests_cuda_compile_OBJECTS): $(EULER_EMBEDDED)
 
 tests_cuda_variants_SOURCES = tests/cuda/variants.c
 tests_cuda_variants_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
