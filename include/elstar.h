@@ -41,7 +41,7 @@ typedef enum elstar_status {
     ELSTAR_ERROR_COMPILE,     /**< a kernel could not be compiled or loaded */
     ELSTAR_ERROR_RUNTIME,     /**< StarPU or CUDA refused */
     ELSTAR_ERROR_QFUNCTION,   /**< a qfunction returned a value other than 0 */
-    ELSTAR_ERROR_CONVERGENCE, /**< a solver ran out of iterations */
+    ELSTAR_ERROR_CONVERGENCE, /**< a solver cannot reach its tolerance */
     ELSTAR_ERROR_BREAKDOWN    /**< a NaN, an unphysical state, or an indefinite operator */
 } elstar_status;
 

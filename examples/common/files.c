@@ -101,7 +101,7 @@ static bool will_be_same(const char *first, const char *second)
 
 static bool is_same(const place *a, const place *b)
 {
-    if (!a->exists && !b->exists)
+    if (a->target && b->target)
         return will_be_same(a->target, b->target);
     return a->exists && b->exists && S_ISREG(a->status.st_mode) &&
            a->status.st_dev == b->status.st_dev && a->status.st_ino == b->status.st_ino;

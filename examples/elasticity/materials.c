@@ -114,7 +114,7 @@ const char **materials_groups(const problem *posed, int *count)
     const property *const both[] = {&posed->young, &posed->poisson_ratio};
     const char **groups = allocate(both[0]->count + both[1]->count, sizeof *groups);
     *count = 0;
-    for (int p = 0; p < COUNT(both); p++)
+    for (int p = 0; p < 2; p++)
         for (int i = 1; i < both[p]->count; i++)
             groups[(*count)++] = both[p]->groups[i];
     return groups;

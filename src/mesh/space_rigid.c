@@ -142,7 +142,7 @@ static linkage_term displacement_along(const checker *self, const contact *at, v
     linkage_term term = {.body = at->body};
     for (int axis = 0; axis < axes; axis++)
         term.factors[axis] = direction.x[axis];
-    for (int k = 0; size > 0 && axes + k < self->equations.motion_count; k++) {
+    for (int k = 0; size > 0 && k < (axes == 3 ? 3 : 1); k++) {
         const int next = (k + 1) % axes;
         term.factors[axes + k] =
             (direction.x[next] * arm.x[k] - direction.x[k] * arm.x[next]) / size;

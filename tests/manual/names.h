@@ -37,7 +37,7 @@ const double *reference_coordinates;
 elstar_partition *cells;
 int64_t cell_count;
 const double *coordinates;
-#elif defined(PAGE_meshes)
+#elif defined(PAGE_spaces)
 elstar_operator *laplacian(elstar_region *block);
 #elif defined(PAGE_multigrid)
 elstar_operator *laplacian(elstar_space *space);
