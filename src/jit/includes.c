@@ -336,12 +336,12 @@ static void write_line(struct follower *self, FILE *stream, int parent, const ch
     fputc('\n', stream);
 }
 
-static int count_twins(const struct headers *headers, int number)
+static int count_twins(const struct headers *headers, int number, const char *text)
 {
     int twins = 0;
     for (int i = 0; i < original_of(headers, number); i++)
         twins += headers->items[i].text && original_of(headers, i) == i &&
-                 strcmp(headers->items[i].text, headers->items[number].text) == 0;
+                 strcmp(headers->items[i].text, text) == 0;
     return twins;
 }
 
@@ -370,7 +370,7 @@ static void render(struct follower *self, int number)
         fputs("#endif\n", draft.stream);
     free(header.rendered);
     self->headers->items[number].rendered = draft_end(self, &draft);
-    self->headers->items[number].twins = once ? count_twins(self->headers, number) : 0;
+    self->headers->items[number].twins = once ? count_twins(self->headers, number, header.text) : 0;
 }
 
 /* As a file in the working folder, which is where -include looks first. */

@@ -98,10 +98,11 @@ static elstar_status tune_on(elstar_operator *op, int device, double points)
     TRY(fused_shape_choose(&term->gpu_plan, card, 1, variant, &shape));
     TRY(fused_source(&term->gpu_plan, &shape, &source));
     const int size_class = (int)(log2(points) / 3);
-    const int numbers[] = {size_class, cuda_target(card->architecture).architecture};
-    const struct hash key =
-        hash_bytes(hash_text(hash_text(hash_text(HASH_START, source), card->name), cuda_version()),
-                   numbers, sizeof numbers);
+    const int architecture = cuda_target(card->architecture).architecture;
+    struct hash key =
+        hash_text(hash_text(hash_text(HASH_START, source), card->name), cuda_version());
+    key = hash_bytes(key, &size_class, sizeof size_class);
+    key = hash_bytes(key, &architecture, sizeof architecture);
     if (!jit_recall(op->runtime, key, &variant, sizeof variant)) {
         TRY(operator_prepare(op));
         TRY(search(op, device, &variant));

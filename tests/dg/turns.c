@@ -6,10 +6,11 @@ enum { SECTORS = 5, RADIAL = 3, AROUND = 2, AXIAL = 2 };
 /* By `angle` about the ring's axis: z in 2-D, and in 3-D one that lies along no coordinate axis. */
 static void rotate(int dimension, double angle, double *x)
 {
-    const double axis[2][3] = {{0, 0, 1}, {2.0 / 7, -3.0 / 7, 6.0 / 7}}, *k = axis[dimension - 2];
+    static const double upright[] = {0, 0, 1}, oblique[] = {2.0 / 7, -3.0 / 7, 6.0 / 7};
+    const double *k = dimension == 3 ? oblique : upright;
     const double v[3] = {x[0], x[1], dimension == 3 ? x[2] : 0};
     const double along = k[0] * v[0] + k[1] * v[1] + k[2] * v[2];
-    for (int i = 0; i < dimension; i++) {
+    for (int i = 0; i < (dimension == 3 ? 3 : 2); i++) {
         const int j = (i + 1) % 3, l = (i + 2) % 3;
         x[i] = v[i] * cos(angle) + (k[j] * v[l] - k[l] * v[j]) * sin(angle) +
                k[i] * along * (1 - cos(angle));

@@ -22,6 +22,7 @@ struct example {
     const char *flags, *cpath;
 };
 
+// NOLINTBEGIN(bugprone-suspicious-missing-comma): long texts take several lines
 static const struct example examples[] = {
     {"identical_headers_have_their_own_neighbours",
      12,
@@ -126,6 +127,7 @@ static const struct example examples[] = {
      {"main.h", "#include <math.h>\n", "first.h", "enum { VALUE = 8 };\n"},
      "-include first.h",
      "/usr/include"}};
+// NOLINTEND(bugprone-suspicious-missing-comma)
 
 static void write_text(const char *path, const char *text)
 {
