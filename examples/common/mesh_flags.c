@@ -1,6 +1,7 @@
 /* The flags that choose a mesh. */
 #include "common/mesh_flags.h"
 
+#include "common/expression.h"
 #include "common/program.h"
 
 enum { MAX_DIMENSION = 3 };
@@ -9,10 +10,12 @@ const char mesh_flags_help[] =
     "\nMesh:\n"
     "  --mesh FILE                    a Gmsh file\n"
     "  --no-periodic                  ignore that file's $Periodic section\n"
+    "  --slits                        its parts that touch without being joined are meant\n"
     "  --box 8x8x8                    a box of 1 to 3 dimensions, with so many cells\n"
     "  --shape NAME                   cut those into triangles, tetrahedra or prisms\n"
     "  --domain LO:HI[,LO:HI...]      the box's extent, for all axes or for each (0:1)\n"
     "  --periodic x,y,z               the axes along which the box is periodic\n"
+    "  --periodic-pair A,B            join two groups of sides by a translation or a rotation\n"
     "  --refine N                     halve every cell N times\n";
 
 static void take_box(mesh_flags *chosen, const char *text)
@@ -52,6 +55,22 @@ static void take_periodic(mesh_flags *chosen, const char *text)
         chosen->box.periodic[parse_choice("--periodic", axes.items[i], names)] = true;
 }
 
+static void parse_pair(const char *text, list *groups)
+{
+    parse_list("--periodic-pair", text, ',', groups);
+    if (groups->count != 2 || !*groups->items[0] || !*groups->items[1])
+        fail_usage("--periodic-pair needs two groups of sides, as in left,right, not '%s'", text);
+}
+
+static void take_pair(mesh_flags *chosen, const char *text)
+{
+    list groups;
+    parse_pair(text, &groups);
+    if (chosen->pair_count == MAX_PERIODIC_PAIRS)
+        fail_usage("--periodic-pair may be given %d times at most", MAX_PERIODIC_PAIRS);
+    chosen->pairs[chosen->pair_count++] = text;
+}
+
 static void take_shape(mesh_flags *chosen, const char *text)
 {
     static const char *const names[] = {"quadrilaterals", "triangles", "hexahedra",
@@ -70,6 +89,10 @@ bool mesh_flags_take(mesh_flags *chosen, flags *line)
         chosen->path = flag_text(line);
     else if (flag_is(line, "--no-periodic"))
         chosen->no_periodic = true;
+    else if (flag_is(line, "--slits"))
+        chosen->slits = true;
+    else if (flag_is(line, "--periodic-pair"))
+        take_pair(chosen, flag_text(line));
     else if (flag_is(line, "--box"))
         take_box(chosen, flag_text(line));
     else if (flag_is(line, "--shape"))
@@ -112,6 +135,15 @@ static void refine(elstar_mesh **mesh, int times)
     elstar_mesh_destroy(coarse);
 }
 
+static void join_pair(elstar_mesh **mesh, const char *text)
+{
+    list groups;
+    parse_pair(text, &groups);
+    elstar_mesh *apart = *mesh;
+    check(elstar_mesh_join_periodic(apart, groups.items[0], groups.items[1], mesh));
+    elstar_mesh_destroy(apart);
+}
+
 static elstar_mesh *create_mesh(const mesh_flags *chosen, elstar_team *team)
 {
     elstar_mesh *mesh = NULL;
@@ -119,11 +151,14 @@ static elstar_mesh *create_mesh(const mesh_flags *chosen, elstar_team *team)
     box.size = sizeof box;
     box.team = team;
     check(chosen->path
-              ? elstar_mesh_read_gmsh(
-                    chosen->path,
-                    ELSTAR_OPTIONS(elstar_gmsh_options, .ignore_periodic = chosen->no_periodic),
-                    &mesh)
+              ? elstar_mesh_read_gmsh(chosen->path,
+                                      ELSTAR_OPTIONS(elstar_gmsh_options,
+                                                     .ignore_periodic = chosen->no_periodic,
+                                                     .slits = chosen->slits),
+                                      &mesh)
               : elstar_mesh_create_box(&box, &mesh));
+    for (int pair = 0; pair < chosen->pair_count; pair++)
+        join_pair(&mesh, chosen->pairs[pair]);
     return mesh;
 }
 
@@ -160,10 +195,13 @@ elstar_mesh *mesh_flags_load(const mesh_flags *chosen)
     for (int axis = 0; axis < chosen->box.dimension; axis++)
         box_cells *= (double)chosen->box.cells[axis];
     int refinements = 0;
-    elstar_mesh *mesh =
-        chosen->path || (chosen->refinements > 0 && is_too_coarse_to_share(box_cells))
-            ? deal_out(chosen, &refinements)
-            : create_mesh(chosen, ranks_team());
+    elstar_mesh *mesh = chosen->path || chosen->pair_count > 0 ||
+                                (chosen->refinements > 0 && is_too_coarse_to_share(box_cells))
+                            ? deal_out(chosen, &refinements)
+                            : create_mesh(chosen, ranks_team());
     refine(&mesh, chosen->refinements - refinements);
+    elstar_mesh_info info = {.size = sizeof info};
+    check(elstar_mesh_describe(mesh, &info));
+    expression_set_place(info.axes, info.place);
     return mesh;
 }

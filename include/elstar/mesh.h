@@ -60,7 +60,8 @@ typedef struct elstar_mesh_options {
     int group_count;
     const elstar_mesh_group *const *groups;
     /** Pairs of vertices that are one: [pair][2], a node and its periodic image. Two boundary sides
-     * are joined if all their corners are paired; one on a rotation's axis pairs with itself. */
+     * are joined if all their corners are paired; one on a rotation's axis pairs with itself. A
+     * node with several images needs only one pair, with their common master. */
     int64_t periodic_count;
     const int64_t *periodic;
     double place[3]; /**< where a flat mesh lies: see elstar_mesh_info */

@@ -110,7 +110,7 @@ elstar_status elstar_mesh_create(const elstar_mesh_options *options, elstar_mesh
         TRY(copy_group(self, &group));
     }
     TRY(check_pairs(&given));
-    TRY(mesh_finish(self, &(mesh_joints){given.periodic_count, given.periodic}));
+    TRY(mesh_finish(self, given.periodic_count, given.periodic, given.slits));
     *mesh = TAKE(self);
     return ELSTAR_OK;
 }

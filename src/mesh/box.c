@@ -4,6 +4,7 @@
 #include <math.h>
 #include <string.h>
 
+#include "mesh/room.h"
 #include "mesh/split.h"
 #include "mesh/subdomain.h"
 
@@ -233,32 +234,49 @@ static elstar_status cut_cubes(mesh_sizes sizes, const cell_shape *shape, elstar
     return split_relations(cubes, &split, *mesh);
 }
 
-static elstar_status make_share(elstar_box_options *box, elstar_mesh **mesh)
+static elstar_status plan_share(elstar_box_options *box, grid *sizes, mesh_sizes *cubes)
 {
-    mesh_sizes cubes = {.dimension = box->dimension,
-                        .axes = box->axes ? box->axes : box->dimension,
-                        .order = box->order,
-                        .is_share = box->team != NULL};
-    TRY(mesh_check_sizes(&cubes, box->shape));
-    grid sizes;
-    TRY(check_box(box, &sizes));
-    TRY(size_grid(box, &sizes));
-    const row *rows = sizes.rows;
-    cubes.node_count = rows[0].nodes * rows[1].nodes * rows[2].nodes;
-    cubes.stored_count = rows[0].cells * rows[1].cells * rows[2].cells;
-    cubes.cell_counts[ELSTAR_TENSOR] = rows[0].total * rows[1].total * rows[2].total;
+    *cubes = (mesh_sizes){.dimension = box->dimension,
+                          .axes = box->axes ? box->axes : box->dimension,
+                          .order = box->order,
+                          .is_share = box->team != NULL};
+    TRY(mesh_check_sizes(cubes, box->shape));
+    TRY(check_box(box, sizes));
+    TRY(size_grid(box, sizes));
+    const row *rows = sizes->rows;
+    cubes->node_count = rows[0].nodes * rows[1].nodes * rows[2].nodes;
+    cubes->stored_count = rows[0].cells * rows[1].cells * rows[2].cells;
+    cubes->cell_counts[ELSTAR_TENSOR] = rows[0].total * rows[1].total * rows[2].total;
+    return ELSTAR_OK;
+}
 
+static elstar_status check_fit(const elstar_box_options *box, const mesh_sizes *cubes)
+{
+    const cell_shape *shape = cell_shape_of(box->shape, box->dimension);
+    double cells[SHAPE_COUNT] = {0};
+    cells[shape->family] = (double)cubes->stored_count *
+                           (shape->family == ELSTAR_TENSOR ? 1 : cell_split_cube(shape).count);
+    const elstar_status status =
+        mesh_check_room(box->team, mesh_estimate_needs(cubes, cells).bytes);
+    return status == ELSTAR_OK
+               ? ELSTAR_OK
+               : FAIL(status, "the box %s; give it fewer cells", elstar_error_message());
+}
+
+static elstar_status make_share(const elstar_box_options *box, const grid *sizes, mesh_sizes cubes,
+                                elstar_mesh **mesh)
+{
     TRY(mesh_allocate(&cubes, mesh));
-    TRY(place_nodes(*mesh, box, &sizes));
-    connect_cells(*mesh, &sizes);
+    TRY(place_nodes(*mesh, box, sizes));
+    connect_cells(*mesh, sizes);
     if (box->team)
-        label_cells(*mesh, &sizes, box->team->size);
+        label_cells(*mesh, sizes, box->team->size);
     for (int side = 0; side < 2 * box->dimension; side++)
-        TRY(add_side(*mesh, &sizes, side, box->periodic[side / 2]));
+        TRY(add_side(*mesh, sizes, side, box->periodic[side / 2]));
     const cell_shape *shape = cell_shape_of(box->shape, box->dimension);
     if (shape->family != ELSTAR_TENSOR)
         TRY(cut_cubes(cubes, shape, mesh));
-    TRY(mesh_finish(*mesh, &(mesh_joints){0}));
+    TRY(mesh_finish(*mesh, 0, NULL, true));
     return box->team ? subdomain_trim(box->team, mesh) : ELSTAR_OK;
 }
 
@@ -271,8 +289,12 @@ elstar_status elstar_mesh_create_box(const elstar_box_options *options, elstar_m
     TRY(OPTIONS_READ(box, options));
     box.order = box.order ? box.order : 1;
     box.team = team_if_several(box.team);
+    grid sizes;
+    mesh_sizes cubes;
+    TRY_TOGETHER(box.team, plan_share(&box, &sizes, &cubes));
+    TRY(check_fit(&box, &cubes));
     SCOPED_OBJECT elstar_mesh *self = NULL;
-    const elstar_status status = make_share(&box, &self);
+    const elstar_status status = make_share(&box, &sizes, cubes, &self);
     TRY(box.team ? subdomain_join(box.team, status, self) : status);
     *mesh = TAKE(self);
     return ELSTAR_OK;

@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "mesh/gmsh_file.h"
 #include "mesh/node_order.h"
+#include "mesh/topology.h"
 
 typedef struct cell_choice {
     const gmsh_element *first;
@@ -48,17 +49,17 @@ static int count_axes(const gmsh_file *file, int dimension)
     return axes;
 }
 
+/* The surface of a solid is a domain in its own right, but its outline hardly ever is. */
 static elstar_status check_dimension(const gmsh_file *file, const gmsh_element *first, int axes)
 {
-    static const char *const saved[3] = {"points", "lines", "surfaces"};
     static const char *const groups[4] = {NULL, "Curve", "Surface", "Volume"};
     const int dimension = first->type->shape->dimension,
               model = MIN(MAX(file->model_dimension, 1), 3);
-    if (dimension >= 0 && dimension < model)
+    if (dimension < MIN(model, 2))
         return FAIL_AT(&file->input, first->place,
                        "only %s were saved; Gmsh saves only what is in a physical group, so add a "
                        "Physical %s, and mesh with gmsh -%d%s",
-                       saved[dimension], groups[model], model,
+                       dimension > 0 ? "lines" : "points", groups[model], model,
                        dimension > 0 ? "; if they are the domain, delete what they bound" : "");
     /* Without a model to say so, this is far more often a boundary than a curve. */
     if (dimension == 1 && axes > 1 && file->model_dimension == 0)
@@ -208,16 +209,42 @@ static elstar_status blame(const gmsh_file *file, const cell_choice *choice, mes
                            file->elements[e].tag, elstar_error_message(), remedy);
     if (culprit.pair >= 0) {
         const int64_t *pair = &file->pairs[2 * culprit.pair];
-        return FAIL_AT(&file->input, file->periodic_place,
-                       "nodes %" PRId64 " and %" PRId64 " %s; read the mesh without periodicity "
-                       "if $Periodic only served to copy a mesh",
+        return FAIL_AT(&file->input, file->periodic_place, "nodes %" PRId64 " and %" PRId64 " %s%s",
                        file->node_tags.entries[pair[0]].key, file->node_tags.entries[pair[1]].key,
-                       elstar_error_message());
+                       elstar_error_message(), remedy);
     }
     return FAIL(status, "%s: %s", file->input.path, elstar_error_message());
 }
 
-static elstar_status build_mesh(const gmsh_file *file, elstar_mesh **result)
+static elstar_status join_cells(const gmsh_file *file, const cell_choice *choice, bool slits,
+                                elstar_mesh *mesh)
+{
+    mesh_culprit culprit = NO_CULPRIT;
+    elstar_status status = topology_create(mesh, &mesh->topology, &culprit);
+    if (status != ELSTAR_OK)
+        return blame(file, choice, culprit, "", status);
+    SCOPED int64_t *sides = NULL;
+    TRY(ALLOCATE(sides, file->element_count));
+    TRY(gmsh_find_sides(file, mesh, sides));
+    status = gmsh_join_periodic(file, sides, mesh, &culprit);
+    if (status != ELSTAR_OK)
+        return blame(
+            file, choice, culprit,
+            "; save both periodic sides, meshed alike, or if $Periodic only served to copy "
+            "a mesh, read the mesh without periodicity (--no-periodic, or the option "
+            "`ignore_periodic`)",
+            status);
+    status = slits ? ELSTAR_OK : mesh_check_contacts(mesh, &culprit);
+    if (status != ELSTAR_OK)
+        return blame(
+            file, choice, culprit,
+            "; to join the parts in Gmsh, put `Coherence;` or BooleanFragments after them, "
+            "and mesh again; " MESH_SLITS_ADVICE,
+            status);
+    return gmsh_add_groups(file, choice->cells, sides, mesh);
+}
+
+static elstar_status build_mesh(const gmsh_file *file, bool slits, elstar_mesh **result)
 {
     SCOPED int64_t *cells = NULL;
     TRY(ALLOCATE(cells, file->element_count));
@@ -228,16 +255,13 @@ static elstar_status build_mesh(const gmsh_file *file, elstar_mesh **result)
     TRY(copy_cells(file, &choice, mesh));
 
     mesh_culprit culprit = NO_CULPRIT;
-    elstar_status status = mesh_orient(mesh, &culprit);
+    const elstar_status status = mesh_orient(mesh, &culprit);
     if (status != ELSTAR_OK)
         return blame(file, &choice, culprit,
                      mesh->order > 1 ? "; in Gmsh, try Mesh.HighOrderOptimize = 2"
                                      : "; mend the geometry there, or use smaller cells",
                      status);
-    status = mesh_join(mesh, &(mesh_joints){file->pair_count, file->pairs}, &culprit);
-    if (status != ELSTAR_OK)
-        return blame(file, &choice, culprit, "", status);
-    TRY(gmsh_add_groups(file, cells, mesh));
+    TRY(join_cells(file, &choice, slits, mesh));
     *result = TAKE(mesh);
     return ELSTAR_OK;
 }
@@ -260,5 +284,5 @@ elstar_status elstar_mesh_read_gmsh(const char *path, const elstar_gmsh_options 
     const locale_t previous = locale_enter_c();
     const elstar_status status = gmsh_file_parse(&file);
     locale_leave(previous);
-    return status == ELSTAR_OK ? build_mesh(&file, mesh) : status;
+    return status == ELSTAR_OK ? build_mesh(&file, given.slits, mesh) : status;
 }

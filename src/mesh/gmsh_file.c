@@ -7,12 +7,11 @@
 
 void gmsh_file_clear(gmsh_file *self)
 {
-    for (int dimension = 0; dimension < 4; dimension++) {
+    for (int dimension = 0; dimension < 4; dimension++)
         table_clear(&self->entity_groups[dimension]);
-        table_clear(&self->parent_surfaces[dimension]);
-    }
+    table_clear(&self->parents);
+    table_clear(&self->bounding);
     table_clear(&self->node_tags);
-    table_clear(&self->surface_nodes);
     for (int64_t i = 0; i < self->name_count; i++)
         free(self->names[i].text);
     free(self->names);
@@ -20,6 +19,7 @@ void gmsh_file_clear(gmsh_file *self)
     free(self->elements);
     free(self->element_nodes);
     free(self->memberships);
+    free(self->periods);
     free(self->pairs);
 }
 
@@ -51,13 +51,13 @@ elstar_status gmsh_read_node_tag(gmsh_file *self)
 {
     const int64_t node = self->node_tags.count;
     int64_t tag = 0;
-    TRY(scan_size(&self->input, "a node's tag", &tag));
+    TRY(scan_tag(&self->input, "a node's tag", &tag));
     if (table_find(&self->node_tags, tag))
         return SCAN_FAIL(&self->input, "node %" PRId64 " is defined twice", tag);
     if (node == MESH_INDEX_MAX)
         return SCAN_FAIL(&self->input, "a mesh has at most %d nodes", MESH_INDEX_MAX);
     TRY(RESERVE(self->nodes, self->node_capacity, node + 1));
-    self->nodes[node] = (gmsh_node){.surface = 0};
+    self->nodes[node] = (gmsh_node){.entity = 0};
     return table_add(&self->node_tags, tag, node);
 }
 
@@ -86,7 +86,7 @@ elstar_status gmsh_read_element_nodes(gmsh_file *self, gmsh_element element)
                 element.first + element.type->node_count));
     for (int n = 0; n < element.type->node_count; n++) {
         int64_t tag = 0;
-        TRY(scan_size(&self->input, "a node of an element", &tag));
+        TRY(scan_tag(&self->input, "a node of an element", &tag));
         const table_entry *node = table_find(&self->node_tags, tag);
         if (!node)
             return SCAN_FAIL(&self->input,
@@ -113,13 +113,15 @@ static elstar_status read_format(gmsh_file *self)
     scanner *input = &self->input;
     double version = 0;
     int encoding = 0, data_bytes = 0, one = 0;
+    self->version = GMSH_2; /* it is Gmsh's file, whatever follows */
     TRY(scan_real(input, "the format's version", &version));
-    if (!(version >= 2 && version <= 2.2) && version != 4.1)
+    if (version == 4 || version == 4.1)
+        self->version = version == 4 ? GMSH_4_0 : GMSH_4_1;
+    else if (!(version >= 2 && version <= 2.2))
         return SCAN_FAIL(input,
-                         "Gmsh's format %g is not supported; save the mesh with "
-                         "Mesh.MshFileVersion = 4.1 or 2.2",
+                         "Gmsh's format %g is not supported; convert the file with "
+                         "`gmsh FILE -save -format msh41 -o NEW.msh`",
                          version);
-    self->version = (int)version;
     TRY(scan_int(input, "0 for ASCII or 1 for binary", &encoding));
     if (encoding != 0 && encoding != 1)
         return SCAN_FAIL(input, "expected 0 for ASCII or 1 for binary, but found %d", encoding);
@@ -127,9 +129,10 @@ static elstar_status read_format(gmsh_file *self)
     if (encoding == 0)
         return ELSTAR_OK;
 
-    if (data_bytes != 8 && (data_bytes != 4 || self->version == 2))
+    if (data_bytes != 8 && (data_bytes != 4 || self->version != GMSH_4_1))
         return SCAN_FAIL(input, "numbers of %d bytes are not supported", data_bytes);
-    input->size_bytes = self->version == 2 ? 4 : data_bytes;
+    input->size_bytes = self->version == GMSH_2 ? 4 : data_bytes;
+    input->tag_bytes = self->version == GMSH_4_1 ? data_bytes : 4;
     input->binary_file = true;
     scanner_begin_data(input);
     TRY(scan_int(input, "a binary 1", &one));
@@ -165,18 +168,25 @@ static elstar_status read_names(gmsh_file *self)
 static elstar_status read_section(gmsh_file *self, span name, const char *end)
 {
     scanner *input = &self->input;
-    const bool old = self->version == 2, nodes = span_is(name, "$Nodes");
+    const bool old = self->version < GMSH_4_0, nodes = span_is(name, "$Nodes");
     const bool partitioned = span_is(name, "$PartitionedEntities");
     if (span_is(name, "$MeshFormat"))
         return read_format(self);
-    if (self->version == 0 && (nodes || span_is(name, "$NOD")))
-        return SCAN_FAIL(input, "no $MeshFormat precedes the nodes; save the mesh with "
-                                "Mesh.MshFileVersion = 4.1 or 2.2");
+    if (!self->version && span_is(name, "$NOD")) {
+        self->version = GMSH_1;
+        return gmsh2_read_nodes(self, false);
+    }
+    if (self->version == GMSH_1 && span_is(name, "$ELM"))
+        return gmsh1_read_elements(self);
+    if (!self->version && nodes) {
+        self->version = GMSH_2; /* or another, but it is Gmsh's file */
+        return SCAN_FAIL(input, "no $MeshFormat precedes the nodes, to give the file's version");
+    }
     if (span_is(name, "$PhysicalNames"))
         return read_names(self);
-    if (self->version == 4 && (partitioned || span_is(name, "$Entities")))
+    if (!old && (partitioned || span_is(name, "$Entities")))
         return gmsh4_read_entities(self, partitioned);
-    if (nodes || (old && span_is(name, "$ParametricNodes")))
+    if (nodes || (self->version == GMSH_2 && span_is(name, "$ParametricNodes")))
         return old ? gmsh2_read_nodes(self, !nodes) : gmsh4_read_nodes(self);
     if (self->version && span_is(name, "$Elements"))
         return old ? gmsh2_read_elements(self) : gmsh4_read_elements(self);
@@ -197,25 +207,33 @@ static bool is_section_name(span word)
     return printable && word.length > 1 && word.length <= LONGEST && word.start[0] == '$';
 }
 
+static elstar_status read_sections(gmsh_file *self)
+{
+    scanner *input = &self->input;
+    span name = scan_word(input);
+    for (; is_section_name(name); name = scan_word(input)) {
+        char end[80];
+        snprintf(end, sizeof end, "%s%.*s",
+                 span_is(name, "$NOD") || span_is(name, "$ELM") ? "$END" : "$End",
+                 (int)name.length - 1, name.start + 1);
+        TRY(read_section(self, name, end));
+        input->binary = false;
+        TRY(scan_expected_word(input, end));
+    }
+    return name.length > 0 ? SCAN_FAIL(input, "expected a section, such as $Nodes or $Elements")
+                           : ELSTAR_OK;
+}
+
 elstar_status gmsh_file_parse(gmsh_file *self)
 {
     scanner *input = &self->input;
     gmsh_tabulate_types(self->types);
     if (strncmp(input->data, "\xef\xbb\xbf", 3) == 0) /* an editor's byte order mark */
         input->position = 3;
-    span name = scan_word(input);
-    for (; is_section_name(name); name = scan_word(input)) {
-        char end[80];
-        snprintf(end, sizeof end, "$End%.*s", (int)name.length - 1, name.start + 1);
-        TRY(read_section(self, name, end));
-        input->binary = false;
-        TRY(scan_expected_word(input, end));
-    }
-    if (self->version == 0)
-        return SCAN_FAIL(input, "this is no Gmsh mesh: expected $MeshFormat; Gmsh can convert "
-                                "other files to .msh");
-    if (name.length > 0)
-        return SCAN_FAIL(input, "expected a section, such as $Nodes or $Elements");
+    const elstar_status status = read_sections(self);
+    if (!self->version && status != ELSTAR_ERROR_MEMORY)
+        return gmsh_refuse_foreign(input);
+    TRY(status);
     if (self->element_count == 0)
         return SCAN_FAIL(input, "the file ends without any elements; it is truncated, or was saved "
                                 "before meshing");

@@ -1,4 +1,4 @@
-/* The sections of Gmsh's format 2.2. Their counts are text even in a binary file. */
+/* The sections of Gmsh's formats 1 and 2. Their counts are text even in a binary file. */
 #include <inttypes.h>
 
 #include "mesh/gmsh_file.h"
@@ -56,12 +56,38 @@ elstar_status gmsh2_read_elements(gmsh_file *self)
         if (current.left == 0)
             TRY(read_run(self, count - i, &current));
         element.type = current.type;
-        int group = 0;
+        int group = 0, entity = 0;
         if (current.label_count > 0)
             TRY(scan_int(input, "an element's physical group", &group));
         if (current.label_count > 1)
-            TRY(scan_int(input, "an element's entity", &element.surface));
+            TRY(scan_int(input, "an element's entity", &entity));
+        element.entity = gmsh_entity_of(element.type->shape->dimension, entity);
         TRY(gmsh_skip_ints(self, "an element's partition", current.label_count - 2));
+        TRY(gmsh_read_element_nodes(self, element));
+        if (group != 0)
+            TRY(gmsh_add_membership(self, group));
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status gmsh1_read_elements(gmsh_file *self)
+{
+    scanner *input = &self->input;
+    int64_t count = 0;
+    TRY(scan_count(input, "elements", 6, &count));
+    for (int64_t i = 0; i < count; i++) {
+        gmsh_element element = {0};
+        int group = 0, entity = 0, node_count = 0;
+        TRY(scan_size(input, "an element's number", &element.tag));
+        element.place = input->item;
+        TRY(gmsh_read_type(self, &element.type));
+        TRY(scan_int(input, "an element's physical group", &group));
+        TRY(scan_int(input, "an element's entity", &entity));
+        TRY(scan_int(input, "an element's number of nodes", &node_count));
+        if (node_count != element.type->node_count)
+            return SCAN_FAIL(input, "element %" PRId64 " has %d nodes, but its type has %d",
+                             element.tag, node_count, element.type->node_count);
+        element.entity = gmsh_entity_of(element.type->shape->dimension, entity);
         TRY(gmsh_read_element_nodes(self, element));
         if (group != 0)
             TRY(gmsh_add_membership(self, group));

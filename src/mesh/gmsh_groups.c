@@ -28,9 +28,9 @@ static mesh_index least_node(int count, const mesh_index *nodes)
     return least;
 }
 
-/* Sets sides[element] for the elements that are a side of a cell. Between two cells it is the side
- * that the element's normal points out of, so that an interior surface keeps its orientation. */
-static elstar_status find_sides(const gmsh_file *file, const elstar_mesh *mesh, int64_t *sides)
+/* Between two cells an element is the side that its normal points out of, so that an interior
+ * surface keeps its orientation. */
+elstar_status gmsh_find_sides(const gmsh_file *file, const elstar_mesh *mesh, int64_t *sides)
 {
     SCOPED_TABLE table elements = {0}; /* by their least corner */
     for (int64_t e = 0; e < file->element_count; e++) {
@@ -92,11 +92,9 @@ static elstar_status add_groups(const gmsh_file *file, bool of_sides, const int6
     return ELSTAR_OK;
 }
 
-elstar_status gmsh_add_groups(const gmsh_file *self, const int64_t *cells, elstar_mesh *mesh)
+elstar_status gmsh_add_groups(const gmsh_file *self, const int64_t *cells, const int64_t *sides,
+                              elstar_mesh *mesh)
 {
-    SCOPED int64_t *sides = NULL;
-    TRY(ALLOCATE(sides, self->element_count));
-    TRY(find_sides(self, mesh, sides));
     TRY(add_groups(self, true, sides, mesh));
     TRY(add_groups(self, false, cells, mesh));
     if (mesh->groups)

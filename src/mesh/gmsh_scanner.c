@@ -95,10 +95,10 @@ static elstar_status scan_bytes(scanner *self, const char *what, int bytes, void
     return ELSTAR_OK;
 }
 
-static elstar_status scan_integer(scanner *self, const char *what, int bytes, int64_t *value)
+elstar_status scan_integer(scanner *self, const char *what, int binary_bytes, int64_t *value)
 {
     enum { MOST_DIGITS = 18 };
-    if (self->binary && bytes == 8)
+    if (self->binary && binary_bytes == 8)
         return scan_bytes(self, what, 8, value);
     if (self->binary) {
         int32_t narrow = 0;
@@ -130,11 +130,21 @@ elstar_status scan_int(scanner *self, const char *what, int *value)
     return ELSTAR_OK;
 }
 
-elstar_status scan_size(scanner *self, const char *what, int64_t *value)
+static elstar_status scan_natural(scanner *self, const char *what, int bytes, int64_t *value)
 {
-    TRY(scan_integer(self, what, self->size_bytes, value));
+    TRY(scan_integer(self, what, bytes, value));
     return *value >= 0 ? ELSTAR_OK
                        : SCAN_FAIL(self, "%" PRId64 " is out of range for %s", *value, what);
+}
+
+elstar_status scan_size(scanner *self, const char *what, int64_t *value)
+{
+    return scan_natural(self, what, self->size_bytes, value);
+}
+
+elstar_status scan_tag(scanner *self, const char *what, int64_t *value)
+{
+    return scan_natural(self, what, self->tag_bytes, value);
 }
 
 elstar_status scan_real(scanner *self, const char *what, double *value)
@@ -147,11 +157,12 @@ elstar_status scan_real(scanner *self, const char *what, double *value)
     return word.length > 0 && end == word.start + word.length ? ELSTAR_OK : unexpected(self, what);
 }
 
-elstar_status scan_count(scanner *self, const char *things, int64_t numbers, int64_t *count)
+static elstar_status scan_count_of(scanner *self, int bytes, const char *things, int64_t numbers,
+                                   int64_t *count)
 {
     char what[64];
     snprintf(what, sizeof what, "the number of %s", things);
-    TRY(scan_size(self, what, count));
+    TRY(scan_natural(self, what, bytes, count));
     const int64_t left = self->bytes - self->position, least_bytes = self->binary ? 4 : 2;
     if (*count <= left / (numbers * least_bytes))
         return ELSTAR_OK;
@@ -159,4 +170,14 @@ elstar_status scan_count(scanner *self, const char *things, int64_t numbers, int
                      "%" PRId64 " %s cannot fit in the remaining %" PRId64
                      " bytes; the file is truncated or damaged",
                      *count, things, left);
+}
+
+elstar_status scan_count(scanner *self, const char *things, int64_t numbers, int64_t *count)
+{
+    return scan_count_of(self, self->size_bytes, things, numbers, count);
+}
+
+elstar_status scan_short_count(scanner *self, const char *things, int64_t numbers, int64_t *count)
+{
+    return scan_count_of(self, self->tag_bytes, things, numbers, count);
 }

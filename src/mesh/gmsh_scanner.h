@@ -12,7 +12,8 @@ typedef struct scanner {
     bool binary_file; /* places are given as offsets, not as lines */
     bool binary;      /* the numbers here are binary; a binary file has text too */
     bool swapped;     /* in the other byte order */
-    int size_bytes;   /* of a binary count or tag */
+    int size_bytes;   /* of a binary count */
+    int tag_bytes;    /* of a binary tag of a node or an element */
 } scanner;
 
 /* A piece of the file. */
@@ -44,12 +45,16 @@ span scan_line(scanner *self);
 void scanner_begin_data(scanner *self);
 
 /* `what` names the value for a message, as "a node's tag". */
+elstar_status scan_integer(scanner *self, const char *what, int binary_bytes, int64_t *value);
 elstar_status scan_int(scanner *self, const char *what, int *value);
 elstar_status scan_size(scanner *self, const char *what, int64_t *value);
+elstar_status scan_tag(scanner *self, const char *what, int64_t *value);
 elstar_status scan_real(scanner *self, const char *what, double *value);
 
 /* Reads a count of `things`, of at least `numbers` numbers each, that the file must have room for.
  */
 elstar_status scan_count(scanner *self, const char *things, int64_t numbers, int64_t *count);
+/* The same for one of the few counts that format 4.0 writes as short as its tags. */
+elstar_status scan_short_count(scanner *self, const char *things, int64_t numbers, int64_t *count);
 
 #endif

@@ -3,15 +3,19 @@ libcore_la_SOURCES += \
     src/mesh/box.c \
     src/mesh/cell.c src/mesh/cell.h \
     src/mesh/cell_basis.c src/mesh/cell_basis.h \
+    src/mesh/cell_map.c src/mesh/cell_map.h \
+    src/mesh/contact.c \
     src/mesh/distribute.c \
     src/mesh/fold.c src/mesh/fold.h \
     src/mesh/glue.c \
     src/mesh/gmsh.c \
     src/mesh/gmsh_element.c src/mesh/gmsh_element.h \
     src/mesh/gmsh_file.c src/mesh/gmsh_file.h \
+    src/mesh/gmsh_foreign.c \
     src/mesh/gmsh_format2.c \
     src/mesh/gmsh_format4.c \
     src/mesh/gmsh_groups.c \
+    src/mesh/gmsh_links.c \
     src/mesh/gmsh_periodic.c \
     src/mesh/gmsh_scanner.c src/mesh/gmsh_scanner.h \
     src/mesh/mesh.c src/mesh/mesh.h \
@@ -20,10 +24,14 @@ libcore_la_SOURCES += \
     src/mesh/orient.c \
     src/mesh/orientation.c src/mesh/orientation.h \
     src/mesh/periodic.c \
-    src/mesh/point.h \
+    src/mesh/periodic_groups.c \
+    src/mesh/point.c src/mesh/point.h \
+    src/mesh/point_tree.c src/mesh/point_tree.h \
     src/mesh/quadrature.c src/mesh/quadrature.h \
     src/mesh/refine.c \
+    src/mesh/room.c src/mesh/room.h \
     src/mesh/select.c \
+    src/mesh/side_finder.c src/mesh/side_finder.h \
     src/mesh/simplex.c src/mesh/simplex.h \
     src/mesh/split.c src/mesh/split.h \
     src/mesh/subdomain.c src/mesh/subdomain.h \

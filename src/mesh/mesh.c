@@ -170,13 +170,8 @@ void mesh_cell_points(const elstar_mesh *mesh, int64_t cell, double *points)
             points[n * axes + axis] = mesh->coordinates[nodes[n] * axes + axis];
 }
 
-elstar_status mesh_connect(elstar_mesh *mesh, mesh_culprit *culprit)
-{
-    TRY(topology_create(mesh, &mesh->topology, culprit));
-    return mesh_glue(mesh, culprit);
-}
-
-elstar_status mesh_glue(elstar_mesh *mesh, mesh_culprit *culprit)
+/* Glues the linked sides in the topology, and counts what is left. */
+static elstar_status glue(elstar_mesh *mesh, mesh_culprit *culprit)
 {
     if (mesh->link_count > 0)
         TRY(topology_glue(mesh->topology, mesh->link_count, mesh->links, culprit));
@@ -191,30 +186,46 @@ elstar_status mesh_glue(elstar_mesh *mesh, mesh_culprit *culprit)
     return ELSTAR_OK;
 }
 
-elstar_status mesh_join(elstar_mesh *mesh, const mesh_joints *joints, mesh_culprit *culprit)
+elstar_status mesh_connect(elstar_mesh *mesh, mesh_culprit *culprit)
 {
     TRY(topology_create(mesh, &mesh->topology, culprit));
-    if (joints->pair_count > 0)
-        TRY(periodic_find_links(mesh, joints->pair_count, joints->pairs));
-    TRY(mesh_find_motions(mesh));
-    TRY(mesh_glue(mesh, culprit));
-    if (joints->pair_count > 0)
-        TRY(periodic_check_pairs(mesh, joints->pair_count, joints->pairs, culprit));
-    return ELSTAR_OK;
+    return glue(mesh, culprit);
 }
 
-elstar_status mesh_finish(elstar_mesh *mesh, const mesh_joints *joints)
+elstar_status mesh_join(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs,
+                        mesh_culprit *culprit)
+{
+    if (pair_count > 0)
+        TRY(periodic_find_links(mesh, pair_count, pairs, culprit));
+    TRY(mesh_find_motions(mesh));
+    return glue(mesh, culprit);
+}
+
+static elstar_status take_steps(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs,
+                                bool slits, mesh_culprit *culprit)
+{
+    TRY(mesh_orient(mesh, culprit));
+    TRY(topology_create(mesh, &mesh->topology, culprit));
+    TRY(mesh_join(mesh, pair_count, pairs, culprit));
+    if (pair_count > 0)
+        TRY(periodic_check_pairs(mesh, pair_count, pairs, culprit));
+    const elstar_status status = slits ? ELSTAR_OK : mesh_check_contacts(mesh, culprit);
+    if (culprit->cell >= 0)
+        error_set("%s; to join two cells, give them the same nodes on their common side; %s",
+                  elstar_error_message(), MESH_SLITS_ADVICE);
+    return status;
+}
+
+elstar_status mesh_finish(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs, bool slits)
 {
     mesh_culprit culprit = NO_CULPRIT;
-    elstar_status status = mesh_orient(mesh, &culprit);
-    if (status == ELSTAR_OK)
-        status = mesh_join(mesh, joints, &culprit);
+    const elstar_status status = take_steps(mesh, pair_count, pairs, slits, &culprit);
     if (culprit.cell >= 0)
         error_set("cell %" PRId64 " %s", mesh_cell_number(mesh, culprit.cell),
                   elstar_error_message());
-    if (joints->pairs && culprit.pair >= 0)
-        error_set("nodes %" PRId64 " and %" PRId64 " %s", joints->pairs[2 * culprit.pair],
-                  joints->pairs[2 * culprit.pair + 1], elstar_error_message());
+    if (pairs && culprit.pair >= 0)
+        error_set("nodes %" PRId64 " and %" PRId64 " %s", pairs[2 * culprit.pair],
+                  pairs[2 * culprit.pair + 1], elstar_error_message());
     return status;
 }
 

@@ -200,23 +200,21 @@ typedef struct mesh_culprit {
  * ones; and finds which blocks are affine. */
 elstar_status mesh_orient(elstar_mesh *mesh, mesh_culprit *culprit);
 
-/* What the maker of a new mesh knows of its periodicity, beyond the links that it has added. */
-typedef struct mesh_joints {
-    int64_t pair_count;
-    const int64_t *pairs; /* [pair][2]: periodic nodes */
-} mesh_joints;
+/* For a new, oriented mesh that has its topology without periodicity: adds the links that periodic
+ * pairs[pair][2] of nodes give, finds the motions of all, and glues them. */
+elstar_status mesh_join(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs,
+                        mesh_culprit *culprit);
 
-/* Builds the topology of a new, oriented mesh, and finds its links and their motions. */
-elstar_status mesh_join(elstar_mesh *mesh, const mesh_joints *joints, mesh_culprit *culprit);
+/* Refuses cells of a whole mesh that touch or overlap without being joined. The maker adds the
+ * remedy, and then this advice. */
+elstar_status mesh_check_contacts(const elstar_mesh *mesh, mesh_culprit *culprit);
+#define MESH_SLITS_ADVICE "if the slit is meant, as in a crack, give --slits, or the option `slits`"
 
-/* Both steps, naming a culprit by its number. */
-elstar_status mesh_finish(elstar_mesh *mesh, const mesh_joints *joints);
+/* All those steps, naming a culprit by its number. */
+elstar_status mesh_finish(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs, bool slits);
 
 /* Builds the topology of a mesh that has its links and motions from another. */
 elstar_status mesh_connect(elstar_mesh *mesh, mesh_culprit *culprit);
-
-/* The last step of those: glues the linked sides in the topology, and counts what is left. */
-elstar_status mesh_glue(elstar_mesh *mesh, mesh_culprit *culprit);
 
 /* ---- Groups ---------------------------------------------------------------------------------- */
 

@@ -98,7 +98,12 @@ bool mesh_link_mirrors(const elstar_mesh *mesh, const mesh_link *link)
 {
     const bool opposed = mesh_side(mesh, link->sides[0])->faces_inward !=
                          mesh_side(mesh, link->sides[1])->faces_inward;
-    return mesh->axes == mesh->dimension && opposed == orientation_mirrors(link->orientation);
+    return opposed == orientation_mirrors(link->orientation);
+}
+
+static bool needs_reflection(const elstar_mesh *mesh, const mesh_link *link)
+{
+    return mesh->axes == mesh->dimension && mesh_link_mirrors(mesh, link);
 }
 
 /* Orthonormal frames at the two ends, such that what leaves one side enters the other. */
@@ -117,7 +122,7 @@ static void find_frame(const elstar_mesh *mesh, const mesh_link *link, int end, 
     frame[0] = vec3_unit(frame[0]);
     frame[1] = vec3_unit(vec3_reject(frame[1], frame[0]));
     frame[2] =
-        vec3_scale(end && mesh_link_mirrors(mesh, link) ? -1 : 1, vec3_cross(frame[0], frame[1]));
+        vec3_scale(end && needs_reflection(mesh, link) ? -1 : 1, vec3_cross(frame[0], frame[1]));
 }
 
 static double misfit(const rigid_motion *motion, const link_end *from, const link_end *to)
@@ -140,7 +145,7 @@ static rigid_motion motion_of_sides(const elstar_mesh *mesh, const mesh_link *li
     const link_end from = end_of(mesh, link, 0), to = end_of(mesh, link, 1);
     const rigid_motion shift = motion_by_shift(from.corners[0], to.corners[0]);
     if (from.count == 1 ||
-        (!mesh_link_mirrors(mesh, link) && misfit(&shift, &from, &to) <= tolerance_of(&from, &to)))
+        (!needs_reflection(mesh, link) && misfit(&shift, &from, &to) <= tolerance_of(&from, &to)))
         return shift;
     vec3 before[3], after[3];
     find_frame(mesh, link, 0, before);
@@ -165,7 +170,7 @@ static int find_known(const elstar_mesh *mesh, const mesh_link *link, double wid
     int best = 0;
     for (int m = 0; m < MIN(mesh->motion_count, MOST_TRIED); m++) {
         const double error = misfit(&mesh->motions[m], &from, &to);
-        if (error < least && mirrors(&mesh->motions[m]) == mesh_link_mirrors(mesh, link)) {
+        if (error < least && mirrors(&mesh->motions[m]) == needs_reflection(mesh, link)) {
             least = error;
             best = m + 1;
         }

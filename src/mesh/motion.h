@@ -28,8 +28,8 @@ rigid_motion motion_by_frames(vec3 from, const vec3 before[3], vec3 to, const ve
 vec3 motion_turn(const rigid_motion *self, vec3 vector);
 vec3 motion_move(const rigid_motion *self, vec3 point);
 
-/* Whether the link's sides can only be brought together by a reflection. Never on a surface or a
- * curve, which can turn over. */
+/* Whether the link joins its cells as mirror images. On a surface or a curve, which can turn over,
+ * that means that they face opposite ways. */
 bool mesh_link_mirrors(const elstar_mesh *mesh, const mesh_link *link);
 
 #endif

@@ -60,6 +60,22 @@ static inline vec3 vec3_reject(vec3 a, vec3 unit)
     return vec3_add(a, -vec3_dot(a, unit), unit);
 }
 
+/* Any vector that is perpendicular to this one. */
+static inline vec3 vec3_perpendicular(vec3 a)
+{
+    return fabs(a.x[0]) > fabs(a.x[2]) ? (vec3){{-a.x[1], a.x[0], 0}}
+                                       : (vec3){{0, -a.x[2], a.x[1]}};
+}
+
+/* It sums offsets from the first, which keeps their digits far from the origin. */
+static inline vec3 vec3_mean(int64_t count, const vec3 *points)
+{
+    vec3 sum = {{0}};
+    for (int64_t i = 1; i < count; i++)
+        sum = vec3_add(sum, 1, vec3_subtract(points[i], points[0]));
+    return vec3_add(points[0], 1 / (double)count, sum);
+}
+
 static inline vec3 mesh_point(const elstar_mesh *mesh, int64_t node)
 {
     vec3 point = {{0}};
@@ -67,5 +83,17 @@ static inline vec3 mesh_point(const elstar_mesh *mesh, int64_t node)
         point.x[axis] = mesh->coordinates[node * mesh->axes + axis];
     return point;
 }
+
+/* Fills corners[], and returns their number. */
+int mesh_side_points(const elstar_mesh *mesh, int64_t side, vec3 corners[MAX_SIDE_CORNERS]);
+/* The mean of those. */
+vec3 mesh_side_centre(const elstar_mesh *mesh, int64_t side);
+
+typedef struct point_text {
+    char text[96];
+} point_text;
+
+/* For a message, as "(1, 0.5)", with the mesh's place. */
+point_text mesh_describe_point(const elstar_mesh *mesh, vec3 point);
 
 #endif

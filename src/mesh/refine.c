@@ -4,6 +4,7 @@
 
 #include "mesh/interpolation.h"
 #include "mesh/numbering.h"
+#include "mesh/room.h"
 #include "mesh/split.h"
 #include "mesh/subdomain.h"
 
@@ -88,18 +89,34 @@ static elstar_status split_mesh(elstar_mesh **mesh)
     return split_relations(coarse, halves, *mesh);
 }
 
-static elstar_status refine_share(const elstar_team *team, int times, elstar_mesh **mesh)
+static elstar_status check_counts(const elstar_mesh *coarse, int times, const mesh_needs *needs)
 {
-    const elstar_mesh *coarse = *mesh;
-    /* A square or a cube brings at least order^dimension nodes and 2^dimension entities, whether it
-     * is one cell or several. */
-    REQUIRE(mesh_cubes_per_cell(coarse) * (double)coarse->cell_count *
-                        pow(exp2(times) * MAX(coarse->order, 2), coarse->dimension) <=
-                    MESH_INDEX_MAX &&
+    REQUIRE(MAX(needs->nodes, needs->entities) <= MESH_INDEX_MAX &&
                 (double)coarse->total_cell_count * pow(exp2(times), coarse->dimension) <=
                     MESH_MOST_CELLS,
             "%" PRId64 " cells refined %d times are more than a mesh can hold; refine less",
             coarse->total_cell_count, times);
+    return ELSTAR_OK;
+}
+
+static elstar_status check_fit(const elstar_mesh *coarse, int times)
+{
+    const double growth = pow(exp2(times), coarse->dimension);
+    double cells[SHAPE_COUNT] = {0};
+    for (int64_t cell = 0; cell < coarse->cell_count; cell++)
+        cells[mesh_family(coarse, cell)] += growth;
+    const mesh_sizes like = mesh_sizes_like(coarse);
+    const mesh_needs needs = mesh_estimate_needs(&like, cells);
+    TRY_TOGETHER(coarse->team, check_counts(coarse, times, &needs));
+    const elstar_status status = mesh_check_room(coarse->team, needs.bytes);
+    if (status == ELSTAR_OK)
+        return ELSTAR_OK;
+    return FAIL(status, "%" PRId64 " cells refined %d times %s; refine less",
+                coarse->total_cell_count, times, elstar_error_message());
+}
+
+static elstar_status refine_share(const elstar_team *team, int times, elstar_mesh **mesh)
+{
     for (int i = 0; i < times; i++) {
         TRY(split_mesh(mesh));
         TRY(mesh_connect(*mesh, &NO_CULPRIT));
@@ -115,6 +132,8 @@ elstar_status elstar_mesh_refine(elstar_mesh *mesh, int times, elstar_mesh **ref
     *refined = NULL;
     REQUIRE_GIVEN(mesh);
     REQUIRE(times >= 0, "a mesh cannot be refined %d times", times);
+    if (times > 0)
+        TRY(check_fit(mesh, times));
     SCOPED_OBJECT elstar_mesh *self = object_retain(mesh);
     const elstar_status status = refine_share(mesh->team, times, &self);
     TRY(mesh->team && times > 0 ? subdomain_join(mesh->team, status, self)

@@ -57,15 +57,6 @@ static elstar_status visit(selection *self, int64_t member, bool take)
     return ELSTAR_OK;
 }
 
-/* FNV-1a. */
-static int64_t hash_name(const char *name)
-{
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (; *name; name++)
-        hash = (hash ^ (unsigned char)*name) * UINT64_C(0x100000001b3);
-    return (int64_t)(hash >> 1);
-}
-
 elstar_status mesh_index_group(elstar_mesh *mesh, int64_t group)
 {
     const char *name = mesh->groups[group].name;
@@ -73,9 +64,9 @@ elstar_status mesh_index_group(elstar_mesh *mesh, int64_t group)
     snprintf(number, sizeof number, "%d", mesh->groups[group].number);
     if (!mesh->group_index)
         TRY(ALLOCATE(mesh->group_index, 1));
-    TRY(table_add(mesh->group_index, hash_name(number), group));
-    if (name && hash_name(name) != hash_name(number))
-        TRY(table_add(mesh->group_index, hash_name(name), group));
+    TRY(table_add(mesh->group_index, table_key_of_text(number), group));
+    if (name && table_key_of_text(name) != table_key_of_text(number))
+        TRY(table_add(mesh->group_index, table_key_of_text(name), group));
     return ELSTAR_OK;
 }
 
@@ -117,8 +108,8 @@ static elstar_status list_groups(FILE *stream, void *data)
 static bool has_group(const elstar_mesh *mesh, const char *name, bool of_sides, bool by_number)
 {
     const table *index = mesh->group_index;
-    for (const table_entry *entry = index ? table_find(index, hash_name(name)) : NULL; entry;
-         entry = table_next(index, entry))
+    for (const table_entry *entry = index ? table_find(index, table_key_of_text(name)) : NULL;
+         entry; entry = table_next(index, entry))
         if (mesh->groups[entry->value].of_sides == of_sides &&
             is_called(&mesh->groups[entry->value], name, by_number))
             return true;
@@ -150,7 +141,7 @@ static elstar_status visit_group(selection *self, const char *name, bool take)
         return refuse_name(self, name);
     SCOPED int64_t *found = NULL;
     int64_t count = 0, capacity = 0;
-    for (const table_entry *entry = table_find(mesh->group_index, hash_name(name)); entry;
+    for (const table_entry *entry = table_find(mesh->group_index, table_key_of_text(name)); entry;
          entry = table_next(mesh->group_index, entry)) {
         TRY(RESERVE(found, capacity, count + 1));
         found[count++] = entry->value;

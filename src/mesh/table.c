@@ -57,3 +57,20 @@ const table_entry *table_next(const table *self, const table_entry *entry)
 {
     return search(self, entry->previous, entry->key);
 }
+
+bool table_has(const table *self, int64_t key, int64_t value)
+{
+    const table_entry *entry = table_find(self, key);
+    while (entry && entry->value != value)
+        entry = table_next(self, entry);
+    return entry != NULL;
+}
+
+/* The hash FNV-1a. */
+int64_t table_key_of_text(const char *text)
+{
+    uint64_t hash = UINT64_C(0xcbf29ce484222325);
+    for (; *text; text++)
+        hash = (hash ^ (unsigned char)*text) * UINT64_C(0x100000001b3);
+    return (int64_t)(hash >> 1);
+}

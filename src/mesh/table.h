@@ -26,4 +26,9 @@ elstar_status table_add(table *self, int64_t key, int64_t value);
 const table_entry *table_find(const table *self, int64_t key);
 const table_entry *table_next(const table *self, const table_entry *entry);
 
+bool table_has(const table *self, int64_t key, int64_t value);
+
+/* A key for a text. It is not negative, and texts that differ seldom share it. */
+int64_t table_key_of_text(const char *text);
+
 #endif

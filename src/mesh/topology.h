@@ -51,7 +51,8 @@ elstar_status topology_glue(topology *self, int64_t link_count, const mesh_link 
                             mesh_culprit *culprit);
 
 /* Links the boundary sides whose corners are pairs[pair][2] of nodes, before gluing. */
-elstar_status periodic_find_links(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs);
+elstar_status periodic_find_links(elstar_mesh *mesh, int64_t pair_count, const int64_t *pairs,
+                                  mesh_culprit *culprit);
 
 /* Refuses a pair of vertices that gluing has left apart. */
 elstar_status periodic_check_pairs(const elstar_mesh *mesh, int64_t pair_count,

@@ -30,10 +30,7 @@ static const char *new_output(void)
 
 static samples read_samples(const char *path)
 {
-    static const char key[] = "NumberOfPoints=\"";
-    const char *text = test_read_file(path, NULL);
-    assert_contains(text, key);
-    const int64_t count = strtoll(strstr(text, key) + strlen(key), NULL, 10);
+    const int64_t count = vtu_point_count(path);
     return (samples){count, vtu_array(path, "Points", 3 * count),
                      vtu_array(path, "displacement", 3 * count),
                      vtu_array(path, "von_mises", count)};

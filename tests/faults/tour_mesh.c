@@ -44,6 +44,9 @@ static elstar_mesh *visit_meshes(void)
     CALL(elstar_mesh_read_gmsh, TEXT(path),
          OPTIONAL(ELSTAR_OPTIONS(elstar_gmsh_options, .ignore_periodic = false)), NEEDED(&read));
     KEEP(elstar_mesh_destroy, read);
+    elstar_mesh *joined = NULL;
+    CALL(elstar_mesh_join_periodic, NEEDED(read), TEXT("cold inlet"), TEXT("7"), NEEDED(&joined));
+    KEEP(elstar_mesh_destroy, joined);
     CALL(elstar_mesh_refine, NEEDED(line), NOT_NEGATIVE(1), NEEDED(&refined));
     KEEP(elstar_mesh_destroy, refined);
     CALL(elstar_mesh_describe, NEEDED(refined), SIZED(&info));

@@ -1,6 +1,8 @@
 /* The Gmsh reader, on files that Gmsh made from files/ and on damaged ones. */
 #include <locale.h>
 #include <math.h>
+#include <stdio.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "mesh/meshes.h"
@@ -141,6 +143,98 @@ static void big_endian_files_are_read(void **state)
     assert_near(sample_point(&nodes, 0, 1)[0], 2, 0);
 }
 
+static void format_1_has_numbered_groups_and_a_period(void **state)
+{
+    (void)state;
+    const sampling nodes = sample(read_mesh(fixture("blocks_1.msh"), true), 2);
+    assert_int_equal(nodes.node_count, 9 * 2 * 5);
+    assert_group_on_plane(&nodes, "7", 2 * 5, 0, 3);
+    assert_int_equal(element_count(REGION(nodes.space, .group = "3")), 8);
+    assert_refused("$NOD\n1\n1 0 0 0\n$ENDNOD\n$ELM\n1\n1 2 1 1 4 1 1 1 1\n$ENDELM\n",
+                   "test.msh:7: ", "has 4 nodes");
+}
+
+/* Between < and >, a letter makes the numbers after it binary: int, long or double. */
+static const char *write_binary(const char *text)
+{
+    const char *path = write_mesh("", 0);
+    FILE *stream = fopen(path, "w");
+    assert_that(stream, "cannot write %s", path);
+    for (char type = 0, *end = NULL; *text; text++)
+        if (*text == '<' || (type && strchr("ild> ", *text))) {
+            type = (char)(*text == '>' ? 0 : *text == ' ' ? type : *text);
+        } else if (!type) {
+            fputc(*text, stream);
+        } else {
+            const double real = strtod(text, &end);
+            const int32_t narrow = (int32_t)real;
+            const int64_t wide = (int64_t)real;
+            fwrite(type == 'i'   ? (const void *)&narrow
+                   : type == 'l' ? (const void *)&wide
+                                 : &real,
+                   type == 'i' ? 4 : 8, 1, stream);
+            text = end - 1;
+        }
+    assert_int_equal(fclose(stream), 0);
+    return path;
+}
+
+/* Only Gmsh 4.0 and 4.1 wrote it. This is a square, periodic in x, whose top is group 5. */
+static void binary_format_4_0_is_read(void **state)
+{
+    (void)state;
+    const char *path = write_binary(
+        "$MeshFormat\n4 1 8\n<i 1>\n$EndMeshFormat\n"
+        "$Entities\n<l 1 1 1 0  i 1 d 0 0 0 0 0 0 l 0  i 3 d 0 1 0 2 1 0 l 1 i 5 l 0"
+        "  i 1 d 0 0 0 2 1 0 l 0 l 1 i 3>\n$EndEntities\n"
+        "$Nodes\n<l 2 4  i 1 0 0 l 1 i 11 d 0 0 0"
+        "  i 1 2 1 l 3 i 12 d 2 0 0 9 9 i 13 d 2 1 0 9 9 i 14 d 0 1 0 9 9>\n$EndNodes\n"
+        "$Elements\n<l 2 2  i 3 1 1 l 1 i 1 13 14  i 1 2 3 l 1 i 2 11 12 13 14>\n$EndElements\n"
+        "$Periodic\n<i 2  i 0 2 1 l 1 i 12 11"
+        "  i 1 2 4 l -1 d 1 0 0 2 0 1 0 0 0 0 1 0 0 0 0 1 l 2 i 12 11 13 14>\n$EndPeriodic\n");
+    const sampling nodes = sample(read_mesh(path, true), 2);
+    assert_int_equal(nodes.node_count, 2 * 3);
+    assert_group_on_plane(&nodes, "5", 2, 1, 1);
+    assert_near(sample_point(&nodes, 0, 4)[0], 1, 1e-15);
+}
+
+static void a_single_cell_is_periodic_in_three_directions(void **state)
+{
+    elstar_mesh *torus = read_mesh(fixture(*state), true);
+    assert_int_equal(mesh_info(torus).boundary_side_count, 0);
+    assert_false(mesh_info(torus).turns);
+    assert_int_equal(sample(torus, 3).node_count, 3 * 3 * 3);
+}
+
+/* Curve 2 is declared the image of curve 4, but has a node more. */
+static void a_periodic_side_that_stays_apart_is_refused(void **state)
+{
+    (void)state;
+#define HOUSE                                                                                      \
+    HEADER "$Nodes\n5\n1 0 0 0\n2 1 0 0\n3 1 1 0\n4 0 1 0\n5 1 0.5 0\n$EndNodes\n$Elements\n"
+#define ROOMS "1 2 2 1 1 1 2 5\n2 2 2 1 1 1 5 4\n3 2 2 1 1 5 3 4\n"
+#define PERIOD(map)                                                                                \
+    "$EndElements\n$Periodic\n1\n1 2 4\nAffine 1 0 0 " map " 0 0 1 0 0 0 0 1\n0\n$EndPeriodic\n"
+    assert_refused(HOUSE "4\n" ROOMS "4 1 2 1 4 1 4\n" PERIOD("1 0 1 0 0"), "cell 2 ", "(0, 0.5)",
+                   "cannot be joined", "--no-periodic");
+    assert_refused(HOUSE "4\n" ROOMS "4 1 2 1 2 2 5\n" PERIOD("1 0 1 0 0"), "cell 1 ", "(1, 0.25)");
+    assert_refused(SQUARE "$Elements\n1\n1 3 0 1 2 3 4\n" PERIOD("1.5 0 1 0 0"), "physical groups");
+}
+
+static void other_files_are_named_with_advice(void **state)
+{
+    (void)state;
+    assert_refused("\x1f\x8b\x08", "compressed by gzip", "gunzip");
+    assert_refused("// A square\nPoint(1) = {0, 0, 0};\n", ".geo script", "gmsh -3");
+    assert_refused("*Heading\n*NODE\n1, 0, 0, 0\n", "Abaqus", "Gmsh cannot", "meshio convert");
+    assert_refused("# vtk DataFile Version 2.0\n", "VTK", "gmsh FILE.vtk -save");
+    assert_refused("$# deck\n*KEYWORD\n*NODE\n", "LS-DYNA");
+    assert_refused("(0 \"grid\")\n(2 3)\n", "Fluent");
+    const char *path = test_format("%s/part.IGS", test_directory());
+    test_write_file(path, "S      1\n", 9);
+    assert_fails(try_path(path), ELSTAR_ERROR_MESH, "IGES geometry");
+}
+
 static void restore_locale(void *unused)
 {
     (void)unused;
@@ -163,7 +257,8 @@ static void errors_give_the_line_and_the_cause(void **state)
     (void)state;
     assert_refused("", "test.msh:1: ", "no Gmsh mesh");
     assert_refused("solid cube\nfacet normal 0 0 1\n", "test.msh:1: ", "no Gmsh mesh");
-    assert_refused("$MeshFormat\n4 0 8\n$EndMeshFormat\n", "test.msh:2: ", "format 4 ");
+    assert_refused("$MeshFormat\n3 0 8\n$EndMeshFormat\n", "test.msh:2: ", "format 3 ", "-save");
+    assert_refused(HEADER "$Periodic\n0\n$EndPeriodic\n", "test.msh:4: ", "before meshing");
     assert_refused(HEADER "$Nodes\n999999999999\n1 0 0 0\n", "test.msh:5: ", "cannot fit");
     assert_refused(HEADER "$Nodes\n1\n1 0,5 0 0\n$EndNodes\n", "test.msh:6: ", "\"0,5\"");
     assert_refused(HEADER "$Nodes\n2\n1 0 0 0\n1 1 0 0\n$EndNodes\n", "test.msh:7: ", "twice");
@@ -239,7 +334,8 @@ int main(void)
 {
     static const char *const blocks[] = {
         "blocks_22.msh", "blocks_22_binary.msh", "blocks_22_parametric.msh",
-        "blocks_41.msh", "blocks_41_binary.msh", "blocks_41_partitioned.msh"};
+        "blocks_41.msh", "blocks_41_binary.msh", "blocks_41_partitioned.msh",
+        "blocks_40.msh"};
     static const char *const cells[] = {"cell_quad_6.msh",       "cell_quad_8_nodes.msh",
                                         "cell_hex_4.msh",        "cell_hex_5.msh",
                                         "cell_hex_20_nodes.msh", "cell_hex_32_nodes.msh"};
@@ -255,6 +351,13 @@ int main(void)
     TEST(ordinary_oddities_are_read);
     TEST(lines_on_the_x_axis_are_a_mesh);
     TEST(big_endian_files_are_read);
+    TEST(format_1_has_numbered_groups_and_a_period);
+    TEST_WITH(a_damaged_file_is_read_or_refused, "blocks_1.msh");
+    TEST(binary_format_4_0_is_read);
+    TEST_WITH(a_single_cell_is_periodic_in_three_directions, "torus_22.msh");
+    TEST_WITH(a_single_cell_is_periodic_in_three_directions, "torus_41.msh");
+    TEST(a_periodic_side_that_stays_apart_is_refused);
+    TEST(other_files_are_named_with_advice);
     TEST(a_decimal_comma_changes_nothing);
     TEST(errors_give_the_line_and_the_cause);
     TEST(pyramids_and_lone_boundaries_are_refused_by_name);

@@ -5,7 +5,8 @@ tests_mesh_libmeshes_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_mesh_libmeshes_la_CFLAGS = $(TEST_CFLAGS)
 EXTRA_DIST += tests/mesh/check_vtu.py tests/mesh/files
 
-MESH_TESTS = tests/mesh/cells tests/mesh/collection tests/mesh/gmsh tests/mesh/polynomials \
+MESH_TESTS = tests/mesh/contacts tests/mesh/periodic tests/mesh/programs \
+    tests/mesh/cells tests/mesh/collection tests/mesh/gmsh tests/mesh/polynomials \
     tests/mesh/regions tests/mesh/shapes tests/mesh/spaces tests/mesh/vtu
 check_PROGRAMS += $(MESH_TESTS)
 TESTS += $(MESH_TESTS)
@@ -65,3 +66,21 @@ tests_mesh_vtu_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_mesh_vtu_CFLAGS = $(TEST_CFLAGS)
 tests_mesh_vtu_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
 tests_mesh_vtu_LDFLAGS = $(TEST_LINKING)
+
+tests_mesh_contacts_SOURCES = tests/mesh/contacts.c
+tests_mesh_contacts_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_contacts_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_contacts_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_contacts_LDFLAGS = $(TEST_LINKING)
+
+tests_mesh_periodic_SOURCES = tests/mesh/periodic.c
+tests_mesh_periodic_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_mesh_periodic_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_periodic_LDADD = tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_mesh_periodic_LDFLAGS = $(TEST_LINKING)
+
+tests_mesh_programs_SOURCES = tests/mesh/programs.c
+tests_mesh_programs_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_programs_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_programs_LDADD = tests/mesh/libmeshes.la $(PROGRAM_TEST_LIBS)
+tests_mesh_programs_LDFLAGS = $(TEST_LINKING)

@@ -2,9 +2,18 @@
 #include "mesh/vtk.h"
 
 #include <spawn.h>
+#include <stdlib.h>
 #include <string.h>
 #include <sys/wait.h>
 #include <unistd.h>
+
+int64_t vtu_point_count(const char *path)
+{
+    static const char key[] = "NumberOfPoints=\"";
+    const char *text = test_read_file(path, NULL);
+    assert_contains(text, key);
+    return strtoll(strstr(text, key) + strlen(key), NULL, 10);
+}
 
 const void *vtu_array(const char *path, const char *name, int64_t count)
 {

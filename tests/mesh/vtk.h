@@ -4,6 +4,8 @@
 
 #include "support/test.h"
 
+int64_t vtu_point_count(const char *path);
+
 /* The array of this name, which must have `count` items of 8 bytes. */
 const void *vtu_array(const char *path, const char *name, int64_t count);
 

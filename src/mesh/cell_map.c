@@ -1,0 +1,240 @@
+/* The map from the reference cell to a cell of a mesh at any point, and its inverse. */
+#include "mesh/cell_map.h"
+
+/* Fills barycentric[] from coordinates that sum to at most `whole` in each factor, and returns
+ * their number. The directions' own come first, and then the remainder of each factor. */
+static int to_barycentric(const cell_shape *shape, vec3 at, double whole, double *barycentric)
+{
+    for (int f = 0, d = 0; f < shape->factor_count; f++) {
+        barycentric[shape->dimension + f] = whole;
+        for (const int end = d + shape->factors[f]; d < end; d++) {
+            barycentric[d] = at.x[d];
+            barycentric[shape->dimension + f] -= at.x[d];
+        }
+    }
+    return shape->dimension + shape->factor_count;
+}
+
+static vec3 lattice_point(const cell_shape *shape, int degree, int node)
+{
+    int at[3] = {0};
+    cell_node_place(shape, degree, node, at);
+    return (vec3){{at[0], at[1], at[2]}};
+}
+
+elstar_status cell_map_begin(cell_map *self, const cell_shape *shape, int order)
+{
+    *self = (cell_map){.shape = shape, .order = order, .node_count = cell_node_count(shape, order)};
+    TRY(ALLOCATE(self->lattice, self->node_count));
+    TRY(ALLOCATE(self->offsets, self->node_count));
+    for (int node = 0; node < self->node_count; node++) {
+        double barycentric[MAX_BARYCENTRIC] = {0};
+        to_barycentric(shape, lattice_point(shape, order, node), order, barycentric);
+        for (int b = 0; b < MAX_BARYCENTRIC; b++)
+            self->lattice[node][b] = (int)barycentric[b];
+    }
+    return ELSTAR_OK;
+}
+
+void cell_map_clear(cell_map *self)
+{
+    free(self->lattice);
+    free(self->offsets);
+}
+
+void cell_map_load(cell_map *self, const elstar_mesh *mesh, int64_t cell)
+{
+    const mesh_index *nodes = &mesh->nodes[cell * mesh->nodes_per_cell];
+    self->origin = mesh_point(mesh, nodes[0]);
+    for (int n = 0; n < self->node_count; n++)
+        self->offsets[n] = vec3_subtract(mesh_point(mesh, nodes[n]), self->origin);
+}
+
+vec3 cell_map_middle(const cell_map *self, int slot)
+{
+    const cell_entity *entity = &self->shape->slots[slot];
+    vec3 middle = {{0}};
+    for (int c = 0; c < entity->shape->corner_count; c++)
+        middle = vec3_add(middle, 1.0 / entity->shape->corner_count,
+                          lattice_point(self->shape, 1, entity->corners[c]));
+    return middle;
+}
+
+/* The Lagrange polynomial of an equally spaced node is a product with a term for each barycentric
+ * coordinate. This fills those terms, and their derivatives, for each place in the lattice. */
+static void tabulate_terms(int order, double barycentric, double *values, double *slopes)
+{
+    values[0] = 1;
+    slopes[0] = 0;
+    for (int i = 0; i < order; i++) {
+        const double root = (order * barycentric - i) / (i + 1);
+        values[i + 1] = values[i] * root;
+        slopes[i + 1] = slopes[i] * root + values[i] * order / (i + 1);
+    }
+}
+
+vec3 cell_map_apply(const cell_map *self, vec3 reference, vec3 tangents[3])
+{
+    const cell_shape *shape = self->shape;
+    double barycentric[MAX_BARYCENTRIC] = {0};
+    double values[MAX_BARYCENTRIC][ELSTAR_MAX_NODES], slopes[MAX_BARYCENTRIC][ELSTAR_MAX_NODES];
+    const int count = to_barycentric(shape, reference, 1, barycentric);
+    for (int b = 0; b < count; b++)
+        tabulate_terms(self->order, barycentric[b], values[b], slopes[b]);
+
+    vec3 offset = {{0}}, partials[MAX_BARYCENTRIC] = {{{0}}};
+    for (int n = 0; n < self->node_count; n++) {
+        const int *at = self->lattice[n];
+        double before[MAX_BARYCENTRIC + 1] = {1}, after = 1;
+        for (int b = 0; b < count; b++)
+            before[b + 1] = before[b] * values[b][at[b]];
+        offset = vec3_add(offset, before[count], self->offsets[n]);
+        for (int b = count - 1; b >= 0; b--) {
+            partials[b] =
+                vec3_add(partials[b], before[b] * slopes[b][at[b]] * after, self->offsets[n]);
+            after *= values[b][at[b]];
+        }
+    }
+    for (int f = 0, d = 0; f < shape->factor_count; f++)
+        for (const int end = d + shape->factors[f]; d < end; d++)
+            tangents[d] = vec3_subtract(partials[d], partials[shape->dimension + f]);
+    return offset;
+}
+
+void dual_basis(int dimension, const vec3 tangents[3], vec3 gradients[3])
+{
+    for (int d = 0; d < dimension; d++) {
+        const vec3 zero = {{0}};
+        const vec3 first = dimension > 1 ? vec3_unit(tangents[(d + 1) % dimension]) : zero;
+        const vec3 second =
+            dimension > 2 ? vec3_unit(vec3_reject(tangents[(d + 2) % 3], first)) : zero;
+        /* Twice, since the first pass loses digits in a sliver. */
+        vec3 height = vec3_reject(vec3_reject(tangents[d], first), second);
+        height = vec3_reject(vec3_reject(height, first), second);
+        const double square = vec3_dot(height, height);
+        gradients[d] = square > 0 ? vec3_scale(1 / square, height) : zero;
+    }
+}
+
+static vec3 clamp_to_cell(const cell_shape *shape, vec3 reference)
+{
+    for (int f = 0, first = 0; f < shape->factor_count; first += shape->factors[f++]) {
+        double sum = 0;
+        for (int d = first; d < first + shape->factors[f]; d++) {
+            reference.x[d] = fmax(reference.x[d], 0);
+            sum += reference.x[d];
+        }
+        for (int d = first; sum > 1 && d < first + shape->factors[f]; d++)
+            reference.x[d] /= sum;
+    }
+    return reference;
+}
+
+static double depth_of(const cell_shape *shape, vec3 reference)
+{
+    double barycentric[MAX_BARYCENTRIC] = {0}, least = 1;
+    for (int b = to_barycentric(shape, reference, 1, barycentric); b-- > 0;)
+        least = fmin(least, barycentric[b]);
+    return least;
+}
+
+/* Newton's method, kept inside the cell, where the map has only one solution. */
+bool cell_map_reaches(const cell_map *self, vec3 point, double reach, double *depth)
+{
+    enum { MOST_STEPS = 30 };
+    const int dimension = self->shape->dimension;
+    const vec3 target = vec3_subtract(point, self->origin);
+    vec3 reference = cell_map_middle(self, self->shape->interior_slot);
+    for (int i = 0; i < MOST_STEPS; i++) {
+        vec3 tangents[3] = {{{0}}}, gradients[3] = {{{0}}}, step = {{0}};
+        const vec3 residual = vec3_subtract(target, cell_map_apply(self, reference, tangents));
+        if (vec3_length(residual) <= reach) {
+            *depth = depth_of(self->shape, reference);
+            return true;
+        }
+        dual_basis(dimension, tangents, gradients);
+        for (int d = 0; d < dimension; d++)
+            step.x[d] = vec3_dot(gradients[d], residual);
+        const vec3 next = clamp_to_cell(self->shape, vec3_add(reference, 1, step));
+        /* The point lies beyond a side, or off a surface. */
+        if (vec3_distance(next, reference) <= 1e-3 * vec3_length(step) + 1e-13)
+            break;
+        reference = next;
+    }
+    return false;
+}
+
+typedef struct interval {
+    double lower, upper;
+} interval;
+
+/* Narrows it to where value + step * slope is not negative. */
+static void clip(interval *steps, double value, double slope)
+{
+    if (slope > 0)
+        steps->lower = fmax(steps->lower, -value / slope);
+    else if (slope < 0)
+        steps->upper = fmin(steps->upper, -value / slope);
+    else if (value < 0)
+        steps->lower = INFINITY;
+}
+
+/* Narrows it to where start + step * along is within `margin` of the cell, if that were affine.
+ * `start` is seen from the point of the cell at `reference`. */
+static void clip_to_cell(const cell_shape *shape, vec3 reference, const vec3 gradients[3],
+                         vec3 start, vec3 along, double margin, interval *steps)
+{
+    double barycentric[MAX_BARYCENTRIC] = {0};
+    to_barycentric(shape, reference, 1, barycentric);
+    vec3 inward[MAX_BARYCENTRIC] = {{{0}}};
+    for (int f = 0, d = 0; f < shape->factor_count; f++)
+        for (const int end = d + shape->factors[f]; d < end; d++) {
+            inward[d] = gradients[d];
+            inward[shape->dimension + f] = vec3_subtract(inward[shape->dimension + f], inward[d]);
+        }
+    for (int b = 0; b < shape->dimension + shape->factor_count; b++)
+        clip(steps, barycentric[b] + vec3_dot(inward[b], start) + margin * vec3_length(inward[b]),
+             vec3_dot(inward[b], along));
+    const vec3 normal = vec3_unit(vec3_cross(vec3_unit(gradients[0]), vec3_unit(gradients[1])));
+    for (int sign = -1; shape->dimension == 2 && sign <= 1; sign += 2)
+        clip(steps, margin + sign * vec3_dot(normal, start), sign * vec3_dot(normal, along));
+}
+
+/* Newton's method again. Each step goes to the middle of the edge's stretch inside the cell. */
+bool cell_map_reaches_edge(const cell_map *self, const cell_map *other, int slot, double reach,
+                           vec3 *place, double *depth)
+{
+    enum { MOST_STEPS = 12 };
+    const int dimension = self->shape->dimension, *ends = other->shape->slots[slot].corners;
+    const vec3 first = lattice_point(other->shape, 1, ends[0]);
+    const vec3 direction = vec3_subtract(lattice_point(other->shape, 1, ends[1]), first);
+    const vec3 shift = vec3_subtract(other->origin, self->origin);
+    vec3 reference = cell_map_middle(self, self->shape->interior_slot);
+    double fraction = 0.5;
+    for (int i = 0; i < MOST_STEPS; i++) {
+        vec3 tangents[3] = {{{0}}}, gradients[3] = {{{0}}}, along = {{0}}, next = reference;
+        const vec3 offset = cell_map_apply(other, vec3_add(first, fraction, direction), tangents);
+        for (int d = 0; d < dimension; d++)
+            along = vec3_add(along, direction.x[d], tangents[d]);
+        const vec3 residual =
+            vec3_subtract(vec3_add(shift, 1, offset), cell_map_apply(self, reference, tangents));
+        if (vec3_length(residual) <= reach) {
+            *place = vec3_add(other->origin, 1, offset);
+            *depth = depth_of(self->shape, reference);
+            return true;
+        }
+        dual_basis(dimension, tangents, gradients);
+        interval steps = {-fraction, 1 - fraction};
+        clip_to_cell(self->shape, reference, gradients, residual, along, reach / 4, &steps);
+        const double middle = steps.lower > steps.upper + 1 ? 0 : (steps.lower + steps.upper) / 2;
+        const double step = fmin(fmax(middle, -fraction), 1 - fraction);
+        for (int d = 0; d < dimension; d++)
+            next.x[d] += vec3_dot(gradients[d], vec3_add(residual, step, along));
+        next = clamp_to_cell(self->shape, next);
+        if (fabs(step) + vec3_distance(next, reference) <= 1e-13)
+            break;
+        reference = next;
+        fraction += step;
+    }
+    return false;
+}

@@ -1,0 +1,42 @@
+/* The map from the reference cell to a cell of a mesh at any point, and its inverse. Reference
+ * coordinates are 0 at corner 0 here, and the edges from there have length 1. */
+#ifndef ELSTAR_MESH_CELL_MAP_H
+#define ELSTAR_MESH_CELL_MAP_H
+
+#include "mesh/point.h"
+
+/* Each factor of a shape has one more barycentric coordinate than it has dimensions. */
+enum { MAX_BARYCENTRIC = 6 };
+
+typedef struct cell_map {
+    const cell_shape *shape;
+    int order, node_count;
+    int (*lattice)[MAX_BARYCENTRIC]; /* [node]: its barycentric coordinates, times the order */
+    vec3 origin;                     /* the cell's first node */
+    vec3 *offsets; /* [node]: from there, which keeps the digits of a small cell */
+} cell_map;
+
+elstar_status cell_map_begin(cell_map *self, const cell_shape *shape, int order);
+void cell_map_clear(cell_map *self);
+
+/* Makes it the map of this cell, which must have its shape. */
+void cell_map_load(cell_map *self, const elstar_mesh *mesh, int64_t cell);
+
+/* The reference point in the middle of an entity of the cell. */
+vec3 cell_map_middle(const cell_map *self, int slot);
+
+/* Returns the offset from `origin`, and fills the derivatives along each direction. */
+vec3 cell_map_apply(const cell_map *self, vec3 reference, vec3 tangents[3]);
+
+/* Fills the gradients of the reference coordinates: the dual basis of so many tangents. */
+void dual_basis(int dimension, const vec3 tangents[3], vec3 gradients[3]);
+
+/* Whether the cell comes within `reach` of a point. If so, `*depth` gets the least barycentric
+ * coordinate there, which is 0 on a side. */
+bool cell_map_reaches(const cell_map *self, vec3 point, double reach, double *depth);
+
+/* The same for any point of the edge in a slot of another cell, which `*place` gets. */
+bool cell_map_reaches_edge(const cell_map *self, const cell_map *other, int slot, double reach,
+                           vec3 *place, double *depth);
+
+#endif
