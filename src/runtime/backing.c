@@ -40,16 +40,26 @@ static elstar_status admit(int64_t bytes)
                 bytes >> 20, divide_up(needed, 1 << 20), capacity >> 20);
 }
 
-/* Whether StarPU has had its time to make room on a node, and has made none. */
-static bool is_stuck(unsigned node, bool refused)
+/* ---- Memory that is taken when a task needs it ---- */
+
+/* Set once a GPU's array has been put in host memory. */
+static atomic_bool has_spilled;
+
+/* Each node's unbroken run of refused allocations. */
+static struct {
+    _Atomic double first, latest;
+    atomic_int_fast64_t bytes_moved;
+} refusals[STARPU_MAXNODES];
+
+/* Whether StarPU has been refused on a node for so long, and has moved nothing to make room. */
+static bool is_stuck(unsigned node, double patience_seconds)
 {
-    const double patience_seconds = 0.25;
-    static _Atomic double refused_since[STARPU_MAXNODES];
-    if (!refused)
-        refused_since[node] = 0;
-    else if (refused_since[node] == 0)
-        refused_since[node] = clock_seconds();
-    return refused && clock_seconds() - refused_since[node] > patience_seconds;
+    const double now = clock_seconds();
+    const int64_t bytes_moved = buffer_bytes_moved();
+    const bool was_idle = now - atomic_exchange(&refusals[node].latest, now) > patience_seconds;
+    if (atomic_exchange(&refusals[node].bytes_moved, bytes_moved) != bytes_moved || was_idle)
+        refusals[node].first = now;
+    return now - refusals[node].first > patience_seconds;
 }
 
 static starpu_ssize_t place(struct starpu_vector_interface *vector, uintptr_t memory)
@@ -59,20 +69,49 @@ static starpu_ssize_t place(struct starpu_vector_interface *vector, uintptr_t me
     return memory ? (starpu_ssize_t)vector->allocsize : -ENOMEM;
 }
 
+/* Kernels then reach the array across the bus, which is slow but ends. */
+static uintptr_t spill(unsigned node, size_t bytes)
+{
+    const int ordinal = starpu_memory_node_get_devid(node);
+    void *memory = NULL;
+    if (cuda_allocate_mapped(ordinal, bytes, &memory) != ELSTAR_OK)
+        return 0;
+    if (!atomic_exchange(&has_spilled, true))
+        warn_user("something else has taken the memory of GPU %d, so it will work slowly, on "
+                  "arrays in host memory; set STARPU_LIMIT_CUDA_MEM to what is left",
+                  ordinal);
+    return (uintptr_t)memory;
+}
+
 /* Buffers that all nodes together can hold may still overfill one of the host's, which has nowhere
- * to evict to. It then goes beyond StarPU's count. */
+ * to evict to, and a GPU's memory may have been taken since the start. Once StarPU has had its
+ * time, the array goes beyond StarPU's count, or else to the host. */
 static starpu_ssize_t allocate(void *interface, unsigned node)
 {
     const int beyond = STARPU_MALLOC_PINNED | STARPU_MALLOC_COUNT | STARPU_MEMORY_OVERFLOW;
+    const bool on_gpu = starpu_node_get_kind(node) == STARPU_CUDA_RAM;
     struct starpu_vector_interface *vector = interface;
     starpu_ssize_t bytes = starpu_interface_vector_ops.allocate_data_on_node(vector, node);
-    if (!is_host(node))
-        return bytes;
-    if (is_stuck(node, bytes < 0))
-        bytes = place(vector, starpu_malloc_on_node_flags(node, vector->allocsize, beyond));
-    if (bytes > 0)
+    if (bytes >= 0) {
+        refusals[node].latest = 0;
+    } else if (is_stuck(node, on_gpu && !has_spilled ? 10 : 0.5)) {
+        const uintptr_t memory = starpu_malloc_on_node_flags(node, vector->allocsize, beyond);
+        bytes = place(vector, memory || !on_gpu ? memory : spill(node, vector->allocsize));
+    }
+    if (bytes > 0 && is_host(node))
         memory_prefer_huge_pages(buffer_address(vector), (size_t)bytes);
     return bytes;
+}
+
+static void release(void *interface, unsigned node)
+{
+    if (has_spilled && starpu_node_get_kind(node) == STARPU_CUDA_RAM &&
+        cuda_is_mapped(buffer_address(interface))) {
+        cuda_free_mapped(buffer_address(interface));
+        place(interface, 0);
+    } else {
+        starpu_interface_vector_ops.free_data_on_node(interface, node);
+    }
 }
 
 /* ---- Memory that is taken in advance ---- */
@@ -184,7 +223,7 @@ static starpu_ssize_t allocate_reserved(void *interface, unsigned node)
 static void free_reserved(void *interface, unsigned node)
 {
     if (!reservation_of(interface) || !is_host(node))
-        starpu_interface_vector_ops.free_data_on_node(interface, node);
+        release(interface, node);
 }
 
 static void unregister_reserved(starpu_data_handle_t handle)
@@ -216,6 +255,7 @@ static void make_operations(const struct starpu_data_interface_ops *vectors)
     if (!on_demand.allocate_data_on_node) {
         on_demand = in_advance = *vectors;
         on_demand.allocate_data_on_node = allocate;
+        on_demand.free_data_on_node = release;
         in_advance.register_data_handle = register_reserved;
         in_advance.allocate_data_on_node = allocate_reserved;
         in_advance.free_data_on_node = free_reserved;

@@ -227,6 +227,13 @@ void cuda_free_mapped(void *memory)
     cudaFreeHost(memory);
 }
 
+bool cuda_is_mapped(const void *memory)
+{
+    struct cudaPointerAttributes attributes;
+    return cudaPointerGetAttributes(&attributes, memory) == cudaSuccess &&
+           attributes.type == cudaMemoryTypeHost;
+}
+
 bool cuda_pin(void *memory, size_t bytes)
 {
     const bool pinned = cudaHostRegister(memory, bytes, cudaHostRegisterPortable) == cudaSuccess;

@@ -64,6 +64,7 @@ elstar_status cuda_measure_bandwidth(int ordinal, double *bytes_per_second);
 /* Host memory that every GPU can write to. */
 elstar_status cuda_allocate_mapped(int ordinal, size_t bytes, void **memory);
 void cuda_free_mapped(void *memory);
+bool cuda_is_mapped(const void *memory);
 
 /* Makes copies between a GPU and these whole pages asynchronous. They work without it too. */
 bool cuda_pin(void *memory, size_t bytes);

@@ -96,6 +96,11 @@ void cuda_free_mapped(void *memory)
 {
 }
 
+bool cuda_is_mapped(const void *memory)
+{
+    return false;
+}
+
 bool cuda_pin(void *memory, size_t bytes)
 {
     return false;

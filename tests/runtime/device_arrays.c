@@ -3,6 +3,7 @@
 #include <cuda_runtime_api.h>
 #include <dlfcn.h>
 #include <elstar/cuda.h>
+#include <stdlib.h>
 #include <unistd.h>
 
 #include "runtime/fixtures.h"
@@ -193,6 +194,30 @@ static void a_thread_without_a_context_gets_none(void **state)
     assert_context_stays(*state);
 }
 
+/* StarPU has counted on that memory, and would wait for ever for it. */
+static void memory_that_the_program_takes_later_is_done_without(void **state)
+{
+    enum { LENGTH = 1 << 24 };
+    require_gpus();
+    if (!getenv("ELSTAR_TEST_FILTER"))
+        test_skip("it fills the GPU, so it runs only if ELSTAR_TEST_FILTER selects it");
+    elstar_runtime *runtime = sole_runtime(*state, ELSTAR_PLACEMENT_HOME);
+    const model *op = stored_operator(runtime, 20, 1);
+    assert_applies(op); /* loads the kernels */
+    assert_computes(runtime);
+    size_t unused = 0, total = 0;
+    void *nearly_all = NULL;
+    assert_cuda(cudaMemGetInfo(&unused, &total));
+    assert_cuda(cudaMalloc(&nearly_all, unused - LENGTH * sizeof(double) / 2));
+    test_defer(free_array, nearly_all);
+    const data *x = data_random(plain_layout(runtime, LENGTH, ELSTAR_DOUBLE));
+    assert_ok(elstar_vector_axpby(1, x->vector, 1, x->vector));
+    for (int64_t i = 0; i < LENGTH; i++)
+        x->values[i] *= 2;
+    assert_vector(x->vector, x->values, 0);
+    assert_applies(op);
+}
+
 int main(void)
 {
     TEST_WITH(the_current_device_and_its_memory_stay, "cuda0");
@@ -202,5 +227,6 @@ int main(void)
     TEST_WITH(several_batches_convert_each_array_once, "cuda=1,cpu=1");
     TEST_WITH(borrowing_waits_for_the_stream, "cuda0");
     TEST_WITH(a_host_array_is_refused, "cuda0");
+    TEST_WITH(memory_that_the_program_takes_later_is_done_without, "cuda0");
     return test_run();
 }
