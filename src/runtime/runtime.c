@@ -189,7 +189,9 @@ elstar_status elstar_runtime_describe_device(elstar_runtime *runtime, int device
                                      .memory_node = own->memory_node,
                                      .workers = own->worker_count,
                                      .memory_bytes = own->memory_bytes,
-                                     .share = own->share};
+                                     .share = own->share,
+                                     .uuid = own->ordinal < 0 ? NULL : own->card.uuid,
+                                     .cpus = *own->cpus ? own->cpus : NULL};
     return INFO_WRITE(ours, info);
 }
 
