@@ -6,7 +6,7 @@
 
 #include "bench/workload.h"
 #include "common/program.h"
-#include "runtime/task.h"
+#include "runtime/codelet.h"
 
 const char program_name[] = "bare";
 
@@ -15,18 +15,19 @@ enum { ITERATIONS = 40, ROUNDS = 7, MOST_LAUNCHES = 1 << 16 };
 static struct seen {
     struct cuda_launch launch;
     int64_t items;
+    int count;
     void *arguments;
 } seen[MOST_LAUNCHES];
 
 static int seen_count;
 
-static void observe(const struct cuda_launch *launch, int64_t items, const void *arguments,
-                    size_t bytes)
+static void observe(const struct cuda_launch *launch, int64_t items, int count,
+                    const void *arguments, size_t bytes)
 {
     if (seen_count == MOST_LAUNCHES)
         fail("there are too many launches; use one batch");
     seen[seen_count++] =
-        (struct seen){*launch, items, memcpy(allocate(1, bytes), arguments, bytes)};
+        (struct seen){*launch, items, count, memcpy(allocate(1, bytes), arguments, bytes)};
 }
 
 struct replay {
@@ -48,7 +49,8 @@ static void replay(void *data, int64_t iteration, double residual)
         fail("there is no GPU");
     const double start = seconds_now();
     for (int i = seen_count - wanted->launches; i < seen_count; i++)
-        check(cuda_launch(&seen[i].launch, seen[i].items, seen[i].arguments, cudaStreamPerThread));
+        check(cuda_launch(&seen[i].launch, seen[i].items, seen[i].count, seen[i].arguments,
+                          cudaStreamPerThread));
     if (cudaStreamSynchronize(cudaStreamPerThread) != cudaSuccess)
         fail("a replayed kernel failed");
     wanted->seconds = seconds_now() - start;
@@ -60,13 +62,13 @@ static int record_solve(struct replay *wanted, int iterations, int launches)
     *wanted = (struct replay){work, iterations, launches, 0};
     check(elstar_vector_fill(work->x, 0));
     check(elstar_runtime_wait(work->runtime));
-    task_launch_observer = observe;
+    launch_observer = observe;
     check(elstar_cg_solve(ELSTAR_OPTIONS(elstar_cg_options, .op = work->op, .tolerance = -1,
                                          .max_iterations = iterations, .monitor = replay,
                                          .data = wanted),
                           work->b, work->x, NULL));
     check(elstar_runtime_wait(work->runtime));
-    task_launch_observer = NULL;
+    launch_observer = NULL;
     const int count = seen_count;
     while (seen_count > 0)
         free(seen[--seen_count].arguments);

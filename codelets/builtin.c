@@ -94,7 +94,7 @@ void builtin_add_step(struct task *task, const struct builtin *builtin, elstar_p
     elstar_runtime *runtime = task->submission->runtime;
     struct kernel *kernel = NULL;
     if (task->status == ELSTAR_OK &&
-        task_try(task,
-                 load(runtime, builtin, precision, runtime_reach(runtime, task->home), &kernel)))
+        task_try(task, load(runtime, builtin, precision, runtime_reach(runtime, task->site.home),
+                            &kernel)))
         task_add_step(task, kernel, items, cost, arguments, argument_bytes);
 }

@@ -43,6 +43,13 @@ struct builtin {
 #define BUILTIN(kernel)                                                                            \
     (&(const struct builtin){.cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel})
 
+/* The same for one that takes an elstar_merged. */
+#define MERGING_BUILTIN(kernel)                                                                    \
+    (&(const struct builtin){.cpu = kernel##_cpu,                                                  \
+                             .file = FILE_NAME,                                                    \
+                             .name = #kernel,                                                      \
+                             .launch.most_merged = ELSTAR_MOST_MERGED})
+
 elstar_status builtin_cuda_source(const struct builtin *builtin, elstar_precision precision,
                                   char **source);
 

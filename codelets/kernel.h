@@ -19,6 +19,16 @@
 #endif
 #endif
 
+/* Short kernels take the arguments of up to so many batches in one launch. */
+enum { ELSTAR_MOST_MERGED = 8 };
+
+#ifdef __CUDACC_RTC__
+template <class Arguments>
+struct elstar_merged {
+    Arguments of[ELSTAR_MOST_MERGED]; /* [blockIdx.y] */
+};
+#endif
+
 /* An entry of a restriction's table: where a scalar is in the batch's vector, with flags. */
 #define ELSTAR_ENTRY_CONSTRAINED 0x80000000U
 #define ELSTAR_ENTRY_SOLE 0x40000000U /* no other entry of the table names it */

@@ -38,6 +38,7 @@ EMBEDDED = \
     codelets/qfunction/qfunction_cuda.cu \
     codelets/restriction/restriction_kernel.h codelets/restriction/restriction_cuda.cu \
     codelets/split_form/stored_kernel.h codelets/split_form/stored_cuda.cu \
+    codelets/vector/cg_kernel.h codelets/vector/number_kernel.h \
     codelets/vector/vector_kernel.h codelets/vector/vector_cuda.cu
 EXTRA_DIST += $(EMBEDDED)
 EMBEDDER = codelets/libcore_la-sources.lo

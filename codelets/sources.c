@@ -47,6 +47,8 @@
     X(restriction_cuda, "codelets/restriction/restriction_cuda.cu")                                \
     X(stored_kernel, "codelets/split_form/stored_kernel.h")                                        \
     X(stored_cuda, "codelets/split_form/stored_cuda.cu")                                           \
+    X(cg_kernel, "codelets/vector/cg_kernel.h")                                                    \
+    X(number_kernel, "codelets/vector/number_kernel.h")                                            \
     X(vector_kernel, "codelets/vector/vector_kernel.h")                                            \
     X(vector_cuda, "codelets/vector/vector_cuda.cu")
 

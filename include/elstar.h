@@ -1,9 +1,10 @@
 /* Elstar: matrix-free, high-order element operators on CPUs and GPUs.
  *
  * This header includes the lower level, for codes with their own mesh: <elstar/runtime.h>,
- * <elstar/layout.h>, <elstar/vector.h>, <elstar/element.h>, <elstar/operator.h> and <elstar/cg.h>.
- * It also includes <elstar/geometry.h>, <elstar/mesh.h>, <elstar/space.h>, <elstar/multigrid.h>,
- * <elstar/team.h> and <elstar/dg.h>. These rules hold for all:
+ * <elstar/layout.h>, <elstar/vector.h>, <elstar/number.h>, <elstar/element.h>,
+ * <elstar/operator.h>, <elstar/map.h> and <elstar/cg.h>. It also includes <elstar/geometry.h>,
+ * <elstar/mesh.h>, <elstar/space.h>, <elstar/multigrid.h>, <elstar/team.h> and <elstar/dg.h>. These
+ * rules hold for all:
  *
  * - Every call that can fail returns a status; elstar_error_message() then says why.
  * - Objects are counted, so they may be destroyed in any order, also with tasks in flight.
@@ -62,9 +63,13 @@ const char *elstar_version(void);
 
 #include <elstar/vector.h>
 
+#include <elstar/number.h>
+
 #include <elstar/element.h>
 
 #include <elstar/operator.h>
+
+#include <elstar/map.h>
 
 #include <elstar/cg.h>
 

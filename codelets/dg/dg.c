@@ -9,7 +9,7 @@
 /* A guess at the operations of a flux, for each variable. */
 enum { FLOPS_PER_VARIABLE = 24 };
 
-static struct cost cost_of(const struct dg_plan *plan, enum dg_job job, int32_t cells)
+static struct cost dg_cost(const struct dg_plan *plan, enum dg_job job, int32_t cells)
 {
     const int d = plan->dimension, given = plan->variables + plan->fields;
     const double nodes = (double)cells * integer_power(plan->nodes, d);
@@ -28,7 +28,7 @@ static void add_kernel(struct task *task, const struct dg_kernels *kernels,
                        const struct dg_plan *plan, enum dg_job job, struct dg_arguments a,
                        const struct dg_buffers *buffers)
 {
-    task_add_step(task, &kernels->jobs[job], a.end - a.first, cost_of(plan, job, a.end - a.first),
+    task_add_step(task, &kernels->jobs[job], a.end - a.first, dg_cost(plan, job, a.end - a.first),
                   &a, sizeof a);
     task_bind_scratch(task, PLACE(a, scratch), kernels->scratch_bytes);
     for (int i = 0; i < plan->call_count; i++)
@@ -75,25 +75,39 @@ void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg
         context_add_check(task, buffers->contexts[i], a.faults[i], true);
 }
 
+#define CLOCK_FILE "codelets/dg/dg_clock_cuda.cu"
+
+static void report(const void *arguments)
+{
+    dg_report_once(arguments);
+}
+
+void dg_add_report(struct task *task, const struct buffer *findings, const struct buffer *part)
+{
+    static const cpu_kernel on_cpu[2] = {report, report};
+    static const struct builtin kernel = {
+        .cpu = on_cpu,
+        .file = CLOCK_FILE,
+        .name = "dg_report",
+        .launch = {.threads = WARP, .most_merged = ELSTAR_MOST_MERGED}};
+    const struct dg_report_arguments a = {0};
+    builtin_add_step(task, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
+    task_bind(task, PLACE(a, findings), findings, 0, ACCESS_UPDATE);
+    task_bind(task, PLACE(a, part), part, 0, ACCESS_WRITE);
+}
+
 static void tick(const void *arguments)
 {
     dg_tick_once(arguments);
 }
 
-void dg_add_tick(struct task *task, const struct buffer *clock, const struct buffer *findings,
-                 int count, bool ends_step)
+void dg_add_tick(struct task *task, const struct buffer *clock, struct terms reports)
 {
     static const cpu_kernel on_cpu[2] = {tick, tick};
-    static const struct builtin kernel = {.cpu = on_cpu,
-                                          .file = "codelets/dg/dg_clock_cuda.cu",
-                                          .name = "dg_tick",
-                                          .launch.threads = 32};
-    for (int first = 0; first < count; first += DG_BATCHES_PER_TICK) {
-        const struct dg_tick_arguments a = {
-            .first_batch = first, .last = ends_step && first + DG_BATCHES_PER_TICK >= count};
-        builtin_add_step(task, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
-        task_bind(task, PLACE(a, clock), clock, 0, ACCESS_UPDATE);
-        for (int i = 0; i < MIN(DG_BATCHES_PER_TICK, count - first); i++)
-            task_bind(task, PLACE(a, findings[i]), &findings[first + i], 0, ACCESS_UPDATE);
-    }
+    static const struct builtin kernel = {
+        .cpu = on_cpu, .file = CLOCK_FILE, .name = "dg_tick", .launch.threads = WARP};
+    const struct dg_tick_arguments a = {.reports = terms_unbound(reports)};
+    builtin_add_step(task, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
+    task_bind(task, PLACE(a, clock), clock, 0, ACCESS_UPDATE);
+    terms_bind(task, PLACE(a, reports), reports);
 }

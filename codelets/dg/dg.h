@@ -4,6 +4,7 @@
 
 #include "codelets/builtin.h"
 #include "codelets/dg/dg_kernel.h"
+#include "codelets/vector/vector.h"
 #include "plan/plan.h"
 
 /* A law's functions. */
@@ -82,8 +83,10 @@ struct dg_buffers {
 void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg_plan *plan,
             enum dg_job job, struct dg_arguments scalars, const struct dg_buffers *buffers);
 
-/* Moves `count` findings into the clock. It may then end a time step and size the next. */
-void dg_add_tick(struct task *task, const struct buffer *clock, const struct buffer *findings,
-                 int count, bool ends_step);
+/* Moves a batch's findings into a part of a reduction. */
+void dg_add_report(struct task *task, const struct buffer *findings, const struct buffer *part);
+
+/* Ends a time step and sizes the next, from the reports of all batches. */
+void dg_add_tick(struct task *task, const struct buffer *clock, struct terms reports);
 
 #endif

@@ -30,14 +30,27 @@ ELSTAR_STAGE dg_cells dg_open(const dg_arguments *a, int32_t cell)
 
 extern __shared__ __align__(16) dg_value dg_shared[];
 
-/* For threads that have met at a barrier since their calls. */
-ELSTAR_STAGE void dg_report(const dg_arguments &a, const dg_law &law, int thread, int threads)
+ELSTAR_STAGE void dg_report_faults(const dg_arguments &a, const dg_law &law)
 {
 #define DG_REPORT(number)                                                                          \
     if (law.faults[number] != 0)                                                                   \
-        *a.faults[number] = law.faults[number];                                                    \
-    context_compare(a.contexts[number], a.context_words[number], a.faults[number], thread, threads);
+        *a.faults[number] = law.faults[number];
     ELSTAR_CALLS(DG_REPORT)
+}
+
+/* A comparison in every block would slow a stage by 6%. Within a step the last block's will do, as
+ * the survey at its end compares in every cell. */
+ELSTAR_STAGE bool dg_block_compares(const dg_arguments &a, bool ends_step)
+{
+    return !a.clock || ends_step || blockIdx.x == gridDim.x - 1;
+}
+
+/* For threads that have met at a barrier since their calls. */
+ELSTAR_STAGE void dg_compare_contexts(const dg_arguments &a, int thread, int threads)
+{
+#define DG_COMPARE(number)                                                                         \
+    context_compare(a.contexts[number], a.context_words[number], a.faults[number], thread, threads);
+    ELSTAR_CALLS(DG_COMPARE)
 }
 
 /* With spilled memory there are only as many blocks as have room in it. */
@@ -55,12 +68,15 @@ extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
             break;
         __syncthreads();
     }
+    dg_report_faults(a, law);
+    if (!dg_block_compares(a, false))
+        return;
     __syncthreads();
-    dg_report(a, law, threadIdx.x, DG_THREADS);
+    dg_compare_contexts(a, threadIdx.x, DG_THREADS);
 }
 
 /* Defines the kernel elstar_dg_<name>, in which each warp makes this call for one cell. */
-#define DG_KERNEL(name, call)                                                                      \
+#define DG_KERNEL(name, ends_step, call)                                                           \
     ELSTAR_CUDA_KERNEL(ELSTAR_TEAMS *DG_TEAM) elstar_dg_##name(const dg_arguments a)               \
     {                                                                                              \
         const int team = threadIdx.x / DG_TEAM;                                                    \
@@ -70,14 +86,16 @@ extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
         dg_law law = {a.contexts, {}};                                                             \
         const dg_cells cells = dg_open(&a, (int32_t)cell);                                         \
         call;                                                                                      \
+        dg_report_faults(a, law);                                                                  \
         __syncwarp();                                                                              \
-        dg_report(a, law, threadIdx.x % DG_TEAM, DG_TEAM);                                         \
+        if (dg_block_compares(a, ends_step))                                                       \
+            dg_compare_contexts(a, threadIdx.x % DG_TEAM, DG_TEAM);                                \
     }
 
-DG_KERNEL(survey, dg_survey(&a, &law, &cells))
+DG_KERNEL(survey, true, dg_survey(&a, &law, &cells))
 #ifdef ELSTAR_DG_SENSOR
-DG_KERNEL(sense, dg_sense(&a, &law, &cells, dg_shared + team * DG_NODES))
+DG_KERNEL(sense, false, dg_sense(&a, &law, &cells, dg_shared + team * DG_NODES))
 #endif
 #ifdef ELSTAR_DG_POSITIVE
-DG_KERNEL(limit, dg_limit(&a, &law, &cells))
+DG_KERNEL(limit, false, dg_limit(&a, &law, &cells))
 #endif

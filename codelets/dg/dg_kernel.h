@@ -47,13 +47,22 @@ struct dg_findings {
     double rate; /* the largest sum over directions of wave speed per reference length */
 };
 
-/* The time of a run. Once it has stopped, kernels that were submitted ahead do nothing. */
+/* A failure's stage and cause alone. The earliest gives the largest, and no failure gives 0. */
+ELSTAR_STAGE int32_t dg_alarm(uint64_t failure)
+{
+    return (int32_t)(~failure >> 48);
+}
+
+/* A batch reports its alarm and its rate, as a part of a reduction that takes the largest. */
+enum { DG_REPORT_WORDS = 2 };
+
+/* The time of a run, of which each device has a copy. Once it has stopped, kernels that were
+ * submitted ahead do nothing. */
 struct dg_clock {
-    struct dg_findings found; /* first, so that another clock can collect it */
-    double time, step;        /* at the start of the step that is under way, and its length */
+    double time, step; /* at the start of the step that is under way, and its length */
     double final_time, fixed_step, step_times_rate;
     int64_t steps, most_steps;
-    int32_t failed_batch, running, lands, stalled;
+    int32_t alarm, running, lands, stalled;
 };
 
 /* Arrays are element arrays unless they say otherwise. Those that a kernel does without are NULL.

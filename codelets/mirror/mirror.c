@@ -19,13 +19,12 @@ static struct cost indexed(int64_t count, int block, elstar_precision precision)
 void mirror_add_gather(struct task *task, elstar_precision precision, const struct buffer *indices,
                        int block, const struct buffer *vector, struct span buffer)
 {
-    static const struct builtin kernel = {
-        .cpu = mirror_gather_cpu, .file = FILE_NAME, .name = "mirror_gather"};
+    const struct builtin *kernel = MERGING_BUILTIN(mirror_gather);
     const int64_t count = index_count(indices);
     if (count == 0)
         return;
     const struct mirror_gather_arguments a = {.count = (uint32_t)count, .block = (uint32_t)block};
-    builtin_add_step(task, &kernel, precision, count * block, indexed(count, block, precision), &a,
+    builtin_add_step(task, kernel, precision, count * block, indexed(count, block, precision), &a,
                      sizeof a);
     task_bind(task, PLACE(a, indices), indices, 0, ACCESS_READ);
     task_bind(task, PLACE(a, vector), vector, 0, ACCESS_READ);
@@ -34,8 +33,7 @@ void mirror_add_gather(struct task *task, elstar_precision precision, const stru
 
 void mirror_add_scatter(struct task *task, struct scatter scatter)
 {
-    static const struct builtin kernel = {
-        .cpu = mirror_scatter_cpu, .file = FILE_NAME, .name = "mirror_scatter"};
+    const struct builtin *kernel = MERGING_BUILTIN(mirror_scatter);
     const struct scatter_table *table = scatter.table;
     for (int first = 0; table->rows > 0 && first < scatter.source_count;
          first += MIRROR_SOURCES_PER_STEP) {
@@ -46,7 +44,7 @@ void mirror_add_scatter(struct task *task, struct scatter scatter)
             .first_slot = (uint32_t)first,
             .skipped = scatter.skip_constrained ? ELSTAR_ENTRY_CONSTRAINED : 0,
             .add = scatter.add || first > 0};
-        builtin_add_step(task, &kernel, scatter.precision, table->rows * scatter.block,
+        builtin_add_step(task, kernel, scatter.precision, table->rows * scatter.block,
                          indexed(index_count(&table->positions), scatter.block, scatter.precision),
                          &a, sizeof a);
         task_bind(task, PLACE(a, targets), &table->targets, 0, ACCESS_READ);

@@ -45,7 +45,7 @@ void context_add_check(struct task *task, const struct buffer *context, int32_t 
                        bool after_fused_kernel)
 {
     const elstar_runtime *runtime = task->submission->runtime;
-    const bool only_on_gpus = !(runtime_reach(runtime, task->home) & runtime->machine.cpus);
+    const bool only_on_gpus = !(runtime_reach(runtime, task->site.home) & runtime->machine.cpus);
     struct context_arguments a = {.words = words_of(context)};
     if (a.words == 0 || (after_fused_kernel && only_on_gpus && a.words <= MOST_WORDS_IN_KERNEL))
         return;

@@ -58,7 +58,7 @@ void restriction_add_rows(struct task *task, elstar_precision precision, const s
         .value = value, .count = (int32_t)count, .add = add};
     if (a.count == 0)
         return;
-    builtin_add_step(task, BUILTIN(restriction_rows), precision, a.count,
+    builtin_add_step(task, MERGING_BUILTIN(restriction_rows), precision, a.count,
                      (struct cost){.bytes = 64.0 * a.count}, &a, sizeof a);
     task_bind(task, PLACE(a, rows), rows, 0, ACCESS_READ);
     task_bind(task, PLACE(a, x), x, 0, ACCESS_READ);

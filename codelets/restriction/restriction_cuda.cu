@@ -21,8 +21,9 @@ ELSTAR_CUDA_KERNEL(256) restriction_turn(const restriction_turn_arguments a)
         restriction_turn_one(&a, ELSTAR_THREAD, ELSTAR_IS_SINGLE);
 }
 
-ELSTAR_CUDA_KERNEL(256) restriction_rows(const restriction_rows_arguments a)
+ELSTAR_CUDA_KERNEL(256) restriction_rows(const elstar_merged<restriction_rows_arguments> all)
 {
+    const auto &a = all.of[blockIdx.y];
     if (ELSTAR_THREAD < a.count)
         restriction_rows_one(&a, (int32_t)ELSTAR_THREAD, ELSTAR_IS_SINGLE);
 }

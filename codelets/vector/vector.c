@@ -9,13 +9,23 @@ enum { ENTRIES_PER_BLOCK = VECTOR_PER_THREAD * VECTOR_THREADS };
 #define STREAMING(kernel)                                                                          \
     {                                                                                              \
         .cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel,                                   \
-        .launch.items_per_block = ENTRIES_PER_BLOCK                                                \
+        .launch.most_merged = ELSTAR_MOST_MERGED, .launch.items_per_block = ENTRIES_PER_BLOCK      \
     }
 #define REDUCING(kernel)                                                                           \
     {                                                                                              \
         .cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel,                                   \
-        .launch.items_per_block = ENTRIES_PER_BLOCK, .launch.most_blocks = VECTOR_MOST_BLOCKS      \
+        .launch.most_merged = ELSTAR_MOST_MERGED, .launch.items_per_block = ENTRIES_PER_BLOCK,     \
+        .launch.most_blocks = VECTOR_MOST_BLOCKS                                                   \
     }
+
+#define IN_ONE_WARP(kernel)                                                                        \
+    {                                                                                              \
+        .cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel, .launch.threads = WARP            \
+    }
+
+_Static_assert((int)PART_WORDS == WARP, "a thread joins each word");
+_Static_assert(ELSTAR_MOST_MERGED * sizeof(struct reduction_scratch) <= CUDA_SCRATCH_BYTES,
+               "each merged reduction has its own scratch memory");
 
 static struct cost streams(int count, int64_t entries, elstar_precision precision)
 {
@@ -36,6 +46,10 @@ void vector_add_update(struct task *task, struct vector_update update)
                      &u, sizeof u);
     bind_span(task, PLACE(u, a), update.a, update.precision, ACCESS_READ);
     bind_span(task, PLACE(u, b), update.b, update.precision, ACCESS_READ);
+    for (int i = 0; i < 2; i++) {
+        task_bind(task, PLACE(u, ratios[i].numerator), update.ratios[i][0], 0, ACCESS_READ);
+        task_bind(task, PLACE(u, ratios[i].denominator), update.ratios[i][1], 0, ACCESS_READ);
+    }
     const bool sets = update.operation < VECTOR_ROW_SIZES &&
                       u.count * (int64_t)scalar_bytes(update.precision) == update.y.buffer->bytes;
     bind_span(task, PLACE(u, y), update.y, update.precision, sets ? ACCESS_WRITE : ACCESS_UPDATE);
@@ -75,7 +89,7 @@ void chebyshev_add_step(struct task *task, struct chebyshev_batch batch)
 
 void vector_add_reduction(struct task *task, enum vector_reduction reduction, double scale,
                           elstar_precision precision, const struct buffer *a,
-                          const struct buffer *b, int64_t count, const struct buffer *result)
+                          const struct buffer *b, int64_t count, struct span result)
 {
     static const struct builtin kernel = REDUCING(vector_reduce);
     const struct vector_reduce_arguments r = {
@@ -84,8 +98,43 @@ void vector_add_reduction(struct task *task, enum vector_reduction reduction, do
                      sizeof r);
     task_bind(task, PLACE(r, a), a, 0, ACCESS_READ);
     task_bind(task, PLACE(r, b), b, 0, ACCESS_READ);
-    task_bind(task, PLACE(r, result), result, 0, ACCESS_WRITE);
+    bind_span(task, PLACE(r, result), result, ELSTAR_DOUBLE, ACCESS_WRITE);
     task_bind_scratch(task, PLACE(r, scratch), 0);
+}
+
+void terms_bind(struct task *task, size_t place, struct terms terms)
+{
+    const struct reduction_terms t = {0};
+    for (int i = 0; i < terms.count; i++)
+        task_bind(task, place + PLACE(t, parts[i]), terms.parts[i], 0, ACCESS_READ);
+}
+
+void number_add_join(struct task *task, struct terms terms, const struct span *results)
+{
+    static const struct builtin kernel = IN_ONE_WARP(number_join);
+    for (int first = 0; first == 0 || first < terms.count; first += MOST_TERMS) {
+        struct terms some = terms;
+        some.parts += first;
+        some.count = MIN(terms.count - first, MOST_TERMS);
+        const struct number_join_arguments a = {
+            .terms = terms_unbound(some), .words = terms.words, .continued = first > 0};
+        builtin_add_step(task, &kernel, terms.precision, 1, (struct cost){0}, &a, sizeof a);
+        terms_bind(task, PLACE(a, terms), some);
+        for (int word = 0; word < terms.words; word++)
+            bind_span(task, PLACE(a, results[word]), results[word], ELSTAR_DOUBLE, ACCESS_WRITE);
+    }
+}
+
+void number_add_computation(struct task *task, enum number_operation operation, double value,
+                            const struct buffer *a, const struct buffer *b,
+                            const struct buffer *result)
+{
+    static const struct builtin kernel = IN_ONE_WARP(number_compute);
+    const struct number_compute_arguments n = {.value = value, .operation = (int32_t)operation};
+    builtin_add_step(task, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &n, sizeof n);
+    task_bind(task, PLACE(n, a), a, 0, ACCESS_READ);
+    task_bind(task, PLACE(n, b), b, 0, ACCESS_READ);
+    task_bind(task, PLACE(n, result), result, 0, ACCESS_WRITE);
 }
 
 void cg_add_residual(struct task *task, const struct cg_batch *batch, bool first)
@@ -117,21 +166,16 @@ void cg_add_direction(struct task *task, const struct cg_batch *batch)
     task_bind(task, PLACE(a, p), batch->p, 0, ACCESS_UPDATE);
 }
 
-void cg_add_advance(struct task *task, struct cg_advance advance)
+void cg_add_advance(struct task *task, enum cg_stage stage, struct cg_settings settings,
+                    struct terms terms, const struct buffer *state, const struct buffer *report)
 {
-    static const struct builtin kernel = {
-        .cpu = cg_advance_cpu, .file = FILE_NAME, .name = "cg_advance", .launch.threads = 32};
-    for (int first = 0; first < advance.part_count; first += CG_PARTS_PER_STEP) {
-        const bool last = first + CG_PARTS_PER_STEP >= advance.part_count;
-        const struct cg_advance_arguments a = {
-            .settings = advance.settings,
-            .part_count = MIN(advance.part_count - first, CG_PARTS_PER_STEP),
-            .continued = first > 0,
-            .stage = (int32_t)(last ? advance.stage : CG_ONLY_SUM)};
-        builtin_add_step(task, &kernel, advance.precision, 1, (struct cost){0}, &a, sizeof a);
-        for (int i = 0; i < a.part_count; i++)
-            task_bind(task, PLACE(a, parts[i]), &advance.parts[first + i], 0, ACCESS_READ);
-        task_bind(task, PLACE(a, state), advance.state, 0, ACCESS_UPDATE);
-        task_bind(task, PLACE(a, report), last ? advance.report : NULL, 0, ACCESS_WRITE);
-    }
+    static const struct builtin kernel = IN_ONE_WARP(cg_advance);
+    const struct cg_advance_arguments a = {.terms = terms_unbound(terms),
+                                           .settings = settings,
+                                           .words = terms.words,
+                                           .stage = (int32_t)stage};
+    builtin_add_step(task, &kernel, terms.precision, 1, (struct cost){0}, &a, sizeof a);
+    terms_bind(task, PLACE(a, terms), terms);
+    task_bind(task, PLACE(a, state), state, 0, ACCESS_UPDATE);
+    task_bind(task, PLACE(a, report), report, 0, ACCESS_WRITE);
 }

@@ -5,11 +5,13 @@
 #include <math.h>
 
 #include "codelets/builtin.h"
-#include "codelets/vector/vector_kernel.h"
+#include "codelets/vector/cg_kernel.h"
 
 struct vector_update {
     enum vector_operation operation;
     double alpha, beta;
+    /* Numbers that multiply and divide alpha, and then beta. Any may be NULL. */
+    const struct buffer *ratios[2][2];
     struct span a, b, y;
     int64_t count;
     elstar_precision precision;
@@ -32,12 +34,36 @@ struct chebyshev_batch {
 
 void chebyshev_add_step(struct task *task, struct chebyshev_batch batch);
 
-/* Sets the first double of `result`. */
+/* Sets the double `result.first`. */
 void vector_add_reduction(struct task *task, enum vector_reduction reduction, double scale,
                           elstar_precision precision, const struct buffer *a,
-                          const struct buffer *b, int64_t count, const struct buffer *result);
+                          const struct buffer *b, int64_t count, struct span result);
 
-/* One batch of the solver's vectors. `sums` has two doubles. */
+/* The parts of a reduction, each of `words` doubles. */
+struct terms {
+    const struct buffer *const *parts;
+    int count, words;
+    bool largest;
+    elstar_precision precision; /* of the vectors, whose kernels are loaded anyway */
+};
+
+/* For the struct reduction_terms at `place`. There may be up to MOST_TERMS. */
+static inline struct reduction_terms terms_unbound(struct terms terms)
+{
+    return (struct reduction_terms){.count = terms.count, .largest = terms.largest};
+}
+
+void terms_bind(struct task *task, size_t place, struct terms terms);
+
+/* Joins any number of terms, into one span of doubles for each word. */
+void number_add_join(struct task *task, struct terms terms, const struct span *results);
+
+/* `a` and `b` may be NULL. */
+void number_add_computation(struct task *task, enum number_operation operation, double value,
+                            const struct buffer *a, const struct buffer *b,
+                            const struct buffer *result);
+
+/* One batch of the solver's vectors. `sums` is a part of a reduction. */
 struct cg_batch {
     const struct buffer *state, *sums, *x, *r, *z, *p, *q, *inverse_diagonal;
     int64_t count, owned;
@@ -47,21 +73,12 @@ struct cg_batch {
 void cg_add_residual(struct task *task, const struct cg_batch *batch, bool first);
 void cg_add_direction(struct task *task, const struct cg_batch *batch);
 
-/* Adds up the sums with which `parts` begin, in `state`, and takes that through a stage. */
-struct cg_advance {
-    enum cg_stage stage;
-    struct cg_settings settings;
-    const struct buffer *parts;
-    int part_count;
-    const struct buffer *state;
-    const struct buffer *report; /* if not NULL, it gets a copy of the new state */
-    elstar_precision precision;  /* of the vectors, whose kernels are loaded anyway */
-};
-
-void cg_add_advance(struct task *task, struct cg_advance advance);
+/* As cg_advance_arguments. If `report` is not NULL, it gets a copy of the new state. */
+void cg_add_advance(struct task *task, enum cg_stage stage, struct cg_settings settings,
+                    struct terms terms, const struct buffer *state, const struct buffer *report);
 
 extern const cpu_kernel vector_update_cpu[2], vector_cast_cpu[2], vector_reduce_cpu[2];
-extern const cpu_kernel chebyshev_step_cpu[2];
+extern const cpu_kernel chebyshev_step_cpu[2], number_join_cpu[2], number_compute_cpu[2];
 extern const cpu_kernel cg_residual_cpu[2], cg_direction_cpu[2], cg_advance_cpu[2];
 
 #endif

@@ -10,8 +10,9 @@ ELSTAR_STAGE void update_all(const struct vector_update_arguments *arguments, in
         elstar_store(u.y, i, vector_updated(&u, operation, i, single), single);
 }
 
-ELSTAR_STAGE void vector_update(const struct vector_update_arguments *u, bool single)
+ELSTAR_STAGE void vector_update(const struct vector_update_arguments *given, bool single)
 {
+    const struct vector_update_arguments resolved = vector_update_resolved(given), *u = &resolved;
     if (u->operation == VECTOR_FILL)
         update_all(u, VECTOR_FILL, single);
     else if (u->operation == VECTOR_SCALE)
@@ -160,3 +161,18 @@ ELSTAR_STAGE void cg_advance(const struct cg_advance_arguments *a, bool single)
     cg_advance_all(a);
 }
 DEFINE_CPU_KERNEL(cg_advance);
+
+static void join_words(const void *arguments)
+{
+    const struct number_join_arguments *a = arguments;
+    for (int32_t word = 0; word < a->words; word++)
+        number_join_word(a, word);
+}
+
+static void compute_number(const void *arguments)
+{
+    number_compute_one(arguments);
+}
+
+const cpu_kernel number_join_cpu[2] = {join_words, join_words};
+const cpu_kernel number_compute_cpu[2] = {compute_number, compute_number};

@@ -1,5 +1,5 @@
 /* The vector family's CUDA kernels. A thread loads several entries before it stores any. */
-#include "codelets/vector/vector_kernel.h"
+#include "codelets/vector/cg_kernel.h"
 
 constexpr int THREADS = VECTOR_THREADS, PER_THREAD = VECTOR_PER_THREAD;
 constexpr bool SINGLE = ELSTAR_IS_SINGLE;
@@ -31,8 +31,9 @@ ELSTAR_STAGE void update_all(const vector_update_arguments &u)
         [&](int64_t i, int k) { elstar_store(u.y, i, values[k], SINGLE); });
 }
 
-ELSTAR_CUDA_KERNEL(THREADS) vector_update(const vector_update_arguments u)
+ELSTAR_CUDA_KERNEL(THREADS) vector_update(const elstar_merged<vector_update_arguments> all)
 {
+    const vector_update_arguments u = vector_update_resolved(&all.of[blockIdx.y]);
     switch (u.operation) {
     case VECTOR_FILL:
         return update_all<VECTOR_FILL>(u);
@@ -53,8 +54,9 @@ ELSTAR_CUDA_KERNEL(THREADS) vector_update(const vector_update_arguments u)
     }
 }
 
-ELSTAR_CUDA_KERNEL(THREADS) vector_cast(const vector_cast_arguments c)
+ELSTAR_CUDA_KERNEL(THREADS) vector_cast(const elstar_merged<vector_cast_arguments> all)
 {
+    const auto &c = all.of[blockIdx.y];
     double values[PER_THREAD];
     for_entries(
         c.count, [&](int64_t i, int k) { values[k] = elstar_load(c.x, i, !SINGLE); },
@@ -70,8 +72,9 @@ ELSTAR_STAGE void iterate_all(const chebyshev_arguments &a)
         [&](int64_t i, int k) { elstar_store(a.y, i, values[k], SINGLE); });
 }
 
-ELSTAR_CUDA_KERNEL(THREADS) chebyshev_step(const chebyshev_arguments a)
+ELSTAR_CUDA_KERNEL(THREADS) chebyshev_step(const elstar_merged<chebyshev_arguments> all)
 {
+    const auto &a = all.of[blockIdx.y];
     switch (a.iterates) {
     case 0:
         return iterate_all<0>(a);
@@ -105,16 +108,11 @@ ELSTAR_STAGE void reduce_block(double (&values)[N])
             values[n] = join<Largest>(values[n], of_warp[n][warp]);
 }
 
-struct reduction_scratch {
-    unsigned finished; /* back at 0 after every kernel */
-    double of_block[2][VECTOR_MOST_BLOCKS];
-};
-
 /* Whichever block ends last joins all blocks' results, in a fixed order. */
 template <bool Largest, int N>
 ELSTAR_STAGE void reduce_grid(double (&values)[N], void *memory, double *results)
 {
-    reduction_scratch *scratch = (reduction_scratch *)memory;
+    reduction_scratch *scratch = (reduction_scratch *)memory + blockIdx.y;
     bool last = false;
     reduce_block<Largest>(values);
     if (threadIdx.x == 0) {
@@ -147,8 +145,9 @@ ELSTAR_STAGE void reduce_all(const vector_reduce_arguments &r)
     reduce_grid<LARGEST>(total, r.scratch, r.result);
 }
 
-ELSTAR_CUDA_KERNEL(THREADS) vector_reduce(const vector_reduce_arguments r)
+ELSTAR_CUDA_KERNEL(THREADS) vector_reduce(const elstar_merged<vector_reduce_arguments> all)
 {
+    const auto &r = all.of[blockIdx.y];
     switch (r.reduction) {
     case VECTOR_DOT:
         return reduce_all<VECTOR_DOT>(r);
@@ -169,8 +168,9 @@ ELSTAR_CUDA_KERNEL(THREADS) vector_reduce(const vector_reduce_arguments r)
     }
 }
 
-ELSTAR_CUDA_KERNEL(THREADS) cg_residual(const cg_arguments a)
+ELSTAR_CUDA_KERNEL(THREADS) cg_residual(const elstar_merged<cg_arguments> all)
 {
+    const auto &a = all.of[blockIdx.y];
     const double alpha = a.first ? 0 : a.state->alpha;
     double sums[2] = {0, 0}, r[PER_THREAD], z[PER_THREAD];
     for_entries(
@@ -187,8 +187,9 @@ ELSTAR_CUDA_KERNEL(THREADS) cg_residual(const cg_arguments a)
     reduce_grid<false>(sums, a.scratch, a.sums);
 }
 
-ELSTAR_CUDA_KERNEL(THREADS) cg_direction(const cg_arguments a)
+ELSTAR_CUDA_KERNEL(THREADS) cg_direction(const elstar_merged<cg_arguments> all)
 {
+    const auto &a = all.of[blockIdx.y];
     const double step = a.state->step, gain = a.state->gain, beta = a.state->beta;
     double x[PER_THREAD], p[PER_THREAD];
     for_entries(
@@ -210,4 +211,16 @@ ELSTAR_CUDA_KERNEL(32) cg_advance(const cg_advance_arguments a)
 {
     if (threadIdx.x == 0)
         cg_advance_all(&a);
+}
+
+ELSTAR_CUDA_KERNEL(PART_WORDS) number_join(const number_join_arguments a)
+{
+    if (threadIdx.x < a.words)
+        number_join_word(&a, threadIdx.x);
+}
+
+ELSTAR_CUDA_KERNEL(32) number_compute(const number_compute_arguments a)
+{
+    if (threadIdx.x == 0)
+        number_compute_one(&a);
 }

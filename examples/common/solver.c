@@ -86,29 +86,17 @@ void solver_require_range(const solver_flags *chosen, const run_flags *run, cons
              least, largest);
 }
 
-/* What the callbacks of conjugate gradients share. */
-typedef struct solver {
-    elstar_multigrid *multigrid;
-    double last_shown;
-} solver;
-
 static void show_iteration(void *data, int64_t iteration, double residual)
 {
-    solver *self = data;
+    double *last_shown = data;
     const double now = seconds_now();
-    if (now - self->last_shown < seconds_between_updates)
+    if (now - *last_shown < seconds_between_updates)
         return;
-    self->last_shown = now;
+    *last_shown = now;
     progress("iteration %" PRId64 ", residual %.2e", iteration, residual);
 }
 
-static elstar_status run_cycle(void *data, elstar_vector *r, elstar_vector *z)
-{
-    const solver *self = data;
-    return elstar_multigrid_apply(self->multigrid, r, z);
-}
-
-static elstar_vector *inverse_diagonal(elstar_operator *op, const elstar_vector *like)
+static elstar_map *create_jacobi(elstar_operator *op, const elstar_vector *like)
 {
     elstar_layout *layout = NULL;
     elstar_vector *diagonal = NULL;
@@ -116,12 +104,15 @@ static elstar_vector *inverse_diagonal(elstar_operator *op, const elstar_vector 
     check(elstar_vector_create(layout, &diagonal));
     check(elstar_operator_diagonal(op, diagonal));
     check(elstar_vector_invert(diagonal));
-    return diagonal;
+    elstar_map *jacobi = NULL;
+    check(elstar_map_from_diagonal(diagonal, &jacobi));
+    elstar_vector_destroy(diagonal);
+    return jacobi;
 }
 
 /* NULL for Jacobi. */
-static elstar_multigrid *choose_multigrid(const solver_flags *chosen, const run_flags *run,
-                                          const discretization *problem, solver_result *figures)
+static elstar_map *choose_multigrid(const solver_flags *chosen, const run_flags *run,
+                                    const discretization *problem, solver_result *figures)
 {
     elstar_mesh_info mesh = {.size = sizeof mesh};
     const elstar_space_info space = nodes_describe(problem->space);
@@ -135,7 +126,10 @@ static elstar_multigrid *choose_multigrid(const solver_flags *chosen, const run_
     elstar_chebyshev_info coarse = {.size = sizeof coarse};
     check(elstar_multigrid_describe_level(multigrid, figures->levels - 1, &coarse));
     figures->coarse_degree = coarse.degree;
-    return multigrid;
+    elstar_map *cycle = NULL;
+    check(elstar_map_from_multigrid(multigrid, &cycle));
+    elstar_multigrid_destroy(multigrid);
+    return cycle;
 }
 
 void solver_lift(elstar_operator *op, elstar_vector *given, elstar_vector *b)
@@ -150,14 +144,14 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run,
     progress("making the preconditioner");
     elstar_runtime *runtime = problem->runtime;
     solver_result figures = {0};
-    solver self = {.multigrid = choose_multigrid(chosen, run, problem, &figures)};
+    double last_shown = 0;
+    elstar_map *cycle = choose_multigrid(chosen, run, problem, &figures);
     const elstar_cg_options options = {
         .size = sizeof options,
         .op = problem->op,
-        .inverse_diagonal = self.multigrid ? NULL : inverse_diagonal(problem->op, b),
-        .precondition = self.multigrid ? run_cycle : NULL,
+        .preconditioner = cycle ? cycle : create_jacobi(problem->op, b),
         .monitor = show_iteration,
-        .data = &self,
+        .data = &last_shown,
         .tolerance = chosen->tolerance > 0 ? chosen->tolerance : default_tolerance[run->precision],
         .max_iterations = chosen->max_iterations ? chosen->max_iterations : DEFAULT_MAX_ITERATIONS};
     check(elstar_runtime_wait(runtime));
@@ -176,8 +170,7 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run,
     figures.iterations = result.iterations;
     figures.residual = result.residual;
     figures.bytes_moved = run_statistics(runtime).bytes_moved - moved_before;
-    elstar_vector_destroy(options.inverse_diagonal);
-    elstar_multigrid_destroy(self.multigrid);
+    elstar_map_destroy(options.preconditioner);
     return figures;
 }
 

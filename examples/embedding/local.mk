@@ -22,6 +22,14 @@ examples_embedding_threads_CFLAGS = $(SOURCE_CFLAGS)
 examples_embedding_threads_LDADD = $(EMBEDDING_LIBS)
 examples_embedding_threads_LDFLAGS = -no-install
 
+noinst_PROGRAMS += examples/embedding/own_solver
+examples_embedding_own_solver_SOURCES = examples/embedding/own_solver.c \
+    examples/embedding/own_cg.c examples/embedding/own_cg.h
+examples_embedding_own_solver_CPPFLAGS = $(EMBEDDING_CPPFLAGS)
+examples_embedding_own_solver_CFLAGS = $(SOURCE_CFLAGS)
+examples_embedding_own_solver_LDADD = $(EMBEDDING_LIBS)
+examples_embedding_own_solver_LDFLAGS = -no-install
+
 noinst_PROGRAMS += examples/embedding/own_starpu
 examples_embedding_own_starpu_SOURCES = examples/embedding/own_starpu.c
 examples_embedding_own_starpu_CPPFLAGS = $(EMBEDDING_CPPFLAGS) $(STARPU_CFLAGS) $(CUDA_CFLAGS)

@@ -11,16 +11,13 @@ extern "C" {
 
 /* ---- Conjugate gradients --------------------------------------------------------------------- */
 
-/** The caller's own y = A x. It may submit work and return. */
-typedef elstar_status (*elstar_apply_callback)(void *data, elstar_vector *x, elstar_vector *y);
-
 typedef struct elstar_cg_options {
     size_t size;
-    /** The symmetric, positive operator: one of the two. */
+    /** The symmetric, positive operator: one of these two and `map`. */
     elstar_operator *op;
     elstar_apply_callback apply;
-    /** The preconditioner: at most one of the three. */
-    bool jacobi;                     /**< the inverse of the diagonal of `op` */
+    /** The preconditioner: at most one of these three and `preconditioner`. */
+    bool jacobi;                     /**< the inverse of the diagonal of `op` or `map` */
     elstar_vector *inverse_diagonal; /**< the same, kept by the caller from solve to solve */
     elstar_apply_callback precondition;
     /** Called now and then, a few iterations behind the devices, with the relative residual. */
@@ -31,6 +28,7 @@ typedef struct elstar_cg_options {
      * one runs exactly `max_iterations`, which is then no failure. */
     double tolerance;
     int64_t max_iterations; /**< 10000 by default */
+    elstar_map *map, *preconditioner;
 } elstar_cg_options;
 
 typedef struct elstar_cg_result {

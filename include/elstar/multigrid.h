@@ -48,12 +48,13 @@ typedef struct elstar_chebyshev elstar_chebyshev;
 
 typedef struct elstar_chebyshev_options {
     size_t size;
-    elstar_operator *op;
-    int degree; /**< 2 by default */
+    elstar_operator *op; /**< or `map` */
+    int degree;          /**< 2 by default */
     /** The interval's upper end, which no eigenvalue of D⁻¹A may exceed. By default 1.1 times an
      * estimate of the largest, which does not depend on the batches. */
     double upper;
-    double range; /**< the upper end over the lower, above 1; by default what suits a smoother */
+    double range;    /**< the upper end over the lower, above 1; by default what suits a smoother */
+    elstar_map *map; /**< which must know its diagonal */
 } elstar_chebyshev_options;
 
 /** It waits for the diagonal and the estimate. */
@@ -77,6 +78,9 @@ elstar_status elstar_chebyshev_apply(elstar_chebyshev *chebyshev, elstar_vector 
 elstar_status elstar_chebyshev_smooth(elstar_chebyshev *chebyshev, elstar_vector *b,
                                       elstar_vector *x);
 
+/** A map that calls elstar_chebyshev_apply(). */
+elstar_status elstar_map_from_chebyshev(elstar_chebyshev *chebyshev, elstar_map **map);
+
 /* ---- The V-cycle ----------------------------------------------------------------------------- */
 
 /** A fixed, symmetric, positive preconditioner. Make a new one when the operators change. */
@@ -98,6 +102,9 @@ typedef struct elstar_multigrid_options {
      * symmetric and positive. */
     elstar_apply_callback coarse_solve;
     void *data;
+    /** Maps, in place of `operators` and of `coarse_solve`. */
+    elstar_map *const *maps;
+    elstar_map *coarse_solver;
 } elstar_multigrid_options;
 
 /** It waits for each level's diagonal and estimate. */
@@ -109,9 +116,12 @@ void elstar_multigrid_destroy(elstar_multigrid *multigrid);
 elstar_status elstar_multigrid_describe_level(const elstar_multigrid *multigrid, int level,
                                               elstar_chebyshev_info *info);
 
-/** x = one V-cycle on b, from zero. Call it from the `precondition` of elstar_cg_options. */
+/** x = one V-cycle on b, from zero. */
 elstar_status elstar_multigrid_apply(elstar_multigrid *multigrid, elstar_vector *b,
                                      elstar_vector *x);
+
+/** A map that calls elstar_multigrid_apply(), for the `preconditioner` of elstar_cg_options. */
+elstar_status elstar_map_from_multigrid(elstar_multigrid *multigrid, elstar_map **map);
 
 #ifdef __cplusplus
 }

@@ -86,7 +86,8 @@ typedef struct elstar_device_info {
 elstar_status elstar_runtime_describe_device(elstar_runtime *runtime, int device,
                                              elstar_device_info *info);
 
-/** Counts since the runtime was created. Tasks count when they are submitted. */
+/** Counts since the runtime was created. A family counts one task for each stage of each batch that
+ * is submitted, also where several of these run as one of StarPU's. */
 typedef struct elstar_statistics {
     size_t size;
     int64_t restriction_tasks, basis_tasks, qfunction_tasks, mirror_tasks, fused_tasks;
@@ -94,6 +95,7 @@ typedef struct elstar_statistics {
     int64_t conversions;  /**< of a whole vector from one layout to another */
     int64_t bytes_moved;  /**< between memory nodes and to other ranks, by the whole process */
     int64_t compilations; /**< kernels that the cache did not have */
+    int64_t starpu_tasks; /**< that StarPU has been given */
 } elstar_statistics;
 
 elstar_status elstar_runtime_statistics(elstar_runtime *runtime, elstar_statistics *statistics);

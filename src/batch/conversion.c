@@ -145,7 +145,7 @@ elstar_status conversion_submit(struct submission *submission, const elstar_vect
     submission->runtime->conversions++;
     for (int b = 0; b < to->batch_count; b++) {
         const struct conversion_batch *batch = conversion->batches ? &conversion->batches[b] : NULL;
-        struct task task = task_begin(submission, layout_home(to, b),
+        struct task task = task_begin(submission, layout_site(to, b),
                                       (struct task_label){batch ? FAMILY_MIRROR : FAMILY_VECTOR,
                                                           "convert", b, URGENCY_NORMAL});
         if (batch)

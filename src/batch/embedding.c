@@ -3,6 +3,7 @@
 #include <elstar/starpu.h>
 
 #include "batch/vector.h"
+#include "runtime/queue.h"
 
 elstar_status elstar_vector_borrow_cuda(elstar_layout *layout, void *array,
                                         struct CUstream_st *stream, elstar_vector **vector)
@@ -48,5 +49,7 @@ elstar_status elstar_vector_handle(elstar_vector *vector, int batch,
     SUBMISSION(submission, vector->layout->runtime);
     TRY(vector_for_reading(&submission, vector, vector->layout, &self));
     *handle = self->buffers[batch].handle;
+    if (*handle)
+        queue_yield_buffer(&self->buffers[batch], BUFFER_TO_EXPOSE);
     return mode & STARPU_W ? vector_written(&submission, self) : ELSTAR_OK;
 }

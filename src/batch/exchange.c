@@ -1,169 +1,252 @@
-/* The tasks and messages of a mirror exchange. */
+/* The exchange between batches, on any devices and ranks. */
 #include "batch/exchange.h"
 
-#include "batch/exchange_plan.h"
+static const struct device *home_of(const struct exchange *exchange, int batch)
+{
+    const elstar_partition *cells = exchange->shape.cells;
+    return runtime_device(cells->runtime, partition_home(cells, batch));
+}
 
-/* A vector's own buffers: one for each of the exchange's gathers, and then [parcel that comes in].
+/* The batch that fills a send buffer. */
+static int sender_of(const struct exchange *exchange, int64_t gather)
+{
+    const int64_t parcel = gather - exchange_gather_for_parcel(exchange, 0);
+    return parcel < 0 ? (int)(gather / exchange->destination_count)
+                      : exchange->shape.out->items[parcel].batch;
+}
+
+/* The buffers are numbered as the gathers, and then come the parcels that are received. */
+static bool is_remote(const struct exchange *exchange, int64_t buffer)
+{
+    if (buffer >= exchange_gather_for_parcel(exchange, 0))
+        return true;
+    const int sender = sender_of(exchange, buffer);
+    return buffer != exchange_gather_for_batch(exchange, sender, sender);
+}
+
+static int64_t buffer_of_source(const struct exchange *exchange, int source, int batch)
+{
+    const int64_t b = source - exchange->shape.lower_count;
+    if (b >= 0 && b < exchange->batch_count)
+        return exchange_gather_for_batch(exchange, (int)b, batch);
+    return exchange->gather_count + (b < 0 ? source : source - exchange->batch_count);
+}
+
+static int64_t scalars_in(const struct exchange *exchange, int64_t buffer)
+{
+    const struct exchange_shape *shape = &exchange->shape;
+    return buffer < exchange->gather_count
+               ? exchange->gathers[buffer].bytes / (int64_t)sizeof(uint32_t) * shape->gather_block
+               : shape->in->items[buffer - exchange->gather_count].count * shape->scatter_block;
+}
+
+/* A GPU writes and reads so few bytes across the bus in less time than a transfer takes to start.
  */
-struct mail {
+static bool stays_on_host(const struct exchange *exchange, int64_t buffer)
+{
+    enum { MOST_BYTES = 256 << 10 };
+    return is_remote(exchange, buffer) &&
+           exchange->shape.cells->runtime->placement == ELSTAR_PLACEMENT_HOME &&
+           scalars_in(exchange, buffer) * (int64_t)scalar_bytes(exchange->shape.precision) <=
+               MOST_BYTES;
+}
+
+/* ---- Planning ---- */
+
+static void exchange_clear(void *self)
+{
+    struct exchange *exchange = self;
+    for (int b = 0; exchange->batches && b < exchange->batch_count; b++) {
+        scatter_table_free(&exchange->batches[b].scatter);
+        free(exchange->batches[b].sources);
+    }
+    free(exchange->batches);
+    buffers_free(exchange->gathers, exchange->gather_count);
+}
+
+static void find_destinations(struct exchange *exchange)
+{
+    int nodes[MAX_DEVICES] = {0};
+    for (int b = 0; b < exchange->batch_count; b++) {
+        const int node = home_of(exchange, b)->memory_node;
+        int d = 0;
+        while (d < exchange->destination_count && nodes[d] != node)
+            d++;
+        nodes[d] = node;
+        exchange->destination_count = MAX(exchange->destination_count, d + 1);
+        exchange->batches[b].destination = d;
+    }
+}
+
+elstar_status exchange_create(struct exchange_shape shape, struct exchange **exchange)
+{
+    SCOPED_OBJECT struct exchange *self = NULL;
+    TRY(OBJECT_CREATE(self, exchange_clear));
+    self->shape = shape;
+    self->generation = shape.cells->root->generation;
+    self->batch_count = shape.cells->batch_count;
+    TRY(ALLOCATE(self->batches, self->batch_count));
+    find_destinations(self);
+    self->gather_count = exchange_gather_for_parcel(self, shape.out->count);
+    TRY(ALLOCATE(self->gathers, self->gather_count));
+    *exchange = TAKE(self);
+    return ELSTAR_OK;
+}
+
+elstar_status exchange_set_gather(struct exchange *exchange, int64_t gather,
+                                  const uint32_t *indices, int64_t count)
+{
+    if (count == 0)
+        return ELSTAR_OK;
+    const int sender = sender_of(exchange, gather);
+    TRY(buffer_upload(&exchange->gathers[gather], home_of(exchange, sender)->host_node, indices,
+                      count, sizeof *indices));
+    if (!is_remote(exchange, gather))
+        return ELSTAR_OK;
+    const bool is_direct = home_of(exchange, sender)->ordinal >= 0 &&
+                           stays_on_host(exchange, gather) &&
+                           gather < exchange_gather_for_parcel(exchange, 0);
+    exchange->batches[sender].sends = exchange->batches[sender].sends || !is_direct;
+    exchange->bytes_sent +=
+        scalars_in(exchange, gather) * (int64_t)scalar_bytes(exchange->shape.precision);
+    return ELSTAR_OK;
+}
+
+elstar_status exchange_set_scatter(struct exchange *exchange, int batch, int64_t first,
+                                   struct scatter_lists lists, uint32_t *slots)
+{
+    struct exchange_batch *own = &exchange->batches[batch];
+    own->first = first;
+    TRY(scatter_number_sources(slots, lists.entries,
+                               exchange->batch_count + (int)exchange->shape.in->count,
+                               &own->sources, &own->source_count));
+    lists.slots = slots;
+    return scatter_table_upload(&own->scatter, home_of(exchange, batch)->host_node, lists);
+}
+
+/* ---- Running ---- */
+
+/* Sets of the remote buffers take turns. So a device can fill the next round's in the same task as
+ * it reads this round's, and need not wait for a neighbour that still reads the last round's. */
+enum { TURNS = 3 };
+
+struct exchange_buffers {
     object base;
     struct exchange *exchange;
+    int turn;
     int64_t count;
-    struct buffer *buffers;
+    struct buffer *sets[TURNS];
 };
 
-static void mail_clear(void *self)
+static void buffers_clear(void *self)
 {
-    struct mail *mail = self;
-    buffers_free(mail->buffers, mail->count);
-    object_release(mail->exchange);
+    struct exchange_buffers *buffers = self;
+    for (int turn = 0; turn < TURNS; turn++)
+        buffers_free(buffers->sets[turn], buffers->count);
+    object_release(buffers->exchange);
 }
 
-static elstar_status mail_of(elstar_vector *vector, struct mail **found)
+elstar_status exchange_begin(struct exchange *exchange, struct exchange_buffers **buffers)
 {
-    const elstar_layout *layout = vector->layout;
-    const struct parcels *in = &layout_sharing(layout)->in;
-    struct exchange *exchange = NULL;
-    TRY(exchange_of(vector->layout, &exchange));
-    *found = (struct mail *)vector->mail;
-    if (*found && (*found)->exchange == exchange)
+    if (*buffers && (*buffers)->exchange == exchange) {
+        (*buffers)->turn = ((*buffers)->turn + 1) % TURNS;
         return ELSTAR_OK;
-    SCOPED_OBJECT struct mail *mail = NULL;
-    TRY(OBJECT_CREATE(mail, mail_clear));
-    mail->exchange = object_retain(exchange);
-    mail->count = exchange->gather_count + in->count;
-    TRY(ALLOCATE(mail->buffers, mail->count));
-    for (int64_t i = 0; i < mail->count; i++) {
-        const int64_t nodes = i < exchange->gather_count
-                                  ? exchange->gathers[i].bytes / (int64_t)sizeof(uint32_t)
-                                  : in->items[i - exchange->gather_count].count;
-        if (nodes > 0)
-            TRY(buffer_create(&mail->buffers[i], nodes * layout->components,
-                              scalar_bytes(layout->precision)));
     }
-    object_release(vector->mail);
-    *found = TAKE(mail);
-    vector->mail = &(*found)->base;
+    SCOPED_OBJECT struct exchange_buffers *self = NULL;
+    TRY(OBJECT_CREATE(self, buffers_clear));
+    self->exchange = object_retain(exchange);
+    self->count = exchange->gather_count + exchange->shape.in->count;
+    for (int turn = 0; turn < TURNS; turn++) {
+        TRY(ALLOCATE(self->sets[turn], self->count));
+        for (int64_t i = 0; i < self->count; i++)
+            if (scalars_in(exchange, i) > 0 && (turn == 0 || is_remote(exchange, i)))
+                TRY((stays_on_host(exchange, i) ? buffer_create_on_host : buffer_create)(
+                    &self->sets[turn][i], scalars_in(exchange, i),
+                    scalar_bytes(exchange->shape.precision)));
+    }
+    object_release(*buffers);
+    *buffers = TAKE(self);
     return ELSTAR_OK;
 }
 
-/* The scatters that read these also wait for their batches' cores. With free placement, nobody
- * knows yet where they will run. */
-static elstar_status send_ahead(const struct submission *submission, const struct mail *mail,
-                                int batch)
+static const struct buffer *current(const struct exchange_buffers *buffers, int64_t i)
 {
-    const struct exchange *exchange = mail->exchange;
-    if (submission->runtime->placement != ELSTAR_PLACEMENT_HOME || submission->joined)
-        return ELSTAR_OK;
-    for (int d = 0; d < exchange->destination_count; d++) {
-        const struct buffer *buffer = &mail->buffers[batch * exchange->destination_count + d];
-        if (buffer->handle && d != exchange->batches[batch].destination)
-            TRY(buffer_send(submission->runtime, buffer, exchange->memory_nodes[d]));
-    }
-    return ELSTAR_OK;
+    const struct buffer *own = &buffers->sets[buffers->turn][i];
+    return own->handle ? own : &buffers->sets[0][i];
 }
 
-static void add_gathers(struct task *task, const elstar_vector *y, const struct mail *mail,
-                        int batch, int64_t first, int64_t end)
+static void add_gathers(struct task *task, const struct exchange_buffers *buffers,
+                        const struct buffer *array, int64_t first, int64_t end)
 {
+    const struct exchange *exchange = buffers->exchange;
     for (int64_t i = first; i < end; i++) {
-        if (!mail->buffers[i].handle)
-            continue;
-        task_overwrite(task, &mail->buffers[i]);
-        mirror_add_gather(task, y->layout->precision, &mail->exchange->gathers[i],
-                          y->layout->components, &y->buffers[batch], whole(&mail->buffers[i]));
+        const bool is_sent =
+            is_remote(exchange, i) && exchange->batches[sender_of(exchange, i)].sends;
+        (is_sent ? task_send : task_overwrite)(task, current(buffers, i));
+        mirror_add_gather(task, exchange->shape.precision, &exchange->gathers[i],
+                          exchange->shape.gather_block, array, whole(current(buffers, i)));
     }
 }
 
-elstar_status exchange_submit_gather(struct submission *submission, elstar_vector *y, int batch)
+void exchange_add_gather(struct task *task, const struct exchange_buffers *buffers, int batch,
+                         const struct buffer *array)
 {
-    const elstar_layout *layout = y->layout;
-    struct mail *mail = NULL;
-    if (!batch_has_shared_nodes(layout, batch))
-        return ELSTAR_OK;
-    TRY(mail_of(y, &mail));
-    const struct parcels *out = &layout_sharing(layout)->out;
-    const int64_t count = mail->exchange->destination_count;
-    const int64_t parcels = exchange_first_parcel(mail->exchange);
-    const int64_t first = parcels_first_of(out, batch), end = parcels_first_of(out, batch + 1);
-    struct task task =
-        task_begin(submission, layout_home(layout, batch),
-                   (struct task_label){FAMILY_MIRROR, "mirror gather", batch, URGENCY_HIGH});
-    add_gathers(&task, y, mail, batch, batch * count, (batch + 1) * count);
-    add_gathers(&task, y, mail, batch, parcels + first, parcels + end);
-    TRY(task_submit(&task));
-    for (int64_t p = first; p < end; p++)
-        TRY(message_send(submission->runtime, &out->items[p].line, &mail->buffers[parcels + p]));
-    return send_ahead(submission, mail, batch);
+    const struct exchange *exchange = buffers->exchange;
+    const struct parcels *out = exchange->shape.out;
+    const int64_t first = (int64_t)batch * exchange->destination_count;
+    const int64_t first_step = task_step_count(task);
+    add_gathers(task, buffers, array, first, first + exchange->destination_count);
+    add_gathers(task, buffers, array,
+                exchange_gather_for_parcel(exchange, parcels_first_of(out, batch)),
+                exchange_gather_for_parcel(exchange, parcels_first_of(out, batch + 1)));
+    task_mark_independent(task, first_step);
 }
 
-static const struct buffer *buffer_of_source(const elstar_layout *layout, const struct mail *mail,
-                                             int source, int destination)
+elstar_status exchange_send(const struct exchange_buffers *buffers, int batch)
 {
-    const struct exchange *exchange = mail->exchange;
-    const int64_t b = source - layout_sharing(layout)->lower_count;
-    if (b >= 0 && b < layout->batch_count)
-        return &mail->buffers[b * exchange->destination_count + destination];
-    return &mail->buffers[exchange->gather_count + (b < 0 ? source : source - layout->batch_count)];
-}
-
-static elstar_status submit_scatter(struct submission *submission, const elstar_vector *y,
-                                    const struct mail *mail, int batch)
-{
-    const elstar_layout *layout = y->layout;
-    const struct exchange_batch *own = &mail->exchange->batches[batch];
-    SCOPED struct span *sources = NULL;
-    TRY(ALLOCATE(sources, own->source_count));
-    for (int i = 0; i < own->source_count; i++)
-        sources[i] = whole(buffer_of_source(layout, mail, own->sources[i], own->destination));
-    struct task task =
-        task_begin(submission, layout_home(layout, batch),
-                   (struct task_label){FAMILY_MIRROR, "mirror scatter", batch, URGENCY_NORMAL});
-    mirror_add_scatter(&task,
-                       (struct scatter){.table = &own->scatter,
-                                        .sources = sources,
-                                        .source_count = own->source_count,
-                                        .block = layout->components,
-                                        .vector = {&y->buffers[batch],
-                                                   (int64_t)layout->batches[batch].first_shared *
-                                                       layout->components},
-                                        .alpha = 1,
-                                        .precision = layout->precision});
-    return task_submit(&task);
-}
-
-elstar_status exchange_submit_scatters(struct submission *submission, elstar_vector *y)
-{
-    const struct mail *mail = (const struct mail *)y->mail; /* the gathers have renewed it */
-    const struct parcels *in = &layout_sharing(y->layout)->in;
-    if (!mail)
-        return ELSTAR_OK;
-    for (int64_t p = 0; p < in->count; p++)
-        message_receive(submission->runtime, &in->items[p].line,
-                        &mail->buffers[mail->exchange->gather_count + p]);
-    for (int b = 0; b < y->layout->batch_count; b++)
-        if (batch_has_shared_nodes(y->layout, b))
-            TRY(submit_scatter(submission, y, mail, b));
+    const struct exchange *exchange = buffers->exchange;
+    const struct parcels *out = exchange->shape.out;
+    const int64_t end = parcels_first_of(out, batch + 1);
+    for (int64_t p = parcels_first_of(out, batch); p < end; p++)
+        TRY(message_send(exchange->shape.cells->runtime, &out->items[p].line,
+                         current(buffers, exchange_gather_for_parcel(exchange, p))));
     return ELSTAR_OK;
 }
 
-elstar_status exchange_submit(struct submission *submission, elstar_vector *y)
+void exchange_receive(const struct exchange_buffers *buffers)
 {
-    for (int b = 0; b < y->layout->batch_count; b++)
-        TRY(exchange_submit_gather(submission, y, b));
-    return exchange_submit_scatters(submission, y);
+    const struct exchange *exchange = buffers->exchange;
+    for (int64_t p = 0; p < exchange->shape.in->count; p++)
+        message_receive(exchange->shape.cells->runtime, &exchange->shape.in->items[p].line,
+                        current(buffers, exchange->gather_count + p));
 }
 
-elstar_status exchange_submit_from_owners(struct submission *submission, elstar_vector *y)
+void exchange_add_scatter(struct task *task, const struct exchange_buffers *buffers, int batch,
+                          const struct buffer *target)
 {
-    const elstar_layout *layout = y->layout;
-    if (layout_sharing(layout)->in.count == 0)
-        return ELSTAR_OK;
-    for (int b = 0; b < layout->batch_count; b++) {
-        struct task task = task_begin(submission, layout_home(layout, b),
-                                      (struct task_label){FAMILY_VECTOR, "fill", b, URGENCY_HIGH});
-        batch_add_zeros(&task, y, b, layout->batches[b].owned);
-        TRY(task_submit(&task));
-    }
-    return exchange_submit(submission, y);
+    const struct exchange *exchange = buffers->exchange;
+    const struct exchange_batch *own = &exchange->batches[batch];
+    SCOPED struct span *sources = NULL;
+    if (own->source_count == 0 || !task_try(task, ALLOCATE(sources, own->source_count)) || !sources)
+        return;
+    for (int i = 0; i < own->source_count; i++)
+        sources[i] = whole(current(buffers, buffer_of_source(exchange, own->sources[i], batch)));
+    if (exchange->shape.mode == EXCHANGE_COPIES)
+        task_overwrite(task, target);
+    mirror_add_scatter(task, (struct scatter){.table = &own->scatter,
+                                              .sources = sources,
+                                              .source_count = own->source_count,
+                                              .block = exchange->shape.scatter_block,
+                                              .vector = {target, own->first},
+                                              .alpha = 1,
+                                              .precision = exchange->shape.precision});
+}
+
+bool exchange_can_overlap(const struct exchange *exchange, int batch, struct site site)
+{
+    const struct exchange_batch *own = &exchange->batches[batch];
+    const elstar_runtime *runtime = exchange->shape.cells->runtime;
+    return own->source_count > 0 && !runtime->confined &&
+           (own->sends || !isinf(site.grouped_seconds) ||
+            runtime->placement != ELSTAR_PLACEMENT_HOME);
 }

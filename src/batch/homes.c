@@ -117,6 +117,35 @@ static void deal_batches(const double *shares, int device_count, int wanted, int
     }
 }
 
+void homes_survey(elstar_partition *root)
+{
+    /* A core's only batch may run beside other partitions' work, if it is long enough to matter. */
+    const double only_batch_seconds = 1e-3;
+    const elstar_runtime *runtime = root->runtime;
+    int64_t cells[MAX_DEVICES] = {0};
+    int batches[MAX_DEVICES] = {0};
+    for (int b = 0; b < root->batch_count; b++) {
+        cells[root->batches[b].home] += root->batches[b].count;
+        batches[root->batches[b].home]++;
+    }
+    for (int d = 0; d < runtime->machine.device_count; d++) {
+        const struct device *device = runtime_device(runtime, d);
+        const bool runs_in_turn = device->ordinal >= 0 ? cells[d] <= homes_capacity(root, d) + 1
+                                                       : device->worker_count == 1;
+        const bool has_only_batch = device->ordinal < 0 && batches[d] == 1;
+        root->grouped_seconds[d] = runs_in_turn     ? INFINITY
+                                   : has_only_batch ? only_batch_seconds
+                                                    : 0;
+    }
+}
+
+struct site partition_site(const elstar_partition *partition, int batch)
+{
+    const device_set confined = partition->runtime->confined;
+    const int home = confined ? device_set_first(confined) : partition_home(partition, batch);
+    return (struct site){home, partition->root->grouped_seconds[home]};
+}
+
 elstar_status homes_cut(elstar_partition *partition, int wanted)
 {
     const int device_count = partition->runtime->machine.device_count;

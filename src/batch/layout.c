@@ -139,6 +139,21 @@ int layout_home(const elstar_layout *layout, int batch)
                              : layout->batches[batch].home;
 }
 
+struct site layout_site(const elstar_layout *layout, int batch)
+{
+    /* Below this many entries in each batch, submitting tasks takes longer than running them. */
+    enum { SHORT_BATCH = 2000 };
+    const double short_work_seconds = 100e-6;
+    struct site site = layout->partition ? partition_site(layout->partition, batch)
+                                         : (struct site){layout->batches[batch].home, 0};
+    const bool on_cpu = device_set_has(layout->runtime->machine.cpus, site.home);
+    if (!layout->partition && !on_cpu)
+        site.grouped_seconds = INFINITY;
+    if (on_cpu && layout->length < (int64_t)SHORT_BATCH * layout->batch_count)
+        site.grouped_seconds = MAX(site.grouped_seconds, short_work_seconds);
+    return site;
+}
+
 int layout_host_node(const elstar_layout *layout, int batch)
 {
     return runtime_device(layout->runtime, layout_home(layout, batch))->host_node;

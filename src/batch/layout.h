@@ -77,6 +77,7 @@ static inline int64_t layout_distinct(const elstar_layout *layout, int batch)
 int64_t layout_total_length(const elstar_layout *layout);
 
 int layout_home(const elstar_layout *layout, int batch);
+struct site layout_site(const elstar_layout *layout, int batch);
 int layout_host_node(const elstar_layout *layout, int batch);
 int64_t layout_generation(const elstar_layout *layout);
 

@@ -114,7 +114,7 @@ static elstar_status transfer(elstar_mirror *mirror, bool gather, double alpha,
     TRY(vector_for_reading(&submission, buffer, layout, &packed));
     const struct span span = {packed->buffers, offset};
     struct task task =
-        task_begin(&submission, layout_home(entries->layout, 0),
+        task_begin(&submission, layout_site(entries->layout, 0),
                    (struct task_label){FAMILY_MIRROR, gather ? "mirror gather" : "mirror scatter",
                                        0, URGENCY_NORMAL});
     if (gather)

@@ -131,6 +131,7 @@ elstar_status elstar_partition_create(elstar_runtime *runtime,
     TRY(order_cells(self, &given, node_count));
     if (given.batches)
         TRY(take_batches(self, &given));
+    homes_survey(self);
     struct sharers sharers __attribute__((cleanup(sharers_clear))) = {0};
     if (runtime->team)
         TRY(sharers_find(runtime->team, node_count, given.global_nodes, &sharers));

@@ -37,7 +37,8 @@ struct elstar_partition {
     int batch_count;
     struct batch *batches;
     int64_t bytes_per_cell;
-    int64_t generation; /* rises when homes change */
+    int64_t generation;                  /* rises when homes change */
+    double grouped_seconds[MAX_DEVICES]; /* of the sites; kept by the root */
     LIST_HEAD(, resident) residents;
 };
 
@@ -50,6 +51,8 @@ static inline int64_t partition_cell_number(const elstar_partition *partition, i
 {
     return partition->numbers ? partition->numbers[cell] : cell;
 }
+
+struct site partition_site(const elstar_partition *partition, int batch);
 
 int device_lanes(const elstar_runtime *runtime, int device, elstar_precision precision);
 
@@ -73,6 +76,9 @@ elstar_status homes_cut(elstar_partition *partition, int wanted);
 
 /* Sets the homes of batches whose counts are given. */
 void homes_assign(elstar_partition *partition);
+
+/* Sets `grouped_seconds`, after the homes have changed. */
+void homes_survey(elstar_partition *root);
 
 /* The cells that a device has room for. */
 int64_t homes_capacity(const elstar_partition *partition, int device);

@@ -73,6 +73,7 @@ elstar_status partition_move(elstar_partition *root, int batch, int home)
         buffer_close(&resident->buffers[batch], node);
     }
     root->batches[batch].home = home;
+    homes_survey(root);
     root->generation++;
     return ELSTAR_OK;
 }

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "batch/exchange.h"
+#include "batch/node_exchange.h"
 
 /* A twin that has never been written, and one that is being written and so matches no version. */
 enum { TWIN_UNSET = -1, TWIN_AHEAD = -2 };
@@ -13,7 +13,7 @@ static void drop_buffers(elstar_vector *vector)
     resident_leave(&vector->resident);
     buffers_free(TAKE(vector->buffers), vector->layout->batch_count);
     loan_end(&vector->loan);
-    object_release(TAKE(vector->mail));
+    object_release(TAKE(vector->exchange_buffers));
     object_release(TAKE(vector->twin));
 }
 
@@ -169,7 +169,7 @@ elstar_status elstar_vector_write(elstar_vector *vector, int64_t length, const d
     SUBMISSION(submission, layout->runtime);
     TRY(vector_written(&submission, vector));
     TRY(vector_for_writing(&submission, vector, vector_counted_layout(vector), true, &native));
-    TRY(exchange_submit_from_owners(&submission, native));
+    TRY(node_exchange_from_owners(&submission, native));
     return vector_finish_writing(&submission, vector, native);
 }
 
@@ -276,4 +276,21 @@ elstar_status vector_finish_writing(struct submission *submission, elstar_vector
     if (native == vector->twin)
         vector->twin_version = vector->version;
     return ELSTAR_OK;
+}
+
+elstar_status vector_take(elstar_vector *vector, elstar_layout *layout, enum access access,
+                          elstar_vector **native)
+{
+    SUBMISSION(submission, layout->runtime);
+    TRY(access == ACCESS_READ
+            ? vector_for_reading(&submission, vector, layout, native)
+            : vector_for_writing(&submission, vector, layout, access == ACCESS_UPDATE, native));
+    return *native == vector ? ELSTAR_OK : vector_written(&submission, *native);
+}
+
+elstar_status vector_put_back(elstar_vector *vector, elstar_vector *native)
+{
+    SUBMISSION(submission, native->layout->runtime);
+    TRY(history_merge(&submission.history, &native->history));
+    return vector_finish_writing(&submission, vector, native);
 }

@@ -16,7 +16,7 @@ struct elstar_vector {
     int64_t version; /* rises with every write */
     struct resident resident;
     struct loan loan;
-    object *mail; /* its mirror buffers */
+    struct exchange_buffers *exchange_buffers;
     /* Its values in the layout that was last asked for, as of a version. */
     elstar_vector *twin;
     int64_t twin_version;
@@ -46,6 +46,12 @@ elstar_status vector_for_writing(struct submission *submission, elstar_vector *v
 elstar_status vector_finish_writing(struct submission *submission, elstar_vector *vector,
                                     elstar_vector *native);
 
+/* The same as calls of their own, for solvers that make many calls between the two. What was taken
+ * for writing or updating must be put back. */
+elstar_status vector_take(elstar_vector *vector, elstar_layout *layout, enum access access,
+                          elstar_vector **native);
+elstar_status vector_put_back(elstar_vector *vector, elstar_vector *native);
+
 /* Marks a vector as written from all that the submission has read so far. */
 elstar_status vector_written(struct submission *submission, elstar_vector *vector);
 
@@ -60,10 +66,6 @@ elstar_status vector_combine(enum vector_operation operation, double alpha, elst
 
 /* For a vector that borrows no array. The numbers depend on the batches and the ranks. */
 elstar_status vector_randomize(elstar_vector *y, int seed);
-
-/* Over the entries of all ranks. It waits for the result. `y` is for VECTOR_DOT alone. */
-elstar_status vector_measure(enum vector_reduction reduction, double scale, elstar_vector *x,
-                             elstar_vector *y, double *result);
 
 /* Sets a batch's scalars to 0 from `first` on. */
 void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first);

@@ -1,11 +1,10 @@
-/* Time steps by Carpenter and Kennedy's low-storage Runge-Kutta method. The clock stays on a
- * device, and the host reads it only between runs of steps. */
+/* Time steps by Carpenter and Kennedy's low-storage Runge-Kutta method. The clock stays on the
+ * devices, and the host reads it only between runs of steps. */
 #include <inttypes.h>
 #include <math.h>
 
 #include "batch/vector.h"
 #include "dg/dg.h"
-#include "runtime/tree.h"
 
 static const struct {
     double a, b, c;
@@ -26,17 +25,15 @@ struct run {
      * stages are odd in number, and so the state changes sides with every step. */
     elstar_vector *u, *fields;
     int64_t first_step;
-    int home; /* of the clock */
-    struct buffer clock, *findings;
-    struct tree tree;      /* of clocks that only collect findings, the lowest this rank's */
-    struct dg_clock state; /* as last read */
+    struct replicas clock;
+    struct buffer *findings; /* [batch] */
+    struct dg_clock state;   /* as last read */
     struct history history;
 };
 
 static void run_clear(struct run *run)
 {
-    buffer_free(&run->clock);
-    tree_clear(&run->tree);
+    replicas_clear(&run->clock);
     buffers_free(run->findings, run->dg->cells->batch_count);
     history_clear(&run->history);
     object_release(run->u);
@@ -59,31 +56,24 @@ static struct pass pass_on(struct run *run, struct submission *submission, const
                          .scalars = {.stage = DG_STAGES, .floor = run->floor}};
 }
 
-static elstar_status submit_clock(const struct run *run, struct submission *submission,
-                                  const struct buffer *clock, const struct buffer *findings,
-                                  int count)
-{
-    struct task task = task_begin(submission, run->home,
-                                  (struct task_label){FAMILY_VECTOR, "clock", 0, URGENCY_HIGH});
-    dg_add_tick(&task, clock, findings, count, clock == &run->clock);
-    return task_submit(&task);
-}
-
-/* For the state after so many steps. */
+/* Surveys the state after so many steps, and lets each device's clock size the next. */
 static elstar_status submit_tick(struct run *run, struct submission *submission, int64_t steps)
 {
-    const struct pass survey = pass_on(run, submission, state_after(run, steps, 0));
+    const struct placement *at = &run->clock.placement;
+    struct reduction reports;
+    struct pass survey = pass_on(run, submission, state_after(run, steps, 0));
+    survey.reports = &reports;
+    TRY(reduction_begin(&reports, submission, DG_REPORT_WORDS, true, run->dg->layout));
     TRY(dg_submit_cells(&survey, DG_JOB_SURVEY));
-    const struct buffer *findings = run->findings;
-    int count = run->dg->cells->batch_count;
-    for (int l = 0; l < run->tree.level_count; l++) {
-        struct tree_level *level = &run->tree.levels[l];
-        TRY(submit_clock(run, submission, &level->parts[level->own], findings, count));
-        TRY(tree_submit(&run->tree, level));
-        findings = level->parts;
-        count = level->part_count;
+    TRY(reduction_finish(&reports));
+    FOR_EACH_DEVICE(d, at->devices) {
+        struct task task =
+            task_begin(submission, at->sites[d],
+                       (struct task_label){FAMILY_VECTOR, "clock", 0, URGENCY_NORMAL});
+        dg_add_tick(&task, &run->clock.buffers[d], reports.terms);
+        TRY(task_submit(&task));
     }
-    return submit_clock(run, submission, &run->clock, findings, count);
+    return ELSTAR_OK;
 }
 
 static elstar_status submit_step(struct run *run, struct submission *submission, int64_t steps)
@@ -105,26 +95,18 @@ static elstar_status submit_step(struct run *run, struct submission *submission,
     return submit_tick(run, submission, steps + 1);
 }
 
-/* A single batch and rank on a GPU has nothing to overlap, so there they are one task. */
 static elstar_status submit_steps(struct run *run, int64_t count)
 {
-    const elstar_runtime *runtime = run->dg->runtime;
     SUBMISSION(submission, run->dg->runtime);
     TRY(history_merge(&run->history, &submission.history));
-    struct task all = task_begin(
-        &submission, run->home, (struct task_label){FAMILY_SPLIT_FORM, "steps", 0, URGENCY_NORMAL});
-    if (run->dg->cells->batch_count == 1 && !runtime->team &&
-        device_set_has(runtime->machine.gpus, run->home))
-        task_join(&all);
-    for (int64_t i = 0; i < count && all.status == ELSTAR_OK; i++)
-        task_try(&all, submit_step(run, &submission, run->state.steps + i));
-    return task_submit(&all);
+    for (int64_t i = 0; i < count; i++)
+        TRY(submit_step(run, &submission, run->state.steps + i));
+    return ELSTAR_OK;
 }
 
 static elstar_status read_clock(struct run *run)
 {
-    TRY(buffer_download(&run->clock, runtime_device(run->dg->runtime, run->home)->host_node,
-                        &run->state));
+    TRY(replicas_read(&run->clock, run->dg->runtime, &run->state));
     return team_agree(run->dg->runtime->team, history_check(&run->history));
 }
 
@@ -155,6 +137,20 @@ static elstar_status locate(const elstar_dg *dg, int b, struct dg_failure failur
     return ELSTAR_OK;
 }
 
+/* The least of this rank's failures, and the first batch that has it. */
+static elstar_status find_failure(const struct run *run, uint64_t *failure, int *batch)
+{
+    *failure = DG_NO_FAILURE;
+    for (int b = 0; b < run->dg->cells->batch_count; b++) {
+        struct dg_findings found = {.failure = DG_NO_FAILURE};
+        if (run->findings[b].handle)
+            TRY(buffer_download(&run->findings[b], layout_host_node(run->dg->layout, b), &found));
+        *batch = found.failure < *failure ? b : *batch;
+        *failure = MIN(found.failure, *failure);
+    }
+    return ELSTAR_OK;
+}
+
 /* Only a rank that has the failure itself reports it. */
 static elstar_status judge(const struct run *run)
 {
@@ -165,20 +161,19 @@ static elstar_status judge(const struct run *run)
                     clock->time, clock->steps, clock->step,
                     isinf(clock->step) ? "nothing moves, and there is no final time"
                                        : "it is lost in rounding, as when a state blows up");
-    if (clock->found.failure == DG_NO_FAILURE)
+    if (clock->alarm == 0)
         return ELSTAR_OK;
-    struct dg_clock own = *clock;
-    if (run->tree.level_count > 0)
-        TRY(buffer_download(&run->tree.levels[0].parts[run->tree.levels[0].own],
-                            runtime_device(run->dg->runtime, run->home)->host_node, &own));
-    if (own.found.failure != clock->found.failure)
+    uint64_t own = DG_NO_FAILURE;
+    int batch = 0;
+    TRY(find_failure(run, &own, &batch));
+    if (dg_alarm(own) != clock->alarm)
         return ELSTAR_OK;
-    const struct dg_failure failure = dg_failure_unpack(clock->found.failure);
+    const struct dg_failure failure = dg_failure_unpack(own);
     const bool in_step = failure.stage < DG_STAGES;
     const bool is_named = failure.cause != DG_NOT_FINITE && failure.cause != DG_NO_WAVE_SPEED;
     int64_t cell = 0;
     double x[3] = {0};
-    TRY(locate(run->dg, own.failed_batch, failure, &cell, x));
+    TRY(locate(run->dg, batch, failure, &cell, x));
     char third[32] = "";
     if (run->dg->law.plan.dimension == 3)
         snprintf(third, sizeof third, ", %g", x[2]);
@@ -199,18 +194,13 @@ static elstar_status create_clock(struct run *run)
 {
     const elstar_dg *dg = run->dg;
     TRY(ALLOCATE(run->findings, dg->cells->batch_count));
-    for (int b = 0, largest = -1; b < dg->cells->batch_count; b++) {
-        const int32_t count = dg->cells->batches[b].count;
-        run->home = count > largest ? partition_home(dg->cells, b) : run->home;
-        largest = MAX(largest, count);
-        if (count > 0)
+    for (int b = 0; b < dg->cells->batch_count; b++)
+        if (dg->cells->batches[b].count > 0)
             TRY(buffer_upload(&run->findings[b], layout_host_node(dg->layout, b),
                               &(struct dg_findings){.failure = DG_NO_FAILURE}, 1,
                               sizeof(struct dg_findings)));
-    }
-    const int host_node = runtime_device(dg->runtime, run->home)->host_node;
-    TRY(tree_create(&run->tree, dg->runtime, host_node, &run->state, sizeof run->state));
-    return buffer_upload(&run->clock, host_node, &run->state, 1, sizeof run->state);
+    return replicas_create(&run->clock, placement_of(dg->layout, false), dg->runtime, &run->state,
+                           sizeof run->state);
 }
 
 static elstar_status start(struct run *run, elstar_vector *u)
@@ -220,7 +210,6 @@ static elstar_status start(struct run *run, elstar_vector *u)
     TRY(dg_settle(dg));
     TRY(dg_read_fields(&submission, dg, &run->fields));
     TRY(vector_for_writing(&submission, u, dg->layout, true, &run->u));
-    u->twin_version = -1; /* a twin is about to run ahead of it, or to fall behind */
     if (!dg->sum)
         TRY(elstar_vector_create(dg->layout, &dg->sum));
     if (!dg->spare)
@@ -308,7 +297,6 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
                   .step_times_rate = 2 * cfl / dg->law.plan.nodes,
                   .steps = now.steps,
                   .most_steps = now.steps + (given.max_steps ? MIN(given.max_steps, room) : room),
-                  .found.failure = DG_NO_FAILURE,
                   .running = true}};
     TRY(start(&run, u));
     const elstar_status status = take_steps(&run);

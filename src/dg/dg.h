@@ -2,6 +2,8 @@
 #ifndef ELSTAR_DG_DG_H
 #define ELSTAR_DG_DG_H
 
+#include "batch/reduction.h"
+#include "batch/replicas.h"
 #include "codelets/dg/dg.h"
 #include "dg/halo.h"
 #include "operator/qfunction.h"
@@ -66,7 +68,9 @@ struct pass {
     struct submission *submission;
     elstar_dg *dg;
     const elstar_vector *fields, *u, *sum, *result;
-    const struct buffer *clock, *findings; /* the latter for each batch */
+    const struct replicas *clock;
+    const struct buffer *findings; /* [batch] */
+    struct reduction *reports;     /* of the findings, which a survey makes */
     struct dg_arguments scalars;
 };
 

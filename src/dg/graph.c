@@ -1,4 +1,4 @@
-/* The tasks of one evaluation of a DG right-hand side. */
+/* The commands of one evaluation of a DG right-hand side. */
 #include "batch/vector.h"
 #include "dg/dg.h"
 
@@ -7,10 +7,15 @@ static const struct buffer *buffer_of(const elstar_vector *vector, int b)
     return vector ? &vector->buffers[b] : NULL;
 }
 
+static struct site site_of(const elstar_dg *dg, int b)
+{
+    return layout_site(dg->layout, b);
+}
+
 static struct task begin(const struct pass *pass, int b, enum family family, const char *name,
                          enum urgency urgency)
 {
-    return task_begin(pass->submission, partition_home(pass->dg->cells, b),
+    return task_begin(pass->submission, site_of(pass->dg, b),
                       (struct task_label){family, name, b, urgency});
 }
 
@@ -21,7 +26,8 @@ static void add_job(struct task *task, const struct pass *pass, enum dg_job job,
     const elstar_dg *dg = pass->dg;
     const struct elements own = partition_elements(dg->cells, b, dg->law.plan.precision);
     const bool on_rim = first < dg->faces.batches[b].rim_count;
-    struct dg_buffers buffers = {.clock = pass->clock,
+    struct dg_buffers buffers = {.clock =
+                                     pass->clock ? replicas_for(pass->clock, task->site) : NULL,
                                  .findings = pass->findings ? &pass->findings[b] : NULL,
                                  .u = buffer_of(pass->u, b),
                                  .sum = buffer_of(pass->sum, b),
@@ -52,67 +58,91 @@ elstar_status dg_submit_cells(const struct pass *pass, enum dg_job job)
     static const char *const names[DG_JOB_COUNT] = {
         [DG_JOB_SURVEY] = "survey", [DG_JOB_SENSE] = "sensor", [DG_JOB_LIMIT] = "limiter"};
     for (int b = 0; b < pass->dg->cells->batch_count; b++) {
+        const int32_t count = pass->dg->cells->batches[b].count;
+        if (count == 0)
+            continue;
         struct task task = begin(pass, b, FAMILY_SPLIT_FORM, names[job], URGENCY_HIGH);
-        add_job(&task, pass, job, b, 0, pass->dg->cells->batches[b].count);
+        add_job(&task, pass, job, b, 0, count);
+        if (job == DG_JOB_SURVEY)
+            dg_add_report(&task, &pass->findings[b], reduction_add_part(pass->reports, &task));
         TRY(task_submit(&task));
     }
     return ELSTAR_OK;
 }
 
-/* `blends` is NULL unless they go along. */
-static elstar_status submit_gather(const struct pass *pass, int b, const struct halo *halo,
-                                   const elstar_vector *vector, const struct buffer *blends)
+/* An array, one buffer for each batch, and the halo of its traces. */
+struct traced {
+    const struct buffer *arrays;
+    struct halo *halo;
+};
+
+static elstar_status send_traces(const struct pass *pass, int count, const struct traced *traced)
 {
-    struct task task = begin(pass, b, FAMILY_MIRROR, "mirror gather", URGENCY_HIGH);
-    halo_add_gather(&task, halo, b, &vector->buffers[b]);
-    if (blends)
-        halo_add_gather(&task, &pass->dg->halo_blend, b, &blends[b]);
-    TRY(task_submit(&task));
-    TRY(halo_send(halo, b));
-    return blends ? halo_send(&pass->dg->halo_blend, b) : ELSTAR_OK;
+    for (int i = 0; i < count; i++)
+        TRY(exchange_begin(traced[i].halo->exchange, &traced[i].halo->buffers));
+    for (int b = 0; b < pass->dg->cells->batch_count; b++) {
+        struct task task = begin(pass, b, FAMILY_MIRROR, "mirror gather", URGENCY_HIGH);
+        for (int i = 0; i < count; i++)
+            exchange_add_gather(&task, traced[i].halo->buffers, b, &traced[i].arrays[b]);
+        TRY(task_submit(&task));
+        for (int i = 0; i < count; i++)
+            TRY(exchange_send(traced[i].halo->buffers, b));
+    }
+    return ELSTAR_OK;
 }
 
-static elstar_status submit_scatter(const struct pass *pass, int b, const struct halo *halo,
-                                    const struct buffer *blends)
+static elstar_status receive_traces(const struct pass *pass, int count, const struct traced *traced)
 {
-    struct task task = begin(pass, b, FAMILY_MIRROR, "mirror scatter", URGENCY_NORMAL);
-    halo_add_scatter(&task, halo, b);
-    if (blends)
-        halo_add_scatter(&task, &pass->dg->halo_blend, b);
-    return task_submit(&task);
+    for (int i = 0; i < count; i++)
+        exchange_receive(traced[i].halo->buffers);
+    for (int b = 0; b < pass->dg->cells->batch_count; b++) {
+        struct task task = begin(pass, b, FAMILY_MIRROR, "mirror scatter", URGENCY_NORMAL);
+        for (int i = 0; i < count; i++)
+            exchange_add_scatter(&task, traced[i].halo->buffers, b, &traced[i].halo->traces[b]);
+        TRY(task_submit(&task));
+    }
+    return ELSTAR_OK;
 }
 
-static elstar_status submit_part(const struct pass *pass, int b, bool rim)
+/* The cells that wait for the traces. That is all of them where nothing is gained by starting the
+ * others earlier. */
+static int32_t count_waiting(const elstar_dg *dg, int b)
 {
-    const int32_t count = pass->dg->cells->batches[b].count;
-    const int32_t rim_count = pass->dg->faces.batches[b].rim_count;
-    struct task task = begin(pass, b, FAMILY_SPLIT_FORM, rim ? "split form rim" : "split form core",
-                             URGENCY_NORMAL);
-    /* Under a clock that has stopped, a stage writes nothing. */
-    if (!pass->clock && rim == (rim_count == count))
-        task_overwrite(&task, &pass->result->buffers[b]);
-    add_job(&task, pass, DG_JOB_STAGE, b, rim ? 0 : rim_count, rim ? rim_count : count);
-    return task_submit(&task);
+    const int32_t rim_count = dg->faces.batches[b].rim_count;
+    const int32_t count = dg->cells->batches[b].count;
+    return rim_count == 0 || exchange_can_overlap(dg->halo_u.exchange, b, site_of(dg, b))
+               ? rim_count
+               : count;
+}
+
+static elstar_status submit_parts(const struct pass *pass, bool rims)
+{
+    for (int b = 0; b < pass->dg->cells->batch_count; b++) {
+        const int32_t count = pass->dg->cells->batches[b].count;
+        const int32_t waiting = count_waiting(pass->dg, b);
+        struct task task = begin(pass, b, FAMILY_SPLIT_FORM,
+                                 rims ? "split form rim" : "split form core", URGENCY_NORMAL);
+        /* Under a clock that has stopped, a stage writes nothing. */
+        if (!pass->clock && rims == (waiting == count))
+            task_overwrite(&task, &pass->result->buffers[b]);
+        add_job(&task, pass, DG_JOB_STAGE, b, rims ? 0 : waiting, rims ? waiting : count);
+        TRY(task_submit(&task));
+    }
+    return ELSTAR_OK;
 }
 
 /* The traces travel while the cores compute. */
 elstar_status dg_submit_stage(const struct pass *pass)
 {
-    const elstar_dg *dg = pass->dg;
+    elstar_dg *dg = pass->dg;
+    const struct traced traced[] = {{pass->u->buffers, &dg->halo_u}, {dg->blends, &dg->halo_blend}};
+    const int count = dg->blends ? 2 : 1;
     if (dg->blends)
         TRY(dg_submit_cells(pass, DG_JOB_SENSE));
-    for (int b = 0; b < dg->cells->batch_count; b++)
-        TRY(submit_gather(pass, b, &dg->halo_u, pass->u, dg->blends));
-    for (int b = 0; b < dg->cells->batch_count; b++)
-        TRY(submit_part(pass, b, false));
-    halo_receive(&dg->halo_u);
-    if (dg->blends)
-        halo_receive(&dg->halo_blend);
-    for (int b = 0; b < dg->cells->batch_count; b++) {
-        TRY(submit_scatter(pass, b, &dg->halo_u, dg->blends));
-        TRY(submit_part(pass, b, true));
-    }
-    return ELSTAR_OK;
+    TRY(send_traces(pass, count, traced));
+    TRY(submit_parts(pass, false));
+    TRY(receive_traces(pass, count, traced));
+    return submit_parts(pass, true);
 }
 
 elstar_status dg_read_fields(struct submission *submission, elstar_dg *dg, elstar_vector **fields)
@@ -124,11 +154,9 @@ elstar_status dg_read_fields(struct submission *submission, elstar_dg *dg, elsta
     TRY(vector_for_reading(submission, dg->fields, dg->field_layout, fields));
     if (dg->fields_version == dg->fields->version)
         return ELSTAR_OK;
-    for (int b = 0; b < dg->cells->batch_count; b++)
-        TRY(submit_gather(&pass, b, &dg->halo_fields, *fields, NULL));
-    halo_receive(&dg->halo_fields);
-    for (int b = 0; b < dg->cells->batch_count; b++)
-        TRY(submit_scatter(&pass, b, &dg->halo_fields, NULL));
+    const struct traced traced = {(*fields)->buffers, &dg->halo_fields};
+    TRY(send_traces(&pass, 1, &traced));
+    TRY(receive_traces(&pass, 1, &traced));
     dg->fields_version = dg->fields->version;
     return ELSTAR_OK;
 }

@@ -1,4 +1,4 @@
-/* Carries the traces of an element array to the batches that need them. */
+/* Plans the exchange of an element array's traces. */
 #include "dg/halo.h"
 
 /* One buffer's indices, while they are being listed. */
@@ -7,29 +7,26 @@ struct list {
     int64_t count, capacity;
 };
 
-static const struct device *home_of(const struct halo *halo, int batch)
-{
-    return runtime_device(halo->cells->runtime, partition_home(halo->cells, batch));
-}
+struct planner {
+    struct halo *halo;
+    const struct faces *faces;
+    int components;
+    struct list *lists; /* [gather] */
+};
 
-static int64_t mailbox(const struct halo *halo, int from, int to)
-{
-    if (from >= halo->batch_count)
-        return halo->first_in + from - halo->batch_count;
-    return (int64_t)from * halo->node_count + home_of(halo, to)->memory_node;
-}
-
-static elstar_status list_face(const struct halo *halo, int components, struct halo_face face,
+static elstar_status list_face(const struct planner *planner, struct halo_face face,
                                struct list *list)
 {
-    const struct faces *faces = halo->faces;
-    TRY(RESERVE(list->indices, list->capacity, list->count + halo->block));
+    const struct exchange_shape *shape = &planner->halo->exchange->shape;
+    const int components = planner->components;
+    TRY(RESERVE(list->indices, list->capacity, list->count + shape->scatter_block));
     if (components == 0) {
         list->indices[list->count++] = (uint32_t)face.link.index;
         return ELSTAR_OK;
     }
-    const int n = faces->nodes, per_side = halo->block / components, per_cell = per_side * n;
-    const struct elements source = partition_elements(halo->cells, face.batch, halo->precision);
+    const int n = planner->faces->nodes, per_side = shape->scatter_block / components,
+              per_cell = per_side * n;
+    const struct elements source = partition_elements(shape->cells, face.batch, shape->precision);
     const struct elstar_element_view view =
         elstar_element(face.link.index, components * per_cell, source.count, source.lanes);
     for (int c = 0; c < components; c++)
@@ -41,157 +38,83 @@ static elstar_status list_face(const struct halo *halo, int components, struct h
     return ELSTAR_OK;
 }
 
-static elstar_status plan_batch(struct halo *halo, const struct faces *faces, int components, int b,
-                                struct list *lists)
+static elstar_status plan_batch(const struct planner *planner, int b)
 {
-    const int64_t count = faces->batches[b].halo_count;
-    struct halo_batch *own = &halo->batches[b];
+    struct exchange *exchange = planner->halo->exchange;
+    const struct batch_faces *own = &planner->faces->batches[b];
+    const int block = exchange->shape.scatter_block;
     SCOPED uint32_t *positions = NULL, *slots = NULL;
-    TRY(ALLOCATE(positions, count));
-    TRY(ALLOCATE(slots, count));
-    for (int64_t i = 0; i < count; i++) {
-        const struct halo_face face = faces->batches[b].halo[i];
-        struct list *list = &lists[mailbox(halo, face.batch, b)];
-        const bool arrives = face.batch >= halo->batch_count;
-        positions[i] = (uint32_t)(arrives ? face.link.index : list->count / halo->block);
+    TRY(ALLOCATE(positions, own->halo_count));
+    TRY(ALLOCATE(slots, own->halo_count));
+    for (int64_t i = 0; i < own->halo_count; i++) {
+        const struct halo_face face = own->halo[i];
         slots[i] = (uint32_t)face.batch;
-        if (!arrives)
-            TRY(list_face(halo, components, face, list));
+        positions[i] = (uint32_t)face.link.index;
+        if (face.batch >= exchange->batch_count) /* it comes from another rank */
+            continue;
+        struct list *list = &planner->lists[exchange_gather_for_batch(exchange, face.batch, b)];
+        positions[i] = (uint32_t)(list->count / block);
+        TRY(list_face(planner, face, list));
     }
-    TRY(scatter_number_sources(slots, count, halo->batch_count + (int)faces->in.count,
-                               &own->sources, &own->source_count));
-    TRY(scatter_table_upload(&own->table, home_of(halo, b)->host_node,
-                             (struct scatter_lists){NULL, NULL, positions, slots, count, count}));
-    return buffer_create(&own->traces, count * halo->block, scalar_bytes(halo->precision));
+    TRY(exchange_set_scatter(
+        exchange, b, 0,
+        (struct scatter_lists){NULL, NULL, positions, NULL, own->halo_count, own->halo_count},
+        slots));
+    return buffer_create(&planner->halo->traces[b], own->halo_count * block,
+                         scalar_bytes(exchange->shape.precision));
 }
 
-static elstar_status plan_all(struct halo *halo, const struct faces *faces, int components,
-                              struct list *lists)
+static elstar_status plan_all(const struct planner *planner)
 {
-    for (int b = 0; b < halo->batch_count; b++)
+    const struct faces *faces = planner->faces;
+    struct exchange *exchange = planner->halo->exchange;
+    for (int b = 0; b < exchange->batch_count; b++)
         if (faces->batches[b].halo_count > 0)
-            TRY(plan_batch(halo, faces, components, b, lists));
+            TRY(plan_batch(planner, b));
     for (int64_t p = 0; p < faces->out.count; p++) {
         const struct parcel *parcel = &faces->out.items[p];
         for (int64_t i = 0; i < parcel->count; i++)
             TRY(list_face(
-                halo, components,
+                planner,
                 (struct halo_face){parcel->batch, faces_link_of_item(faces, parcel->items[i])},
-                &lists[halo->first_out + p]));
+                &planner->lists[exchange_gather_for_parcel(exchange, p)]));
     }
-    for (int64_t i = 0; i < halo->first_in; i++) {
-        if (lists[i].count == 0)
-            continue;
-        const int b = i < halo->first_out ? (int)(i / halo->node_count)
-                                          : faces->out.items[i - halo->first_out].batch;
-        TRY(buffer_upload(&halo->indices[i], home_of(halo, b)->host_node, lists[i].indices,
-                          lists[i].count, sizeof(uint32_t)));
-        TRY(buffer_create(&halo->mail[i], lists[i].count, scalar_bytes(halo->precision)));
-    }
-    for (int64_t p = 0; p < faces->in.count; p++)
-        TRY(buffer_create(&halo->mail[halo->first_in + p], faces->in.items[p].count * halo->block,
-                          scalar_bytes(halo->precision)));
+    for (int64_t i = 0; i < exchange->gather_count; i++)
+        TRY(exchange_set_gather(exchange, i, planner->lists[i].indices, planner->lists[i].count));
     return ELSTAR_OK;
 }
 
 elstar_status halo_plan(struct halo *halo, const struct faces *faces, const elstar_partition *cells,
                         int components, elstar_precision precision)
 {
-    halo_clear(halo);
-    *halo = (struct halo){
-        .cells = cells,
-        .faces = faces,
-        .precision = precision,
-        .block = MAX(1, components * integer_power(faces->nodes, faces->dimension - 1)),
-        .batch_count = cells->batch_count};
-    for (int b = 0; b < halo->batch_count; b++)
-        halo->node_count = MAX(halo->node_count, home_of(halo, b)->memory_node + 1);
-    halo->first_out = (int64_t)halo->batch_count * halo->node_count;
-    halo->first_in = halo->first_out + faces->out.count;
-    const int64_t count = halo->mail_count = halo->first_in + faces->in.count;
+    const int per_face = components * integer_power(faces->nodes, faces->dimension - 1);
     SCOPED struct list *lists = NULL;
-    TRY(ALLOCATE(lists, count));
-    TRY(ALLOCATE(halo->indices, count));
-    TRY(ALLOCATE(halo->mail, count));
-    TRY(ALLOCATE(halo->batches, halo->batch_count));
-    const elstar_status status = plan_all(halo, faces, components, lists);
-    for (int64_t i = 0; i < count; i++)
+    halo_clear(halo);
+    TRY(exchange_create((struct exchange_shape){.mode = EXCHANGE_COPIES,
+                                                .cells = cells,
+                                                .precision = precision,
+                                                .gather_block = 1,
+                                                .scatter_block = MAX(1, per_face),
+                                                .out = &faces->out,
+                                                .in = &faces->in},
+                        &halo->exchange));
+    TRY(ALLOCATE(lists, halo->exchange->gather_count));
+    TRY(ALLOCATE(halo->traces, cells->batch_count));
+    const elstar_status status = plan_all(&(struct planner){halo, faces, components, lists});
+    for (int64_t i = 0; i < halo->exchange->gather_count; i++)
         free(lists[i].indices);
     return status;
 }
 
 void halo_clear(struct halo *halo)
 {
-    for (int b = 0; halo->batches && b < halo->batch_count; b++) {
-        buffer_free(&halo->batches[b].traces);
-        scatter_table_free(&halo->batches[b].table);
-        free(halo->batches[b].sources);
-    }
-    free(halo->batches);
-    buffers_free(halo->indices, halo->mail_count);
-    buffers_free(halo->mail, halo->mail_count);
-    *halo = (struct halo){0};
-}
-
-static void add_gathers(struct task *task, const struct halo *halo, const struct buffer *array,
-                        int64_t first, int64_t end)
-{
-    for (int64_t i = first; i < end; i++) {
-        task_overwrite(task, &halo->mail[i]);
-        mirror_add_gather(task, halo->precision, &halo->indices[i], 1, array,
-                          whole(&halo->mail[i]));
-    }
-}
-
-void halo_add_gather(struct task *task, const struct halo *halo, int batch,
-                     const struct buffer *array)
-{
-    const struct parcels *out = &halo->faces->out;
-    const int64_t first = (int64_t)batch * halo->node_count;
-    add_gathers(task, halo, array, first, first + halo->node_count);
-    add_gathers(task, halo, array, halo->first_out + parcels_first_of(out, batch),
-                halo->first_out + parcels_first_of(out, batch + 1));
-}
-
-elstar_status halo_send(const struct halo *halo, int batch)
-{
-    const struct parcels *out = &halo->faces->out;
-    for (int64_t p = parcels_first_of(out, batch); p < out->count && out->items[p].batch == batch;
-         p++)
-        TRY(message_send(halo->cells->runtime, &out->items[p].line,
-                         &halo->mail[halo->first_out + p]));
-    return ELSTAR_OK;
-}
-
-void halo_receive(const struct halo *halo)
-{
-    const struct parcels *in = &halo->faces->in;
-    for (int64_t p = 0; p < in->count; p++)
-        message_receive(halo->cells->runtime, &in->items[p].line, &halo->mail[halo->first_in + p]);
+    if (halo->exchange)
+        buffers_free(TAKE(halo->traces), halo->exchange->batch_count);
+    object_release(TAKE(halo->buffers));
+    object_release(TAKE(halo->exchange));
 }
 
 const struct buffer *halo_traces(const struct halo *halo, int batch)
 {
-    return halo->batches && halo->batches[batch].traces.handle ? &halo->batches[batch].traces
-                                                               : NULL;
-}
-
-void halo_add_scatter(struct task *task, const struct halo *halo, int batch)
-{
-    if (!halo_traces(halo, batch))
-        return;
-    const struct halo_batch *own = &halo->batches[batch];
-    SCOPED struct span *sources = NULL;
-    if (!task_try(task, ALLOCATE(sources, own->source_count)) || !sources)
-        return;
-    for (int i = 0; i < own->source_count; i++)
-        sources[i] = whole(&halo->mail[mailbox(halo, own->sources[i], batch)]);
-    task_overwrite(task, &own->traces);
-    mirror_add_scatter(task, (struct scatter){.table = &own->table,
-                                              .sources = sources,
-                                              .source_count = own->source_count,
-                                              .block = halo->block,
-                                              .vector = whole(&own->traces),
-                                              .alpha = 1,
-                                              .precision = halo->precision});
+    return halo->traces && halo->traces[batch].handle ? &halo->traces[batch] : NULL;
 }

@@ -103,7 +103,7 @@ static elstar_status submit_ones(struct submission *submission, const struct tar
     struct buffer chosen __attribute__((cleanup(buffer_free))) = {0};
     TRY(buffer_upload(&chosen, node, rows, count, sizeof *rows));
     struct task task =
-        task_begin(submission, layout_home(target->layout, b),
+        task_begin(submission, layout_site(target->layout, b),
                    (struct task_label){FAMILY_RESTRICTION, "constrain", b, URGENCY_NORMAL});
     restriction_add_rows(&task, target->layout->precision, &chosen, count, NULL, 1, false,
                          &y->buffers[b]);
@@ -139,7 +139,7 @@ static elstar_status copy_constrained(struct submission *submission, const elsta
     const struct target *target = operator_y_target(op);
     for (int b = 0; b < op->root->batch_count; b++) {
         struct task task =
-            task_begin(submission, partition_home(op->root, b),
+            task_begin(submission, partition_site(op->root, b),
                        (struct task_label){FAMILY_RESTRICTION, "constrain", b, URGENCY_NORMAL});
         restriction_add_rows(&task, target->layout->precision, &target->batches[b].rows,
                              target->batches[b].count, &from->buffers[b], 0, false,

@@ -52,7 +52,7 @@ static elstar_status apply(elstar_basis *basis, elstar_mode mode, bool transpose
         if (step.elements.count == 0)
             continue;
         struct task task =
-            task_begin(&submission, layout_home(layout, b),
+            task_begin(&submission, layout_site(layout, b),
                        (struct task_label){FAMILY_BASIS, transposed ? "basis transposed" : "basis",
                                            b, URGENCY_NORMAL});
         if (transposed)

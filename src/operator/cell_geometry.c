@@ -101,7 +101,7 @@ static elstar_status submit_batch(struct submission *submission, struct call *ca
 
     struct buffer temporary __attribute__((cleanup(buffer_free))) = {0};
     struct task task =
-        task_begin(submission, partition_home(call->cells.partition, b),
+        task_begin(submission, partition_site(call->cells.partition, b),
                    (struct task_label){FAMILY_GEOMETRY, "geometry", b, URGENCY_NORMAL});
     geometry_add(&task, &step, &temporary);
     return task_submit(&task);

@@ -4,7 +4,8 @@
  *
  * The rim task also clears the outputs and sets their constrained rows. When adding, a shared
  * node's old value stays in its owner alone, so the exchange counts it once. */
-#include "batch/exchange.h"
+#include "batch/node_exchange.h"
+#include "batch/sums.h"
 #include "codelets/restriction/restriction.h"
 #include "operator/staged.h"
 
@@ -113,10 +114,9 @@ static elstar_status find_first_zero(const struct application *a, int t, int b, 
 }
 
 /* The elements that must be done before the exchange. */
-static int32_t rim_count(const struct application *a, const struct term *term, int b,
-                         bool exchanges)
+static int32_t rim_count(const struct application *a, const struct term *term, int b, bool overlaps)
 {
-    int32_t count = exchanges ? 0 : term->elements->batches[b].count;
+    int32_t count = overlaps ? 0 : term->elements->batches[b].count;
     for (int f = term->plan.source_count; f < term->plan.field_count; f++)
         count = is_collected(a, term, f, b)
                     ? term->elements->batches[b].count
@@ -199,44 +199,65 @@ static void add_constrained_rows(struct task *task, const struct application *a,
                              &a->outputs[t]->buffers[b]);
 }
 
-static elstar_status submit_batch(struct application *a, int b)
+/* The layout of y says best how small the batches are. */
+static struct site site_of(const struct application *a, int b)
+{
+    const elstar_layout *layout = a->op->targets[0].layout;
+    return layout->partition ? layout_site(layout, b) : partition_site(a->op->root, b);
+}
+
+static bool can_overlap(const struct application *a, int b)
+{
+    for (int t = 0; t < a->op->target_count; t++)
+        if (a->outputs[t] && node_exchange_can_overlap(a->outputs[t], b))
+            return true;
+    return false;
+}
+
+static elstar_status submit_rim(struct application *a, int b)
 {
     const elstar_operator *op = a->op;
-    const int home = partition_home(op->root, b);
-    bool exchanges = false, fused = false;
-    for (int t = 0; t < op->target_count; t++)
-        exchanges = exchanges || batch_has_shared_nodes(op->targets[t].layout, b);
+    const bool overlaps = can_overlap(a, b);
+    bool fused = false;
     for (int m = 0; m < op->member_count; m++) {
         fused = fused || is_fused(a, op->members[m]->term);
         TRY(submit_stages(a, m, b));
     }
 
-    const char *name = !fused ? "restriction transposed" : exchanges ? "rim" : "fused";
+    const char *name = !fused ? "restriction transposed" : overlaps ? "rim" : "fused";
     struct task rim = task_begin(
-        a->submission, home,
+        a->submission, site_of(a, b),
         (struct task_label){fused ? FAMILY_FUSED : FAMILY_RESTRICTION, name, b, URGENCY_HIGH});
     for (int t = 0; t < op->target_count; t++)
         if (a->outputs[t])
             add_start(&rim, a, t, b);
     for (int m = 0; m < op->member_count; m++) {
-        add_fused(&rim, a, m, b, 0, rim_count(a, op->members[m]->term, b, exchanges));
+        add_fused(&rim, a, m, b, 0, rim_count(a, op->members[m]->term, b, overlaps));
         add_collection(&rim, a, m, b);
     }
     for (int t = 0; t < op->target_count; t++)
         if (a->outputs[t])
             add_constrained_rows(&rim, a, t, b);
-    TRY(task_submit(&rim));
+    return task_submit(&rim);
+}
 
-    for (int t = 0; t < op->target_count; t++)
+static elstar_status submit_gathers(struct application *a, int b)
+{
+    for (int t = 0; t < a->op->target_count; t++)
         if (a->outputs[t] && !a->request.only)
-            TRY(exchange_submit_gather(a->submission, a->outputs[t], b));
+            TRY(node_exchange_gather(a->submission, a->outputs[t], b));
+    return ELSTAR_OK;
+}
 
-    struct task core = task_begin(a->submission, home,
+static elstar_status submit_core(struct application *a, int b)
+{
+    if (!can_overlap(a, b))
+        return ELSTAR_OK;
+    struct task core = task_begin(a->submission, site_of(a, b),
                                   (struct task_label){FAMILY_FUSED, "core", b, URGENCY_NORMAL});
-    for (int m = 0; m < op->member_count; m++) {
-        const struct term *term = op->members[m]->term;
-        add_fused(&core, a, m, b, rim_count(a, term, b, exchanges),
-                  term->elements->batches[b].count);
+    for (int m = 0; m < a->op->member_count; m++) {
+        const struct term *term = a->op->members[m]->term;
+        add_fused(&core, a, m, b, rim_count(a, term, b, true), term->elements->batches[b].count);
     }
     return task_submit(&core);
 }
@@ -291,17 +312,50 @@ static elstar_status take_outputs(struct application *a, elstar_vector *y)
     return ELSTAR_OK;
 }
 
+/* Batches that share tasks go through the parts side by side, so that a GPU can launch alike
+ * kernels as one. The others go through them one after the other, while their data is at hand. */
+static elstar_status submit_parts(struct application *a)
+{
+    static elstar_status (*const parts[])(struct application *, int) = {submit_rim, submit_gathers,
+                                                                        submit_core};
+    enum { PART_COUNT = sizeof parts / sizeof *parts };
+    const elstar_partition *root = a->op->root;
+    for (int round = 0; round < PART_COUNT; round++)
+        for (int b = 0; b < root->batch_count; b++) {
+            if (a->request.only && !device_set_has(a->request.only, partition_home(root, b)))
+                continue;
+            const bool side_by_side = site_of(a, b).grouped_seconds > 0;
+            for (int part = 0; part < PART_COUNT; part++)
+                if (round == (side_by_side ? part : 0))
+                    TRY(parts[part](a, b));
+        }
+    return ELSTAR_OK;
+}
+
+/* All copies of a node of x are equal, so x·y is the sum of each batch's x·y before the exchange.
+ */
+static elstar_status submit_product(const struct application *a)
+{
+    const elstar_vector *y = a->outputs[operator_y_target(a->op) - a->op->targets];
+    return vector_reduce_terms(a->request.product,
+                               &(struct vector_term){.kind = VECTOR_DOT, .x = a->identity, .y = y},
+                               true);
+}
+
 /* Every batch's rim goes before any scatter, so that shared nodes travel while the cores compute.
  */
 static elstar_status submit_batches(struct application *a)
 {
     const elstar_operator *op = a->op;
-    for (int b = 0; b < op->root->batch_count; b++)
-        if (!a->request.only || device_set_has(a->request.only, partition_home(op->root, b)))
-            TRY(submit_batch(a, b));
+    for (int t = 0; t < op->target_count; t++)
+        if (a->outputs[t])
+            TRY(node_exchange_begin(a->outputs[t]));
+    TRY(submit_parts(a));
+    if (a->request.product)
+        TRY(submit_product(a));
     for (int t = 0; t < op->target_count && !a->request.only; t++)
         if (a->outputs[t])
-            TRY(exchange_submit_scatters(a->submission, a->outputs[t]));
+            TRY(node_exchange_scatter(a->submission, a->outputs[t]));
     return ELSTAR_OK;
 }
 
@@ -321,7 +375,10 @@ elstar_status operator_submit(struct submission *submission, elstar_operator *op
     TRY(ALLOCATE(a.workspaces, op->member_count));
     TRY(take_inputs(&a, x, y));
     TRY(take_outputs(&a, y));
+    for (int m = 0; m < op->member_count; m++)
+        submission->staged = submission->staged || !is_fused(&a, op->members[m]->term);
     elstar_status status = submit_batches(&a);
+    submission->staged = false;
     if (status != ELSTAR_OK)
         outcome_fail(submission->outcome, status);
     for (int t = 0; t < op->target_count; t++) {

@@ -309,7 +309,7 @@ elstar_status elstar_operator_matrix_values(elstar_operator *op, elstar_vector *
             TRY(term_probe(&submission, op->members[m]->term, submit_chunk, &filling));
     for (int piece = matrix->first_identity_piece; piece < layout->batch_count; piece++) {
         struct task task =
-            task_begin(&submission, layout_home(layout, piece),
+            task_begin(&submission, layout_site(layout, piece),
                        (struct task_label){FAMILY_VECTOR, "fill",
                                            piece - matrix->first_identity_piece, URGENCY_NORMAL});
         vector_add_update(&task, (struct vector_update){.operation = VECTOR_FILL,

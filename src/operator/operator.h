@@ -127,6 +127,10 @@ elstar_status operator_prepare_square(elstar_operator *op, const char *purpose);
 /* Gives a prepared operator that is no sum its fastest kernel on each GPU where that pays. */
 elstar_status operator_tune(elstar_operator *op);
 
+/* For a prepared operator on several GPUs: one that could apply it alone in less time than they
+ * need with an exchange. Otherwise 0. */
+device_set operator_single_gpu(const elstar_operator *op);
+
 enum application_kind { APPLY_SET, APPLY_ADD, APPLY_DIAGONAL };
 
 struct application_request {
@@ -137,6 +141,9 @@ struct application_request {
     /* For APPLY_DIAGONAL: this column of the point blocks, without the identity's rows. */
     bool blocks;
     int column;
+    /* If not NULL, a reduction of one word, which is finished with x·y. For APPLY_SET, where x and
+     * y have one layout. */
+    struct reduction *product;
 };
 
 /* For a prepared operator. */

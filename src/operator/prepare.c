@@ -292,3 +292,26 @@ elstar_status elstar_operator_prepare(elstar_operator *op, elstar_graph *graph, 
         *reason = staged ? staged : "";
     return ELSTAR_OK;
 }
+
+device_set operator_single_gpu(const elstar_operator *op)
+{
+    /* A GPU moves this much in about the time of an exchange. */
+    const double most_bytes = 256.0 * (1 << 20), most_of_room = 1.0 / 16;
+    const elstar_runtime *runtime = op->runtime;
+    const device_set homes = partition_reach(op->root);
+    if (runtime->placement != ELSTAR_PLACEMENT_HOME || (homes & runtime->machine.cpus) ||
+        __builtin_popcount(homes) < 2)
+        return 0;
+    device_set able = homes; /* that have all its kernels */
+    double bytes = 0;
+    for (int m = 0; m < op->member_count; m++) {
+        const struct term *term = op->members[m]->term;
+        able &= term->reason ? 0 : partition_reach(term->elements);
+        bytes += plan_bytes(&term->plan) * (double)term->elements->cell_count;
+    }
+    FOR_EACH_DEVICE(d, able)
+        if (isinf(op->root->grouped_seconds[d]) &&
+            bytes <= MIN(most_bytes, most_of_room * (double)runtime_device(runtime, d)->room_bytes))
+            return device_bit(d);
+    return 0;
+}

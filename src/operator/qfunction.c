@@ -156,7 +156,7 @@ elstar_status elstar_qfunction_apply(elstar_qfunction *qfunction, int input_coun
         for (int f = 0; f < count; f++)
             spans[f] = whole(&vectors[f]->buffers[b]);
         struct task task =
-            task_begin(&submission, layout_home(layout, b),
+            task_begin(&submission, layout_site(layout, b),
                        (struct task_label){FAMILY_QFUNCTION, "qfunction", b, URGENCY_NORMAL});
         qfunction_add(&task, &kernel, &plan, &call, &qfunction->context,
                       partition_elements(layout->partition, b, layout->precision), spans);

@@ -3,7 +3,7 @@
 
 #include <inttypes.h>
 
-#include "batch/exchange.h"
+#include "batch/node_exchange.h"
 #include "codelets/restriction/restriction.h"
 
 static void restriction_clear(void *self)
@@ -254,7 +254,7 @@ elstar_status elstar_restriction_apply(elstar_restriction *restriction, elstar_v
     TRY(vector_for_writing(&submission, elements, restriction->element_layout, false, &out));
     for (int b = 0; b < layout->batch_count; b++) {
         struct task task =
-            task_begin(&submission, layout_home(layout, b),
+            task_begin(&submission, layout_site(layout, b),
                        (struct task_label){FAMILY_RESTRICTION, "restriction", b, URGENCY_NORMAL});
         restriction_add_apply(&task, restriction, b, 0,
                               partition_elements(restriction->elements, b, layout->precision), true,
@@ -281,11 +281,12 @@ elstar_status elstar_restriction_apply_transpose(elstar_restriction *restriction
         TRY(vector_new(restriction->element_layout, &in));
         TRY(vector_submit_update(&submission, VECTOR_SCALE, 1, given, 0, NULL, in));
     }
+    TRY(node_exchange_begin(out));
     for (int b = 0; b < layout->batch_count; b++) {
         bool covers = false;
         TRY(restriction_covers(restriction, b, &covers));
         struct task task = task_begin(
-            &submission, layout_home(layout, b),
+            &submission, layout_site(layout, b),
             (struct task_label){FAMILY_RESTRICTION, "restriction transposed", b, URGENCY_HIGH});
         task_overwrite(&task, &out->buffers[b]);
         if (!covers)
@@ -293,8 +294,8 @@ elstar_status elstar_restriction_apply_transpose(elstar_restriction *restriction
         restriction_add_orientation(&task, restriction, b, &in->buffers[b]);
         restriction_add_transpose(&task, restriction, b, true, &in->buffers[b], false, out);
         TRY(task_submit(&task));
-        TRY(exchange_submit_gather(&submission, out, b));
+        TRY(node_exchange_gather(&submission, out, b));
     }
-    TRY(exchange_submit_scatters(&submission, out));
+    TRY(node_exchange_scatter(&submission, out));
     return vector_finish_writing(&submission, y, out);
 }

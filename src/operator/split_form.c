@@ -148,7 +148,7 @@ static elstar_status apply(elstar_split_form *form, enum stored_term term, bool 
                                              batch_of(native.of[INVERSE_JACOBIAN], b),
                                          .result = batch_of(native.of[RESULT], b)};
         struct task task =
-            task_begin(&submission, partition_home(partition, b),
+            task_begin(&submission, partition_site(partition, b),
                        (struct task_label){FAMILY_SPLIT_FORM, names[term], b, URGENCY_NORMAL});
         stored_add_term(&task, &step);
         TRY(task_submit(&task));

@@ -62,7 +62,7 @@ void workspace_free(const struct term *term, struct workspace *workspace)
 struct task chunk_task(const struct chunk *chunk, enum family family, const char *name)
 {
     const struct term_batch *on = chunk->on;
-    return task_begin(on->submission, partition_home(on->term->elements, on->batch),
+    return task_begin(on->submission, partition_site(on->term->elements, on->batch),
                       (struct task_label){family, name, on->batch, URGENCY_NORMAL});
 }
 

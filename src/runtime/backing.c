@@ -12,6 +12,7 @@
 #include "runtime/buffer.h"
 #include "runtime/cuda.h"
 #include "runtime/engine.h"
+#include "runtime/idle.h"
 
 /* ---- What StarPU's own count of memory allows ---- */
 
@@ -301,4 +302,18 @@ void backing_retire(void *handle, bool borrowed)
     struct reservation *reservation = reservation_of(vector_of(handle, STARPU_MAIN_RAM));
     reservation->retired = true;
     count_retired(reservation->bytes);
+}
+
+/* That depends on StarPU's settings, so it is tried. */
+bool backing_is_pinned(void *handle)
+{
+    if (starpu_cuda_worker_get_count() == 0 || starpu_data_get_interface_ops(handle) != &on_demand)
+        return false;
+    VISIT_ENGINE;
+    struct starpu_vector_interface trial = {.allocsize = starpu_data_get_alloc_size(handle)};
+    place(&trial, starpu_malloc_on_node(STARPU_MAIN_RAM, trial.allocsize));
+    const bool pinned = trial.ptr && cuda_is_mapped(buffer_address(&trial));
+    if (trial.ptr)
+        starpu_free_on_node(STARPU_MAIN_RAM, trial.ptr, trial.allocsize);
+    return pinned;
 }

@@ -16,4 +16,7 @@ elstar_status backing_register(const struct starpu_data_interface_ops *vectors, 
 /* Call just before the handle is unregistered. */
 void backing_retire(void *handle, bool borrowed);
 
+/* Whether GPUs will be able to reach the handle's array in StarPU's main memory. */
+bool backing_is_pinned(void *handle);
+
 #endif

@@ -6,14 +6,12 @@
 #include <pthread.h>
 #include <starpu.h>
 #include <stdatomic.h>
-#include <string.h>
 
 #include "base/memory.h"
 #include "runtime/backing.h"
 #include "runtime/cuda.h"
-#include "runtime/engine.h"
+#include "runtime/flight.h"
 #include "runtime/record.h"
-#include "runtime/runtime.h"
 
 static struct starpu_data_interface_ops operations;
 static struct starpu_data_copy_methods copy_methods;
@@ -80,9 +78,13 @@ static elstar_status register_buffer(struct buffer *buffer, int node, void *arra
                     "ask for more batches",
                     count);
     void *handle = NULL;
+    SCOPED struct usage *usage = NULL;
+    TRY(ALLOCATE(usage, 1));
+    usage->writer = WRITER_HOST;
     TRY(backing_register(&operations, node, array, (uint32_t)(array ? count : MAX(count, 1)),
                          item_bytes, &handle));
     *buffer = (struct buffer){.handle = handle,
+                              .usage = TAKE(usage),
                               .bytes = count * (int64_t)item_bytes,
                               .serial = atomic_fetch_add(&latest_serial, 1),
                               .borrowed = array != NULL,
@@ -95,51 +97,17 @@ elstar_status buffer_create(struct buffer *buffer, int64_t count, size_t item_by
     return register_buffer(buffer, -1, NULL, count, item_bytes);
 }
 
+elstar_status buffer_create_on_host(struct buffer *buffer, int64_t count, size_t item_bytes)
+{
+    TRY(buffer_create(buffer, count, item_bytes));
+    buffer->stays_on_host = backing_is_pinned(buffer->handle);
+    return ELSTAR_OK;
+}
+
 elstar_status buffer_borrow(struct buffer *buffer, int node, void *array, int64_t count,
                             size_t item_bytes)
 {
     return register_buffer(buffer, node, array, count, item_bytes);
-}
-
-elstar_status buffer_upload(struct buffer *buffer, int host_node, const void *items, int64_t count,
-                            size_t item_bytes)
-{
-    void *contents = NULL;
-    TRY(buffer_create(buffer, count, item_bytes));
-    TRY(buffer_open(buffer, ACCESS_WRITE, host_node, &contents));
-    if (count > 0)
-        memcpy(contents, items, (size_t)buffer->bytes);
-    buffer_close(buffer, host_node);
-    return ELSTAR_OK;
-}
-
-void buffer_free(struct buffer *buffer)
-{
-    if (!buffer->handle)
-        return;
-    VISIT_ENGINE;
-    backing_retire(buffer->handle, buffer->borrowed);
-    if (buffer->borrowed)
-        starpu_data_unregister(buffer->handle);
-    else
-        starpu_data_unregister_submit(buffer->handle);
-    *buffer = (struct buffer){0};
-}
-
-void buffers_free(struct buffer *buffers, int64_t count)
-{
-    for (int64_t i = 0; buffers && i < count; i++)
-        buffer_free(&buffers[i]);
-    free(buffers);
-}
-
-elstar_status buffer_download(const struct buffer *buffer, int host_node, void *items)
-{
-    void *contents = NULL;
-    TRY(buffer_open(buffer, ACCESS_READ, host_node, &contents));
-    memcpy(items, contents, (size_t)buffer->bytes);
-    buffer_close(buffer, host_node);
-    return ELSTAR_OK;
 }
 
 int access_to_starpu(enum access access)
@@ -147,39 +115,8 @@ int access_to_starpu(enum access access)
     return access == ACCESS_READ ? STARPU_R : access == ACCESS_WRITE ? STARPU_W : STARPU_RW;
 }
 
-elstar_status buffer_open(const struct buffer *buffer, enum access access, int host_node,
-                          void **contents)
-{
-    const starpu_ssize_t capacity = starpu_memory_get_total((unsigned)host_node);
-    if (capacity > 0 && buffer->bytes > capacity) /* StarPU would wait for ever */
-        return FAIL(ELSTAR_ERROR_MEMORY, "an array of %" PRId64 " MiB does not fit in host memory",
-                    buffer->bytes >> 20);
-    VISIT_ENGINE;
-    const int result = starpu_data_acquire_on_node(
-        buffer->handle, host_node, (enum starpu_data_access_mode)access_to_starpu(access));
-    if (result != 0)
-        return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU could not hand over an array: %s",
-                    strerror(-result));
-    *contents =
-        buffer_address(starpu_data_get_interface_on_node(buffer->handle, (unsigned)host_node));
-    return ELSTAR_OK;
-}
-
-void buffer_close(const struct buffer *buffer, int host_node)
-{
-    VISIT_ENGINE;
-    starpu_data_release_on_node(buffer->handle, host_node);
-}
-
-void buffer_wait(const struct buffer *buffer)
-{
-    VISIT_ENGINE;
-    if (starpu_data_acquire_on_node(buffer->handle, STARPU_ACQUIRE_NO_NODE, STARPU_R) == 0)
-        starpu_data_release_on_node(buffer->handle, STARPU_ACQUIRE_NO_NODE);
-}
-
 struct delivery {
-    elstar_runtime *runtime;
+    struct flight *flight;
     starpu_data_handle_t handle;
     int node;
 };
@@ -188,20 +125,18 @@ static void delivered(void *argument)
 {
     SCOPED struct delivery *delivery = argument;
     starpu_data_release_on_node(delivery->handle, delivery->node);
-    runtime_land(delivery->runtime);
+    flight_remove(delivery->flight, REQUEST_BYTES);
 }
 
-elstar_status buffer_send(elstar_runtime *runtime, const struct buffer *buffer, int node)
+void buffer_send(struct flight *flight, const struct buffer *buffer, int node)
 {
-    struct delivery *delivery = NULL;
-    TRY(ALLOCATE(delivery, 1));
-    *delivery = (struct delivery){runtime, buffer->handle, node};
-    runtime_take_off(runtime);
-    const int result =
-        starpu_data_acquire_on_node_cb(buffer->handle, node, STARPU_R, delivered, delivery);
-    if (result == 0)
-        return ELSTAR_OK;
+    struct delivery *delivery = malloc(sizeof *delivery);
+    if (!delivery)
+        return;
+    *delivery = (struct delivery){flight, buffer->handle, node};
+    flight_add(flight, REQUEST_BYTES);
+    if (starpu_data_acquire_on_node_cb(buffer->handle, node, STARPU_R, delivered, delivery) == 0)
+        return;
     free(delivery);
-    runtime_land(runtime);
-    return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU could not send an array: %s", strerror(-result));
+    flight_remove(flight, REQUEST_BYTES);
 }

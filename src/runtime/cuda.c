@@ -270,14 +270,36 @@ void *cuda_worker_stream(void)
     return starpu_cuda_get_local_stream();
 }
 
-elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, void *arguments,
-                          void *stream)
+elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, int count,
+                          void *arguments, void *stream)
 {
     int64_t blocks = MAX(1, divide_up(items, launch->items_per_block));
     if (launch->most_blocks > 0)
         blocks = MIN(blocks, launch->most_blocks);
-    return check_driver(
-        driver.cuLaunchKernel(launch->function, (unsigned)blocks, 1, 1, (unsigned)launch->threads,
-                              1, 1, (unsigned)launch->shared_bytes, stream, &arguments, NULL),
-        "launch a kernel");
+    return check_driver(driver.cuLaunchKernel(launch->function, (unsigned)blocks, (unsigned)count,
+                                              1, (unsigned)launch->threads, 1, 1,
+                                              (unsigned)launch->shared_bytes, stream, &arguments,
+                                              NULL),
+                        "launch a kernel");
+}
+
+void *cuda_mark(void *stream)
+{
+    cudaEvent_t event = NULL;
+    if (cudaEventCreateWithFlags(&event, cudaEventDisableTiming) != cudaSuccess)
+        return NULL;
+    if (cudaEventRecord(event, stream) == cudaSuccess)
+        return event;
+    cudaEventDestroy(event);
+    return NULL;
+}
+
+void cuda_wait_for_mark(void *mark, void *stream)
+{
+    if (!mark) {
+        cudaStreamSynchronize(stream);
+        return;
+    }
+    cudaEventSynchronize(mark);
+    cudaEventDestroy(mark);
 }

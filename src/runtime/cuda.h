@@ -8,6 +8,7 @@ struct starpu_data_copy_methods;
 
 /* The same on all cards. Each block costs so many bytes of shared memory beyond its own. */
 enum { WARP = 32, REGISTERS_PER_MULTIPROCESSOR = 65536, BLOCK_RESERVED_BYTES = 1024 };
+enum { CUDA_ARGUMENT_BYTES = 4096 };
 
 enum { UUID_BYTES = 41 }; /* "GPU-" or "MIG-", 36 characters and a NUL */
 
@@ -27,6 +28,8 @@ struct cuda_launch {
     void *function;
     int32_t threads, items_per_block, shared_bytes;
     int32_t most_blocks; /* for a kernel that strides over its items; else 0 */
+    /* If not 0, it takes an array of so many structs of arguments, one for each blockIdx.y. */
+    int32_t most_merged;
 };
 
 /* NVRTC's, or NULL in a build without CUDA. */
@@ -75,8 +78,13 @@ elstar_status cuda_await_array(const void *array, void *stream, int *ordinal);
 
 /* The stream of the calling CUDA worker. */
 void *cuda_worker_stream(void);
-elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, void *arguments,
-                          void *stream);
+elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, int count,
+                          void *arguments, void *stream);
+
+/* Marks the present end of a stream. Waiting frees the mark, and returns when the stream has come
+ * so far, or has failed. */
+void *cuda_mark(void *stream);
+void cuda_wait_for_mark(void *mark, void *stream);
 
 /* A point in a stream. Resolving waits for it, frees it, and gives its time on clock_seconds(). */
 struct cuda_stamp {

@@ -120,8 +120,8 @@ void *cuda_worker_stream(void)
     return NULL;
 }
 
-elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, void *arguments,
-                          void *stream)
+elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, int count,
+                          void *arguments, void *stream)
 {
     return absent();
 }
@@ -145,3 +145,14 @@ void cuda_add_copy_methods(struct starpu_data_copy_methods *methods)
 }
 
 // NOLINTEND(misc-unused-parameters,readability-non-const-parameter)
+
+void *cuda_mark(void *stream)
+{
+    (void)stream;
+    return NULL;
+}
+
+void cuda_wait_for_mark(void *mark, void *stream)
+{
+    (void)mark, (void)stream;
+}

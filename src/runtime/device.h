@@ -54,4 +54,14 @@ static inline bool device_set_has(device_set set, int device)
     return (set & device_bit(device)) != 0;
 }
 
+/* Of a set that is not empty. */
+static inline int device_set_first(device_set set)
+{
+    return __builtin_ctz(set);
+}
+
+#define FOR_EACH_DEVICE(device, set)                                                               \
+    for (int device = 0; device < MAX_DEVICES && (set) >> (device) != 0; (device)++)               \
+        if (device_set_has((set), (device)))
+
 #endif

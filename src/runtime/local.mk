@@ -14,8 +14,16 @@ libcore_la_SOURCES += \
     src/runtime/outcome.c src/runtime/outcome.h \
     src/runtime/post.h \
     src/runtime/record.c src/runtime/record.h \
+    src/runtime/buffer_access.c \
+    src/runtime/codelet.h \
+    src/runtime/flight.c src/runtime/flight.h \
+    src/runtime/group.c src/runtime/group.h \
+    src/runtime/history.c src/runtime/history.h \
+    src/runtime/queue.c src/runtime/queue.h \
+    src/runtime/work.c \
     src/runtime/record_write.c \
     src/runtime/runtime.c src/runtime/runtime.h \
+    src/runtime/sending.c src/runtime/sending.h \
     src/runtime/shares.c \
     src/runtime/startup.c src/runtime/startup.h \
     src/runtime/survey.c src/runtime/survey.h \

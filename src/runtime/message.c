@@ -4,6 +4,7 @@
 #include <starpu.h>
 
 #include "runtime/post.h"
+#include "runtime/queue.h"
 #include "runtime/record.h"
 
 /* A tag is a channel, a lane and a count. The first and the last wrap round, long after the
@@ -26,20 +27,20 @@ static void submit(elstar_runtime *runtime, bool sends, struct line *line,
     const int64_t tag = line->tag, count_mask = ((int64_t)1 << COUNT_BITS) - 1;
     line->tag = (tag & ~count_mask) | ((tag + 1) & count_mask);
     if (sends)
-        runtime_begin_send(runtime);
+        flight_add_send(&runtime->queue->flight);
     else
-        runtime_take_off(runtime);
+        flight_add(&runtime->queue->flight, REQUEST_BYTES);
     post_submit(runtime->team, sends, buffer->handle, line->rank, tag, done, data);
 }
 
-static void sent(void *runtime)
+static void sent(void *flight)
 {
-    runtime_end_send(runtime);
+    flight_remove_send(flight);
 }
 
-static void received(void *runtime)
+static void received(void *flight)
 {
-    runtime_land(runtime);
+    flight_remove(flight, REQUEST_BYTES);
 }
 
 /* A send that is being recorded. It begins when its buffer is written, and ends when MPI has let go
@@ -55,7 +56,7 @@ static void timed_send_clear(void *self)
 {
     const struct timed_send *send = self;
     record_message(&send->message);
-    runtime_end_send(send->runtime);
+    flight_remove_send(&send->runtime->queue->flight);
 }
 
 static void note_start(void *data)
@@ -74,8 +75,9 @@ static void note_end(void *data)
 elstar_status message_send(elstar_runtime *runtime, struct line *line, const struct buffer *buffer)
 {
     buffer_count_transfer((size_t)buffer->bytes);
+    queue_yield_buffer(buffer, BUFFER_TO_SEND);
     if (record_moment(NULL).seconds == 0) {
-        submit(runtime, true, line, buffer, sent, runtime);
+        submit(runtime, true, line, buffer, sent, &runtime->queue->flight);
         return ELSTAR_OK;
     }
     struct timed_send *send = NULL;
@@ -91,5 +93,7 @@ elstar_status message_send(elstar_runtime *runtime, struct line *line, const str
 
 void message_receive(elstar_runtime *runtime, struct line *line, const struct buffer *buffer)
 {
-    submit(runtime, false, line, buffer, received, runtime);
+    queue_make_room(runtime->queue);
+    queue_yield_buffer(buffer, BUFFER_TO_RECEIVE);
+    submit(runtime, false, line, buffer, received, &runtime->queue->flight);
 }

@@ -125,85 +125,25 @@ static const struct watch *culprit_of(const struct outcome *outcome)
     return culprit;
 }
 
-static bool has_failed(const struct outcome *outcome)
+bool outcome_has_failed(const struct outcome *outcome)
 {
     return outcome->failure || culprit_of(outcome);
 }
 
-static bool has_succeeded(const struct outcome *outcome)
+elstar_status outcome_report(const struct outcome *outcome)
 {
-    return atomic_load(&outcome->unfinished) == 0 && !has_failed(outcome);
-}
-
-void history_clear(struct history *history)
-{
-    for (int64_t i = 0; i < history->count; i++)
-        object_release(history->outcomes[i]);
-    free(history->outcomes);
-    *history = (struct history){0};
-}
-
-/* Forgets what has succeeded, and all that follows the first failure. */
-static void prune(struct history *history)
-{
-    int64_t kept = 0;
-    bool failed = false;
-    for (int64_t i = 0; i < history->count; i++) {
-        struct outcome *outcome = history->outcomes[i];
-        if (failed || has_succeeded(outcome)) {
-            object_release(outcome);
-            continue;
-        }
-        failed = has_failed(outcome);
-        history->outcomes[kept++] = outcome;
-    }
-    history->count = kept;
-}
-
-elstar_status history_merge(struct history *history, const struct history *other)
-{
-    if (other->count == 0)
-        return ELSTAR_OK;
-    struct outcome **merged = NULL;
-    TRY(ALLOCATE(merged, history->count + other->count));
-    int64_t count = 0, i = 0;
-    for (int64_t j = 0; j < other->count; j++) {
-        struct outcome *next = other->outcomes[j];
-        while (i < history->count && history->outcomes[i]->serial <= next->serial)
-            merged[count++] = history->outcomes[i++];
-        if (count == 0 || merged[count - 1] != next)
-            merged[count++] = object_retain(next);
-    }
-    while (i < history->count)
-        merged[count++] = history->outcomes[i++];
-    free(history->outcomes);
-    *history = (struct history){merged, count};
-    prune(history);
-    return ELSTAR_OK;
-}
-
-elstar_status history_add(struct history *history, struct outcome *outcome)
-{
-    return history_merge(history, &(struct history){&outcome, 1});
-}
-
-elstar_status history_check(const struct history *history)
-{
-    for (int64_t i = 0; i < history->count; i++) {
-        const struct outcome *outcome = history->outcomes[i];
-        const struct failure *failure = outcome->failure;
-        if (failure)
-            return FAIL(failure->status, "%s", failure->message);
-        const struct watch *culprit = culprit_of(outcome);
-        if (culprit && flag_of(culprit, 1) != 0)
-            return FAIL(ELSTAR_ERROR_QFUNCTION,
-                        "qfunction %s wrote to its context, which all points share, so what was "
-                        "computed from it is not valid; use a local variable or an output",
-                        culprit->name);
-        if (culprit)
-            return FAIL(ELSTAR_ERROR_QFUNCTION,
-                        "qfunction %s returned %d, so what was computed from it is not valid",
-                        culprit->name, (int)flag_of(culprit, 0));
-    }
+    const struct failure *failure = outcome->failure;
+    if (failure)
+        return FAIL(failure->status, "%s", failure->message);
+    const struct watch *culprit = culprit_of(outcome);
+    if (culprit && flag_of(culprit, 1) != 0)
+        return FAIL(ELSTAR_ERROR_QFUNCTION,
+                    "qfunction %s wrote to its context, which all points share, so what was "
+                    "computed from it is not valid; use a local variable or an output",
+                    culprit->name);
+    if (culprit)
+        return FAIL(ELSTAR_ERROR_QFUNCTION,
+                    "qfunction %s returned %d, so what was computed from it is not valid",
+                    culprit->name, (int)flag_of(culprit, 0));
     return ELSTAR_OK;
 }

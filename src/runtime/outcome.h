@@ -1,5 +1,4 @@
-/* How failures inside tasks reach the caller. Each call that submits tasks has an outcome, and each
- * vector remembers the outcomes that its values depend on until they are known to be good. */
+/* How failures inside tasks reach the caller: each call that submits commands has an outcome. */
 #ifndef ELSTAR_RUNTIME_OUTCOME_H
 #define ELSTAR_RUNTIME_OUTCOME_H
 
@@ -20,7 +19,7 @@ void fault_pool_clear(struct fault_pool *pool);
 struct outcome {
     object base;
     int64_t serial;
-    atomic_long unfinished; /* its tasks, and one for the call while it submits */
+    atomic_long unfinished; /* its works, and one for the call while it submits */
     _Atomic(struct failure *) failure;
     struct fault_pool *pool;
     _Atomic(struct watch *) watches; /* one for each name of a qfunction, the latest first */
@@ -35,17 +34,8 @@ elstar_status outcome_watch(struct outcome *outcome, const char *name, int32_t *
 /* Keeps the first failure, with the calling thread's message. */
 void outcome_fail(struct outcome *outcome, elstar_status status);
 
-/* Sorted by serial. All zero is empty. */
-struct history {
-    struct outcome **outcomes;
-    int64_t count;
-};
-
-void history_clear(struct history *history);
-elstar_status history_add(struct history *history, struct outcome *outcome);
-elstar_status history_merge(struct history *history, const struct history *other);
-
-/* The earliest failure so far. */
-elstar_status history_check(const struct history *history);
+/* Of what has run so far. */
+bool outcome_has_failed(const struct outcome *outcome);
+elstar_status outcome_report(const struct outcome *outcome);
 
 #endif

@@ -24,7 +24,7 @@ static bool has_room(int64_t count, elstar_status reserved)
     return !current.incomplete;
 }
 
-int64_t record_task(const struct task_label *label, const struct work *work)
+int64_t record_task(const struct work *work)
 {
     if (!recording_now)
         return -1;
@@ -38,7 +38,8 @@ int64_t record_task(const struct task_label *label, const struct work *work)
             current.uses[current.use_count++] = (struct recorded_use){
                 work->uses[i].buffer.serial, current.task_count, work->uses[i].access};
         number = tasks_before + current.task_count;
-        current.tasks[current.task_count++] = (struct recorded_task){.label = *label, .worker = -1};
+        current.tasks[current.task_count++] =
+            (struct recorded_task){.label = work->label, .worker = -1};
     }
     pthread_mutex_unlock(&lock);
     return number;
@@ -50,14 +51,15 @@ static void resolve(struct moment *moment)
         *moment = (struct moment){.seconds = cuda_stamp_resolve(moment->stamp)};
 }
 
-void record_run(int64_t task, int worker, struct moment start, void *stream)
+void record_run(int64_t task, int64_t first, int worker, struct moment start, void *stream)
 {
     if (start.seconds == 0)
         return;
     pthread_mutex_lock(&lock);
     if (task >= tasks_before) {
         struct recorded_task *recorded = &current.tasks[task - tasks_before];
-        *recorded = (struct recorded_task){recorded->label, worker, start, record_moment(stream)};
+        *recorded = (struct recorded_task){recorded->label, worker, MAX(first - tasks_before, 0),
+                                           start, record_moment(stream)};
     } else {
         resolve(&start);
     }

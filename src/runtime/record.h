@@ -22,8 +22,10 @@ struct recorded_message {
 
 /* All of these do nothing, quickly, while nothing is recorded. `stream` is NULL on a CPU. */
 struct moment record_moment(void *stream);
-int64_t record_task(const struct task_label *label, const struct work *work);
-void record_run(int64_t task, int worker, struct moment start, void *stream);
+int64_t record_task(const struct work *work);
+
+/* `first` is the number of the first work of the same StarPU task. */
+void record_run(int64_t task, int64_t first, int worker, struct moment start, void *stream);
 void record_transfer(int from_node, int to_node, int64_t bytes, struct moment start, void *stream);
 void record_message(const struct recorded_message *message);
 
@@ -32,7 +34,8 @@ void record_abandon(const elstar_runtime *runtime);
 
 struct recorded_task {
     struct task_label label;
-    int worker; /* -1 until it has run */
+    int worker;    /* -1 until it has run */
+    int64_t first; /* of its StarPU task */
     struct moment start, end;
 };
 

@@ -2,6 +2,7 @@
  * them are Elstar's own literals, so none needs escaping. */
 #include <inttypes.h>
 
+#include "runtime/codelet.h"
 #include "runtime/record.h"
 
 enum { MOST_NODES = 64 };
@@ -121,7 +122,8 @@ elstar_status record_write_timeline(FILE *stream, void *data)
         fprintf(stream, ",\n{\"name\":\"%s\",\"cat\":\"%s\",\"pid\":%d,\"tid\":%d,",
                 task->label.name, family_name(task->label.family), process, task->worker + 1);
         write_span(stream, recording, task->start, task->end);
-        fprintf(stream, ",\"args\":{\"batch\":%d,\"task\":%" PRId64 "}}", task->label.batch, i);
+        fprintf(stream, ",\"args\":{\"batch\":%d,\"node\":%" PRId64 ",\"task\":%" PRId64 "}}",
+                task->label.batch, i, task->first);
     }
     write_transfers(stream, recording);
     if (recording->message_count > 0)
@@ -160,6 +162,17 @@ static void write_edges(FILE *stream, const struct recorded_use *uses, int64_t c
     }
 }
 
+/* Around the nodes that share a StarPU task. DOT joins the subgraphs of one name. */
+static void write_boxes(FILE *stream, const struct recording *recording)
+{
+    for (int64_t i = 0; i < recording->task_count; i++) {
+        const struct recorded_task *task = &recording->tasks[i];
+        if (task->worker >= 0 && task->first != i)
+            fprintf(stream, "  subgraph cluster_%" PRId64 " { %" PRId64 "; %" PRId64 "; }\n",
+                    task->first, task->first, i);
+    }
+}
+
 elstar_status record_write_graph(FILE *stream, void *data)
 {
     static const char *const colours[FAMILY_COUNT] = {
@@ -177,6 +190,7 @@ elstar_status record_write_graph(FILE *stream, void *data)
         fprintf(stream, "  %" PRId64 " [label=\"%s\\nbatch %d\", fillcolor=\"%s\"];\n", i,
                 label->name, label->batch, colours[label->family]);
     }
+    write_boxes(stream, recording);
     if (recording->use_count > 0)
         qsort(recording->uses, (size_t)recording->use_count, sizeof *recording->uses, compare_uses);
     write_edges(stream, recording->uses, recording->use_count);

@@ -1,79 +1,23 @@
 /* The runtime: the devices in use, the tasks in flight, and one call's submission of them. */
 #include "runtime/runtime.h"
 
+#include "runtime/queue.h"
 #include "runtime/record.h"
-
-/* Bounds the memory of a caller that submits faster than the devices compute. */
-enum { MOST_IN_FLIGHT = 1024 };
-
-void runtime_take_off(elstar_runtime *runtime)
-{
-    engine_hold();
-    pthread_mutex_lock(&runtime->flight_lock);
-    if (runtime->in_flight >= MOST_IN_FLIGHT)
-        while (runtime->in_flight > MOST_IN_FLIGHT / 2)
-            pthread_cond_wait(&runtime->landed, &runtime->flight_lock);
-    runtime->in_flight++;
-    pthread_mutex_unlock(&runtime->flight_lock);
-}
-
-struct work *runtime_take_spare(elstar_runtime *runtime)
-{
-    pthread_mutex_lock(&runtime->flight_lock);
-    struct work *work = runtime->spare_work;
-    runtime->spare_work = work ? work->next_spare : NULL;
-    pthread_mutex_unlock(&runtime->flight_lock);
-    return work;
-}
-
-void runtime_keep_spare(elstar_runtime *runtime, struct work *work)
-{
-    pthread_mutex_lock(&runtime->flight_lock);
-    work->next_spare = runtime->spare_work;
-    runtime->spare_work = work;
-    pthread_mutex_unlock(&runtime->flight_lock);
-}
-
-void runtime_land(elstar_runtime *runtime)
-{
-    engine_unhold();
-    pthread_mutex_lock(&runtime->flight_lock);
-    if (--runtime->in_flight == 0 || runtime->in_flight == MOST_IN_FLIGHT / 2)
-        pthread_cond_broadcast(&runtime->landed);
-    pthread_mutex_unlock(&runtime->flight_lock);
-}
-
-void runtime_begin_send(elstar_runtime *runtime)
-{
-    engine_hold();
-    pthread_mutex_lock(&runtime->flight_lock);
-    runtime->sending++;
-    pthread_mutex_unlock(&runtime->flight_lock);
-}
-
-void runtime_end_send(elstar_runtime *runtime)
-{
-    engine_unhold();
-    pthread_mutex_lock(&runtime->flight_lock);
-    if (--runtime->sending == 0)
-        pthread_cond_broadcast(&runtime->landed);
-    pthread_mutex_unlock(&runtime->flight_lock);
-}
 
 elstar_status elstar_runtime_wait(elstar_runtime *runtime)
 {
     REQUIRE_GIVEN(runtime);
-    pthread_mutex_lock(&runtime->flight_lock);
-    while (runtime->in_flight > 0 || runtime->sending > 0)
-        pthread_cond_wait(&runtime->landed, &runtime->flight_lock);
-    pthread_mutex_unlock(&runtime->flight_lock);
+    VISIT_ENGINE;
+    queue_wait(runtime->queue);
     return ELSTAR_OK;
 }
 
 static void free_device_state(elstar_runtime *runtime)
 {
     VISIT_ENGINE;
+    object_release(runtime->reducer);
     object_release(runtime->compiler);
+    ledger_settle(&runtime->ledger);
     fault_pool_clear(&runtime->faults);
     for (int w = 0; runtime->scratch && w < runtime->machine.worker_count; w++) {
         const int device = runtime->machine.device_of_worker[w];
@@ -94,12 +38,10 @@ static void runtime_clear(void *self)
         engine_stop(runtime->team);
     }
     object_release(runtime->team);
-    while (runtime->spare_work)
-        work_free(runtime_take_spare(runtime));
+    queue_destroy(runtime->queue);
     free(runtime->scratch);
     free(runtime->machine.device_of_worker);
-    pthread_cond_destroy(&runtime->landed);
-    pthread_mutex_destroy(&runtime->flight_lock);
+    pthread_mutex_destroy(&runtime->ledger.lock);
     pthread_mutex_destroy(&runtime->faults.lock);
     pthread_mutex_destroy(&runtime->lock);
 }
@@ -131,8 +73,7 @@ static void create_locks(elstar_runtime *runtime)
     pthread_mutex_init(&runtime->lock, &recursive);
     pthread_mutexattr_destroy(&recursive);
     pthread_mutex_init(&runtime->faults.lock, NULL);
-    pthread_mutex_init(&runtime->flight_lock, NULL);
-    pthread_cond_init(&runtime->landed, NULL);
+    pthread_mutex_init(&runtime->ledger.lock, NULL);
 }
 
 elstar_status elstar_runtime_create(const elstar_runtime_options *options, elstar_runtime **runtime)
@@ -153,6 +94,7 @@ elstar_status elstar_runtime_create(const elstar_runtime_options *options, elsta
     self->reproducible = given.reproducible;
     self->bytes_moved_before = buffer_bytes_moved();
     self->team = object_retain(team_if_several(given.team));
+    TRY_TOGETHER(self->team, queue_create(&self->queue));
     const elstar_status status = engine_start(self->team);
     self->started = status == ELSTAR_OK;
     TRY_TOGETHER(self->team, status);
@@ -210,7 +152,8 @@ elstar_status elstar_runtime_statistics(elstar_runtime *runtime, elstar_statisti
                                     .conversions = runtime->conversions,
                                     .bytes_moved =
                                         buffer_bytes_moved() - runtime->bytes_moved_before,
-                                    .compilations = runtime->compilations};
+                                    .compilations = runtime->compilations,
+                                    .starpu_tasks = runtime->starpu_tasks};
     pthread_mutex_unlock(&runtime->lock);
     return INFO_WRITE(ours, statistics);
 }
@@ -218,9 +161,11 @@ elstar_status elstar_runtime_statistics(elstar_runtime *runtime, elstar_statisti
 elstar_status submission_begin(struct submission *submission, elstar_runtime *runtime)
 {
     pthread_mutex_lock(&runtime->lock);
-    *submission = (struct submission){.runtime = runtime, .visit = engine_enter()};
+    *submission = (struct submission){
+        .runtime = runtime, .visit = engine_enter(), .confined_before = runtime->confined};
+    queue_begin_call(runtime->queue);
     TRY(outcome_create(&runtime->faults, &submission->outcome));
-    return history_add(&submission->history, submission->outcome);
+    return history_begin(&submission->history, &runtime->ledger, submission->outcome);
 }
 
 void submission_end(struct submission *submission)
@@ -231,6 +176,8 @@ void submission_end(struct submission *submission)
         atomic_fetch_sub(&submission->outcome->unfinished, 1);
     object_release(submission->outcome);
     history_clear(&submission->history);
+    submission->runtime->confined = submission->confined_before;
+    queue_end_call(submission->runtime->queue);
     engine_leave(&submission->visit);
     pthread_mutex_unlock(&submission->runtime->lock);
     submission->runtime = NULL;

@@ -2,9 +2,11 @@
 #ifndef ELSTAR_RUNTIME_RUNTIME_H
 #define ELSTAR_RUNTIME_RUNTIME_H
 
+#include <math.h>
+
 #include "runtime/device.h"
 #include "runtime/engine.h"
-#include "runtime/outcome.h"
+#include "runtime/history.h"
 
 enum family {
     FAMILY_RESTRICTION,
@@ -24,7 +26,7 @@ struct scratch {
     size_t bytes;
 };
 
-enum { CUDA_SCRATCH_BYTES = 64 << 10 };
+enum { CUDA_SCRATCH_BYTES = 320 << 10 };
 
 struct elstar_runtime {
     object base;
@@ -36,19 +38,19 @@ struct elstar_runtime {
     struct machine machine;
     struct scratch *scratch; /* [worker] */
     struct fault_pool faults;
+    struct ledger ledger;
+    struct queue *queue;
+    atomic_int_fast64_t starpu_tasks;
 
     /* Held, recursively, during a submission. It guards all that is built on first use. */
     pthread_mutex_t lock;
     object *compiler; /* the JIT layer's state */
+    object *reducer;  /* the buffers of reductions */
+    /* If not 0, the one GPU that runs the commands of all batches, until the submission ends. */
+    device_set confined;
     int64_t tasks[FAMILY_COUNT], conversions, compilations;
     int64_t bytes_moved_before;
     bool said_no_compiler;
-
-    pthread_mutex_t flight_lock;
-    pthread_cond_t landed;
-    int64_t in_flight, sending;
-    /* Of finished tasks, for reuse: a worker that frees what the host allocated stalls both. */
-    struct work *spare_work;
 };
 
 static inline size_t scalar_bytes(elstar_precision precision)
@@ -68,21 +70,22 @@ static inline device_set runtime_reach(const elstar_runtime *runtime, int home)
            (runtime->placement == ELSTAR_PLACEMENT_FREE ? runtime->machine.usable : 0);
 }
 
+/* Where and how a batch's commands run. */
+struct site {
+    int home;
+    /* Those that take less time than this share tasks. Longer ones gain more from tasks of their
+     * own, which can run side by side or make room for each other. */
+    double grouped_seconds;
+};
+
 /* The home of what belongs to no batch: the device with the largest share. */
 int runtime_lead_device(const elstar_runtime *runtime);
 
-/* Count tasks. Taking off waits while too many are in flight. */
-void runtime_take_off(elstar_runtime *runtime);
-void runtime_land(elstar_runtime *runtime);
-
-/* Count sends to other ranks. They are outside the limit: one may not end before the other rank has
- * submitted a receive, which it does only after all its own sends. */
-void runtime_begin_send(elstar_runtime *runtime);
-void runtime_end_send(elstar_runtime *runtime);
-
-/* Taking gives NULL if there is none. */
-void runtime_keep_spare(elstar_runtime *runtime, struct work *work);
-struct work *runtime_take_spare(elstar_runtime *runtime);
+/* For single numbers. */
+static inline struct site runtime_lead_site(const elstar_runtime *runtime)
+{
+    return (struct site){runtime_lead_device(runtime), INFINITY};
+}
 
 /* One call's tasks. It holds the runtime's lock, so wait for results only after it has ended. */
 struct submission {
@@ -90,7 +93,8 @@ struct submission {
     struct visit visit;
     struct outcome *outcome;
     struct history history; /* of all that it has read, and its own outcome */
-    struct task *joined;    /* if set, it takes the steps of all other tasks; see task_join() */
+    bool staged;            /* while set, no works share a task */
+    device_set confined_before;
 };
 
 elstar_status submission_begin(struct submission *submission, elstar_runtime *runtime);
@@ -100,5 +104,11 @@ void submission_end(struct submission *submission);
 #define SUBMISSION(name, runtime)                                                                  \
     struct submission name __attribute__((cleanup(submission_end))) = {0};                         \
     TRY(submission_begin(&(name), (runtime)))
+
+/* If `wanted`, the calls in the rest of the scope count as one, whose commands StarPU gets
+ * together. It is for code that neither waits nor runs the caller's functions. */
+#define SEQUENCE(name, runtime, wanted)                                                            \
+    struct submission name __attribute__((cleanup(submission_end))) = {0};                         \
+    TRY((wanted) ? submission_begin(&(name), (runtime)) : ELSTAR_OK)
 
 #endif

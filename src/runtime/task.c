@@ -1,22 +1,8 @@
-/* Builds tasks and hands them to StarPU. */
+/* Collects a batch's commands, and appends them to the queue. */
 #include <inttypes.h>
-#include <starpu.h>
 #include <string.h>
 
-#include "runtime/record.h"
-#include "runtime/work.h"
-
-enum { WORKERS_PER_WORD = 32 };
-
-void work_free(struct work *work)
-{
-    free(work->steps);
-    free(work->uses);
-    free(work->bindings);
-    free(work->arguments);
-    free(work->workers);
-    free(work);
-}
+#include "runtime/queue.h"
 
 bool task_try(struct task *task, elstar_status status)
 {
@@ -25,55 +11,39 @@ bool task_try(struct task *task, elstar_status status)
     return task->status == ELSTAR_OK;
 }
 
-static elstar_status work_begin(elstar_runtime *runtime, struct work **begun)
+struct task task_begin(struct submission *submission, struct site site, struct task_label label)
 {
-    struct work *work = runtime_take_spare(runtime);
-    if (!work)
-        TRY(ALLOCATE(work, 1));
-    work->runtime = runtime;
-    work->cost = (struct cost){0};
-    work->devices = ~(device_set)0;
-    work->cpu_scratch_bytes = 0;
-    work->step_count = work->use_count = work->binding_count = work->argument_bytes = 0;
-    *begun = work;
-    return ELSTAR_OK;
-}
-
-struct task task_begin(struct submission *submission, int home, struct task_label label)
-{
-    if (submission->joined)
-        return *submission->joined;
-    struct task task = {.submission = submission, .label = label, .home = home};
+    struct task task = {.submission = submission, .label = label, .site = site};
     task.status = work_begin(submission->runtime, &task.work);
     return task;
 }
 
-void task_join(struct task *task)
+static int64_t aligned(int64_t bytes)
 {
-    task->submission->joined = task;
+    enum { ALIGNMENT = 16 };
+    return divide_up(bytes, ALIGNMENT) * ALIGNMENT;
 }
 
 void task_add_step(struct task *task, const struct kernel *kernel, int64_t items, struct cost cost,
                    const void *arguments, size_t argument_bytes)
 {
-    enum { ALIGNMENT = 16 };
     struct work *work = task->work;
     if (task->status != ELSTAR_OK)
         return;
-    const int64_t first = divide_up(work->argument_bytes, ALIGNMENT) * ALIGNMENT;
-    const int64_t end = first + (int64_t)argument_bytes;
+    const struct machine *machine = &work->runtime->machine;
+    const size_t launch_bytes =
+        machine->gpus ? (size_t)machine->device_count * sizeof *kernel->cuda : 0;
+    const int64_t first = aligned(work->argument_bytes);
+    const int64_t launches = aligned(first + (int64_t)argument_bytes);
+    const int64_t end = launches + (int64_t)launch_bytes;
     if (!task_try(task, RESERVE(work->steps, work->step_capacity, work->step_count + 1)) ||
         !task_try(task, RESERVE(work->arguments, work->argument_capacity, end)))
         return;
     memcpy(work->arguments + first, arguments, argument_bytes);
+    memcpy(work->arguments + launches, kernel->cuda, launch_bytes);
     work->argument_bytes = end;
-    const struct machine *machine = &work->runtime->machine;
-    struct step *step = &work->steps[work->step_count++];
-    step->items = items;
-    step->first_byte = (size_t)first;
-    step->bytes = argument_bytes;
-    step->kernel.cpu = kernel->cpu;
-    memcpy(step->kernel.cuda, kernel->cuda, (size_t)machine->device_count * sizeof *kernel->cuda);
+    work->steps[work->step_count++] =
+        (struct step){kernel->cpu, items, (size_t)first, argument_bytes, (size_t)launches, false};
     work->cost.bytes += cost.bytes;
     work->cost.flops += cost.flops;
 
@@ -83,7 +53,18 @@ void task_add_step(struct task *task, const struct kernel *kernel, int64_t items
     work->devices &= able;
 }
 
-/* StarPU wants each handle once, with its accesses merged. */
+int64_t task_step_count(const struct task *task)
+{
+    return task->status == ELSTAR_OK ? task->work->step_count : 0;
+}
+
+void task_mark_independent(struct task *task, int64_t first)
+{
+    for (int64_t i = first + 1; i < task_step_count(task); i++)
+        task->work->steps[i].independent = true;
+}
+
+/* A work has each buffer once, with its accesses merged. */
 static int64_t add_use(struct task *task, const struct buffer *buffer, enum access access)
 {
     struct work *work = task->work;
@@ -97,7 +78,7 @@ static int64_t add_use(struct task *task, const struct buffer *buffer, enum acce
     }
     if (!task_try(task, RESERVE(work->uses, work->use_capacity, work->use_count + 1)))
         return 0;
-    work->uses[work->use_count] = (struct use){*buffer, access};
+    work->uses[work->use_count] = (struct use){.buffer = *buffer, .access = access};
     return work->use_count++;
 }
 
@@ -130,10 +111,13 @@ void task_overwrite(struct task *task, const struct buffer *buffer)
         add_use(task, buffer, ACCESS_WRITE);
 }
 
-void task_keep(struct task *task, const struct buffer *buffer)
+void task_send(struct task *task, const struct buffer *buffer)
 {
+    if (task->status != ELSTAR_OK || !buffer->handle)
+        return;
+    const int64_t use = add_use(task, buffer, ACCESS_WRITE);
     if (task->status == ELSTAR_OK)
-        add_use(task, buffer, ACCESS_UPDATE);
+        task->work->uses[use].is_sent = task->work->sends = true;
 }
 
 static int64_t bytes_needed(const struct work *work, const struct device *device)
@@ -151,7 +135,7 @@ static elstar_status choose_devices(const struct task *task, device_set *chosen)
 {
     const struct work *work = task->work;
     const struct machine *machine = &work->runtime->machine;
-    device_set able = work->devices & runtime_reach(work->runtime, task->home);
+    device_set able = work->devices & runtime_reach(work->runtime, task->site.home);
     if (!able) /* a qfunction that is only a function pointer */
         able = work->devices & machine->cpus;
     if (!able)
@@ -173,88 +157,28 @@ static elstar_status choose_devices(const struct task *task, device_set *chosen)
                 device->memory_bytes >> 20);
 }
 
-static void finish(void *argument)
+static elstar_status append(struct task *task)
 {
-    struct work *work = argument;
-    elstar_runtime *runtime = work->runtime;
-    atomic_fetch_sub(&work->outcome->unfinished, 1);
-    object_release(work->outcome);
-    runtime_keep_spare(runtime, work);
-    runtime_land(runtime);
-}
-
-static elstar_status describe_to_starpu(const struct task *task, struct starpu_task *made)
-{
-    struct work *work = task->work;
-    const struct machine *machine = &work->runtime->machine;
-    device_set devices = 0;
-    TRY(choose_devices(task, &devices));
-    made->workerids_len = (unsigned)divide_up(machine->worker_count, WORKERS_PER_WORD);
-    if (!work->workers)
-        TRY(ALLOCATE(work->workers, made->workerids_len));
-    memset(work->workers, 0, made->workerids_len * sizeof *work->workers);
-    for (int w = 0; w < machine->worker_count; w++)
-        if (machine->device_of_worker[w] >= 0 &&
-            device_set_has(devices, machine->device_of_worker[w]))
-            work->workers[w / WORKERS_PER_WORD] |= (uint32_t)1 << w % WORKERS_PER_WORD;
-    made->workerids = work->workers;
-
-    if (work->use_count > STARPU_NMAXBUFS) { /* StarPU frees these */
-        TRY(ALLOCATE(made->dyn_handles, work->use_count));
-        TRY(ALLOCATE(made->dyn_modes, work->use_count));
-    }
-    made->cl = family_codelet(task->label.family);
-    made->nbuffers = (int)work->use_count;
-    for (int i = 0; i < made->nbuffers; i++) {
-        (made->dyn_handles ? made->dyn_handles : made->handles)[i] = work->uses[i].buffer.handle;
-        (made->dyn_modes ? made->dyn_modes : made->modes)[i] =
-            (enum starpu_data_access_mode)access_to_starpu(work->uses[i].access);
-    }
-    made->name = task->label.name;
-    made->priority = task->label.urgency == URGENCY_HIGH ? MIN(1, STARPU_MAX_PRIO) : 0;
-    made->cl_arg = work;
-    made->callback_func = finish;
-    made->callback_arg = work;
-    return ELSTAR_OK;
-}
-
-static elstar_status hand_over(struct task *task, struct starpu_task *made)
-{
-    struct work *work = task->work;
-    elstar_runtime *runtime = work->runtime;
-    TRY(describe_to_starpu(task, made));
-    work->record = record_task(&task->label, work);
-    work->outcome = object_retain(task->submission->outcome);
+    struct submission *submission = task->submission;
+    elstar_runtime *runtime = submission->runtime;
+    TRY(choose_devices(task, &task->work->devices));
+    struct work *work = TAKE(task->work);
+    const bool at_home = work->devices == device_bit(task->site.home);
+    work->label = task->label;
+    work->outcome = object_retain(submission->outcome);
     atomic_fetch_add(&work->outcome->unfinished, 1);
-    runtime_take_off(runtime);
-    task->work = NULL;
-    const int result = starpu_task_submit(made);
-    if (result != 0) {
-        finish(work);
-        return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU refused a %s task: %s", task->label.name,
-                    strerror(-result));
-    }
     runtime->tasks[task->label.family]++;
+    queue_append(runtime->queue, work, at_home ? task->site.home : -1,
+                 submission->staged ? 0 : task->site.grouped_seconds);
     return ELSTAR_OK;
 }
 
 elstar_status task_submit(struct task *task)
 {
-    struct task *joined = task->submission->joined;
-    if (joined && joined != task) {
-        task_try(joined, task->status);
-        return task->status;
-    }
-    task->submission->joined = NULL;
-    if (task->status == ELSTAR_OK && task->work->step_count > 0) {
-        struct starpu_task *made = starpu_task_create();
-        if (!task_try(task, hand_over(task, made))) {
-            made->destroy = 0;
-            starpu_task_destroy(made);
-        }
-    }
+    if (task->status == ELSTAR_OK && task->work->step_count > 0)
+        task_try(task, append(task));
     if (task->work)
-        runtime_keep_spare(task->submission->runtime, TAKE(task->work));
+        work_recycle(TAKE(task->work));
     if (task->status != ELSTAR_OK) /* what the call has half written must not pass for a result */
         outcome_fail(task->submission->outcome, task->status);
     return task->status;

@@ -1,7 +1,8 @@
-/* Tasks. A dependent GPU task costs as much as three launches, so a task is a list of steps, each
- * one kernel with its arguments, and a graph puts steps that always follow each other in one task.
+/* Commands. A command is a kernel with its arguments and the buffers that it reads and writes.
+ * Callers append those of one batch that always follow each other, and the queue decides which of
+ * them share a StarPU task.
  *
- * Building a task cannot fail: a failure is kept, and task_submit() reports it. */
+ * Appending cannot fail: a failure is kept, and task_submit() reports it. */
 #ifndef ELSTAR_RUNTIME_TASK_H
 #define ELSTAR_RUNTIME_TASK_H
 
@@ -20,7 +21,7 @@ struct cost {
     double bytes, flops;
 };
 
-/* What is urgent leads to a transfer. */
+/* Another device or rank may wait for what is urgent. */
 enum urgency { URGENCY_NORMAL, URGENCY_HIGH };
 
 struct task_label {
@@ -33,16 +34,12 @@ struct task_label {
 struct task {
     struct submission *submission;
     struct task_label label;
-    int home;
+    struct site site;
     elstar_status status;
-    struct work *work; /* passes to StarPU */
+    struct work *work; /* passes to the queue */
 };
 
-struct task task_begin(struct submission *submission, int home, struct task_label label);
-
-/* Until `task` is submitted, every other task of its submission only adds its steps to it. This is
- * for work on a single batch, where each task would follow the one before anyway. */
-void task_join(struct task *task);
+struct task task_begin(struct submission *submission, struct site site, struct task_label label);
 
 /* Keeps the first failure, and says whether there has been none. */
 bool task_try(struct task *task, elstar_status status);
@@ -50,6 +47,11 @@ bool task_try(struct task *task, elstar_status status);
 /* Adds a step of `items` items, as the CUDA kernel counts them. The arguments are copied. */
 void task_add_step(struct task *task, const struct kernel *kernel, int64_t items, struct cost cost,
                    const void *arguments, size_t argument_bytes);
+
+/* Says that the steps from number `first` on do not depend on each other, so that a GPU may launch
+ * them as one. */
+int64_t task_step_count(const struct task *task);
+void task_mark_independent(struct task *task, int64_t first);
 
 /* Makes the pointer at `place` bytes into the latest step's arguments point `offset` bytes into the
  * buffer when the task runs. A buffer that the task first writes is not read for later steps. */
@@ -62,14 +64,11 @@ void task_bind_scratch(struct task *task, size_t place, size_t cpu_bytes);
 /* Says that the task's steps together set all that matters of a buffer. */
 void task_overwrite(struct task *task, const struct buffer *buffer);
 
-/* Says that the task keeps what its steps do not write of a buffer. */
-void task_keep(struct task *task, const struct buffer *buffer);
+/* The same for a buffer that another device waits for. StarPU gets it back as soon as it is full,
+ * while the rest of a task still runs. */
+void task_send(struct task *task, const struct buffer *buffer);
 
 /* Ends the task, also on failure. One without steps is dropped. */
 elstar_status task_submit(struct task *task);
-
-/* If set, it sees every launch on a GPU. A benchmark replays them without StarPU. */
-extern void (*task_launch_observer)(const struct cuda_launch *launch, int64_t items,
-                                    const void *arguments, size_t argument_bytes);
 
 #endif

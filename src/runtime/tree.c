@@ -52,8 +52,7 @@ elstar_status tree_plan(struct tree *tree, int rank, int size, int64_t channel)
     return ELSTAR_OK;
 }
 
-elstar_status tree_create(struct tree *tree, elstar_runtime *runtime, int host_node,
-                          const void *initial, size_t bytes)
+elstar_status tree_create(struct tree *tree, elstar_runtime *runtime, size_t bytes)
 {
     elstar_team *team = runtime->team;
     tree->runtime = runtime;
@@ -61,7 +60,7 @@ elstar_status tree_create(struct tree *tree, elstar_runtime *runtime, int host_n
         TRY(tree_plan(tree, team->rank, team->size, channel_open(team)));
     for (int l = 0; l < tree->level_count; l++)
         for (int part = 0; part < tree->levels[l].part_count; part++)
-            TRY(buffer_upload(&tree->levels[l].parts[part], host_node, initial, (int64_t)bytes, 1));
+            TRY(buffer_create_on_host(&tree->levels[l].parts[part], (int64_t)bytes, 1));
     return ELSTAR_OK;
 }
 

@@ -29,9 +29,8 @@ struct tree {
 /* Plans the levels of one rank, without their buffers. */
 elstar_status tree_plan(struct tree *tree, int rank, int size, int64_t channel);
 
-/* All ranks call it together. Each part starts as a copy of `initial`. */
-elstar_status tree_create(struct tree *tree, elstar_runtime *runtime, int host_node,
-                          const void *initial, size_t bytes);
+/* All ranks call it together. */
+elstar_status tree_create(struct tree *tree, elstar_runtime *runtime, size_t bytes);
 void tree_clear(struct tree *tree);
 
 /* Sends the level's own part, and receives the others. */

@@ -29,12 +29,16 @@ struct solve {
 
 static elstar_status check_options(elstar_cg_options *given, const elstar_runtime *runtime)
 {
-    REQUIRE(!given->op != !given->apply, "conjugate gradients: give one of op and apply");
-    REQUIRE(!given->op || given->op->runtime == runtime,
+    REQUIRE(!!given->op + !!given->apply + !!given->map == 1,
+            "conjugate gradients: give one of op, apply and map");
+    REQUIRE((!given->op || given->op->runtime == runtime) &&
+                (!given->map || given->map->layout->runtime == runtime),
             "conjugate gradients: the operator and the vectors are of different runtimes");
-    REQUIRE(given->jacobi + !!given->inverse_diagonal + !!given->precondition <= 1,
+    REQUIRE(given->jacobi + !!given->inverse_diagonal + !!given->precondition +
+                    !!given->preconditioner <=
+                1,
             "conjugate gradients: give at most one preconditioner");
-    REQUIRE(!given->jacobi || given->op,
+    REQUIRE(!given->jacobi || !given->apply,
             "conjugate gradients: jacobi needs op; with a callback, give inverse_diagonal");
     REQUIRE(isfinite(given->tolerance), "conjugate gradients: the tolerance is %g",
             given->tolerance);
@@ -48,7 +52,7 @@ static elstar_status check_options(elstar_cg_options *given, const elstar_runtim
 static elstar_status find_residual(struct solve *solve, elstar_vector *x)
 {
     struct cg *s = &solve->run.cg;
-    TRY(cg_apply(s, x, s->q));
+    TRY(elstar_map_apply(s->map, x, s->q));
     TRY(vector_combine(VECTOR_AXPBY, 1, solve->b, -1, s->q, s->r));
     return elstar_vector_norm(s->r, ELSTAR_NORM_2, &solve->residual);
 }
@@ -60,7 +64,7 @@ static elstar_status survey(struct solve *solve)
     struct cg *s = &solve->run.cg;
     elstar_vector *sizes = s->r, *given = s->p;
     double largest = 0;
-    TRY(probe_rows(cg_apply, s, s->p, s->q, sizes, &solve->rows));
+    TRY(probe_rows(s->map, s->p, s->q, sizes, &solve->rows));
     TRY(vector_combine(VECTOR_IDENTITY_ROWS, 0, solve->b, 0, sizes, s->x));
     TRY(elstar_vector_fill(given, 0));
     TRY(vector_combine(VECTOR_IDENTITY_ROWS, 0, solve->b, 0, sizes, given));
@@ -78,7 +82,7 @@ static elstar_status scale_residual(struct solve *solve)
 {
     enum { HIGHEST_EXPONENT = 1000 };
     struct cg *s = &solve->run.cg;
-    const bool preconditioned = s->inverse_diagonal || s->given.precondition;
+    const bool preconditioned = s->inverse_diagonal || s->preconditioner;
     const double exponent = log2(solve->residual) - log2((double)solve->run.unknowns) / 2 -
                             log2(solve->rows.largest) / (preconditioned ? 2 : -2);
     s->settings.unit = isfinite(exponent)
@@ -102,7 +106,7 @@ static double goal(const struct solve *solve, double tolerance)
 static elstar_status converge(struct solve *solve, bool *met)
 {
     struct cg_run *run = &solve->run;
-    const double tolerance = MAX(run->cg.given.tolerance, solve->limits.tolerance);
+    const double tolerance = MAX(run->given.tolerance, solve->limits.tolerance);
     const double floor = solve->limits.reduction * solve->residual;
     TRY(scale_residual(solve));
     double threshold = MAX(goal(solve, tolerance), floor);
@@ -147,7 +151,7 @@ static elstar_status refine(struct solve *solve, double *change)
 static elstar_status confirm(struct solve *solve, bool met)
 {
     struct cg_run *run = &solve->run;
-    const double allowed = MAX(run->cg.given.tolerance, solve->limits.rounding);
+    const double allowed = MAX(run->given.tolerance, solve->limits.rounding);
     for (double previous = INFINITY, change = 0;; previous = change, met = true) {
         TRY(find_residual(solve, run->cg.x));
         if (met && solve->residual <= 2 * goal(solve, allowed))
@@ -183,13 +187,12 @@ static elstar_status find_solution(struct solve *solve)
         return elstar_vector_fill(s->x, 0);
     run->norm_of_b = solve->load;
     run->unknowns = layout_total_length(s->x->layout);
-    if (s->given.tolerance > 0)
+    if (run->given.tolerance > 0)
         TRY(survey(solve));
     if (solve->load == 0)
         return ELSTAR_OK;
-    TRY(cg_create_state(s, 2));
     TRY(find_residual(solve, s->x));
-    if (s->given.tolerance < 0) {
+    if (run->given.tolerance < 0) {
         TRY(scale_residual(solve));
         return cg_run(run, CG_START, solve->limits.reduction * solve->residual);
     }
@@ -197,18 +200,50 @@ static elstar_status find_solution(struct solve *solve)
     return met && run->state.iterations == 0 ? ELSTAR_OK : confirm(solve, met);
 }
 
-static elstar_status return_solution(struct cg *s, elstar_vector *x)
+static elstar_status find_map(const elstar_cg_options *given, const elstar_vector *x,
+                              elstar_map **map)
 {
-    SUBMISSION(submission, s->runtime);
-    TRY(history_merge(&submission.history, &s->history));
-    TRY(history_merge(&submission.history, &s->x->history));
-    return vector_finish_writing(&submission, x, s->x);
+    if (given->op)
+        return elstar_map_from_operator(given->op, map);
+    if (given->apply)
+        return map_from_callback(&(elstar_callback_options){.layout = vector_counted_layout(x),
+                                                            .apply = given->apply,
+                                                            .data = given->data},
+                                 "conjugate gradients: the caller's operator", map);
+    *map = object_retain(given->map);
+    return ELSTAR_OK;
 }
 
-static elstar_status take_right_side(struct solve *solve, elstar_vector *b)
+/* It is NULL if there is none. */
+static elstar_status find_preconditioner(const elstar_cg_options *given, elstar_map *map,
+                                         elstar_map **preconditioner)
 {
-    SUBMISSION(submission, solve->run.cg.runtime);
-    return vector_for_reading(&submission, b, solve->run.cg.x->layout, &solve->b);
+    SCOPED_OBJECT elstar_vector *entries = object_retain(given->inverse_diagonal);
+    if (given->jacobi)
+        TRY(map_inverse_diagonal(map, &entries));
+    if (entries)
+        return elstar_map_from_diagonal(entries, preconditioner);
+    if (given->precondition)
+        return map_from_callback(
+            &(elstar_callback_options){
+                .layout = map->layout, .apply = given->precondition, .data = given->data},
+            "conjugate gradients: the caller's preconditioner", preconditioner);
+    *preconditioner = object_retain(given->preconditioner);
+    return ELSTAR_OK;
+}
+
+static elstar_status prepare(struct solve *solve, elstar_vector *b, elstar_vector *x)
+{
+    const elstar_cg_options *given = &solve->run.given;
+    SCOPED_OBJECT elstar_map *map = NULL, *preconditioner = NULL;
+    SCOPED_OBJECT elstar_vector *native = NULL;
+    TRY(find_map(given, x, &map));
+    TRY(find_preconditioner(given, map, &preconditioner));
+    TRY(vector_take(b, map->layout, ACCESS_READ, &solve->b));
+    TRY(vector_take(x, map->layout, ACCESS_UPDATE, &native));
+    solve->limits = limits[map->layout->precision];
+    solve->run.cg.has_tolerance = given->tolerance > 0;
+    return cg_create(&solve->run.cg, map, preconditioner, native, 2);
 }
 
 static void solve_clear(struct solve *solve)
@@ -224,18 +259,14 @@ elstar_status elstar_cg_solve(const elstar_cg_options *options, elstar_vector *b
     REQUIRE_GIVEN(b);
     REQUIRE_GIVEN(x);
     REQUIRE(b != x, "conjugate gradients: b and x are the same vector");
-    struct solve solve __attribute__((cleanup(solve_clear))) = {
-        .run = {.cg.runtime = x->layout->runtime, .norm_of_b = 1}, .rows = {1, 1}};
-    struct cg *s = &solve.run.cg;
-    TRY(OPTIONS_READ(s->given, options));
-    TRY(check_options(&s->given, s->runtime));
-    TRY(cg_create_vectors(s, x));
-    TRY(take_right_side(&solve, b));
-    solve.limits = limits[s->x->layout->precision];
+    struct solve solve __attribute__((cleanup(solve_clear))) = {.run.norm_of_b = 1, .rows = {1, 1}};
+    TRY(OPTIONS_READ(solve.run.given, options));
+    TRY(check_options(&solve.run.given, x->layout->runtime));
+    TRY(prepare(&solve, b, x));
     const elstar_status status = find_solution(&solve);
     const elstar_cg_result ours = {.iterations = solve.run.state.iterations,
                                    .residual = cg_run_residual(&solve.run) / solve.run.norm_of_b};
-    TRY(return_solution(s, x));
+    TRY(vector_put_back(x, solve.run.cg.x));
     if (result)
         TRY(INFO_WRITE(ours, result));
     return status;

@@ -28,12 +28,12 @@ static elstar_status require_symmetry(struct cg_run *run)
     if (run->symmetry_is_known)
         return ELSTAR_OK;
     run->symmetry_is_known = true;
-    TRY(probe_symmetry(cg_apply, &run->cg, run->cg.r->layout, &symmetric));
+    TRY(probe_symmetry(run->cg.map, &symmetric));
     if (!symmetric)
         return give_up(run, ELSTAR_ERROR_BREAKDOWN, "stopped",
                        "the operator is not symmetric, or not linear; this method needs both");
-    if (run->cg.given.precondition)
-        TRY(probe_symmetry(cg_precondition, &run->cg, run->cg.r->layout, &symmetric));
+    if (run->cg.preconditioner)
+        TRY(probe_symmetry(run->cg.preconditioner, &symmetric));
     return symmetric ? ELSTAR_OK
                      : give_up(run, ELSTAR_ERROR_BREAKDOWN, "stopped",
                                "the preconditioner is not symmetric, or not linear; this method "
@@ -72,7 +72,7 @@ static elstar_status require_progress(struct cg_run *run)
 
 static elstar_status read_report(struct cg_run *run, struct cg_report *report)
 {
-    const elstar_cg_options *given = &run->cg.given;
+    const elstar_cg_options *given = &run->given;
     if (!report->pending)
         return ELSTAR_OK;
     TRY(cg_read_report(&run->cg, report, &run->state));
@@ -91,18 +91,18 @@ static elstar_status iterate(struct cg_run *run, enum cg_stage opening)
     struct cg *s = &run->cg;
     /* All ranks read a report together, also if only one has a monitor. */
     const bool watches =
-        s->given.tolerance > 0 || team_sum(s->runtime->team, s->given.monitor != NULL) > 0;
+        run->given.tolerance > 0 || team_sum(s->runtime->team, run->given.monitor != NULL) > 0;
     const int64_t first = run->state.iterations;
     int turn = watches;
     /* Two reports take turns, so that one can be read while the other is on its way. */
     TRY(cg_submit_start(s, opening, watches));
     for (int64_t done = first;
-         done < s->given.max_iterations && run->state.stop == CG_RUNNING && !s->finished;) {
+         done < run->given.max_iterations && run->state.stop == CG_RUNNING && !s->finished;) {
         const int64_t interval =
             watches ? MAX(1, MIN((done - first) / 16, LONGEST_INTERVAL)) : LONGEST_INTERVAL;
-        const int64_t count = MIN(interval, s->given.max_iterations - done);
+        const int64_t count = MIN(interval, run->given.max_iterations - done);
         done += count;
-        const bool reports = watches || done == s->given.max_iterations;
+        const bool reports = watches || done == run->given.max_iterations;
         TRY(cg_submit_iterations(s, count, reports ? &s->reports[turn] : NULL));
         if (!reports)
             continue;
@@ -114,7 +114,7 @@ static elstar_status iterate(struct cg_run *run, enum cg_stage opening)
 
 static elstar_status explain_shortfall(const struct cg_run *run)
 {
-    const double tolerance = run->cg.given.tolerance;
+    const double tolerance = run->given.tolerance;
     const double needed =
         sqrt(run->cg.settings.threshold_squared) * run->cg.settings.unit / run->norm_of_b;
     if (relative_residual(run) > tolerance)
@@ -153,6 +153,6 @@ elstar_status cg_run(struct cg_run *run, enum cg_stage opening, double threshold
                              "boundary conditions"
                            : "the preconditioner is not positive definite; check its signs and the "
                              "boundary conditions");
-    return run->state.stop == CG_RUNNING && run->cg.given.tolerance > 0 ? explain_shortfall(run)
-                                                                        : ELSTAR_OK;
+    return run->state.stop == CG_RUNNING && run->given.tolerance > 0 ? explain_shortfall(run)
+                                                                     : ELSTAR_OK;
 }

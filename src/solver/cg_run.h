@@ -7,6 +7,7 @@
 #include "solver/cg_steps.h"
 
 struct cg_run {
+    elstar_cg_options given;
     struct cg cg;
     double norm_of_b;
     int64_t unknowns;      /* of all ranks */

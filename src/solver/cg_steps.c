@@ -1,7 +1,43 @@
-/* The tasks of conjugate gradients. */
+/* The iterations of conjugate gradients:
+ *
+ *     q = A p        alpha = rho / p·q        r -= alpha q
+ *     z = M r        rho = r·z                x += alpha p,  p = z + beta p
+ *
+ * The devices wait for each other twice, for p·q and for rho. An operator's shared nodes travel
+ * along with the first. The variants with one wait find p·q as a difference, which cancels on the
+ * badly conditioned problems that must be solved too. */
 #include "solver/cg_steps.h"
 
-#include "solver/joining.h"
+#include "batch/sums.h"
+
+elstar_status cg_create(struct cg *s, elstar_map *map, elstar_map *preconditioner, elstar_vector *x,
+                        int report_count)
+{
+    elstar_layout *layout = map->layout;
+    elstar_vector *entries = preconditioner ? map_entries(preconditioner) : NULL;
+    const struct cg_state zeros = {0};
+    s->runtime = layout->runtime;
+    s->map = object_retain(map);
+    s->preconditioner = entries ? NULL : object_retain(preconditioner);
+    s->x = object_retain(x);
+    if (entries) {
+        TRY(vector_take(entries, layout, ACCESS_READ, &s->inverse_diagonal));
+        TRY(history_merge(&s->history, &s->inverse_diagonal->history));
+    }
+    TRY(elstar_vector_create(layout, &s->r));
+    TRY(elstar_vector_create(layout, &s->p));
+    TRY(elstar_vector_create(layout, &s->q));
+    if (s->preconditioner)
+        TRY(elstar_vector_create(layout, &s->z));
+    else
+        s->z = object_retain(s->r);
+    TRY(ALLOCATE(s->reports, report_count));
+    s->report_count = report_count;
+    for (int i = 0; i < report_count; i++)
+        TRY(buffer_create_on_host(&s->reports[i].buffer, 1, sizeof zeros));
+    return replicas_create(&s->scalars, placement_of(layout, false), s->runtime, &zeros,
+                           sizeof zeros);
+}
 
 void cg_clear(struct cg *s)
 {
@@ -11,224 +47,217 @@ void cg_clear(struct cg *s)
     }
     free(s->reports);
     history_clear(&s->history);
-    buffer_free(&s->state);
-    tree_clear(&s->tree);
-    buffers_free(s->sums, s->batch_count);
-    free(s->batches);
-    free(s->batch_numbers);
+    replicas_clear(&s->scalars);
     object_release(s->x);
     object_release(s->r);
     object_release(s->z);
     object_release(s->p);
     object_release(s->q);
     object_release(s->inverse_diagonal);
+    object_release(s->preconditioner);
+    object_release(s->map);
 }
 
-/* ---- Tasks ---- */
+/* ---- Commands ---- */
 
-static elstar_status end_task(struct cg *s)
-{
-    const elstar_status status = s->task.submission ? task_submit(&s->task) : ELSTAR_OK;
-    s->task.submission = NULL;
-    return status;
-}
-
-/* The task for the next step of batch i, or of the scalars if i is -1. Steps share a task where
- * they could not overlap: a stage's steps on one GPU, and all stages if there is nothing else. */
-static struct task *next_task(struct cg *s, struct submission *submission, int i, const char *name)
-{
-    const int b = i < 0 ? 0 : s->batch_numbers[i];
-    const int home = i < 0 ? s->home : layout_home(s->r->layout, b);
-    if (s->task.submission && (s->in_one_stream || (i > 0 && s->task.home == home &&
-                                                    device_set_has(s->resident_gpus, home))))
-        return &s->task;
-    const elstar_status status = end_task(s);
-    s->task = task_begin(
-        submission, home,
-        (struct task_label){FAMILY_VECTOR, s->in_one_stream ? "cg" : name, b, URGENCY_HIGH});
-    task_try(&s->task, status);
-    return &s->task;
-}
-
-static void add_dot(struct cg *s, struct submission *submission, bool of_direction)
-{
-    for (int i = 0; i < s->batch_count; i++) {
-        const struct cg_batch *batch = &s->batches[i];
-        struct task *task = next_task(s, submission, i, "cg dot");
-        if (!of_direction) /* r·r is in the same buffer, and must stay */
-            task_keep(task, batch->sums);
-        vector_add_reduction(task, VECTOR_DOT, 1, batch->precision,
-                             of_direction ? batch->p : batch->r, of_direction ? batch->q : batch->z,
-                             batch->owned, batch->sums);
-    }
-}
-
-static void add_advance(struct cg *s, struct submission *submission, enum cg_stage stage,
-                        const struct cg_report *report)
-{
-    struct cg_advance sum = {.stage = CG_ONLY_SUM,
-                             .settings = s->settings,
-                             .parts = s->sums,
-                             .part_count = s->batch_count,
-                             .precision = s->r->layout->precision};
-    struct task *task = next_task(s, submission, -1, "cg scalars");
-    for (int l = 0; l < s->tree.level_count; l++) {
-        struct tree_level *level = &s->tree.levels[l];
-        sum.state = &level->parts[level->own];
-        cg_add_advance(task, sum);
-        elstar_status status = end_task(s);
-        if (status == ELSTAR_OK)
-            status = tree_submit(&s->tree, level);
-        task = next_task(s, submission, -1, "cg scalars");
-        task_try(task, status);
-        sum.parts = level->parts;
-        sum.part_count = level->part_count;
-    }
-    sum.stage = stage;
-    sum.state = &s->state;
-    sum.report = report ? &report->buffer : NULL;
-    cg_add_advance(task, sum);
-}
-
-/* From q = A p to the new residual and its sums. */
-static void add_first_half(struct cg *s, struct submission *submission, bool first)
-{
-    if (!first) {
-        add_dot(s, submission, true);
-        add_advance(s, submission, CG_ALPHA, NULL);
-    }
-    for (int i = 0; i < s->batch_count; i++)
-        cg_add_residual(next_task(s, submission, i, "cg residual"), &s->batches[i], first);
-}
-
-/* From z to the new solution and direction. */
-static void add_second_half(struct cg *s, struct submission *submission, bool first,
-                            const struct cg_report *report)
-{
-    if (s->given.precondition)
-        add_dot(s, submission, false);
-    add_advance(s, submission, first ? s->opening : CG_BETA, report);
-    for (int i = 0; i < s->batch_count; i++)
-        cg_add_direction(next_task(s, submission, i, "cg direction"), &s->batches[i]);
-}
-
-enum half { FIRST_HALF = 1, SECOND_HALF = 2 };
-
-static elstar_status add_steps(struct cg *s, struct submission *submission, int halves, bool first,
-                               struct cg_report *report)
+/* The scalars and the vectors all depend on each other, and on the input that is new. */
+static elstar_status depend_on(struct cg *s, struct submission *submission,
+                               const elstar_vector *input)
 {
     TRY(history_merge(&submission->history, &s->history));
-    TRY(history_merge(&submission->history, halves & FIRST_HALF ? &s->q->history : &s->z->history));
-    TRY(history_merge(&s->history, &submission->history));
-    if (halves & FIRST_HALF)
-        add_first_half(s, submission, first);
-    if (halves & SECOND_HALF)
-        add_second_half(s, submission, first, report);
-    TRY(end_task(s));
+    TRY(history_merge(&submission->history, &input->history));
+    history_clear(&s->history);
+    return history_merge(&s->history, &submission->history);
+}
+
+static elstar_status begin_sums(const struct cg *s, struct submission *submission, int words,
+                                struct reduction *sums)
+{
+    return reduction_begin(sums, submission, words, false, s->r->layout);
+}
+
+/* Takes each device's scalars through a stage. */
+static elstar_status advance(const struct cg *s, struct submission *submission, enum cg_stage stage,
+                             struct terms sums, const struct cg_report *report)
+{
+    const struct placement *at = &s->scalars.placement;
+    FOR_EACH_DEVICE(d, at->devices) {
+        struct task task =
+            task_begin(submission, at->sites[d],
+                       (struct task_label){FAMILY_VECTOR, "cg scalars", 0, URGENCY_NORMAL});
+        cg_add_advance(&task, stage, s->settings, sums, &s->scalars.buffers[d],
+                       report && d == at->lead ? &report->buffer : NULL);
+        TRY(task_submit(&task));
+    }
+    return ELSTAR_OK;
+}
+
+/* With `sums`, this is the residual's update, which writes its parts; else the direction's. */
+static elstar_status update(const struct cg *s, struct submission *submission,
+                            struct reduction *sums, bool first)
+{
+    const elstar_layout *layout = s->r->layout;
+    for (int b = 0; b < layout->batch_count; b++) {
+        if (layout->batches[b].length == 0)
+            continue;
+        struct task task = task_begin(
+            submission, layout_site(layout, b),
+            sums ? (struct task_label){FAMILY_VECTOR, "cg residual", b, URGENCY_HIGH}
+                 : (struct task_label){FAMILY_VECTOR, "cg direction", b, URGENCY_NORMAL});
+        const struct cg_batch batch = {
+            .state = replicas_for(&s->scalars, task.site),
+            .sums = sums ? reduction_add_part(sums, &task) : NULL,
+            .x = &s->x->buffers[b],
+            .r = &s->r->buffers[b],
+            .z = &s->z->buffers[b],
+            .p = &s->p->buffers[b],
+            .q = &s->q->buffers[b],
+            .inverse_diagonal = s->inverse_diagonal ? &s->inverse_diagonal->buffers[b] : NULL,
+            .count = layout->batches[b].length,
+            .owned = layout->batches[b].owned,
+            .precision = layout->precision};
+        if (sums)
+            cg_add_residual(&task, &batch, first);
+        else
+            cg_add_direction(&task, &batch);
+        TRY(task_submit(&task));
+    }
+    return ELSTAR_OK;
+}
+
+/* ---- An iteration ---- */
+
+static elstar_status find_alpha(struct cg *s)
+{
+    elstar_operator *op = map_operator(s->map);
+    struct reduction curvature;
+    TRY(op ? elstar_operator_prepare(op, NULL, NULL) : elstar_map_apply(s->map, s->p, s->q));
+    SUBMISSION(submission, s->runtime);
+    TRY(begin_sums(s, &submission, 1, &curvature));
+    if (op)
+        TRY(operator_submit(&submission, op,
+                            (struct application_request){.masked = true, .product = &curvature},
+                            s->p, s->q));
+    else
+        TRY(vector_reduce_terms(&curvature, &(struct vector_term){VECTOR_DOT, 1, s->p, s->q},
+                                false));
+    TRY(depend_on(s, &submission, s->q));
+    return advance(s, &submission, CG_ALPHA, curvature.terms, NULL);
+}
+
+static elstar_status find_direction(struct cg *s, struct submission *submission, bool first,
+                                    struct terms sums, struct cg_report *report)
+{
+    TRY(advance(s, submission, first ? s->opening : CG_BETA, sums, report));
+    TRY(update(s, submission, NULL, first));
     if (report) {
         report->pending = true;
+        history_clear(&report->history);
         TRY(history_merge(&report->history, &s->history));
     }
-    if (halves & SECOND_HALF)
-        TRY(vector_written(submission, s->x));
-    return vector_written(submission, halves & SECOND_HALF ? s->p : s->r);
+    TRY(vector_written(submission, s->x));
+    return vector_written(submission, s->p);
 }
 
-static elstar_status submit_steps(struct cg *s, int halves, bool first, struct cg_report *report)
+/* Where z is r, or a diagonal times r, the residual's update finds rho too. */
+static elstar_status finish_directly(struct cg *s, bool first, struct cg_report *report)
 {
+    struct reduction sums;
     SUBMISSION(submission, s->runtime);
-    return add_steps(s, &submission, halves, first, report);
+    TRY(depend_on(s, &submission, s->r));
+    TRY(begin_sums(s, &submission, 2, &sums));
+    TRY(update(s, &submission, &sums, first));
+    TRY(reduction_finish(&sums));
+    return find_direction(s, &submission, first, sums.terms, report);
 }
 
-elstar_status cg_apply(const struct cg *s, elstar_vector *x, elstar_vector *y)
+/* If `preview` is not NULL, it receives r·r. */
+static elstar_status find_residual(struct cg *s, bool first, const struct cg_report *preview)
 {
-    return s->given.op ? elstar_operator_apply(s->given.op, x, y)
-                       : error_guard_callback(s->given.apply, s->given.data, x, y,
-                                              "conjugate gradients: the caller's operator");
+    struct reduction sums;
+    SUBMISSION(submission, s->runtime);
+    TRY(depend_on(s, &submission, s->r));
+    TRY(begin_sums(s, &submission, 2, &sums));
+    TRY(update(s, &submission, &sums, first));
+    TRY(vector_written(&submission, s->r));
+    if (!preview)
+        return ELSTAR_OK;
+    TRY(reduction_finish(&sums));
+    return advance(s, &submission, CG_ONLY_SUM, sums.terms, preview);
 }
 
-elstar_status cg_precondition(const struct cg *s, elstar_vector *r, elstar_vector *z)
+/* A solve that is finished has no new z, and keeps the sums of its preview. */
+static elstar_status use_preconditioned(struct cg *s, bool first, struct cg_report *report)
 {
-    return error_guard_callback(s->given.precondition, s->given.data, r, z,
-                                "conjugate gradients: the caller's preconditioner");
+    const struct vector_term terms[] = {{VECTOR_DOT, 1, s->r, s->z}, {VECTOR_DOT, 1, s->r, s->r}};
+    struct reduction sums = {.terms.precision = s->r->layout->precision};
+    SUBMISSION(submission, s->runtime);
+    TRY(depend_on(s, &submission, s->z));
+    if (!s->finished) {
+        TRY(begin_sums(s, &submission, 2, &sums));
+        TRY(vector_reduce_terms(&sums, terms, false));
+    }
+    return find_direction(s, &submission, first, sums.terms, report);
 }
 
 static elstar_status download(const struct cg *s, const struct cg_report *report,
                               struct cg_state *state)
 {
-    return buffer_download(&report->buffer, runtime_device(s->runtime, s->home)->host_node, state);
+    const struct device *lead = runtime_device(s->runtime, s->scalars.placement.lead);
+    return buffer_download(&report->buffer, lead->host_node, state);
 }
 
 /* Whether the latest iteration, or the next, should reach the tolerance at the latest rate. */
 static bool end_is_near(const struct cg *s)
 {
     const double steps = (double)(s->submitted + 1 - s->reported.iterations);
-    return s->given.tolerance > 0 && s->rate > 0 &&
+    return s->has_tolerance && s->rate > 0 &&
            s->reported.residual_squared * pow(s->rate, steps) <= s->settings.threshold_squared;
 }
 
-static elstar_status submit_residual_report(struct cg *s, const struct cg_report *report)
+/* All that follows alpha. `report`, which is not pending and may be NULL, is made if it is `due` or
+ * the solve ends.
+ *
+ * A preconditioner may cost far more than a wait, and late reports would let it run twice in vain.
+ * So near the end the host looks at each residual. The last iteration's z is not used, and the
+ * result is the same either way. */
+static elstar_status finish_iteration(struct cg *s, bool first, struct cg_report *report, bool due)
 {
-    SUBMISSION(submission, s->runtime);
-    add_advance(s, &submission, CG_ONLY_SUM, report);
-    return end_task(s);
-}
-
-/* A callback may cost far more than a wait, and late reports would let it run twice in vain. The
- * last iteration's z is not used, so the result is the same either way. */
-static elstar_status look_for_end(struct cg *s, const struct cg_report *report)
-{
-    struct cg_state state = {0};
-    TRY(submit_residual_report(s, report));
-    TRY(download(s, report, &state));
-    s->finished = state.sums[1] <= s->settings.threshold_squared;
-    return ELSTAR_OK;
-}
-
-/* `report`, which is not pending and may be NULL, is made if it is `due` or the solve ends. */
-static elstar_status submit_update(struct cg *s, bool first, struct cg_report *report, bool due)
-{
-    if (!s->given.precondition)
-        return submit_steps(s, FIRST_HALF | SECOND_HALF, first, due ? report : NULL);
-    TRY(submit_steps(s, FIRST_HALF, first, NULL));
+    if (!s->preconditioner)
+        return finish_directly(s, first, due ? report : NULL);
     s->submitted += !first;
-    if (report && end_is_near(s))
-        TRY(look_for_end(s, report));
+    const struct cg_report *preview = end_is_near(s) ? report : NULL;
+    TRY(find_residual(s, first, preview));
+    if (preview) {
+        struct cg_state state = {0};
+        TRY(download(s, preview, &state));
+        s->finished = state.sums[1] <= s->settings.threshold_squared;
+    }
     if (!s->finished)
-        TRY(cg_precondition(s, s->r, s->z));
-    return submit_steps(s, SECOND_HALF, first, due || s->finished ? report : NULL);
+        TRY(elstar_map_apply(s->preconditioner, s->r, s->z));
+    return use_preconditioned(s, first, due || s->finished ? report : NULL);
 }
 
-/* On one batch of a GPU nothing can overlap, and every task would leave it idle for some 20 µs. */
-static bool can_join(const struct cg *s)
+elstar_status cg_submit_start(struct cg *s, enum cg_stage opening, bool reports)
 {
-    const elstar_operator *op = s->given.op;
-    return op && !s->given.precondition && !s->runtime->team && op->root->batch_count == 1 &&
-           device_set_has(s->resident_gpus, s->home) && operator_is_fused(op) &&
-           layout_matches(op->x_layout, op->y_layout);
+    for (int i = 0; i < s->report_count; i++)
+        s->reports[i].pending = false;
+    s->opening = opening;
+    s->finished = false;
+    s->submitted = s->reported.iterations;
+    s->rate = 0;
+    TRY(history_merge(&s->history, &s->x->history));
+    return finish_iteration(s, true, reports ? s->reports : NULL, true);
 }
 
 elstar_status cg_submit_iterations(struct cg *s, int64_t count, struct cg_report *report)
 {
-    if (!can_join(s)) {
-        for (int64_t i = 1; i <= count && !s->finished; i++) {
-            TRY(cg_apply(s, s->p, s->q));
-            TRY(submit_update(s, false, report, i == count));
-        }
-        return ELSTAR_OK;
+    SEQUENCE(sequence, s->runtime, !s->map->calls_back && !s->preconditioner);
+    for (int64_t i = 1; i <= count && !s->finished; i++) {
+        TRY(find_alpha(s));
+        TRY(finish_iteration(s, false, report, i == count));
     }
-    SUBMISSION(submission, s->runtime);
-    struct task all =
-        task_begin(&submission, s->home,
-                   (struct task_label){FAMILY_FUSED, "cg iterations", 0, URGENCY_NORMAL});
-    task_join(&all);
-    for (int64_t i = 1; i <= count && all.status == ELSTAR_OK; i++)
-        if (task_try(&all,
-                     operator_submit(&submission, s->given.op,
-                                     (struct application_request){.masked = true}, s->p, s->q)))
-            task_try(&all, add_steps(s, &submission, FIRST_HALF | SECOND_HALF, false,
-                                     i == count ? report : NULL));
-    return task_submit(&all);
+    return ELSTAR_OK;
 }
 
 elstar_status cg_read_report(struct cg *s, struct cg_report *report, struct cg_state *state)
@@ -243,101 +272,4 @@ elstar_status cg_read_report(struct cg *s, struct cg_report *report, struct cg_s
                       1 / (double)(state->iterations - s->reported.iterations));
     s->reported = *state;
     return ELSTAR_OK;
-}
-
-/* ---- Set-up ---- */
-
-static elstar_status describe_batches(struct cg *s)
-{
-    const elstar_layout *layout = s->r->layout;
-    TRY(ALLOCATE(s->batches, layout->batch_count));
-    TRY(ALLOCATE(s->batch_numbers, layout->batch_count));
-    TRY(ALLOCATE(s->sums, layout->batch_count));
-    int64_t longest = 0;
-    s->home = runtime_lead_device(s->runtime);
-    for (int b = 0; b < layout->batch_count; b++) {
-        const struct layout_batch *own = &layout->batches[b];
-        if (own->length == 0)
-            continue;
-        if (own->length > longest) {
-            longest = own->length;
-            s->home = layout_home(layout, b);
-        }
-        const int i = s->batch_count++;
-        s->batch_numbers[i] = b;
-        s->batches[i] = (struct cg_batch){
-            .state = &s->state,
-            .sums = &s->sums[i],
-            .x = &s->x->buffers[b],
-            .r = &s->r->buffers[b],
-            .z = &s->z->buffers[b],
-            .p = &s->p->buffers[b],
-            .q = &s->q->buffers[b],
-            .inverse_diagonal = s->inverse_diagonal ? &s->inverse_diagonal->buffers[b] : NULL,
-            .count = own->length,
-            .owned = own->owned,
-            .precision = layout->precision};
-        TRY(buffer_create(&s->sums[i], 2, sizeof(double)));
-    }
-    for (int d = 0; d < s->runtime->machine.device_count; d++)
-        s->resident_gpus |= is_resident_gpu(layout->partition, d) ? device_bit(d) : 0;
-    s->in_one_stream =
-        s->batch_count == 1 || (device_set_has(s->resident_gpus, s->home) &&
-                                partition_reach(layout->partition) == device_bit(s->home));
-    const int node = runtime_device(s->runtime, s->home)->host_node;
-    const struct cg_state zeros = {0};
-    TRY(tree_create(&s->tree, s->runtime, node, &zeros, sizeof zeros));
-    return buffer_upload(&s->state, node, &zeros, 1, sizeof zeros);
-}
-
-elstar_status cg_create_vectors(struct cg *s, elstar_vector *x)
-{
-    SUBMISSION(submission, s->runtime);
-    elstar_layout *layout = vector_counted_layout(x);
-    if (s->given.op) {
-        TRY(operator_prepare(s->given.op));
-        REQUIRE(s->given.op->x_layout && s->given.op->y_layout,
-                "conjugate gradients: operator %s needs an active input and output",
-                operator_name(s->given.op));
-        layout = s->given.op->y_layout;
-    }
-    TRY(vector_for_writing(&submission, x, layout, true, &s->x));
-    if (s->given.jacobi) {
-        TRY(elstar_vector_create(layout, &s->inverse_diagonal));
-        TRY(elstar_operator_diagonal(s->given.op, s->inverse_diagonal));
-        TRY(elstar_vector_invert(s->inverse_diagonal));
-        TRY(history_merge(&submission.history, &s->inverse_diagonal->history));
-    } else if (s->given.inverse_diagonal) {
-        TRY(vector_for_reading(&submission, s->given.inverse_diagonal, layout,
-                               &s->inverse_diagonal));
-    }
-    TRY(elstar_vector_create(layout, &s->r));
-    TRY(elstar_vector_create(layout, &s->p));
-    TRY(elstar_vector_create(layout, &s->q));
-    if (s->given.precondition)
-        TRY(elstar_vector_create(layout, &s->z));
-    else
-        s->z = object_retain(s->r);
-    return history_merge(&s->history, &submission.history);
-}
-
-elstar_status cg_create_state(struct cg *s, int report_count)
-{
-    TRY(ALLOCATE(s->reports, report_count));
-    s->report_count = report_count;
-    for (int i = 0; i < report_count; i++)
-        TRY(buffer_create(&s->reports[i].buffer, 1, sizeof(struct cg_state)));
-    return describe_batches(s);
-}
-
-elstar_status cg_submit_start(struct cg *s, enum cg_stage opening, bool reports)
-{
-    for (int i = 0; i < s->report_count; i++)
-        s->reports[i].pending = false;
-    s->opening = opening;
-    s->finished = false;
-    s->submitted = s->reported.iterations;
-    s->rate = 0;
-    TRY(history_merge(&s->history, &s->r->history));
-    return submit_update(s, true, reports ? s->reports : NULL, true);
 }

@@ -20,30 +20,21 @@ static void chebyshev_clear(void *self)
     object_release(chebyshev->inverse_diagonal);
     object_release(chebyshev->q);
     object_release(chebyshev->other);
-    object_release(chebyshev->op);
-}
-
-static elstar_status prepare(elstar_operator *op)
-{
-    SUBMISSION(submission, op->runtime);
-    return operator_prepare_square(op, "Chebyshev's iteration");
+    object_release(chebyshev->map);
 }
 
 /* Without its interval. */
-static elstar_status chebyshev_new(elstar_operator *op, int degree, elstar_chebyshev **chebyshev)
+static elstar_status chebyshev_new(elstar_map *map, int degree, elstar_chebyshev **chebyshev)
 {
     REQUIRE(degree >= 0 && degree <= HIGHEST_DEGREE,
             "Chebyshev's iteration: its degree is 1 to %d, not %d", HIGHEST_DEGREE, degree);
-    TRY(prepare(op));
     TRY(OBJECT_CREATE(*chebyshev, chebyshev_clear));
     elstar_chebyshev *self = *chebyshev;
-    self->op = object_retain(op);
+    self->map = object_retain(map);
     self->degree = degree;
-    TRY(vector_new(op->y_layout, &self->q));
-    TRY(vector_new(op->y_layout, &self->other));
-    TRY(vector_new(op->y_layout, &self->inverse_diagonal));
-    TRY(elstar_operator_diagonal(op, self->inverse_diagonal));
-    return elstar_vector_invert(self->inverse_diagonal);
+    TRY(elstar_vector_create(map->layout, &self->q));
+    TRY(vector_new(map->layout, &self->other));
+    return map_inverse_diagonal(map, &self->inverse_diagonal);
 }
 
 elstar_status elstar_chebyshev_create(const elstar_chebyshev_options *options,
@@ -54,7 +45,7 @@ elstar_status elstar_chebyshev_create(const elstar_chebyshev_options *options,
     REQUIRE_GIVEN(options);
     elstar_chebyshev_options given;
     TRY(OPTIONS_READ(given, options));
-    REQUIRE(given.op, "Chebyshev's iteration: op is NULL");
+    REQUIRE(!given.op != !given.map, "Chebyshev's iteration: give one of op and map");
     REQUIRE(given.upper >= 0 && isfinite(given.upper),
             "Chebyshev's iteration: upper must be positive, or 0 for an estimate, not %g",
             given.upper);
@@ -63,24 +54,27 @@ elstar_status elstar_chebyshev_create(const elstar_chebyshev_options *options,
             given.range);
     SCOPED_OBJECT elstar_chebyshev *self = NULL;
     struct spectrum spectrum = {0};
-    TRY(chebyshev_new(given.op, given.degree ? given.degree : DEFAULT_DEGREE, &self));
+    SCOPED_OBJECT elstar_map *map = object_retain(given.map);
+    if (given.op)
+        TRY(elstar_map_from_operator(given.op, &map));
+    TRY(chebyshev_new(map, given.degree ? given.degree : DEFAULT_DEGREE, &self));
     if (given.upper == 0)
-        TRY(spectrum_estimate(self->op, self->inverse_diagonal, 0, &spectrum));
+        TRY(spectrum_estimate(map, self->inverse_diagonal, 0, &spectrum));
     self->upper = given.upper != 0 ? given.upper : safety * spectrum.largest;
     self->lower = self->upper / (given.range != 0 ? given.range : pow(self->degree + 1, 2));
     *chebyshev = TAKE(self);
     return ELSTAR_OK;
 }
 
-elstar_status chebyshev_create_solver(elstar_operator *op, int degree, double affordable,
+elstar_status chebyshev_create_solver(elstar_map *map, int degree, double affordable,
                                       elstar_chebyshev **solver)
 {
     SCOPED_OBJECT elstar_chebyshev *self = NULL;
     struct spectrum spectrum = {0};
-    TRY(chebyshev_new(op, degree, &self));
+    TRY(chebyshev_new(map, degree, &self));
     /* More steps would only find eigenvalues that the polynomial cannot reach. */
     const int highest = degree ? degree : (int)MIN(affordable, HIGHEST_DEGREE);
-    TRY(spectrum_estimate(op, self->inverse_diagonal, 2 * highest, &spectrum));
+    TRY(spectrum_estimate(map, self->inverse_diagonal, 2 * highest, &spectrum));
     self->upper = safety * spectrum.largest;
     self->lower = MAX(spectrum.smallest, self->upper / pow(1 + highest / solver_depth, 2));
     if (degree == 0)
@@ -110,13 +104,19 @@ struct step {
     int iterates;
 };
 
-static elstar_status submit_update(struct submission *submission, const elstar_chebyshev *self,
-                                   const struct step *step, elstar_vector *y)
+static elstar_status update(const elstar_chebyshev *self, const struct step *step, elstar_vector *y)
 {
     const elstar_layout *layout = y->layout;
+    SUBMISSION(submission, layout->runtime);
+    TRY(history_merge(&submission.history, &step->b->history));
+    TRY(history_merge(&submission.history, &self->inverse_diagonal->history));
+    if (step->iterates > 0) {
+        TRY(history_merge(&submission.history, &step->x->history));
+        TRY(history_merge(&submission.history, &self->q->history));
+    }
     for (int b = 0; b < layout->batch_count; b++) {
         struct task task =
-            task_begin(submission, layout_home(layout, b),
+            task_begin(&submission, layout_site(layout, b),
                        (struct task_label){FAMILY_VECTOR, "chebyshev", b, URGENCY_NORMAL});
         chebyshev_add_step(&task,
                            (struct chebyshev_batch){
@@ -132,25 +132,23 @@ static elstar_status submit_update(struct submission *submission, const elstar_c
                                .precision = layout->precision});
         TRY(task_submit(&task));
     }
-    return vector_written(submission, y);
+    return vector_written(&submission, y);
 }
 
-elstar_status chebyshev_submit(struct submission *submission, elstar_chebyshev *self,
-                               bool from_zero, elstar_vector *b, elstar_vector *x)
+/* b and x lie in the map's layout. */
+static elstar_status take_steps(elstar_chebyshev *self, bool from_zero, elstar_vector *b,
+                                elstar_vector *x)
 {
     const double centre = (self->upper + self->lower) / 2, radius = (self->upper - self->lower) / 2;
-    TRY(history_merge(&submission->history, &b->history));
-    TRY(history_merge(&submission->history, &self->inverse_diagonal->history));
     struct step step = {.b = b, .step = 1 / centre, .iterates = !from_zero};
     elstar_vector *latest = x;
     double ratio = radius / centre; /* T_k / T_(k+1), at centre / radius */
     for (int k = 0; k < self->degree; k++) {
         elstar_vector *next = k % 2 == 1 || k == self->degree - 1 ? x : self->other;
         if (step.iterates > 0)
-            TRY(operator_submit(submission, self->op, (struct application_request){.masked = true},
-                                latest, self->q));
+            TRY(elstar_map_apply(self->map, latest, self->q));
         step.x = latest;
-        TRY(submit_update(submission, self, &step, next));
+        TRY(update(self, &step, next));
         const double next_ratio = 1 / (2 * centre / radius - ratio);
         step.iterates = MIN(step.iterates + 1, 2);
         step.previous = latest;
@@ -162,17 +160,32 @@ elstar_status chebyshev_submit(struct submission *submission, elstar_chebyshev *
     return ELSTAR_OK;
 }
 
+/* Many steps on a small operator, as at the bottom of a V-cycle, would spend their time waiting for
+ * other GPUs. One GPU then takes them all, which costs a transfer before and one after. */
+static elstar_status take_steps_where_fastest(elstar_chebyshev *self, bool from_zero,
+                                              elstar_vector *b, elstar_vector *x)
+{
+    enum { FEWEST_CONFINED_STEPS = 5 };
+    elstar_operator *op = map_operator(self->map);
+    SEQUENCE(sequence, self->map->layout->runtime, !self->map->calls_back);
+    if (op && self->degree >= FEWEST_CONFINED_STEPS) {
+        TRY(operator_prepare(op));
+        op->runtime->confined = operator_single_gpu(op);
+    }
+    return take_steps(self, from_zero, b, x);
+}
+
 static elstar_status iterate(elstar_chebyshev *self, bool from_zero, elstar_vector *b,
                              elstar_vector *x)
 {
     REQUIRE(b != x, "Chebyshev's iteration: b and x are the same vector");
+    elstar_layout *layout = self->map->layout;
     SCOPED_OBJECT elstar_vector *native_b = NULL, *native_x = NULL;
-    SUBMISSION(submission, self->op->runtime);
-    TRY(operator_prepare(self->op));
-    TRY(vector_for_reading(&submission, b, self->op->y_layout, &native_b));
-    TRY(vector_for_writing(&submission, x, self->op->y_layout, !from_zero, &native_x));
-    TRY(chebyshev_submit(&submission, self, from_zero, native_b, native_x));
-    return vector_finish_writing(&submission, x, native_x);
+    SEQUENCE(sequence, layout->runtime, !self->map->calls_back);
+    TRY(vector_take(b, layout, ACCESS_READ, &native_b));
+    TRY(vector_take(x, layout, from_zero ? ACCESS_WRITE : ACCESS_UPDATE, &native_x));
+    TRY(take_steps_where_fastest(self, from_zero, native_b, native_x));
+    return vector_put_back(x, native_x);
 }
 
 elstar_status elstar_chebyshev_apply(elstar_chebyshev *chebyshev, elstar_vector *b,
@@ -191,4 +204,19 @@ elstar_status elstar_chebyshev_smooth(elstar_chebyshev *chebyshev, elstar_vector
     REQUIRE_GIVEN(b);
     REQUIRE_GIVEN(x);
     return iterate(chebyshev, false, b, x);
+}
+
+static elstar_status apply_as_map(elstar_map *map, elstar_vector *b, elstar_vector *x)
+{
+    return iterate(map->source, true, b, x);
+}
+
+elstar_status elstar_map_from_chebyshev(elstar_chebyshev *chebyshev, elstar_map **map)
+{
+    static const struct map_kind kind = {.apply = apply_as_map};
+    REQUIRE_GIVEN(chebyshev);
+    REQUIRE_GIVEN(map);
+    TRY(map_create(&kind, chebyshev->map->layout, chebyshev, "Chebyshev's iteration", map));
+    (*map)->calls_back = chebyshev->map->calls_back;
+    return ELSTAR_OK;
 }

@@ -3,7 +3,7 @@ libcore_la_SOURCES += \
     src/solver/cg_run.c src/solver/cg_run.h \
     src/solver/cg_steps.c src/solver/cg_steps.h \
     src/solver/chebyshev.c src/solver/chebyshev.h \
-    src/solver/joining.c src/solver/joining.h \
+    src/solver/map.c src/solver/map.h \
     src/solver/multigrid.c \
     src/solver/probe.c src/solver/probe.h \
     src/solver/spectrum.c src/solver/spectrum.h \

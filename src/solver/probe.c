@@ -1,18 +1,20 @@
 /* What a linear map shows of itself when it is applied to random vectors. */
 #include "solver/probe.h"
 
+#include "batch/sums.h"
+
 /* A row's terms can cancel for one vector, which would spoil the harmonic mean, but hardly for two.
  */
 enum { ROW_PROBES = 2 };
 
-elstar_status probe_rows(probed_map *map, const struct cg *s, elstar_vector *v, elstar_vector *w,
-                         elstar_vector *sizes, struct row_sizes *found)
+elstar_status probe_rows(elstar_map *map, elstar_vector *v, elstar_vector *w, elstar_vector *sizes,
+                         struct row_sizes *found)
 {
     double inverses = 0, count = 0, largest = 0;
     TRY(elstar_vector_fill(sizes, 0));
     for (int seed = 0; seed < ROW_PROBES; seed++) {
         TRY(vector_randomize(v, seed));
-        TRY(map(s, v, w));
+        TRY(elstar_map_apply(map, v, w));
         TRY(vector_combine(VECTOR_ROW_SIZES, 0, w, 0, v, sizes));
     }
     TRY(vector_measure(VECTOR_SUM_OF_INVERSES, 1, sizes, NULL, &inverses));
@@ -30,10 +32,10 @@ static elstar_status draw(elstar_vector *sizes, int seed, elstar_vector *zeros, 
     return vector_combine(VECTOR_IDENTITY_ROWS, 0, zeros, 0, sizes, v);
 }
 
-elstar_status probe_symmetry(probed_map *map, const struct cg *s, elstar_layout *layout,
-                             bool *symmetric)
+elstar_status probe_symmetry(elstar_map *map, bool *symmetric)
 {
     const double tolerated = 1e-3;
+    elstar_layout *layout = map->layout;
     SCOPED_OBJECT elstar_vector *u = NULL, *v = NULL, *image = NULL, *sizes = NULL;
     struct row_sizes rows = {0};
     double products[2] = {0}, norm = 0;
@@ -41,11 +43,11 @@ elstar_status probe_symmetry(probed_map *map, const struct cg *s, elstar_layout 
     TRY(vector_new(layout, &v));
     TRY(vector_new(layout, &sizes));
     TRY(elstar_vector_create(layout, &image));
-    TRY(probe_rows(map, s, u, image, sizes, &rows));
+    TRY(probe_rows(map, u, image, sizes, &rows));
     TRY(draw(sizes, ROW_PROBES, image, u));
     TRY(draw(sizes, ROW_PROBES + 1, image, v));
     for (int i = 0; i < 2; i++) {
-        TRY(map(s, i ? u : v, image));
+        TRY(elstar_map_apply(map, i ? u : v, image));
         TRY(elstar_vector_dot(i ? v : u, image, &products[i]));
     }
     TRY(elstar_vector_norm(image, ELSTAR_NORM_2, &norm));

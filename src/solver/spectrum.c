@@ -4,7 +4,7 @@
 
 #include <float.h>
 
-#include "batch/exchange.h"
+#include "batch/node_exchange.h"
 #include "jit/hash.h"
 #include "solver/cg_steps.h"
 
@@ -34,7 +34,7 @@ static double noise_at(int rank, int64_t entry)
 
 /* Turns D⁻¹ in x into its root times noise that depends on the caller's numbering only. So all
  * eigenvectors weigh about the same, whatever the coefficients and the batches. */
-static elstar_status write_noise(const elstar_operator *op, elstar_vector *x, int b)
+static elstar_status write_noise(const elstar_map *map, elstar_vector *x, int b)
 {
     const elstar_layout *layout = x->layout;
     const bool single = layout->precision == ELSTAR_SINGLE;
@@ -51,55 +51,54 @@ static elstar_status write_noise(const elstar_operator *op, elstar_vector *x, in
             break;
         elstar_store(values, i,
                      sqrt(inverse) *
-                         noise_at(team_rank(op->runtime->team), layout_entry(layout, b, i)),
+                         noise_at(team_rank(layout->runtime->team), layout_entry(layout, b, i)),
                      single);
     }
     buffer_close(&x->buffers[b], node);
     if (i < layout->batches[b].length)
-        return FAIL(
-            ELSTAR_ERROR_BREAKDOWN,
-            "operator %s: entry %lld of its diagonal is %g, but Chebyshev's iteration needs "
-            "a positive operator; check its signs and coefficients",
-            operator_name(op), (long long)layout_entry(layout, b, i), 1 / inverse);
+        return FAIL(ELSTAR_ERROR_BREAKDOWN,
+                    "%s: entry %lld of its diagonal is %g, but Chebyshev's iteration needs "
+                    "a positive operator; check its signs and coefficients",
+                    map->name, (long long)layout_entry(layout, b, i), 1 / inverse);
     return ELSTAR_OK;
 }
 
-static elstar_status make_noise(const elstar_operator *op, elstar_vector *x)
+static elstar_status make_noise(const elstar_map *map, elstar_vector *x)
 {
     elstar_status status = elstar_vector_wait(x);
     for (int b = 0; b < x->layout->batch_count && status == ELSTAR_OK; b++)
-        status = write_noise(op, x, b);
-    TRY_TOGETHER(op->runtime->team, status);
-    SUBMISSION(submission, op->runtime);
-    return exchange_submit_from_owners(&submission, x);
+        status = write_noise(map, x, b);
+    TRY_TOGETHER(x->layout->runtime->team, status);
+    SUBMISSION(submission, x->layout->runtime);
+    return node_exchange_from_owners(&submission, x);
 }
 
 /* The first residual is in the operator's range, which leaves out any null space. */
-static elstar_status start(struct lanczos *l)
+static elstar_status start(struct lanczos *l, elstar_map *map, elstar_vector *inverse_diagonal)
 {
-    struct cg *cg = &l->cg;
     SCOPED_OBJECT elstar_vector *x = NULL;
-    TRY(vector_new(cg->given.op->y_layout, &x));
-    TRY(elstar_vector_copy(cg->given.inverse_diagonal, x));
-    TRY(make_noise(cg->given.op, x));
-    TRY(cg_create_vectors(cg, x));
-    TRY(cg_apply(cg, x, cg->r));
-    TRY(cg_create_state(cg, MOST_STEPS_AT_ONCE + 1));
-    return cg_submit_start(cg, CG_START, true);
+    SCOPED_OBJECT elstar_map *jacobi = NULL;
+    TRY(vector_new(map->layout, &x));
+    TRY(elstar_vector_copy(inverse_diagonal, x));
+    TRY(make_noise(map, x));
+    TRY(elstar_map_from_diagonal(inverse_diagonal, &jacobi));
+    TRY(cg_create(&l->cg, map, jacobi, x, MOST_STEPS_AT_ONCE + 1));
+    TRY(elstar_map_apply(map, x, l->cg.r));
+    return cg_submit_start(&l->cg, CG_START, true);
 }
 
 /* Completes a row from a step's report, and begins the next. */
 static elstar_status add_row(struct lanczos *l, const struct cg_state *state)
 {
-    const elstar_operator *op = l->cg.given.op;
+    const elstar_map *map = l->cg.map;
     if (state->stop == CG_NOT_A_NUMBER || state->stop == CG_INDEFINITE)
         return FAIL(ELSTAR_ERROR_BREAKDOWN,
-                    "operator %s: the estimate of its eigenvalues met %s; Chebyshev's iteration "
+                    "%s: the estimate of its eigenvalues met %s; Chebyshev's iteration "
                     "needs a positive operator, so check its signs and coefficients",
-                    operator_name(op), state->stop == CG_INDEFINITE ? "a negative one" : "a NaN");
+                    map->name, state->stop == CG_INDEFINITE ? "a negative one" : "a NaN");
     if (state->iterations == 0) {
         /* What is left of a smaller residual is rounding, which is not in the range. */
-        const double epsilon = op->y_layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
+        const double epsilon = map->layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
         l->negligible = state->rho * pow(64 * epsilon, 2);
     } else {
         const double pivot = 1 / state->alpha;
@@ -160,14 +159,13 @@ static bool has_settled(struct spectrum spectrum, int steps)
     return steps * sqrt(spectrum.smallest / spectrum.largest) >= 3.5;
 }
 
-elstar_status spectrum_estimate(elstar_operator *op, elstar_vector *inverse_diagonal,
-                                int most_steps, struct spectrum *spectrum)
+elstar_status spectrum_estimate(elstar_map *map, elstar_vector *inverse_diagonal, int most_steps,
+                                struct spectrum *spectrum)
 {
-    struct lanczos l __attribute__((cleanup(lanczos_clear))) = {
-        .cg = {.given = {.op = op, .inverse_diagonal = inverse_diagonal}, .runtime = op->runtime}};
+    struct lanczos l __attribute__((cleanup(lanczos_clear))) = {0};
     most_steps = MAX(most_steps, FEWEST_STEPS);
     TRY(ALLOCATE(l.rows, most_steps + 1));
-    TRY(start(&l));
+    TRY(start(&l, map, inverse_diagonal));
     *spectrum = (struct spectrum){1, 1}; /* for an operator without entries */
     do {
         const int count = l.count == 0 ? FEWEST_STEPS : MIN(l.count / 4, MOST_STEPS_AT_ONCE);

@@ -2,7 +2,7 @@
 #ifndef ELSTAR_SOLVER_SPECTRUM_H
 #define ELSTAR_SOLVER_SPECTRUM_H
 
-#include "operator/operator.h"
+#include "solver/map.h"
 
 /* Both lie inside the true ones. Eigenvalues that are 0 do not count, and isolated ones near 0 are
  * found late or never. */
@@ -12,7 +12,7 @@ struct spectrum {
 
 /* Takes at least as many steps as the largest needs, and then up to `most_steps` until the smallest
  * has settled. It waits, so call it outside any submission. */
-elstar_status spectrum_estimate(elstar_operator *op, elstar_vector *inverse_diagonal,
-                                int most_steps, struct spectrum *spectrum);
+elstar_status spectrum_estimate(elstar_map *map, elstar_vector *inverse_diagonal, int most_steps,
+                                struct spectrum *spectrum);
 
 #endif

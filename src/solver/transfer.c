@@ -2,7 +2,7 @@
 #include "solver/transfer.h"
 
 #include "base/text.h"
-#include "batch/exchange.h"
+#include "batch/node_exchange.h"
 #include "solver/transfer_qfunction.h"
 
 ELSTAR_EMBED(source_of_transfer, "solver/transfer_qfunction.h");
@@ -64,7 +64,7 @@ static elstar_status create_weights(int count, const elstar_transfer_piece *piec
         for (int b = 0; b < layout->batch_count; b++)
             TRY(count_in_batch(pieces[i].fine, b, *weights));
     SUBMISSION(submission, layout->runtime);
-    TRY(exchange_submit(&submission, *weights));
+    TRY(node_exchange_submit(&submission, *weights));
     TRY(vector_submit_update(&submission, VECTOR_INVERT, 0, *weights, 0, NULL, *weights));
     return vector_written(&submission, *weights);
 }

@@ -31,6 +31,7 @@ as_first_run() {
 succeeds own_starpu "$examples/own_starpu"
 succeeds host_arrays "$examples/host_arrays"
 succeeds host_arrays/first_run as_first_run "$examples/host_arrays"
+succeeds own_solver "$examples/own_solver"
 succeeds threads "$examples/threads"
 succeeds device_arrays on_gpu
 succeeds device_arrays/first_run as_first_run on_gpu

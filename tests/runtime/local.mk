@@ -1,6 +1,7 @@
 runtime_tests = tests/runtime/environment tests/runtime/guest tests/runtime/life_cycle \
     tests/runtime/memory tests/runtime/record tests/runtime/sending tests/runtime/shares \
-    tests/runtime/node_check tests/runtime/traffic
+    tests/runtime/node_check tests/runtime/traffic \
+    tests/runtime/sequences
 check_PROGRAMS += $(runtime_tests)
 TESTS += $(runtime_tests) tests/runtime/examples.sh tests/runtime/two-nodes.sh
 EXTRA_DIST += tests/runtime/density.h tests/runtime/examples.sh tests/runtime/several-gpus.sh \
@@ -96,3 +97,9 @@ tests_runtime_mock_cuda_la_CPPFLAGS = $(TEST_CPPFLAGS) $(CUDA_CFLAGS)
 tests_runtime_mock_cuda_la_CFLAGS = $(TEST_CFLAGS)
 tests_runtime_mock_cuda_la_LDFLAGS = -module -avoid-version -rpath $(pkglibdir)
 endif
+
+tests_runtime_sequences_SOURCES = tests/runtime/sequences.c
+tests_runtime_sequences_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_runtime_sequences_CFLAGS = $(TEST_CFLAGS)
+tests_runtime_sequences_LDADD = $(RUNTIME_TEST_LIBS)
+tests_runtime_sequences_LDFLAGS = $(TEST_LINKING)

@@ -5,15 +5,18 @@
 #include "examples/programs.h"
 #include "runtime/fixtures.h"
 
-enum { BATCHES = 8, STAGES = 4 };
+enum { BATCHES = 8 };
 
-static const char *const stages[STAGES] = {"rim", "mirror gather", "core", "mirror scatter"};
+/* Of a batch that has something to overlap with its core, and of one that has not. */
+static const char *const split_stages[] = {"rim", "mirror gather", "core", "mirror scatter", NULL};
+static const char *const whole_stages[] = {"fused", "mirror gather", "mirror scatter", NULL};
 
 typedef struct record {
     const json *timeline;
     const char *graph;
     int event_count;
-    int64_t bytes_moved;
+    int64_t bytes_moved, starpu_tasks;
+    int homes[BATCHES];
 } record;
 
 static const char *path_of(int event, const char *key)
@@ -40,13 +43,16 @@ static record record_application(elstar_runtime *runtime)
     assert_ok(elstar_operator_apply(op->op, x->vector, y->vector));
     assert_ok(elstar_runtime_wait(runtime));
 
-    const int64_t before = test_statistics(runtime).bytes_moved;
+    const elstar_statistics before = test_statistics(runtime);
     assert_ok(elstar_runtime_record(runtime));
     assert_ok(elstar_operator_apply(op->op, x->vector, y->vector));
     assert_ok(elstar_runtime_write_record(runtime, timeline, graph));
     record r = {.timeline = json_parse(test_read_file(timeline, NULL)),
                 .graph = test_read_file(graph, NULL),
-                .bytes_moved = test_statistics(runtime).bytes_moved - before};
+                .bytes_moved = test_statistics(runtime).bytes_moved - before.bytes_moved,
+                .starpu_tasks = test_statistics(runtime).starpu_tasks - before.starpu_tasks};
+    for (int b = 0; b < BATCHES; b++)
+        assert_ok(elstar_partition_describe_batch(op->elements->partition, b, NULL, &r.homes[b]));
     while (json_has(r.timeline, path_of(r.event_count, "ph")))
         r.event_count++;
     assert_vector(y->vector, reference_apply(op, x->values, CONSTRAINED, NULL), 1e-12);
@@ -72,6 +78,11 @@ static int only_task(const record *r, const char *name, int batch)
         }
     assert_that(found >= 0, "batch %d has no %s task", batch, name);
     return found;
+}
+
+static const char *const *stages_of(const record *r, int batch)
+{
+    return strstr(r->graph, test_format("rim\\nbatch %d", batch)) ? split_stages : whole_stages;
 }
 
 static void the_timeline_has_rows_for_workers_and_transfers(void **state)
@@ -101,7 +112,8 @@ static void the_timeline_has_a_batchs_tasks_in_order(void **state)
     const double resolution = 2; /* in µs, of a GPU's events */
     const record r = record_application(test_runtime(*state));
     for (int batch = 0; batch < BATCHES; batch++)
-        for (int stage = 1; stage < STAGES; stage++) {
+        for (int stage = 1; stages_of(&r, batch)[stage]; stage++) {
+            const char *const *stages = stages_of(&r, batch);
             const int earlier = only_task(&r, stages[stage - 1], batch);
             const double gap = number(&r, only_task(&r, stages[stage], batch), "ts") -
                                number(&r, earlier, "ts") - number(&r, earlier, "dur");
@@ -128,21 +140,44 @@ static bool has_edge(const record *r, const char *from, int from_batch, const ch
 /* A core waits for no other batch, which is what lets the buffers travel meanwhile. */
 static void the_graph_joins_batches_at_their_scatters_only(void **state)
 {
-    const record r = record_application(test_runtime(*state));
+    elstar_runtime *runtime = test_runtime(*state);
+    const record r = record_application(runtime);
     assert_contains(r.graph, "digraph");
     for (int batch = 0; batch < BATCHES; batch++) {
+        const char *const *stages = stages_of(&r, batch);
         int neighbours = 0;
-        for (int stage = 1; stage < STAGES; stage++)
+        for (int stage = 1; stages[stage]; stage++)
             assert_true(has_edge(&r, stages[stage - 1], batch, stages[stage], batch));
         for (int other = 0; other < BATCHES; other++) {
             if (other == batch)
                 continue;
-            neighbours += has_edge(&r, "mirror gather", other, "mirror scatter", batch);
-            for (int stage = 0; stage < STAGES; stage++)
-                assert_false(has_edge(&r, stages[stage], other, "core", batch));
+            const bool sends = has_edge(&r, "mirror gather", other, "mirror scatter", batch);
+            neighbours += sends;
+            if (sends && r.homes[other] != r.homes[batch] &&
+                device_info(runtime, r.homes[batch]).cuda_ordinal < 0)
+                assert_ptr_equal(stages,
+                                 split_stages); /* on a GPU, so short a core would hide nothing */
+            for (const char *const *stage = stages_of(&r, other); stages == split_stages && *stage;
+                 stage++)
+                assert_false(has_edge(&r, *stage, other, "core", batch));
         }
         assert_true(neighbours > 0);
     }
+}
+
+static void the_record_shows_which_commands_shared_a_task(void **state)
+{
+    const record r = record_application(test_runtime(*state));
+    int tasks = 0;
+    for (int i = 0; i < r.event_count; i++) {
+        if (!is(&r, i, "ph", "X") || is(&r, i, "cat", "transfer"))
+            continue;
+        const int node = (int)number(&r, i, "args.node"), first = (int)number(&r, i, "args.task");
+        tasks += node == first;
+        if (node != first)
+            assert_contains(r.graph, test_format("cluster_%d { %d; %d; }", first, first, node));
+    }
+    assert_int_equal(tasks, r.starpu_tasks);
 }
 
 static void a_record_needs_a_start_and_a_place(void **state)
@@ -160,6 +195,7 @@ static void add_cases(const char *devices)
     TEST_WITH(the_timeline_has_rows_for_workers_and_transfers, devices);
     TEST_WITH(the_timeline_has_a_batchs_tasks_in_order, devices);
     TEST_WITH(the_graph_joins_batches_at_their_scatters_only, devices);
+    TEST_WITH(the_record_shows_which_commands_shared_a_task, devices);
 }
 
 int main(int argc, char **argv)

@@ -21,7 +21,11 @@ enum { MOST_DEVICES = 16 };
 /* The header turns some names into others, such as cudaGetDeviceProperties_v2 in CUDA 12. The
  * definitions below follow it, and so must the look-up. */
 #define QUOTE(name) #name
-#define REAL(name) ((__typeof__(name) *)dlsym(RTLD_NEXT, QUOTE(name)))
+#define REAL(name)                                                                                 \
+    __extension__({                                                                                \
+        static _Atomic(void *) found;                                                              \
+        (__typeof__(name) *)(found ? found : (found = dlsym(RTLD_NEXT, QUOTE(name))));             \
+    })
 
 static struct {
     int count;

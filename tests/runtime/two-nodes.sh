@@ -6,7 +6,7 @@ set -u
 
 export HWLOC_SYNTHETIC='pack:2 numa:1(memory=4GB) core:1 pu:1' STARPU_USE_NUMA=1
 export STARPU_HOSTNAME=two-nodes STARPU_NCPU=2 STARPU_NCUDA=0
-for program in traffic sending record shares; do
+for program in traffic sending sequences record shares; do
     include_cases two-nodes "${builddir:?}/tests/runtime/$program" two-nodes
 done
 end_cases

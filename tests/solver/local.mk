@@ -1,5 +1,6 @@
 solver_tests = tests/solver/cg tests/solver/chebyshev tests/solver/multigrid \
-    tests/solver/contrasts tests/solver/scales tests/solver/transfer
+    tests/solver/contrasts tests/solver/scales tests/solver/transfer \
+    tests/solver/maps
 check_PROGRAMS += $(solver_tests)
 TESTS += $(solver_tests)
 
@@ -44,3 +45,9 @@ tests_solver_contrasts_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_solver_contrasts_CFLAGS = $(TEST_CFLAGS)
 tests_solver_contrasts_LDADD = $(PROGRAM_TEST_LIBS)
 tests_solver_contrasts_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_maps_SOURCES = tests/solver/maps.c
+tests_solver_maps_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_maps_CFLAGS = $(TEST_CFLAGS)
+tests_solver_maps_LDADD = tests/solver/liblaplacian.la $(TEST_LIBS)
+tests_solver_maps_LDFLAGS = $(TEST_LINKING)

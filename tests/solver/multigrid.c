@@ -1,6 +1,8 @@
 /* The V-cycle, on a square with the degrees 4, 2 and 1. */
+#include <malloc.h>
 #include <math.h>
 #include <stdatomic.h>
+#include <string.h>
 #include <unistd.h>
 
 #include "solver/laplacian.h"
@@ -195,19 +197,47 @@ static void the_callers_coarse_solver_may_wait_and_fail(void **state)
     assert_vector(applied(c, b), expected, 1e-10);
 }
 
-static int64_t count_tasks(elstar_runtime *runtime)
+/* An idle device starts early, so that it need not wait for the host to submit the rest. */
+static void a_cycle_on_one_device_is_few_tasks(void **state)
 {
-    const elstar_statistics all = test_statistics(runtime);
-    return all.fused_tasks + all.vector_tasks + all.mirror_tasks + all.restriction_tasks;
+    for (int batches = 1; batches <= 6; batches += 5) {
+        const cycle *c =
+            complete(levels_on(strcmp(*state, "cuda") ? "cpu0" : "cuda0", 8, batches), 0, NULL);
+        elstar_runtime *runtime = c->levels[0]->runtime;
+        elstar_vector *b = data_random(c->levels[0]->layout)->vector, *x = applied(c, b);
+        assert_ok(elstar_runtime_wait(runtime));
+        const elstar_statistics before = test_statistics(runtime);
+        assert_ok(elstar_multigrid_apply(c->multigrid, b, x));
+        assert_ok(elstar_runtime_wait(runtime));
+        const elstar_statistics after = test_statistics(runtime);
+        assert_in_range(
+            after.starpu_tasks - before.starpu_tasks, 1,
+            (after.fused_tasks + after.vector_tasks - before.fused_tasks - before.vector_tasks) /
+                8);
+    }
 }
 
-static void a_cycle_on_one_batch_is_one_task(void **state)
+static int64_t heap_bytes(void)
 {
-    const cycle *c = complete(levels_on(*state, 8, 1), 0, NULL);
-    elstar_vector *b = data_random(c->levels[0]->layout)->vector, *x = new_vector(c, 0);
-    const int64_t before = count_tasks(c->levels[0]->runtime);
-    assert_ok(elstar_multigrid_apply(c->multigrid, b, x));
-    assert_int_equal(count_tasks(c->levels[0]->runtime) - before, 1);
+    const struct mallinfo2 heap = mallinfo2();
+    return (int64_t)(heap.uordblks + heap.hblkhd);
+}
+
+static void cycles_without_a_wait_hold_little_memory(void **state)
+{
+    const cycle *c = complete(levels_on(*state, 4, 1), 0, NULL);
+    elstar_vector *b = data_random(c->levels[0]->layout)->vector, *x = applied(c, b);
+    const double *expected = vector_values(x);
+    const int64_t before = heap_bytes();
+    if (before == 0)
+        test_skip("the sanitizers' heap is not counted");
+    for (int i = 0; i < 2000; i++) {
+        assert_ok(elstar_multigrid_apply(c->multigrid, b, x));
+        if (i % 100 == 99)
+            assert_that(heap_bytes() - before < 16 << 20, "%d cycles hold %d MiB", i + 1,
+                        (int)((heap_bytes() - before) >> 20));
+    }
+    assert_vector(x, expected, 1e-12);
 }
 
 static atomic_bool gate_is_closed;
@@ -270,7 +300,7 @@ static void levels_that_do_not_fit_are_refused(void **state)
                  refused, "from a length of 9 to 25", "25 to 81");
     assert_fails(TRY_CREATE(c, .level_count = 1, .operators = ops, .coarse_degree = 3,
                             .coarse_solve = solve_coarse),
-                 refused, "not both");
+                 refused, "at most one");
     assert_fails(TRY_CREATE(c, .level_count = 1, .operators = ops, .coarse_degree = -3), refused,
                  "-3");
     assert_null(c->multigrid);
@@ -282,7 +312,8 @@ int main(void)
     TEST_ON_DEVICES(the_cycles_matrix_is_symmetric_and_positive_definite);
     TEST_ON_DEVICES(few_iterations_suffice_with_any_levels_in_single_precision);
     TEST_ON_DEVICES(the_callers_coarse_solver_may_wait_and_fail);
-    TEST_ON_DEVICES(a_cycle_on_one_batch_is_one_task);
+    TEST_ON_DEVICES(a_cycle_on_one_device_is_few_tasks);
+    TEST_ON_DEVICES(cycles_without_a_wait_hold_little_memory);
     TEST(a_cycle_is_submitted_before_any_operator_has_run);
     TEST_ON_DEVICES(a_failure_on_any_level_reaches_the_result_and_does_not_stay);
     TEST(levels_that_do_not_fit_are_refused);

@@ -1,20 +1,9 @@
-/* Plans the mirror exchange between the batches of a layout. */
-#include "batch/exchange_plan.h"
-
+/* Plans the exchange of a layout's shared nodes. */
+#include "batch/node_exchange.h"
 #include "batch/order.h"
 
-static void exchange_clear(void *self)
-{
-    struct exchange *exchange = self;
-    for (int b = 0; exchange->batches && b < exchange->batch_count; b++) {
-        scatter_table_free(&exchange->batches[b].scatter);
-        free(exchange->batches[b].sources);
-    }
-    free(exchange->batches);
-    buffers_free(exchange->gathers, exchange->gather_count);
-}
-
-const struct sharing *layout_sharing(const elstar_layout *layout)
+/* An empty one for a single rank. */
+static const struct sharing *layout_sharing(const elstar_layout *layout)
 {
     static const struct sharing none;
     return layout->sharing ? layout->sharing : &none;
@@ -97,11 +86,6 @@ static elstar_status find_copies(const elstar_layout *layout, const struct excha
     return ELSTAR_OK;
 }
 
-static int64_t bytes_of_nodes(const elstar_layout *layout, int64_t count)
-{
-    return count * layout->components * (int64_t)scalar_bytes(layout->precision);
-}
-
 static elstar_status plan_gather(const elstar_layout *layout, struct exchange *exchange,
                                  const struct copies *copies, int b, int destination)
 {
@@ -115,12 +99,8 @@ static elstar_status plan_gather(const elstar_layout *layout, struct exchange *e
             items[i].position = count;
             indices[count++] = (uint32_t)(layout->batches[b].first_shared + i);
         }
-    if (count == 0)
-        return ELSTAR_OK;
-    if (destination != exchange->batches[b].destination)
-        exchange->bytes_sent += bytes_of_nodes(layout, count);
-    return buffer_upload(&exchange->gathers[b * exchange->destination_count + destination],
-                         layout_host_node(layout, b), indices, count, sizeof *indices);
+    return exchange_set_gather(exchange, (int64_t)b * exchange->destination_count + destination,
+                               indices, count);
 }
 
 static elstar_status plan_parcel(const elstar_layout *layout, struct exchange *exchange, int64_t p)
@@ -130,13 +110,11 @@ static elstar_status plan_parcel(const elstar_layout *layout, struct exchange *e
     TRY(ALLOCATE(indices, parcel->count));
     for (int64_t i = 0; i < parcel->count; i++)
         indices[i] = (uint32_t)parcel->items[i];
-    exchange->bytes_sent += bytes_of_nodes(layout, parcel->count);
-    return buffer_upload(&exchange->gathers[exchange_first_parcel(exchange) + p],
-                         layout_host_node(layout, parcel->batch), indices, parcel->count,
-                         sizeof *indices);
+    return exchange_set_gather(exchange, exchange_gather_for_parcel(exchange, p), indices,
+                               parcel->count);
 }
 
-static elstar_status plan_scatter(const elstar_layout *layout, struct exchange_batch *own,
+static elstar_status plan_scatter(const elstar_layout *layout, struct exchange *exchange,
                                   const struct copies *copies, int b)
 {
     const int64_t *first = &copies->first_of_source[copies->first_batch + b];
@@ -157,52 +135,45 @@ static elstar_status plan_scatter(const elstar_layout *layout, struct exchange_b
             positions[j] = copies->items[copies->by_node[i]].position;
             slots[j] = (uint32_t)copies->items[copies->by_node[i]].source;
         }
-    TRY(scatter_number_sources(slots, entries, copies->source_count, &own->sources,
-                               &own->source_count));
-    return scatter_table_upload(
-        &own->scatter, layout_host_node(layout, b),
-        (struct scatter_lists){NULL, starts, positions, slots, rows, entries});
+    return exchange_set_scatter(
+        exchange, b, (int64_t)layout->batches[b].first_shared * layout->components,
+        (struct scatter_lists){NULL, starts, positions, NULL, rows, entries}, slots);
 }
 
-static void find_destinations(const elstar_layout *layout, struct exchange *exchange)
+static elstar_status plan(const elstar_layout *layout, struct exchange *exchange)
 {
-    int *nodes = exchange->memory_nodes;
-    for (int b = 0; b < layout->batch_count; b++) {
-        const int node = runtime_device(layout->runtime, layout_home(layout, b))->memory_node;
-        int d = 0;
-        while (d < exchange->destination_count && nodes[d] != node)
-            d++;
-        nodes[d] = node;
-        exchange->destination_count = MAX(exchange->destination_count, d + 1);
-        exchange->batches[b].destination = d;
-    }
-}
-
-elstar_status exchange_of(elstar_layout *layout, struct exchange **found)
-{
-    *found = (struct exchange *)layout->exchange;
-    if (*found && (*found)->generation == layout_generation(layout))
-        return ELSTAR_OK;
-    SCOPED_OBJECT struct exchange *exchange = NULL;
     struct copies copies __attribute__((cleanup(copies_clear))) = {0};
-    const int64_t parcel_count = layout_sharing(layout)->out.count;
-    TRY(OBJECT_CREATE(exchange, exchange_clear));
-    exchange->generation = layout_generation(layout);
-    exchange->batch_count = layout->batch_count;
-    TRY(ALLOCATE(exchange->batches, layout->batch_count));
-    find_destinations(layout, exchange);
-    exchange->gather_count = exchange_first_parcel(exchange) + parcel_count;
-    TRY(ALLOCATE(exchange->gathers, exchange->gather_count));
     TRY(find_copies(layout, exchange, &copies));
     for (int d = 0; d < exchange->destination_count; d++) {
         for (int b = 0; b < layout->batch_count; b++)
             TRY(plan_gather(layout, exchange, &copies, b, d));
         for (int b = 0; b < layout->batch_count; b++)
             if (exchange->batches[b].destination == d)
-                TRY(plan_scatter(layout, &exchange->batches[b], &copies, b));
+                TRY(plan_scatter(layout, exchange, &copies, b));
     }
-    for (int64_t p = 0; p < parcel_count; p++)
+    for (int64_t p = 0; p < layout_sharing(layout)->out.count; p++)
         TRY(plan_parcel(layout, exchange, p));
+    return ELSTAR_OK;
+}
+
+elstar_status node_exchange_of(elstar_layout *layout, struct exchange **found)
+{
+    const struct sharing *sharing = layout_sharing(layout);
+    *found = (struct exchange *)layout->exchange;
+    if (layout->kind != LAYOUT_NODES || (layout->batch_count == 1 && !layout->sharing) ||
+        (*found && (*found)->generation == layout_generation(layout)))
+        return ELSTAR_OK;
+    SCOPED_OBJECT struct exchange *exchange = NULL;
+    TRY(exchange_create((struct exchange_shape){.mode = EXCHANGE_ADDS,
+                                                .cells = layout->partition,
+                                                .precision = layout->precision,
+                                                .gather_block = layout->components,
+                                                .scatter_block = layout->components,
+                                                .out = &sharing->out,
+                                                .in = &sharing->in,
+                                                .lower_count = sharing->lower_count},
+                        &exchange));
+    TRY(plan(layout, exchange));
     object_release(layout->exchange);
     *found = TAKE(exchange);
     layout->exchange = &(*found)->base;
@@ -214,10 +185,10 @@ elstar_status elstar_layout_describe(elstar_layout *layout, elstar_layout_info *
     REQUIRE_GIVEN(layout);
     SUBMISSION(submission, layout->runtime);
     struct exchange *exchange = NULL;
-    TRY(exchange_of(layout, &exchange));
+    TRY(node_exchange_of(layout, &exchange));
     const elstar_layout_info ours = {.length = layout->length,
                                      .precision = layout->precision,
                                      .batch_count = layout->batch_count,
-                                     .exchange_bytes = exchange->bytes_sent};
+                                     .exchange_bytes = exchange ? exchange->bytes_sent : 0};
     return INFO_WRITE(ours, info);
 }

@@ -1,0 +1,38 @@
+/* Linear maps. */
+#ifndef ELSTAR_SOLVER_MAP_H
+#define ELSTAR_SOLVER_MAP_H
+
+#include "operator/operator.h"
+
+struct map_kind {
+    elstar_status (*apply)(elstar_map *map, elstar_vector *x, elstar_vector *y);
+    elstar_status (*diagonal)(elstar_map *map, elstar_vector *diagonal); /* NULL if it is unknown */
+};
+
+struct elstar_map {
+    object base;
+    const struct map_kind *kind;
+    elstar_layout *layout;
+    void *source;    /* the object that it is made of */
+    bool calls_back; /* somewhere it runs the caller's code, which may wait */
+    char name[96];   /* for messages */
+};
+
+/* It keeps the layout and the source. */
+elstar_status map_create(const struct map_kind *kind, elstar_layout *layout, void *source,
+                         const char *name, elstar_map **map);
+
+/* As elstar_map_from_callback(). A failure's message begins with the name. */
+elstar_status map_from_callback(const elstar_callback_options *given, const char *name,
+                                elstar_map **map);
+
+/* A new vector, which is zero where the diagonal is. */
+elstar_status map_inverse_diagonal(elstar_map *map, elstar_vector **inverse);
+
+/* The operator that it applies, if that is all it does and x and y lie alike; else NULL. */
+elstar_operator *map_operator(const elstar_map *map);
+
+/* The entries of a diagonal map; else NULL. */
+elstar_vector *map_entries(const elstar_map *map);
+
+#endif
