@@ -71,7 +71,7 @@ static elstar_status load(elstar_runtime *runtime, const struct builtin *builtin
                           elstar_precision precision, device_set devices, struct kernel **kernel)
 {
     const struct hash key = hash_text(hash_text(HASH_START, builtin->name), builtin->definitions);
-    TRY(jit_memo(runtime, hash_bytes(key, &precision, sizeof precision), sizeof **kernel,
+    TRY(jit_memo(runtime->jit, hash_bytes(key, &precision, sizeof precision), sizeof **kernel,
                  (void **)kernel));
     (*kernel)->cpu = builtin->cpu[precision];
     for (int d = 0; d < runtime->machine.device_count; d++) {
@@ -82,7 +82,7 @@ static elstar_status load(elstar_runtime *runtime, const struct builtin *builtin
         launch.items_per_block = launch.items_per_block ? launch.items_per_block : launch.threads;
         SCOPED char *source = NULL;
         TRY(builtin_cuda_source(builtin, precision, &source));
-        TRY(jit_cuda(runtime, d, 1, (const char *const[]){source}, builtin->name, &launch));
+        TRY(jit_cuda(runtime->jit, d, 1, (const char *const[]){source}, builtin->name, &launch));
         (*kernel)->cuda[d] = launch;
     }
     return ELSTAR_OK;

@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
     codelets/dg/dg.c codelets/dg/dg.h codelets/dg/dg_generate.c codelets/dg/dg_shape.c \
     codelets/fused/fused.c codelets/fused/fused.h codelets/fused/fused_shape.c \
     codelets/fused/fused_shape.h codelets/fused/fused_shape_flat.c \
+    codelets/fused/fused_occupancy.c \
     codelets/geometry/geometry.c codelets/geometry/geometry.h codelets/geometry/geometry_cpu.c \
     codelets/mirror/mirror.c codelets/mirror/mirror.h codelets/mirror/mirror_cpu.c \
     codelets/qfunction/context.c codelets/qfunction/context.h \

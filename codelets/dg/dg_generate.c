@@ -149,11 +149,12 @@ static elstar_status load_cpu(elstar_runtime *runtime, const struct dg_plan *pla
     SCOPED char *source = NULL;
     void *scratch_bytes = NULL;
     TRY(dg_source(plan, NULL, &source));
-    TRY(jit_cpu(runtime, source, "elstar_dg_scratch_bytes", &scratch_bytes));
+    TRY(jit_cpu(runtime->jit, source, "elstar_dg_scratch_bytes", &scratch_bytes));
     kernels->scratch_bytes = *(const size_t *)scratch_bytes;
     for (enum dg_job job = 0; job < DG_JOB_COUNT; job++)
         if (job_name(plan, job))
-            TRY(jit_cpu(runtime, source, job_name(plan, job), (void **)&kernels->jobs[job].cpu));
+            TRY(jit_cpu(runtime->jit, source, job_name(plan, job),
+                        (void **)&kernels->jobs[job].cpu));
     return ELSTAR_OK;
 }
 
@@ -166,7 +167,7 @@ static elstar_status load_cuda(elstar_runtime *runtime, const struct dg_plan *pl
     TRY(dg_source(plan, &shape, &source));
     if (shape.spilled_blocks > 0) {
         const struct cuda_card *card = &runtime_device(runtime, device)->card;
-        jit_warn_once(runtime, "spilled cells",
+        jit_warn_once(runtime->jit, "spilled cells",
                       "a flow works in global memory, which is slower: a cell needs %d KiB of "
                       "shared memory, and a block of the %s has %d KiB",
                       (int)(shape.work_bytes >> 10), card->name,
@@ -177,8 +178,8 @@ static elstar_status load_cuda(elstar_runtime *runtime, const struct dg_plan *pl
     for (enum dg_job job = 0; job < DG_JOB_COUNT; job++) {
         struct cuda_launch launch = dg_shape_launch(plan, &shape, job);
         if (job_name(plan, job))
-            TRY(jit_cuda(runtime, device, 1, (const char *const[]){source}, job_name(plan, job),
-                         &launch));
+            TRY(jit_cuda(runtime->jit, device, 1, (const char *const[]){source},
+                         job_name(plan, job), &launch));
         kernels->jobs[job].cuda[device] = launch;
     }
     return ELSTAR_OK;

@@ -65,9 +65,9 @@ static elstar_status load_cpu(elstar_runtime *runtime, const struct plan *plan,
     SCOPED char *source = NULL;
     void *scratch_bytes = NULL;
     TRY(fused_source(plan, NULL, &source));
-    TRY(jit_cpu(runtime, source, "elstar_fused_scratch_bytes", &scratch_bytes));
+    TRY(jit_cpu(runtime->jit, source, "elstar_fused_scratch_bytes", &scratch_bytes));
     kernel->scratch_bytes = *(const size_t *)scratch_bytes;
-    return jit_cpu(runtime, source, "elstar_fused", (void **)&kernel->kernel.cpu);
+    return jit_cpu(runtime->jit, source, "elstar_fused", (void **)&kernel->kernel.cpu);
 }
 
 elstar_status fused_load_variants(elstar_runtime *runtime, const struct plan *plan, int lanes,
@@ -88,7 +88,7 @@ elstar_status fused_load_variants(elstar_runtime *runtime, const struct plan *pl
                                            .shared_bytes = shape.shared_bytes};
     }
     if (status == ELSTAR_OK)
-        status = jit_cuda(runtime, device, count, (const char *const *)sources, "elstar_fused",
+        status = jit_cuda(runtime->jit, device, count, (const char *const *)sources, "elstar_fused",
                           launches);
     for (int i = 0; i < count; i++) {
         free(sources[i]);

@@ -79,7 +79,7 @@ int fused_flat_run(const struct plan *plan);
 elstar_status fused_flat_shape(const struct plan *plan, const struct cuda_card *card,
                                struct fused_variant variant, struct fused_shape *shape);
 
-/* Their common checks and choices. `scalars` are those that a thread holds. */
+/* What all forms share, in fused_occupancy.c. `scalars` are those that a thread holds. */
 elstar_status fused_check_fit(int64_t element_bytes, const struct cuda_card *card);
 int64_t fused_most_elements(int64_t element_bytes, const struct cuda_card *card);
 void fused_choose_residents(const struct plan *plan, const struct cuda_card *card,

@@ -60,7 +60,7 @@ static elstar_status load(elstar_runtime *runtime, const struct plan *plan,
     if (!kernel->function && (devices & runtime->machine.cpus)) {
         SCOPED char *source = NULL;
         TRY(qfunction_source(plan, call, false, &source));
-        TRY(jit_cpu(runtime, source, entry, (void **)&kernel->function));
+        TRY(jit_cpu(runtime->jit, source, entry, (void **)&kernel->function));
     }
     for (int d = 0; d < runtime->machine.device_count; d++) {
         if (!device_set_has(devices & runtime->machine.gpus, d) || kernel->kernel.cuda[d].function)
@@ -69,7 +69,7 @@ static elstar_status load(elstar_runtime *runtime, const struct plan *plan,
                                      .items_per_block = BUILTIN_THREADS};
         SCOPED char *source = NULL;
         TRY(qfunction_source(plan, call, true, &source));
-        TRY(jit_cuda(runtime, d, 1, (const char *const[]){source}, entry, &launch));
+        TRY(jit_cuda(runtime->jit, d, 1, (const char *const[]){source}, entry, &launch));
         kernel->kernel.cuda[d] = launch;
     }
     return ELSTAR_OK;

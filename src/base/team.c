@@ -8,26 +8,6 @@
 #include "base/text.h"
 #include "base/wire.h"
 
-static void team_clear(void *self)
-{
-    elstar_team *team = self;
-    if (team->wire)
-        wire_close(team->wire);
-}
-
-elstar_status team_new(struct wire *wire, int rank, int size, elstar_team **team)
-{
-    const elstar_status status = OBJECT_CREATE(*team, team_clear);
-    if (status != ELSTAR_OK) {
-        team_clear(&(elstar_team){.wire = wire});
-        return status;
-    }
-    (*team)->wire = wire;
-    (*team)->rank = rank;
-    (*team)->size = size;
-    return ELSTAR_OK;
-}
-
 /* As one of several, by the launcher of Open MPI, of MPICH and its kin, or of Slurm. */
 static bool was_launched(void)
 {

@@ -29,9 +29,6 @@ static inline int team_size(const elstar_team *team)
     return team ? team->size : 1;
 }
 
-/* Takes the wire, also on failure. */
-elstar_status team_new(struct wire *wire, int rank, int size, elstar_team **team);
-
 /* The status and the message of the first rank that has failed, if any. */
 elstar_status team_first_failure(elstar_team *team, elstar_status own);
 

@@ -33,4 +33,25 @@ void wire_gather_neighbours(struct wire *wire, const void *own, size_t bytes, vo
 /* As elstar_team_abort(). It returns if MPI has ended. */
 void wire_abort(struct wire *wire, int exit_status, const char *text);
 
+static inline void team_clear(void *self)
+{
+    elstar_team *team = self;
+    if (team->wire)
+        wire_close(team->wire);
+}
+
+/* Takes the wire, also on failure. */
+static inline elstar_status team_new(struct wire *wire, int rank, int size, elstar_team **team)
+{
+    const elstar_status status = OBJECT_CREATE(*team, team_clear);
+    if (status != ELSTAR_OK) {
+        team_clear(&(elstar_team){.wire = wire});
+        return status;
+    }
+    (*team)->wire = wire;
+    (*team)->rank = rank;
+    (*team)->size = size;
+    return ELSTAR_OK;
+}
+
 #endif

@@ -47,15 +47,6 @@ elstar_status vector_submit_update(struct submission *submission, enum vector_op
     return submit_update(submission, operation, constant(alpha), a, constant(beta), b, y);
 }
 
-void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first)
-{
-    vector_add_update(task,
-                      (struct vector_update){.operation = VECTOR_FILL,
-                                             .y = {&y->buffers[batch], first},
-                                             .count = y->layout->batches[batch].length - first,
-                                             .precision = y->layout->precision});
-}
-
 static elstar_status combine(enum vector_operation operation, elstar_factor alpha, elstar_vector *a,
                              elstar_factor beta, elstar_vector *b, elstar_vector *y)
 {

@@ -18,3 +18,4 @@ libcore_la_SOURCES += \
     src/batch/sharing.c src/batch/sharing.h \
     src/batch/sums.c src/batch/sums.h \
     src/batch/vector.c src/batch/vector.h
+libcore_la_SOURCES += src/batch/vector_host.c

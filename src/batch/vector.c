@@ -1,9 +1,7 @@
-/* Vectors: their life, their way to and from the host, and their twins in other layouts. */
+/* Vectors: their life, and their twins in other layouts. */
 #include "batch/vector.h"
 
 #include <inttypes.h>
-
-#include "batch/node_exchange.h"
 
 /* A twin that has never been written, and one that is being written and so matches no version. */
 enum { TWIN_UNSET = -1, TWIN_AHEAD = -2 };
@@ -48,17 +46,6 @@ elstar_status vector_new(elstar_layout *layout, elstar_vector **vector)
                                            .item_bytes = scalar_bytes(layout->precision)};
         resident_join(&self->resident);
     }
-    *vector = TAKE(self);
-    return ELSTAR_OK;
-}
-
-elstar_status elstar_vector_create(elstar_layout *layout, elstar_vector **vector)
-{
-    REQUIRE_GIVEN(layout);
-    REQUIRE_GIVEN(vector);
-    SCOPED_OBJECT elstar_vector *self = NULL;
-    TRY(vector_new(layout, &self));
-    TRY(elstar_vector_fill(self, 0));
     *vector = TAKE(self);
     return ELSTAR_OK;
 }
@@ -108,7 +95,7 @@ elstar_status elstar_vector_borrow(elstar_layout *layout, void *array, elstar_ve
     return vector_borrow(layout, layout->for_host_arrays, MAIN_MEMORY, array, vector);
 }
 
-static elstar_status check_usable(const elstar_vector *vector)
+elstar_status vector_check_usable(const elstar_vector *vector)
 {
     REQUIRE(vector->buffers, "vector: its array was given back, so it has no values any more");
     return ELSTAR_OK;
@@ -118,7 +105,7 @@ elstar_status elstar_vector_give_back(elstar_vector *vector)
 {
     REQUIRE_GIVEN(vector);
     SCOPED_OBJECT elstar_vector *self = vector;
-    TRY(check_usable(self));
+    TRY(vector_check_usable(self));
     for (int b = 0; b < self->layout->batch_count; b++)
         REQUIRE(self->buffers[b].borrowed || !self->buffers[b].handle,
                 "vector: it had borrowed no array to give back, and is now destroyed");
@@ -139,40 +126,6 @@ elstar_status elstar_vector_layout(const elstar_vector *vector, elstar_layout **
     return ELSTAR_OK;
 }
 
-static elstar_status check_array(const elstar_vector *vector, int64_t length, const double *values)
-{
-    TRY(check_usable(vector));
-    REQUIRE(length == vector->layout->length,
-            "vector: its length is %" PRId64 ", but the array's is %" PRId64,
-            vector->layout->length, length);
-    REQUIRE(values || length == 0, "vector: the array of values is NULL");
-    return ELSTAR_OK;
-}
-
-elstar_status elstar_vector_write(elstar_vector *vector, int64_t length, const double *values)
-{
-    REQUIRE_GIVEN(vector);
-    TRY(check_array(vector, length, values));
-    TRY(loan_write(&vector->loan));
-    const elstar_layout *layout = vector->layout;
-    for (int b = 0; b < layout->batch_count; b++) {
-        void *contents = NULL;
-        if (layout->batches[b].length == 0)
-            continue;
-        TRY(buffer_open(&vector->buffers[b], ACCESS_WRITE, layout_host_node(layout, b), &contents));
-        for (int64_t i = 0; i < layout->batches[b].length; i++)
-            elstar_store(contents, i, values[layout_entry(layout, b, i)],
-                         layout->precision == ELSTAR_SINGLE);
-        buffer_close(&vector->buffers[b], layout_host_node(layout, b));
-    }
-    SCOPED_OBJECT elstar_vector *native = NULL;
-    SUBMISSION(submission, layout->runtime);
-    TRY(vector_written(&submission, vector));
-    TRY(vector_for_writing(&submission, vector, vector_counted_layout(vector), true, &native));
-    TRY(node_exchange_from_owners(&submission, native));
-    return vector_finish_writing(&submission, vector, native);
-}
-
 void vector_settle(const elstar_vector *vector)
 {
     for (int b = 0; b < vector->layout->batch_count; b++)
@@ -183,28 +136,9 @@ void vector_settle(const elstar_vector *vector)
 elstar_status elstar_vector_wait(elstar_vector *vector)
 {
     REQUIRE_GIVEN(vector);
-    TRY(check_usable(vector));
+    TRY(vector_check_usable(vector));
     vector_settle(vector);
     return history_check(&vector->history);
-}
-
-elstar_status elstar_vector_read(elstar_vector *vector, int64_t length, double *values)
-{
-    REQUIRE_GIVEN(vector);
-    TRY(check_array(vector, length, values));
-    TRY(elstar_vector_wait(vector));
-    const elstar_layout *layout = vector->layout;
-    for (int b = 0; b < layout->batch_count; b++) {
-        void *contents = NULL;
-        if (layout_distinct(layout, b) == 0)
-            continue;
-        TRY(buffer_open(&vector->buffers[b], ACCESS_READ, layout_host_node(layout, b), &contents));
-        for (int64_t i = 0; i < layout_distinct(layout, b); i++)
-            values[layout_entry(layout, b, i)] =
-                elstar_load(contents, i, layout->precision == ELSTAR_SINGLE);
-        buffer_close(&vector->buffers[b], layout_host_node(layout, b));
-    }
-    return ELSTAR_OK;
 }
 
 elstar_status vector_written(struct submission *submission, elstar_vector *vector)
@@ -217,7 +151,7 @@ elstar_status vector_written(struct submission *submission, elstar_vector *vecto
 static elstar_status find_native(const struct submission *submission, elstar_vector *vector,
                                  elstar_layout *layout, elstar_vector **native)
 {
-    TRY(check_usable(vector));
+    TRY(vector_check_usable(vector));
     REQUIRE(vector->layout->runtime == submission->runtime,
             "vector: it belongs to another runtime than what it is used with");
     REQUIRE(vector->layout->length == layout->length,
@@ -249,6 +183,27 @@ elstar_status vector_for_reading(struct submission *submission, elstar_vector *v
     return ELSTAR_OK;
 }
 
+void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first)
+{
+    vector_add_update(task,
+                      (struct vector_update){.operation = VECTOR_FILL,
+                                             .y = {&y->buffers[batch], first},
+                                             .count = y->layout->batches[batch].length - first,
+                                             .precision = y->layout->precision});
+}
+
+static elstar_status submit_zeros(struct submission *submission, const elstar_vector *y)
+{
+    for (int b = 0; b < y->layout->batch_count; b++) {
+        struct task task =
+            task_begin(submission, layout_site(y->layout, b),
+                       (struct task_label){FAMILY_VECTOR, "fill", b, URGENCY_NORMAL});
+        batch_add_zeros(&task, y, b, 0);
+        TRY(task_submit(&task));
+    }
+    return ELSTAR_OK;
+}
+
 elstar_status vector_for_writing(struct submission *submission, elstar_vector *vector,
                                  elstar_layout *layout, bool update, elstar_vector **native)
 {
@@ -258,7 +213,7 @@ elstar_status vector_for_writing(struct submission *submission, elstar_vector *v
     if (update)
         TRY(vector_for_reading(submission, vector, layout, native));
     else if (found != vector && vector->twin_version == TWIN_UNSET) /* it must be whole */
-        TRY(vector_submit_update(submission, VECTOR_FILL, 0, NULL, 0, NULL, found));
+        TRY(submit_zeros(submission, found));
     if (!update)
         *native = object_retain(found);
     if (found != vector)

@@ -31,6 +31,9 @@ static inline elstar_layout *vector_counted_layout(const elstar_vector *vector)
 /* Its values are not set, and must be written before they are read. */
 elstar_status vector_new(elstar_layout *layout, elstar_vector **vector);
 
+/* Fails once a borrowed array has been given back. */
+elstar_status vector_check_usable(const elstar_vector *vector);
+
 /* Borrows an array on a memory node, for `origin`. The batches of `layout` are pieces of it. */
 elstar_status vector_borrow(elstar_layout *origin, elstar_layout *layout, int node, void *array,
                             elstar_vector **vector);

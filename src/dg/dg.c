@@ -45,14 +45,6 @@ static elstar_status cut_into_batches(elstar_dg *dg, elstar_mesh *mesh, int batc
     return ELSTAR_OK;
 }
 
-elstar_status dg_create_layout(const elstar_dg *dg, int components, elstar_precision precision,
-                               elstar_layout **layout)
-{
-    const elstar_strided_options options = {
-        .nodes_per_element = dg->nodes_per_cell, .components = components, .precision = precision};
-    return layout_create_strided(dg->cells, &options, layout);
-}
-
 static elstar_status load_batch(elstar_dg *dg, int b)
 {
     const struct elements own = partition_elements(dg->cells, b, dg->law.plan.precision);

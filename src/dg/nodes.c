@@ -5,6 +5,14 @@
 #include "dg/dg.h"
 #include "mesh/interpolation.h"
 
+elstar_status dg_create_layout(const elstar_dg *dg, int components, elstar_precision precision,
+                               elstar_layout **layout)
+{
+    const elstar_strided_options options = {
+        .nodes_per_element = dg->nodes_per_cell, .components = components, .precision = precision};
+    return layout_create_strided(dg->cells, &options, layout);
+}
+
 static elstar_status create_vector(const elstar_dg *dg, int components, elstar_precision precision,
                                    elstar_vector **vector)
 {

@@ -5,6 +5,7 @@
 
 #include "jit/jit.h"
 #include "runtime/cpu.h"
+#include "runtime/runtime.h"
 
 #define TEXT(token) #token
 #define VERSION_TEXT(major, minor, release) TEXT(major) "." TEXT(minor) "." TEXT(release)
@@ -41,7 +42,7 @@ elstar_status elstar_runtime_describe(elstar_runtime *runtime, elstar_runtime_in
     REQUIRE_GIVEN(runtime);
     SUBMISSION(submission, runtime);
     struct jit_setup setup;
-    TRY(jit_describe(runtime, &setup));
+    TRY(jit_describe(runtime->jit, &setup));
     const struct starpu_sched_policy *policy = starpu_sched_ctx_get_sched_policy(0);
     elstar_runtime_info ours = {
         .starpu_version =

@@ -2,6 +2,7 @@
 #include "jit/jit.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <search.h>
 #include <stdarg.h>
 
@@ -10,6 +11,7 @@
 #include "jit/cache.h"
 #include "jit/cc.h"
 #include "runtime/cuda_target.h"
+#include "runtime/engine.h"
 
 struct module {
     struct hash key; /* first, so that a module compares as its key */
@@ -19,6 +21,9 @@ struct module {
 
 struct jit {
     object base;
+    const struct machine *machine;
+    bool is_open;
+    int64_t compilations;
     struct cc compiler;
     char *cache;
     void *modules; /* a tree of search.h */
@@ -44,33 +49,41 @@ static void jit_clear(void *self)
     free(jit->cache);
 }
 
-static elstar_status jit_of(elstar_runtime *runtime, struct jit **jit)
+elstar_status jit_create(const struct machine *machine, struct jit **jit)
 {
-    *jit = (struct jit *)runtime->compiler;
-    if (*jit)
-        return ELSTAR_OK;
-    SCOPED_OBJECT struct jit *made = NULL;
-    TRY(OBJECT_CREATE(made, jit_clear));
-    TRY(cc_find(&made->compiler));
-    TRY(cache_open(&made->cache));
-    *jit = TAKE(made);
-    runtime->compiler = &(*jit)->base;
+    TRY(OBJECT_CREATE(*jit, jit_clear));
+    (*jit)->machine = machine;
     return ELSTAR_OK;
 }
 
-elstar_status jit_describe(elstar_runtime *runtime, struct jit_setup *setup)
+int64_t jit_compilations(const struct jit *jit)
 {
-    struct jit *jit = NULL;
-    TRY(jit_of(runtime, &jit));
+    return jit->compilations;
+}
+
+/* On first use, so that a runtime that compiles nothing needs no cache. */
+static elstar_status jit_open(struct jit *jit)
+{
+    if (jit->is_open)
+        return ELSTAR_OK;
+    free(TAKE(jit->compiler.path));
+    TRY(cc_find(&jit->compiler));
+    TRY(cache_open(&jit->cache));
+    jit->is_open = true;
+    return ELSTAR_OK;
+}
+
+elstar_status jit_describe(struct jit *jit, struct jit_setup *setup)
+{
+    TRY(jit_open(jit));
     *setup = (struct jit_setup){jit->compiler.path, jit->cache};
     return ELSTAR_OK;
 }
 
-static elstar_status find_module(elstar_runtime *runtime, struct hash key, struct jit **jit,
-                                 struct module **module)
+static elstar_status find_module(struct jit *jit, struct hash key, struct module **module)
 {
-    TRY(jit_of(runtime, jit));
-    struct module **found = tfind(&key, &(*jit)->modules, hash_compare);
+    TRY(jit_open(jit));
+    struct module **found = tfind(&key, &jit->modules, hash_compare);
     if (found) {
         *module = *found;
         return ELSTAR_OK;
@@ -78,27 +91,26 @@ static elstar_status find_module(elstar_runtime *runtime, struct hash key, struc
     SCOPED struct module *added = NULL;
     TRY(ALLOCATE(added, 1));
     added->key = key;
-    if (!tsearch(added, &(*jit)->modules, hash_compare))
+    if (!tsearch(added, &jit->modules, hash_compare))
         return FAIL(ELSTAR_ERROR_MEMORY, "out of host memory for a kernel");
     *module = TAKE(added);
     return ELSTAR_OK;
 }
 
-elstar_status jit_memo(elstar_runtime *runtime, struct hash key, size_t bytes, void **memo)
+elstar_status jit_memo(struct jit *jit, struct hash key, size_t bytes, void **memo)
 {
-    struct jit *jit = NULL;
     struct module *module = NULL;
-    TRY(find_module(runtime, key, &jit, &module));
+    TRY(find_module(jit, key, &module));
     if (!module->memo)
         module->memo = memory_allocate(1, bytes);
     *memo = module->memo;
     return *memo ? ELSTAR_OK : ELSTAR_ERROR_MEMORY;
 }
 
-void jit_warn_once(elstar_runtime *runtime, const char *topic, const char *format, ...)
+void jit_warn_once(struct jit *jit, const char *topic, const char *format, ...)
 {
     bool *said = NULL;
-    if (jit_memo(runtime, hash_text(hash_text(HASH_START, "warning"), topic), sizeof *said,
+    if (jit_memo(jit, hash_text(hash_text(HASH_START, "warning"), topic), sizeof *said,
                  (void **)&said) != ELSTAR_OK ||
         *said)
         return;
@@ -123,7 +135,6 @@ static bool keep(struct jit *jit, const char *path, const char *code, size_t byt
 }
 
 struct cpu_job {
-    elstar_runtime *runtime;
     struct jit *jit;
     struct module *module;
     const char *cache_path;
@@ -137,7 +148,7 @@ static elstar_status load_compiled(struct cc_result result, void *data)
     size_t bytes = 0;
     TRY(file_read(result.path, &code, &bytes));
     if (result.foreign_header)
-        jit_warn_once(job->runtime, "foreign header",
+        jit_warn_once(job->jit, "foreign header",
                       "a kernel will be compiled again next time, as only the compiler knows where "
                       "to find %s; name its folder in CPATH",
                       result.foreign_header);
@@ -166,17 +177,16 @@ static elstar_status compile_cpu(struct cpu_job *job, const char *source)
     SCOPED_CLAIM struct cache_claim claim = cache_claim(job->cache_path);
     if (load_kept(job))
         return ELSTAR_OK;
-    job->runtime->compilations++;
+    job->jit->compilations++;
     return cc_compile(&job->jit->compiler, source, load_compiled, job);
 }
 
-static elstar_status load_cpu(elstar_runtime *runtime, struct jit *jit, struct module *module,
-                              const char *source)
+static elstar_status load_cpu(struct jit *jit, struct module *module, const char *source)
 {
     SCOPED char *path = NULL;
     if (jit->cache)
         TRY(cache_path(jit->cache, module->key, ".so", &path));
-    struct cpu_job job = {runtime, jit, module, path};
+    struct cpu_job job = {jit, module, path};
     if (load_kept(&job))
         return ELSTAR_OK;
     if (!jit->compiler.path)
@@ -188,13 +198,12 @@ static elstar_status load_cpu(elstar_runtime *runtime, struct jit *jit, struct m
     return status;
 }
 
-elstar_status jit_cpu(elstar_runtime *runtime, const char *source, const char *name, void **symbol)
+elstar_status jit_cpu(struct jit *jit, const char *source, const char *name, void **symbol)
 {
-    struct jit *jit = NULL;
     struct module *module = NULL;
-    TRY(find_module(runtime, cc_hash_target(hash_text(HASH_START, source)), &jit, &module));
+    TRY(find_module(jit, cc_hash_target(hash_text(HASH_START, source)), &module));
     if (!module->library)
-        TRY(load_cpu(runtime, jit, module, source));
+        TRY(load_cpu(jit, module, source));
     *symbol = dlsym(module->library, name);
     return *symbol ? ELSTAR_OK : FAIL(ELSTAR_ERROR_COMPILE, "%s", dlerror());
 }
@@ -225,14 +234,14 @@ static void *compile_cuda(void *data)
     return NULL;
 }
 
-static elstar_status look_up_cuda(elstar_runtime *runtime, int device, struct cuda_job *jobs, int i)
+static elstar_status look_up_cuda(struct jit *jit, int device, struct cuda_job *jobs, int i)
 {
     struct cuda_job *job = &jobs[i];
     struct hash key =
         hash_text(hash_text(hash_text(HASH_START, job->source), cuda_version()), PACKAGE_VERSION);
     const struct cuda_target target = cuda_target(job->architecture);
     key = hash_bytes(key, (const int[]){target.architecture, target.is_ptx}, 2 * sizeof(int));
-    TRY(find_module(runtime, hash_bytes(key, &device, sizeof device), &job->jit, &job->module));
+    TRY(find_module(jit, hash_bytes(key, &device, sizeof device), &job->module));
     bool taken_care_of = job->module->cuda_module != NULL;
     for (int earlier = 0; earlier < i; earlier++)
         taken_care_of = taken_care_of || jobs[earlier].module == job->module;
@@ -244,13 +253,12 @@ static elstar_status look_up_cuda(elstar_runtime *runtime, int device, struct cu
     return ELSTAR_OK;
 }
 
-static elstar_status load_cuda(elstar_runtime *runtime, int device, int count,
-                               struct cuda_job *jobs, const char *name,
-                               struct cuda_launch *launches)
+static elstar_status load_cuda(struct jit *jit, int device, int count, struct cuda_job *jobs,
+                               const char *name, struct cuda_launch *launches)
 {
-    const int ordinal = runtime_device(runtime, device)->ordinal;
+    const int ordinal = jit->machine->devices[device].ordinal;
     for (int i = 0; i < count; i++)
-        TRY(look_up_cuda(runtime, device, jobs, i));
+        TRY(look_up_cuda(jit, device, jobs, i));
     engine_step_out();
     for (int i = count - 1; i >= 0; i--) {
         jobs[i].threaded = jobs[i].missing && i > 0 &&
@@ -261,7 +269,7 @@ static elstar_status load_cuda(elstar_runtime *runtime, int device, int count,
     for (int i = 0; i < count; i++) {
         if (jobs[i].threaded)
             pthread_join(jobs[i].thread, NULL);
-        runtime->compilations += jobs[i].compiled;
+        jit->compilations += jobs[i].compiled;
     }
     engine_step_in();
     for (int i = 0; i < count; i++) {
@@ -276,37 +284,38 @@ static elstar_status load_cuda(elstar_runtime *runtime, int device, int count,
     return ELSTAR_OK;
 }
 
-static void report_slower_target(elstar_runtime *runtime, const struct cuda_card *card)
+static void report_slower_target(struct jit *jit, const struct cuda_card *card)
 {
     const struct cuda_target target = cuda_target(card->architecture);
     if (target.is_ptx)
-        jit_warn_once(runtime, card->name,
+        jit_warn_once(jit, card->name,
                       "the %s runs from PTX for compute capability %d.%d, made by NVRTC %s, which "
                       "may be slower than code for its own %d.%d",
                       card->name, target.architecture / 10, target.architecture % 10,
                       cuda_version(), card->architecture / 10, card->architecture % 10);
     else if (card->architecture >= 90 && !target.has_bulk_copies)
-        jit_warn_once(runtime, card->name,
+        jit_warn_once(jit, card->name,
                       "NVRTC %s cannot use the bulk copies of the %s, so some operators are "
                       "slower; build with CUDA 12 or later",
                       cuda_version(), card->name);
 }
 
-elstar_status jit_cuda(elstar_runtime *runtime, int device, int count, const char *const *sources,
+elstar_status jit_cuda(struct jit *jit, int device, int count, const char *const *sources,
                        const char *name, struct cuda_launch *launches)
 {
-    const struct cuda_card *card = &runtime_device(runtime, device)->card;
+    const struct cuda_card *card = &jit->machine->devices[device].card;
     for (int i = 0; i < count; i++)
         if (launches[i].shared_bytes > card->shared_bytes_per_block)
             return FAIL(ELSTAR_ERROR_COMPILE,
                         "%s needs %d bytes of shared memory, and a block of the %s has %d", name,
                         (int)launches[i].shared_bytes, card->name, card->shared_bytes_per_block);
-    report_slower_target(runtime, card);
+    report_slower_target(jit, card);
     SCOPED struct cuda_job *jobs = NULL;
     TRY(ALLOCATE(jobs, count));
     for (int i = 0; i < count; i++)
-        jobs[i] = (struct cuda_job){.source = sources[i], .architecture = card->architecture};
-    const elstar_status status = load_cuda(runtime, device, count, jobs, name, launches);
+        jobs[i] =
+            (struct cuda_job){.jit = jit, .source = sources[i], .architecture = card->architecture};
+    const elstar_status status = load_cuda(jit, device, count, jobs, name, launches);
     for (int i = 0; i < count; i++) {
         free(jobs[i].path);
         free(jobs[i].image);
@@ -315,27 +324,26 @@ elstar_status jit_cuda(elstar_runtime *runtime, int device, int count, const cha
     return status;
 }
 
-static char *note_path(elstar_runtime *runtime, struct hash key)
+static char *note_path(struct jit *jit, struct hash key)
 {
-    struct jit *jit = NULL;
     char *path = NULL;
-    if (jit_of(runtime, &jit) == ELSTAR_OK && jit->cache)
+    if (jit_open(jit) == ELSTAR_OK && jit->cache)
         cache_path(jit->cache, key, ".note", &path);
     return path;
 }
 
-bool jit_recall(elstar_runtime *runtime, struct hash key, void *note, size_t bytes)
+bool jit_recall(struct jit *jit, struct hash key, void *note, size_t bytes)
 {
     size_t found = 0;
-    SCOPED char *path = note_path(runtime, key);
+    SCOPED char *path = note_path(jit, key);
     SCOPED char *entry = path ? cache_read(path, NULL, &found) : NULL;
     if (entry && found == bytes)
         memcpy(note, entry, bytes);
     return entry && found == bytes;
 }
 
-void jit_remember(elstar_runtime *runtime, struct hash key, const void *note, size_t bytes)
+void jit_remember(struct jit *jit, struct hash key, const void *note, size_t bytes)
 {
-    SCOPED char *path = note_path(runtime, key);
-    keep((struct jit *)runtime->compiler, path, note, bytes, HASH_START);
+    SCOPED char *path = note_path(jit, key);
+    keep(jit, path, note, bytes, HASH_START);
 }

@@ -4,30 +4,35 @@
 #define ELSTAR_JIT_JIT_H
 
 #include "jit/hash.h"
-#include "runtime/runtime.h"
+#include "runtime/device.h"
 
-elstar_status jit_cpu(elstar_runtime *runtime, const char *source, const char *name, void **symbol);
+/* A runtime has one. It is an object, to be released during a visit. */
+struct jit;
+elstar_status jit_create(const struct machine *machine, struct jit **jit);
+int64_t jit_compilations(const struct jit *jit);
+
+elstar_status jit_cpu(struct jit *jit, const char *source, const char *name, void **symbol);
 
 /* Sets each launch's function, and allows it its shared_bytes. What is not in the cache is compiled
  * side by side. */
-elstar_status jit_cuda(elstar_runtime *runtime, int device, int count, const char *const *sources,
+elstar_status jit_cuda(struct jit *jit, int device, int count, const char *const *sources,
                        const char *name, struct cuda_launch *launches);
 
 /* A few bytes that are kept with the kernels, such as the result of tuning. */
-bool jit_recall(elstar_runtime *runtime, struct hash key, void *note, size_t bytes);
-void jit_remember(elstar_runtime *runtime, struct hash key, const void *note, size_t bytes);
+bool jit_recall(struct jit *jit, struct hash key, void *note, size_t bytes);
+void jit_remember(struct jit *jit, struct hash key, const void *note, size_t bytes);
 
 /* Zeroed memory that the same key finds again for as long as the runtime lives. */
-elstar_status jit_memo(elstar_runtime *runtime, struct hash key, size_t bytes, void **memo);
+elstar_status jit_memo(struct jit *jit, struct hash key, size_t bytes, void **memo);
 
 /* For a fall to a slower path. A runtime warns once on each topic. */
-void jit_warn_once(elstar_runtime *runtime, const char *topic, const char *format, ...)
+void jit_warn_once(struct jit *jit, const char *topic, const char *format, ...)
     __attribute__((format(printf, 3, 4)));
 
 struct jit_setup {
     const char *compiler, *cache; /* either may be NULL */
 };
 
-elstar_status jit_describe(elstar_runtime *runtime, struct jit_setup *setup);
+elstar_status jit_describe(struct jit *jit, struct jit_setup *setup);
 
 #endif

@@ -5,7 +5,7 @@
 #include <string.h>
 
 #include "mesh/room.h"
-#include "mesh/split.h"
+#include "mesh/split_relations.h"
 #include "mesh/subdomain.h"
 
 /* The cells that are made along one direction, of `total`. They are two runs where they wrap round:

@@ -40,3 +40,4 @@ libcore_la_SOURCES += \
     src/mesh/topology.c src/mesh/topology.h
 
 EXTRA_DIST += meshes/elbow.geo meshes/elbow.msh
+libcore_la_SOURCES += src/mesh/finish.c src/mesh/split_relations.c src/mesh/split_relations.h src/mesh/gmsh_sections.c

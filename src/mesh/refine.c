@@ -5,7 +5,7 @@
 #include "mesh/interpolation.h"
 #include "mesh/numbering.h"
 #include "mesh/room.h"
-#include "mesh/split.h"
+#include "mesh/split_relations.h"
 #include "mesh/subdomain.h"
 
 typedef struct children {

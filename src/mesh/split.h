@@ -2,7 +2,7 @@
 #ifndef ELSTAR_MESH_SPLIT_H
 #define ELSTAR_MESH_SPLIT_H
 
-#include "mesh/mesh.h"
+#include "mesh/cell.h"
 
 enum { MAX_PIECES = 8, MAX_SIDE_PIECES = 4 };
 
@@ -33,9 +33,13 @@ cell_split cell_split_cube(const cell_shape *shape);
 /* Where a piece's node of this degree lies in the whole's lattice of `degree * self->degree`. */
 void split_node_place(const cell_split *self, int piece, int degree, int node, int at[3]);
 
-/* Gives `fine` the pieces of the groups, links and labels of `coarse`. `splits` is by family, and
- * all that `coarse` has make the same number of pieces. */
-elstar_status split_relations(const elstar_mesh *coarse, const cell_split *splits,
-                              elstar_mesh *fine);
+/* -1 if the item is not there. */
+static inline int place_among(int count, const int *items, int item)
+{
+    for (int i = 0; i < count; i++)
+        if (items[i] == item)
+            return i;
+    return -1;
+}
 
 #endif

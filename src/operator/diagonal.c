@@ -4,8 +4,9 @@
  * Where a source and a sink have the same restriction and basis, its response is contracted with
  * the products of the basis's matrices. Any other entry that belongs to the result is listed as a
  * pair, and summed by itself. */
+#include "operator/diagonal.h"
+
 #include "codelets/assembly/assembly.h"
-#include "operator/staged.h"
 
 /* In a block, a free row may have a constrained or a turned column, which only the pairs know. */
 static bool contracts(const struct term_batch *on, int source, int sink)

@@ -85,7 +85,7 @@ static elstar_status submit_stages(struct application *a, int m, int b)
     TRY(workspace_of(a, m, b, &workspace));
     const struct term_batch on = {a->submission, term, a->vectors + (ptrdiff_t)m * a->most_fields,
                                   b, a->request};
-    return a->request.kind == APPLY_DIAGONAL ? diagonal_submit(&on, workspace)
+    return a->request.kind == APPLY_DIAGONAL ? a->request.submit_diagonal(&on, workspace)
                                              : staged_submit(&on, workspace);
 }
 

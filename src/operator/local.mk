@@ -21,3 +21,4 @@ libcore_la_SOURCES += \
     src/operator/stopwatch.c src/operator/stopwatch.h \
     src/operator/term.c \
     src/operator/tune.c
+libcore_la_SOURCES += src/operator/workspace.c src/operator/targets.c src/operator/diagonal_calls.c src/operator/diagonal.h

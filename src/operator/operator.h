@@ -116,13 +116,21 @@ void term_free(struct term *term);
 /* Loads the staged graph's kernels for the batches' homes. */
 elstar_status term_load_staged(struct term *term);
 
-/* Plans the operator and its targets, loads the kernels, and renews stored fields. Call it during a
+/* Makes the terms and the targets of an operator that has members, once. */
+elstar_status operator_plan(elstar_operator *op);
+void targets_free(elstar_operator *op);
+
+/* Plans the operator, loads the kernels, and renews stored fields. Call it during a
  * submission. */
 elstar_status operator_prepare(elstar_operator *op);
-void targets_free(elstar_operator *op);
 
 /* The same, for an operator that must map a layout to itself. */
 elstar_status operator_prepare_square(elstar_operator *op, const char *purpose);
+
+/* That a vector is given exactly if there is an active layout, and has its length. */
+elstar_status operator_check_active(const elstar_operator *op, const elstar_layout *layout,
+                                    const elstar_vector *vector, const char *name,
+                                    const char *role);
 
 /* Gives a prepared operator that is no sum its fastest kernel on each GPU where that pays. */
 elstar_status operator_tune(elstar_operator *op);
@@ -133,12 +141,17 @@ device_set operator_single_gpu(const elstar_operator *op);
 
 enum application_kind { APPLY_SET, APPLY_ADD, APPLY_DIAGONAL };
 
+struct term_batch;
+
 struct application_request {
     enum application_kind kind;
     bool masked;
     /* If not 0, only the element tasks of the batches at home on these, for timing. */
     device_set only;
-    /* For APPLY_DIAGONAL: this column of the point blocks, without the identity's rows. */
+    /* For APPLY_DIAGONAL: what takes the place of a term's stages; and this column of the point
+     * blocks, without the identity's rows. */
+    elstar_status (*submit_diagonal)(const struct term_batch *on,
+                                     const struct workspace *workspace);
     bool blocks;
     int column;
     /* If not NULL, a reduction of one word, which is finished with x·y. For APPLY_SET, where x and

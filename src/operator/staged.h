@@ -13,14 +13,19 @@ struct term_batch {
     struct application_request request;
 };
 
+/* The scalars of one element at the nodes. */
+static inline int64_t field_items(const struct plan *plan, int f)
+{
+    return (int64_t)plan->fields[f].components * plan_nodes_per_element(plan, &plan->fields[f]);
+}
+
 /* One that is `kept` for many applications may take more of a GPU's memory. */
 elstar_status workspace_create(const struct term *term, int batch, bool kept,
                                struct workspace *workspace);
 void workspace_free(const struct term *term, struct workspace *workspace);
 
-/* Both leave each sink's element array in the workspace, for the transposed restriction. */
+/* Leaves each sink's element array in the workspace, for the transposed restriction. */
 elstar_status staged_submit(const struct term_batch *on, const struct workspace *workspace);
-elstar_status diagonal_submit(const struct term_batch *on, const struct workspace *workspace);
 
 struct chunk {
     const struct term_batch *on;

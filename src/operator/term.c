@@ -376,3 +376,12 @@ elstar_status term_create(elstar_operator *op)
     op->term = TAKE(term);
     return ELSTAR_OK;
 }
+
+elstar_status term_load_staged(struct term *term)
+{
+    for (int i = 0; i < term->plan.call_count; i++)
+        TRY(qfunction_load(term->elements->runtime, &term->plan, &term->plan.calls[i],
+                           term->qfunctions[i]->function, partition_reach(term->elements),
+                           &term->staged[i]));
+    return ELSTAR_OK;
+}

@@ -103,10 +103,10 @@ static elstar_status tune_on(elstar_operator *op, int device, double points)
         hash_text(hash_text(hash_text(HASH_START, source), card->name), cuda_version());
     key = hash_bytes(key, &size_class, sizeof size_class);
     key = hash_bytes(key, &architecture, sizeof architecture);
-    if (!jit_recall(op->runtime, key, &variant, sizeof variant)) {
-        TRY(operator_prepare(op));
+    if (!jit_recall(op->runtime->jit, key, &variant, sizeof variant)) {
+        TRY(operator_plan(op)); /* as a member of a sum, it has no targets yet */
         TRY(search(op, device, &variant));
-        jit_remember(op->runtime, key, &variant, sizeof variant);
+        jit_remember(op->runtime->jit, key, &variant, sizeof variant);
     }
     struct cuda_launch launch;
     TRY(fused_load_variants(op->runtime, &term->gpu_plan, 1, device, 1, &variant, &launch));

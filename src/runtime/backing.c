@@ -9,10 +9,15 @@
 #include "base/clock.h"
 #include "base/limit.h"
 #include "base/object.h"
-#include "runtime/buffer.h"
 #include "runtime/cuda.h"
 #include "runtime/engine.h"
 #include "runtime/idle.h"
+#include "runtime/record.h"
+
+void *buffer_address(void *interface)
+{
+    return (void *)STARPU_VECTOR_GET_PTR(interface); // NOLINT(performance-no-int-to-ptr)
+}
 
 /* ---- What StarPU's own count of memory allows ---- */
 
@@ -56,7 +61,7 @@ static struct {
 static bool is_stuck(unsigned node, double patience_seconds)
 {
     const double now = clock_seconds();
-    const int64_t bytes_moved = buffer_bytes_moved();
+    const int64_t bytes_moved = record_bytes_moved();
     const bool was_idle = now - atomic_exchange(&refusals[node].latest, now) > patience_seconds;
     if (atomic_exchange(&refusals[node].bytes_moved, bytes_moved) != bytes_moved || was_idle)
         refusals[node].first = now;

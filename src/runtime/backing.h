@@ -13,6 +13,9 @@ struct starpu_data_interface_ops;
 elstar_status backing_register(const struct starpu_data_interface_ops *vectors, int node,
                                void *array, uint32_t count, size_t item_bytes, void **handle);
 
+/* From the interface that StarPU gives a task or a copy. */
+void *buffer_address(void *interface);
+
 /* Call just before the handle is unregistered. */
 void backing_retire(void *handle, bool borrowed);
 

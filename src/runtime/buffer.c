@@ -15,22 +15,7 @@
 
 static struct starpu_data_interface_ops operations;
 static struct starpu_data_copy_methods copy_methods;
-static atomic_int_fast64_t bytes_moved, latest_serial;
-
-void buffer_count_transfer(size_t bytes)
-{
-    atomic_fetch_add(&bytes_moved, (int64_t)bytes);
-}
-
-int64_t buffer_bytes_moved(void)
-{
-    return atomic_load(&bytes_moved);
-}
-
-void *buffer_address(void *interface)
-{
-    return (void *)STARPU_VECTOR_GET_PTR(interface); // NOLINT(performance-no-int-to-ptr)
-}
+static atomic_int_fast64_t latest_serial;
 
 static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void *channel)
 {
@@ -40,7 +25,6 @@ static int copy(void *from, unsigned from_node, void *to, unsigned to_node, void
         return 0;
     const int result =
         starpu_interface_vector_ops.copy_methods->any_to_any(from, from_node, to, to_node, channel);
-    buffer_count_transfer(bytes);
     record_transfer((int)from_node, (int)to_node, (int64_t)bytes, start, NULL);
     return result;
 }

@@ -76,10 +76,4 @@ void buffer_send(struct flight *flight, const struct buffer *buffer, int node);
 
 int access_to_starpu(enum access access);
 
-/* From the interface that StarPU gives a task or a copy. */
-void *buffer_address(void *interface);
-
-void buffer_count_transfer(size_t bytes);
-int64_t buffer_bytes_moved(void);
-
 #endif

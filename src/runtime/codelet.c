@@ -5,6 +5,7 @@
 #include <starpu.h>
 #include <string.h>
 
+#include "runtime/backing.h"
 #include "runtime/record.h"
 #include "runtime/sending.h"
 
@@ -183,16 +184,9 @@ static double predict(struct starpu_task *task, struct starpu_perfmodel_arch *ar
     }
 #define FAMILY(family, text)                                                                       \
     [family] = CODELET(text, (&(struct starpu_perfmodel){.type = STARPU_PER_ARCH,                  \
-                                                         .arch_cost_function = predict}))
+                                                         .arch_cost_function = predict})),
 
-static struct starpu_codelet codelets[FAMILY_COUNT] = {FAMILY(FAMILY_RESTRICTION, "restriction"),
-                                                       FAMILY(FAMILY_BASIS, "basis"),
-                                                       FAMILY(FAMILY_QFUNCTION, "qfunction"),
-                                                       FAMILY(FAMILY_MIRROR, "mirror"),
-                                                       FAMILY(FAMILY_FUSED, "fused"),
-                                                       FAMILY(FAMILY_GEOMETRY, "geometry"),
-                                                       FAMILY(FAMILY_SPLIT_FORM, "split form"),
-                                                       FAMILY(FAMILY_VECTOR, "vector")};
+static struct starpu_codelet codelets[FAMILY_COUNT] = {FOR_EACH_FAMILY(FAMILY)};
 
 struct starpu_codelet *family_codelet(enum family family)
 {
@@ -202,9 +196,4 @@ struct starpu_codelet *family_codelet(enum family family)
 void family_codelet_init(struct starpu_codelet *copy, const struct starpu_codelet *original)
 {
     *copy = (struct starpu_codelet)CODELET(original->name, original->model);
-}
-
-const char *family_name(enum family family)
-{
-    return codelets[family].name;
 }

@@ -12,7 +12,6 @@ struct starpu_codelet *family_codelet(enum family family);
 
 /* Makes another codelet like one of those, without reading what StarPU writes into them. */
 void family_codelet_init(struct starpu_codelet *copy, const struct starpu_codelet *original);
-const char *family_name(enum family family);
 
 /* If set, it sees every launch on a GPU. A benchmark replays them without StarPU. */
 extern void (*launch_observer)(const struct cuda_launch *launch, int64_t items, int count,

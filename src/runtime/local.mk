@@ -34,7 +34,7 @@ libcore_la_SOURCES += \
 if HAVE_CUDA
 libcore_la_SOURCES += \
     src/runtime/cuda.c src/runtime/cuda_driver.h src/runtime/cuda_nvrtc.c \
-    src/runtime/cuda_record.c
+    src/runtime/cuda_record.c src/runtime/cuda_copy.c
 else
 libcore_la_SOURCES += src/runtime/cuda_absent.c
 endif
@@ -60,3 +60,4 @@ elstar_calibrate_LDADD = $(STARPU_LIBS)
 
 all-local: elstar-calibrate$(EXEEXT) libelstar.la
 	$(AM_V_at)cp -f elstar-calibrate$(EXEEXT) .libs/
+libcore_la_SOURCES += src/runtime/label.h

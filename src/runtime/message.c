@@ -74,7 +74,7 @@ static void note_end(void *data)
 
 elstar_status message_send(elstar_runtime *runtime, struct line *line, const struct buffer *buffer)
 {
-    buffer_count_transfer((size_t)buffer->bytes);
+    record_add_bytes_moved(buffer->bytes);
     queue_yield_buffer(buffer, BUFFER_TO_SEND);
     if (record_moment(NULL).seconds == 0) {
         submit(runtime, true, line, buffer, sent, &runtime->queue->flight);

@@ -183,7 +183,7 @@ static bool await(struct queue *queue, const elstar_runtime *runtime, const stru
     if (node == runtime_device(runtime, usage->writer)->memory_node)
         return true;
     if (buffer->stays_on_host)
-        buffer_count_transfer((size_t)buffer->bytes);
+        record_add_bytes_moved(buffer->bytes);
     else if (usage->urgent)
         buffer_send(&queue->flight, buffer, node);
     return true;
@@ -265,7 +265,9 @@ void queue_append(struct queue *queue, struct work *work, int device, double gro
     work->seconds = work_predict_seconds(work, runtime_device(work->runtime, MAX(device, 0)));
     work->device = work->seconds < grouped_seconds && !uses_exposed_buffer(work) ? device : -1;
     work->independent = false;
-    work->record = record_task(work);
+    work->record = record_task(work->label);
+    for (int64_t i = 0; work->record >= 0 && i < work->use_count; i++)
+        record_use(work->record, work->uses[i].buffer.serial, work->uses[i].access != ACCESS_READ);
     flight_add(&queue->flight, bytes_in_flight(work));
     const int64_t latest_dependency = follow_others(queue, work, device);
     note_uses(queue, work, device);

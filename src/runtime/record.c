@@ -1,13 +1,18 @@
 /* Records tasks and transfers, for a timeline and a picture of the graph. */
 #include "runtime/record.h"
 
+#include <pthread.h>
+#include <stdatomic.h>
+
 #include "base/clock.h"
+#include "runtime/engine.h"
 
 /* Each task on a GPU holds two CUDA events until the end. */
 enum { MOST_TASKS = 1000000 };
 
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static atomic_bool recording_now;
+static atomic_int_fast64_t bytes_moved;
 static struct recording current;
 static int64_t tasks_before; /* in earlier recordings, whose tasks may still be in flight */
 
@@ -24,25 +29,39 @@ static bool has_room(int64_t count, elstar_status reserved)
     return !current.incomplete;
 }
 
-int64_t record_task(const struct work *work)
+int64_t record_task(struct task_label label)
 {
     if (!recording_now)
         return -1;
     int64_t number = -1;
     pthread_mutex_lock(&lock);
     if (has_room(current.task_count,
-                 RESERVE(current.tasks, current.task_capacity, current.task_count + 1)) &&
-        has_room(
-            0, RESERVE(current.uses, current.use_capacity, current.use_count + work->use_count))) {
-        for (int64_t i = 0; i < work->use_count; i++)
-            current.uses[current.use_count++] = (struct recorded_use){
-                work->uses[i].buffer.serial, current.task_count, work->uses[i].access};
+                 RESERVE(current.tasks, current.task_capacity, current.task_count + 1))) {
         number = tasks_before + current.task_count;
-        current.tasks[current.task_count++] =
-            (struct recorded_task){.label = work->label, .worker = -1};
+        current.tasks[current.task_count++] = (struct recorded_task){.label = label, .worker = -1};
     }
     pthread_mutex_unlock(&lock);
     return number;
+}
+
+void record_use(int64_t task, int64_t buffer, bool writes)
+{
+    pthread_mutex_lock(&lock);
+    if (task >= tasks_before &&
+        has_room(0, RESERVE(current.uses, current.use_capacity, current.use_count + 1)))
+        current.uses[current.use_count++] =
+            (struct recorded_use){buffer, task - tasks_before, writes};
+    pthread_mutex_unlock(&lock);
+}
+
+void record_add_bytes_moved(int64_t bytes)
+{
+    atomic_fetch_add(&bytes_moved, bytes);
+}
+
+int64_t record_bytes_moved(void)
+{
+    return atomic_load(&bytes_moved);
 }
 
 static void resolve(struct moment *moment)
@@ -68,6 +87,7 @@ void record_run(int64_t task, int64_t first, int worker, struct moment start, vo
 
 void record_transfer(int from_node, int to_node, int64_t bytes, struct moment start, void *stream)
 {
+    record_add_bytes_moved(bytes);
     if (start.seconds == 0)
         return;
     pthread_mutex_lock(&lock);
@@ -120,24 +140,28 @@ static struct recording stop(void)
     return ended;
 }
 
-elstar_status elstar_runtime_record(elstar_runtime *runtime)
+bool record_is_on(void)
 {
-    REQUIRE_GIVEN(runtime);
+    return recording_now;
+}
+
+elstar_status record_begin(const struct machine *machine, elstar_team *team)
+{
     struct recording earlier = stop();
     recording_clear(&earlier);
-    TRY_TOGETHER(runtime->team, ELSTAR_OK); /* so that all ranks' times count from one moment */
+    TRY_TOGETHER(team, ELSTAR_OK); /* so that all ranks' times count from one moment */
     pthread_mutex_lock(&lock);
-    current.runtime = runtime;
+    current.machine = machine;
     current.start = clock_seconds();
     recording_now = true;
     pthread_mutex_unlock(&lock);
     return ELSTAR_OK;
 }
 
-void record_abandon(const elstar_runtime *runtime)
+void record_abandon(const struct machine *machine)
 {
     pthread_mutex_lock(&lock);
-    const bool own = current.runtime == runtime;
+    const bool own = current.machine == machine;
     pthread_mutex_unlock(&lock);
     if (own) {
         struct recording ended = stop();
@@ -145,19 +169,17 @@ void record_abandon(const elstar_runtime *runtime)
     }
 }
 
-elstar_status elstar_runtime_write_record(elstar_runtime *runtime, const char *timeline_path,
-                                          const char *graph_path)
+elstar_status record_write(const struct machine *machine, elstar_team *team,
+                           const char *timeline_path, const char *graph_path)
 {
-    REQUIRE_GIVEN(runtime);
-    REQUIRE(recording_now, "nothing is being recorded; call elstar_runtime_record() first");
-    TRY(elstar_runtime_wait(runtime));
     struct recording ended __attribute__((cleanup(recording_clear))) = stop();
-    ended.runtime = runtime;
+    ended.machine = machine;
+    ended.team = team;
     if (ended.incomplete)
         warn_user("the recording holds only the first %lld tasks", (long long)ended.task_count);
     if (timeline_path)
-        TRY(team_write_text(runtime->team, timeline_path, record_write_timeline, &ended));
+        TRY(team_write_text(team, timeline_path, record_write_timeline, &ended));
     if (graph_path)
-        TRY(team_write_text(runtime->team, graph_path, record_write_graph, &ended));
+        TRY(team_write_text(team, graph_path, record_write_graph, &ended));
     return ELSTAR_OK;
 }

@@ -5,7 +5,9 @@
 
 #include <stdio.h>
 
-#include "runtime/work.h"
+#include "base/team.h"
+#include "runtime/device.h"
+#include "runtime/label.h"
 
 /* On the host's clock, or a point in a GPU's stream. */
 struct moment {
@@ -22,15 +24,29 @@ struct recorded_message {
 
 /* All of these do nothing, quickly, while nothing is recorded. `stream` is NULL on a CPU. */
 struct moment record_moment(void *stream);
-int64_t record_task(const struct work *work);
+
+/* Gives the task's number, or -1. Its buffers follow, by their serials. */
+int64_t record_task(struct task_label label);
+void record_use(int64_t task, int64_t buffer, bool writes);
 
 /* `first` is the number of the first work of the same StarPU task. */
 void record_run(int64_t task, int64_t first, int worker, struct moment start, void *stream);
 void record_transfer(int from_node, int to_node, int64_t bytes, struct moment start, void *stream);
 void record_message(const struct recorded_message *message);
 
-/* Drops a recording that this runtime began and never wrote. */
-void record_abandon(const elstar_runtime *runtime);
+/* Bytes that have moved between memory nodes. These count whether or not anything is recorded, and
+ * record_transfer() adds its own. */
+void record_add_bytes_moved(int64_t bytes);
+int64_t record_bytes_moved(void);
+
+/* All ranks call these together. Nothing may be in flight when a recording is written. */
+elstar_status record_begin(const struct machine *machine, elstar_team *team);
+bool record_is_on(void);
+elstar_status record_write(const struct machine *machine, elstar_team *team,
+                           const char *timeline_path, const char *graph_path);
+
+/* Drops a recording that was begun for this machine and never written. */
+void record_abandon(const struct machine *machine);
 
 struct recorded_task {
     struct task_label label;
@@ -41,7 +57,7 @@ struct recorded_task {
 
 struct recorded_use {
     int64_t buffer, task;
-    enum access access;
+    bool writes;
 };
 
 struct recorded_transfer {
@@ -51,7 +67,8 @@ struct recorded_transfer {
 };
 
 struct recording {
-    const elstar_runtime *runtime;
+    const struct machine *machine;
+    const elstar_team *team;
     double start;
     bool incomplete;
     struct recorded_task *tasks;

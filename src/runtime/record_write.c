@@ -2,23 +2,25 @@
  * them are Elstar's own literals, so none needs escaping. */
 #include <inttypes.h>
 
-#include "runtime/codelet.h"
 #include "runtime/record.h"
 
 enum { MOST_NODES = 64 };
+
+#define FAMILY_NAME(family, name) [family] = (name),
+static const char *const family_names[FAMILY_COUNT] = {FOR_EACH_FAMILY(FAMILY_NAME)};
 
 /* Each rank has these groups of rows, which the format calls processes. */
 enum rows { ROWS_OF_WORKERS, ROWS_OF_TRANSFERS, ROWS_OF_MESSAGES, ROWS_COUNT };
 
 static int process_of(const struct recording *recording, enum rows rows)
 {
-    return 1 + ROWS_COUNT * team_rank(recording->runtime->team) + (int)rows;
+    return 1 + ROWS_COUNT * team_rank(recording->team) + (int)rows;
 }
 
 static void name_process(FILE *stream, const struct recording *recording, enum rows rows)
 {
     static const char *const names[ROWS_COUNT] = {"workers", "transfers", "messages"};
-    const elstar_team *team = recording->runtime->team;
+    const elstar_team *team = recording->team;
     const int process = process_of(recording, rows);
     fprintf(stream, "%s\n{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%d,\"args\":{\"name\":\"",
             process == 1 ? "{\"traceEvents\":[" : ",", process);
@@ -44,7 +46,7 @@ static const char *node_name(const struct machine *machine, int node)
 
 static void write_transfers(FILE *stream, const struct recording *recording)
 {
-    const struct machine *machine = &recording->runtime->machine;
+    const struct machine *machine = recording->machine;
     const int process = process_of(recording, ROWS_OF_TRANSFERS);
     bool named[MOST_NODES * MOST_NODES] = {false};
     for (int64_t i = 0; i < recording->transfer_count; i++) {
@@ -104,8 +106,8 @@ static elstar_status write_messages(FILE *stream, const struct recording *record
 elstar_status record_write_timeline(FILE *stream, void *data)
 {
     const struct recording *recording = data;
-    const struct machine *machine = &recording->runtime->machine;
-    const elstar_team *team = recording->runtime->team;
+    const struct machine *machine = recording->machine;
+    const elstar_team *team = recording->team;
     const int process = process_of(recording, ROWS_OF_WORKERS);
     name_process(stream, recording, ROWS_OF_WORKERS);
     name_process(stream, recording, ROWS_OF_TRANSFERS);
@@ -120,7 +122,7 @@ elstar_status record_write_timeline(FILE *stream, void *data)
         if (task->worker < 0)
             continue;
         fprintf(stream, ",\n{\"name\":\"%s\",\"cat\":\"%s\",\"pid\":%d,\"tid\":%d,",
-                task->label.name, family_name(task->label.family), process, task->worker + 1);
+                task->label.name, family_names[task->label.family], process, task->worker + 1);
         write_span(stream, recording, task->start, task->end);
         fprintf(stream, ",\"args\":{\"batch\":%d,\"node\":%" PRId64 ",\"task\":%" PRId64 "}}",
                 task->label.batch, i, task->first);
@@ -149,7 +151,7 @@ static void write_edges(FILE *stream, const struct recorded_use *uses, int64_t c
             writer = -1;
             first_reader = i;
         }
-        const bool writes = uses[i].access != ACCESS_READ;
+        const bool writes = uses[i].writes;
         const bool after_readers = writes && first_reader < i;
         for (int64_t reader = first_reader; after_readers && reader < i; reader++)
             fprintf(stream, "  %" PRId64 " -> %" PRId64 ";\n", uses[reader].task, uses[i].task);
@@ -181,7 +183,7 @@ elstar_status record_write_graph(FILE *stream, void *data)
         [FAMILY_FUSED] = "#cbd5e8",       [FAMILY_GEOMETRY] = "#f1e2cc",
         [FAMILY_SPLIT_FORM] = "#cccccc",  [FAMILY_VECTOR] = "#fff2ae"};
     struct recording *recording = data;
-    if (team_rank(recording->runtime->team) > 0)
+    if (team_rank(recording->team) > 0)
         return ELSTAR_OK;
     fputs("strict digraph tasks {\n  node [shape=box, style=filled, fontname=Helvetica];\n",
           stream);

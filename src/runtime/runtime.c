@@ -1,6 +1,7 @@
 /* The runtime: the devices in use, the tasks in flight, and one call's submission of them. */
 #include "runtime/runtime.h"
 
+#include "jit/jit.h"
 #include "runtime/queue.h"
 #include "runtime/record.h"
 
@@ -16,7 +17,7 @@ static void free_device_state(elstar_runtime *runtime)
 {
     VISIT_ENGINE;
     object_release(runtime->reducer);
-    object_release(runtime->compiler);
+    object_release(runtime->jit);
     ledger_settle(&runtime->ledger);
     fault_pool_clear(&runtime->faults);
     for (int w = 0; runtime->scratch && w < runtime->machine.worker_count; w++) {
@@ -33,7 +34,7 @@ static void runtime_clear(void *self)
     elstar_runtime *runtime = self;
     if (runtime->started) {
         elstar_runtime_wait(runtime);
-        record_abandon(runtime);
+        record_abandon(&runtime->machine);
         free_device_state(runtime);
         engine_stop(runtime->team);
     }
@@ -50,6 +51,7 @@ static elstar_status open_devices(elstar_runtime *runtime, const char *choice)
 {
     VISIT_ENGINE;
     struct machine *machine = &runtime->machine;
+    TRY(jit_create(machine, &runtime->jit));
     TRY(machine_discover(machine));
     TRY(machine_share(machine, choice, !runtime->reproducible));
     TRY(ALLOCATE(runtime->scratch, machine->worker_count));
@@ -92,7 +94,7 @@ elstar_status elstar_runtime_create(const elstar_runtime_options *options, elsta
     self->graph = given.graph == ELSTAR_GRAPH_STAGED ? ELSTAR_GRAPH_STAGED : ELSTAR_GRAPH_FUSED;
     self->placement = given.reproducible ? ELSTAR_PLACEMENT_HOME : given.placement;
     self->reproducible = given.reproducible;
-    self->bytes_moved_before = buffer_bytes_moved();
+    self->bytes_moved_before = record_bytes_moved();
     self->team = object_retain(team_if_several(given.team));
     TRY_TOGETHER(self->team, queue_create(&self->queue));
     const elstar_status status = engine_start(self->team);
@@ -151,11 +153,26 @@ elstar_status elstar_runtime_statistics(elstar_runtime *runtime, elstar_statisti
                                     .vector_tasks = runtime->tasks[FAMILY_VECTOR],
                                     .conversions = runtime->conversions,
                                     .bytes_moved =
-                                        buffer_bytes_moved() - runtime->bytes_moved_before,
-                                    .compilations = runtime->compilations,
+                                        record_bytes_moved() - runtime->bytes_moved_before,
+                                    .compilations = jit_compilations(runtime->jit),
                                     .starpu_tasks = runtime->starpu_tasks};
     pthread_mutex_unlock(&runtime->lock);
     return INFO_WRITE(ours, statistics);
+}
+
+elstar_status elstar_runtime_record(elstar_runtime *runtime)
+{
+    REQUIRE_GIVEN(runtime);
+    return record_begin(&runtime->machine, runtime->team);
+}
+
+elstar_status elstar_runtime_write_record(elstar_runtime *runtime, const char *timeline_path,
+                                          const char *graph_path)
+{
+    REQUIRE_GIVEN(runtime);
+    REQUIRE(record_is_on(), "nothing is being recorded; call elstar_runtime_record() first");
+    TRY(elstar_runtime_wait(runtime));
+    return record_write(&runtime->machine, runtime->team, timeline_path, graph_path);
 }
 
 elstar_status submission_begin(struct submission *submission, elstar_runtime *runtime)

@@ -7,18 +7,7 @@
 #include "runtime/device.h"
 #include "runtime/engine.h"
 #include "runtime/history.h"
-
-enum family {
-    FAMILY_RESTRICTION,
-    FAMILY_BASIS,
-    FAMILY_QFUNCTION,
-    FAMILY_MIRROR,
-    FAMILY_FUSED,
-    FAMILY_GEOMETRY,
-    FAMILY_SPLIT_FORM,
-    FAMILY_VECTOR,
-    FAMILY_COUNT
-};
+#include "runtime/label.h"
 
 /* A worker's own memory for its kernels. On a GPU it has a fixed size and starts as zeros. */
 struct scratch {
@@ -44,13 +33,12 @@ struct elstar_runtime {
 
     /* Held, recursively, during a submission. It guards all that is built on first use. */
     pthread_mutex_t lock;
-    object *compiler; /* the JIT layer's state */
-    object *reducer;  /* the buffers of reductions */
+    struct jit *jit;
+    object *reducer; /* the buffers of reductions */
     /* If not 0, the one GPU that runs the commands of all batches, until the submission ends. */
     device_set confined;
-    int64_t tasks[FAMILY_COUNT], conversions, compilations;
+    int64_t tasks[FAMILY_COUNT], conversions;
     int64_t bytes_moved_before;
-    bool said_no_compiler;
 };
 
 static inline size_t scalar_bytes(elstar_precision precision)

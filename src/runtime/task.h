@@ -21,16 +21,6 @@ struct cost {
     double bytes, flops;
 };
 
-/* Another device or rank may wait for what is urgent. */
-enum urgency { URGENCY_NORMAL, URGENCY_HIGH };
-
-struct task_label {
-    enum family family;
-    const char *name; /* a literal */
-    int batch;
-    enum urgency urgency;
-};
-
 struct task {
     struct submission *submission;
     struct task_label label;

@@ -11,6 +11,7 @@
 
 #include "faults/child.h"
 #include "jit/jit.h"
+#include "runtime/runtime.h"
 
 enum { PROCESSES = 8, KERNELS = 3 };
 
@@ -74,7 +75,8 @@ elstar_status fake_find(int ordinal, void *module, const char *name, struct cuda
 static elstar_status load_for_cuda(elstar_runtime *runtime)
 {
     struct cuda_launch launches[KERNELS] = {0};
-    TRY(jit_cuda(runtime, 0, KERNELS, (const char *const[]){"0", "1", "2"}, "kernel", launches));
+    TRY(jit_cuda(runtime->jit, 0, KERNELS, (const char *const[]){"0", "1", "2"}, "kernel",
+                 launches));
     for (int k = 0; k < KERNELS; k++)
         assert_ptr_equal(launches[k].function, &numbers[k]);
     return ELSTAR_OK;
@@ -84,8 +86,9 @@ static elstar_status load_for_cpu(elstar_runtime *runtime)
 {
     for (int k = 0; k < KERNELS; k++) {
         void *number = NULL;
-        TRY(jit_cpu(runtime, test_format("int number = %d%s;", k, all->broken ? " + mistake" : ""),
-                    "number", &number));
+        TRY(jit_cpu(runtime->jit,
+                    test_format("int number = %d%s;", k, all->broken ? " + mistake" : ""), "number",
+                    &number));
         assert_int_equal(*(int *)number, k);
     }
     return ELSTAR_OK;

@@ -4,6 +4,7 @@
 #include <unistd.h>
 
 #include "batch/node_exchange.h"
+#include "runtime/record.h"
 
 enum { SIDE = 24, BATCHES = 8 };
 
@@ -59,9 +60,9 @@ struct long_core {
 static void wait_for_a_transfer(const void *arguments)
 {
     const struct long_core *core = arguments;
-    for (int i = 0; i < 20000 && buffer_bytes_moved() == core->bytes_before; i++)
+    for (int i = 0; i < 20000 && record_bytes_moved() == core->bytes_before; i++)
         usleep(1000);
-    *core->saw_a_transfer = buffer_bytes_moved() > core->bytes_before;
+    *core->saw_a_transfer = record_bytes_moved() > core->bytes_before;
 }
 
 /* Only batch 0 sends, and then it has a core that lasts until something has moved. */
@@ -88,7 +89,7 @@ static void a_buffer_leaves_in_the_middle_of_its_task(void **state)
     bool saw_a_transfer = false;
 
     assert_ok(send_before_a_long_core(
-        y->vector, (struct long_core){runtime, buffer_bytes_moved(), &saw_a_transfer}));
+        y->vector, (struct long_core){runtime, record_bytes_moved(), &saw_a_transfer}));
     assert_ok(elstar_runtime_wait(runtime));
     assert_true(saw_a_transfer);
     /* One has the gather and the core, and each scatter has one. */
