@@ -40,15 +40,23 @@ CLEANFILES =
 EXTRA_DIST = CHANGELOG.md LICENSE README.md autogen.sh tools docs
 
 include src/base/local.mk
-include src/runtime/local.mk
+include src/comm/local.mk
+include src/machine/local.mk
+include src/trace/local.mk
 include src/jit/local.mk
+include src/exec/local.mk
 include src/plan/local.mk
-include src/batch/local.mk
-include src/operator/local.mk
-include src/solver/local.mk
 include codelets/local.mk
+include src/batch/local.mk
+include src/linalg/local.mk
+include src/element/local.mk
+include src/operator/local.mk
+include src/assembly/local.mk
+include src/solver/local.mk
+include src/cell/local.mk
 include src/mesh/local.mk
-include src/mesh/space.mk
+include src/space/local.mk
+include src/io/local.mk
 include src/dg/local.mk
 include src/ceed/local.mk
 include examples/local.mk

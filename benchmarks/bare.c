@@ -6,7 +6,7 @@
 
 #include "bench/workload.h"
 #include "common/program.h"
-#include "runtime/codelet.h"
+#include "exec/codelet.h"
 
 const char program_name[] = "bare";
 

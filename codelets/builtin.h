@@ -5,7 +5,7 @@
 #include <stdio.h>
 
 #include "codelets/kernel.h"
-#include "runtime/task.h"
+#include "exec/commands.h"
 
 /* Every file that a kernel may include, by its path in the project. */
 extern const struct kernel_file {

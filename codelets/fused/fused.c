@@ -4,7 +4,7 @@
 #include "codelets/fused/fused_kernel.h"
 #include "codelets/qfunction/context.h"
 #include "jit/jit.h"
-#include "runtime/cpu.h"
+#include "machine/cpu.h"
 
 _Static_assert(FUSED_LONGEST_LINE == ELSTAR_MAX_POINTS, "a line has room for every basis");
 _Static_assert((int)FUSED_WEIGHT == FIELD_WEIGHT && (int)FUSED_LISTED == FIELD_LISTED &&

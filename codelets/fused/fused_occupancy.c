@@ -1,6 +1,6 @@
 /* How many elements and blocks of a fused CUDA kernel fit on a card. */
 #include "codelets/fused/fused_shape.h"
-#include "runtime/runtime.h"
+#include "exec/runtime.h"
 
 enum { MOST_REGISTERS = 255 };
 

@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "runtime/cuda_target.h"
-#include "runtime/runtime.h"
+#include "exec/runtime.h"
+#include "machine/cuda_target.h"
 
 static int bank_count(const struct plan *plan)
 {

@@ -2,8 +2,8 @@
 #ifndef ELSTAR_CODELETS_FUSED_SHAPE_H
 #define ELSTAR_CODELETS_FUSED_SHAPE_H
 
+#include "machine/cuda.h"
 #include "plan/plan.h"
-#include "runtime/cuda.h"
 
 /* A kernel's arguments may take 4 KiB. */
 enum { FUSED_MOST_OPERANDS = 120 };

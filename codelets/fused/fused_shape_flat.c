@@ -1,6 +1,6 @@
 /* The launch shape of a fused CUDA kernel in the dense or the scattered form. */
 #include "codelets/fused/fused_shape.h"
-#include "runtime/runtime.h"
+#include "exec/runtime.h"
 
 static int arrays_of(const struct plan_field *field)
 {

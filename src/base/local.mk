@@ -3,12 +3,12 @@ libcore_la_SOURCES += \
     src/base/environment.c src/base/environment.h \
     src/base/error.c src/base/error.h \
     src/base/file.c src/base/file.h \
+    src/base/hash.h \
     src/base/index_list.h \
     src/base/lagrange.c src/base/lagrange.h \
     src/base/limit.c src/base/limit.h \
     src/base/memory.c src/base/memory.h \
     src/base/object.c src/base/object.h \
     src/base/process.c src/base/process.h \
-    src/base/team.c src/base/team.h \
-    src/base/text.c src/base/text.h \
-    src/base/wire.h
+    src/base/table.c src/base/table.h \
+    src/base/text.c src/base/text.h

@@ -5,8 +5,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "batch/order.h"
-#include "jit/hash.h"
 
 void sharers_clear(struct sharers *sharers)
 {

@@ -4,7 +4,7 @@
 #define ELSTAR_BATCH_SHARING_H
 
 #include "batch/layout.h"
-#include "runtime/message.h"
+#include "exec/message.h"
 
 /* One for each node and each other rank that has it, sorted by both. */
 struct sharers {

@@ -3,8 +3,8 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "batch/vector.h"
 #include "dg/dg.h"
+#include "linalg/vector.h"
 
 static const struct {
     double a, b, c;

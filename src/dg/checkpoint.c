@@ -5,9 +5,9 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "batch/vector.h"
+#include "base/hash.h"
 #include "dg/dg.h"
-#include "jit/hash.h"
+#include "linalg/vector.h"
 
 enum { FORMAT_VERSION = 1, WORD = 8, CHECKSUM_WORDS = 2, MOST_METHOD_BYTES = 1 << 16 };
 enum { WINDOW_VALUES = 1 << 18 };

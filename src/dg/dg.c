@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
-#include "batch/vector.h"
-#include "mesh/space.h"
+#include "linalg/vector.h"
+#include "space/space.h"
 
 enum { MOST_DEGREE = 15, NEVER = -1 };
 

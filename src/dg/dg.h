@@ -2,11 +2,11 @@
 #ifndef ELSTAR_DG_DG_H
 #define ELSTAR_DG_DG_H
 
-#include "batch/reduction.h"
-#include "batch/replicas.h"
 #include "codelets/dg/dg.h"
 #include "dg/halo.h"
-#include "operator/qfunction.h"
+#include "element/qfunction.h"
+#include "linalg/reduction.h"
+#include "linalg/replicas.h"
 
 struct law {
     struct dg_plan plan;

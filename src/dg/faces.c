@@ -1,9 +1,9 @@
 /* Finds what lies behind each side of each batch's cells. */
 #include "dg/faces.h"
 
+#include "base/hash.h"
+#include "base/table.h"
 #include "dg/turns.h"
-#include "jit/hash.h"
-#include "mesh/table.h"
 #include "mesh/topology.h"
 
 enum { NO_SIDE = -1, NO_NUMBER = -1 };

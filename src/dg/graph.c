@@ -1,6 +1,6 @@
 /* The commands of one evaluation of a DG right-hand side. */
-#include "batch/vector.h"
 #include "dg/dg.h"
+#include "linalg/vector.h"
 
 static const struct buffer *buffer_of(const elstar_vector *vector, int b)
 {

@@ -1,4 +1,11 @@
 libcore_la_SOURCES += \
-    src/dg/advance.c src/dg/checkpoint.c src/dg/dg.c src/dg/dg.h src/dg/faces.c src/dg/faces.h \
-    src/dg/graph.c src/dg/halo.c src/dg/halo.h src/dg/law.c src/dg/output.c \
-    src/dg/nodes.c src/dg/turns.c src/dg/turns.h
+    src/dg/advance.c \
+    src/dg/checkpoint.c \
+    src/dg/dg.c src/dg/dg.h \
+    src/dg/faces.c src/dg/faces.h \
+    src/dg/graph.c \
+    src/dg/halo.c src/dg/halo.h \
+    src/dg/law.c \
+    src/dg/nodes.c \
+    src/dg/output.c \
+    src/dg/turns.c src/dg/turns.h

@@ -1,9 +1,9 @@
 /* Places the nodes of a DG discretisation, and finds their metric terms. */
 #include <math.h>
 
-#include "batch/vector.h"
+#include "cell/interpolation.h"
 #include "dg/dg.h"
-#include "mesh/interpolation.h"
+#include "linalg/vector.h"
 
 elstar_status dg_create_layout(const elstar_dg *dg, int components, elstar_precision precision,
                                elstar_layout **layout)

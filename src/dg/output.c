@@ -2,10 +2,10 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "batch/vector.h"
+#include "cell/interpolation.h"
 #include "dg/dg.h"
-#include "mesh/interpolation.h"
-#include "mesh/vtk.h"
+#include "io/vtk.h"
+#include "linalg/vector.h"
 
 struct output {
     const elstar_dg *dg;

@@ -2,8 +2,8 @@
 #ifndef ELSTAR_DG_TURNS_H
 #define ELSTAR_DG_TURNS_H
 
+#include "base/table.h"
 #include "mesh/motion.h"
-#include "mesh/table.h"
 
 /* All zeros has none. */
 struct turns {

@@ -4,7 +4,7 @@
 #define ELSTAR_JIT_CACHE_H
 
 #include "base/error.h"
-#include "jit/hash.h"
+#include "base/hash.h"
 
 /* The cache's folder, or NULL after a warning if none is safe to use. The caller frees it. */
 elstar_status cache_open(char **directory);

@@ -12,7 +12,7 @@
 #include "base/text.h"
 #include "jit/cflags.h"
 #include "jit/source.h"
-#include "runtime/cpu.h"
+#include "machine/cpu.h"
 
 static const char standard_flags[] =
     "-std=gnu11 -O3 -ffp-contract=fast -fno-math-errno -fno-trapping-math -fPIC -shared -pipe "

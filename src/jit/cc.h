@@ -3,7 +3,7 @@
 #define ELSTAR_JIT_CC_H
 
 #include "base/error.h"
-#include "jit/hash.h"
+#include "base/hash.h"
 
 struct cc {
     char *path;               /* NULL if there is none */

@@ -2,9 +2,9 @@
 #ifndef ELSTAR_JIT_HEADERS_H
 #define ELSTAR_JIT_HEADERS_H
 
+#include "../base/hash.h"
 #include "bundle.h"
 #include "cflags.h"
-#include "hash.h"
 
 struct header {
     char *path;     /* as it was found; NULL for one that is made up */

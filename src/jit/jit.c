@@ -10,8 +10,8 @@
 #include "base/text.h"
 #include "jit/cache.h"
 #include "jit/cc.h"
-#include "runtime/cuda_target.h"
-#include "runtime/engine.h"
+#include "machine/cuda_target.h"
+#include "machine/engine.h"
 
 struct module {
     struct hash key; /* first, so that a module compares as its key */

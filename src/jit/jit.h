@@ -3,8 +3,8 @@
 #ifndef ELSTAR_JIT_JIT_H
 #define ELSTAR_JIT_JIT_H
 
-#include "jit/hash.h"
-#include "runtime/device.h"
+#include "base/hash.h"
+#include "machine/device.h"
 
 /* A runtime has one. It is an object, to be released during a visit. */
 struct jit;

@@ -10,8 +10,6 @@ BUNDLER = \
 libcore_la_SOURCES += $(BUNDLER) \
     src/jit/cache.c src/jit/cache.h \
     src/jit/cc.c src/jit/cc.h \
-    src/jit/describe.c \
-    src/jit/hash.h \
     src/jit/jit.c src/jit/jit.h \
     src/jit/source.c src/jit/source.h
 

@@ -3,7 +3,7 @@
 
 #include "base/memory.h"
 #include "jit/source.h"
-#include "runtime/cuda_target.h"
+#include "machine/cuda_target.h"
 
 static elstar_status compile(nvrtcProgram program, struct cuda_target target, char **image,
                              size_t *bytes)

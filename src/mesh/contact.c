@@ -8,10 +8,10 @@
  * each cell also looks up the boundary sides of the other parts, and follows their edges. */
 #include <float.h>
 
+#include "base/table.h"
+#include "cell/interpolation.h"
 #include "mesh/cell_map.h"
-#include "mesh/interpolation.h"
 #include "mesh/point_tree.h"
-#include "mesh/table.h"
 #include "mesh/topology.h"
 
 /* A narrower gap, relative to a cell's size, is none. */

@@ -9,8 +9,8 @@
 #include <float.h>
 #include <math.h>
 
-#include "mesh/interpolation.h"
-#include "mesh/split.h"
+#include "cell/interpolation.h"
+#include "cell/split.h"
 
 enum { MAX_HALVINGS = 5 };
 

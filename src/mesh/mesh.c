@@ -4,8 +4,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/table.h"
 #include "base/text.h"
-#include "mesh/table.h"
 #include "mesh/topology.h"
 
 static void mesh_clear(void *self)

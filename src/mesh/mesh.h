@@ -2,8 +2,8 @@
 #ifndef ELSTAR_MESH_MESH_H
 #define ELSTAR_MESH_MESH_H
 
-#include "base/team.h"
-#include "mesh/cell.h"
+#include "cell/cell.h"
+#include "comm/team.h"
 
 /* Nodes, cells and entities are stored in 32 bits, which halves a mesh's memory. */
 typedef int32_t mesh_index;

@@ -2,7 +2,7 @@
 #ifndef ELSTAR_MESH_NUMBERING_H
 #define ELSTAR_MESH_NUMBERING_H
 
-#include "mesh/interpolation.h"
+#include "cell/interpolation.h"
 #include "mesh/topology.h"
 
 enum { ENTITIES_PER_RUN = 1024 };

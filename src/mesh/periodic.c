@@ -1,6 +1,6 @@
 /* Works out which sides are periodic from pairs of nodes. */
+#include "base/table.h"
 #include "mesh/side_finder.h"
-#include "mesh/table.h"
 #include "mesh/topology.h"
 
 /* No lattice gives a node more images. */

@@ -2,8 +2,8 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/table.h"
 #include "mesh/side_finder.h"
-#include "mesh/table.h"
 #include "mesh/topology.h"
 
 /* A curved side may be so far from its partner, relative to its size, though their corners match.

@@ -2,7 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
-#include "mesh/interpolation.h"
+#include "cell/interpolation.h"
 #include "mesh/numbering.h"
 #include "mesh/room.h"
 #include "mesh/split_relations.h"

@@ -7,7 +7,7 @@
 #include <unistd.h>
 
 #include "base/limit.h"
-#include "mesh/table.h"
+#include "base/table.h"
 
 /* Less than this is not worth asking the system for. */
 static const double SMALL_BYTES = 16 << 20;

@@ -1,8 +1,8 @@
 /* Picks cells or sides by the names and numbers of their groups. */
 #include <string.h>
 
+#include "base/table.h"
 #include "base/text.h"
-#include "mesh/table.h"
 #include "mesh/topology.h"
 
 typedef struct selection {

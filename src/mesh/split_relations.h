@@ -2,8 +2,8 @@
 #ifndef ELSTAR_MESH_SPLIT_RELATIONS_H
 #define ELSTAR_MESH_SPLIT_RELATIONS_H
 
+#include "cell/split.h"
 #include "mesh/mesh.h"
-#include "mesh/split.h"
 
 /* Gives `fine` the pieces of the groups, links and labels of `coarse`. `splits` is by family, and
  * all that `coarse` has make the same number of pieces. */

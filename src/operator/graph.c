@@ -4,9 +4,9 @@
  *
  * The rim task also clears the outputs and sets their constrained rows. When adding, a shared
  * node's old value stays in its owner alone, so the exchange counts it once. */
-#include "batch/node_exchange.h"
-#include "batch/sums.h"
 #include "codelets/restriction/restriction.h"
+#include "linalg/node_exchange.h"
+#include "linalg/sums.h"
 #include "operator/staged.h"
 
 struct application {

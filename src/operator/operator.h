@@ -4,10 +4,10 @@
 #define ELSTAR_OPERATOR_OPERATOR_H
 
 #include "codelets/fused/fused.h"
-#include "operator/basis.h"
-#include "operator/points.h"
-#include "operator/qfunction.h"
-#include "operator/restriction.h"
+#include "element/basis.h"
+#include "element/points.h"
+#include "element/qfunction.h"
+#include "element/restriction.h"
 
 /* What a field of a plan stands for. */
 struct bound_field {

@@ -1,8 +1,8 @@
 /* Finds the fastest variant of a fused CUDA kernel by trying some on the operator's own data. The
  * result is kept in the kernel cache, for that kernel, kind of card and order of size. */
 #include "jit/jit.h"
+#include "machine/cuda_target.h"
 #include "operator/stopwatch.h"
-#include "runtime/cuda_target.h"
 
 enum { MOST_TRIALS = 9 };
 

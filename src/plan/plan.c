@@ -2,7 +2,7 @@
 #include "plan/plan.h"
 
 #include "base/memory.h"
-#include "runtime/runtime.h"
+#include "exec/runtime.h"
 
 void plan_clear(struct plan *plan)
 {

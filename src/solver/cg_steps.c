@@ -8,7 +8,7 @@
  * badly conditioned problems that must be solved too. */
 #include "solver/cg_steps.h"
 
-#include "batch/sums.h"
+#include "linalg/sums.h"
 
 elstar_status cg_create(struct cg *s, elstar_map *map, elstar_map *preconditioner, elstar_vector *x,
                         int report_count)

@@ -3,7 +3,7 @@
 #ifndef ELSTAR_SOLVER_CG_STEPS_H
 #define ELSTAR_SOLVER_CG_STEPS_H
 
-#include "batch/replicas.h"
+#include "linalg/replicas.h"
 #include "solver/map.h"
 
 /* A copy of the scalars after an iteration. */

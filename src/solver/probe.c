@@ -1,7 +1,7 @@
 /* What a linear map shows of itself when it is applied to random vectors. */
 #include "solver/probe.h"
 
-#include "batch/sums.h"
+#include "linalg/sums.h"
 
 /* A row's terms can cancel for one vector, which would spoil the harmonic mean, but hardly for two.
  */

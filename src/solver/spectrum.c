@@ -4,8 +4,8 @@
 
 #include <float.h>
 
-#include "batch/node_exchange.h"
-#include "jit/hash.h"
+#include "base/hash.h"
+#include "linalg/node_exchange.h"
 #include "solver/cg_steps.h"
 
 enum { FEWEST_STEPS = 12, MOST_STEPS_AT_ONCE = 32 };

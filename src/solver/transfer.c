@@ -2,7 +2,7 @@
 #include "solver/transfer.h"
 
 #include "base/text.h"
-#include "batch/node_exchange.h"
+#include "linalg/node_exchange.h"
 #include "solver/transfer_qfunction.h"
 
 ELSTAR_EMBED(source_of_transfer, "solver/transfer_qfunction.h");

@@ -6,7 +6,7 @@
 
 #include "cuda/euler_law.h"
 #include "dg/dg.h"
-#include "runtime/cuda_target.h"
+#include "machine/cuda_target.h"
 #include "solver/transfer.h"
 #include "support/builders.h"
 

@@ -9,9 +9,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
+#include "exec/runtime.h"
 #include "faults/child.h"
 #include "jit/jit.h"
-#include "runtime/runtime.h"
 
 enum { PROCESSES = 8, KERNELS = 3 };
 

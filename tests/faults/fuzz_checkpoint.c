@@ -6,9 +6,9 @@
 #include <endian.h>
 #include <string.h>
 
+#include "base/hash.h"
 #include "faults/advection.h"
 #include "faults/fuzz.h"
-#include "jit/hash.h"
 
 const char *const fuzz_inputs[] = {"tests/faults/inputs/checkpoint/*", NULL};
 

@@ -4,8 +4,8 @@
 #include <sys/stat.h>
 
 #include "jit/cc.h"
-#include "runtime/cpu.h"
-#include "runtime/cuda_target.h"
+#include "machine/cpu.h"
+#include "machine/cuda_target.h"
 #include "support/test.h"
 
 static elstar_status note_foreign_header(struct cc_result result, void *path)

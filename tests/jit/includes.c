@@ -11,8 +11,8 @@
 #include "base/process.h"
 #include "jit/cc.h"
 #include "jit/source.h"
+#include "machine/cuda.h"
 #include "plan/plan.h"
-#include "runtime/cuda.h"
 #include "support/test.h"
 
 struct example {

@@ -17,7 +17,7 @@ unindented() {
 }
 
 sources=$'\n'$(unindented "$srcdir"/examples/tutorial/*.[ch] "$srcdir"/codelets/restriction/*.{c,h,cu} \
-    "$srcdir/src/operator/split_form.c")$'\n'
+    "$srcdir/src/element/split_form.c")$'\n'
 
 is_excerpt() {
     [[ $sources == *$'\n'"$(unindented <<<"${1%$'\n'}")"$'\n'* ]]

@@ -1,8 +1,8 @@
 /* Quadratures and Lagrange polynomials on triangles and tetrahedra, from inside the library. */
 #include <math.h>
 
-#include "mesh/quadrature.h"
-#include "mesh/simplex.h"
+#include "cell/quadrature.h"
+#include "cell/simplex.h"
 #include "support/test.h"
 
 static point_set *make_rule(int dimension, int exactness)

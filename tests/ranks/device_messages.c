@@ -3,7 +3,7 @@
 #include <stdio.h>
 #include <string.h>
 
-#include "runtime/message.h"
+#include "exec/message.h"
 
 enum { LENGTH = 100 };
 

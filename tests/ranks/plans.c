@@ -3,8 +3,8 @@
 
 #include <string.h>
 
-#include "runtime/allotment.h"
-#include "runtime/tree.h"
+#include "exec/tree.h"
+#include "machine/allotment.h"
 
 /* The level on which `tree` sends to `rank`, of which there must be one. */
 static int level_to(const struct tree *tree, int rank)

@@ -3,8 +3,8 @@
 
 #include <unistd.h>
 
-#include "batch/node_exchange.h"
-#include "runtime/record.h"
+#include "linalg/node_exchange.h"
+#include "trace/record.h"
 
 enum { SIDE = 24, BATCHES = 8 };
 

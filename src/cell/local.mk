@@ -1,0 +1,9 @@
+libcore_la_SOURCES += \
+    src/cell/basis.c src/cell/basis.h \
+    src/cell/cell.c src/cell/cell.h \
+    src/cell/interpolation.c src/cell/interpolation.h \
+    src/cell/orientation.c src/cell/orientation.h \
+    src/cell/quadrature.c src/cell/quadrature.h \
+    src/cell/simplex.c src/cell/simplex.h \
+    src/cell/split.c src/cell/split.h \
+    src/cell/symmetric_rules.c

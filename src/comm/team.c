@@ -1,0 +1,253 @@
+/* Teams, and what the host threads of their ranks do together. */
+#include "comm/team.h"
+
+#include <math.h>
+#include <string.h>
+
+#include "base/file.h"
+#include "base/text.h"
+#include "comm/communicator.h"
+
+/* As one of several, by the launcher of Open MPI, of MPICH and its kin, or of Slurm. */
+static bool was_launched(void)
+{
+    static const char *const sizes[] = {"OMPI_COMM_WORLD_SIZE", "PMI_SIZE", "SLURM_STEP_NUM_TASKS"};
+    for (size_t i = 0; i < sizeof sizes / sizeof *sizes; i++) {
+        const char *size = getenv(sizes[i]);
+        if (size)
+            return strtol(size, NULL, 10) > 1;
+    }
+    return getenv("PMIX_RANK") || getenv("PMI_RANK");
+}
+
+elstar_status elstar_team_create(elstar_team **team)
+{
+    REQUIRE_GIVEN(team);
+    *team = NULL;
+    return wire_join_job(was_launched(), team);
+}
+
+void elstar_team_destroy(elstar_team *team)
+{
+    object_release(team);
+}
+
+elstar_status elstar_team_describe(const elstar_team *team, elstar_team_info *info)
+{
+    REQUIRE_GIVEN(team);
+    const elstar_team_info ours = {
+        .rank = team->rank, .rank_count = team->size, .mpi_version = wire_version()};
+    return INFO_WRITE(ours, info);
+}
+
+void elstar_team_abort(elstar_team *team, int exit_status, const char *text)
+{
+    if (team_if_several(team))
+        wire_abort(team->wire, exit_status, text ? text : "");
+    fprintf(stderr, "%s\n", text ? text : "");
+    _Exit(exit_status); /* exit() would unload libraries under the tasks in flight */
+}
+
+/* ---- Reductions ---- */
+
+void team_reduce_integers(elstar_team *team, elstar_reduction reduction, int64_t count,
+                          int64_t *values)
+{
+    if (team)
+        wire_reduce(team->wire, reduction, count, values);
+}
+
+/* Between doubles and integers that are in the same order, in place and in either direction. */
+static void reorder_bits(int64_t count, double *values)
+{
+    for (int64_t i = 0; i < count; i++) {
+        int64_t bits = 0;
+        memcpy(&bits, &values[i], sizeof bits);
+        bits ^= bits < 0 ? INT64_MAX : 0;
+        memcpy(&values[i], &bits, sizeof bits);
+    }
+}
+
+/* MPI leaves open what its least and greatest make of a NaN. As an integer, it is beyond infinity.
+ */
+void team_reduce(elstar_team *team, elstar_reduction reduction, int64_t count, double *values)
+{
+    if (!team)
+        return;
+    if (reduction == ELSTAR_REDUCE_SUM) {
+        wire_sum(team->wire, count, values);
+        return;
+    }
+    for (int64_t i = 0; i < count; i++)
+        if (isnan(values[i]))
+            values[i] = copysign(NAN, reduction == ELSTAR_REDUCE_MAX ? 1 : -1);
+    reorder_bits(count, values);
+    wire_reduce(team->wire, reduction, count, (void *)values);
+    reorder_bits(count, values);
+}
+
+elstar_status elstar_team_reduce(elstar_team *team, elstar_reduction reduction, int64_t count,
+                                 double *values)
+{
+    REQUIRE_GIVEN(team);
+    REQUIRE((unsigned)reduction <= ELSTAR_REDUCE_MAX, "team: there is no reduction %d",
+            (int)reduction);
+    REQUIRE(count == 0 || (count > 0 && values),
+            "%s: `count` is %lld, which needs to be that of `values`", __func__, (long long)count);
+    team_reduce(team_if_several(team), reduction, count, values);
+    return ELSTAR_OK;
+}
+
+void team_broadcast(elstar_team *team, void *data, size_t bytes)
+{
+    if (team)
+        wire_broadcast(team->wire, 0, data, bytes);
+}
+
+elstar_status team_first_failure(elstar_team *team, elstar_status own)
+{
+    if (!team)
+        return own;
+    int64_t first = own != ELSTAR_OK ? team->rank : team->size;
+    wire_reduce(team->wire, ELSTAR_REDUCE_MIN, 1, &first);
+    if (first == team->size)
+        return ELSTAR_OK;
+    struct {
+        elstar_status status;
+        char message[MESSAGE_BYTES];
+    } failure = {.status = own};
+    snprintf(failure.message, sizeof failure.message, "%s", elstar_error_message());
+    wire_broadcast(team->wire, (int)first, &failure, sizeof failure);
+    return FAIL(failure.status, "%s", failure.message);
+}
+
+/* ---- Letters ---- */
+
+void letter_clear(struct letter *letter)
+{
+    free(letter->words);
+}
+
+void letter_take(const int64_t **next, void *data, size_t bytes)
+{
+    memcpy(data, *next, bytes);
+    *next += divide_up((int64_t)bytes, sizeof **next);
+}
+
+elstar_status letter_add(struct letter *letter, const void *data, size_t bytes)
+{
+    const int64_t words = divide_up((int64_t)bytes, sizeof *letter->words);
+    if (words == 0)
+        return ELSTAR_OK;
+    TRY(RESERVE(letter->words, letter->capacity, letter->count + words));
+    letter->words[letter->count + words - 1] = 0;
+    memcpy(letter->words + letter->count, data, bytes);
+    letter->count += words;
+    return ELSTAR_OK;
+}
+
+elstar_status letters_create(const elstar_team *team, struct letters *letters)
+{
+    letters_clear(letters);
+    TRY(ALLOCATE(letters->of_rank, team_size(team)));
+    letters->count = team_size(team);
+    return ELSTAR_OK;
+}
+
+void letters_clear(struct letters *letters)
+{
+    for (int r = 0; r < letters->count; r++)
+        letter_clear(&letters->of_rank[r]);
+    free(letters->of_rank);
+    *letters = (struct letters){0};
+}
+
+static elstar_status make_room(const elstar_team *team, const int64_t *counts, struct letters *in)
+{
+    TRY(letters_create(team, in));
+    for (int r = 0; r < team->size; r++) {
+        struct letter *letter = &in->of_rank[r];
+        if (counts[r] > 0)
+            TRY(RESERVE(letter->words, letter->capacity, counts[r]));
+        letter->count = counts[r];
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status team_exchange(elstar_team *team, elstar_status written, struct letters *letters)
+{
+    if (!team)
+        return written;
+    SCOPED int64_t *counts = NULL;
+    TRY_TOGETHER(team, written != ELSTAR_OK ? written : ALLOCATE(counts, team->size));
+    SCOPED_LETTERS struct letters out = *letters;
+    *letters = (struct letters){0};
+    for (int r = 0; r < team->size; r++)
+        counts[r] = out.of_rank[r].count;
+    wire_swap_words(team->wire, counts);
+    TRY_TOGETHER(team, make_room(team, counts, letters));
+    wire_swap_letters(team->wire, &out, letters);
+    return ELSTAR_OK;
+}
+
+/* ---- One file from all ranks ---- */
+
+struct writing {
+    elstar_team *team;
+    elstar_status (*write)(FILE *stream, void *data);
+    void *data;
+};
+
+static elstar_status write_opened(FILE *stream, void *data)
+{
+    const struct writing *writing = data;
+    TRY_TOGETHER(writing->team, ELSTAR_OK);
+    return writing->write(stream, writing->data);
+}
+
+elstar_status team_write(elstar_team *team, const char *path,
+                         elstar_status (*write)(FILE *stream, void *data), void *data)
+{
+    /* If the file cannot be opened, rank 0's only agreement meets the others' first. */
+    if (team_rank(team) == 0)
+        return team_agree(team,
+                          file_write(path, write_opened, &(struct writing){team, write, data}));
+    TRY_TOGETHER(team, ELSTAR_OK);
+    return team_agree(team, write(NULL, data));
+}
+
+/* A text travels in pieces of this length, and a shorter one ends it. */
+enum { PIECE_BYTES = 1 << 20 };
+
+static elstar_status send_text(const struct writing *writing)
+{
+    SCOPED char *text = NULL;
+    TRY_TOGETHER(writing->team, text_collect(&text, writing->write, writing->data));
+    const size_t length = strlen(text);
+    for (size_t first = 0; first <= length; first += PIECE_BYTES)
+        wire_send(writing->team->wire, 0, text + first, MIN(length - first, PIECE_BYTES));
+    return ELSTAR_OK;
+}
+
+static elstar_status join_texts(FILE *stream, void *data)
+{
+    const struct writing *writing = data;
+    elstar_team *team = writing->team;
+    if (!stream)
+        return send_text(writing);
+    SCOPED char *piece = NULL;
+    const elstar_status status = ALLOCATE(piece, PIECE_BYTES);
+    TRY_TOGETHER(team, status != ELSTAR_OK ? status : writing->write(stream, writing->data));
+    for (int r = 1; r < team_size(team); r++)
+        for (size_t bytes = PIECE_BYTES; bytes == PIECE_BYTES;) {
+            bytes = wire_receive(team->wire, r, piece, PIECE_BYTES);
+            fwrite(piece, 1, bytes, stream);
+        }
+    return ELSTAR_OK;
+}
+
+elstar_status team_write_text(elstar_team *team, const char *path,
+                              elstar_status (*write)(FILE *stream, void *data), void *data)
+{
+    return team_write(team, path, join_texts, &(struct writing){team, write, data});
+}

@@ -1,0 +1,98 @@
+/* What the host threads of a team's ranks do together. Everywhere, NULL is a team of one. */
+#ifndef ELSTAR_COMM_TEAM_H
+#define ELSTAR_COMM_TEAM_H
+
+#include <stdio.h>
+
+#include "base/object.h"
+
+struct elstar_team {
+    object base;
+    int rank, size;
+    int64_t channels;  /* that have been given out */
+    struct wire *wire; /* NULL for a single rank */
+};
+
+/* The team if it has several ranks, and else NULL. */
+static inline elstar_team *team_if_several(elstar_team *team)
+{
+    return team && team->size > 1 ? team : NULL;
+}
+
+static inline int team_rank(const elstar_team *team)
+{
+    return team ? team->rank : 0;
+}
+
+static inline int team_size(const elstar_team *team)
+{
+    return team ? team->size : 1;
+}
+
+/* The status and the message of the first rank that has failed, if any. */
+elstar_status team_first_failure(elstar_team *team, elstar_status own);
+
+/* The same, in a form from which an analyser can tell that an own failure is never dropped. */
+static inline elstar_status team_agree(elstar_team *team, elstar_status own)
+{
+    const elstar_status first = team_first_failure(team, own);
+    return first != ELSTAR_OK ? first : own;
+}
+
+/* Returns on all ranks if the call fails on any. */
+#define TRY_TOGETHER(team, call) TRY(team_agree((team), (call)))
+
+/* In place. A sum of integers wraps round. */
+void team_reduce(elstar_team *team, elstar_reduction reduction, int64_t count, double *values);
+void team_reduce_integers(elstar_team *team, elstar_reduction reduction, int64_t count,
+                          int64_t *values);
+
+static inline int64_t team_sum(elstar_team *team, int64_t own)
+{
+    team_reduce_integers(team, ELSTAR_REDUCE_SUM, 1, &own);
+    return own;
+}
+
+/* From rank 0. */
+void team_broadcast(elstar_team *team, void *data, size_t bytes);
+
+struct letter {
+    int64_t count, capacity;
+    int64_t *words;
+};
+
+void letter_clear(struct letter *letter);
+#define SCOPED_LETTER __attribute__((cleanup(letter_clear)))
+
+/* Appends bytes, and zeros up to a whole word. */
+elstar_status letter_add(struct letter *letter, const void *data, size_t bytes);
+
+/* Copies out what was added so, and moves `*next` past it. */
+void letter_take(const int64_t **next, void *data, size_t bytes);
+
+#define LETTER_ADD_WORDS(letter, ...)                                                              \
+    letter_add((letter), (const int64_t[]){__VA_ARGS__}, sizeof((const int64_t[]){__VA_ARGS__}))
+
+/* A letter for, or from, each rank. */
+struct letters {
+    int count;
+    struct letter *of_rank;
+};
+
+elstar_status letters_create(const elstar_team *team, struct letters *letters);
+void letters_clear(struct letters *letters);
+#define SCOPED_LETTERS __attribute__((cleanup(letters_clear)))
+
+/* Replaces the letter for each rank by the one from it. `written` is the status of writing them. */
+elstar_status team_exchange(elstar_team *team, elstar_status written, struct letters *letters);
+
+/* As file_write(), on rank 0. The other ranks call `write` too, with a NULL stream. It may fail on
+ * some alone only after its last call that needs all. */
+elstar_status team_write(elstar_team *team, const char *path,
+                         elstar_status (*write)(FILE *stream, void *data), void *data);
+
+/* The same, with the texts of all ranks one after the other. */
+elstar_status team_write_text(elstar_team *team, const char *path,
+                              elstar_status (*write)(FILE *stream, void *data), void *data);
+
+#endif

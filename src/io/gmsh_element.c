@@ -1,0 +1,103 @@
+/* Gmsh's element types. */
+#include "io/gmsh_element.h"
+
+#include "base/lagrange.h"
+
+/* clang-format off */
+static const gmsh_shape SHAPES[CELL_KINDS + 1] = {
+    {CELL_POINT,         0, 1, 0,  {15},                                       {0}},
+    {CELL_LINE,          1, 2, 1,  {1, 8, 26, 27, 28, 62, 63, 64, 65, 66},     {0}},
+    {CELL_TRIANGLE,      2, 3, 3,  {2, 9, 21, 23, 25, 42, 43, 44, 45, 46},
+                                   {0, 0, 20, 22, 24, 52, 53, 54, 55, 56}},
+    {CELL_QUADRILATERAL, 2, 4, 4,  {3, 10, 36, 37, 38, 47, 48, 49, 50, 51},
+                                   {0, 16, 39, 40, 41, 57, 58, 59, 60, 61}},
+    {CELL_TETRAHEDRON,   3, 4, 6,  {4, 11, 29, 30, 31, 71, 72, 73, 74, 75},
+                                   {0, 0, 137, 32, 33, 79, 80, 81, 82, 83}},
+    {CELL_HEXAHEDRON,    3, 8, 12, {5, 12, 92, 93, 94, 95, 96, 97, 98},
+                                   {0, 17, 99, 100, 101, 102, 103, 104, 105}},
+    {CELL_PRISM,         3, 6, 9,  {6, 13, 90, 91, 106, 107, 108, 109, 110},
+                                   {0, 18, 111, 112, 113, 114, 115, 116, 117}},
+    {GMSH_PYRAMID,       3, 5, 8,  {7, 14, 118, 119, 120, 121, 122, 123, 124},
+                                   {0, 19, 125, 126, 127, 128, 129, 130, 131}}};
+/* clang-format on */
+
+static int complete_node_count(int kind, int order)
+{
+    return kind == GMSH_PYRAMID ? (order + 1) * (order + 2) * (2 * order + 3) / 6
+                                : cell_node_count(cell_shape_of_kind((cell_kind)kind), order);
+}
+
+void gmsh_tabulate_types(gmsh_type types[GMSH_TYPE_LIMIT])
+{
+    for (int type = 0; type < GMSH_TYPE_LIMIT; type++)
+        types[type] = (gmsh_type){0};
+    for (int s = 0; s <= CELL_KINDS; s++)
+        for (int order = 1; order <= GMSH_MAX_ORDER; order++) {
+            const gmsh_shape *shape = &SHAPES[s];
+            if (shape->types[order - 1])
+                types[shape->types[order - 1]] =
+                    (gmsh_type){shape, order, complete_node_count(shape->kind, order)};
+            if (shape->edge_types[order - 1])
+                types[shape->edge_types[order - 1]] =
+                    (gmsh_type){shape, order, shape->corners + shape->edges * (order - 1)};
+        }
+}
+
+/* The node's barycentric coordinate for a corner in one factor, or in all others their product. */
+static double nearness(const cell_shape *shape, int order, int node, int corner, int factor,
+                       bool others)
+{
+    double product = 1;
+    for (int f = 0; f < shape->factor_count; corner /= shape->factors[f++] + 1) {
+        const int count = simplex_node_count(shape->factors[f], order);
+        int barycentric[4] = {0};
+        simplex_node_place(shape->factors[f], order, node % count, barycentric);
+        if ((f == factor) != others)
+            product *= (double)barycentric[corner % (shape->factors[f] + 1)] / order;
+        node /= count;
+    }
+    return product;
+}
+
+/* Adds the edge's departure from its chord, over the parabola that vanishes at its ends, times the
+ * extension of that parabola into the cell. So a face depends on its own edges only. */
+static void blend_edge(const cell_shape *shape, int order, int missing, const int ends[2],
+                       double *weights)
+{
+    int at[2][3], factor = 0;
+    cell_node_place(shape, 1, ends[0], at[0]);
+    cell_node_place(shape, 1, ends[1], at[1]);
+    for (int stride = shape->factors[0] + 1; ends[0] / stride != ends[1] / stride;)
+        stride *= shape->factors[++factor] + 1;
+    const double lower = nearness(shape, order, missing, ends[0], factor, false);
+    const double upper = nearness(shape, order, missing, ends[1], factor, false);
+    if (lower == 0 || upper == 0)
+        return;
+    const double t = (1 + upper - lower) / 2;
+    const double share =
+        nearness(shape, order, missing, ends[0], factor, true) * lower * upper / (t * (1 - t));
+    double ticks[GMSH_MAX_ORDER + 1] = {0}, values[GMSH_MAX_ORDER + 1];
+    for (int i = 0; i <= order; i++)
+        ticks[i] = (double)i / order;
+    lagrange_evaluate(order + 1, ticks, 1, &t, values, NULL);
+    values[0] -= 1 - t;
+    values[order] -= t;
+    for (int i = 0; i <= order; i++) {
+        int place[3];
+        for (int d = 0; d < 3; d++)
+            place[d] = (order - i) * at[0][d] + i * at[1][d];
+        weights[cell_node(shape, order, place)] += share * values[i];
+    }
+}
+
+void gmsh_blend_edges(const cell_shape *shape, int order, int missing, double *weights)
+{
+    for (int node = 0; node < cell_node_count(shape, order); node++)
+        weights[node] = 0;
+    for (int corner = 0; corner < shape->corner_count; corner++)
+        weights[cell_corner_node(shape, order, corner)] =
+            nearness(shape, order, missing, corner, -1, true);
+    for (int slot = 0; slot < shape->slot_count; slot++)
+        if (shape->slots[slot].shape->kind == CELL_LINE)
+            blend_edge(shape, order, missing, shape->slots[slot].corners, weights);
+}

@@ -1,0 +1,15 @@
+libcore_la_SOURCES += \
+    src/io/gmsh.c \
+    src/io/gmsh_element.c src/io/gmsh_element.h \
+    src/io/gmsh_file.c src/io/gmsh_file.h \
+    src/io/gmsh_foreign.c \
+    src/io/gmsh_format2.c \
+    src/io/gmsh_format4.c \
+    src/io/gmsh_groups.c \
+    src/io/gmsh_links.c \
+    src/io/gmsh_periodic.c \
+    src/io/gmsh_scanner.c src/io/gmsh_scanner.h \
+    src/io/gmsh_sections.c \
+    src/io/node_order.c src/io/node_order.h \
+    src/io/vtk.c src/io/vtk.h \
+    src/io/vtu.c

@@ -1,0 +1,140 @@
+/* Updates of whole vectors. */
+#include "linalg/node_exchange.h"
+#include "linalg/number.h"
+
+static const struct buffer *copy_for(const elstar_number *number, struct site site)
+{
+    return number ? replicas_for(&number->copies, site) : NULL;
+}
+
+static elstar_status submit_update(struct submission *submission, enum vector_operation operation,
+                                   elstar_factor alpha, const elstar_vector *a, elstar_factor beta,
+                                   const elstar_vector *b, const elstar_vector *y)
+{
+    const elstar_layout *layout = y->layout;
+    const char *name = operation == VECTOR_FILL ? "fill" : "update";
+    for (int i = 0; i < layout->batch_count; i++) {
+        const struct site site = layout_site(layout, i);
+        struct task task = task_begin(submission, site,
+                                      (struct task_label){FAMILY_VECTOR, name, i, URGENCY_NORMAL});
+        vector_add_update(
+            &task,
+            (struct vector_update){
+                .operation = operation,
+                .alpha = alpha.constant,
+                .beta = beta.constant,
+                .ratios = {{copy_for(alpha.numerator, site), copy_for(alpha.denominator, site)},
+                           {copy_for(beta.numerator, site), copy_for(beta.denominator, site)}},
+                .a = whole(a ? &a->buffers[i] : NULL),
+                .b = whole(b ? &b->buffers[i] : NULL),
+                .y = whole(&y->buffers[i]),
+                .count = layout->batches[i].length,
+                .precision = layout->precision});
+        TRY(task_submit(&task));
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_factor constant(double value)
+{
+    return (elstar_factor){.constant = value};
+}
+
+elstar_status vector_submit_update(struct submission *submission, enum vector_operation operation,
+                                   double alpha, const elstar_vector *a, double beta,
+                                   const elstar_vector *b, elstar_vector *y)
+{
+    return submit_update(submission, operation, constant(alpha), a, constant(beta), b, y);
+}
+
+static elstar_status combine(enum vector_operation operation, elstar_factor alpha, elstar_vector *a,
+                             elstar_factor beta, elstar_vector *b, elstar_vector *y)
+{
+    const elstar_number *numbers[] = {alpha.numerator, alpha.denominator, beta.numerator,
+                                      beta.denominator};
+    SCOPED_OBJECT elstar_vector *native_a = NULL, *native_b = NULL, *native_y = NULL;
+    SUBMISSION(submission, y->layout->runtime);
+    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+        TRY(number_for_reading(&submission, numbers[i]));
+    TRY(vector_for_writing(&submission, y, y->layout, operation >= VECTOR_ROW_SIZES, &native_y));
+    if (a)
+        TRY(vector_for_reading(&submission, a, y->layout, &native_a));
+    if (b)
+        TRY(vector_for_reading(&submission, b, y->layout, &native_b));
+    TRY(vector_written(&submission, y));
+    return submit_update(&submission, operation, alpha, native_a, beta, native_b, y);
+}
+
+elstar_status vector_combine(enum vector_operation operation, double alpha, elstar_vector *a,
+                             double beta, elstar_vector *b, elstar_vector *y)
+{
+    return combine(operation, constant(alpha), a, constant(beta), b, y);
+}
+
+elstar_status elstar_vector_fill(elstar_vector *y, double value)
+{
+    REQUIRE_GIVEN(y);
+    return vector_combine(VECTOR_FILL, value, NULL, 0, NULL, y);
+}
+
+elstar_status elstar_vector_copy(elstar_vector *x, elstar_vector *y)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(y);
+    return vector_combine(VECTOR_SCALE, 1, x, 0, NULL, y);
+}
+
+elstar_status elstar_vector_axpby(double alpha, elstar_vector *x, double beta, elstar_vector *y)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(y);
+    return elstar_vector_update(constant(alpha), x, constant(beta), y);
+}
+
+elstar_status elstar_vector_update(elstar_factor alpha, elstar_vector *x, elstar_factor beta,
+                                   elstar_vector *y)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(y);
+    return beta.constant == 0 ? combine(VECTOR_SCALE, alpha, x, constant(0), NULL, y)
+                              : combine(VECTOR_AXPBY, alpha, x, beta, y, y);
+}
+
+elstar_status elstar_vector_multiply(elstar_vector *a, elstar_vector *b, elstar_vector *y)
+{
+    REQUIRE_GIVEN(a);
+    REQUIRE_GIVEN(b);
+    REQUIRE_GIVEN(y);
+    return vector_combine(VECTOR_MULTIPLY, 0, a, 0, b, y);
+}
+
+elstar_status elstar_vector_invert(elstar_vector *y)
+{
+    REQUIRE_GIVEN(y);
+    return vector_combine(VECTOR_INVERT, 0, y, 0, NULL, y);
+}
+
+/* A node's owner draws its numbers, and the exchange gives them to the copies. */
+elstar_status vector_randomize(elstar_vector *y, int seed)
+{
+    const elstar_layout *layout = y->layout;
+    const int64_t stream =
+        (int64_t)seed * team_size(layout->runtime->team) + team_rank(layout->runtime->team);
+    SUBMISSION(submission, layout->runtime);
+    for (int b = 0; b < layout->batch_count; b++) {
+        struct task task =
+            task_begin(&submission, layout_site(layout, b),
+                       (struct task_label){FAMILY_VECTOR, "noise", b, URGENCY_NORMAL});
+        task_overwrite(&task, &y->buffers[b]);
+        vector_add_update(
+            &task, (struct vector_update){.operation = VECTOR_NOISE,
+                                          .alpha = (double)(stream * layout->batch_count + b),
+                                          .y = whole(&y->buffers[b]),
+                                          .count = layout->batches[b].owned,
+                                          .precision = layout->precision});
+        batch_add_zeros(&task, y, b, layout->batches[b].owned);
+        TRY(task_submit(&task));
+    }
+    TRY(vector_written(&submission, y));
+    return node_exchange_submit(&submission, y);
+}

@@ -1,0 +1,134 @@
+/* Reductions of whole vectors. */
+#include "linalg/sums.h"
+
+#include <float.h>
+
+#include "linalg/number.h"
+
+/* A batch whose nodes other ranks own has a part too, so that the result shows its failures. */
+elstar_status vector_reduce_terms(struct reduction *reduction, const struct vector_term *terms,
+                                  bool all_copies)
+{
+    const elstar_layout *layout = terms->x->layout;
+    for (int b = 0; b < layout->batch_count; b++) {
+        const struct layout_batch *batch = &layout->batches[b];
+        if (batch->length == 0)
+            continue;
+        struct task task =
+            task_begin(reduction->submission, layout_site(layout, b),
+                       (struct task_label){FAMILY_VECTOR, "reduce", b, URGENCY_HIGH});
+        const struct buffer *part = reduction_add_part(reduction, &task);
+        for (int i = 0; i < reduction->terms.words; i++)
+            vector_add_reduction(&task, terms[i].kind, terms[i].scale, layout->precision,
+                                 &terms[i].x->buffers[b],
+                                 terms[i].y ? &terms[i].y->buffers[b] : NULL,
+                                 all_copies ? batch->length : batch->owned, (struct span){part, i});
+        task_mark_independent(&task, 0);
+        TRY(task_submit(&task));
+    }
+    return reduction_finish(reduction);
+}
+
+/* The vectors of some terms, as they lie in one layout. */
+struct operands {
+    int count;
+    elstar_vector *x[PART_WORDS], *y[PART_WORDS];
+};
+
+static void operands_clear(struct operands *operands)
+{
+    for (int i = 0; i < operands->count; i++) {
+        object_release(operands->x[i]);
+        object_release(operands->y[i]);
+    }
+}
+
+/* Up to PART_WORDS reductions of one kind. The entries of `y` may be NULL. */
+static elstar_status reduce(struct vector_term kind, int count, elstar_vector *const *x,
+                            elstar_vector *const *y, bool for_host, elstar_number *const *results)
+{
+    elstar_layout *layout = vector_counted_layout(x[0]);
+    struct operands native __attribute__((cleanup(operands_clear))) = {.count = count};
+    struct vector_term terms[PART_WORDS];
+    struct reduction reduction;
+    SUBMISSION(submission, layout->runtime);
+    for (int i = 0; i < count; i++) {
+        TRY(vector_for_reading(&submission, x[i], layout, &native.x[i]));
+        if (y[i])
+            TRY(vector_for_reading(&submission, y[i], layout, &native.y[i]));
+        terms[i] = (struct vector_term){kind.kind, kind.scale, native.x[i], native.y[i]};
+    }
+    TRY(reduction_begin(&reduction, &submission, count, vector_takes_largest(kind.kind), layout));
+    TRY(vector_reduce_terms(&reduction, terms, false));
+    return numbers_take(&reduction, layout, for_host, results);
+}
+
+elstar_status elstar_vector_dots(int count, elstar_vector *const *x, elstar_vector *const *y,
+                                 elstar_number *const *results)
+{
+    REQUIRE(count >= 0, "%s: count is negative", __func__);
+    if (count == 0)
+        return ELSTAR_OK;
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(y);
+    REQUIRE_GIVEN(results);
+    for (int i = 0; i < count; i++)
+        REQUIRE(x[i] && y[i] && results[i], "%s: %s[%d] is NULL", __func__,
+                !x[i]   ? "x"
+                : !y[i] ? "y"
+                        : "results",
+                i);
+    for (int first = 0; first < count; first += PART_WORDS)
+        TRY(reduce((struct vector_term){.kind = VECTOR_DOT}, MIN(count - first, PART_WORDS),
+                   x + first, y + first, false, results + first));
+    return ELSTAR_OK;
+}
+
+elstar_status vector_measure(enum vector_reduction kind, double scale, elstar_vector *x,
+                             elstar_vector *y, double *result)
+{
+    SCOPED_OBJECT elstar_number *number = NULL;
+    TRY(number_new(x->layout->runtime, &number));
+    TRY(reduce((struct vector_term){.kind = kind, .scale = scale}, 1, &x, &y, true, &number));
+    return elstar_number_read(number, result);
+}
+
+elstar_status elstar_vector_dot(elstar_vector *x, elstar_vector *y, double *result)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(y);
+    REQUIRE_GIVEN(result);
+    return vector_measure(VECTOR_DOT, 1, x, y, result);
+}
+
+elstar_status elstar_vector_sum(elstar_vector *x, double *result)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(result);
+    return vector_measure(VECTOR_SUM, 1, x, NULL, result);
+}
+
+/* A power of two changes no digit. One of these brings any squares that left the range back. */
+static elstar_status find_length(elstar_vector *x, double *length)
+{
+    double squares = 0, scale = 1;
+    TRY(vector_measure(VECTOR_SUM_OF_SQUARES, scale, x, NULL, &squares));
+    if (x->layout->precision == ELSTAR_DOUBLE && (squares < 0x1p-900 || squares > DBL_MAX)) {
+        scale = squares < 1 ? 0x1p600 : 0x1p-600;
+        TRY(vector_measure(VECTOR_SUM_OF_SQUARES, scale, x, NULL, &squares));
+    }
+    *length = sqrt(squares) / scale;
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_vector_norm(elstar_vector *x, elstar_norm norm, double *result)
+{
+    REQUIRE_GIVEN(x);
+    REQUIRE_GIVEN(result);
+    REQUIRE((unsigned)norm <= ELSTAR_NORM_MAX, "there is no norm %d", (int)norm);
+    if (norm == ELSTAR_NORM_2)
+        return find_length(x, result);
+    return vector_measure(norm == ELSTAR_NORM_1 ? VECTOR_SUM_OF_MAGNITUDES
+                                                : VECTOR_LARGEST_MAGNITUDE,
+                          1, x, NULL, result);
+}

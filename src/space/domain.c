@@ -1,0 +1,322 @@
+/* A mesh cut into batches, and sets of its cells or sides. */
+#include "element/restriction.h"
+#include "exec/runtime.h"
+#include "space/space.h"
+
+static void element_set_clear(void *self)
+{
+    element_set *elements = self;
+    for (int precision = 0; precision < PRECISION_COUNT; precision++) {
+        elstar_restriction_destroy(elements->coordinate_restrictions[precision]);
+        elstar_restriction_destroy(elements->jacobian_restrictions[precision]);
+        elstar_vector_destroy(elements->jacobians[precision]);
+    }
+    elstar_partition_destroy(elements->partition);
+    free(elements->members);
+    free(elements->groups);
+}
+
+static void domain_clear(void *self)
+{
+    domain *cleared = self;
+    for (int precision = 0; precision < PRECISION_COUNT; precision++)
+        elstar_vector_destroy(cleared->coordinates[precision]);
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        object_release(cleared->cells[family]);
+    elstar_partition_destroy(cleared->partition);
+    object_release(cleared->mesh);
+    object_release(cleared->runtime);
+    pthread_mutex_destroy(&cleared->lock);
+}
+
+static elstar_status create_partition(domain *self, int batch_count, int64_t bytes_per_cell)
+{
+    const elstar_mesh *mesh = self->mesh;
+    SCOPED_OBJECT numbering *linear = NULL;
+    SCOPED int64_t *vertices = NULL, *global_vertices = NULL, *numbers = NULL;
+    SCOPED double *centroids = NULL;
+    TRY(numbering_create(mesh->topology, 1, &linear));
+    TRY(ALLOCATE(vertices, mesh->cell_count * linear->nodes_per_cell));
+    numbering_list(linear, vertices);
+    TRY(numbering_global_nodes(linear, &global_vertices));
+    TRY(mesh_centroids(mesh, &centroids));
+    if (mesh->labels)
+        TRY(ALLOCATE(numbers, mesh->cell_count));
+    for (int64_t cell = 0; numbers && cell < mesh->cell_count; cell++)
+        numbers[cell] = mesh->labels[cell].number;
+    const elstar_partition_options options = {.size = sizeof options,
+                                              .cell_count = mesh->cell_count,
+                                              .nodes = vertices,
+                                              .nodes_per_cell = linear->nodes_per_cell,
+                                              .global_nodes = global_vertices,
+                                              .global_cells = numbers,
+                                              .centroids = centroids,
+                                              .dimension = mesh->axes,
+                                              .batch_count = batch_count,
+                                              .bytes_per_cell = bytes_per_cell};
+    return elstar_partition_create(self->runtime, &options, &self->partition);
+}
+
+static int64_t parent_cell(const element_set *elements, int64_t element)
+{
+    if (!elements->members)
+        return element;
+    return elements->of_sides ? side_cell(elements->members[element]) : elements->members[element];
+}
+
+static const cell_shape *member_shape(const elstar_mesh *mesh, bool of_sides, int64_t member)
+{
+    return of_sides ? mesh_side(mesh, member)->shape : mesh_shape(mesh, member);
+}
+
+/* Takes the `own_count` members that have this shape, and their `groups` unless that is NULL. */
+static elstar_status create_subset(const domain *self, bool of_sides, const cell_shape *shape,
+                                   int64_t own_count, const int64_t *members, const int *groups,
+                                   element_set **result)
+{
+    TRY(OBJECT_CREATE(*result, element_set_clear));
+    element_set *elements = *result;
+    elements->shape = shape;
+    elements->of_sides = of_sides;
+    elements->total_count = team_sum(self->mesh->team, own_count);
+    SCOPED int64_t *parents = NULL;
+    TRY(ALLOCATE(elements->members, own_count));
+    TRY(ALLOCATE(parents, own_count));
+    if (groups)
+        TRY(ALLOCATE(elements->groups, own_count));
+    for (int64_t i = 0; elements->count < own_count; i++)
+        if (member_shape(self->mesh, of_sides, members[i]) == shape) {
+            elements->members[elements->count] = members[i];
+            if (groups)
+                elements->groups[elements->count] = groups[i];
+            parents[elements->count] = parent_cell(elements, elements->count);
+            elements->count++;
+        }
+    return elstar_partition_create_subset(self->partition, own_count, parents,
+                                          &elements->partition);
+}
+
+/* The two cells at a side have one entity for it. */
+static int64_t entity_of(const elstar_mesh *mesh, bool of_sides, int64_t member)
+{
+    const topology *shared = mesh->topology;
+    return shared->entities[of_sides ? topology_side_place(shared, member)
+                                     : member * shared->slot_count +
+                                           mesh_shape(mesh, member)->interior_slot];
+}
+
+typedef struct grouped_member {
+    int64_t member;
+    int group;
+} grouped_member;
+
+typedef struct member_list {
+    int64_t count, capacity;
+    grouped_member *items;
+    bool *taken; /* [entity] */
+} member_list;
+
+static void member_list_clear(member_list *list)
+{
+    free(list->items);
+    free(list->taken);
+}
+
+static int compare_members(const void *left, const void *right)
+{
+    const grouped_member *a = left, *b = right;
+    return a->member != b->member ? (a->member > b->member) - (a->member < b->member)
+                                  : (a->group > b->group) - (a->group < b->group);
+}
+
+/* Takes what is not yet taken of one of the options' `groups`, or after those of an excluded one.
+ */
+static elstar_status take_group(const elstar_mesh *mesh, const elstar_region_options *options,
+                                int g, member_list *list)
+{
+    const int excluded = g - options->group_count;
+    REQUIRE(excluded < 0 || (options->excluded && options->excluded[excluded]),
+            "`excluded_count` is %d, but name %d in `excluded` is NULL", options->excluded_count,
+            excluded);
+    const elstar_region_options one = {.boundary = options->boundary,
+                                       .group = excluded < 0 ? options->groups[g]
+                                                             : options->excluded[excluded]};
+    SCOPED int64_t *members = NULL;
+    int64_t count = 0;
+    TRY(mesh_select(mesh, &one, &count, &members));
+    TRY(RESERVE(list->items, list->capacity, list->count + count + 1));
+    for (int64_t i = 0; i < count; i++) {
+        bool *taken = &list->taken[entity_of(mesh, options->boundary, members[i])];
+        if (!*taken && excluded < 0)
+            list->items[list->count++] = (grouped_member){members[i], g};
+        *taken = *taken || excluded >= 0 || !options->repeated;
+    }
+    return ELSTAR_OK;
+}
+
+/* As mesh_select(), for the options' `groups`, with the index of the group of each member. The
+ * caller frees both arrays, also on failure. */
+static elstar_status select_groups(const elstar_mesh *mesh, const elstar_region_options *options,
+                                   int64_t *count, int64_t **members, int **groups)
+{
+    __attribute__((cleanup(member_list_clear))) member_list list = {0};
+    TRY(ALLOCATE(list.taken, mesh->topology->entity_count));
+    for (int g = options->group_count + options->excluded_count - 1; g >= 0; g--)
+        TRY(take_group(mesh, options, g, &list));
+    if (list.count > 0)
+        qsort(list.items, (size_t)list.count, sizeof *list.items, compare_members);
+    TRY(ALLOCATE(*members, list.count));
+    TRY(ALLOCATE(*groups, list.count));
+    for (*count = 0; *count < list.count; ++*count) {
+        (*members)[*count] = list.items[*count].member;
+        (*groups)[*count] = list.items[*count].group;
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status select_by_shape(const domain *self, const elstar_region_options *options,
+                                     element_set *result[SHAPE_COUNT])
+{
+    const elstar_mesh *mesh = self->mesh;
+    const bool of_sides = options->boundary;
+    SCOPED int64_t *members = NULL;
+    int64_t stored = 0, counts[SHAPE_COUNT] = {0}, totals[SHAPE_COUNT] = {0};
+    SCOPED int *groups = NULL;
+    TRY(options->group_count > 0 ? select_groups(mesh, options, &stored, &members, &groups)
+                                 : mesh_select(mesh, options, &stored, &members));
+    for (int64_t i = 0, count = 0; i < stored; i++)
+        if ((of_sides ? side_cell(members[i]) : members[i]) < mesh->cell_count) {
+            const elstar_shape family = member_shape(mesh, of_sides, members[i])->family;
+            totals[family] = ++counts[family];
+            if (groups)
+                groups[count] = groups[i];
+            members[count++] = members[i];
+        }
+    team_reduce_integers(mesh->team, ELSTAR_REDUCE_SUM, SHAPE_COUNT, totals);
+    bool empty = true;
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        if (totals[family] > 0) {
+            empty = false;
+            TRY(create_subset(self, of_sides,
+                              cell_shape_of((elstar_shape)family, mesh->dimension - of_sides),
+                              counts[family], members, groups, &result[family]));
+        }
+    const cell_shape *any = mesh->blocks[mesh->family].shape;
+    any = of_sides ? any->sides[0].shape : any;
+    return empty ? create_subset(self, of_sides, any, 0, members, NULL, &result[any->family])
+                 : ELSTAR_OK;
+}
+
+elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batch_count,
+                            int64_t bytes_per_cell, domain **result)
+{
+    REQUIRE(mesh->team == runtime->team,
+            "the mesh and the runtime have different teams; give the runtime's to "
+            "elstar_mesh_distribute() or elstar_mesh_create_box()");
+    SCOPED_OBJECT domain *self = NULL;
+    TRY(OBJECT_CREATE(self, domain_clear));
+    pthread_mutex_init(&self->lock, NULL);
+    self->runtime = object_retain(runtime);
+    self->mesh = object_retain(mesh);
+    TRY(create_partition(self, batch_count, bytes_per_cell));
+    if (mesh->families) {
+        TRY(select_by_shape(self, &(elstar_region_options){0}, self->cells));
+    } else {
+        element_set **all = &self->cells[mesh->family];
+        TRY(OBJECT_CREATE(*all, element_set_clear));
+        (*all)->shape = mesh->blocks[mesh->family].shape;
+        (*all)->total_count = mesh->total_cell_count;
+        (*all)->count = mesh->cell_count;
+        (*all)->partition = object_retain(self->partition);
+    }
+    *result = TAKE(self);
+    return ELSTAR_OK;
+}
+
+elstar_status domain_select(domain *self, const elstar_region_options *options,
+                            element_set *result[SHAPE_COUNT])
+{
+    if (options->boundary || options->group || options->group_count > 0 ||
+        options->excluded_count > 0)
+        return select_by_shape(self, options, result);
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        result[family] = object_retain(self->cells[family]);
+    return ELSTAR_OK;
+}
+
+elstar_status domain_list_nodes(const domain *self, const element_set *elements,
+                                const numbering *nodes, const space_turns *turns, int64_t **list,
+                                mesh_index **images)
+{
+    const elstar_mesh *mesh = self->mesh;
+    const int degree = nodes ? nodes->degree : mesh->order;
+    const int per_element = cell_node_count(elements->shape, degree);
+    SCOPED_SIDE_LATTICES side_lattices sides = {0};
+    if (elements->of_sides)
+        TRY(side_lattices_fill(&sides, mesh, degree));
+    TRY(ALLOCATE(*list, elements->count * per_element));
+    if (turns)
+        TRY(ALLOCATE(*images, elements->count * per_element));
+    for (int64_t element = 0, i = 0; element < elements->count; element++) {
+        const int64_t cell = parent_cell(elements, element);
+        const elstar_shape family = mesh_family(mesh, cell);
+        const int *on_side = elements->of_sides
+                                 ? sides.nodes[family][side_number(elements->members[element])]
+                                 : NULL;
+        for (int n = 0; n < per_element; n++, i++) {
+            const int node = on_side ? on_side[n] : n;
+            (*list)[i] = nodes ? numbering_node_at(nodes, cell, &nodes->places[family][node])
+                               : mesh->nodes[cell * mesh->nodes_per_cell + node];
+            if (nodes && turns)
+                (*images)[i] = turns_image(turns, cell, nodes->places[family][node].slot);
+        }
+    }
+    return ELSTAR_OK;
+}
+
+/* Gives the restriction a matrix for each image that it sees with another frame than the identity,
+ * and replaces `images` by their numbers. */
+static elstar_status set_turns(const space_turns *turns, int64_t count, mesh_index *images,
+                               elstar_restriction *restriction)
+{
+    enum { UNSEEN = 0, IDENTITY = -1 };
+    SCOPED mesh_index *numbers = NULL; /* [image] */
+    SCOPED mat3 *matrices = NULL;
+    TRY(ALLOCATE(numbers, turns->image_count));
+    TRY(ALLOCATE(matrices, turns->image_count));
+    mesh_index matrix_count = 1;
+    for (int64_t i = 0; i < count; i++) {
+        mesh_index *number = &numbers[images[i]];
+        if (*number == UNSEEN) {
+            const mat3 frame = turns_frame(turns, images[i]);
+            *number = mat3_is_identity(&frame) ? IDENTITY : matrix_count++;
+            matrices[MAX(*number, 0)] = frame;
+        }
+        images[i] = MAX(*number, 0);
+    }
+    _Static_assert(sizeof(mat3) == TURN_SCALARS * sizeof(double), "a mat3 is a turn's matrix");
+    return restriction_set_turns(restriction, images, matrix_count, (const double *)matrices);
+}
+
+elstar_status domain_restrict(const domain *self, const element_set *elements,
+                              const numbering *nodes, elstar_layout *layout,
+                              const uint8_t *constrained, const space_turns *turns,
+                              elstar_restriction **restriction)
+{
+    SCOPED int64_t *list = NULL;
+    SCOPED mesh_index *images = NULL;
+    SCOPED_OBJECT elstar_restriction *made = NULL;
+    TRY(domain_list_nodes(self, elements, nodes, turns, &list, &images));
+    const elstar_restriction_options options = {
+        .size = sizeof options,
+        .elements = elements->members ? elements->partition : NULL,
+        .nodes = list,
+        .nodes_per_element =
+            cell_node_count(elements->shape, nodes ? nodes->degree : self->mesh->order),
+        .constrained = constrained};
+    TRY(elstar_restriction_create(layout, &options, &made));
+    if (turns)
+        TRY(set_turns(turns, elements->count * options.nodes_per_element, images, made));
+    *restriction = TAKE(made);
+    return ELSTAR_OK;
+}

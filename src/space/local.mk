@@ -1,0 +1,12 @@
+libcore_la_SOURCES += \
+    src/space/bodies.c src/space/bodies.h \
+    src/space/domain.c \
+    src/space/geometry.c \
+    src/space/linkage.c src/space/linkage.h \
+    src/space/nodes.c \
+    src/space/pieces.c \
+    src/space/region.c \
+    src/space/rigid.c \
+    src/space/space.c src/space/space.h \
+    src/space/transfer.c \
+    src/space/turns.c src/space/turns.h

@@ -1,0 +1,268 @@
+/* The nodes of a space: which are on a group's sides, where they lie, and their constraints. */
+#include <string.h>
+
+#include "batch/layout.h"
+#include "space/space.h"
+
+/* A node as a cell sees it. */
+typedef struct seen_node {
+    int group; /* the index of the one that has it */
+    int64_t cell, node;
+    int in_cell;
+    mesh_index image;
+} seen_node;
+
+typedef struct walk {
+    const elstar_space *space;
+    bool of_sides;
+    elstar_status (*step)(void *data, const seen_node *seen);
+    void *data;
+} walk;
+
+static elstar_status walk_member(const walk *self, const side_lattices *lattices, int group,
+                                 int64_t member)
+{
+    const elstar_mesh *mesh = self->space->domain->mesh;
+    const numbering *nodes = self->space->numbering;
+    const int64_t cell = self->of_sides ? side_cell(member) : member;
+    const elstar_shape family = mesh_family(mesh, cell);
+    const int count = self->of_sides
+                          ? cell_node_count(mesh_side(mesh, member)->shape, nodes->degree)
+                          : nodes->node_counts[family];
+    for (int n = 0; n < count; n++) {
+        const int in_cell = self->of_sides ? lattices->nodes[family][side_number(member)][n] : n;
+        const node_place *place = &nodes->places[family][in_cell];
+        const seen_node seen = {group, cell, numbering_node_at(nodes, cell, place), in_cell,
+                                turns_image(self->space->turns, cell, place->slot)};
+        if (seen.node < nodes->node_count)
+            TRY(self->step(self->data, &seen));
+    }
+    return ELSTAR_OK;
+}
+
+/* Takes a step for each node of each member of each group, in turn. The ghosts count too, since a
+ * node may be on a ghost's side alone. */
+static elstar_status walk_groups(const walk *self, int group_count, const char *const *groups)
+{
+    REQUIRE(group_count == 0 || (group_count > 0 && groups),
+            "`group_count` is %d, which needs so many `groups`", group_count);
+    const elstar_mesh *mesh = self->space->domain->mesh;
+    SCOPED_SIDE_LATTICES side_lattices lattices = {0};
+    TRY(side_lattices_fill(&lattices, mesh, self->space->numbering->degree));
+    for (int g = 0; g < group_count; g++) {
+        SCOPED int64_t *members = NULL;
+        int64_t count = 0;
+        TRY(mesh_list_group(mesh, self->of_sides, groups[g], &count, &members));
+        for (int64_t i = 0; i < count; i++)
+            TRY(walk_member(self, &lattices, g, members[i]));
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status walk_all_cells(const elstar_space *space,
+                                    elstar_status (*step)(void *data, const seen_node *seen),
+                                    void *data)
+{
+    return walk_groups(&(walk){space, false, step, data}, 1, (const char *[]){NULL});
+}
+
+/* On this rank. */
+static bool is_empty(const elstar_space *space)
+{
+    return space->numbering->node_count == 0;
+}
+
+/* ---- Groups ---- */
+
+static elstar_status mark_node(void *marks, const seen_node *seen)
+{
+    ((uint8_t *)marks)[seen->node] = 1;
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_space_mark_boundary(const elstar_space *space, const char *group,
+                                         uint8_t *marks)
+{
+    REQUIRE_GIVEN(space);
+    REQUIRE(marks || is_empty(space), "%s: marks is NULL", __func__);
+    return walk_groups(&(walk){space, true, mark_node, marks}, 1, &group);
+}
+
+static elstar_status label_node(void *indices, const seen_node *seen)
+{
+    ((int *)indices)[seen->node] = seen->group;
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_space_node_groups(const elstar_space *space, int group_count,
+                                       const char *const *groups, int *indices)
+{
+    REQUIRE_GIVEN(space);
+    REQUIRE(indices || is_empty(space), "%s: indices is NULL", __func__);
+    for (int64_t node = 0; node < space->numbering->node_count; node++)
+        indices[node] = -1;
+    return walk_groups(&(walk){space, true, label_node, indices}, group_count, groups);
+}
+
+/* ---- Constraints ---- */
+
+typedef struct holding {
+    elstar_space *space;
+    int first, end; /* components */
+} holding;
+
+static elstar_status hold_node(void *data, const seen_node *seen)
+{
+    const holding *self = data;
+    elstar_space *space = self->space;
+    for (int c = self->first; c < self->end; c++)
+        if (seen->image)
+            turns_hold(space->turns, seen->image, c);
+        else
+            space->constrained[space_entry(space, seen->node, c)] = 1;
+    const unsigned mask = seen->image ? turns_mask(space->turns, seen->image) : 0;
+    for (int c = 0; seen->image && c < space->components; c++)
+        space->constrained[space_entry(space, seen->node, c)] = mask >> c & 1;
+    return ELSTAR_OK;
+}
+
+static int64_t count_owned_constraints(const elstar_space *space)
+{
+    const elstar_layout *layout = space->layout;
+    int64_t count = 0;
+    for (int b = 0; b < layout->batch_count; b++)
+        for (int64_t i = 0; i < layout->batches[b].owned; i++)
+            count += space->constrained[layout_entry(layout, b, i)];
+    return count;
+}
+
+static elstar_status constrain(holding held, bool of_sides, int group_count,
+                               const char *const *groups)
+{
+    elstar_space *space = held.space;
+    if (!space->constrained)
+        TRY(ALLOCATE(space->constrained, space->numbering->node_count * space->components));
+    const elstar_status status =
+        walk_groups(&(walk){space, of_sides, hold_node, &held}, group_count, groups);
+    space->total_constrained_count =
+        team_sum(space->domain->mesh->team, count_owned_constraints(space));
+    if (space->total_constrained_count == 0)
+        free(TAKE(space->constrained));
+    return status;
+}
+
+elstar_status space_constrain_axes(elstar_space *space)
+{
+    return constrain((holding){space, 0, 0}, false, 1, (const char *[]){NULL});
+}
+
+elstar_status elstar_space_constrain(elstar_space *space, const char *group, int component)
+{
+    REQUIRE_GIVEN(space);
+    return elstar_space_constrain_groups(space, 1, &group, component);
+}
+
+static elstar_status skip_node(void *data, const seen_node *seen)
+{
+    (void)data;
+    (void)seen;
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_space_constrain_groups(elstar_space *space, int group_count,
+                                            const char *const *groups, int component)
+{
+    REQUIRE_GIVEN(space);
+    const bool all = component == ELSTAR_ALL_COMPONENTS;
+    REQUIRE(all || (component >= 0 && component < space->components),
+            "component %d cannot be constrained: the space has components 0 to %d", component,
+            space->components - 1);
+    REQUIRE(!space->constraints_in_use,
+            "the space is already %s field of an operator; constrain it before asking a region "
+            "for its fields",
+            space->turns ? "a" : "an active");
+    /* A wrong name must leave the space as it was. */
+    TRY(walk_groups(&(walk){space, true, skip_node, NULL}, group_count, groups));
+    return constrain((holding){space, all ? 0 : component, all ? space->components : component + 1},
+                     true, group_count, groups);
+}
+
+/* ---- Places ---- */
+
+typedef struct placing {
+    const elstar_space *space;
+    node_placer placer;
+    double *coordinates;
+    elstar_node_visitor visit;
+    void *data;
+} placing;
+
+static void placing_clear(placing *self)
+{
+    node_placer_clear(&self->placer);
+}
+
+static elstar_status placing_begin(placing *self)
+{
+    const elstar_space *space = self->space;
+    return node_placer_begin(&self->placer, space->domain->mesh, space->node_rule,
+                             space->numbering->degree);
+}
+
+static elstar_status place_first_image(void *data, const seen_node *seen)
+{
+    placing *self = data;
+    if (seen->image && turns_entity(self->space->turns, seen->image)->first_image == seen->image)
+        node_placer_place(&self->placer, seen->cell, seen->in_cell,
+                          &self->coordinates[seen->node * self->space->domain->mesh->axes]);
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_space_coordinates(const elstar_space *space, double *coordinates)
+{
+    REQUIRE_GIVEN(space);
+    REQUIRE(coordinates || is_empty(space), "%s: coordinates is NULL", __func__);
+    TRY(numbering_coordinates(space->numbering, space->domain->mesh, space->node_rule,
+                              coordinates));
+    if (!space->turns)
+        return ELSTAR_OK;
+    __attribute__((cleanup(placing_clear)))
+    placing self = {.space = space, .coordinates = coordinates};
+    TRY(placing_begin(&self));
+    return walk_all_cells(space, place_first_image, &self);
+}
+
+static elstar_status show_node(void *data, const seen_node *seen)
+{
+    placing *self = data;
+    elstar_node_view view = {.size = sizeof view, .node = seen->node, .group = seen->group};
+    memcpy(view.place, self->space->domain->mesh->place, sizeof view.place);
+    node_placer_place(&self->placer, seen->cell, seen->in_cell, view.place);
+    const mat3 frame = turns_frame(self->space->turns, seen->image);
+    for (int axis = 0; axis < 3; axis++)
+        memcpy(view.frame[axis], frame.rows[axis].x, sizeof view.frame[axis]);
+    for (int c = 0; c < MIN(self->space->components, 3); c++)
+        view.constrained[c] = space_is_constrained(self->space, seen->node, c);
+    self->visit(self->data, &view);
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_space_visit_nodes(const elstar_space *space, bool boundary, int group_count,
+                                       const char *const *groups, elstar_node_visitor visit,
+                                       void *data)
+{
+    REQUIRE_GIVEN(space);
+    REQUIRE_GIVEN(visit);
+    __attribute__((cleanup(placing_clear)))
+    placing self = {.space = space, .visit = visit, .data = data};
+    TRY(placing_begin(&self));
+    return walk_groups(&(walk){space, boundary, show_node, &self}, group_count, groups);
+}
+
+elstar_status elstar_space_cell_nodes(const elstar_space *space, int64_t *nodes)
+{
+    REQUIRE_GIVEN(space);
+    REQUIRE(nodes || is_empty(space), "%s: nodes is NULL", __func__);
+    numbering_list(space->numbering, nodes);
+    return ELSTAR_OK;
+}
