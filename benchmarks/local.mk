@@ -17,19 +17,19 @@ benchmarks_vast_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 benchmarks_vast_CFLAGS = $(SOURCE_CFLAGS)
 benchmarks_vast_LDADD = benchmarks/libcube.la $(PROGRAM_LIBS)
 
-BENCH_WORKLOAD = examples/bench/options.c examples/bench/peer/absent.c examples/bench/workload.c
+BENCH_WORKLOAD = examples/programs/bench/options.c examples/programs/bench/peer/absent.c examples/programs/bench/workload.c
 
 noinst_PROGRAMS += benchmarks/own_cg
 benchmarks_own_cg_SOURCES = benchmarks/own_cg.c examples/embedding/own_cg.c \
-    examples/bench/timing.c $(BENCH_WORKLOAD)
-benchmarks_own_cg_CPPFLAGS = $(PROGRAM_CPPFLAGS)
+    examples/programs/bench/timing.c $(BENCH_WORKLOAD)
+benchmarks_own_cg_CPPFLAGS = $(PROGRAM_CPPFLAGS) -I$(srcdir)/examples
 benchmarks_own_cg_CFLAGS = $(SOURCE_CFLAGS)
 benchmarks_own_cg_LDADD = $(PROGRAM_LIBS)
 
 if HAVE_CUDA
 noinst_PROGRAMS += benchmarks/bare
 benchmarks_bare_SOURCES = benchmarks/bare.c $(BENCH_WORKLOAD)
-benchmarks_bare_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/examples
+benchmarks_bare_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/examples/programs
 benchmarks_bare_CFLAGS = $(SOURCE_CFLAGS)
 benchmarks_bare_LDADD = examples/libcommon.la libcore.la
 endif

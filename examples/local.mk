@@ -1,50 +1,50 @@
-# The programs see the public headers only. Their qfunctions are embedded from $(srcdir)/examples,
+# The programs see the public headers only. Their qfunctions are embedded from their folders,
 # which compilers do not report as dependencies, so each program names its embedded headers.
-PROGRAM_CPPFLAGS = $(AM_CPPFLAGS) -include config.h -I$(srcdir)/examples
+PROGRAM_CPPFLAGS = $(AM_CPPFLAGS) -include config.h -I$(srcdir)/examples/programs
 PROGRAM_LIBS = examples/libcommon.la libelstar.la
 
 noinst_LTLIBRARIES += examples/libcommon.la
 examples_libcommon_la_SOURCES = \
-    examples/common/choices.c examples/common/choices.h \
-    examples/common/coefficient.c examples/common/coefficient.h \
-    examples/common/expression.c examples/common/expression.h \
-    examples/common/expression_parse.c examples/common/expression_steps.h \
-    examples/common/files.c examples/common/files.h \
-    examples/common/flags.c examples/common/flags.h \
-    examples/common/geometry.h \
-    examples/common/hierarchy.c examples/common/hierarchy.h \
-    examples/common/memory.c examples/common/memory.h \
-    examples/common/mesh_flags.c examples/common/mesh_flags.h \
-    examples/common/nodes.c examples/common/nodes.h \
-    examples/common/program.c examples/common/program.h \
-    examples/common/quadrature.c examples/common/quadrature.h \
-    examples/common/ranks.c examples/common/ranks.h \
-    examples/common/report.c examples/common/report.h \
-    examples/common/run.c examples/common/run.h \
-    examples/common/sample_qfunction.h \
-    examples/common/solver.c examples/common/solver.h \
-    examples/common/source.c examples/common/source.h \
-    examples/common/tally.c examples/common/tally.h \
-    examples/common/terms.c examples/common/terms.h
+    examples/programs/common/choices.c examples/programs/common/choices.h \
+    examples/programs/common/coefficient.c examples/programs/common/coefficient.h \
+    examples/programs/common/expression.c examples/programs/common/expression.h \
+    examples/programs/common/expression_parse.c examples/programs/common/expression_steps.h \
+    examples/programs/common/files.c examples/programs/common/files.h \
+    examples/programs/common/flags.c examples/programs/common/flags.h \
+    examples/programs/common/geometry.h \
+    examples/programs/common/hierarchy.c examples/programs/common/hierarchy.h \
+    examples/programs/common/memory.c examples/programs/common/memory.h \
+    examples/programs/common/mesh_flags.c examples/programs/common/mesh_flags.h \
+    examples/programs/common/nodes.c examples/programs/common/nodes.h \
+    examples/programs/common/program.c examples/programs/common/program.h \
+    examples/programs/common/quadrature.c examples/programs/common/quadrature.h \
+    examples/programs/common/ranks.c examples/programs/common/ranks.h \
+    examples/programs/common/report.c examples/programs/common/report.h \
+    examples/programs/common/run.c examples/programs/common/run.h \
+    examples/programs/common/sample_qfunction.h \
+    examples/programs/common/solver.c examples/programs/common/solver.h \
+    examples/programs/common/source.c examples/programs/common/source.h \
+    examples/programs/common/tally.c examples/programs/common/tally.h \
+    examples/programs/common/terms.c examples/programs/common/terms.h
 examples_libcommon_la_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 examples_libcommon_la_CFLAGS = $(SOURCE_CFLAGS)
-$(examples_libcommon_la_OBJECTS): examples/common/geometry.h examples/common/sample_qfunction.h
+$(examples_libcommon_la_OBJECTS): examples/programs/common/geometry.h examples/programs/common/sample_qfunction.h
 
 bin_PROGRAMS += examples/elstar-poisson
-POISSON_EMBEDDED = examples/poisson/load_qfunction.h examples/poisson/norms_qfunction.h \
-    examples/poisson/operator_qfunctions.h examples/poisson/survey.h
-examples_elstar_poisson_SOURCES = $(POISSON_EMBEDDED) examples/poisson/main.c \
-    examples/poisson/datum.c examples/poisson/datum.h \
-    examples/poisson/dirichlet.c examples/poisson/dirichlet.h \
-    examples/poisson/floating.c examples/poisson/floating.h \
-    examples/poisson/hinges.c examples/poisson/hinges.h \
-    examples/poisson/load.c examples/poisson/load.h \
-    examples/poisson/model.c examples/poisson/model.h \
-    examples/poisson/norms.c examples/poisson/norms.h \
-    examples/poisson/operator.c examples/poisson/operator.h \
-    examples/poisson/problem.c examples/poisson/problem.h \
-    examples/poisson/solution.c examples/poisson/solution.h \
-    examples/poisson/units.c examples/poisson/units.h
+POISSON_EMBEDDED = examples/programs/poisson/load_qfunction.h examples/programs/poisson/norms_qfunction.h \
+    examples/programs/poisson/operator_qfunctions.h examples/programs/poisson/survey.h
+examples_elstar_poisson_SOURCES = $(POISSON_EMBEDDED) examples/programs/poisson/main.c \
+    examples/programs/poisson/datum.c examples/programs/poisson/datum.h \
+    examples/programs/poisson/dirichlet.c examples/programs/poisson/dirichlet.h \
+    examples/programs/poisson/floating.c examples/programs/poisson/floating.h \
+    examples/programs/poisson/hinges.c examples/programs/poisson/hinges.h \
+    examples/programs/poisson/load.c examples/programs/poisson/load.h \
+    examples/programs/poisson/model.c examples/programs/poisson/model.h \
+    examples/programs/poisson/norms.c examples/programs/poisson/norms.h \
+    examples/programs/poisson/operator.c examples/programs/poisson/operator.h \
+    examples/programs/poisson/problem.c examples/programs/poisson/problem.h \
+    examples/programs/poisson/solution.c examples/programs/poisson/solution.h \
+    examples/programs/poisson/units.c examples/programs/poisson/units.h
 examples_elstar_poisson_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 examples_elstar_poisson_CFLAGS = $(SOURCE_CFLAGS)
 examples_elstar_poisson_LDADD = $(PROGRAM_LIBS)
@@ -72,7 +72,7 @@ examples_shallow_water_shallow_water_CFLAGS = $(SOURCE_CFLAGS)
 examples_shallow_water_shallow_water_LDADD = libelstar.la
 $(examples_shallow_water_shallow_water_OBJECTS): examples/shallow_water/physics.h
 
-include examples/bench/local.mk
-include examples/elasticity/local.mk
-include examples/euler/local.mk
-include examples/info/local.mk
+include examples/programs/bench/local.mk
+include examples/programs/elasticity/local.mk
+include examples/programs/euler/local.mk
+include examples/programs/info/local.mk

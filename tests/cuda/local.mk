@@ -2,8 +2,8 @@ check_PROGRAMS += tests/cuda/compile tests/cuda/variants
 TESTS += tests/cuda/compile tests/cuda/variants
 
 tests_cuda_compile_SOURCES = tests/cuda/compile.c tests/cuda/euler_law.c tests/cuda/euler_law.h \
-    examples/euler/box.c examples/euler/physics.c examples/euler/problem.c
-tests_cuda_compile_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests -I$(srcdir)/examples
+    examples/programs/euler/box.c examples/programs/euler/physics.c examples/programs/euler/problem.c
+tests_cuda_compile_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests -I$(srcdir)/examples/programs
 tests_cuda_compile_CFLAGS = $(TEST_CFLAGS)
 tests_cuda_compile_LDADD = tests/dg/libproblem.la tests/mesh/libmeshes.la tests/libsupport.la \
     examples/libcommon.la libcore.la $(CMOCKA_LIBS)

@@ -1,5 +1,5 @@
 /* Any text is refused, or becomes source that holds nothing but arithmetic on earlier steps. This
- * file stands in for examples/common/program.c, whose refusal would end the process. */
+ * file stands in for examples/programs/common/program.c, whose refusal would end the process. */
 #include <ctype.h>
 #include <setjmp.h>
 #include <stdarg.h>

@@ -73,8 +73,8 @@ tests_faults_fuzz_checkpoint_LDADD = $(FUZZ_DRIVER) tests/faults/libadvection.la
 tests_faults_fuzz_checkpoint_LDFLAGS = $(TEST_LINKING) $(FUZZ_LINKING)
 
 tests_faults_fuzz_expression_SOURCES = tests/faults/fuzz_expression.c \
-    examples/common/expression.c examples/common/expression_parse.c
-tests_faults_fuzz_expression_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples
+    examples/programs/common/expression.c examples/programs/common/expression_parse.c
+tests_faults_fuzz_expression_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples/programs
 tests_faults_fuzz_expression_CFLAGS = $(TEST_CFLAGS)
 tests_faults_fuzz_expression_LDADD = $(FUZZ_DRIVER) $(TEST_LIBS)
 tests_faults_fuzz_expression_LDFLAGS = $(TEST_LINKING) $(FUZZ_LINKING)
