@@ -88,13 +88,14 @@ static elstar_status load(elstar_runtime *runtime, const struct builtin *builtin
     return ELSTAR_OK;
 }
 
-void builtin_add_step(struct task *task, const struct builtin *builtin, elstar_precision precision,
-                      int64_t items, struct cost cost, const void *arguments, size_t argument_bytes)
+void builtin_add_step(struct commands *commands, const struct builtin *builtin,
+                      elstar_precision precision, int64_t items, struct cost cost,
+                      const void *arguments, size_t argument_bytes)
 {
-    elstar_runtime *runtime = task->submission->runtime;
+    elstar_runtime *runtime = commands->submission->runtime;
     struct kernel *kernel = NULL;
-    if (task->status == ELSTAR_OK &&
-        task_try(task, load(runtime, builtin, precision, runtime_reach(runtime, task->site.home),
-                            &kernel)))
-        task_add_step(task, kernel, items, cost, arguments, argument_bytes);
+    if (commands->status == ELSTAR_OK &&
+        commands_try(commands, load(runtime, builtin, precision,
+                                    runtime_reach(runtime, commands->site.home), &kernel)))
+        commands_add(commands, kernel, items, cost, arguments, argument_bytes);
 }

@@ -53,10 +53,10 @@ struct builtin {
 elstar_status builtin_cuda_source(const struct builtin *builtin, elstar_precision precision,
                                   char **source);
 
-/* Adds a step, with the kernel loaded wherever the task may run. */
-void builtin_add_step(struct task *task, const struct builtin *builtin, elstar_precision precision,
-                      int64_t items, struct cost cost, const void *arguments,
-                      size_t argument_bytes);
+/* Adds a command, with the kernel loaded wherever the task may run. */
+void builtin_add_step(struct commands *commands, const struct builtin *builtin,
+                      elstar_precision precision, int64_t items, struct cost cost,
+                      const void *arguments, size_t argument_bytes);
 
 /* Part of an array: from `first` scalars into a buffer. A NULL buffer gives a NULL pointer. */
 struct span {
@@ -70,11 +70,11 @@ static inline struct span whole(const struct buffer *buffer)
 }
 
 /* Arrays are written in order, so writing from the start need keep nothing, and later parts do. */
-static inline void bind_span(struct task *task, size_t place, struct span span,
+static inline void bind_span(struct commands *commands, size_t place, struct span span,
                              elstar_precision precision, enum access access)
 {
-    task_bind(task, place, span.buffer, span.first * (int64_t)scalar_bytes(precision),
-              access == ACCESS_WRITE && span.first > 0 ? ACCESS_UPDATE : access);
+    commands_bind(commands, place, span.buffer, span.first * (int64_t)scalar_bytes(precision),
+                  access == ACCESS_WRITE && span.first > 0 ? ACCESS_UPDATE : access);
 }
 
 /* The place of a member in a struct of arguments, for binding. */

@@ -1,19 +1,20 @@
-/* The steps that assembly adds to those of the staged graph. */
+/* The commands that assembly adds to those of the staged graph. */
 #include "codelets/assembly/assembly.h"
 
 #define FILE_NAME "codelets/assembly/assembly_cuda.cu"
 
-static void add_copying(struct task *task, const struct builtin *kernel, struct elements elements,
-                        int items, const void *arguments, size_t argument_bytes)
+static void add_copying(struct commands *commands, const struct builtin *kernel,
+                        struct elements elements, int items, const void *arguments,
+                        size_t argument_bytes)
 {
     const int64_t count = (int64_t)elements.count * items;
     builtin_add_step(
-        task, kernel, elements.precision, count,
+        commands, kernel, elements.precision, count,
         (struct cost){.bytes = 2 * (double)count * (double)scalar_bytes(elements.precision)},
         arguments, argument_bytes);
 }
 
-void assembly_add_unit(struct task *task, struct elements elements, int arrays, int length,
+void assembly_add_unit(struct commands *commands, struct elements elements, int arrays, int length,
                        int chosen, struct span result)
 {
     const struct assembly_unit_arguments a = {.count = elements.count,
@@ -21,8 +22,8 @@ void assembly_add_unit(struct task *task, struct elements elements, int arrays, 
                                               .length = length,
                                               .arrays = arrays,
                                               .chosen = chosen};
-    add_copying(task, BUILTIN(assembly_unit), elements, arrays * length, &a, sizeof a);
-    bind_span(task, PLACE(a, result), result, elements.precision, ACCESS_WRITE);
+    add_copying(commands, BUILTIN(assembly_unit), elements, arrays * length, &a, sizeof a);
+    bind_span(commands, PLACE(a, result), result, elements.precision, ACCESS_WRITE);
 }
 
 static struct assembly_side side_of(const struct pairs_step *step, const struct loaded_basis *basis,
@@ -41,17 +42,18 @@ static struct assembly_side side_of(const struct pairs_step *step, const struct 
                                   .row = row};
 }
 
-static void bind_side(struct task *task, size_t place, const struct loaded_basis *basis,
+static void bind_side(struct commands *commands, size_t place, const struct loaded_basis *basis,
                       int32_t shape)
 {
     if (shape == SHAPE_DENSE)
-        task_bind(task, place, &basis->dense[ELSTAR_DOUBLE], basis_by_nodes_at(basis), ACCESS_READ);
+        commands_bind(commands, place, &basis->dense[ELSTAR_DOUBLE], basis_by_nodes_at(basis),
+                      ACCESS_READ);
     else if (shape != SHAPE_IDENTITY)
-        task_bind(task, place, &basis->table,
-                  shape == SHAPE_SCATTERED ? basis_coefficients_at(basis) : 0, ACCESS_READ);
+        commands_bind(commands, place, &basis->table,
+                      shape == SHAPE_SCATTERED ? basis_coefficients_at(basis) : 0, ACCESS_READ);
 }
 
-void assembly_add_pairs(struct task *task, const struct pairs_step *step)
+void assembly_add_pairs(struct commands *commands, const struct pairs_step *step)
 {
     const struct basis_step *test = &step->test;
     const elstar_precision precision = test->elements.precision;
@@ -66,31 +68,31 @@ void assembly_add_pairs(struct task *task, const struct pairs_step *step)
                                                .trial_component = step->trial_component};
     const double count = (double)step->pairs->pairs.bytes / sizeof(struct assembly_pair);
     const struct cost cost = {.flops = 4 * count * a.points};
-    builtin_add_step(task, BUILTIN(assembly_pairs), precision, a.count, cost, &a, sizeof a);
-    task_bind(task, PLACE(a, starts), &step->pairs->starts,
-              step->first_element * (int64_t)sizeof(uint32_t), ACCESS_READ);
-    task_bind(task, PLACE(a, pairs), &step->pairs->pairs, 0, ACCESS_READ);
-    bind_side(task, PLACE(a, test.table), test->basis, a.test.shape);
-    bind_side(task, PLACE(a, trial.table), step->trial, a.trial.shape);
-    bind_span(task, PLACE(a, places), test->places.span, precision, ACCESS_READ);
-    bind_span(task, PLACE(a, response), test->at_points, precision, ACCESS_READ);
-    bind_span(task, PLACE(a, diagonal), test->at_nodes, precision, ACCESS_UPDATE);
+    builtin_add_step(commands, BUILTIN(assembly_pairs), precision, a.count, cost, &a, sizeof a);
+    commands_bind(commands, PLACE(a, starts), &step->pairs->starts,
+                  step->first_element * (int64_t)sizeof(uint32_t), ACCESS_READ);
+    commands_bind(commands, PLACE(a, pairs), &step->pairs->pairs, 0, ACCESS_READ);
+    bind_side(commands, PLACE(a, test.table), test->basis, a.test.shape);
+    bind_side(commands, PLACE(a, trial.table), step->trial, a.trial.shape);
+    bind_span(commands, PLACE(a, places), test->places.span, precision, ACCESS_READ);
+    bind_span(commands, PLACE(a, response), test->at_points, precision, ACCESS_READ);
+    bind_span(commands, PLACE(a, diagonal), test->at_nodes, precision, ACCESS_UPDATE);
 }
 
-void assembly_add_insert(struct task *task, struct elements elements, int items, struct span from,
-                         int all_items, int first_item, struct span to)
+void assembly_add_insert(struct commands *commands, struct elements elements, int items,
+                         struct span from, int all_items, int first_item, struct span to)
 {
     const struct assembly_insert_arguments a = {.count = elements.count,
                                                 .lanes = elements.lanes,
                                                 .items = items,
                                                 .all_items = all_items,
                                                 .first_item = first_item};
-    add_copying(task, BUILTIN(assembly_insert), elements, items, &a, sizeof a);
-    bind_span(task, PLACE(a, from), from, elements.precision, ACCESS_READ);
-    bind_span(task, PLACE(a, to), to, elements.precision, ACCESS_UPDATE);
+    add_copying(commands, BUILTIN(assembly_insert), elements, items, &a, sizeof a);
+    bind_span(commands, PLACE(a, from), from, elements.precision, ACCESS_READ);
+    bind_span(commands, PLACE(a, to), to, elements.precision, ACCESS_UPDATE);
 }
 
-void assembly_add_place(struct task *task, const struct place_step *step)
+void assembly_add_place(struct commands *commands, const struct place_step *step)
 {
     const struct assembly_place_arguments a = {.count = step->elements.count,
                                                .lanes = step->elements.lanes,
@@ -100,11 +102,11 @@ void assembly_add_place(struct task *task, const struct place_step *step)
                                                .column = step->column,
                                                .points = step->points};
     const int64_t per_entry = step->first_element * (int64_t)sizeof(uint32_t);
-    add_copying(task, BUILTIN(assembly_place), step->elements, a.rows, &a, sizeof a);
-    task_bind(task, PLACE(a, test_table), step->test_table, per_entry * a.test_entries,
-              ACCESS_READ);
-    task_bind(task, PLACE(a, trial_table), step->trial_table, per_entry * a.trial_entries,
-              ACCESS_READ);
-    bind_span(task, PLACE(a, from), step->from, step->elements.precision, ACCESS_READ);
-    bind_span(task, PLACE(a, values), step->values, step->elements.precision, ACCESS_WRITE);
+    add_copying(commands, BUILTIN(assembly_place), step->elements, a.rows, &a, sizeof a);
+    commands_bind(commands, PLACE(a, test_table), step->test_table, per_entry * a.test_entries,
+                  ACCESS_READ);
+    commands_bind(commands, PLACE(a, trial_table), step->trial_table, per_entry * a.trial_entries,
+                  ACCESS_READ);
+    bind_span(commands, PLACE(a, from), step->from, step->elements.precision, ACCESS_READ);
+    bind_span(commands, PLACE(a, values), step->values, step->elements.precision, ACCESS_WRITE);
 }

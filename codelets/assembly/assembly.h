@@ -1,4 +1,4 @@
-/* The steps that assembly adds to those of the staged graph. */
+/* The commands that assembly adds to those of the staged graph. */
 #ifndef ELSTAR_CODELETS_ASSEMBLY_H
 #define ELSTAR_CODELETS_ASSEMBLY_H
 
@@ -6,7 +6,7 @@
 #include "codelets/basis/basis.h"
 
 /* See assembly_unit_arguments. With a `chosen` of -1 all is 0. */
-void assembly_add_unit(struct task *task, struct elements elements, int arrays, int length,
+void assembly_add_unit(struct commands *commands, struct elements elements, int arrays, int length,
                        int chosen, struct span result);
 
 /* The lists of assembly_pairs_arguments. */
@@ -24,11 +24,11 @@ struct pairs_step {
     int test_row, trial_row, trial_component;
 };
 
-void assembly_add_pairs(struct task *task, const struct pairs_step *step);
+void assembly_add_pairs(struct commands *commands, const struct pairs_step *step);
 
 /* `to` is written in parts, so it must have been written or overwritten before. */
-void assembly_add_insert(struct task *task, struct elements elements, int items, struct span from,
-                         int all_items, int first_item, struct span to);
+void assembly_add_insert(struct commands *commands, struct elements elements, int items,
+                         struct span from, int all_items, int first_item, struct span to);
 
 struct place_step {
     struct elements elements;
@@ -38,7 +38,7 @@ struct place_step {
     struct span from, values;
 };
 
-void assembly_add_place(struct task *task, const struct place_step *step);
+void assembly_add_place(struct commands *commands, const struct place_step *step);
 
 extern const cpu_kernel assembly_unit_cpu[2], assembly_pairs_cpu[2], assembly_insert_cpu[2],
     assembly_place_cpu[2];

@@ -1,4 +1,4 @@
-/* The arguments of the steps that only assembly needs, and their work on one item. */
+/* The arguments of the commands that only assembly needs, and their work on one item. */
 #ifndef ELSTAR_CODELETS_ASSEMBLY_KERNEL_H
 #define ELSTAR_CODELETS_ASSEMBLY_KERNEL_H
 

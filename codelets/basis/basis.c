@@ -1,4 +1,4 @@
-/* The basis family's steps. */
+/* The basis family's commands. */
 #include "codelets/basis/basis.h"
 
 #define FILE_NAME "codelets/basis/basis_cuda.cu"
@@ -26,7 +26,7 @@ struct builtin basis_contraction(const struct tensor_basis *tensor, elstar_preci
     return kernel;
 }
 
-/* What a step does, for any kind of basis. */
+/* What a command does, for any kind of basis. */
 struct job {
     elstar_mode mode;
     bool transposed, add;
@@ -43,14 +43,14 @@ static struct cost cost_of(const struct basis_step *step, struct job job, double
                          all * flops_per_value};
 }
 
-static void bind_arrays(struct task *task, const struct basis_step *step, struct job job,
+static void bind_arrays(struct commands *commands, const struct basis_step *step, struct job job,
                         size_t at_nodes, size_t at_points)
 {
-    bind_span(task, at_nodes, step->at_nodes, step->elements.precision,
+    bind_span(commands, at_nodes, step->at_nodes, step->elements.precision,
               !job.transposed ? ACCESS_READ
               : job.add       ? ACCESS_UPDATE
                               : ACCESS_WRITE);
-    bind_span(task, at_points, step->at_points, step->elements.precision,
+    bind_span(commands, at_points, step->at_points, step->elements.precision,
               job.transposed ? ACCESS_READ : ACCESS_WRITE);
 }
 
@@ -79,38 +79,40 @@ static struct basis_arguments tensor_arguments(const struct basis_step *step, st
     return a;
 }
 
-static void add_tensor(struct task *task, const struct basis_step *step, struct job job)
+static void add_tensor(struct commands *commands, const struct basis_step *step, struct job job)
 {
     const elstar_precision precision = step->elements.precision;
     const struct basis_arguments a = tensor_arguments(step, job);
     const struct builtin contraction = basis_contraction(step->basis->tensor, precision);
     const bool weighs = job.mode == ELSTAR_WEIGHT;
     const int side = MAX(a.nodes, a.points), cube = integer_power(side, a.dimension);
-    builtin_add_step(task, weighs ? BUILTIN(basis_weigh) : &contraction, precision,
+    builtin_add_step(commands, weighs ? BUILTIN(basis_weigh) : &contraction, precision,
                      (int64_t)a.count * (weighs ? step->basis->sizes.points : a.components),
                      cost_of(step, job, cube, 8.0 * side * a.dimension), &a, sizeof a);
-    task_bind(task, PLACE(a, table), &step->basis->table, 0, ACCESS_READ);
-    bind_arrays(task, step, job, PLACE(a, at_nodes), PLACE(a, at_points));
-    task_bind_scratch(task, PLACE(a, scratch), 2 * sizeof(double) * (size_t)(cube * a.lanes));
+    commands_bind(commands, PLACE(a, table), &step->basis->table, 0, ACCESS_READ);
+    bind_arrays(commands, step, job, PLACE(a, at_nodes), PLACE(a, at_points));
+    commands_bind_scratch(commands, PLACE(a, scratch),
+                          2 * sizeof(double) * (size_t)(cube * a.lanes));
 }
 
-static void add_scattered(struct task *task, const struct basis_step *step, struct job job)
+static void add_scattered(struct commands *commands, const struct basis_step *step, struct job job)
 {
     const elstar_precision precision = step->elements.precision;
     const int nodes = step->basis->sizes.nodes;
     struct scattered_arguments s = {.basis = tensor_arguments(step, job)};
     s.basis.points = step->places.points;
     builtin_add_step(
-        task, job.transposed ? BUILTIN(scattered_transpose) : BUILTIN(scattered_apply), precision,
+        commands, job.transposed ? BUILTIN(scattered_transpose) : BUILTIN(scattered_apply),
+        precision,
         (int64_t)s.basis.count * (job.transposed ? nodes / s.basis.nodes : s.basis.points),
         cost_of(step, job, s.basis.points, 8.0 * nodes), &s, sizeof s);
-    task_bind(task, PLACE(s, basis.table), &step->basis->table, basis_coefficients_at(step->basis),
-              ACCESS_READ);
-    bind_span(task, PLACE(s, places), step->places.span, precision, ACCESS_READ);
-    bind_arrays(task, step, job, PLACE(s, basis.at_nodes), PLACE(s, basis.at_points));
+    commands_bind(commands, PLACE(s, basis.table), &step->basis->table,
+                  basis_coefficients_at(step->basis), ACCESS_READ);
+    bind_span(commands, PLACE(s, places), step->places.span, precision, ACCESS_READ);
+    bind_arrays(commands, step, job, PLACE(s, basis.at_nodes), PLACE(s, basis.at_points));
 }
 
-static void add_dense(struct task *task, const struct basis_step *step, struct job job)
+static void add_dense(struct commands *commands, const struct basis_step *step, struct job job)
 {
     const struct loaded_basis *basis = step->basis;
     const bool weighs = job.mode == ELSTAR_WEIGHT;
@@ -126,49 +128,49 @@ static void add_dense(struct task *task, const struct basis_step *step, struct j
                                       .first_row = basis_first_row(&basis->sizes, (int)job.mode),
                                       .trial_row = job.trial_row,
                                       .add = job.add};
-    builtin_add_step(task,
+    builtin_add_step(commands,
                      weighs           ? BUILTIN(dense_weigh)
                      : job.transposed ? BUILTIN(dense_transpose)
                                       : BUILTIN(dense_apply),
                      step->elements.precision,
                      (int64_t)a.count * (job.transposed ? a.nodes : a.points),
                      cost_of(step, job, a.points, 8.0 * a.nodes), &a, sizeof a);
-    task_bind(task, PLACE(a, by_points), &basis->dense[ELSTAR_DOUBLE],
-              weighs ? basis_weights_at(basis) : 0, ACCESS_READ);
-    task_bind(task, PLACE(a, by_nodes), &basis->dense[ELSTAR_DOUBLE], basis_by_nodes_at(basis),
-              ACCESS_READ);
-    bind_arrays(task, step, job, PLACE(a, at_nodes), PLACE(a, at_points));
+    commands_bind(commands, PLACE(a, by_points), &basis->dense[ELSTAR_DOUBLE],
+                  weighs ? basis_weights_at(basis) : 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, by_nodes), &basis->dense[ELSTAR_DOUBLE],
+                  basis_by_nodes_at(basis), ACCESS_READ);
+    bind_arrays(commands, step, job, PLACE(a, at_nodes), PLACE(a, at_points));
 }
 
-static void add_job(struct task *task, const struct basis_step *step, struct job job)
+static void add_job(struct commands *commands, const struct basis_step *step, struct job job)
 {
     if (step->places.points > 0)
-        add_scattered(task, step, job);
+        add_scattered(commands, step, job);
     else if (step->basis->tensor)
-        add_tensor(task, step, job);
+        add_tensor(commands, step, job);
     else
-        add_dense(task, step, job);
+        add_dense(commands, step, job);
 }
 
-void basis_add_apply(struct task *task, const struct basis_step *step, elstar_mode mode)
+void basis_add_apply(struct commands *commands, const struct basis_step *step, elstar_mode mode)
 {
-    add_job(task, step, (struct job){mode, false, false, 0, step->components, -1});
+    add_job(commands, step, (struct job){mode, false, false, 0, step->components, -1});
 }
 
-void basis_add_transpose(struct task *task, const struct basis_step *step, elstar_mode mode,
+void basis_add_transpose(struct commands *commands, const struct basis_step *step, elstar_mode mode,
                          bool add)
 {
-    add_job(task, step, (struct job){mode, true, add, 0, step->components, -1});
+    add_job(commands, step, (struct job){mode, true, add, 0, step->components, -1});
 }
 
-void basis_add_diagonal(struct task *task, const struct basis_step *step, elstar_mode test_mode,
-                        int first, int count, int trial_row)
+void basis_add_diagonal(struct commands *commands, const struct basis_step *step,
+                        elstar_mode test_mode, int first, int count, int trial_row)
 {
-    add_job(task, step, (struct job){test_mode, true, true, first, count, trial_row});
+    add_job(commands, step, (struct job){test_mode, true, true, first, count, trial_row});
 }
 
-void basis_add_drop(struct task *task, struct elements elements, struct places places, int arrays,
-                    struct span at_points)
+void basis_add_drop(struct commands *commands, struct elements elements, struct places places,
+                    int arrays, struct span at_points)
 {
     const struct scattered_arguments s = {.basis = {.count = elements.count,
                                                     .lanes = elements.lanes,
@@ -176,8 +178,8 @@ void basis_add_drop(struct task *task, struct elements elements, struct places p
                                                     .points = places.points,
                                                     .point_arrays = arrays}};
     const int64_t items = (int64_t)elements.count * places.points;
-    builtin_add_step(task, BUILTIN(scattered_drop), elements.precision, items,
+    builtin_add_step(commands, BUILTIN(scattered_drop), elements.precision, items,
                      (struct cost){.bytes = 8.0 * (double)items}, &s, sizeof s);
-    bind_span(task, PLACE(s, places), places.span, elements.precision, ACCESS_READ);
-    bind_span(task, PLACE(s, basis.at_points), at_points, elements.precision, ACCESS_UPDATE);
+    bind_span(commands, PLACE(s, places), places.span, elements.precision, ACCESS_READ);
+    bind_span(commands, PLACE(s, basis.at_points), at_points, elements.precision, ACCESS_UPDATE);
 }

@@ -19,7 +19,7 @@ struct loaded_basis {
     int host_node;
 };
 
-/* Makes what this family's steps need. */
+/* Makes what this family's commands need. */
 elstar_status basis_upload(struct loaded_basis *basis);
 
 /* For a tensor basis too. ELSTAR_ERROR_COMPILE says that its matrices would be too large. */
@@ -45,18 +45,18 @@ struct basis_step {
     struct places places;
 };
 
-void basis_add_apply(struct task *task, const struct basis_step *step, elstar_mode mode);
-void basis_add_transpose(struct task *task, const struct basis_step *step, elstar_mode mode,
+void basis_add_apply(struct commands *commands, const struct basis_step *step, elstar_mode mode);
+void basis_add_transpose(struct commands *commands, const struct basis_step *step, elstar_mode mode,
                          bool add);
 
 /* Adds to `count` components of the element matrices' diagonals, from `first` on. `at_points` is
  * the qfunction's output in `test_mode`, for a unit input in the basis's row `trial_row`. */
-void basis_add_diagonal(struct task *task, const struct basis_step *step, elstar_mode test_mode,
-                        int first, int count, int trial_row);
+void basis_add_diagonal(struct commands *commands, const struct basis_step *step,
+                        elstar_mode test_mode, int first, int count, int trial_row);
 
 /* Clears `arrays` arrays wherever a point is padding. */
-void basis_add_drop(struct task *task, struct elements elements, struct places places, int arrays,
-                    struct span at_points);
+void basis_add_drop(struct commands *commands, struct elements elements, struct places places,
+                    int arrays, struct span at_points);
 
 /* The contraction for a basis of this shape. */
 struct builtin basis_contraction(const struct tensor_basis *tensor, elstar_precision precision);

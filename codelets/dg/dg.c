@@ -22,15 +22,15 @@ static struct cost dg_cost(const struct dg_plan *plan, enum dg_job job, int32_t 
                          nodes * fluxes * plan->variables * FLOPS_PER_VARIABLE};
 }
 
-#define BIND(member, access) task_bind(task, PLACE(a, member), buffers->member, 0, access)
+#define BIND(member, access) commands_bind(commands, PLACE(a, member), buffers->member, 0, access)
 
-static void add_kernel(struct task *task, const struct dg_kernels *kernels,
+static void add_kernel(struct commands *commands, const struct dg_kernels *kernels,
                        const struct dg_plan *plan, enum dg_job job, struct dg_arguments a,
                        const struct dg_buffers *buffers)
 {
-    task_add_step(task, &kernels->jobs[job], a.end - a.first, dg_cost(plan, job, a.end - a.first),
-                  &a, sizeof a);
-    task_bind_scratch(task, PLACE(a, scratch), kernels->scratch_bytes);
+    commands_add(commands, &kernels->jobs[job], a.end - a.first,
+                 dg_cost(plan, job, a.end - a.first), &a, sizeof a);
+    commands_bind_scratch(commands, PLACE(a, scratch), kernels->scratch_bytes);
     for (int i = 0; i < plan->call_count; i++)
         BIND(contexts[i], ACCESS_READ);
     BIND(clock, ACCESS_READ);
@@ -60,19 +60,20 @@ static void add_kernel(struct task *task, const struct dg_kernels *kernels,
     BIND(spill, ACCESS_WRITE);
 }
 
-void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg_plan *plan,
+void dg_add(struct commands *commands, const struct dg_kernels *kernels, const struct dg_plan *plan,
             enum dg_job job, struct dg_arguments scalars, const struct dg_buffers *buffers)
 {
     struct dg_arguments a = scalars;
     if (a.first >= a.end)
         return;
     for (int i = 0; i < plan->call_count; i++) {
-        task_try(task, outcome_watch(task->submission->outcome, plan->calls[i].name, &a.faults[i]));
+        commands_try(commands, outcome_watch(commands->submission->outcome, plan->calls[i].name,
+                                             &a.faults[i]));
         a.context_words[i] = context_words_in_kernel(buffers->contexts[i]);
     }
-    add_kernel(task, kernels, plan, job, a, buffers);
+    add_kernel(commands, kernels, plan, job, a, buffers);
     for (int i = 0; i < plan->call_count; i++)
-        context_add_check(task, buffers->contexts[i], a.faults[i], true);
+        context_add_check(commands, buffers->contexts[i], a.faults[i], true);
 }
 
 #define CLOCK_FILE "codelets/dg/dg_clock_cuda.cu"
@@ -82,7 +83,8 @@ static void report(const void *arguments)
     dg_report_once(arguments);
 }
 
-void dg_add_report(struct task *task, const struct buffer *findings, const struct buffer *part)
+void dg_add_report(struct commands *commands, const struct buffer *findings,
+                   const struct buffer *part)
 {
     static const cpu_kernel on_cpu[2] = {report, report};
     static const struct builtin kernel = {
@@ -91,9 +93,9 @@ void dg_add_report(struct task *task, const struct buffer *findings, const struc
         .name = "dg_report",
         .launch = {.threads = WARP, .most_merged = ELSTAR_MOST_MERGED}};
     const struct dg_report_arguments a = {0};
-    builtin_add_step(task, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
-    task_bind(task, PLACE(a, findings), findings, 0, ACCESS_UPDATE);
-    task_bind(task, PLACE(a, part), part, 0, ACCESS_WRITE);
+    builtin_add_step(commands, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
+    commands_bind(commands, PLACE(a, findings), findings, 0, ACCESS_UPDATE);
+    commands_bind(commands, PLACE(a, part), part, 0, ACCESS_WRITE);
 }
 
 static void tick(const void *arguments)
@@ -101,13 +103,13 @@ static void tick(const void *arguments)
     dg_tick_once(arguments);
 }
 
-void dg_add_tick(struct task *task, const struct buffer *clock, struct terms reports)
+void dg_add_tick(struct commands *commands, const struct buffer *clock, struct terms reports)
 {
     static const cpu_kernel on_cpu[2] = {tick, tick};
     static const struct builtin kernel = {
         .cpu = on_cpu, .file = CLOCK_FILE, .name = "dg_tick", .launch.threads = WARP};
     const struct dg_tick_arguments a = {.reports = terms_unbound(reports)};
-    builtin_add_step(task, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
-    task_bind(task, PLACE(a, clock), clock, 0, ACCESS_UPDATE);
-    terms_bind(task, PLACE(a, reports), reports);
+    builtin_add_step(commands, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
+    commands_bind(commands, PLACE(a, clock), clock, 0, ACCESS_UPDATE);
+    terms_bind(commands, PLACE(a, reports), reports);
 }

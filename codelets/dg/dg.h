@@ -80,13 +80,14 @@ struct dg_buffers {
 };
 
 /* `scalars` has all but the pointers. Of the buffers, the step binds those that the job uses. */
-void dg_add(struct task *task, const struct dg_kernels *kernels, const struct dg_plan *plan,
+void dg_add(struct commands *commands, const struct dg_kernels *kernels, const struct dg_plan *plan,
             enum dg_job job, struct dg_arguments scalars, const struct dg_buffers *buffers);
 
 /* Moves a batch's findings into a part of a reduction. */
-void dg_add_report(struct task *task, const struct buffer *findings, const struct buffer *part);
+void dg_add_report(struct commands *commands, const struct buffer *findings,
+                   const struct buffer *part);
 
 /* Ends a time step and sizes the next, from the reports of all batches. */
-void dg_add_tick(struct task *task, const struct buffer *clock, struct terms reports);
+void dg_add_tick(struct commands *commands, const struct buffer *clock, struct terms reports);
 
 #endif

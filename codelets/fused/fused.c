@@ -1,4 +1,4 @@
-/* The fused family's step, and the making of its code. */
+/* The fused family's command, and the making of its code. */
 #include "codelets/fused/fused.h"
 
 #include "codelets/fused/fused_kernel.h"
@@ -111,8 +111,8 @@ elstar_status fused_load(elstar_runtime *runtime, const struct plan *plan, int l
     return ELSTAR_OK;
 }
 
-void fused_add(struct task *task, const struct fused_kernel *kernel, const struct plan *plan,
-               struct elements elements, int32_t first, int32_t end,
+void fused_add(struct commands *commands, const struct fused_kernel *kernel,
+               const struct plan *plan, struct elements elements, int32_t first, int32_t end,
                const struct fused_binding *bindings)
 {
     const int count = plan->field_count + plan->call_count;
@@ -122,16 +122,16 @@ void fused_add(struct task *task, const struct fused_kernel *kernel, const struc
         return;
     SCOPED struct fused_arguments *a = memory_allocate(1, bytes);
     if (!a) {
-        task_try(task, ELSTAR_ERROR_MEMORY);
+        commands_try(commands, ELSTAR_ERROR_MEMORY);
         return;
     }
     *a = (struct fused_arguments){
         .first = first, .end = end, .count = elements.count, .lanes = elements.lanes};
     for (int i = plan->field_count; i < count; i++) {
         a->operands[i].context_words = context_words_in_kernel(bindings[i].data);
-        task_try(task,
-                 outcome_watch(task->submission->outcome, plan->calls[i - plan->field_count].name,
-                               &a->operands[i].fault));
+        commands_try(commands,
+                     outcome_watch(commands->submission->outcome,
+                                   plan->calls[i - plan->field_count].name, &a->operands[i].fault));
     }
     for (int i = 0; i < plan->field_count; i++)
         a->operands[i] =
@@ -139,17 +139,17 @@ void fused_add(struct task *task, const struct fused_kernel *kernel, const struc
                                    .masked = bindings[i].masked ? ELSTAR_ENTRY_CONSTRAINED : 0,
                                    .stored = bindings[i].stores ? ELSTAR_ENTRY_SOLE : 0};
     const struct cost cost = {plan_bytes(plan) * (end - first), plan_flops(plan) * (end - first)};
-    task_add_step(task, &kernel->kernel, end - first, cost, a, bytes);
-    task_bind_scratch(task, PLACE(*a, scratch), kernel->scratch_bytes);
+    commands_add(commands, &kernel->kernel, end - first, cost, a, bytes);
+    commands_bind_scratch(commands, PLACE(*a, scratch), kernel->scratch_bytes);
     for (int i = 0; i < count; i++) {
         const bool is_sink = i >= plan->source_count && i < plan->field_count;
-        task_bind(task, PLACE(*a, operands[i].data), bindings[i].data, 0,
-                  is_sink ? ACCESS_UPDATE : ACCESS_READ);
-        task_bind(task, PLACE(*a, operands[i].table), bindings[i].table, 0, ACCESS_READ);
+        commands_bind(commands, PLACE(*a, operands[i].data), bindings[i].data, 0,
+                      is_sink ? ACCESS_UPDATE : ACCESS_READ);
+        commands_bind(commands, PLACE(*a, operands[i].table), bindings[i].table, 0, ACCESS_READ);
         if (bindings[i].matrices)
-            task_bind(task, PLACE(*a, operands[count + i].data), bindings[i].matrices, 0,
-                      ACCESS_READ);
+            commands_bind(commands, PLACE(*a, operands[count + i].data), bindings[i].matrices, 0,
+                          ACCESS_READ);
     }
     for (int i = plan->field_count; i < count; i++)
-        context_add_check(task, bindings[i].data, a->operands[i].fault, true);
+        context_add_check(commands, bindings[i].data, a->operands[i].fault, true);
 }

@@ -37,8 +37,8 @@ struct fused_binding {
 
 /* Does elements `first` to `end` of a batch. `bindings` has the plan's fields, and then each call's
  * context. */
-void fused_add(struct task *task, const struct fused_kernel *kernel, const struct plan *plan,
-               struct elements elements, int32_t first, int32_t end,
+void fused_add(struct commands *commands, const struct fused_kernel *kernel,
+               const struct plan *plan, struct elements elements, int32_t first, int32_t end,
                const struct fused_binding *bindings);
 
 #endif

@@ -21,7 +21,7 @@ int64_t fused_most_elements(int64_t element_bytes, const struct cuda_card *card)
 }
 
 /* The compiler is held to the registers that leave room for this many blocks. */
-void fused_choose_residents(const struct plan *plan, const struct cuda_card *card,
+void fused_choose_occupancy(const struct plan *plan, const struct cuda_card *card,
                             int spare_registers, int scalars, struct fused_shape *shape)
 {
     enum { MOST_RESIDENT_BLOCKS = 16 };

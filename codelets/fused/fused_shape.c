@@ -274,7 +274,7 @@ elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card
     pad_strides(plan, planes, card->shared_bytes_per_block / (copies ? 2 : 1), shape);
     if (copies)
         place_copies(plan, shape);
-    fused_choose_residents(plan, card, variant.spare_registers,
+    fused_choose_occupancy(plan, card, variant.spare_registers,
                            held_scalars(plan, !variant.in_shared) + side, shape);
     return ELSTAR_OK;
 }

@@ -82,7 +82,7 @@ elstar_status fused_flat_shape(const struct plan *plan, const struct cuda_card *
 /* What all forms share, in fused_occupancy.c. `scalars` are those that a thread holds. */
 elstar_status fused_check_fit(int64_t element_bytes, const struct cuda_card *card);
 int64_t fused_most_elements(int64_t element_bytes, const struct cuda_card *card);
-void fused_choose_residents(const struct plan *plan, const struct cuda_card *card,
+void fused_choose_occupancy(const struct plan *plan, const struct cuda_card *card,
                             int spare_registers, int scalars, struct fused_shape *shape);
 
 #endif

@@ -99,7 +99,7 @@ elstar_status fused_flat_shape(const struct plan *plan, const struct cuda_card *
         shape->fields[f].stride = (int)part_of(plan, f) * shape->run;
         shape->shared_bytes += runs * shape->fields[f].stride * bytes;
     }
-    fused_choose_residents(plan, card, variant.spare_registers, shape->run * held_scalars(plan),
+    fused_choose_occupancy(plan, card, variant.spare_registers, shape->run * held_scalars(plan),
                            shape);
     return ELSTAR_OK;
 }

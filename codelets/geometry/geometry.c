@@ -1,4 +1,4 @@
-/* The geometry family's steps. */
+/* The geometry family's commands. */
 #include "codelets/geometry/geometry.h"
 
 #define FILE_NAME "codelets/geometry/geometry_cuda.cu"
@@ -9,7 +9,7 @@ enum { POTENTIAL_COMPONENTS = 9, POTENTIAL_BYTES = 4 << 20 };
 
 /* Cells of a batch, from the start of a group of lanes on. */
 struct run {
-    struct task *task;
+    struct commands *commands;
     const struct geometry_step *step;
     int32_t first, count;
 };
@@ -22,11 +22,11 @@ static int64_t bytes_per_cell(const struct run *run, const struct buffer *array)
 static void bind_cells(const struct run *run, size_t place, const struct buffer *array,
                        enum access access)
 {
-    task_bind(run->task, place, array, run->first * bytes_per_cell(run, array), access);
+    commands_bind(run->commands, place, array, run->first * bytes_per_cell(run, array), access);
 }
 
-/* A step that takes so many derivatives at each node, and sets the results from `first` to before
- * `end`. */
+/* A command that takes so many derivatives at each node, and sets the results from `first` to
+ * before `end`. */
 static void add_pass(const struct run *run, const struct builtin *kernel, int derivatives,
                      int first, int end)
 {
@@ -39,8 +39,8 @@ static void add_pass(const struct run *run, const struct builtin *kernel, int de
         bytes += bytes_per_cell(run, step->results[i]);
     const struct cost cost = {.bytes = (double)(bytes * run->count),
                               .flops = 3.0 * a.shape.n * derivatives * (double)items};
-    builtin_add_step(run->task, kernel, step->precision, items, cost, &a, sizeof a);
-    task_bind(run->task, PLACE(a, table), step->table, 0, ACCESS_READ);
+    builtin_add_step(run->commands, kernel, step->precision, items, cost, &a, sizeof a);
+    commands_bind(run->commands, PLACE(a, table), step->table, 0, ACCESS_READ);
     for (int i = first; i < end; i++)
         bind_cells(run, PLACE(a, results[i]), step->results[i], ACCESS_WRITE);
 }
@@ -62,27 +62,28 @@ static void add_map_and_curl(const struct run *run, const struct buffer *potenti
         .cpu = geometry_curl_cpu, .file = FILE_NAME, .name = "geometry_curl"};
     const size_t place = offsetof(struct geometry_arguments, potential);
     add_map(run, GEOMETRY_METRICS);
-    task_bind(run->task, place, potential, 0, ACCESS_WRITE);
+    commands_bind(run->commands, place, potential, 0, ACCESS_WRITE);
     add_pass(run, &curl, 2 * POTENTIAL_COMPONENTS, GEOMETRY_METRICS, GEOMETRY_RESULTS);
-    task_bind(run->task, place, potential, 0, ACCESS_READ);
+    commands_bind(run->commands, place, potential, 0, ACCESS_READ);
 }
 
-void geometry_add(struct task *task, const struct geometry_step *step, struct buffer *temporary)
+void geometry_add(struct commands *commands, const struct geometry_step *step,
+                  struct buffer *temporary)
 {
     const struct cell_extents shape = step->shape;
     const bool with_curl =
         shape.dimension == 3 && (step->results[GEOMETRY_METRICS] ||
                                  step->results[GEOMETRY_NORMALS] || step->results[GEOMETRY_AREAS]);
     if (!with_curl) {
-        add_map(&(struct run){task, step, 0, shape.count}, GEOMETRY_RESULTS);
+        add_map(&(struct run){commands, step, 0, shape.count}, GEOMETRY_RESULTS);
         return;
     }
     const int32_t per_cell = POTENTIAL_COMPONENTS * shape.nodes;
     const int32_t groups =
         MAX(1, POTENTIAL_BYTES / (int32_t)sizeof(double) / per_cell / shape.lanes);
     const int32_t length = MIN(shape.count, groups * shape.lanes);
-    task_try(task, buffer_create(temporary, (int64_t)length * per_cell, sizeof(double)));
+    commands_try(commands, buffer_create(temporary, (int64_t)length * per_cell, sizeof(double)));
     for (int32_t first = 0; first < shape.count; first += length)
-        add_map_and_curl(&(struct run){task, step, first, MIN(length, shape.count - first)},
+        add_map_and_curl(&(struct run){commands, step, first, MIN(length, shape.count - first)},
                          temporary);
 }

@@ -17,7 +17,8 @@ struct geometry_step {
 };
 
 /* The curl form's potential gets a buffer in `temporary`. Free it once the task is submitted. */
-void geometry_add(struct task *task, const struct geometry_step *step, struct buffer *temporary);
+void geometry_add(struct commands *commands, const struct geometry_step *step,
+                  struct buffer *temporary);
 
 extern const cpu_kernel geometry_map_cpu[2], geometry_curl_cpu[2];
 

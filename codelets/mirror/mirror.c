@@ -1,4 +1,4 @@
-/* The mirror family's steps and tables. */
+/* The mirror family's commands and tables. */
 #include "codelets/mirror/mirror.h"
 
 #include <inttypes.h>
@@ -16,22 +16,23 @@ static struct cost indexed(int64_t count, int block, elstar_precision precision)
                              (double)count * (8 + 2 * block * (double)scalar_bytes(precision))};
 }
 
-void mirror_add_gather(struct task *task, elstar_precision precision, const struct buffer *indices,
-                       int block, const struct buffer *vector, struct span buffer)
+void mirror_add_gather(struct commands *commands, elstar_precision precision,
+                       const struct buffer *indices, int block, const struct buffer *vector,
+                       struct span buffer)
 {
     const struct builtin *kernel = MERGING_BUILTIN(mirror_gather);
     const int64_t count = index_count(indices);
     if (count == 0)
         return;
     const struct mirror_gather_arguments a = {.count = (uint32_t)count, .block = (uint32_t)block};
-    builtin_add_step(task, kernel, precision, count * block, indexed(count, block, precision), &a,
-                     sizeof a);
-    task_bind(task, PLACE(a, indices), indices, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, vector), vector, 0, ACCESS_READ);
-    bind_span(task, PLACE(a, buffer), buffer, precision, ACCESS_UPDATE);
+    builtin_add_step(commands, kernel, precision, count * block, indexed(count, block, precision),
+                     &a, sizeof a);
+    commands_bind(commands, PLACE(a, indices), indices, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, vector), vector, 0, ACCESS_READ);
+    bind_span(commands, PLACE(a, buffer), buffer, precision, ACCESS_UPDATE);
 }
 
-void mirror_add_scatter(struct task *task, struct scatter scatter)
+void mirror_add_scatter(struct commands *commands, struct scatter scatter)
 {
     const struct builtin *kernel = MERGING_BUILTIN(mirror_scatter);
     const struct scatter_table *table = scatter.table;
@@ -44,17 +45,17 @@ void mirror_add_scatter(struct task *task, struct scatter scatter)
             .first_slot = (uint32_t)first,
             .skipped = scatter.skip_constrained ? ELSTAR_ENTRY_CONSTRAINED : 0,
             .add = scatter.add || first > 0};
-        builtin_add_step(task, kernel, scatter.precision, table->rows * scatter.block,
+        builtin_add_step(commands, kernel, scatter.precision, table->rows * scatter.block,
                          indexed(index_count(&table->positions), scatter.block, scatter.precision),
                          &a, sizeof a);
-        task_bind(task, PLACE(a, targets), &table->targets, 0, ACCESS_READ);
-        task_bind(task, PLACE(a, starts), &table->starts, 0, ACCESS_READ);
-        task_bind(task, PLACE(a, positions), &table->positions, 0, ACCESS_READ);
-        task_bind(task, PLACE(a, slots), &table->slots, 0, ACCESS_READ);
+        commands_bind(commands, PLACE(a, targets), &table->targets, 0, ACCESS_READ);
+        commands_bind(commands, PLACE(a, starts), &table->starts, 0, ACCESS_READ);
+        commands_bind(commands, PLACE(a, positions), &table->positions, 0, ACCESS_READ);
+        commands_bind(commands, PLACE(a, slots), &table->slots, 0, ACCESS_READ);
         for (int i = 0; i < MIN(MIRROR_SOURCES_PER_STEP, scatter.source_count - first); i++)
-            bind_span(task, PLACE(a, sources[i]), scatter.sources[first + i], scatter.precision,
+            bind_span(commands, PLACE(a, sources[i]), scatter.sources[first + i], scatter.precision,
                       ACCESS_READ);
-        bind_span(task, PLACE(a, vector), scatter.vector, scatter.precision, ACCESS_UPDATE);
+        bind_span(commands, PLACE(a, vector), scatter.vector, scatter.precision, ACCESS_UPDATE);
     }
 }
 

@@ -5,8 +5,9 @@
 #include "codelets/builtin.h"
 #include "codelets/mirror/mirror_kernel.h"
 
-void mirror_add_gather(struct task *task, elstar_precision precision, const struct buffer *indices,
-                       int block, const struct buffer *vector, struct span buffer);
+void mirror_add_gather(struct commands *commands, elstar_precision precision,
+                       const struct buffer *indices, int block, const struct buffer *vector,
+                       struct span buffer);
 
 /* The tables of mirror_scatter_arguments. Those that a scatter does without are no buffers. */
 struct scatter_table {
@@ -45,7 +46,7 @@ struct scatter {
     elstar_precision precision;
 };
 
-void mirror_add_scatter(struct task *task, struct scatter scatter);
+void mirror_add_scatter(struct commands *commands, struct scatter scatter);
 
 extern const cpu_kernel mirror_gather_cpu[2], mirror_scatter_cpu[2];
 

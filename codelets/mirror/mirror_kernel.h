@@ -51,7 +51,7 @@ ELSTAR_STAGE void mirror_scatter_one(const struct mirror_scatter_arguments *a, u
             continue;
         const int64_t position = (int64_t)a->positions[j] * a->block + k;
         sum += elstar_times(a->alpha, elstar_load(a->sources[slot], position, single));
-        if (single) /* as if a step ended here, which it may for another copy of this node */
+        if (single) /* as if a command ended here, which it may for another copy of this node */
             sum = (double)(float)sum;
     }
     elstar_store(a->vector, target, sum, single);

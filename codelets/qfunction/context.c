@@ -1,4 +1,4 @@
-/* A qfunction's context, and the step that notices a write to it. */
+/* A qfunction's context, and the command that notices a write to it. */
 #include "codelets/qfunction/context.h"
 
 #include <string.h>
@@ -41,16 +41,17 @@ static void compare(const void *arguments)
 
 static const cpu_kernel context_check_cpu[2] = {compare, compare};
 
-void context_add_check(struct task *task, const struct buffer *context, int32_t *fault,
+void context_add_check(struct commands *commands, const struct buffer *context, int32_t *fault,
                        bool after_fused_kernel)
 {
-    const elstar_runtime *runtime = task->submission->runtime;
-    const bool only_on_gpus = !(runtime_reach(runtime, task->site.home) & runtime->machine.cpus);
+    const elstar_runtime *runtime = commands->submission->runtime;
+    const bool only_on_gpus =
+        !(runtime_reach(runtime, commands->site.home) & runtime->machine.cpus);
     struct context_arguments a = {.words = words_of(context)};
     if (a.words == 0 || (after_fused_kernel && only_on_gpus && a.words <= MOST_WORDS_IN_KERNEL))
         return;
     a.fault = fault;
-    builtin_add_step(task, BUILTIN(context_check), ELSTAR_DOUBLE, a.words,
+    builtin_add_step(commands, BUILTIN(context_check), ELSTAR_DOUBLE, a.words,
                      (struct cost){.bytes = (double)context->bytes}, &a, sizeof a);
-    task_bind(task, PLACE(a, context), context, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, context), context, 0, ACCESS_READ);
 }

@@ -13,9 +13,9 @@ elstar_status context_upload(struct buffer *context, int host_node, const void *
  * that it is to give context_compare(), and 0 for a large context or none. */
 int32_t context_words_in_kernel(const struct buffer *context);
 
-/* Adds the comparison as a step, unless the task's kernel has made it. `fault` is from
+/* Adds the comparison as a command, unless the task's kernel has made it. `fault` is from
  * outcome_watch(). */
-void context_add_check(struct task *task, const struct buffer *context, int32_t *fault,
+void context_add_check(struct commands *commands, const struct buffer *context, int32_t *fault,
                        bool after_fused_kernel);
 
 #endif

@@ -1,4 +1,4 @@
-/* The qfunction family's step, its CPU kernel, and the making of its code. */
+/* The qfunction family's command, its CPU kernel, and the making of its code. */
 #include "codelets/qfunction/qfunction.h"
 
 #include "codelets/qfunction/context.h"
@@ -94,7 +94,7 @@ elstar_status qfunction_load(elstar_runtime *runtime, const struct plan *plan,
     return ELSTAR_OK;
 }
 
-void qfunction_add(struct task *task, const struct qfunction_kernel *kernel,
+void qfunction_add(struct commands *commands, const struct qfunction_kernel *kernel,
                    const struct plan *plan, const struct plan_call *call,
                    const struct buffer *context, struct elements elements, const struct span *slots)
 {
@@ -110,11 +110,11 @@ void qfunction_add(struct task *task, const struct qfunction_kernel *kernel,
         a.sizes[f] = plan->slot_sizes[call->slots[f]];
         cost.bytes += (double)items * a.sizes[f] * (double)scalar_bytes(plan->precision);
     }
-    task_try(task, outcome_watch(task->submission->outcome, call->name, &a.fault));
-    task_add_step(task, &kernel->kernel, items, cost, &a, sizeof a);
-    task_bind(task, PLACE(a, context), context, 0, ACCESS_READ);
+    commands_try(commands, outcome_watch(commands->submission->outcome, call->name, &a.fault));
+    commands_add(commands, &kernel->kernel, items, cost, &a, sizeof a);
+    commands_bind(commands, PLACE(a, context), context, 0, ACCESS_READ);
     for (int f = 0; f < a.field_count; f++)
-        bind_span(task, PLACE(a, fields[f]), slots[call->slots[f]], plan->precision,
+        bind_span(commands, PLACE(a, fields[f]), slots[call->slots[f]], plan->precision,
                   f < a.input_count ? ACCESS_READ : ACCESS_WRITE);
-    context_add_check(task, context, a.fault, false);
+    context_add_check(commands, context, a.fault, false);
 }

@@ -19,7 +19,7 @@ elstar_status qfunction_load(elstar_runtime *runtime, const struct plan *plan,
                              device_set devices, struct qfunction_kernel *kernel);
 
 /* `slots` has an array for each slot of the plan. */
-void qfunction_add(struct task *task, const struct qfunction_kernel *kernel,
+void qfunction_add(struct commands *commands, const struct qfunction_kernel *kernel,
                    const struct plan *plan, const struct plan_call *call,
                    const struct buffer *context, struct elements elements,
                    const struct span *slots);

@@ -15,10 +15,10 @@ struct gather {
     bool masked;
 };
 
-void restriction_add_gather(struct task *task, struct gather gather);
+void restriction_add_gather(struct commands *commands, struct gather gather);
 
 /* Turns the signs of `result`, in place, where the table's entries are negated. */
-void restriction_add_signs(struct task *task, struct gather gather);
+void restriction_add_signs(struct commands *commands, struct gather gather);
 
 /* See restriction_turn_arguments. */
 struct turn {
@@ -30,12 +30,12 @@ struct turn {
     bool transposed;
 };
 
-void restriction_add_turn(struct task *task, struct turn turn);
+void restriction_add_turn(struct commands *commands, struct turn turn);
 
 /* y (+)= x at the first `count` rows, or y (+)= value there if x is NULL. */
-void restriction_add_rows(struct task *task, elstar_precision precision, const struct buffer *rows,
-                          int64_t count, const struct buffer *x, double value, bool add,
-                          const struct buffer *y);
+void restriction_add_rows(struct commands *commands, elstar_precision precision,
+                          const struct buffer *rows, int64_t count, const struct buffer *x,
+                          double value, bool add, const struct buffer *y);
 
 extern const cpu_kernel restriction_gather_cpu[2], restriction_orient_cpu[2],
     restriction_turn_cpu[2], restriction_rows_cpu[2];

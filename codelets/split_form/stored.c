@@ -1,4 +1,4 @@
-/* The steps of the split-form terms on stored fluxes. */
+/* The commands of the split-form terms on stored fluxes. */
 #include "codelets/split_form/stored.h"
 
 #define KERNEL(kernel)                                                                             \
@@ -20,7 +20,7 @@ static struct cost cost_of(const struct stored_step *step)
                          .flops = (step->metrics ? 4 : 2) * fluxes};
 }
 
-void stored_add_term(struct task *task, const struct stored_step *step)
+void stored_add_term(struct commands *commands, const struct stored_step *step)
 {
     static const struct builtin kernels[STORED_TERMS] = {
         [STORED_DIVERGENCE] = KERNEL(stored_divergence),
@@ -32,11 +32,12 @@ void stored_add_term(struct task *task, const struct stored_step *step)
                                        .add = step->add};
     if (a.shape.count == 0)
         return;
-    builtin_add_step(task, &kernels[step->term], step->precision,
+    builtin_add_step(commands, &kernels[step->term], step->precision,
                      (int64_t)a.shape.count * a.shape.nodes, cost_of(step), &a, sizeof a);
-    task_bind(task, PLACE(a, matrix), step->matrix, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, fluxes), step->fluxes, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, metrics), step->metrics, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, inverse_jacobian), step->inverse_jacobian, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, result), step->result, 0, step->add ? ACCESS_UPDATE : ACCESS_WRITE);
+    commands_bind(commands, PLACE(a, matrix), step->matrix, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, fluxes), step->fluxes, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, metrics), step->metrics, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, inverse_jacobian), step->inverse_jacobian, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, result), step->result, 0,
+                  step->add ? ACCESS_UPDATE : ACCESS_WRITE);
 }

@@ -16,7 +16,7 @@ struct stored_step {
     const struct buffer *matrix, *fluxes, *metrics, *inverse_jacobian, *result;
 };
 
-void stored_add_term(struct task *task, const struct stored_step *step);
+void stored_add_term(struct commands *commands, const struct stored_step *step);
 
 extern const cpu_kernel stored_divergence_cpu[2], stored_mapped_divergence_cpu[2];
 extern const cpu_kernel stored_surface_cpu[2];

@@ -1,4 +1,4 @@
-/* The vector family's steps. */
+/* The vector family's commands. */
 #include "codelets/vector/vector.h"
 
 #define FILE_NAME "codelets/vector/vector_cuda.cu"
@@ -32,7 +32,7 @@ static struct cost streams(int count, int64_t entries, elstar_precision precisio
     return (struct cost){.bytes = count * (double)entries * (double)scalar_bytes(precision)};
 }
 
-void vector_add_update(struct task *task, struct vector_update update)
+void vector_add_update(struct commands *commands, struct vector_update update)
 {
     static const struct builtin kernel = STREAMING(vector_update);
     if (update.count <= 0)
@@ -41,34 +41,36 @@ void vector_add_update(struct task *task, struct vector_update update)
                                               .alpha = update.alpha,
                                               .beta = update.beta,
                                               .operation = (int32_t)update.operation};
-    builtin_add_step(task, &kernel, update.precision, u.count,
+    builtin_add_step(commands, &kernel, update.precision, u.count,
                      streams(1 + !!update.a.buffer + !!update.b.buffer, u.count, update.precision),
                      &u, sizeof u);
-    bind_span(task, PLACE(u, a), update.a, update.precision, ACCESS_READ);
-    bind_span(task, PLACE(u, b), update.b, update.precision, ACCESS_READ);
+    bind_span(commands, PLACE(u, a), update.a, update.precision, ACCESS_READ);
+    bind_span(commands, PLACE(u, b), update.b, update.precision, ACCESS_READ);
     for (int i = 0; i < 2; i++) {
-        task_bind(task, PLACE(u, ratios[i].numerator), update.ratios[i][0], 0, ACCESS_READ);
-        task_bind(task, PLACE(u, ratios[i].denominator), update.ratios[i][1], 0, ACCESS_READ);
+        commands_bind(commands, PLACE(u, ratios[i].numerator), update.ratios[i][0], 0, ACCESS_READ);
+        commands_bind(commands, PLACE(u, ratios[i].denominator), update.ratios[i][1], 0,
+                      ACCESS_READ);
     }
     const bool sets = update.operation < VECTOR_ROW_SIZES &&
                       u.count * (int64_t)scalar_bytes(update.precision) == update.y.buffer->bytes;
-    bind_span(task, PLACE(u, y), update.y, update.precision, sets ? ACCESS_WRITE : ACCESS_UPDATE);
+    bind_span(commands, PLACE(u, y), update.y, update.precision,
+              sets ? ACCESS_WRITE : ACCESS_UPDATE);
 }
 
-void vector_add_cast(struct task *task, const struct buffer *x, const struct buffer *y,
+void vector_add_cast(struct commands *commands, const struct buffer *x, const struct buffer *y,
                      int64_t count, elstar_precision precision)
 {
     static const struct builtin kernel = STREAMING(vector_cast);
     const struct vector_cast_arguments c = {.count = count};
     if (count <= 0)
         return;
-    builtin_add_step(task, &kernel, precision, count, streams(3, count, ELSTAR_SINGLE), &c,
+    builtin_add_step(commands, &kernel, precision, count, streams(3, count, ELSTAR_SINGLE), &c,
                      sizeof c);
-    task_bind(task, PLACE(c, x), x, 0, ACCESS_READ);
-    task_bind(task, PLACE(c, y), y, 0, ACCESS_WRITE);
+    commands_bind(commands, PLACE(c, x), x, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(c, y), y, 0, ACCESS_WRITE);
 }
 
-void chebyshev_add_step(struct task *task, struct chebyshev_batch batch)
+void chebyshev_add_step(struct commands *commands, struct chebyshev_batch batch)
 {
     static const struct builtin kernel = STREAMING(chebyshev_step);
     const struct chebyshev_arguments a = {.count = batch.count,
@@ -77,39 +79,39 @@ void chebyshev_add_step(struct task *task, struct chebyshev_batch batch)
                                           .iterates = !!batch.x + !!batch.previous};
     if (a.count <= 0)
         return;
-    builtin_add_step(task, &kernel, batch.precision, a.count,
+    builtin_add_step(commands, &kernel, batch.precision, a.count,
                      streams(3 + !!batch.q + a.iterates, a.count, batch.precision), &a, sizeof a);
-    task_bind(task, PLACE(a, x), batch.x, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, previous), batch.previous, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, q), batch.q, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, b), batch.b, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, inverse_diagonal), batch.inverse_diagonal, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, y), batch.y, 0, ACCESS_WRITE);
+    commands_bind(commands, PLACE(a, x), batch.x, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, previous), batch.previous, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, q), batch.q, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, b), batch.b, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, inverse_diagonal), batch.inverse_diagonal, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, y), batch.y, 0, ACCESS_WRITE);
 }
 
-void vector_add_reduction(struct task *task, enum vector_reduction reduction, double scale,
+void vector_add_reduction(struct commands *commands, enum vector_reduction reduction, double scale,
                           elstar_precision precision, const struct buffer *a,
                           const struct buffer *b, int64_t count, struct span result)
 {
     static const struct builtin kernel = REDUCING(vector_reduce);
     const struct vector_reduce_arguments r = {
         .count = count, .scale = scale, .reduction = (int32_t)reduction};
-    builtin_add_step(task, &kernel, precision, count, streams(1 + !!b, count, precision), &r,
+    builtin_add_step(commands, &kernel, precision, count, streams(1 + !!b, count, precision), &r,
                      sizeof r);
-    task_bind(task, PLACE(r, a), a, 0, ACCESS_READ);
-    task_bind(task, PLACE(r, b), b, 0, ACCESS_READ);
-    bind_span(task, PLACE(r, result), result, ELSTAR_DOUBLE, ACCESS_WRITE);
-    task_bind_scratch(task, PLACE(r, scratch), 0);
+    commands_bind(commands, PLACE(r, a), a, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(r, b), b, 0, ACCESS_READ);
+    bind_span(commands, PLACE(r, result), result, ELSTAR_DOUBLE, ACCESS_WRITE);
+    commands_bind_scratch(commands, PLACE(r, scratch), 0);
 }
 
-void terms_bind(struct task *task, size_t place, struct terms terms)
+void terms_bind(struct commands *commands, size_t place, struct terms terms)
 {
     const struct reduction_terms t = {0};
     for (int i = 0; i < terms.count; i++)
-        task_bind(task, place + PLACE(t, parts[i]), terms.parts[i], 0, ACCESS_READ);
+        commands_bind(commands, place + PLACE(t, parts[i]), terms.parts[i], 0, ACCESS_READ);
 }
 
-void number_add_join(struct task *task, struct terms terms, const struct span *results)
+void number_add_join(struct commands *commands, struct terms terms, const struct span *results)
 {
     static const struct builtin kernel = IN_ONE_WARP(number_join);
     for (int first = 0; first == 0 || first < terms.count; first += MOST_TERMS) {
@@ -118,55 +120,56 @@ void number_add_join(struct task *task, struct terms terms, const struct span *r
         some.count = MIN(terms.count - first, MOST_TERMS);
         const struct number_join_arguments a = {
             .terms = terms_unbound(some), .words = terms.words, .continued = first > 0};
-        builtin_add_step(task, &kernel, terms.precision, 1, (struct cost){0}, &a, sizeof a);
-        terms_bind(task, PLACE(a, terms), some);
+        builtin_add_step(commands, &kernel, terms.precision, 1, (struct cost){0}, &a, sizeof a);
+        terms_bind(commands, PLACE(a, terms), some);
         for (int word = 0; word < terms.words; word++)
-            bind_span(task, PLACE(a, results[word]), results[word], ELSTAR_DOUBLE, ACCESS_WRITE);
+            bind_span(commands, PLACE(a, results[word]), results[word], ELSTAR_DOUBLE,
+                      ACCESS_WRITE);
     }
 }
 
-void number_add_computation(struct task *task, enum number_operation operation, double value,
-                            const struct buffer *a, const struct buffer *b,
+void number_add_computation(struct commands *commands, enum number_operation operation,
+                            double value, const struct buffer *a, const struct buffer *b,
                             const struct buffer *result)
 {
     static const struct builtin kernel = IN_ONE_WARP(number_compute);
     const struct number_compute_arguments n = {.value = value, .operation = (int32_t)operation};
-    builtin_add_step(task, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &n, sizeof n);
-    task_bind(task, PLACE(n, a), a, 0, ACCESS_READ);
-    task_bind(task, PLACE(n, b), b, 0, ACCESS_READ);
-    task_bind(task, PLACE(n, result), result, 0, ACCESS_WRITE);
+    builtin_add_step(commands, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &n, sizeof n);
+    commands_bind(commands, PLACE(n, a), a, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(n, b), b, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(n, result), result, 0, ACCESS_WRITE);
 }
 
-void cg_add_residual(struct task *task, const struct cg_batch *batch, bool first)
+void cg_add_residual(struct commands *commands, const struct cg_batch *batch, bool first)
 {
     static const struct builtin kernel = REDUCING(cg_residual);
     const struct cg_arguments a = {.count = batch->count, .owned = batch->owned, .first = first};
-    builtin_add_step(task, &kernel, batch->precision, a.count,
+    builtin_add_step(commands, &kernel, batch->precision, a.count,
                      streams(3 + !!batch->inverse_diagonal, a.count, batch->precision), &a,
                      sizeof a);
-    task_bind(task, PLACE(a, state), first ? NULL : batch->state, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, q), batch->q, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, inverse_diagonal), batch->inverse_diagonal, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, r), batch->r, 0, ACCESS_UPDATE);
-    task_bind(task, PLACE(a, sums), batch->sums, 0, ACCESS_WRITE);
-    task_bind_scratch(task, PLACE(a, scratch), 0);
+    commands_bind(commands, PLACE(a, state), first ? NULL : batch->state, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, q), batch->q, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, inverse_diagonal), batch->inverse_diagonal, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, r), batch->r, 0, ACCESS_UPDATE);
+    commands_bind(commands, PLACE(a, sums), batch->sums, 0, ACCESS_WRITE);
+    commands_bind_scratch(commands, PLACE(a, scratch), 0);
 }
 
-void cg_add_direction(struct task *task, const struct cg_batch *batch)
+void cg_add_direction(struct commands *commands, const struct cg_batch *batch)
 {
     static const struct builtin kernel = STREAMING(cg_direction);
     const struct cg_arguments a = {.count = batch->count};
-    builtin_add_step(task, &kernel, batch->precision, a.count,
+    builtin_add_step(commands, &kernel, batch->precision, a.count,
                      streams(5 + !!batch->inverse_diagonal, a.count, batch->precision), &a,
                      sizeof a);
-    task_bind(task, PLACE(a, state), batch->state, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, r), batch->z, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, inverse_diagonal), batch->inverse_diagonal, 0, ACCESS_READ);
-    task_bind(task, PLACE(a, x), batch->x, 0, ACCESS_UPDATE);
-    task_bind(task, PLACE(a, p), batch->p, 0, ACCESS_UPDATE);
+    commands_bind(commands, PLACE(a, state), batch->state, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, r), batch->z, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, inverse_diagonal), batch->inverse_diagonal, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, x), batch->x, 0, ACCESS_UPDATE);
+    commands_bind(commands, PLACE(a, p), batch->p, 0, ACCESS_UPDATE);
 }
 
-void cg_add_advance(struct task *task, enum cg_stage stage, struct cg_settings settings,
+void cg_add_advance(struct commands *commands, enum cg_stage stage, struct cg_settings settings,
                     struct terms terms, const struct buffer *state, const struct buffer *report)
 {
     static const struct builtin kernel = IN_ONE_WARP(cg_advance);
@@ -174,8 +177,8 @@ void cg_add_advance(struct task *task, enum cg_stage stage, struct cg_settings s
                                            .settings = settings,
                                            .words = terms.words,
                                            .stage = (int32_t)stage};
-    builtin_add_step(task, &kernel, terms.precision, 1, (struct cost){0}, &a, sizeof a);
-    terms_bind(task, PLACE(a, terms), terms);
-    task_bind(task, PLACE(a, state), state, 0, ACCESS_UPDATE);
-    task_bind(task, PLACE(a, report), report, 0, ACCESS_WRITE);
+    builtin_add_step(commands, &kernel, terms.precision, 1, (struct cost){0}, &a, sizeof a);
+    terms_bind(commands, PLACE(a, terms), terms);
+    commands_bind(commands, PLACE(a, state), state, 0, ACCESS_UPDATE);
+    commands_bind(commands, PLACE(a, report), report, 0, ACCESS_WRITE);
 }

@@ -1,4 +1,4 @@
-/* The vector family: updates, reductions, and the steps of the solvers. */
+/* The vector family: updates, reductions, and the commands of the solvers. */
 #ifndef ELSTAR_CODELETS_VECTOR_H
 #define ELSTAR_CODELETS_VECTOR_H
 
@@ -18,10 +18,10 @@ struct vector_update {
 };
 
 /* What it does not write of y's buffer is kept, unless the task overwrites that buffer. */
-void vector_add_update(struct task *task, struct vector_update update);
+void vector_add_update(struct commands *commands, struct vector_update update);
 
 /* Sets all of y, which has this precision, from x, which has the other. */
-void vector_add_cast(struct task *task, const struct buffer *x, const struct buffer *y,
+void vector_add_cast(struct commands *commands, const struct buffer *x, const struct buffer *y,
                      int64_t count, elstar_precision precision);
 
 /* As chebyshev_arguments. Iterates that are 0 are NULL, and q is NULL with x. */
@@ -32,10 +32,10 @@ struct chebyshev_batch {
     elstar_precision precision;
 };
 
-void chebyshev_add_step(struct task *task, struct chebyshev_batch batch);
+void chebyshev_add_step(struct commands *commands, struct chebyshev_batch batch);
 
 /* Sets the double `result.first`. */
-void vector_add_reduction(struct task *task, enum vector_reduction reduction, double scale,
+void vector_add_reduction(struct commands *commands, enum vector_reduction reduction, double scale,
                           elstar_precision precision, const struct buffer *a,
                           const struct buffer *b, int64_t count, struct span result);
 
@@ -53,14 +53,14 @@ static inline struct reduction_terms terms_unbound(struct terms terms)
     return (struct reduction_terms){.count = terms.count, .largest = terms.largest};
 }
 
-void terms_bind(struct task *task, size_t place, struct terms terms);
+void terms_bind(struct commands *commands, size_t place, struct terms terms);
 
 /* Joins any number of terms, into one span of doubles for each word. */
-void number_add_join(struct task *task, struct terms terms, const struct span *results);
+void number_add_join(struct commands *commands, struct terms terms, const struct span *results);
 
 /* `a` and `b` may be NULL. */
-void number_add_computation(struct task *task, enum number_operation operation, double value,
-                            const struct buffer *a, const struct buffer *b,
+void number_add_computation(struct commands *commands, enum number_operation operation,
+                            double value, const struct buffer *a, const struct buffer *b,
                             const struct buffer *result);
 
 /* One batch of the solver's vectors. `sums` is a part of a reduction. */
@@ -70,11 +70,11 @@ struct cg_batch {
     elstar_precision precision;
 };
 
-void cg_add_residual(struct task *task, const struct cg_batch *batch, bool first);
-void cg_add_direction(struct task *task, const struct cg_batch *batch);
+void cg_add_residual(struct commands *commands, const struct cg_batch *batch, bool first);
+void cg_add_direction(struct commands *commands, const struct cg_batch *batch);
 
 /* As cg_advance_arguments. If `report` is not NULL, it gets a copy of the new state. */
-void cg_add_advance(struct task *task, enum cg_stage stage, struct cg_settings settings,
+void cg_add_advance(struct commands *commands, enum cg_stage stage, struct cg_settings settings,
                     struct terms terms, const struct buffer *state, const struct buffer *report);
 
 extern const cpu_kernel vector_update_cpu[2], vector_cast_cpu[2], vector_reduce_cpu[2];

@@ -43,12 +43,12 @@ static elstar_status submit_ones(struct submission *submission, const struct tar
         return ELSTAR_OK;
     struct buffer chosen __attribute__((cleanup(buffer_free))) = {0};
     TRY(buffer_upload(&chosen, node, rows, count, sizeof *rows));
-    struct task task =
-        task_begin(submission, layout_site(target->layout, b),
-                   (struct task_label){FAMILY_RESTRICTION, "constrain", b, URGENCY_NORMAL});
-    restriction_add_rows(&task, target->layout->precision, &chosen, count, NULL, 1, false,
+    struct commands commands =
+        commands_begin(submission, layout_site(target->layout, b),
+                       (struct label){FAMILY_RESTRICTION, "constrain", b, URGENCY_NORMAL});
+    restriction_add_rows(&commands, target->layout->precision, &chosen, count, NULL, 1, false,
                          &y->buffers[b]);
-    return task_submit(&task);
+    return commands_submit(&commands);
 }
 
 elstar_status elstar_operator_block_diagonal(elstar_operator *op, int column, elstar_vector *result)

@@ -141,7 +141,7 @@ struct unit {
     int row; /* of the source's basis */
 };
 
-static void add_response(struct task *task, const struct chunk *chunk,
+static void add_response(struct commands *commands, const struct chunk *chunk,
                          const struct assembly_pairs *pairs, struct unit unit, int sink,
                          elstar_mode mode)
 {
@@ -163,11 +163,11 @@ static void add_response(struct task *task, const struct chunk *chunk,
                               .trial_row = unit.row,
                               .trial_component = unit.component};
     if (contracts(chunk->on, unit.source, sink))
-        basis_add_diagonal(task, &step.test, mode, blocks ? 0 : unit.component,
+        basis_add_diagonal(commands, &step.test, mode, blocks ? 0 : unit.component,
                            blocks ? field->components : 1, unit.row);
     for (; pairs->pairs.handle && step.first_array < step.response_arrays;
          step.first_array += field->components, step.test_row++)
-        assembly_add_pairs(task, &step);
+        assembly_add_pairs(commands, &step);
 }
 
 static elstar_status submit_unit(const struct chunk *chunk, const struct all_pairs *pairs,
@@ -175,12 +175,12 @@ static elstar_status submit_unit(const struct chunk *chunk, const struct all_pai
 {
     const struct term *term = chunk->on->term;
     const struct plan *plan = &term->plan;
-    struct task probe = chunk_task(chunk, FAMILY_QFUNCTION, "qfunction of a unit");
+    struct commands probe = chunk_commands(chunk, FAMILY_QFUNCTION, "qfunction of a unit");
     chunk_add_unit(&probe, chunk, slot, array);
     chunk_add_call(&probe, chunk, plan->call_count - 1);
-    TRY(task_submit(&probe));
+    TRY(commands_submit(&probe));
 
-    struct task sum = chunk_task(chunk, FAMILY_BASIS, "diagonal");
+    struct commands sum = chunk_commands(chunk, FAMILY_BASIS, "diagonal");
     for (int sink = plan->source_count; sink < plan->field_count; sink++)
         if (field_is_active(&term->fields[sink])) {
             const struct assembly_pairs *own =
@@ -188,7 +188,7 @@ static elstar_status submit_unit(const struct chunk *chunk, const struct all_pai
             add_response(&sum, chunk, own, unit, sink, ELSTAR_VALUE);
             add_response(&sum, chunk, own, unit, sink, plan->fields[sink].derivative);
         }
-    return task_submit(&sum);
+    return commands_submit(&sum);
 }
 
 static elstar_status submit_units(const struct chunk *chunk, const struct all_pairs *pairs,
@@ -236,13 +236,13 @@ elstar_status diagonal_submit(const struct term_batch *on, const struct workspac
             if (field_is_active(&term->fields[source]))
                 TRY(find_pairs(on, source, sink, &pairs.items[source * plan->field_count + sink]));
         const struct buffer *sums = &workspace->fields[sink];
-        struct task zero = chunk_task(&(struct chunk){.on = on}, FAMILY_VECTOR, "fill");
+        struct commands zero = chunk_commands(&(struct chunk){.on = on}, FAMILY_VECTOR, "fill");
         vector_add_update(&zero, (struct vector_update){
                                      .operation = VECTOR_FILL,
                                      .y = whole(sums),
                                      .count = sums->bytes / (int64_t)scalar_bytes(plan->precision),
                                      .precision = plan->precision});
-        TRY(task_submit(&zero));
+        TRY(commands_submit(&zero));
     }
     return chunks_submit(on, workspace, true, submit_chunk, &pairs);
 }

@@ -49,26 +49,26 @@ static elstar_status submit_unit(const struct chunk *chunk, const struct probing
     struct buffer unit __attribute__((cleanup(buffer_free))) = {0};
     TRY(buffer_create(&unit, (int64_t)chunk->elements.count * probing->sizes[argument] * points,
                       scalar_bytes(term->plan.precision)));
-    struct task task = chunk_task(chunk, FAMILY_QFUNCTION, "qfunction of a unit");
+    struct commands commands = chunk_commands(chunk, FAMILY_QFUNCTION, "qfunction of a unit");
     if (input == 0)
-        chunk_add_unit(&task, chunk, NO_SLOT, 0);
+        chunk_add_unit(&commands, chunk, NO_SLOT, 0);
     if (input == 0 && chunk->first == 0)
-        task_overwrite(&task, result.buffer);
+        commands_overwrite(&commands, result.buffer);
     struct span spans[ELSTAR_MAX_FIELDS];
     for (int i = 0; i < count; i++)
         spans[i] = i == argument ? whole(&unit) : chunk->slots[term->plan.calls[last].slots[i]];
-    assembly_add_unit(&task, chunk->elements, probing->sizes[argument], points, array,
+    assembly_add_unit(&commands, chunk->elements, probing->sizes[argument], points, array,
                       whole(&unit));
-    qfunction_add(&task, &term->staged[last], &probing->plan, &probing->call,
+    qfunction_add(&commands, &term->staged[last], &probing->plan, &probing->call,
                   &term->qfunctions[last]->context, chunk->elements, spans);
-    chunk_add_drops(&task, chunk);
+    chunk_add_drops(&commands, chunk);
     for (int i = probing->call.input_count, output = 0; i < count; i++)
         if (is_active(probing, i)) {
-            assembly_add_insert(&task, chunk->elements, probing->sizes[i] * points, spans[i], items,
-                                (input * probing->outputs + output) * points, result);
+            assembly_add_insert(&commands, chunk->elements, probing->sizes[i] * points, spans[i],
+                                items, (input * probing->outputs + output) * points, result);
             output += probing->sizes[i];
         }
-    return task_submit(&task);
+    return commands_submit(&commands);
 }
 
 static elstar_status submit_chunk(const struct chunk *chunk, void *data)

@@ -249,17 +249,19 @@ static elstar_status submit_column(const struct chunk *chunk, const struct block
     const elstar_restriction *test = term->fields[block->sink].restriction;
     const struct span unit = whole(&chunk->workspace->fields[block->source]);
     const int length = block->pointwise ? trial->nodes : 1;
-    struct task task = chunk_task(chunk, FAMILY_BASIS, "matrix column");
+    struct commands commands = chunk_commands(chunk, FAMILY_BASIS, "matrix column");
     if (column == 0)
-        chunk_add_unit(&task, chunk, NO_SLOT, 0);
-    assembly_add_unit(&task, chunk->elements, block->columns, length, column, unit);
-    restriction_add_turns(&task, trial, block->batch, chunk->first, chunk->elements, false, unit);
-    chunk_add_evaluation(&task, chunk, block->source, unit);
-    chunk_add_call(&task, chunk, term->plan.call_count - 1);
-    const struct span response = chunk_add_projection(&task, chunk, block->sink);
-    restriction_add_turns(&task, test, block->batch, chunk->first, chunk->elements, true, response);
+        chunk_add_unit(&commands, chunk, NO_SLOT, 0);
+    assembly_add_unit(&commands, chunk->elements, block->columns, length, column, unit);
+    restriction_add_turns(&commands, trial, block->batch, chunk->first, chunk->elements, false,
+                          unit);
+    chunk_add_evaluation(&commands, chunk, block->source, unit);
+    chunk_add_call(&commands, chunk, term->plan.call_count - 1);
+    const struct span response = chunk_add_projection(&commands, chunk, block->sink);
+    restriction_add_turns(&commands, test, block->batch, chunk->first, chunk->elements, true,
+                          response);
     assembly_add_place(
-        &task,
+        &commands,
         &(struct place_step){
             .elements = chunk->elements,
             .first_element = chunk->first,
@@ -274,7 +276,7 @@ static elstar_status submit_column(const struct chunk *chunk, const struct block
             .values = {&values->buffers[block->first_piece + column / block->columns_per_piece],
                        column % block->columns_per_piece * column_length(block) +
                            (int64_t)chunk->first * block->rows}});
-    return task_submit(&task);
+    return commands_submit(&commands);
 }
 
 static elstar_status submit_chunk(const struct chunk *chunk, void *data)
@@ -308,16 +310,16 @@ elstar_status elstar_operator_matrix_values(elstar_operator *op, elstar_vector *
         if (term_block_count(op->members[m]->term) > 0)
             TRY(term_probe(&submission, op->members[m]->term, submit_chunk, &filling));
     for (int piece = matrix->first_identity_piece; piece < layout->batch_count; piece++) {
-        struct task task =
-            task_begin(&submission, layout_site(layout, piece),
-                       (struct task_label){FAMILY_VECTOR, "fill",
-                                           piece - matrix->first_identity_piece, URGENCY_NORMAL});
-        vector_add_update(&task, (struct vector_update){.operation = VECTOR_FILL,
-                                                        .alpha = 1,
-                                                        .y = whole(&native->buffers[piece]),
-                                                        .count = layout->batches[piece].length,
-                                                        .precision = layout->precision});
-        TRY(task_submit(&task));
+        struct commands commands =
+            commands_begin(&submission, layout_site(layout, piece),
+                           (struct label){FAMILY_VECTOR, "fill",
+                                          piece - matrix->first_identity_piece, URGENCY_NORMAL});
+        vector_add_update(&commands, (struct vector_update){.operation = VECTOR_FILL,
+                                                            .alpha = 1,
+                                                            .y = whole(&native->buffers[piece]),
+                                                            .count = layout->batches[piece].length,
+                                                            .precision = layout->precision});
+        TRY(commands_submit(&commands));
     }
     return vector_finish_writing(&submission, values, native);
 }

@@ -3,23 +3,23 @@
 
 #include "batch/partition.h"
 
-void resident_join(struct resident *resident)
+void element_array_register(struct element_array *element_array)
 {
-    elstar_partition *root = resident->elements->root;
+    elstar_partition *root = element_array->elements->root;
     pthread_mutex_lock(&root->runtime->lock);
-    LIST_INSERT_HEAD(&root->residents, resident, link);
+    LIST_INSERT_HEAD(&root->element_arrays, element_array, link);
     pthread_mutex_unlock(&root->runtime->lock);
 }
 
-void resident_leave(struct resident *resident)
+void element_array_unregister(struct element_array *element_array)
 {
-    if (!resident->elements)
+    if (!element_array->elements)
         return;
-    elstar_runtime *runtime = resident->elements->runtime;
+    elstar_runtime *runtime = element_array->elements->runtime;
     pthread_mutex_lock(&runtime->lock);
-    LIST_REMOVE(resident, link);
+    LIST_REMOVE(element_array, link);
     pthread_mutex_unlock(&runtime->lock);
-    resident->elements = NULL;
+    element_array->elements = NULL;
 }
 
 /* MOST_LANES elements take the same bytes under any lanes, so that many are turned at a time. */
@@ -40,37 +40,38 @@ static void change_lanes(char *array, char *spare, int32_t count, int32_t items,
     }
 }
 
-static int32_t items_of(const struct resident *resident, int batch)
+static int32_t items_of(const struct element_array *element_array, int batch)
 {
-    const int32_t count = resident->elements->batches[batch].count;
-    return count == 0
-               ? 0
-               : (int32_t)(resident->buffers[batch].bytes / (int64_t)resident->item_bytes / count);
+    const int32_t count = element_array->elements->batches[batch].count;
+    return count == 0 ? 0
+                      : (int32_t)(element_array->buffers[batch].bytes /
+                                  (int64_t)element_array->item_bytes / count);
 }
 
 elstar_status partition_move(elstar_partition *root, int batch, int home)
 {
     const elstar_runtime *runtime = root->runtime;
     const int old_home = root->batches[batch].home, node = runtime_device(runtime, home)->host_node;
-    struct resident *resident = NULL;
+    struct element_array *element_array = NULL;
     int64_t most_items = 0;
-    LIST_FOREACH(resident, &root->residents, link)
+    LIST_FOREACH(element_array, &root->element_arrays, link)
     {
-        most_items = MAX(most_items, items_of(resident, batch));
+        most_items = MAX(most_items, items_of(element_array, batch));
     }
     SCOPED double *spare = NULL;
     TRY(ALLOCATE(spare, most_items * MOST_LANES));
-    LIST_FOREACH(resident, &root->residents, link)
+    LIST_FOREACH(element_array, &root->element_arrays, link)
     {
-        const int32_t old_lanes = device_lanes(runtime, old_home, resident->precision);
-        const int32_t new_lanes = device_lanes(runtime, home, resident->precision);
+        const int32_t old_lanes = device_lanes(runtime, old_home, element_array->precision);
+        const int32_t new_lanes = device_lanes(runtime, home, element_array->precision);
         void *array = NULL;
-        if (old_lanes == new_lanes || items_of(resident, batch) == 0)
+        if (old_lanes == new_lanes || items_of(element_array, batch) == 0)
             continue;
-        TRY(buffer_open(&resident->buffers[batch], ACCESS_UPDATE, node, &array));
-        change_lanes(array, (char *)spare, resident->elements->batches[batch].count,
-                     items_of(resident, batch), resident->item_bytes, old_lanes, new_lanes);
-        buffer_close(&resident->buffers[batch], node);
+        TRY(buffer_open(&element_array->buffers[batch], ACCESS_UPDATE, node, &array));
+        change_lanes(array, (char *)spare, element_array->elements->batches[batch].count,
+                     items_of(element_array, batch), element_array->item_bytes, old_lanes,
+                     new_lanes);
+        buffer_close(&element_array->buffers[batch], node);
     }
     root->batches[batch].home = home;
     homes_survey(root);

@@ -10,15 +10,15 @@ static const struct device *home_of(const struct exchange *exchange, int batch)
 /* The batch that fills a send buffer. */
 static int sender_of(const struct exchange *exchange, int64_t gather)
 {
-    const int64_t parcel = gather - exchange_gather_for_parcel(exchange, 0);
-    return parcel < 0 ? (int)(gather / exchange->destination_count)
-                      : exchange->shape.out->items[parcel].batch;
+    const int64_t message = gather - exchange_gather_for_message(exchange, 0);
+    return message < 0 ? (int)(gather / exchange->destination_count)
+                       : exchange->shape.out->items[message].batch;
 }
 
-/* The buffers are numbered as the gathers, and then come the parcels that are received. */
+/* The buffers are numbered as the gathers, and then come the messages that are received. */
 static bool is_remote(const struct exchange *exchange, int64_t buffer)
 {
-    if (buffer >= exchange_gather_for_parcel(exchange, 0))
+    if (buffer >= exchange_gather_for_message(exchange, 0))
         return true;
     const int sender = sender_of(exchange, buffer);
     return buffer != exchange_gather_for_batch(exchange, sender, sender);
@@ -87,7 +87,7 @@ elstar_status exchange_create(struct exchange_shape shape, struct exchange **exc
     self->batch_count = shape.cells->batch_count;
     TRY(ALLOCATE(self->batches, self->batch_count));
     find_destinations(self);
-    self->gather_count = exchange_gather_for_parcel(self, shape.out->count);
+    self->gather_count = exchange_gather_for_message(self, shape.out->count);
     TRY(ALLOCATE(self->gathers, self->gather_count));
     *exchange = TAKE(self);
     return ELSTAR_OK;
@@ -105,7 +105,7 @@ elstar_status exchange_set_gather(struct exchange *exchange, int64_t gather,
         return ELSTAR_OK;
     const bool is_direct = home_of(exchange, sender)->ordinal >= 0 &&
                            stays_on_host(exchange, gather) &&
-                           gather < exchange_gather_for_parcel(exchange, 0);
+                           gather < exchange_gather_for_message(exchange, 0);
     exchange->batches[sender].sends = exchange->batches[sender].sends || !is_direct;
     exchange->bytes_sent +=
         scalars_in(exchange, gather) * (int64_t)scalar_bytes(exchange->shape.precision);
@@ -175,41 +175,41 @@ static const struct buffer *current(const struct exchange_buffers *buffers, int6
     return own->handle ? own : &buffers->sets[0][i];
 }
 
-static void add_gathers(struct task *task, const struct exchange_buffers *buffers,
+static void add_gathers(struct commands *commands, const struct exchange_buffers *buffers,
                         const struct buffer *array, int64_t first, int64_t end)
 {
     const struct exchange *exchange = buffers->exchange;
     for (int64_t i = first; i < end; i++) {
         const bool is_sent =
             is_remote(exchange, i) && exchange->batches[sender_of(exchange, i)].sends;
-        (is_sent ? task_send : task_overwrite)(task, current(buffers, i));
-        mirror_add_gather(task, exchange->shape.precision, &exchange->gathers[i],
+        (is_sent ? commands_send : commands_overwrite)(commands, current(buffers, i));
+        mirror_add_gather(commands, exchange->shape.precision, &exchange->gathers[i],
                           exchange->shape.gather_block, array, whole(current(buffers, i)));
     }
 }
 
-void exchange_add_gather(struct task *task, const struct exchange_buffers *buffers, int batch,
-                         const struct buffer *array)
+void exchange_add_gather(struct commands *commands, const struct exchange_buffers *buffers,
+                         int batch, const struct buffer *array)
 {
     const struct exchange *exchange = buffers->exchange;
-    const struct parcels *out = exchange->shape.out;
+    const struct messages *out = exchange->shape.out;
     const int64_t first = (int64_t)batch * exchange->destination_count;
-    const int64_t first_step = task_step_count(task);
-    add_gathers(task, buffers, array, first, first + exchange->destination_count);
-    add_gathers(task, buffers, array,
-                exchange_gather_for_parcel(exchange, parcels_first_of(out, batch)),
-                exchange_gather_for_parcel(exchange, parcels_first_of(out, batch + 1)));
-    task_mark_independent(task, first_step);
+    const int64_t first_step = commands_count(commands);
+    add_gathers(commands, buffers, array, first, first + exchange->destination_count);
+    add_gathers(commands, buffers, array,
+                exchange_gather_for_message(exchange, messages_first_of(out, batch)),
+                exchange_gather_for_message(exchange, messages_first_of(out, batch + 1)));
+    commands_mark_independent(commands, first_step);
 }
 
 elstar_status exchange_send(const struct exchange_buffers *buffers, int batch)
 {
     const struct exchange *exchange = buffers->exchange;
-    const struct parcels *out = exchange->shape.out;
-    const int64_t end = parcels_first_of(out, batch + 1);
-    for (int64_t p = parcels_first_of(out, batch); p < end; p++)
-        TRY(message_send(exchange->shape.cells->runtime, &out->items[p].line,
-                         current(buffers, exchange_gather_for_parcel(exchange, p))));
+    const struct messages *out = exchange->shape.out;
+    const int64_t end = messages_first_of(out, batch + 1);
+    for (int64_t p = messages_first_of(out, batch); p < end; p++)
+        TRY(message_send(exchange->shape.cells->runtime, &out->items[p].route,
+                         current(buffers, exchange_gather_for_message(exchange, p))));
     return ELSTAR_OK;
 }
 
@@ -217,29 +217,30 @@ void exchange_receive(const struct exchange_buffers *buffers)
 {
     const struct exchange *exchange = buffers->exchange;
     for (int64_t p = 0; p < exchange->shape.in->count; p++)
-        message_receive(exchange->shape.cells->runtime, &exchange->shape.in->items[p].line,
+        message_receive(exchange->shape.cells->runtime, &exchange->shape.in->items[p].route,
                         current(buffers, exchange->gather_count + p));
 }
 
-void exchange_add_scatter(struct task *task, const struct exchange_buffers *buffers, int batch,
-                          const struct buffer *target)
+void exchange_add_scatter(struct commands *commands, const struct exchange_buffers *buffers,
+                          int batch, const struct buffer *target)
 {
     const struct exchange *exchange = buffers->exchange;
     const struct exchange_batch *own = &exchange->batches[batch];
     SCOPED struct span *sources = NULL;
-    if (own->source_count == 0 || !task_try(task, ALLOCATE(sources, own->source_count)) || !sources)
+    if (own->source_count == 0 || !commands_try(commands, ALLOCATE(sources, own->source_count)) ||
+        !sources)
         return;
     for (int i = 0; i < own->source_count; i++)
         sources[i] = whole(current(buffers, buffer_of_source(exchange, own->sources[i], batch)));
     if (exchange->shape.mode == EXCHANGE_COPIES)
-        task_overwrite(task, target);
-    mirror_add_scatter(task, (struct scatter){.table = &own->scatter,
-                                              .sources = sources,
-                                              .source_count = own->source_count,
-                                              .block = exchange->shape.scatter_block,
-                                              .vector = {target, own->first},
-                                              .alpha = 1,
-                                              .precision = exchange->shape.precision});
+        commands_overwrite(commands, target);
+    mirror_add_scatter(commands, (struct scatter){.table = &own->scatter,
+                                                  .sources = sources,
+                                                  .source_count = own->source_count,
+                                                  .block = exchange->shape.scatter_block,
+                                                  .vector = {target, own->first},
+                                                  .alpha = 1,
+                                                  .precision = exchange->shape.precision});
 }
 
 bool exchange_can_overlap(const struct exchange *exchange, int batch, struct site site)

@@ -19,11 +19,11 @@ struct exchange_shape {
     const elstar_partition *cells;
     elstar_precision precision;
     int gather_block, scatter_block; /* scalars for each index of a gather and each row */
-    const struct parcels *out, *in;
+    const struct messages *out, *in;
     int64_t lower_count; /* of the latter, those that come before the own batches as sources */
 };
 
-/* The sources of a scatter are the lower parcels, the batches, and the other parcels, in that
+/* The sources of a scatter are the lower messages, the batches, and the other messages, in that
  * order.
  */
 struct exchange_batch {
@@ -41,14 +41,14 @@ struct exchange {
     int64_t generation, bytes_sent; /* to other memory nodes and ranks */
     int batch_count, destination_count;
     struct exchange_batch *batches;
-    /* The indices to gather: [batch][destination], and then [parcel that goes out]. */
+    /* The indices to gather: [batch][destination], and then [message that goes out]. */
     int64_t gather_count;
     struct buffer *gathers;
 };
 
 /* ---- Planning ---- */
 
-/* One that moves nothing yet. The partition and the parcels must outlive its use. */
+/* One that moves nothing yet. The partition and the messages must outlive its use. */
 elstar_status exchange_create(struct exchange_shape shape, struct exchange **exchange);
 
 static inline int64_t exchange_gather_for_batch(const struct exchange *exchange, int from, int to)
@@ -56,9 +56,9 @@ static inline int64_t exchange_gather_for_batch(const struct exchange *exchange,
     return (int64_t)from * exchange->destination_count + exchange->batches[to].destination;
 }
 
-static inline int64_t exchange_gather_for_parcel(const struct exchange *exchange, int64_t parcel)
+static inline int64_t exchange_gather_for_message(const struct exchange *exchange, int64_t message)
 {
-    return (int64_t)exchange->batch_count * exchange->destination_count + parcel;
+    return (int64_t)exchange->batch_count * exchange->destination_count + message;
 }
 
 elstar_status exchange_set_gather(struct exchange *exchange, int64_t gather,
@@ -79,12 +79,12 @@ elstar_status exchange_begin(struct exchange *exchange, struct exchange_buffers 
 
 /* In a round, every batch gathers and then sends. Receiving comes after all sends, and before the
  * scatters. */
-void exchange_add_gather(struct task *task, const struct exchange_buffers *buffers, int batch,
-                         const struct buffer *array);
+void exchange_add_gather(struct commands *commands, const struct exchange_buffers *buffers,
+                         int batch, const struct buffer *array);
 elstar_status exchange_send(const struct exchange_buffers *buffers, int batch);
 void exchange_receive(const struct exchange_buffers *buffers);
-void exchange_add_scatter(struct task *task, const struct exchange_buffers *buffers, int batch,
-                          const struct buffer *target);
+void exchange_add_scatter(struct commands *commands, const struct exchange_buffers *buffers,
+                          int batch, const struct buffer *target);
 
 /* Whether the batch gains by doing its rim apart from its core. */
 bool exchange_can_overlap(const struct exchange *exchange, int batch, struct site site);

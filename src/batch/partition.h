@@ -16,8 +16,8 @@ struct batch {
 };
 
 /* An element array for each batch. The root knows them all, to lay them out anew for a new home. */
-struct resident {
-    LIST_ENTRY(resident) link;
+struct element_array {
+    LIST_ENTRY(element_array) link;
     const elstar_partition *elements;
     const struct buffer *buffers;
     elstar_precision precision; /* which sets the lanes */
@@ -39,7 +39,7 @@ struct elstar_partition {
     int64_t bytes_per_cell;
     int64_t generation;                  /* rises when homes change */
     double grouped_seconds[MAX_DEVICES]; /* of the sites; kept by the root */
-    LIST_HEAD(, resident) residents;
+    LIST_HEAD(, element_array) element_arrays;
 };
 
 static inline int partition_home(const elstar_partition *partition, int batch)
@@ -64,8 +64,8 @@ struct elements partition_elements(const elstar_partition *partition, int batch,
                                    elstar_precision precision);
 
 /* Leaving twice, or without having joined, does nothing. */
-void resident_join(struct resident *resident);
-void resident_leave(struct resident *resident);
+void element_array_register(struct element_array *element_array);
+void element_array_unregister(struct element_array *element_array);
 
 /* Gives a batch of a root another home. */
 elstar_status partition_move(elstar_partition *root, int batch, int home);

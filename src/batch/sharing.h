@@ -1,5 +1,5 @@
-/* The nodes that a layout shares with other ranks, and the parcels in which they travel. None of it
- * depends on the batches' homes, so a rank can move batches without telling the others. */
+/* The nodes that a layout shares with other ranks, and the messages in which they travel. None of
+ * it depends on the batches' homes, so a rank can move batches without telling the others. */
 #ifndef ELSTAR_BATCH_SHARING_H
 #define ELSTAR_BATCH_SHARING_H
 
@@ -21,34 +21,35 @@ elstar_status sharers_find(elstar_team *team, int64_t node_count, const int64_t 
                            struct sharers *sharers);
 
 /* What one batch sends to one other rank, in each exchange. */
-struct parcel {
-    struct line line;
+struct message {
+    struct route route;
     int batch; /* the sender's */
     int64_t count;
     int64_t *items;
 };
 
-struct parcels {
+struct messages {
     int64_t count, capacity;
-    struct parcel *items;
+    struct message *items;
 };
 
-/* Adds a batch's parcels, and tells of them in the letters. For each rank, `lists` has two words
+/* Adds a batch's messages, and tells of them in the payloads. For each rank, `lists` has two words
  * for each item: as this rank knows it, and as that one. They are emptied. */
-elstar_status parcels_announce(struct parcels *out, int64_t channel, int batch,
-                               struct letters *lists, struct letters *letters);
+elstar_status messages_announce(struct messages *out, int64_t channel, int batch,
+                                struct payloads *lists, struct payloads *payloads);
 
-/* Adds those that such letters tell of. */
-elstar_status parcels_expect(struct parcels *in, int64_t channel, const struct letters *letters);
-void parcels_clear(struct parcels *parcels);
+/* Adds those that such payloads tell of. */
+elstar_status messages_expect(struct messages *in, int64_t channel,
+                              const struct payloads *payloads);
+void messages_clear(struct messages *messages);
 
-/* The first of a batch, among parcels that are sorted by batch. */
-int64_t parcels_first_of(const struct parcels *parcels, int batch);
+/* The first of a batch, among messages that are sorted by batch. */
+int64_t messages_first_of(const struct messages *messages, int batch);
 
 struct sharing {
     object base;
-    struct parcels out;  /* by batch and rank; the items are the batch's numbers of nodes */
-    struct parcels in;   /* by rank and batch; the items are the caller's numbers */
+    struct messages out; /* by batch and rank; the items are the batch's numbers of nodes */
+    struct messages in;  /* by rank and batch; the items are the caller's numbers */
     int64_t lower_count; /* of those, the ones from ranks before this */
 };
 

@@ -136,12 +136,12 @@ static int on_members(const struct members *members, const void *arguments)
     return 0;
 }
 
-static int on_libceed(struct operator_data *self, CeedOperator twin, const void *arguments)
+static int on_libceed(struct operator_data *self, CeedOperator fallback, const void *arguments)
 {
     const struct application *a = arguments;
     (void)self;
-    return a->add ? CeedOperatorApplyAdd(twin, a->x, a->y, CEED_REQUEST_IMMEDIATE)
-                  : CeedOperatorApply(twin, a->x, a->y, CEED_REQUEST_IMMEDIATE);
+    return a->add ? CeedOperatorApplyAdd(fallback, a->x, a->y, CEED_REQUEST_IMMEDIATE)
+                  : CeedOperatorApply(fallback, a->x, a->y, CEED_REQUEST_IMMEDIATE);
 }
 
 static const struct call call = {on_elstar, on_members, on_libceed};

@@ -107,10 +107,10 @@ static int on_members(const struct members *members, const void *arguments)
     return 0;
 }
 
-static int on_libceed(struct operator_data *self, CeedOperator twin, const void *arguments)
+static int on_libceed(struct operator_data *self, CeedOperator fallback, const void *arguments)
 {
     (void)self;
-    return add_to(twin, arguments);
+    return add_to(fallback, arguments);
 }
 
 static const struct call call = {on_elstar, on_members, on_libceed};

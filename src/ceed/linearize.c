@@ -76,16 +76,17 @@ static int on_elstar(struct operator_data *self, const void *arguments)
                                    : CeedVectorSetValue(*request->result, 0);
 }
 
-static int on_libceed(struct operator_data *self, CeedOperator twin, const void *arguments)
+static int on_libceed(struct operator_data *self, CeedOperator fallback, const void *arguments)
 {
     const struct request *request = arguments;
     CeedVector values = NULL;
     CeedElemRestriction restriction = NULL;
     (void)self;
     if (!*request->restriction)
-        return CeedOperatorLinearAssembleQFunction(twin, request->result, request->restriction,
+        return CeedOperatorLinearAssembleQFunction(fallback, request->result, request->restriction,
                                                    CEED_REQUEST_IMMEDIATE);
-    TRY(CeedOperatorLinearAssembleQFunction(twin, &values, &restriction, CEED_REQUEST_IMMEDIATE));
+    TRY(CeedOperatorLinearAssembleQFunction(fallback, &values, &restriction,
+                                            CEED_REQUEST_IMMEDIATE));
     const int result = CeedVectorCopy(values, *request->result);
     CeedVectorDestroy(&values);
     CeedElemRestrictionDestroy(&restriction);

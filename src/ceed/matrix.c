@@ -44,11 +44,12 @@ static int pattern_on_elstar(struct operator_data *self, const void *arguments)
     return 0;
 }
 
-static int pattern_on_libceed(struct operator_data *self, CeedOperator twin, const void *arguments)
+static int pattern_on_libceed(struct operator_data *self, CeedOperator fallback,
+                              const void *arguments)
 {
     struct pattern *pattern = *(struct pattern *const *)arguments;
     return self->own_order ? own_pattern(self->translation, pattern)
-                           : CeedOperatorLinearAssembleSymbolic(twin, &pattern->count,
+                           : CeedOperatorLinearAssembleSymbolic(fallback, &pattern->count,
                                                                 &pattern->rows, &pattern->columns);
 }
 
@@ -122,16 +123,17 @@ static int reorder(const struct pattern *theirs, CeedVector from, const struct p
 }
 
 /* An operator can be handed back after the program has taken its pattern. */
-static int values_on_libceed(struct operator_data *self, CeedOperator twin, const void *arguments)
+static int values_on_libceed(struct operator_data *self, CeedOperator fallback,
+                             const void *arguments)
 {
     CeedVector values = *(const CeedVector *)arguments, unordered = NULL;
     SCOPED_PATTERN struct pattern ours = {0}, theirs = {0};
     if (!self->own_order)
-        return CeedOperatorLinearAssemble(twin, values);
+        return CeedOperatorLinearAssemble(fallback, values);
     TRY(own_pattern(self->translation, &ours));
-    TRY(CeedOperatorLinearAssembleSymbolic(twin, &theirs.count, &theirs.rows, &theirs.columns));
+    TRY(CeedOperatorLinearAssembleSymbolic(fallback, &theirs.count, &theirs.rows, &theirs.columns));
     TRY(CeedVectorCreate(self->plugin->ceed, theirs.count, &unordered));
-    int result = CeedOperatorLinearAssemble(twin, unordered);
+    int result = CeedOperatorLinearAssemble(fallback, unordered);
     if (result == 0)
         result = reorder(&theirs, unordered, &ours, values);
     CeedVectorDestroy(&unordered);

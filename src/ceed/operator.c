@@ -37,16 +37,16 @@ static int prepare(struct operator_data *self)
     return result;
 }
 
-/* The twin was made with the contexts that the qfunctions had then. */
-static int find_twin(const struct operator_data *self, CeedOperator *twin)
+/* The fallback was made with the contexts that the qfunctions had then. */
+static int find_fallback(const struct operator_data *self, CeedOperator *fallback)
 {
     struct members ours, theirs;
     TRY(members_of(self->op, &ours));
     for (CeedInt m = 0; m < ours.count; m++)
         FAIL_UNLESS(ceed_of(ours.items[m]) == self->plugin->ceed,
                     "its matrix needs all its members on one Ceed");
-    TRY(CeedOperatorGetFallback(self->op, twin));
-    TRY(members_of(*twin, &theirs));
+    TRY(CeedOperatorGetFallback(self->op, fallback));
+    TRY(members_of(*fallback, &theirs));
     for (CeedInt m = 0; m < ours.count; m++) {
         CeedQFunction qfunction = qfunction_of(theirs.items[m]);
         CeedQFunctionContext context = outer_context_of(qfunction_of(ours.items[m]));
@@ -79,9 +79,9 @@ static int dispatch(struct operator_data *self, const struct call *call, const v
               "set: %s",
               label(self), result_reason());
     report(self, "is handed back to libCEED", result_reason());
-    CeedOperator twin = NULL;
-    TRY(find_twin(self, &twin));
-    return call->on_libceed(self, twin, arguments);
+    CeedOperator fallback = NULL;
+    TRY(find_fallback(self, &fallback));
+    return call->on_libceed(self, fallback, arguments);
 }
 
 int operator_call(CeedOperator op, const struct call *call, const void *arguments)

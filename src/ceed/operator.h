@@ -23,8 +23,8 @@ struct call {
     int (*on_elstar)(struct operator_data *self, const void *arguments);
     /* For a composite that is not one Elstar operator, or NULL to hand it back whole. */
     int (*on_members)(const struct members *members, const void *arguments);
-    /* `twin` is the same operator on one of libCEED's backends. */
-    int (*on_libceed)(struct operator_data *self, CeedOperator twin, const void *arguments);
+    /* `fallback` is the same operator on one of libCEED's backends. */
+    int (*on_libceed)(struct operator_data *self, CeedOperator fallback, const void *arguments);
 };
 
 int operator_call(CeedOperator op, const struct call *call, const void *arguments);

@@ -1,13 +1,13 @@
-/* Stands in for the MPI files in a build without MPI. Every team then has one rank and no wire, so
- * only the first two of these are ever reached. */
+/* Stands in for the MPI files in a build without MPI. Every team then has one rank and no
+ * communicator, so only the first two of these are ever reached. */
 #include "comm/communicator.h"
 
-const char *wire_version(void)
+const char *communicator_version(void)
 {
     return NULL;
 }
 
-elstar_status wire_join_job(bool launched, elstar_team **team)
+elstar_status communicator_join_job(bool launched, elstar_team **team)
 {
     if (launched)
         return FAIL(ELSTAR_ERROR_RUNTIME,
@@ -19,48 +19,51 @@ elstar_status wire_join_job(bool launched, elstar_team **team)
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters,readability-non-const-parameter)
 
-void wire_close(struct wire *wire)
+void communicator_close(struct communicator *communicator)
 {
 }
 
-void wire_sum(struct wire *wire, int64_t count, double *values)
+void communicator_sum(struct communicator *communicator, int64_t count, double *values)
 {
 }
 
-void wire_reduce(struct wire *wire, elstar_reduction reduction, int64_t count, int64_t *values)
+void communicator_reduce(struct communicator *communicator, elstar_reduction reduction,
+                         int64_t count, int64_t *values)
 {
 }
 
-void wire_broadcast(struct wire *wire, int root, void *data, size_t bytes)
+void communicator_broadcast(struct communicator *communicator, int root, void *data, size_t bytes)
 {
 }
 
-void wire_swap_words(struct wire *wire, int64_t *words)
+void communicator_swap_words(struct communicator *communicator, int64_t *words)
 {
 }
 
-void wire_swap_letters(struct wire *wire, const struct letters *out, const struct letters *in)
+void communicator_swap_payloads(struct communicator *communicator, const struct payloads *out,
+                                const struct payloads *in)
 {
 }
 
-void wire_send(struct wire *wire, int rank, const void *data, size_t bytes)
+void communicator_send(struct communicator *communicator, int rank, const void *data, size_t bytes)
 {
 }
 
-size_t wire_receive(struct wire *wire, int rank, void *data, size_t room)
+size_t communicator_receive(struct communicator *communicator, int rank, void *data, size_t room)
 {
     return 0;
 }
 
-void wire_count_neighbours(const struct wire *wire, int *count, int *place)
+void communicator_count_neighbours(const struct communicator *communicator, int *count, int *place)
 {
 }
 
-void wire_gather_neighbours(struct wire *wire, const void *own, size_t bytes, void *all)
+void communicator_gather_neighbours(struct communicator *communicator, const void *own,
+                                    size_t bytes, void *all)
 {
 }
 
-void wire_abort(struct wire *wire, int exit_status, const char *text)
+void communicator_abort(struct communicator *communicator, int exit_status, const char *text)
 {
 }
 

@@ -1,4 +1,4 @@
-/* A wire's communicator for StarPU-MPI. */
+/* The MPI communicator that a team gives to StarPU-MPI. */
 #ifndef ELSTAR_COMM_COMMUNICATOR_MPI_H
 #define ELSTAR_COMM_COMMUNICATOR_MPI_H
 
@@ -6,6 +6,6 @@
 
 #include "comm/communicator.h"
 
-MPI_Comm wire_for_tasks(const struct wire *wire);
+MPI_Comm communicator_for_tasks(const struct communicator *communicator);
 
 #endif

@@ -24,7 +24,7 @@ elstar_status elstar_team_create(elstar_team **team)
 {
     REQUIRE_GIVEN(team);
     *team = NULL;
-    return wire_join_job(was_launched(), team);
+    return communicator_join_job(was_launched(), team);
 }
 
 void elstar_team_destroy(elstar_team *team)
@@ -36,14 +36,14 @@ elstar_status elstar_team_describe(const elstar_team *team, elstar_team_info *in
 {
     REQUIRE_GIVEN(team);
     const elstar_team_info ours = {
-        .rank = team->rank, .rank_count = team->size, .mpi_version = wire_version()};
+        .rank = team->rank, .rank_count = team->size, .mpi_version = communicator_version()};
     return INFO_WRITE(ours, info);
 }
 
 void elstar_team_abort(elstar_team *team, int exit_status, const char *text)
 {
     if (team_if_several(team))
-        wire_abort(team->wire, exit_status, text ? text : "");
+        communicator_abort(team->communicator, exit_status, text ? text : "");
     fprintf(stderr, "%s\n", text ? text : "");
     _Exit(exit_status); /* exit() would unload libraries under the tasks in flight */
 }
@@ -54,7 +54,7 @@ void team_reduce_integers(elstar_team *team, elstar_reduction reduction, int64_t
                           int64_t *values)
 {
     if (team)
-        wire_reduce(team->wire, reduction, count, values);
+        communicator_reduce(team->communicator, reduction, count, values);
 }
 
 /* Between doubles and integers that are in the same order, in place and in either direction. */
@@ -75,14 +75,14 @@ void team_reduce(elstar_team *team, elstar_reduction reduction, int64_t count, d
     if (!team)
         return;
     if (reduction == ELSTAR_REDUCE_SUM) {
-        wire_sum(team->wire, count, values);
+        communicator_sum(team->communicator, count, values);
         return;
     }
     for (int64_t i = 0; i < count; i++)
         if (isnan(values[i]))
             values[i] = copysign(NAN, reduction == ELSTAR_REDUCE_MAX ? 1 : -1);
     reorder_bits(count, values);
-    wire_reduce(team->wire, reduction, count, (void *)values);
+    communicator_reduce(team->communicator, reduction, count, (void *)values);
     reorder_bits(count, values);
 }
 
@@ -101,7 +101,7 @@ elstar_status elstar_team_reduce(elstar_team *team, elstar_reduction reduction, 
 void team_broadcast(elstar_team *team, void *data, size_t bytes)
 {
     if (team)
-        wire_broadcast(team->wire, 0, data, bytes);
+        communicator_broadcast(team->communicator, 0, data, bytes);
 }
 
 elstar_status team_first_failure(elstar_team *team, elstar_status own)
@@ -109,7 +109,7 @@ elstar_status team_first_failure(elstar_team *team, elstar_status own)
     if (!team)
         return own;
     int64_t first = own != ELSTAR_OK ? team->rank : team->size;
-    wire_reduce(team->wire, ELSTAR_REDUCE_MIN, 1, &first);
+    communicator_reduce(team->communicator, ELSTAR_REDUCE_MIN, 1, &first);
     if (first == team->size)
         return ELSTAR_OK;
     struct {
@@ -117,76 +117,76 @@ elstar_status team_first_failure(elstar_team *team, elstar_status own)
         char message[MESSAGE_BYTES];
     } failure = {.status = own};
     snprintf(failure.message, sizeof failure.message, "%s", elstar_error_message());
-    wire_broadcast(team->wire, (int)first, &failure, sizeof failure);
+    communicator_broadcast(team->communicator, (int)first, &failure, sizeof failure);
     return FAIL(failure.status, "%s", failure.message);
 }
 
-/* ---- Letters ---- */
+/* ---- Payloads ---- */
 
-void letter_clear(struct letter *letter)
+void payload_clear(struct payload *payload)
 {
-    free(letter->words);
+    free(payload->words);
 }
 
-void letter_take(const int64_t **next, void *data, size_t bytes)
+void payload_take(const int64_t **next, void *data, size_t bytes)
 {
     memcpy(data, *next, bytes);
     *next += divide_up((int64_t)bytes, sizeof **next);
 }
 
-elstar_status letter_add(struct letter *letter, const void *data, size_t bytes)
+elstar_status payload_add(struct payload *payload, const void *data, size_t bytes)
 {
-    const int64_t words = divide_up((int64_t)bytes, sizeof *letter->words);
+    const int64_t words = divide_up((int64_t)bytes, sizeof *payload->words);
     if (words == 0)
         return ELSTAR_OK;
-    TRY(RESERVE(letter->words, letter->capacity, letter->count + words));
-    letter->words[letter->count + words - 1] = 0;
-    memcpy(letter->words + letter->count, data, bytes);
-    letter->count += words;
+    TRY(RESERVE(payload->words, payload->capacity, payload->count + words));
+    payload->words[payload->count + words - 1] = 0;
+    memcpy(payload->words + payload->count, data, bytes);
+    payload->count += words;
     return ELSTAR_OK;
 }
 
-elstar_status letters_create(const elstar_team *team, struct letters *letters)
+elstar_status payloads_create(const elstar_team *team, struct payloads *payloads)
 {
-    letters_clear(letters);
-    TRY(ALLOCATE(letters->of_rank, team_size(team)));
-    letters->count = team_size(team);
+    payloads_clear(payloads);
+    TRY(ALLOCATE(payloads->of_rank, team_size(team)));
+    payloads->count = team_size(team);
     return ELSTAR_OK;
 }
 
-void letters_clear(struct letters *letters)
+void payloads_clear(struct payloads *payloads)
 {
-    for (int r = 0; r < letters->count; r++)
-        letter_clear(&letters->of_rank[r]);
-    free(letters->of_rank);
-    *letters = (struct letters){0};
+    for (int r = 0; r < payloads->count; r++)
+        payload_clear(&payloads->of_rank[r]);
+    free(payloads->of_rank);
+    *payloads = (struct payloads){0};
 }
 
-static elstar_status make_room(const elstar_team *team, const int64_t *counts, struct letters *in)
+static elstar_status make_room(const elstar_team *team, const int64_t *counts, struct payloads *in)
 {
-    TRY(letters_create(team, in));
+    TRY(payloads_create(team, in));
     for (int r = 0; r < team->size; r++) {
-        struct letter *letter = &in->of_rank[r];
+        struct payload *payload = &in->of_rank[r];
         if (counts[r] > 0)
-            TRY(RESERVE(letter->words, letter->capacity, counts[r]));
-        letter->count = counts[r];
+            TRY(RESERVE(payload->words, payload->capacity, counts[r]));
+        payload->count = counts[r];
     }
     return ELSTAR_OK;
 }
 
-elstar_status team_exchange(elstar_team *team, elstar_status written, struct letters *letters)
+elstar_status team_exchange(elstar_team *team, elstar_status written, struct payloads *payloads)
 {
     if (!team)
         return written;
     SCOPED int64_t *counts = NULL;
     TRY_TOGETHER(team, written != ELSTAR_OK ? written : ALLOCATE(counts, team->size));
-    SCOPED_LETTERS struct letters out = *letters;
-    *letters = (struct letters){0};
+    SCOPED_PAYLOADS struct payloads out = *payloads;
+    *payloads = (struct payloads){0};
     for (int r = 0; r < team->size; r++)
         counts[r] = out.of_rank[r].count;
-    wire_swap_words(team->wire, counts);
-    TRY_TOGETHER(team, make_room(team, counts, letters));
-    wire_swap_letters(team->wire, &out, letters);
+    communicator_swap_words(team->communicator, counts);
+    TRY_TOGETHER(team, make_room(team, counts, payloads));
+    communicator_swap_payloads(team->communicator, &out, payloads);
     return ELSTAR_OK;
 }
 
@@ -225,7 +225,8 @@ static elstar_status send_text(const struct writing *writing)
     TRY_TOGETHER(writing->team, text_collect(&text, writing->write, writing->data));
     const size_t length = strlen(text);
     for (size_t first = 0; first <= length; first += PIECE_BYTES)
-        wire_send(writing->team->wire, 0, text + first, MIN(length - first, PIECE_BYTES));
+        communicator_send(writing->team->communicator, 0, text + first,
+                          MIN(length - first, PIECE_BYTES));
     return ELSTAR_OK;
 }
 
@@ -240,7 +241,7 @@ static elstar_status join_texts(FILE *stream, void *data)
     TRY_TOGETHER(team, status != ELSTAR_OK ? status : writing->write(stream, writing->data));
     for (int r = 1; r < team_size(team); r++)
         for (size_t bytes = PIECE_BYTES; bytes == PIECE_BYTES;) {
-            bytes = wire_receive(team->wire, r, piece, PIECE_BYTES);
+            bytes = communicator_receive(team->communicator, r, piece, PIECE_BYTES);
             fwrite(piece, 1, bytes, stream);
         }
     return ELSTAR_OK;

@@ -9,8 +9,8 @@
 struct elstar_team {
     object base;
     int rank, size;
-    int64_t channels;  /* that have been given out */
-    struct wire *wire; /* NULL for a single rank */
+    int64_t channels;                  /* that have been given out */
+    struct communicator *communicator; /* NULL for a single rank */
 };
 
 /* The team if it has several ranks, and else NULL. */
@@ -56,35 +56,36 @@ static inline int64_t team_sum(elstar_team *team, int64_t own)
 /* From rank 0. */
 void team_broadcast(elstar_team *team, void *data, size_t bytes);
 
-struct letter {
+struct payload {
     int64_t count, capacity;
     int64_t *words;
 };
 
-void letter_clear(struct letter *letter);
-#define SCOPED_LETTER __attribute__((cleanup(letter_clear)))
+void payload_clear(struct payload *payload);
+#define SCOPED_PAYLOAD __attribute__((cleanup(payload_clear)))
 
 /* Appends bytes, and zeros up to a whole word. */
-elstar_status letter_add(struct letter *letter, const void *data, size_t bytes);
+elstar_status payload_add(struct payload *payload, const void *data, size_t bytes);
 
 /* Copies out what was added so, and moves `*next` past it. */
-void letter_take(const int64_t **next, void *data, size_t bytes);
+void payload_take(const int64_t **next, void *data, size_t bytes);
 
-#define LETTER_ADD_WORDS(letter, ...)                                                              \
-    letter_add((letter), (const int64_t[]){__VA_ARGS__}, sizeof((const int64_t[]){__VA_ARGS__}))
+#define PAYLOAD_ADD_WORDS(payload, ...)                                                            \
+    payload_add((payload), (const int64_t[]){__VA_ARGS__}, sizeof((const int64_t[]){__VA_ARGS__}))
 
-/* A letter for, or from, each rank. */
-struct letters {
+/* A payload for, or from, each rank. */
+struct payloads {
     int count;
-    struct letter *of_rank;
+    struct payload *of_rank;
 };
 
-elstar_status letters_create(const elstar_team *team, struct letters *letters);
-void letters_clear(struct letters *letters);
-#define SCOPED_LETTERS __attribute__((cleanup(letters_clear)))
+elstar_status payloads_create(const elstar_team *team, struct payloads *payloads);
+void payloads_clear(struct payloads *payloads);
+#define SCOPED_PAYLOADS __attribute__((cleanup(payloads_clear)))
 
-/* Replaces the letter for each rank by the one from it. `written` is the status of writing them. */
-elstar_status team_exchange(elstar_team *team, elstar_status written, struct letters *letters);
+/* Replaces the payload for each rank by the one from it. `written` is the status of writing them.
+ */
+elstar_status team_exchange(elstar_team *team, elstar_status written, struct payloads *payloads);
 
 /* As file_write(), on rank 0. The other ranks call `write` too, with a NULL stream. It may fail on
  * some alone only after its last call that needs all. */

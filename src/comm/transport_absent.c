@@ -5,21 +5,21 @@
 #pragma GCC diagnostic ignored "-Wunused-parameter"
 // NOLINTBEGIN(misc-unused-parameters)
 
-elstar_status post_start(const elstar_team *team)
+elstar_status transport_start(const elstar_team *team)
 {
     return FAIL(ELSTAR_ERROR_RUNTIME, "this Elstar was built without MPI; see elstar-info");
 }
 
-void post_stop(const elstar_team *team)
+void transport_stop(const elstar_team *team)
 {
 }
 
-void post_run_on_thread(const elstar_team *team, void (*run)(void *unused))
+void transport_run_on_thread(const elstar_team *team, void (*run)(void *unused))
 {
 }
 
-void post_submit(const elstar_team *team, bool sends, void *handle, int rank, int64_t tag,
-                 void (*done)(void *data), void *data)
+void transport_submit(const elstar_team *team, bool sends, void *handle, int rank, int64_t tag,
+                      void (*done)(void *data), void *data)
 {
 }
 

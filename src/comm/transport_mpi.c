@@ -31,18 +31,19 @@ static bool shutdown_would_hang(const elstar_team *team)
     return STARPU_MAJOR_VERSION == 1 && STARPU_MINOR_VERSION < 4 && team->size != world_size;
 }
 
-elstar_status post_start(const elstar_team *team)
+elstar_status transport_start(const elstar_team *team)
 {
     if (shutdown_would_hang(team) && !find_steps(&(struct shutdown_steps){0}))
         return FAIL(ELSTAR_ERROR_RUNTIME, "this StarPU can serve only a team of all the ranks of "
                                           "MPI_COMM_WORLD; build 1.4 with tools/build-starpu");
-    const int result = starpu_mpi_init_comm(NULL, NULL, 0, wire_for_tasks(team->wire));
+    const int result =
+        starpu_mpi_init_comm(NULL, NULL, 0, communicator_for_tasks(team->communicator));
     if (result != 0)
         return FAIL(ELSTAR_ERROR_RUNTIME, "StarPU-MPI did not start: %s", strerror(-result));
     return ELSTAR_OK;
 }
 
-void post_stop(const elstar_team *team)
+void transport_stop(const elstar_team *team)
 {
     struct shutdown_steps steps;
     if (!shutdown_would_hang(team) || !find_steps(&steps)) {
@@ -50,7 +51,7 @@ void post_stop(const elstar_team *team)
         return;
     }
     void *result = NULL;
-    starpu_mpi_wait_for_all(wire_for_tasks(team->wire));
+    starpu_mpi_wait_for_all(communicator_for_tasks(team->communicator));
     steps.end_thread(&result);
     steps.free_statistics();
     steps.free_cache();
@@ -71,7 +72,7 @@ static void run_errand(void *data)
 
 /* That thread calls nothing of Elstar's but the callbacks of messages, so the rank sends itself
  * one. */
-void post_run_on_thread(const elstar_team *team, void (*run)(void *unused))
+void transport_run_on_thread(const elstar_team *team, void (*run)(void *unused))
 {
     struct errand errand = {.run = run};
     starpu_data_handle_t handles[2];
@@ -80,7 +81,7 @@ void post_run_on_thread(const elstar_team *team, void (*run)(void *unused))
     for (int sends = 0; sends < 2; sends++) {
         starpu_variable_data_register(&handles[sends], STARPU_MAIN_RAM, (uintptr_t)&bytes[sends],
                                       1);
-        post_submit(team, sends, handles[sends], team->rank, 0, run_errand, &errand);
+        transport_submit(team, sends, handles[sends], team->rank, 0, run_errand, &errand);
     }
     for (int ended = 0; ended < 2;)
         ended += sem_wait(&errand.done) == 0;
@@ -89,9 +90,9 @@ void post_run_on_thread(const elstar_team *team, void (*run)(void *unused))
     sem_destroy(&errand.done);
 }
 
-void post_submit(const elstar_team *team, bool sends, void *handle, int rank, int64_t tag,
-                 void (*done)(void *data), void *data)
+void transport_submit(const elstar_team *team, bool sends, void *handle, int rank, int64_t tag,
+                      void (*done)(void *data), void *data)
 {
-    (sends ? starpu_mpi_isend_detached
-           : starpu_mpi_irecv_detached)(handle, rank, tag, wire_for_tasks(team->wire), done, data);
+    (sends ? starpu_mpi_isend_detached : starpu_mpi_irecv_detached)(
+        handle, rank, tag, communicator_for_tasks(team->communicator), done, data);
 }

@@ -67,11 +67,10 @@ static elstar_status submit_tick(struct run *run, struct submission *submission,
     TRY(dg_submit_cells(&survey, DG_JOB_SURVEY));
     TRY(reduction_finish(&reports));
     FOR_EACH_DEVICE(d, at->devices) {
-        struct task task =
-            task_begin(submission, at->sites[d],
-                       (struct task_label){FAMILY_VECTOR, "clock", 0, URGENCY_NORMAL});
-        dg_add_tick(&task, &run->clock.buffers[d], reports.terms);
-        TRY(task_submit(&task));
+        struct commands commands = commands_begin(
+            submission, at->sites[d], (struct label){FAMILY_VECTOR, "clock", 0, URGENCY_NORMAL});
+        dg_add_tick(&commands, &run->clock.buffers[d], reports.terms);
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }

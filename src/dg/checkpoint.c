@@ -143,24 +143,24 @@ static void put(FILE *stream, struct hash *hash, const void *data, size_t bytes)
     fwrite(data, 1, bytes, stream);
 }
 
-static elstar_status post_cells(const struct passage *passage, struct letters *letters)
+static elstar_status post_cells(const struct passage *passage, struct payloads *payloads)
 {
-    TRY(letters_create(passage->dg->runtime->team, letters));
+    TRY(payloads_create(passage->dg->runtime->team, payloads));
     for (int64_t cell = passage->own_first; cell < passage->own_end; cell++) {
-        TRY(LETTER_ADD_WORDS(letters->of_rank, partition_cell_number(passage->dg->cells, cell)));
-        TRY(letter_add(letters->of_rank, &passage->values[cell * passage->per_cell],
-                       bytes_of(passage, 1)));
+        TRY(PAYLOAD_ADD_WORDS(payloads->of_rank, partition_cell_number(passage->dg->cells, cell)));
+        TRY(payload_add(payloads->of_rank, &passage->values[cell * passage->per_cell],
+                        bytes_of(passage, 1)));
     }
     return ELSTAR_OK;
 }
 
 static elstar_status gather_window(const struct passage *passage)
 {
-    SCOPED_LETTERS struct letters letters = {0};
-    TRY(team_exchange(passage->dg->runtime->team, post_cells(passage, &letters), &letters));
-    for (int r = 0; r < letters.count; r++)
-        for (int64_t i = 0; i < letters.of_rank[r].count; i += 1 + passage->per_cell) {
-            const int64_t *words = &letters.of_rank[r].words[i];
+    SCOPED_PAYLOADS struct payloads payloads = {0};
+    TRY(team_exchange(passage->dg->runtime->team, post_cells(passage, &payloads), &payloads));
+    for (int r = 0; r < payloads.count; r++)
+        for (int64_t i = 0; i < payloads.of_rank[r].count; i += 1 + passage->per_cell) {
+            const int64_t *words = &payloads.of_rank[r].words[i];
             memcpy(in_window(passage, words[0]), words + 1, bytes_of(passage, 1));
         }
     return ELSTAR_OK;

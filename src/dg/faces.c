@@ -16,7 +16,7 @@ struct search {
     struct place {
         int32_t batch, index;
     } * places;     /* [cell] */
-    table arrivals; /* from a side, in the whole mesh's terms, to its parcel * 2^32 + its place */
+    table arrivals; /* from a side, in the whole mesh's terms, to its message * 2^32 + its place */
     struct turns turns;
 };
 
@@ -132,7 +132,7 @@ struct dg_link faces_link_of_item(const struct faces *faces, int64_t item)
 
 /* For each rank behind the batch's sides: each face as an item, and as that rank's side. */
 static elstar_status list_outgoing(const struct search *search, const elstar_partition *cells,
-                                   int b, struct letters *lists)
+                                   int b, struct payloads *lists)
 {
     const elstar_mesh *mesh = search->mesh;
     for (int32_t i = 0; i < cells->batches[b].count; i++)
@@ -140,36 +140,36 @@ static elstar_status list_outgoing(const struct search *search, const elstar_par
             const int64_t cell = cells->cells[cells->batches[b].first + i];
             const int64_t other = search->others[side_code(cell, number)];
             if (is_of_ghost(mesh, other))
-                TRY(LETTER_ADD_WORDS(&lists->of_rank[mesh->labels[side_cell(other)].rank],
-                                     side_code(i, number) * SQUARE_ORIENTATIONS +
-                                         orientation_to_other(search, other),
-                                     whole_side(mesh, other)));
+                TRY(PAYLOAD_ADD_WORDS(&lists->of_rank[mesh->labels[side_cell(other)].rank],
+                                      side_code(i, number) * SQUARE_ORIENTATIONS +
+                                          orientation_to_other(search, other),
+                                      whole_side(mesh, other)));
         }
     return ELSTAR_OK;
 }
 
 static elstar_status announce(struct faces *faces, const struct search *search,
                               const elstar_partition *cells, int64_t channel,
-                              struct letters *letters)
+                              struct payloads *payloads)
 {
-    SCOPED_LETTERS struct letters lists = {0};
-    TRY(letters_create(search->mesh->team, &lists));
-    TRY(letters_create(search->mesh->team, letters));
+    SCOPED_PAYLOADS struct payloads lists = {0};
+    TRY(payloads_create(search->mesh->team, &lists));
+    TRY(payloads_create(search->mesh->team, payloads));
     for (int b = 0; b < cells->batch_count; b++) {
         TRY(list_outgoing(search, cells, b, &lists));
-        TRY(parcels_announce(&faces->out, channel, b, &lists, letters));
+        TRY(messages_announce(&faces->out, channel, b, &lists, payloads));
     }
     return ELSTAR_OK;
 }
 
-static elstar_status plan_parcels(struct faces *faces, struct search *search,
-                                  const elstar_partition *cells)
+static elstar_status plan_messages(struct faces *faces, struct search *search,
+                                   const elstar_partition *cells)
 {
     elstar_team *team = search->mesh->team;
     const int64_t channel = channel_open(team);
-    SCOPED_LETTERS struct letters letters = {0};
-    TRY(team_exchange(team, announce(faces, search, cells, channel, &letters), &letters));
-    TRY(parcels_expect(&faces->in, channel, &letters));
+    SCOPED_PAYLOADS struct payloads payloads = {0};
+    TRY(team_exchange(team, announce(faces, search, cells, channel, &payloads), &payloads));
+    TRY(messages_expect(&faces->in, channel, &payloads));
     for (int64_t p = 0; p < faces->in.count; p++)
         for (int64_t i = 0; i < faces->in.items[p].count; i++)
             TRY(table_add(&search->arrivals, faces->in.items[p].items[i], p << 32 | i));
@@ -298,7 +298,7 @@ elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
         for (int32_t i = 0; i < cells->batches[b].count; i++)
             search.places[cells->cells[cells->batches[b].first + i]] = (struct place){b, i};
     if (mesh->team)
-        TRY(plan_parcels(faces, &search, cells));
+        TRY(plan_messages(faces, &search, cells));
     TRY(ALLOCATE(faces->batches, cells->batch_count));
     for (int b = 0; b < cells->batch_count; b++)
         if (cells->batches[b].count > 0)
@@ -317,6 +317,6 @@ void faces_clear(struct faces *faces)
         free(faces->batches[b].halo);
     }
     free(faces->batches);
-    parcels_clear(&faces->out);
-    parcels_clear(&faces->in);
+    messages_clear(&faces->out);
+    messages_clear(&faces->in);
 }

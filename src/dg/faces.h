@@ -7,7 +7,7 @@
 #include "mesh/mesh.h"
 
 /* A side whose neighbour is in another batch. The link is that batch's way to its nodes. Numbers
- * past the last batch count the parcels that come in, and the link's index is then a place in one.
+ * past the last batch count the messages that come in, and the link's index is then a place in one.
  */
 struct halo_face {
     int batch;
@@ -26,7 +26,7 @@ struct faces {
     int dimension, nodes; /* per direction */
     int batch_count;
     struct batch_faces *batches;
-    struct parcels out, in; /* of faces, to and from other ranks; by batch, and by rank */
+    struct messages out, in; /* of faces, to and from other ranks; by batch, and by rank */
     /* Of all ranks. */
     int64_t boundary_count, unnamed_count; /* boundary sides, and those without a number */
     bool turns;                            /* some periodic side does */
@@ -38,7 +38,7 @@ elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
                          const elstar_partition *cells, const elstar_dg_options *given);
 void faces_clear(struct faces *faces);
 
-/* The way to the nodes of an item of a parcel that goes out. */
+/* The way to the nodes of an item of a message that goes out. */
 struct dg_link faces_link_of_item(const struct faces *faces, int64_t item);
 
 #endif

@@ -12,22 +12,22 @@ static struct site site_of(const elstar_dg *dg, int b)
     return layout_site(dg->layout, b);
 }
 
-static struct task begin(const struct pass *pass, int b, enum family family, const char *name,
-                         enum urgency urgency)
+static struct commands begin(const struct pass *pass, int b, enum family family, const char *name,
+                             enum urgency urgency)
 {
-    return task_begin(pass->submission, site_of(pass->dg, b),
-                      (struct task_label){family, name, b, urgency});
+    return commands_begin(pass->submission, site_of(pass->dg, b),
+                          (struct label){family, name, b, urgency});
 }
 
 /* Cells `first` to `end` of a batch. Only its rim needs the halos. */
-static void add_job(struct task *task, const struct pass *pass, enum dg_job job, int b,
+static void add_job(struct commands *commands, const struct pass *pass, enum dg_job job, int b,
                     int32_t first, int32_t end)
 {
     const elstar_dg *dg = pass->dg;
     const struct elements own = partition_elements(dg->cells, b, dg->law.plan.precision);
     const bool on_rim = first < dg->faces.batches[b].rim_count;
     struct dg_buffers buffers = {.clock =
-                                     pass->clock ? replicas_for(pass->clock, task->site) : NULL,
+                                     pass->clock ? replicas_for(pass->clock, commands->site) : NULL,
                                  .findings = pass->findings ? &pass->findings[b] : NULL,
                                  .u = buffer_of(pass->u, b),
                                  .sum = buffer_of(pass->sum, b),
@@ -50,7 +50,7 @@ static void add_job(struct task *task, const struct pass *pass, enum dg_job job,
     scalars.end = end;
     scalars.count = own.count;
     scalars.lanes = own.lanes;
-    dg_add(task, &dg->kernels[own.lanes == 1], &dg->law.plan, job, scalars, &buffers);
+    dg_add(commands, &dg->kernels[own.lanes == 1], &dg->law.plan, job, scalars, &buffers);
 }
 
 elstar_status dg_submit_cells(const struct pass *pass, enum dg_job job)
@@ -61,11 +61,12 @@ elstar_status dg_submit_cells(const struct pass *pass, enum dg_job job)
         const int32_t count = pass->dg->cells->batches[b].count;
         if (count == 0)
             continue;
-        struct task task = begin(pass, b, FAMILY_SPLIT_FORM, names[job], URGENCY_HIGH);
-        add_job(&task, pass, job, b, 0, count);
+        struct commands commands = begin(pass, b, FAMILY_SPLIT_FORM, names[job], URGENCY_HIGH);
+        add_job(&commands, pass, job, b, 0, count);
         if (job == DG_JOB_SURVEY)
-            dg_add_report(&task, &pass->findings[b], reduction_add_part(pass->reports, &task));
-        TRY(task_submit(&task));
+            dg_add_report(&commands, &pass->findings[b],
+                          reduction_add_part(pass->reports, &commands));
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }
@@ -81,10 +82,10 @@ static elstar_status send_traces(const struct pass *pass, int count, const struc
     for (int i = 0; i < count; i++)
         TRY(exchange_begin(traced[i].halo->exchange, &traced[i].halo->buffers));
     for (int b = 0; b < pass->dg->cells->batch_count; b++) {
-        struct task task = begin(pass, b, FAMILY_MIRROR, "mirror gather", URGENCY_HIGH);
+        struct commands commands = begin(pass, b, FAMILY_MIRROR, "mirror gather", URGENCY_HIGH);
         for (int i = 0; i < count; i++)
-            exchange_add_gather(&task, traced[i].halo->buffers, b, &traced[i].arrays[b]);
-        TRY(task_submit(&task));
+            exchange_add_gather(&commands, traced[i].halo->buffers, b, &traced[i].arrays[b]);
+        TRY(commands_submit(&commands));
         for (int i = 0; i < count; i++)
             TRY(exchange_send(traced[i].halo->buffers, b));
     }
@@ -96,10 +97,10 @@ static elstar_status receive_traces(const struct pass *pass, int count, const st
     for (int i = 0; i < count; i++)
         exchange_receive(traced[i].halo->buffers);
     for (int b = 0; b < pass->dg->cells->batch_count; b++) {
-        struct task task = begin(pass, b, FAMILY_MIRROR, "mirror scatter", URGENCY_NORMAL);
+        struct commands commands = begin(pass, b, FAMILY_MIRROR, "mirror scatter", URGENCY_NORMAL);
         for (int i = 0; i < count; i++)
-            exchange_add_scatter(&task, traced[i].halo->buffers, b, &traced[i].halo->traces[b]);
-        TRY(task_submit(&task));
+            exchange_add_scatter(&commands, traced[i].halo->buffers, b, &traced[i].halo->traces[b]);
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }
@@ -120,13 +121,14 @@ static elstar_status submit_parts(const struct pass *pass, bool rims)
     for (int b = 0; b < pass->dg->cells->batch_count; b++) {
         const int32_t count = pass->dg->cells->batches[b].count;
         const int32_t waiting = count_waiting(pass->dg, b);
-        struct task task = begin(pass, b, FAMILY_SPLIT_FORM,
-                                 rims ? "split form rim" : "split form core", URGENCY_NORMAL);
+        struct commands commands =
+            begin(pass, b, FAMILY_SPLIT_FORM, rims ? "split form rim" : "split form core",
+                  URGENCY_NORMAL);
         /* Under a clock that has stopped, a stage writes nothing. */
         if (!pass->clock && rims == (waiting == count))
-            task_overwrite(&task, &pass->result->buffers[b]);
-        add_job(&task, pass, DG_JOB_STAGE, b, rims ? 0 : waiting, rims ? waiting : count);
-        TRY(task_submit(&task));
+            commands_overwrite(&commands, &pass->result->buffers[b]);
+        add_job(&commands, pass, DG_JOB_STAGE, b, rims ? 0 : waiting, rims ? waiting : count);
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }

@@ -72,12 +72,12 @@ static elstar_status plan_all(const struct planner *planner)
         if (faces->batches[b].halo_count > 0)
             TRY(plan_batch(planner, b));
     for (int64_t p = 0; p < faces->out.count; p++) {
-        const struct parcel *parcel = &faces->out.items[p];
-        for (int64_t i = 0; i < parcel->count; i++)
+        const struct message *message = &faces->out.items[p];
+        for (int64_t i = 0; i < message->count; i++)
             TRY(list_face(
                 planner,
-                (struct halo_face){parcel->batch, faces_link_of_item(faces, parcel->items[i])},
-                &planner->lists[exchange_gather_for_parcel(exchange, p)]));
+                (struct halo_face){message->batch, faces_link_of_item(faces, message->items[i])},
+                &planner->lists[exchange_gather_for_message(exchange, p)]));
     }
     for (int64_t i = 0; i < exchange->gather_count; i++)
         TRY(exchange_set_gather(exchange, i, planner->lists[i].indices, planner->lists[i].count));

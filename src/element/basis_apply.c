@@ -51,15 +51,15 @@ static elstar_status apply(elstar_basis *basis, elstar_mode mode, bool transpose
             .at_points = whole(&at_points->buffers[b])};
         if (step.elements.count == 0)
             continue;
-        struct task task =
-            task_begin(&submission, layout_site(layout, b),
-                       (struct task_label){FAMILY_BASIS, transposed ? "basis transposed" : "basis",
-                                           b, URGENCY_NORMAL});
+        struct commands commands =
+            commands_begin(&submission, layout_site(layout, b),
+                           (struct label){FAMILY_BASIS, transposed ? "basis transposed" : "basis",
+                                          b, URGENCY_NORMAL});
         if (transposed)
-            basis_add_transpose(&task, &step, mode, false);
+            basis_add_transpose(&commands, &step, mode, false);
         else
-            basis_add_apply(&task, &step, mode);
-        TRY(task_submit(&task));
+            basis_add_apply(&commands, &step, mode);
+        TRY(commands_submit(&commands));
     }
     return vector_finish_writing(&submission, written, out);
 }

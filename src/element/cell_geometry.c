@@ -100,11 +100,11 @@ static elstar_status submit_batch(struct submission *submission, struct call *ca
                       sizeof *zeros));
 
     struct buffer temporary __attribute__((cleanup(buffer_free))) = {0};
-    struct task task =
-        task_begin(submission, partition_site(call->cells.partition, b),
-                   (struct task_label){FAMILY_GEOMETRY, "geometry", b, URGENCY_NORMAL});
-    geometry_add(&task, &step, &temporary);
-    return task_submit(&task);
+    struct commands commands =
+        commands_begin(submission, partition_site(call->cells.partition, b),
+                       (struct label){FAMILY_GEOMETRY, "geometry", b, URGENCY_NORMAL});
+    geometry_add(&commands, &step, &temporary);
+    return commands_submit(&commands);
 }
 
 static elstar_status submit(struct call *call)

@@ -155,12 +155,12 @@ elstar_status elstar_qfunction_apply(elstar_qfunction *qfunction, int input_coun
             continue;
         for (int f = 0; f < count; f++)
             spans[f] = whole(&vectors[f]->buffers[b]);
-        struct task task =
-            task_begin(&submission, layout_site(layout, b),
-                       (struct task_label){FAMILY_QFUNCTION, "qfunction", b, URGENCY_NORMAL});
-        qfunction_add(&task, &kernel, &plan, &call, &qfunction->context,
+        struct commands commands =
+            commands_begin(&submission, layout_site(layout, b),
+                           (struct label){FAMILY_QFUNCTION, "qfunction", b, URGENCY_NORMAL});
+        qfunction_add(&commands, &kernel, &plan, &call, &qfunction->context,
                       partition_elements(layout->partition, b, layout->precision), spans);
-        TRY(task_submit(&task));
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }

@@ -1,4 +1,4 @@
-/* Restrictions: their making, their steps, and their application by themselves. */
+/* Restrictions: their making, their commands, and their application by themselves. */
 #include "element/restriction.h"
 
 #include <inttypes.h>
@@ -10,7 +10,7 @@ static void restriction_clear(void *self)
 {
     elstar_restriction *restriction = self;
     const int count = restriction->layout->batch_count;
-    resident_leave(&restriction->resident);
+    element_array_unregister(&restriction->element_array);
     buffers_free(restriction->tables, count);
     for (int b = 0; restriction->batches && b < count; b++) {
         free(restriction->batches[b].constrained);
@@ -44,11 +44,11 @@ static elstar_status restriction_new(elstar_layout *layout, elstar_partition *el
 
 static void join_tables(elstar_restriction *self)
 {
-    self->resident = (struct resident){.elements = self->elements,
-                                       .buffers = self->tables,
-                                       .precision = self->layout->precision,
-                                       .item_bytes = sizeof(uint32_t)};
-    resident_join(&self->resident);
+    self->element_array = (struct element_array){.elements = self->elements,
+                                                 .buffers = self->tables,
+                                                 .precision = self->layout->precision,
+                                                 .item_bytes = sizeof(uint32_t)};
+    element_array_register(&self->element_array);
 }
 
 static elstar_status check_components(const elstar_layout *layout,
@@ -155,13 +155,13 @@ static struct gather gather_of(const elstar_restriction *restriction, int batch,
                            .component_stride = layout_inner_component_stride(restriction->layout)};
 }
 
-void restriction_add_apply(struct task *task, const elstar_restriction *restriction, int batch,
-                           int32_t first, struct elements elements, bool masked,
+void restriction_add_apply(struct commands *commands, const elstar_restriction *restriction,
+                           int batch, int32_t first, struct elements elements, bool masked,
                            const elstar_vector *x, const struct buffer *result)
 {
     const int items = restriction->nodes * restriction->components;
     if (restriction->table == TABLE_NONE) {
-        vector_add_update(task,
+        vector_add_update(commands,
                           (struct vector_update){.operation = VECTOR_SCALE,
                                                  .alpha = 1,
                                                  .a = {&x->buffers[batch], (int64_t)first * items},
@@ -172,21 +172,21 @@ void restriction_add_apply(struct task *task, const elstar_restriction *restrict
         struct gather gather = gather_of(restriction, batch, first, elements, result);
         gather.vector = &x->buffers[batch];
         gather.masked = masked;
-        restriction_add_gather(task, gather);
+        restriction_add_gather(commands, gather);
         if (restriction->oriented)
-            restriction_add_signs(task, gather);
-        restriction_add_turns(task, restriction, batch, first, elements, false, whole(result));
+            restriction_add_signs(commands, gather);
+        restriction_add_turns(commands, restriction, batch, first, elements, false, whole(result));
     }
 }
 
-void restriction_add_orientation(struct task *task, const elstar_restriction *restriction,
+void restriction_add_orientation(struct commands *commands, const elstar_restriction *restriction,
                                  int batch, const struct buffer *elements)
 {
     const struct elements all =
         partition_elements(restriction->elements, batch, restriction->layout->precision);
-    restriction_add_turns(task, restriction, batch, 0, all, true, whole(elements));
+    restriction_add_turns(commands, restriction, batch, 0, all, true, whole(elements));
     if (restriction->oriented && all.count > 0)
-        restriction_add_signs(task, gather_of(restriction, batch, 0, all, elements));
+        restriction_add_signs(commands, gather_of(restriction, batch, 0, all, elements));
 }
 
 elstar_status restriction_covers(elstar_restriction *restriction, int batch, bool *covers)
@@ -210,16 +210,16 @@ elstar_status restriction_covers(elstar_restriction *restriction, int batch, boo
     return ELSTAR_OK;
 }
 
-void restriction_add_transpose(struct task *task, elstar_restriction *restriction, int batch,
-                               bool masked, const struct buffer *elements, bool add,
+void restriction_add_transpose(struct commands *commands, elstar_restriction *restriction,
+                               int batch, bool masked, const struct buffer *elements, bool add,
                                elstar_vector *y)
 {
     const struct span source = whole(elements), vector = whole(&y->buffers[batch]);
     bool covers = false;
-    if (!task_try(task, restriction_covers(restriction, batch, &covers)))
+    if (!commands_try(commands, restriction_covers(restriction, batch, &covers)))
         return;
     if (restriction->table == TABLE_NONE)
-        vector_add_update(task,
+        vector_add_update(commands,
                           (struct vector_update){.operation = add ? VECTOR_AXPBY : VECTOR_SCALE,
                                                  .alpha = 1,
                                                  .beta = 1,
@@ -229,15 +229,15 @@ void restriction_add_transpose(struct task *task, elstar_restriction *restrictio
                                                  .count = y->layout->batches[batch].length,
                                                  .precision = y->layout->precision});
     else
-        mirror_add_scatter(task, (struct scatter){.table = &restriction->batches[batch].inverse,
-                                                  .sources = &source,
-                                                  .source_count = 1,
-                                                  .block = 1,
-                                                  .vector = vector,
-                                                  .alpha = 1,
-                                                  .add = add || !covers,
-                                                  .skip_constrained = masked,
-                                                  .precision = y->layout->precision});
+        mirror_add_scatter(commands, (struct scatter){.table = &restriction->batches[batch].inverse,
+                                                      .sources = &source,
+                                                      .source_count = 1,
+                                                      .block = 1,
+                                                      .vector = vector,
+                                                      .alpha = 1,
+                                                      .add = add || !covers,
+                                                      .skip_constrained = masked,
+                                                      .precision = y->layout->precision});
 }
 
 elstar_status elstar_restriction_apply(elstar_restriction *restriction, elstar_vector *x,
@@ -253,13 +253,13 @@ elstar_status elstar_restriction_apply(elstar_restriction *restriction, elstar_v
     TRY(vector_for_reading(&submission, x, layout, &in));
     TRY(vector_for_writing(&submission, elements, restriction->element_layout, false, &out));
     for (int b = 0; b < layout->batch_count; b++) {
-        struct task task =
-            task_begin(&submission, layout_site(layout, b),
-                       (struct task_label){FAMILY_RESTRICTION, "restriction", b, URGENCY_NORMAL});
-        restriction_add_apply(&task, restriction, b, 0,
+        struct commands commands =
+            commands_begin(&submission, layout_site(layout, b),
+                           (struct label){FAMILY_RESTRICTION, "restriction", b, URGENCY_NORMAL});
+        restriction_add_apply(&commands, restriction, b, 0,
                               partition_elements(restriction->elements, b, layout->precision), true,
                               in, &out->buffers[b]);
-        TRY(task_submit(&task));
+        TRY(commands_submit(&commands));
     }
     return vector_finish_writing(&submission, elements, out);
 }
@@ -285,15 +285,15 @@ elstar_status elstar_restriction_apply_transpose(elstar_restriction *restriction
     for (int b = 0; b < layout->batch_count; b++) {
         bool covers = false;
         TRY(restriction_covers(restriction, b, &covers));
-        struct task task = task_begin(
+        struct commands commands = commands_begin(
             &submission, layout_site(layout, b),
-            (struct task_label){FAMILY_RESTRICTION, "restriction transposed", b, URGENCY_HIGH});
-        task_overwrite(&task, &out->buffers[b]);
+            (struct label){FAMILY_RESTRICTION, "restriction transposed", b, URGENCY_HIGH});
+        commands_overwrite(&commands, &out->buffers[b]);
         if (!covers)
-            batch_add_zeros(&task, out, b, 0);
-        restriction_add_orientation(&task, restriction, b, &in->buffers[b]);
-        restriction_add_transpose(&task, restriction, b, true, &in->buffers[b], false, out);
-        TRY(task_submit(&task));
+            batch_add_zeros(&commands, out, b, 0);
+        restriction_add_orientation(&commands, restriction, b, &in->buffers[b]);
+        restriction_add_transpose(&commands, restriction, b, true, &in->buffers[b], false, out);
+        TRY(commands_submit(&commands));
         TRY(node_exchange_gather(&submission, out, b));
     }
     TRY(node_exchange_scatter(&submission, out));

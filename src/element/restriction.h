@@ -41,7 +41,7 @@ struct elstar_restriction {
     int64_t generation;    /* of the homes for which it has done so */
     struct buffer *tables; /* [batch], element arrays */
     struct restriction_batch *batches;
-    struct resident resident;
+    struct element_array element_array;
 };
 
 elstar_status restriction_build_tables(elstar_restriction *restriction,
@@ -65,20 +65,20 @@ static inline int restriction_entries(const elstar_restriction *restriction)
 }
 
 /* Gathers `elements`, which begin at `first`, into `result`. */
-void restriction_add_apply(struct task *task, const elstar_restriction *restriction, int batch,
-                           int32_t first, struct elements elements, bool masked,
+void restriction_add_apply(struct commands *commands, const elstar_restriction *restriction,
+                           int batch, int32_t first, struct elements elements, bool masked,
                            const elstar_vector *x, const struct buffer *result);
 
 /* Says whether the transpose sets every scalar of the batch, and so needs no zeros to add to. */
 elstar_status restriction_covers(elstar_restriction *restriction, int batch, bool *covers);
 
 /* Gives a batch's element array the signs and turns that the transpose needs, in place. */
-void restriction_add_orientation(struct task *task, const elstar_restriction *restriction,
+void restriction_add_orientation(struct commands *commands, const elstar_restriction *restriction,
                                  int batch, const struct buffer *elements);
 
 /* y (+)= Rᵀ elements, within the batch and without the signs and turns. */
-void restriction_add_transpose(struct task *task, elstar_restriction *restriction, int batch,
-                               bool masked, const struct buffer *elements, bool add,
+void restriction_add_transpose(struct commands *commands, elstar_restriction *restriction,
+                               int batch, bool masked, const struct buffer *elements, bool add,
                                elstar_vector *y);
 
 /* ---- Turns, by which vectors follow a rotational periodicity. Fused kernels have none. ------- */
@@ -94,8 +94,8 @@ static inline bool restriction_turns_batch(const elstar_restriction *restriction
 }
 
 /* Turns an array of `elements`, which begin at `first`, in place. */
-void restriction_add_turns(struct task *task, const elstar_restriction *restriction, int batch,
-                           int32_t first, struct elements elements, bool transposed,
+void restriction_add_turns(struct commands *commands, const elstar_restriction *restriction,
+                           int batch, int32_t first, struct elements elements, bool transposed,
                            struct span array);
 
 /* A batch's turns on the host. The arrays are NULL if it has none. */

@@ -41,19 +41,19 @@ elstar_status restriction_set_turns(elstar_restriction *restriction, const int32
                          matrix_count * TURN_SCALARS, sizeof *matrices);
 }
 
-void restriction_add_turns(struct task *task, const elstar_restriction *restriction, int batch,
-                           int32_t first, struct elements elements, bool transposed,
+void restriction_add_turns(struct commands *commands, const elstar_restriction *restriction,
+                           int batch, int32_t first, struct elements elements, bool transposed,
                            struct span array)
 {
     if (restriction_turns_batch(restriction, batch))
-        restriction_add_turn(task, (struct turn){.elements = elements,
-                                                 .first = first,
-                                                 .table = &restriction->turns->tables[batch],
-                                                 .matrices = &restriction->turns->matrices,
-                                                 .array = array,
-                                                 .nodes = restriction->nodes,
-                                                 .components = restriction->components,
-                                                 .transposed = transposed});
+        restriction_add_turn(commands, (struct turn){.elements = elements,
+                                                     .first = first,
+                                                     .table = &restriction->turns->tables[batch],
+                                                     .matrices = &restriction->turns->matrices,
+                                                     .array = array,
+                                                     .nodes = restriction->nodes,
+                                                     .components = restriction->components,
+                                                     .transposed = transposed});
 }
 
 void batch_turns_clear(struct batch_turns *turns)

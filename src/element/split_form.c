@@ -147,11 +147,11 @@ static elstar_status apply(elstar_split_form *form, enum stored_term term, bool 
                                          .inverse_jacobian =
                                              batch_of(native.of[INVERSE_JACOBIAN], b),
                                          .result = batch_of(native.of[RESULT], b)};
-        struct task task =
-            task_begin(&submission, partition_site(partition, b),
-                       (struct task_label){FAMILY_SPLIT_FORM, names[term], b, URGENCY_NORMAL});
-        stored_add_term(&task, &step);
-        TRY(task_submit(&task));
+        struct commands commands =
+            commands_begin(&submission, partition_site(partition, b),
+                           (struct label){FAMILY_SPLIT_FORM, names[term], b, URGENCY_NORMAL});
+        stored_add_term(&commands, &step);
+        TRY(commands_submit(&commands));
     }
     return vector_finish_writing(&submission, given.of[RESULT], native.of[RESULT]);
 }

@@ -46,8 +46,8 @@ static void run_on_cpu(void *interfaces[], void *argument)
         const struct moment start = record_moment(NULL);
         if (grow_scratch(scratch, work->cpu_scratch_bytes)) {
             bind(work, interfaces, scratch->memory);
-            for (int64_t i = 0; i < work->step_count; i++)
-                work->steps[i].cpu(work->arguments + work->steps[i].first_byte);
+            for (int64_t i = 0; i < work->command_count; i++)
+                work->commands[i].cpu(work->arguments + work->commands[i].first_byte);
         } else {
             outcome_fail(work->outcome,
                          FAIL(ELSTAR_ERROR_MEMORY, "out of host memory for a kernel"));
@@ -70,9 +70,9 @@ struct launcher {
 static const struct cuda_launch *next_launch(const struct launcher *l, int i)
 {
     const struct work *work = l->works[i];
-    if (l->launched[i] == work->step_count)
+    if (l->launched[i] == work->command_count)
         return NULL;
-    const char *launches = work->arguments + work->steps[l->launched[i]].launches_byte;
+    const char *launches = work->arguments + work->commands[l->launched[i]].launches_byte;
     return (const struct cuda_launch *)(const void *)launches + l->device;
 }
 
@@ -86,21 +86,22 @@ static void launch(const struct launcher *l, const struct cuda_launch *shape, in
         launch_observer(shape, items, count, arguments, bytes);
 }
 
-/* Whether a work's next step has this kernel, and may share a launch with the steps taken so far.
+/* Whether a work's next command has this kernel, and may share a launch with the commands taken so
+ * far.
  */
 static bool joins(const struct launcher *l, int i, const struct cuda_launch *shape, bool has_given)
 {
     const struct cuda_launch *own = next_launch(l, i);
     return own && own->function == shape->function &&
-           (!has_given || l->works[i]->steps[l->launched[i]].independent);
+           (!has_given || l->works[i]->commands[l->launched[i]].independent);
 }
 
-/* Launches the next steps of the works from `first` on that have the same kernel next, with as many
- * in one launch as the kernel takes. */
+/* Launches the next commands of the works from `first` on that have the same kernel next, with as
+ * many in one launch as the kernel takes. */
 static void launch_alike(struct launcher *l, int first)
 {
     const struct cuda_launch *shape = next_launch(l, first);
-    const size_t bytes = l->works[first]->steps[l->launched[first]].bytes;
+    const size_t bytes = l->works[first]->commands[l->launched[first]].bytes;
     _Alignas(16) char merged[CUDA_ARGUMENT_BYTES];
     int count = 0;
     int64_t items = 0;
@@ -109,14 +110,14 @@ static void launch_alike(struct launcher *l, int first)
              count < MAX(1, shape->most_merged) && joins(l, i, shape, has_given);
              has_given = true) {
             const struct cuda_launch *own = next_launch(l, i);
-            const struct step *step = &l->works[i]->steps[l->launched[i]++];
-            char *arguments = l->works[i]->arguments + step->first_byte;
+            const struct command *command = &l->works[i]->commands[l->launched[i]++];
+            char *arguments = l->works[i]->arguments + command->first_byte;
             if (shape->most_merged == 0) {
-                launch(l, own, step->items, 1, arguments, step->bytes);
+                launch(l, own, command->items, 1, arguments, command->bytes);
                 continue;
             }
             memcpy(merged + (size_t)count++ * bytes, arguments, bytes);
-            items = MAX(items, step->items);
+            items = MAX(items, command->items);
         }
     if (count == 0)
         return;

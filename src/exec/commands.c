@@ -4,18 +4,18 @@
 
 #include "exec/queue.h"
 
-bool task_try(struct task *task, elstar_status status)
+bool commands_try(struct commands *commands, elstar_status status)
 {
-    if (task->status == ELSTAR_OK)
-        task->status = status;
-    return task->status == ELSTAR_OK;
+    if (commands->status == ELSTAR_OK)
+        commands->status = status;
+    return commands->status == ELSTAR_OK;
 }
 
-struct task task_begin(struct submission *submission, struct site site, struct task_label label)
+struct commands commands_begin(struct submission *submission, struct site site, struct label label)
 {
-    struct task task = {.submission = submission, .label = label, .site = site};
-    task.status = work_begin(submission->runtime, &task.work);
-    return task;
+    struct commands commands = {.submission = submission, .label = label, .site = site};
+    commands.status = work_begin(submission->runtime, &commands.work);
+    return commands;
 }
 
 static int64_t aligned(int64_t bytes)
@@ -24,11 +24,11 @@ static int64_t aligned(int64_t bytes)
     return divide_up(bytes, ALIGNMENT) * ALIGNMENT;
 }
 
-void task_add_step(struct task *task, const struct kernel *kernel, int64_t items, struct cost cost,
-                   const void *arguments, size_t argument_bytes)
+void commands_add(struct commands *commands, const struct kernel *kernel, int64_t items,
+                  struct cost cost, const void *arguments, size_t argument_bytes)
 {
-    struct work *work = task->work;
-    if (task->status != ELSTAR_OK)
+    struct work *work = commands->work;
+    if (commands->status != ELSTAR_OK)
         return;
     const struct machine *machine = &work->runtime->machine;
     const size_t launch_bytes =
@@ -36,14 +36,15 @@ void task_add_step(struct task *task, const struct kernel *kernel, int64_t items
     const int64_t first = aligned(work->argument_bytes);
     const int64_t launches = aligned(first + (int64_t)argument_bytes);
     const int64_t end = launches + (int64_t)launch_bytes;
-    if (!task_try(task, RESERVE(work->steps, work->step_capacity, work->step_count + 1)) ||
-        !task_try(task, RESERVE(work->arguments, work->argument_capacity, end)))
+    if (!commands_try(commands,
+                      RESERVE(work->commands, work->command_capacity, work->command_count + 1)) ||
+        !commands_try(commands, RESERVE(work->arguments, work->argument_capacity, end)))
         return;
     memcpy(work->arguments + first, arguments, argument_bytes);
     memcpy(work->arguments + launches, kernel->cuda, launch_bytes);
     work->argument_bytes = end;
-    work->steps[work->step_count++] =
-        (struct step){kernel->cpu, items, (size_t)first, argument_bytes, (size_t)launches, false};
+    work->commands[work->command_count++] = (struct command){
+        kernel->cpu, items, (size_t)first, argument_bytes, (size_t)launches, false};
     work->cost.bytes += cost.bytes;
     work->cost.flops += cost.flops;
 
@@ -53,21 +54,21 @@ void task_add_step(struct task *task, const struct kernel *kernel, int64_t items
     work->devices &= able;
 }
 
-int64_t task_step_count(const struct task *task)
+int64_t commands_count(const struct commands *commands)
 {
-    return task->status == ELSTAR_OK ? task->work->step_count : 0;
+    return commands->status == ELSTAR_OK ? commands->work->command_count : 0;
 }
 
-void task_mark_independent(struct task *task, int64_t first)
+void commands_mark_independent(struct commands *commands, int64_t first)
 {
-    for (int64_t i = first + 1; i < task_step_count(task); i++)
-        task->work->steps[i].independent = true;
+    for (int64_t i = first + 1; i < commands_count(commands); i++)
+        commands->work->commands[i].independent = true;
 }
 
 /* A work has each buffer once, with its accesses merged. */
-static int64_t add_use(struct task *task, const struct buffer *buffer, enum access access)
+static int64_t add_use(struct commands *commands, const struct buffer *buffer, enum access access)
 {
-    struct work *work = task->work;
+    struct work *work = commands->work;
     for (int64_t i = 0; i < work->use_count; i++) {
         struct use *use = &work->uses[i];
         if (use->buffer.handle != buffer->handle)
@@ -76,48 +77,49 @@ static int64_t add_use(struct task *task, const struct buffer *buffer, enum acce
             use->access = ACCESS_UPDATE;
         return i;
     }
-    if (!task_try(task, RESERVE(work->uses, work->use_capacity, work->use_count + 1)))
+    if (!commands_try(commands, RESERVE(work->uses, work->use_capacity, work->use_count + 1)))
         return 0;
     work->uses[work->use_count] = (struct use){.buffer = *buffer, .access = access};
     return work->use_count++;
 }
 
-static void add_binding(struct task *task, size_t place, int64_t use, int64_t offset)
+static void add_binding(struct commands *commands, size_t place, int64_t use, int64_t offset)
 {
-    struct work *work = task->work;
-    if (task_try(task, RESERVE(work->bindings, work->binding_capacity, work->binding_count + 1)))
-        work->bindings[work->binding_count++] =
-            (struct binding){work->steps[work->step_count - 1].first_byte + place, use, offset};
+    struct work *work = commands->work;
+    if (commands_try(commands,
+                     RESERVE(work->bindings, work->binding_capacity, work->binding_count + 1)))
+        work->bindings[work->binding_count++] = (struct binding){
+            work->commands[work->command_count - 1].first_byte + place, use, offset};
 }
 
-void task_bind(struct task *task, size_t place, const struct buffer *buffer, int64_t offset,
-               enum access access)
+void commands_bind(struct commands *commands, size_t place, const struct buffer *buffer,
+                   int64_t offset, enum access access)
 {
-    if (task->status == ELSTAR_OK && buffer && buffer->handle)
-        add_binding(task, place, add_use(task, buffer, access), offset);
+    if (commands->status == ELSTAR_OK && buffer && buffer->handle)
+        add_binding(commands, place, add_use(commands, buffer, access), offset);
 }
 
-void task_bind_scratch(struct task *task, size_t place, size_t cpu_bytes)
+void commands_bind_scratch(struct commands *commands, size_t place, size_t cpu_bytes)
 {
-    if (task->status != ELSTAR_OK)
+    if (commands->status != ELSTAR_OK)
         return;
-    task->work->cpu_scratch_bytes = MAX(task->work->cpu_scratch_bytes, cpu_bytes);
-    add_binding(task, place, USE_SCRATCH, 0);
+    commands->work->cpu_scratch_bytes = MAX(commands->work->cpu_scratch_bytes, cpu_bytes);
+    add_binding(commands, place, USE_SCRATCH, 0);
 }
 
-void task_overwrite(struct task *task, const struct buffer *buffer)
+void commands_overwrite(struct commands *commands, const struct buffer *buffer)
 {
-    if (task->status == ELSTAR_OK && buffer->handle)
-        add_use(task, buffer, ACCESS_WRITE);
+    if (commands->status == ELSTAR_OK && buffer->handle)
+        add_use(commands, buffer, ACCESS_WRITE);
 }
 
-void task_send(struct task *task, const struct buffer *buffer)
+void commands_send(struct commands *commands, const struct buffer *buffer)
 {
-    if (task->status != ELSTAR_OK || !buffer->handle)
+    if (commands->status != ELSTAR_OK || !buffer->handle)
         return;
-    const int64_t use = add_use(task, buffer, ACCESS_WRITE);
-    if (task->status == ELSTAR_OK)
-        task->work->uses[use].is_sent = task->work->sends = true;
+    const int64_t use = add_use(commands, buffer, ACCESS_WRITE);
+    if (commands->status == ELSTAR_OK)
+        commands->work->uses[use].is_sent = commands->work->sends = true;
 }
 
 static int64_t bytes_needed(const struct work *work, const struct device *device)
@@ -131,11 +133,11 @@ static int64_t bytes_needed(const struct work *work, const struct device *device
 }
 
 /* StarPU would wait for ever for room that a device does not have. */
-static elstar_status choose_devices(const struct task *task, device_set *chosen)
+static elstar_status choose_devices(const struct commands *commands, device_set *chosen)
 {
-    const struct work *work = task->work;
+    const struct work *work = commands->work;
     const struct machine *machine = &work->runtime->machine;
-    device_set able = work->devices & runtime_reach(work->runtime, task->site.home);
+    device_set able = work->devices & runtime_reach(work->runtime, commands->site.home);
     if (!able) /* a qfunction that is only a function pointer */
         able = work->devices & machine->cpus;
     if (!able)
@@ -153,33 +155,34 @@ static elstar_status choose_devices(const struct task *task, device_set *chosen)
     return FAIL(ELSTAR_ERROR_MEMORY,
                 "the %s task of batch %d needs %" PRId64 " MiB at once, and %s has %" PRId64
                 " MiB; ask for more batches, or give the partition its bytes_per_cell",
-                task->label.name, task->label.batch, bytes_needed(work, device) >> 20, device->name,
-                device->memory_bytes >> 20);
+                commands->label.name, commands->label.batch, bytes_needed(work, device) >> 20,
+                device->name, device->memory_bytes >> 20);
 }
 
-static elstar_status append(struct task *task)
+static elstar_status append(struct commands *commands)
 {
-    struct submission *submission = task->submission;
+    struct submission *submission = commands->submission;
     elstar_runtime *runtime = submission->runtime;
-    TRY(choose_devices(task, &task->work->devices));
-    struct work *work = TAKE(task->work);
-    const bool at_home = work->devices == device_bit(task->site.home);
-    work->label = task->label;
+    TRY(choose_devices(commands, &commands->work->devices));
+    struct work *work = TAKE(commands->work);
+    const bool at_home = work->devices == device_bit(commands->site.home);
+    work->label = commands->label;
     work->outcome = object_retain(submission->outcome);
     atomic_fetch_add(&work->outcome->unfinished, 1);
-    runtime->tasks[task->label.family]++;
-    queue_append(runtime->queue, work, at_home ? task->site.home : -1,
-                 submission->staged ? 0 : task->site.grouped_seconds);
+    runtime->tasks[commands->label.family]++;
+    queue_append(runtime->queue, work, at_home ? commands->site.home : -1,
+                 submission->staged ? 0 : commands->site.grouped_seconds);
     return ELSTAR_OK;
 }
 
-elstar_status task_submit(struct task *task)
+elstar_status commands_submit(struct commands *commands)
 {
-    if (task->status == ELSTAR_OK && task->work->step_count > 0)
-        task_try(task, append(task));
-    if (task->work)
-        work_recycle(TAKE(task->work));
-    if (task->status != ELSTAR_OK) /* what the call has half written must not pass for a result */
-        outcome_fail(task->submission->outcome, task->status);
-    return task->status;
+    if (commands->status == ELSTAR_OK && commands->work->command_count > 0)
+        commands_try(commands, append(commands));
+    if (commands->work)
+        work_recycle(TAKE(commands->work));
+    if (commands->status !=
+        ELSTAR_OK) /* what the call has half written must not pass for a result */
+        outcome_fail(commands->submission->outcome, commands->status);
+    return commands->status;
 }

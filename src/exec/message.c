@@ -16,21 +16,21 @@ int64_t channel_open(elstar_team *team)
     return team->channels++ % ((int64_t)1 << CHANNEL_BITS);
 }
 
-struct line line_open(int64_t channel, int rank, int lane)
+struct route route_open(int64_t channel, int rank, int lane)
 {
-    return (struct line){rank, (channel << LANE_BITS | lane) << COUNT_BITS};
+    return (struct route){rank, (channel << LANE_BITS | lane) << COUNT_BITS};
 }
 
-static void submit(elstar_runtime *runtime, bool sends, struct line *line,
+static void submit(elstar_runtime *runtime, bool sends, struct route *route,
                    const struct buffer *buffer, void (*done)(void *data), void *data)
 {
-    const int64_t tag = line->tag, count_mask = ((int64_t)1 << COUNT_BITS) - 1;
-    line->tag = (tag & ~count_mask) | ((tag + 1) & count_mask);
+    const int64_t tag = route->tag, count_mask = ((int64_t)1 << COUNT_BITS) - 1;
+    route->tag = (tag & ~count_mask) | ((tag + 1) & count_mask);
     if (sends)
         flight_add_send(&runtime->queue->flight);
     else
         flight_add(&runtime->queue->flight, REQUEST_BYTES);
-    post_submit(runtime->team, sends, buffer->handle, line->rank, tag, done, data);
+    transport_submit(runtime->team, sends, buffer->handle, route->rank, tag, done, data);
 }
 
 static void sent(void *flight)
@@ -72,28 +72,29 @@ static void note_end(void *data)
     send->message.end = record_moment(NULL);
 }
 
-elstar_status message_send(elstar_runtime *runtime, struct line *line, const struct buffer *buffer)
+elstar_status message_send(elstar_runtime *runtime, struct route *route,
+                           const struct buffer *buffer)
 {
     record_add_bytes_moved(buffer->bytes);
     queue_yield_buffer(buffer, BUFFER_TO_SEND);
     if (record_moment(NULL).seconds == 0) {
-        submit(runtime, true, line, buffer, sent, &runtime->queue->flight);
+        submit(runtime, true, route, buffer, sent, &runtime->queue->flight);
         return ELSTAR_OK;
     }
     struct timed_send *send = NULL;
     TRY(OBJECT_CREATE(send, timed_send_clear));
     send->runtime = runtime;
     send->handle = buffer->handle;
-    send->message = (struct recorded_message){.rank = line->rank, .bytes = buffer->bytes};
+    send->message = (struct recorded_message){.rank = route->rank, .bytes = buffer->bytes};
     starpu_data_acquire_on_node_cb(send->handle, STARPU_ACQUIRE_NO_NODE, STARPU_R, note_start,
                                    object_retain(send));
-    submit(runtime, true, line, buffer, note_end, send);
+    submit(runtime, true, route, buffer, note_end, send);
     return ELSTAR_OK;
 }
 
-void message_receive(elstar_runtime *runtime, struct line *line, const struct buffer *buffer)
+void message_receive(elstar_runtime *runtime, struct route *route, const struct buffer *buffer)
 {
     queue_make_room(runtime->queue);
     queue_yield_buffer(buffer, BUFFER_TO_RECEIVE);
-    submit(runtime, false, line, buffer, received, &runtime->queue->flight);
+    submit(runtime, false, route, buffer, received, &runtime->queue->flight);
 }

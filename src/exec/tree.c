@@ -34,9 +34,9 @@ static void plan_level(struct tree_level *level, struct ranks whole, int rank, i
     const int place = rank - own.first;
     for (int part = 0; part < level->part_count; part++) {
         const struct ranks other = part_of(whole, part);
-        level->from[part] = line_open(channel, other.first + place % other.count, 0);
+        level->from[part] = route_open(channel, other.first + place % other.count, 0);
         for (int there = place; part != level->own && there < other.count; there += own.count)
-            level->to[level->send_count++] = line_open(channel, other.first + there, 0);
+            level->to[level->send_count++] = route_open(channel, other.first + there, 0);
     }
 }
 

@@ -14,9 +14,9 @@ enum { TREE_BRANCHES = 8 };
 struct tree_level {
     int part_count, own;
     struct buffer parts[TREE_BRANCHES];
-    struct line from[TREE_BRANCHES];
+    struct route from[TREE_BRANCHES];
     int send_count;
-    struct line to[2 * TREE_BRANCHES]; /* parts differ in size by one rank at most */
+    struct route to[2 * TREE_BRANCHES]; /* parts differ in size by one rank at most */
 };
 
 /* A single rank has no levels. */

@@ -8,7 +8,7 @@ enum { LARGEST_SPARE_BYTES = 16 << 10 };
 
 static void work_free(struct work *work)
 {
-    free(work->steps);
+    free(work->commands);
     free(work->uses);
     free(work->bindings);
     free(work->arguments);
@@ -31,7 +31,7 @@ elstar_status work_begin(elstar_runtime *runtime, struct work **begun)
     work->devices = ~(device_set)0;
     work->cpu_scratch_bytes = 0;
     work->sends = work->ends_sending = false;
-    work->step_count = work->use_count = work->binding_count = work->argument_bytes = 0;
+    work->command_count = work->use_count = work->binding_count = work->argument_bytes = 0;
     *begun = work;
     return work->workers ? ELSTAR_OK
                          : ALLOCATE(work->workers,
@@ -64,7 +64,7 @@ void spare_works_clear(struct spare_works *spares)
 
 int64_t work_bytes(const struct work *work)
 {
-    return (int64_t)sizeof *work + work->step_capacity * (int64_t)sizeof *work->steps +
+    return (int64_t)sizeof *work + work->command_capacity * (int64_t)sizeof *work->commands +
            work->use_capacity * (int64_t)sizeof *work->uses +
            work->binding_capacity * (int64_t)sizeof *work->bindings + work->argument_capacity;
 }
@@ -80,6 +80,6 @@ static double cost_seconds(struct cost cost, const struct device *device)
 double work_predict_seconds(const struct work *work, const struct device *device)
 {
     const double cpu_latency = 1e-6, launch_latency = 4e-6;
-    return (device->ordinal >= 0 ? launch_latency * (double)work->step_count : cpu_latency) +
+    return (device->ordinal >= 0 ? launch_latency * (double)work->command_count : cpu_latency) +
            cost_seconds(work->cost, device);
 }

@@ -5,11 +5,11 @@
 #include "exec/commands.h"
 
 /* Its arguments are among the work's. Its CUDA launches follow them, one for each device. */
-struct step {
+struct command {
     void (*cpu)(const void *arguments);
     int64_t items;
     size_t first_byte, bytes, launches_byte;
-    bool independent; /* of the step before it */
+    bool independent; /* of the command before it */
 };
 
 struct use {
@@ -30,7 +30,7 @@ struct binding {
 struct work {
     elstar_runtime *runtime;
     struct work *next; /* in its queue, its StarPU task or the spares */
-    struct task_label label;
+    struct label label;
     struct outcome *outcome;
     struct cost cost;
     device_set devices; /* that have all its kernels, and then those that it may run on */
@@ -45,12 +45,12 @@ struct work {
     double seconds;    /* predicted, on that device */
     bool ends_sending; /* after it, the buffers that are held apart from its task are full */
 
-    struct step *steps;
+    struct command *commands;
     struct use *uses;
     struct binding *bindings;
     char *arguments;
     uint32_t *workers; /* one bit each */
-    int64_t step_count, step_capacity, use_count, use_capacity;
+    int64_t command_count, command_capacity, use_count, use_capacity;
     int64_t binding_count, binding_capacity, argument_bytes, argument_capacity;
 };
 

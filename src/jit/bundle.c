@@ -42,7 +42,7 @@ static void reach_from(const struct headers *all, int first, struct reach *reach
 /* Paths do not count, so that two bundles agree on a header that they reach by different ones. */
 static struct hash hash_contents(const struct header *header)
 {
-    struct hash hash = hash_bytes(HASH_START, &header->twins, sizeof header->twins);
+    struct hash hash = hash_bytes(HASH_START, &header->duplicates, sizeof header->duplicates);
     for (const char *line = header->rendered; *line; line = line_after(line))
         if (!token_is(directive_of(line), "line"))
             hash = hash_bytes(hash, line, strcspn(line, (const char[]){LEXER_MARK, '\n', 0}) + 1);

@@ -13,7 +13,7 @@ struct header {
     int folder;     /* of the search path, or -1 */
     char *text;     /* plain; NULL for one that is made up */
     char *rendered; /* with the number of a header, between two LEXER_MARKs, for each name */
-    int twins;      /* earlier files with #pragma once and the same text */
+    int duplicates; /* earlier files with #pragma once and the same text */
     struct hash name;
 };
 

@@ -336,13 +336,13 @@ static void write_line(struct follower *self, FILE *stream, int parent, const ch
     fputc('\n', stream);
 }
 
-static int count_twins(const struct headers *headers, int number, const char *text)
+static int count_duplicates(const struct headers *headers, int number, const char *text)
 {
-    int twins = 0;
+    int duplicates = 0;
     for (int i = 0; i < original_of(headers, number); i++)
-        twins += headers->items[i].text && original_of(headers, i) == i &&
-                 strcmp(headers->items[i].text, text) == 0;
-    return twins;
+        duplicates += headers->items[i].text && original_of(headers, i) == i &&
+                      strcmp(headers->items[i].text, text) == 0;
+    return duplicates;
 }
 
 static void render(struct follower *self, int number)
@@ -370,7 +370,8 @@ static void render(struct follower *self, int number)
         fputs("#endif\n", draft.stream);
     free(header.rendered);
     self->headers->items[number].rendered = draft_end(self, &draft);
-    self->headers->items[number].twins = once ? count_twins(self->headers, number, header.text) : 0;
+    self->headers->items[number].duplicates =
+        once ? count_duplicates(self->headers, number, header.text) : 0;
 }
 
 /* As a file in the working folder, which is where -include looks first. */

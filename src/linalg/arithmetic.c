@@ -15,10 +15,10 @@ static elstar_status submit_update(struct submission *submission, enum vector_op
     const char *name = operation == VECTOR_FILL ? "fill" : "update";
     for (int i = 0; i < layout->batch_count; i++) {
         const struct site site = layout_site(layout, i);
-        struct task task = task_begin(submission, site,
-                                      (struct task_label){FAMILY_VECTOR, name, i, URGENCY_NORMAL});
+        struct commands commands = commands_begin(
+            submission, site, (struct label){FAMILY_VECTOR, name, i, URGENCY_NORMAL});
         vector_add_update(
-            &task,
+            &commands,
             (struct vector_update){
                 .operation = operation,
                 .alpha = alpha.constant,
@@ -30,7 +30,7 @@ static elstar_status submit_update(struct submission *submission, enum vector_op
                 .y = whole(&y->buffers[i]),
                 .count = layout->batches[i].length,
                 .precision = layout->precision});
-        TRY(task_submit(&task));
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }
@@ -122,18 +122,18 @@ elstar_status vector_randomize(elstar_vector *y, int seed)
         (int64_t)seed * team_size(layout->runtime->team) + team_rank(layout->runtime->team);
     SUBMISSION(submission, layout->runtime);
     for (int b = 0; b < layout->batch_count; b++) {
-        struct task task =
-            task_begin(&submission, layout_site(layout, b),
-                       (struct task_label){FAMILY_VECTOR, "noise", b, URGENCY_NORMAL});
-        task_overwrite(&task, &y->buffers[b]);
+        struct commands commands =
+            commands_begin(&submission, layout_site(layout, b),
+                           (struct label){FAMILY_VECTOR, "noise", b, URGENCY_NORMAL});
+        commands_overwrite(&commands, &y->buffers[b]);
         vector_add_update(
-            &task, (struct vector_update){.operation = VECTOR_NOISE,
-                                          .alpha = (double)(stream * layout->batch_count + b),
-                                          .y = whole(&y->buffers[b]),
-                                          .count = layout->batches[b].owned,
-                                          .precision = layout->precision});
-        batch_add_zeros(&task, y, b, layout->batches[b].owned);
-        TRY(task_submit(&task));
+            &commands, (struct vector_update){.operation = VECTOR_NOISE,
+                                              .alpha = (double)(stream * layout->batch_count + b),
+                                              .y = whole(&y->buffers[b]),
+                                              .count = layout->batches[b].owned,
+                                              .precision = layout->precision});
+        batch_add_zeros(&commands, y, b, layout->batches[b].owned);
+        TRY(commands_submit(&commands));
     }
     TRY(vector_written(&submission, y));
     return node_exchange_submit(&submission, y);

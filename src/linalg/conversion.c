@@ -117,20 +117,20 @@ static elstar_status conversion_of(const elstar_layout *from, elstar_layout *to,
 }
 
 /* `sources` has room for all of x's batches. */
-static void add_collection(struct task *task, const struct conversion_batch *batch,
+static void add_collection(struct commands *commands, const struct conversion_batch *batch,
                            const elstar_vector *x, struct span *sources,
                            const struct buffer *result)
 {
     for (int i = 0; i < batch->source_count; i++)
         sources[i] = whole(&x->buffers[batch->sources[i]]);
-    task_overwrite(task, result);
-    mirror_add_scatter(task, (struct scatter){.table = &batch->table,
-                                              .sources = sources,
-                                              .source_count = batch->source_count,
-                                              .block = 1,
-                                              .vector = whole(result),
-                                              .alpha = 1,
-                                              .precision = x->layout->precision});
+    commands_overwrite(commands, result);
+    mirror_add_scatter(commands, (struct scatter){.table = &batch->table,
+                                                  .sources = sources,
+                                                  .source_count = batch->source_count,
+                                                  .block = 1,
+                                                  .vector = whole(result),
+                                                  .alpha = 1,
+                                                  .precision = x->layout->precision});
 }
 
 elstar_status conversion_submit(struct submission *submission, const elstar_vector *x,
@@ -145,15 +145,16 @@ elstar_status conversion_submit(struct submission *submission, const elstar_vect
     submission->runtime->conversions++;
     for (int b = 0; b < to->batch_count; b++) {
         const struct conversion_batch *batch = conversion->batches ? &conversion->batches[b] : NULL;
-        struct task task = task_begin(submission, layout_site(to, b),
-                                      (struct task_label){batch ? FAMILY_MIRROR : FAMILY_VECTOR,
-                                                          "convert", b, URGENCY_NORMAL});
+        struct commands commands = commands_begin(
+            submission, layout_site(to, b),
+            (struct label){batch ? FAMILY_MIRROR : FAMILY_VECTOR, "convert", b, URGENCY_NORMAL});
         if (batch)
-            add_collection(&task, batch, x, sources, casts ? &batch->collected : &y->buffers[b]);
+            add_collection(&commands, batch, x, sources,
+                           casts ? &batch->collected : &y->buffers[b]);
         if (casts)
-            vector_add_cast(&task, batch ? &batch->collected : &x->buffers[b], &y->buffers[b],
+            vector_add_cast(&commands, batch ? &batch->collected : &x->buffers[b], &y->buffers[b],
                             to->batches[b].length, to->precision);
-        TRY(task_submit(&task));
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }

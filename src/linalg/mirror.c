@@ -113,23 +113,23 @@ static elstar_status transfer(elstar_mirror *mirror, bool gather, double alpha,
     TRY(plain_layout(&mirror->plain[1], buffer->layout, &layout));
     TRY(vector_for_reading(&submission, buffer, layout, &packed));
     const struct span span = {packed->buffers, offset};
-    struct task task =
-        task_begin(&submission, layout_site(entries->layout, 0),
-                   (struct task_label){FAMILY_MIRROR, gather ? "mirror gather" : "mirror scatter",
-                                       0, URGENCY_NORMAL});
+    struct commands commands =
+        commands_begin(&submission, layout_site(entries->layout, 0),
+                       (struct label){FAMILY_MIRROR, gather ? "mirror gather" : "mirror scatter", 0,
+                                      URGENCY_NORMAL});
     if (gather)
-        mirror_add_gather(&task, layout->precision, &mirror->indices, mirror->block_size,
+        mirror_add_gather(&commands, layout->precision, &mirror->indices, mirror->block_size,
                           entries->buffers, span);
     else
-        mirror_add_scatter(&task, (struct scatter){.table = &mirror->inverse,
-                                                   .sources = &span,
-                                                   .source_count = 1,
-                                                   .block = mirror->block_size,
-                                                   .vector = whole(entries->buffers),
-                                                   .alpha = alpha,
-                                                   .add = true,
-                                                   .precision = layout->precision});
-    TRY(task_submit(&task));
+        mirror_add_scatter(&commands, (struct scatter){.table = &mirror->inverse,
+                                                       .sources = &span,
+                                                       .source_count = 1,
+                                                       .block = mirror->block_size,
+                                                       .vector = whole(entries->buffers),
+                                                       .alpha = alpha,
+                                                       .add = true,
+                                                       .precision = layout->precision});
+    TRY(commands_submit(&commands));
     return vector_finish_writing(&submission, gather ? buffer : vector, gather ? packed : entries);
 }
 

@@ -25,11 +25,11 @@ elstar_status node_exchange_gather(struct submission *submission, const elstar_v
 {
     if (!has_shared_nodes(y, batch))
         return ELSTAR_OK;
-    struct task task =
-        task_begin(submission, layout_site(y->layout, batch),
-                   (struct task_label){FAMILY_MIRROR, "mirror gather", batch, URGENCY_HIGH});
-    exchange_add_gather(&task, y->exchange_buffers, batch, &y->buffers[batch]);
-    TRY(task_submit(&task));
+    struct commands commands =
+        commands_begin(submission, layout_site(y->layout, batch),
+                       (struct label){FAMILY_MIRROR, "mirror gather", batch, URGENCY_HIGH});
+    exchange_add_gather(&commands, y->exchange_buffers, batch, &y->buffers[batch]);
+    TRY(commands_submit(&commands));
     return exchange_send(y->exchange_buffers, batch);
 }
 
@@ -40,11 +40,11 @@ elstar_status node_exchange_scatter(struct submission *submission, const elstar_
     for (int b = 0; b < y->layout->batch_count; b++) {
         if (!has_shared_nodes(y, b))
             continue;
-        struct task task =
-            task_begin(submission, layout_site(y->layout, b),
-                       (struct task_label){FAMILY_MIRROR, "mirror scatter", b, URGENCY_NORMAL});
-        exchange_add_scatter(&task, y->exchange_buffers, b, &y->buffers[b]);
-        TRY(task_submit(&task));
+        struct commands commands =
+            commands_begin(submission, layout_site(y->layout, b),
+                           (struct label){FAMILY_MIRROR, "mirror scatter", b, URGENCY_NORMAL});
+        exchange_add_scatter(&commands, y->exchange_buffers, b, &y->buffers[b]);
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }
@@ -63,10 +63,11 @@ elstar_status node_exchange_from_owners(struct submission *submission, elstar_ve
     if (!layout->sharing || layout->sharing->in.count == 0)
         return ELSTAR_OK;
     for (int b = 0; b < layout->batch_count; b++) {
-        struct task task = task_begin(submission, layout_site(layout, b),
-                                      (struct task_label){FAMILY_VECTOR, "fill", b, URGENCY_HIGH});
-        batch_add_zeros(&task, y, b, layout->batches[b].owned);
-        TRY(task_submit(&task));
+        struct commands commands =
+            commands_begin(submission, layout_site(layout, b),
+                           (struct label){FAMILY_VECTOR, "fill", b, URGENCY_HIGH});
+        batch_add_zeros(&commands, y, b, layout->batches[b].owned);
+        TRY(commands_submit(&commands));
     }
     return node_exchange_submit(submission, y);
 }

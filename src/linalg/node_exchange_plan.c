@@ -35,11 +35,11 @@ static int64_t nodes_of_source(const elstar_layout *layout, int source, uint64_t
     const struct sharing *sharing = layout_sharing(layout);
     const int64_t b = source - sharing->lower_count;
     if (b < 0 || b >= layout->batch_count) {
-        const struct parcel *parcel =
+        const struct message *message =
             &sharing->in.items[b < 0 ? source : source - layout->batch_count];
-        for (int64_t i = 0; nodes && i < parcel->count; i++)
-            nodes[i] = (uint64_t)parcel->items[i];
-        return parcel->count;
+        for (int64_t i = 0; nodes && i < message->count; i++)
+            nodes[i] = (uint64_t)message->items[i];
+        return message->count;
     }
     const struct layout_batch *batch = &layout->batches[b];
     const int64_t count = batch->node_count - batch->first_shared;
@@ -103,15 +103,15 @@ static elstar_status plan_gather(const elstar_layout *layout, struct exchange *e
                                indices, count);
 }
 
-static elstar_status plan_parcel(const elstar_layout *layout, struct exchange *exchange, int64_t p)
+static elstar_status plan_message(const elstar_layout *layout, struct exchange *exchange, int64_t p)
 {
-    const struct parcel *parcel = &layout->sharing->out.items[p];
+    const struct message *message = &layout->sharing->out.items[p];
     SCOPED uint32_t *indices = NULL;
-    TRY(ALLOCATE(indices, parcel->count));
-    for (int64_t i = 0; i < parcel->count; i++)
-        indices[i] = (uint32_t)parcel->items[i];
-    return exchange_set_gather(exchange, exchange_gather_for_parcel(exchange, p), indices,
-                               parcel->count);
+    TRY(ALLOCATE(indices, message->count));
+    for (int64_t i = 0; i < message->count; i++)
+        indices[i] = (uint32_t)message->items[i];
+    return exchange_set_gather(exchange, exchange_gather_for_message(exchange, p), indices,
+                               message->count);
 }
 
 static elstar_status plan_scatter(const elstar_layout *layout, struct exchange *exchange,
@@ -152,7 +152,7 @@ static elstar_status plan(const elstar_layout *layout, struct exchange *exchange
                 TRY(plan_scatter(layout, exchange, &copies, b));
     }
     for (int64_t p = 0; p < layout_sharing(layout)->out.count; p++)
-        TRY(plan_parcel(layout, exchange, p));
+        TRY(plan_message(layout, exchange, p));
     return ELSTAR_OK;
 }
 

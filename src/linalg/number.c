@@ -40,10 +40,9 @@ static elstar_status number_written(const struct submission *submission, elstar_
     return history_merge(&number->history, &submission->history);
 }
 
-static struct task begin(struct submission *submission, struct site site, const char *name)
+static struct commands begin(struct submission *submission, struct site site, const char *name)
 {
-    return task_begin(submission, site,
-                      (struct task_label){FAMILY_VECTOR, name, 0, URGENCY_NORMAL});
+    return commands_begin(submission, site, (struct label){FAMILY_VECTOR, name, 0, URGENCY_NORMAL});
 }
 
 /* A number takes its new devices last, so that a failure leaves it no copy that is not written. */
@@ -62,9 +61,9 @@ elstar_status numbers_take(const struct reduction *reduction, const elstar_layou
         struct span results[PART_WORDS];
         for (int i = 0; i < count; i++)
             results[i] = whole(&numbers[i]->copies.buffers[d]);
-        struct task task = begin(submission, placement.sites[d], "join");
-        number_add_join(&task, reduction->terms, results);
-        TRY(task_submit(&task));
+        struct commands commands = begin(submission, placement.sites[d], "join");
+        number_add_join(&commands, reduction->terms, results);
+        TRY(commands_submit(&commands));
     }
     for (int i = 0; i < count; i++)
         numbers[i]->copies.placement = placement;
@@ -86,11 +85,11 @@ static elstar_status compute(enum number_operation operation, double value, cons
     TRY(number_written(&submission, result));
     FOR_EACH_DEVICE(d, placement.devices) {
         const struct site site = placement.sites[d];
-        struct task task = begin(&submission, site, "number");
-        number_add_computation(&task, operation, value, a ? replicas_for(&a->copies, site) : NULL,
-                               b ? replicas_for(&b->copies, site) : NULL,
-                               &result->copies.buffers[d]);
-        TRY(task_submit(&task));
+        struct commands commands = begin(&submission, site, "number");
+        number_add_computation(
+            &commands, operation, value, a ? replicas_for(&a->copies, site) : NULL,
+            b ? replicas_for(&b->copies, site) : NULL, &result->copies.buffers[d]);
+        TRY(commands_submit(&commands));
     }
     result->copies.placement = placement;
     return ELSTAR_OK;

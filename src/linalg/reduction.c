@@ -98,9 +98,9 @@ static elstar_status add_part(struct reduction *reduction, struct site site)
     return ELSTAR_OK;
 }
 
-const struct buffer *reduction_add_part(struct reduction *reduction, struct task *task)
+const struct buffer *reduction_add_part(struct reduction *reduction, struct commands *commands)
 {
-    return task_try(task, add_part(reduction, task->site))
+    return commands_try(commands, add_part(reduction, commands->site))
                ? reduction->terms.parts[reduction->terms.count - 1]
                : NULL;
 }
@@ -111,10 +111,10 @@ static elstar_status submit_join(const struct reduction *reduction, struct site 
     struct span results[PART_WORDS];
     for (int word = 0; word < terms.words; word++)
         results[word] = (struct span){result, word};
-    struct task task = task_begin(reduction->submission, site,
-                                  (struct task_label){FAMILY_VECTOR, "join", 0, URGENCY_HIGH});
-    number_add_join(&task, terms, results);
-    return task_submit(&task);
+    struct commands commands = commands_begin(
+        reduction->submission, site, (struct label){FAMILY_VECTOR, "join", 0, URGENCY_HIGH});
+    number_add_join(&commands, terms, results);
+    return commands_submit(&commands);
 }
 
 /* Leaves one term for each of the devices. */

@@ -24,7 +24,7 @@ elstar_status reduction_begin(struct reduction *reduction, struct submission *su
 
 /* A new part, whose first words the task must write. It is NULL if the task has failed. Give the
  * task URGENCY_HIGH. */
-const struct buffer *reduction_add_part(struct reduction *reduction, struct task *task);
+const struct buffer *reduction_add_part(struct reduction *reduction, struct commands *commands);
 
 /* Leaves no more than MOST_TERMS terms, which are the same on all ranks. */
 elstar_status reduction_finish(struct reduction *reduction);

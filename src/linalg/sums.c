@@ -14,17 +14,17 @@ elstar_status vector_reduce_terms(struct reduction *reduction, const struct vect
         const struct layout_batch *batch = &layout->batches[b];
         if (batch->length == 0)
             continue;
-        struct task task =
-            task_begin(reduction->submission, layout_site(layout, b),
-                       (struct task_label){FAMILY_VECTOR, "reduce", b, URGENCY_HIGH});
-        const struct buffer *part = reduction_add_part(reduction, &task);
+        struct commands commands =
+            commands_begin(reduction->submission, layout_site(layout, b),
+                           (struct label){FAMILY_VECTOR, "reduce", b, URGENCY_HIGH});
+        const struct buffer *part = reduction_add_part(reduction, &commands);
         for (int i = 0; i < reduction->terms.words; i++)
-            vector_add_reduction(&task, terms[i].kind, terms[i].scale, layout->precision,
+            vector_add_reduction(&commands, terms[i].kind, terms[i].scale, layout->precision,
                                  &terms[i].x->buffers[b],
                                  terms[i].y ? &terms[i].y->buffers[b] : NULL,
                                  all_copies ? batch->length : batch->owned, (struct span){part, i});
-        task_mark_independent(&task, 0);
-        TRY(task_submit(&task));
+        commands_mark_independent(&commands, 0);
+        TRY(commands_submit(&commands));
     }
     return reduction_finish(reduction);
 }

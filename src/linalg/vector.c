@@ -1,18 +1,19 @@
-/* Vectors: their life, and their twins in other layouts. */
+/* Vectors: their life, and their converted copies in other layouts. */
 #include "linalg/vector.h"
 
 #include <inttypes.h>
 
-/* A twin that has never been written, and one that is being written and so matches no version. */
-enum { TWIN_UNSET = -1, TWIN_AHEAD = -2 };
+/* A converted copy that has never been written, and one that is being written and so matches no
+ * version. */
+enum { CONVERTED_UNSET = -1, CONVERTED_AHEAD = -2 };
 
 static void drop_buffers(elstar_vector *vector)
 {
-    resident_leave(&vector->resident);
+    element_array_unregister(&vector->element_array);
     buffers_free(TAKE(vector->buffers), vector->layout->batch_count);
     loan_end(&vector->loan);
     object_release(TAKE(vector->exchange_buffers));
-    object_release(TAKE(vector->twin));
+    object_release(TAKE(vector->converted));
 }
 
 static void vector_clear(void *self)
@@ -40,11 +41,11 @@ elstar_status vector_new(elstar_layout *layout, elstar_vector **vector)
             TRY(buffer_create(&self->buffers[b], layout->batches[b].length,
                               scalar_bytes(layout->precision)));
     if (layout->kind == LAYOUT_STRIDED) {
-        self->resident = (struct resident){.elements = layout->partition,
-                                           .buffers = self->buffers,
-                                           .precision = layout->precision,
-                                           .item_bytes = scalar_bytes(layout->precision)};
-        resident_join(&self->resident);
+        self->element_array = (struct element_array){.elements = layout->partition,
+                                                     .buffers = self->buffers,
+                                                     .precision = layout->precision,
+                                                     .item_bytes = scalar_bytes(layout->precision)};
+        element_array_register(&self->element_array);
     }
     *vector = TAKE(self);
     return ELSTAR_OK;
@@ -160,12 +161,12 @@ static elstar_status find_native(const struct submission *submission, elstar_vec
     *native = vector;
     if (layout_matches(vector->layout, layout))
         return ELSTAR_OK;
-    if (!vector->twin || !layout_matches(vector->twin->layout, layout)) {
-        object_release(TAKE(vector->twin));
-        TRY(vector_new(layout, &vector->twin));
-        vector->twin_version = TWIN_UNSET;
+    if (!vector->converted || !layout_matches(vector->converted->layout, layout)) {
+        object_release(TAKE(vector->converted));
+        TRY(vector_new(layout, &vector->converted));
+        vector->converted_version = CONVERTED_UNSET;
     }
-    *native = vector->twin;
+    *native = vector->converted;
     return ELSTAR_OK;
 }
 
@@ -175,17 +176,17 @@ elstar_status vector_for_reading(struct submission *submission, elstar_vector *v
     elstar_vector *found = NULL;
     TRY(find_native(submission, vector, layout, &found));
     TRY(history_merge(&submission->history, &vector->history));
-    if (found != vector && vector->twin_version != vector->version) {
+    if (found != vector && vector->converted_version != vector->version) {
         TRY(conversion_submit(submission, vector, found));
-        vector->twin_version = vector->version;
+        vector->converted_version = vector->version;
     }
     *native = object_retain(found);
     return ELSTAR_OK;
 }
 
-void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first)
+void batch_add_zeros(struct commands *commands, const elstar_vector *y, int batch, int64_t first)
 {
-    vector_add_update(task,
+    vector_add_update(commands,
                       (struct vector_update){.operation = VECTOR_FILL,
                                              .y = {&y->buffers[batch], first},
                                              .count = y->layout->batches[batch].length - first,
@@ -195,11 +196,11 @@ void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64
 static elstar_status submit_zeros(struct submission *submission, const elstar_vector *y)
 {
     for (int b = 0; b < y->layout->batch_count; b++) {
-        struct task task =
-            task_begin(submission, layout_site(y->layout, b),
-                       (struct task_label){FAMILY_VECTOR, "fill", b, URGENCY_NORMAL});
-        batch_add_zeros(&task, y, b, 0);
-        TRY(task_submit(&task));
+        struct commands commands =
+            commands_begin(submission, layout_site(y->layout, b),
+                           (struct label){FAMILY_VECTOR, "fill", b, URGENCY_NORMAL});
+        batch_add_zeros(&commands, y, b, 0);
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }
@@ -212,12 +213,12 @@ elstar_status vector_for_writing(struct submission *submission, elstar_vector *v
     TRY(loan_write(&vector->loan));
     if (update)
         TRY(vector_for_reading(submission, vector, layout, native));
-    else if (found != vector && vector->twin_version == TWIN_UNSET) /* it must be whole */
+    else if (found != vector && vector->converted_version == CONVERTED_UNSET) /* it must be whole */
         TRY(submit_zeros(submission, found));
     if (!update)
         *native = object_retain(found);
     if (found != vector)
-        vector->twin_version = TWIN_AHEAD;
+        vector->converted_version = CONVERTED_AHEAD;
     return ELSTAR_OK;
 }
 
@@ -228,8 +229,8 @@ elstar_status vector_finish_writing(struct submission *submission, elstar_vector
     if (native == vector)
         return ELSTAR_OK;
     TRY(conversion_submit(submission, native, vector));
-    if (native == vector->twin)
-        vector->twin_version = vector->version;
+    if (native == vector->converted)
+        vector->converted_version = vector->version;
     return ELSTAR_OK;
 }
 

@@ -14,12 +14,12 @@ struct elstar_vector {
     struct buffer *buffers; /* NULL once a borrowed array is given back */
     struct history history;
     int64_t version; /* rises with every write */
-    struct resident resident;
+    struct element_array element_array;
     struct loan loan;
     struct exchange_buffers *exchange_buffers;
     /* Its values in the layout that was last asked for, as of a version. */
-    elstar_vector *twin;
-    int64_t twin_version;
+    elstar_vector *converted;
+    int64_t converted_version;
 };
 
 /* The layout in which each entry of all ranks is owned once. */
@@ -38,8 +38,8 @@ elstar_status vector_check_usable(const elstar_vector *vector);
 elstar_status vector_borrow(elstar_layout *origin, elstar_layout *layout, int node, void *array,
                             elstar_vector **vector);
 
-/* The vector, if it lies like `layout`, or else its twin. Release `*native` after use.
- * Reading brings the twin up to date, and makes the submission depend on the vector. */
+/* The vector, if it lies like `layout`, or else its converted copy. Release `*native` after use.
+ * Reading brings the converted copy up to date, and makes the submission depend on the vector. */
 elstar_status vector_for_reading(struct submission *submission, elstar_vector *vector,
                                  elstar_layout *layout, elstar_vector **native);
 
@@ -71,7 +71,7 @@ elstar_status vector_combine(enum vector_operation operation, double alpha, elst
 elstar_status vector_randomize(elstar_vector *y, int seed);
 
 /* Sets a batch's scalars to 0 from `first` on. */
-void batch_add_zeros(struct task *task, const elstar_vector *y, int batch, int64_t first);
+void batch_add_zeros(struct commands *commands, const elstar_vector *y, int batch, int64_t first);
 
 /* y = x, between two layouts that do not match. */
 elstar_status conversion_submit(struct submission *submission, const elstar_vector *x,

@@ -20,7 +20,7 @@ static int64_t withheld_bytes[STARPU_MAXNODES];
 static struct {
     const elstar_team *team;
     int users;
-} post;
+} transport;
 
 /* ---- GPUs ---- */
 
@@ -107,7 +107,7 @@ static void leave_starpu(void)
 
 /* ---- StarPU-MPI ---- */
 
-static elstar_status start_post(const elstar_team *team)
+static elstar_status start_transport(const elstar_team *team)
 {
     SCOPED_DEFAULTS struct defaults defaults = {0};
     VISIT_ENGINE;
@@ -116,32 +116,32 @@ static elstar_status start_post(const elstar_team *team)
     TRY(defaults_add(&defaults, "STARPU_MPI_NDETACHED_SEND", "1024"));
     /* Given a CUDA-aware MPI, StarPU 1.4 would hand it device memory. */
     TRY(defaults_add(&defaults, "STARPU_MPI_GPUDIRECT", "0"));
-    TRY(post_start(team));
+    TRY(transport_start(team));
     if (starpu_cuda_worker_get_count() > 0)
-        post_run_on_thread(team, enter_own_gpu);
+        transport_run_on_thread(team, enter_own_gpu);
     if (!startup.has_spare_core)
         idle_yield_start();
     return ELSTAR_OK;
 }
 
-static elstar_status join_post(const elstar_team *team)
+static elstar_status join_transport(const elstar_team *team)
 {
-    REQUIRE(!post.team || post.team == team,
+    REQUIRE(!transport.team || transport.team == team,
             "runtime: another one has a different team; destroy it first, or give both the same");
-    if (post.users == 0)
-        TRY(start_post(team));
-    post.team = team;
-    post.users++;
+    if (transport.users == 0)
+        TRY(start_transport(team));
+    transport.team = team;
+    transport.users++;
     return ELSTAR_OK;
 }
 
-static void leave_post(void)
+static void leave_transport(void)
 {
-    if (--post.users > 0)
+    if (--transport.users > 0)
         return;
     VISIT_ENGINE;
-    post_stop(post.team);
-    post.team = NULL;
+    transport_stop(transport.team);
+    transport.team = NULL;
 }
 
 /* ---- Both ---- */
@@ -155,7 +155,7 @@ static elstar_status join(elstar_team *team)
     if (users == 0)
         TRY(start_starpu(&survey, team != NULL));
     users++;
-    const elstar_status status = team ? join_post(team) : ELSTAR_OK;
+    const elstar_status status = team ? join_transport(team) : ELSTAR_OK;
     if (status != ELSTAR_OK)
         leave_starpu();
     return status;
@@ -180,7 +180,7 @@ void engine_stop(const elstar_team *team)
     pthread_mutex_lock(&life_lock);
     void *context = cuda_current_context();
     if (team)
-        leave_post();
+        leave_transport();
     leave_starpu();
     cuda_restore_context(context);
     pthread_mutex_unlock(&life_lock);

@@ -102,11 +102,12 @@ elstar_status survey_take(elstar_team *team, struct survey *survey)
     struct allowance allowance = {0};
     int count = 1, own = 0;
     if (team)
-        wire_count_neighbours(team->wire, &count, &own);
+        communicator_count_neighbours(team->communicator, &count, &own);
     TRY_TOGETHER(team, ALLOCATE(allowances, count));
     TRY_TOGETHER(team, look_around(survey, &allowance));
     if (team)
-        wire_gather_neighbours(team->wire, &allowance, sizeof allowance, allowances);
+        communicator_gather_neighbours(team->communicator, &allowance, sizeof allowance,
+                                       allowances);
     else
         *allowances = allowance;
     return team_agree(team,

@@ -25,25 +25,25 @@ static elstar_status label_cells(const elstar_mesh *whole, int rank_count, cell_
 /* A rank that holds the cells of twice `half` ranks writes to itself and to the one in the middle.
  * Only the whole mesh has no labels. */
 static elstar_status write_halves(const elstar_team *team, const elstar_mesh *held, int half,
-                                  struct letters *letters)
+                                  struct payloads *payloads)
 {
     SCOPED cell_label *labels = NULL;
-    TRY(letters_create(team, letters));
+    TRY(payloads_create(team, payloads));
     if (!held)
         return ELSTAR_OK;
     if (!held->labels)
         TRY(label_cells(held, team->size, &labels));
     for (int to = team->rank; to <= team->rank + half && to < team->size; to += half)
         TRY(subdomain_pack(held, labels ? labels : held->labels, to, to + half,
-                           &letters->of_rank[to]));
+                           &payloads->of_rank[to]));
     return ELSTAR_OK;
 }
 
-static elstar_status read_half(const struct letters *letters, elstar_mesh **held)
+static elstar_status read_half(const struct payloads *payloads, elstar_mesh **held)
 {
-    for (int r = 0; r < letters->count; r++)
-        if (letters->of_rank[r].count > 0)
-            TRY(subdomain_unpack(&letters->of_rank[r], held));
+    for (int r = 0; r < payloads->count; r++)
+        if (payloads->of_rank[r].count > 0)
+            TRY(subdomain_unpack(&payloads->of_rank[r], held));
     return ELSTAR_OK;
 }
 
@@ -68,11 +68,11 @@ elstar_status elstar_mesh_distribute(elstar_team *team, elstar_mesh *whole, elst
         half *= 2;
     elstar_status status = ELSTAR_OK;
     while ((half /= 2) > 0) {
-        SCOPED_LETTERS struct letters letters = {0};
-        status = status != ELSTAR_OK ? status : write_halves(team, held, half, &letters);
+        SCOPED_PAYLOADS struct payloads payloads = {0};
+        status = status != ELSTAR_OK ? status : write_halves(team, held, half, &payloads);
         object_release(TAKE(held));
-        TRY(team_exchange(team, status, &letters));
-        status = read_half(&letters, &held);
+        TRY(team_exchange(team, status, &payloads));
+        status = read_half(&payloads, &held);
     }
     if (team->size > 1)
         TRY(subdomain_join(team, status, held));

@@ -1,4 +1,4 @@
-/* Cuts a rank's share from a mesh, as a letter, and makes a mesh of that. */
+/* Cuts a rank's share from a mesh, as a payload, and makes a mesh of that. */
 #include "mesh/subdomain.h"
 
 #include <string.h>
@@ -8,7 +8,7 @@
 
 enum { LEFT_OUT = -1 };
 
-/* A letter has this, the coordinates, each cell's shape, label and nodes, each group with its name
+/* A payload has this, the coordinates, each cell's shape, label and nodes, each group with its name
  * and members, the links, and their motions. */
 typedef struct heading {
     mesh_sizes sizes;
@@ -110,45 +110,45 @@ static bool keep_link(const cut *self, mesh_link *link)
     return link->sides[0] != LEFT_OUT && link->sides[1] != LEFT_OUT;
 }
 
-static elstar_status pack_cells(const cut *self, const cell_label *labels, struct letter *letter)
+static elstar_status pack_cells(const cut *self, const cell_label *labels, struct payload *payload)
 {
     const elstar_mesh *source = self->source;
     SCOPED mesh_index *nodes = NULL;
     TRY(ALLOCATE(nodes, source->nodes_per_cell));
     for (int64_t i = 0; i < self->head.sizes.node_count; i++)
-        TRY(letter_add(letter, &source->coordinates[(int64_t)self->nodes[i] * source->axes],
-                       (size_t)source->axes * sizeof(double)));
+        TRY(payload_add(payload, &source->coordinates[(int64_t)self->nodes[i] * source->axes],
+                        (size_t)source->axes * sizeof(double)));
     for (int64_t i = 0; i < self->head.sizes.stored_count; i++) {
         const int64_t cell = self->cells[i];
         const int count = mesh_block_of(source, cell)->node_count;
         for (int n = 0; n < count; n++)
             nodes[n] = self->new_nodes[source->nodes[cell * source->nodes_per_cell + n]];
-        TRY(LETTER_ADD_WORDS(letter, mesh_family(source, cell)));
-        TRY(letter_add(letter, &labels[cell], sizeof *labels));
-        TRY(letter_add(letter, nodes, (size_t)count * sizeof *nodes));
+        TRY(PAYLOAD_ADD_WORDS(payload, mesh_family(source, cell)));
+        TRY(payload_add(payload, &labels[cell], sizeof *labels));
+        TRY(payload_add(payload, nodes, (size_t)count * sizeof *nodes));
     }
     return ELSTAR_OK;
 }
 
 /* Members keep their order, which decides the cell that a side between two counts for. */
-static elstar_status pack_group(const cut *self, const mesh_group *group, struct letter *letter)
+static elstar_status pack_group(const cut *self, const mesh_group *group, struct payload *payload)
 {
     const char *name = group->name ? group->name : "";
     group_heading head = {group->number, group->of_sides, (int64_t)strlen(name) + 1, 0};
     for (int64_t i = 0; i < group->count; i++)
         head.count += new_member(self, group->of_sides, group->members[i]) != LEFT_OUT;
-    TRY(letter_add(letter, &head, sizeof head));
-    TRY(letter_add(letter, name, (size_t)head.name_bytes));
+    TRY(payload_add(payload, &head, sizeof head));
+    TRY(payload_add(payload, name, (size_t)head.name_bytes));
     for (int64_t i = 0; i < group->count; i++) {
         const int64_t member = new_member(self, group->of_sides, group->members[i]);
         if (member != LEFT_OUT)
-            TRY(LETTER_ADD_WORDS(letter, member));
+            TRY(PAYLOAD_ADD_WORDS(payload, member));
     }
     return ELSTAR_OK;
 }
 
 elstar_status subdomain_pack(const elstar_mesh *source, const cell_label *labels, int first,
-                             int end, struct letter *letter)
+                             int end, struct payload *payload)
 {
     __attribute__((cleanup(cut_clear))) cut self = {0};
     TRY(cut_begin(&self, source));
@@ -157,25 +157,25 @@ elstar_status subdomain_pack(const elstar_mesh *source, const cell_label *labels
         mesh_link link = source->links[l];
         self.head.link_count += keep_link(&self, &link);
     }
-    TRY(letter_add(letter, &self.head, sizeof self.head));
-    TRY(pack_cells(&self, labels, letter));
+    TRY(payload_add(payload, &self.head, sizeof self.head));
+    TRY(pack_cells(&self, labels, payload));
     for (int64_t g = 0; g < source->group_count; g++)
-        TRY(pack_group(&self, &source->groups[g], letter));
+        TRY(pack_group(&self, &source->groups[g], payload));
     for (int64_t l = 0; l < source->link_count; l++) {
         mesh_link link = source->links[l];
         if (keep_link(&self, &link))
-            TRY(LETTER_ADD_WORDS(letter, link.sides[0], link.sides[1], link.orientation,
-                                 link.motion));
+            TRY(PAYLOAD_ADD_WORDS(payload, link.sides[0], link.sides[1], link.orientation,
+                                  link.motion));
     }
     for (int64_t m = 0; m < source->motion_count; m++)
-        TRY(letter_add(letter, &source->motions[m], sizeof *source->motions));
+        TRY(payload_add(payload, &source->motions[m], sizeof *source->motions));
     return ELSTAR_OK;
 }
 
 static elstar_status unpack_group(const int64_t **next, elstar_mesh *mesh)
 {
     group_heading head;
-    letter_take(next, &head, sizeof head);
+    payload_take(next, &head, sizeof head);
     mesh_group *group = NULL;
     TRY(mesh_add_group(mesh, (const char *)*next, (int)head.number, head.of_sides, &group));
     *next += divide_up(head.name_bytes, sizeof **next);
@@ -184,21 +184,22 @@ static elstar_status unpack_group(const int64_t **next, elstar_mesh *mesh)
     return ELSTAR_OK;
 }
 
-elstar_status subdomain_unpack(const struct letter *letter, elstar_mesh **mesh)
+elstar_status subdomain_unpack(const struct payload *payload, elstar_mesh **mesh)
 {
-    const int64_t *next = letter->words;
+    const int64_t *next = payload->words;
     heading head;
-    letter_take(&next, &head, sizeof head);
+    payload_take(&next, &head, sizeof head);
     SCOPED_OBJECT elstar_mesh *self = NULL;
     TRY(mesh_allocate(&head.sizes, &self));
     for (int family = 0; family < SHAPE_COUNT; family++)
         self->blocks[family].affine = head.affine[family];
-    letter_take(&next, self->coordinates, (size_t)(self->node_count * self->axes) * sizeof(double));
+    payload_take(&next, self->coordinates,
+                 (size_t)(self->node_count * self->axes) * sizeof(double));
     for (int64_t cell = 0; cell < self->cell_count; cell++) {
         const mesh_block *block = &self->blocks[*next++];
-        letter_take(&next, &self->labels[cell], sizeof *self->labels);
-        letter_take(&next, mesh_begin_cell(self, cell, block->shape),
-                    (size_t)block->node_count * sizeof *self->nodes);
+        payload_take(&next, &self->labels[cell], sizeof *self->labels);
+        payload_take(&next, mesh_begin_cell(self, cell, block->shape),
+                     (size_t)block->node_count * sizeof *self->nodes);
     }
     self->cell_count -= head.ghost_count;
     self->ghost_count = head.ghost_count;
@@ -208,7 +209,7 @@ elstar_status subdomain_unpack(const struct letter *letter, elstar_mesh **mesh)
         TRY(mesh_add_link(self, (mesh_link){{next[0], next[1]}, (int)next[2], (int)next[3]}));
     for (int64_t m = 0; m < head.motion_count; m++) {
         rigid_motion motion;
-        letter_take(&next, &motion, sizeof motion);
+        payload_take(&next, &motion, sizeof motion);
         TRY(mesh_add_motions(self, 1, &motion));
     }
     TRY(mesh_connect(self, &NO_CULPRIT));
@@ -218,10 +219,10 @@ elstar_status subdomain_unpack(const struct letter *letter, elstar_mesh **mesh)
 
 elstar_status subdomain_trim(const elstar_team *team, elstar_mesh **mesh)
 {
-    SCOPED_LETTER struct letter letter = {0};
-    TRY(subdomain_pack(*mesh, (*mesh)->labels, team->rank, team->rank + 1, &letter));
+    SCOPED_PAYLOAD struct payload payload = {0};
+    TRY(subdomain_pack(*mesh, (*mesh)->labels, team->rank, team->rank + 1, &payload));
     object_release(TAKE(*mesh));
-    return subdomain_unpack(&letter, mesh);
+    return subdomain_unpack(&payload, mesh);
 }
 
 elstar_status subdomain_join(elstar_team *team, elstar_status made, elstar_mesh *mesh)

@@ -9,8 +9,8 @@
 /* Appends the share of ranks `first` to `end` - 1. `labels` has one for each stored cell. The
  * source needs its topology, and all the share's cells and ghosts, the former in order. */
 elstar_status subdomain_pack(const elstar_mesh *source, const cell_label *labels, int first,
-                             int end, struct letter *letter);
-elstar_status subdomain_unpack(const struct letter *letter, elstar_mesh **mesh);
+                             int end, struct payload *payload);
+elstar_status subdomain_unpack(const struct payload *payload, elstar_mesh **mesh);
 
 /* Replaces a mesh that has labels and more cells than this rank needs by the rank's share. */
 elstar_status subdomain_trim(const elstar_team *team, elstar_mesh **mesh);

@@ -67,13 +67,13 @@ static elstar_status copy_constrained(struct submission *submission, const elsta
 {
     const struct target *target = operator_y_target(op);
     for (int b = 0; b < op->root->batch_count; b++) {
-        struct task task =
-            task_begin(submission, partition_site(op->root, b),
-                       (struct task_label){FAMILY_RESTRICTION, "constrain", b, URGENCY_NORMAL});
-        restriction_add_rows(&task, target->layout->precision, &target->batches[b].rows,
+        struct commands commands =
+            commands_begin(submission, partition_site(op->root, b),
+                           (struct label){FAMILY_RESTRICTION, "constrain", b, URGENCY_NORMAL});
+        restriction_add_rows(&commands, target->layout->precision, &target->batches[b].rows,
                              target->batches[b].count, &from->buffers[b], 0, false,
                              &to->buffers[b]);
-        TRY(task_submit(&task));
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }

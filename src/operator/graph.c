@@ -124,7 +124,7 @@ static int32_t rim_count(const struct application *a, const struct term *term, i
     return count;
 }
 
-static void add_fused(struct task *task, struct application *a, int m, int b, int32_t first,
+static void add_fused(struct commands *commands, struct application *a, int m, int b, int32_t first,
                       int32_t end)
 {
     const struct term *term = a->op->members[m]->term;
@@ -137,10 +137,10 @@ static void add_fused(struct task *task, struct application *a, int m, int b, in
         struct workspace *workspace = NULL;
         a->bindings[f] = (struct fused_binding){0};
         if (is_sink && is_collected(a, term, f, b)) {
-            if (!task_try(task, workspace_of(a, m, b, &workspace)))
+            if (!commands_try(commands, workspace_of(a, m, b, &workspace)))
                 return;
             a->bindings[f] = (struct fused_binding){.data = &workspace->fields[f], .stores = true};
-            task_overwrite(task, a->bindings[f].data);
+            commands_overwrite(commands, a->bindings[f].data);
         } else if (bound->restriction) {
             a->bindings[f] = (struct fused_binding){
                 .data = &a->vectors[m * a->most_fields + f]->buffers[b],
@@ -156,44 +156,45 @@ static void add_fused(struct task *task, struct application *a, int m, int b, in
     for (int i = 0; i < plan->call_count; i++)
         a->bindings[plan->field_count + i] =
             (struct fused_binding){.data = &term->qfunctions[i]->context};
-    fused_add(task, &term->fused[is_on_gpu(a, b)], plan,
+    fused_add(commands, &term->fused[is_on_gpu(a, b)], plan,
               partition_elements(term->elements, b, plan->precision), first, end, a->bindings);
 }
 
-static void add_collection(struct task *task, struct application *a, int m, int b)
+static void add_collection(struct commands *commands, struct application *a, int m, int b)
 {
     const struct term *term = a->op->members[m]->term;
     for (int f = term->plan.source_count; f < term->plan.field_count; f++) {
         elstar_vector *output = a->vectors[m * a->most_fields + f];
         struct workspace *workspace = NULL;
         if (!output || term->elements->batches[b].count == 0 || !is_collected(a, term, f, b) ||
-            !task_try(task, workspace_of(a, m, b, &workspace)))
+            !commands_try(commands, workspace_of(a, m, b, &workspace)))
             continue;
         if (a->request.kind != APPLY_DIAGONAL) /* whose entries have a sign from either side */
-            restriction_add_orientation(task, term->fields[f].restriction, b,
+            restriction_add_orientation(commands, term->fields[f].restriction, b,
                                         &workspace->fields[f]);
-        restriction_add_transpose(task, term->fields[f].restriction, b, a->request.masked,
+        restriction_add_transpose(commands, term->fields[f].restriction, b, a->request.masked,
                                   &workspace->fields[f], !is_alone(a, &term->fields[f]), output);
     }
 }
 
-static void add_start(struct task *task, const struct application *a, int t, int b)
+static void add_start(struct commands *commands, const struct application *a, int t, int b)
 {
     int64_t first = 0;
     if (a->request.kind != APPLY_ADD)
-        task_overwrite(task, &a->outputs[t]->buffers[b]);
-    if (task_try(task, find_first_zero(a, t, b, &first)))
-        batch_add_zeros(task, a->outputs[t], b, first);
+        commands_overwrite(commands, &a->outputs[t]->buffers[b]);
+    if (commands_try(commands, find_first_zero(a, t, b, &first)))
+        batch_add_zeros(commands, a->outputs[t], b, first);
 }
 
 /* Only the owner sets a row; the exchange gives it to the copies. */
-static void add_constrained_rows(struct task *task, const struct application *a, int t, int b)
+static void add_constrained_rows(struct commands *commands, const struct application *a, int t,
+                                 int b)
 {
     const struct target *target = &a->op->targets[t];
     const elstar_vector *x = target->vector ? NULL : a->identity;
     const bool add = a->request.kind == APPLY_ADD;
     if (a->request.masked && (x || !add))
-        restriction_add_rows(task, target->layout->precision, &target->batches[b].rows,
+        restriction_add_rows(commands, target->layout->precision, &target->batches[b].rows,
                              target->batches[b].owned, x ? &x->buffers[b] : NULL,
                              a->request.kind == APPLY_DIAGONAL && !a->request.blocks, add,
                              &a->outputs[t]->buffers[b]);
@@ -225,9 +226,9 @@ static elstar_status submit_rim(struct application *a, int b)
     }
 
     const char *name = !fused ? "restriction transposed" : overlaps ? "rim" : "fused";
-    struct task rim = task_begin(
+    struct commands rim = commands_begin(
         a->submission, site_of(a, b),
-        (struct task_label){fused ? FAMILY_FUSED : FAMILY_RESTRICTION, name, b, URGENCY_HIGH});
+        (struct label){fused ? FAMILY_FUSED : FAMILY_RESTRICTION, name, b, URGENCY_HIGH});
     for (int t = 0; t < op->target_count; t++)
         if (a->outputs[t])
             add_start(&rim, a, t, b);
@@ -238,7 +239,7 @@ static elstar_status submit_rim(struct application *a, int b)
     for (int t = 0; t < op->target_count; t++)
         if (a->outputs[t])
             add_constrained_rows(&rim, a, t, b);
-    return task_submit(&rim);
+    return commands_submit(&rim);
 }
 
 static elstar_status submit_gathers(struct application *a, int b)
@@ -253,13 +254,13 @@ static elstar_status submit_core(struct application *a, int b)
 {
     if (!can_overlap(a, b))
         return ELSTAR_OK;
-    struct task core = task_begin(a->submission, site_of(a, b),
-                                  (struct task_label){FAMILY_FUSED, "core", b, URGENCY_NORMAL});
+    struct commands core = commands_begin(a->submission, site_of(a, b),
+                                          (struct label){FAMILY_FUSED, "core", b, URGENCY_NORMAL});
     for (int m = 0; m < a->op->member_count; m++) {
         const struct term *term = a->op->members[m]->term;
         add_fused(&core, a, m, b, rim_count(a, term, b, true), term->elements->batches[b].count);
     }
-    return task_submit(&core);
+    return commands_submit(&core);
 }
 
 static elstar_status check_overlap(const struct application *a, const elstar_vector *read,

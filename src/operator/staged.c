@@ -4,11 +4,11 @@
 
 #include "codelets/assembly/assembly.h"
 
-struct task chunk_task(const struct chunk *chunk, enum family family, const char *name)
+struct commands chunk_commands(const struct chunk *chunk, enum family family, const char *name)
 {
     const struct term_batch *on = chunk->on;
-    return task_begin(on->submission, partition_site(on->term->elements, on->batch),
-                      (struct task_label){family, name, on->batch, URGENCY_NORMAL});
+    return commands_begin(on->submission, partition_site(on->term->elements, on->batch),
+                          (struct label){family, name, on->batch, URGENCY_NORMAL});
 }
 
 struct span chunk_sink(const struct chunk *chunk, int field)
@@ -48,7 +48,7 @@ struct basis_step chunk_step(const struct chunk *chunk, int field, struct span a
                                chunk_places(chunk)};
 }
 
-void chunk_add_evaluation(struct task *task, const struct chunk *chunk, int source,
+void chunk_add_evaluation(struct commands *commands, const struct chunk *chunk, int source,
                           struct span at_nodes)
 {
     const struct plan *plan = &chunk->on->term->plan;
@@ -58,15 +58,16 @@ void chunk_add_evaluation(struct task *task, const struct chunk *chunk, int sour
         return;
     }
     if (field->kind == FIELD_WEIGHT && plan->form == FORM_SCATTERED) {
-        assembly_add_unit(task, chunk->elements, 1, plan->points_per_element, 0,
+        assembly_add_unit(commands, chunk->elements, 1, plan->points_per_element, 0,
                           chunk->slots[field->value_slot]);
     } else if (field->value_slot != NO_SLOT) {
         const struct basis_step step = chunk_step(chunk, source, at_nodes, field->value_slot);
-        basis_add_apply(task, &step, field->kind == FIELD_WEIGHT ? ELSTAR_WEIGHT : ELSTAR_VALUE);
+        basis_add_apply(commands, &step,
+                        field->kind == FIELD_WEIGHT ? ELSTAR_WEIGHT : ELSTAR_VALUE);
     }
     if (field->derivative_slot != NO_SLOT) {
         const struct basis_step step = chunk_step(chunk, source, at_nodes, field->derivative_slot);
-        basis_add_apply(task, &step, field->derivative);
+        basis_add_apply(commands, &step, field->derivative);
     }
 }
 
@@ -74,8 +75,8 @@ static elstar_status submit_sources(const struct chunk *chunk, bool active_too)
 {
     const struct term_batch *on = chunk->on;
     const struct plan *plan = &on->term->plan;
-    struct task gather = chunk_task(chunk, FAMILY_RESTRICTION, "restriction");
-    struct task evaluate = chunk_task(chunk, FAMILY_BASIS, "basis");
+    struct commands gather = chunk_commands(chunk, FAMILY_RESTRICTION, "restriction");
+    struct commands evaluate = chunk_commands(chunk, FAMILY_BASIS, "basis");
     for (int f = 0; f < plan->source_count; f++) {
         const struct bound_field *bound = &on->term->fields[f];
         if (field_is_active(bound) && !active_too)
@@ -87,11 +88,11 @@ static elstar_status submit_sources(const struct chunk *chunk, bool active_too)
                                   at_nodes.buffer);
         chunk_add_evaluation(&evaluate, chunk, f, at_nodes);
     }
-    task_try(&evaluate, task_submit(&gather));
-    return task_submit(&evaluate);
+    commands_try(&evaluate, commands_submit(&gather));
+    return commands_submit(&evaluate);
 }
 
-void chunk_add_unit(struct task *task, const struct chunk *chunk, int slot, int array)
+void chunk_add_unit(struct commands *commands, const struct chunk *chunk, int slot, int array)
 {
     const struct term *term = chunk->on->term;
     const struct plan *plan = &term->plan;
@@ -101,42 +102,42 @@ void chunk_add_unit(struct task *task, const struct chunk *chunk, int slot, int 
             if (slots[i] == NO_SLOT)
                 continue;
             chunk->slots[slots[i]] = whole(&chunk->workspace->slots[slots[i]]);
-            assembly_add_unit(task, chunk->elements, plan->slot_sizes[slots[i]],
+            assembly_add_unit(commands, chunk->elements, plan->slot_sizes[slots[i]],
                               plan->points_per_element, slots[i] == slot ? array : -1,
                               chunk->slots[slots[i]]);
         }
     }
 }
 
-void chunk_add_drops(struct task *task, const struct chunk *chunk)
+void chunk_add_drops(struct commands *commands, const struct chunk *chunk)
 {
     const struct plan *plan = &chunk->on->term->plan;
     for (int f = plan->source_count; f < plan->field_count; f++) {
         const int slots[] = {plan->fields[f].value_slot, plan->fields[f].derivative_slot};
         for (int i = 0; plan_drops_padding(plan, &plan->fields[f]) && i < 2; i++)
             if (slots[i] != NO_SLOT)
-                basis_add_drop(task, chunk->elements, chunk_places(chunk),
+                basis_add_drop(commands, chunk->elements, chunk_places(chunk),
                                plan->slot_sizes[slots[i]], chunk->slots[slots[i]]);
     }
 }
 
-void chunk_add_call(struct task *task, const struct chunk *chunk, int call)
+void chunk_add_call(struct commands *commands, const struct chunk *chunk, int call)
 {
     const struct term *term = chunk->on->term;
-    qfunction_add(task, &term->staged[call], &term->plan, &term->plan.calls[call],
+    qfunction_add(commands, &term->staged[call], &term->plan, &term->plan.calls[call],
                   &term->qfunctions[call]->context, chunk->elements, chunk->slots);
     if (call == term->plan.call_count - 1)
-        chunk_add_drops(task, chunk);
+        chunk_add_drops(commands, chunk);
 }
 
 static elstar_status submit_call(const struct chunk *chunk, int call)
 {
-    struct task task = chunk_task(chunk, FAMILY_QFUNCTION, "qfunction");
-    chunk_add_call(&task, chunk, call);
-    return task_submit(&task);
+    struct commands commands = chunk_commands(chunk, FAMILY_QFUNCTION, "qfunction");
+    chunk_add_call(&commands, chunk, call);
+    return commands_submit(&commands);
 }
 
-struct span chunk_add_projection(struct task *task, const struct chunk *chunk, int sink)
+struct span chunk_add_projection(struct commands *commands, const struct chunk *chunk, int sink)
 {
     const struct plan_field *field = &chunk->on->term->plan.fields[sink];
     const struct span at_nodes = chunk_sink(chunk, sink);
@@ -144,11 +145,11 @@ struct span chunk_add_projection(struct task *task, const struct chunk *chunk, i
         return chunk->slots[field->value_slot];
     if (field->value_slot != NO_SLOT) {
         const struct basis_step step = chunk_step(chunk, sink, at_nodes, field->value_slot);
-        basis_add_transpose(task, &step, ELSTAR_VALUE, false);
+        basis_add_transpose(commands, &step, ELSTAR_VALUE, false);
     }
     if (field->derivative_slot != NO_SLOT) {
         const struct basis_step step = chunk_step(chunk, sink, at_nodes, field->derivative_slot);
-        basis_add_transpose(task, &step, field->derivative, field->value_slot != NO_SLOT);
+        basis_add_transpose(commands, &step, field->derivative, field->value_slot != NO_SLOT);
     }
     return at_nodes;
 }
@@ -181,10 +182,10 @@ static elstar_status finish_chunk(const struct chunk *chunk, void *unused)
         if (!plan->fields[f].sizes)
             chunk->slots[plan->fields[f].value_slot] = chunk_sink(chunk, f);
     TRY(submit_call(chunk, plan->call_count - 1));
-    struct task project = chunk_task(chunk, FAMILY_BASIS, "basis transposed");
+    struct commands project = chunk_commands(chunk, FAMILY_BASIS, "basis transposed");
     for (int f = plan->source_count; f < plan->field_count; f++)
         chunk_add_projection(&project, chunk, f);
-    return task_submit(&project);
+    return commands_submit(&project);
 }
 
 elstar_status staged_submit(const struct term_batch *on, const struct workspace *workspace)

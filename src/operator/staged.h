@@ -1,4 +1,4 @@
-/* The stages of a term as steps of their own, on one chunk of a batch at a time. */
+/* The stages of a term as commands of their own, on one chunk of a batch at a time. */
 #ifndef ELSTAR_OPERATOR_STAGED_H
 #define ELSTAR_OPERATOR_STAGED_H
 
@@ -49,23 +49,23 @@ elstar_status term_probe(struct submission *submission, struct term *term, chunk
 /* Fails if the term reads a vector that the probes are to write. */
 elstar_status term_check_unread(const struct term *term, const elstar_vector *written);
 
-struct task chunk_task(const struct chunk *chunk, enum family family, const char *name);
+struct commands chunk_commands(const struct chunk *chunk, enum family family, const char *name);
 struct span chunk_sink(const struct chunk *chunk, int field);
 struct basis_step chunk_step(const struct chunk *chunk, int field, struct span at_nodes, int slot);
 
 /* From a source's nodes to its slots. Without a basis the slot is moved to the nodes. */
-void chunk_add_evaluation(struct task *task, const struct chunk *chunk, int source,
+void chunk_add_evaluation(struct commands *commands, const struct chunk *chunk, int source,
                           struct span at_nodes);
 
 /* Clears the slots of the active sources, but for a 1 in one array of `slot`, or of none. */
-void chunk_add_unit(struct task *task, const struct chunk *chunk, int slot, int array);
+void chunk_add_unit(struct commands *commands, const struct chunk *chunk, int slot, int array);
 
-void chunk_add_call(struct task *task, const struct chunk *chunk, int call);
+void chunk_add_call(struct commands *commands, const struct chunk *chunk, int call);
 
 /* After the last call: clears what the sinks got at points that are padding. */
-void chunk_add_drops(struct task *task, const struct chunk *chunk);
+void chunk_add_drops(struct commands *commands, const struct chunk *chunk);
 
 /* From a sink's slots to its nodes; returns where those are. */
-struct span chunk_add_projection(struct task *task, const struct chunk *chunk, int sink);
+struct span chunk_add_projection(struct commands *commands, const struct chunk *chunk, int sink);
 
 #endif

@@ -82,12 +82,12 @@ static elstar_status advance(const struct cg *s, struct submission *submission, 
 {
     const struct placement *at = &s->scalars.placement;
     FOR_EACH_DEVICE(d, at->devices) {
-        struct task task =
-            task_begin(submission, at->sites[d],
-                       (struct task_label){FAMILY_VECTOR, "cg scalars", 0, URGENCY_NORMAL});
-        cg_add_advance(&task, stage, s->settings, sums, &s->scalars.buffers[d],
+        struct commands commands =
+            commands_begin(submission, at->sites[d],
+                           (struct label){FAMILY_VECTOR, "cg scalars", 0, URGENCY_NORMAL});
+        cg_add_advance(&commands, stage, s->settings, sums, &s->scalars.buffers[d],
                        report && d == at->lead ? &report->buffer : NULL);
-        TRY(task_submit(&task));
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }
@@ -100,13 +100,13 @@ static elstar_status update(const struct cg *s, struct submission *submission,
     for (int b = 0; b < layout->batch_count; b++) {
         if (layout->batches[b].length == 0)
             continue;
-        struct task task = task_begin(
-            submission, layout_site(layout, b),
-            sums ? (struct task_label){FAMILY_VECTOR, "cg residual", b, URGENCY_HIGH}
-                 : (struct task_label){FAMILY_VECTOR, "cg direction", b, URGENCY_NORMAL});
+        struct commands commands =
+            commands_begin(submission, layout_site(layout, b),
+                           sums ? (struct label){FAMILY_VECTOR, "cg residual", b, URGENCY_HIGH}
+                                : (struct label){FAMILY_VECTOR, "cg direction", b, URGENCY_NORMAL});
         const struct cg_batch batch = {
-            .state = replicas_for(&s->scalars, task.site),
-            .sums = sums ? reduction_add_part(sums, &task) : NULL,
+            .state = replicas_for(&s->scalars, commands.site),
+            .sums = sums ? reduction_add_part(sums, &commands) : NULL,
             .x = &s->x->buffers[b],
             .r = &s->r->buffers[b],
             .z = &s->z->buffers[b],
@@ -117,10 +117,10 @@ static elstar_status update(const struct cg *s, struct submission *submission,
             .owned = layout->batches[b].owned,
             .precision = layout->precision};
         if (sums)
-            cg_add_residual(&task, &batch, first);
+            cg_add_residual(&commands, &batch, first);
         else
-            cg_add_direction(&task, &batch);
-        TRY(task_submit(&task));
+            cg_add_direction(&commands, &batch);
+        TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }

@@ -115,10 +115,10 @@ static elstar_status update(const elstar_chebyshev *self, const struct step *ste
         TRY(history_merge(&submission.history, &self->q->history));
     }
     for (int b = 0; b < layout->batch_count; b++) {
-        struct task task =
-            task_begin(&submission, layout_site(layout, b),
-                       (struct task_label){FAMILY_VECTOR, "chebyshev", b, URGENCY_NORMAL});
-        chebyshev_add_step(&task,
+        struct commands commands =
+            commands_begin(&submission, layout_site(layout, b),
+                           (struct label){FAMILY_VECTOR, "chebyshev", b, URGENCY_NORMAL});
+        chebyshev_add_step(&commands,
                            (struct chebyshev_batch){
                                .y = &y->buffers[b],
                                .x = step->iterates > 0 ? &step->x->buffers[b] : NULL,
@@ -130,7 +130,7 @@ static elstar_status update(const elstar_chebyshev *self, const struct step *ste
                                .momentum = step->momentum,
                                .step = step->step,
                                .precision = layout->precision});
-        TRY(task_submit(&task));
+        TRY(commands_submit(&commands));
     }
     return vector_written(&submission, y);
 }

@@ -62,23 +62,24 @@ static elstar_status find_fragments(const elstar_mesh *mesh, bool periodic, int6
 
 /* Tells the rank of each ghost the cell's number and its fragment here. */
 static elstar_status describe_ghosts(const elstar_mesh *mesh, const int64_t *fragments,
-                                     struct letters *letters)
+                                     struct payloads *payloads)
 {
-    TRY(letters_create(mesh->team, letters));
+    TRY(payloads_create(mesh->team, payloads));
     for (int64_t cell = mesh->cell_count; cell < mesh_stored_count(mesh); cell++)
-        TRY(LETTER_ADD_WORDS(&letters->of_rank[mesh->labels[cell].rank], mesh->labels[cell].number,
-                             fragments[cell]));
+        TRY(PAYLOAD_ADD_WORDS(&payloads->of_rank[mesh->labels[cell].rank],
+                              mesh->labels[cell].number, fragments[cell]));
     return ELSTAR_OK;
 }
 
 /* Lists the pairs of fragments that have a cell in common, each pair once. */
 static elstar_status list_overlaps(const elstar_mesh *mesh, const int64_t *fragments,
-                                   const struct letters *letters, struct letter *pairs)
+                                   const struct payloads *payloads, struct payload *pairs)
 {
     SCOPED_TABLE table theirs = {0}, listed = {0};
-    for (int r = 0; r < letters->count; r++)
-        for (int64_t i = 0; i < letters->of_rank[r].count; i += 2)
-            TRY(table_add(&theirs, letters->of_rank[r].words[i], letters->of_rank[r].words[i + 1]));
+    for (int r = 0; r < payloads->count; r++)
+        for (int64_t i = 0; i < payloads->of_rank[r].count; i += 2)
+            TRY(table_add(&theirs, payloads->of_rank[r].words[i],
+                          payloads->of_rank[r].words[i + 1]));
     for (int64_t cell = 0; cell < mesh->cell_count; cell++)
         for (const table_entry *other = table_find(&theirs, mesh->labels[cell].number); other;
              other = table_next(&theirs, other)) {
@@ -88,7 +89,7 @@ static elstar_status list_overlaps(const elstar_mesh *mesh, const int64_t *fragm
             if (known)
                 continue;
             TRY(table_add(&listed, other->value, fragments[cell]));
-            TRY(LETTER_ADD_WORDS(pairs, other->value, fragments[cell]));
+            TRY(PAYLOAD_ADD_WORDS(pairs, other->value, fragments[cell]));
         }
     return ELSTAR_OK;
 }
@@ -96,8 +97,8 @@ static elstar_status list_overlaps(const elstar_mesh *mesh, const int64_t *fragm
 /* Numbers the fragments of all ranks through, and replaces this rank's count by the total. */
 static elstar_status number_through(const elstar_mesh *mesh, int64_t *fragments, int64_t *count)
 {
-    SCOPED_LETTER struct letter counts = {0};
-    TRY(gather_letters(mesh->team, LETTER_ADD_WORDS(&counts, *count), &counts));
+    SCOPED_PAYLOAD struct payload counts = {0};
+    TRY(gather_payloads(mesh->team, PAYLOAD_ADD_WORDS(&counts, *count), &counts));
     int64_t before = 0;
     for (int r = 0; r < team_rank(mesh->team); r++)
         before += counts.words[r];
@@ -109,12 +110,12 @@ static elstar_status number_through(const elstar_mesh *mesh, int64_t *fragments,
 
 static elstar_status join_fragments(const elstar_mesh *mesh, int64_t *fragments, int64_t *count)
 {
-    SCOPED_LETTERS struct letters letters = {0};
-    SCOPED_LETTER struct letter pairs = {0};
+    SCOPED_PAYLOADS struct payloads payloads = {0};
+    SCOPED_PAYLOAD struct payload pairs = {0};
     SCOPED int64_t *bodies = NULL; /* [fragment] */
     TRY(number_through(mesh, fragments, count));
-    TRY(team_exchange(mesh->team, describe_ghosts(mesh, fragments, &letters), &letters));
-    TRY(gather_letters(mesh->team, list_overlaps(mesh, fragments, &letters, &pairs), &pairs));
+    TRY(team_exchange(mesh->team, describe_ghosts(mesh, fragments, &payloads), &payloads));
+    TRY(gather_payloads(mesh->team, list_overlaps(mesh, fragments, &payloads, &pairs), &pairs));
     TRY_TOGETHER(mesh->team, create_sets(*count, &bodies));
     for (int64_t i = 0; i < pairs.count; i += 2)
         unite(bodies, pairs.words[i], pairs.words[i + 1]);

@@ -83,39 +83,39 @@ elstar_status linkage_add(linkage *self, const linkage_term *first, const linkag
 
 /* ---- Ranks ---- */
 
-static elstar_status copy_to_all(elstar_team *team, const struct letter *letter,
-                                 struct letters *letters)
+static elstar_status copy_to_all(elstar_team *team, const struct payload *payload,
+                                 struct payloads *payloads)
 {
-    TRY(letters_create(team, letters));
-    for (int r = 0; r < letters->count; r++)
-        TRY(letter_add(&letters->of_rank[r], letter->words,
-                       (size_t)letter->count * sizeof *letter->words));
+    TRY(payloads_create(team, payloads));
+    for (int r = 0; r < payloads->count; r++)
+        TRY(payload_add(&payloads->of_rank[r], payload->words,
+                        (size_t)payload->count * sizeof *payload->words));
     return ELSTAR_OK;
 }
 
-static elstar_status concatenate(const struct letters *letters, struct letter *letter)
+static elstar_status concatenate(const struct payloads *payloads, struct payload *payload)
 {
-    letter->count = 0;
-    for (int r = 0; r < letters->count; r++)
-        TRY(letter_add(letter, letters->of_rank[r].words,
-                       (size_t)letters->of_rank[r].count * sizeof *letter->words));
+    payload->count = 0;
+    for (int r = 0; r < payloads->count; r++)
+        TRY(payload_add(payload, payloads->of_rank[r].words,
+                        (size_t)payloads->of_rank[r].count * sizeof *payload->words));
     return ELSTAR_OK;
 }
 
-elstar_status gather_letters(elstar_team *team, elstar_status written, struct letter *letter)
+elstar_status gather_payloads(elstar_team *team, elstar_status written, struct payload *payload)
 {
-    SCOPED_LETTERS struct letters letters = {0};
-    TRY(team_exchange(team, written == ELSTAR_OK ? copy_to_all(team, letter, &letters) : written,
-                      &letters));
-    return team_agree(team, concatenate(&letters, letter));
+    SCOPED_PAYLOADS struct payloads payloads = {0};
+    TRY(team_exchange(team, written == ELSTAR_OK ? copy_to_all(team, payload, &payloads) : written,
+                      &payloads));
+    return team_agree(team, concatenate(&payloads, payload));
 }
 
-static elstar_status pack_blocks(const linkage *self, const block_map *map, struct letter *letter)
+static elstar_status pack_blocks(const linkage *self, const block_map *map, struct payload *payload)
 {
     for (int64_t i = 0; i < map->keys.count; i++) {
-        TRY(LETTER_ADD_WORDS(letter, map->keys.entries[i].key));
-        TRY(letter_add(letter, &map->values[i * entry_count(self)],
-                       (size_t)entry_count(self) * sizeof *map->values));
+        TRY(PAYLOAD_ADD_WORDS(payload, map->keys.entries[i].key));
+        TRY(payload_add(payload, &map->values[i * entry_count(self)],
+                        (size_t)entry_count(self) * sizeof *map->values));
     }
     return ELSTAR_OK;
 }
@@ -123,16 +123,16 @@ static elstar_status pack_blocks(const linkage *self, const block_map *map, stru
 static elstar_status share_blocks(const linkage *self, block_map *map, elstar_team *team,
                                   elstar_status before)
 {
-    SCOPED_LETTER struct letter letter = {0};
-    TRY(gather_letters(team, before == ELSTAR_OK ? pack_blocks(self, map, &letter) : before,
-                       &letter));
+    SCOPED_PAYLOAD struct payload payload = {0};
+    TRY(gather_payloads(team, before == ELSTAR_OK ? pack_blocks(self, map, &payload) : before,
+                        &payload));
     block_map_clear(map);
     elstar_status status = ELSTAR_OK;
-    for (const int64_t *next = letter.words;
-         status == ELSTAR_OK && letter.count > 0 && next < letter.words + letter.count;) {
+    for (const int64_t *next = payload.words;
+         status == ELSTAR_OK && payload.count > 0 && next < payload.words + payload.count;) {
         const int64_t key = *next++;
         long double block[MOST_ENTRIES];
-        letter_take(&next, block, (size_t)entry_count(self) * sizeof *block);
+        payload_take(&next, block, (size_t)entry_count(self) * sizeof *block);
         status = add_block(self, map, key, block);
     }
     return team_agree(team, status);

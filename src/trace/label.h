@@ -18,7 +18,7 @@ enum family { FOR_EACH_FAMILY(FAMILY_CONSTANT) FAMILY_COUNT };
 /* Another device or rank may wait for what is urgent. */
 enum urgency { URGENCY_NORMAL, URGENCY_HIGH };
 
-struct task_label {
+struct label {
     enum family family;
     const char *name; /* a literal */
     int batch;

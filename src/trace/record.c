@@ -29,7 +29,7 @@ static bool has_room(int64_t count, elstar_status reserved)
     return !current.incomplete;
 }
 
-int64_t record_task(struct task_label label)
+int64_t record_task(struct label label)
 {
     if (!recording_now)
         return -1;

@@ -26,7 +26,7 @@ struct recorded_message {
 struct moment record_moment(void *stream);
 
 /* Gives the task's number, or -1. Its buffers follow, by their serials. */
-int64_t record_task(struct task_label label);
+int64_t record_task(struct label label);
 void record_use(int64_t task, int64_t buffer, bool writes);
 
 /* `first` is the number of the first work of the same StarPU task. */
@@ -49,7 +49,7 @@ elstar_status record_write(const struct machine *machine, elstar_team *team,
 void record_abandon(const struct machine *machine);
 
 struct recorded_task {
-    struct task_label label;
+    struct label label;
     int worker;    /* -1 until it has run */
     int64_t first; /* of its StarPU task */
     struct moment start, end;

@@ -188,7 +188,7 @@ elstar_status record_write_graph(FILE *stream, void *data)
     fputs("strict digraph tasks {\n  node [shape=box, style=filled, fontname=Helvetica];\n",
           stream);
     for (int64_t i = 0; i < recording->task_count; i++) {
-        const struct task_label *label = &recording->tasks[i].label;
+        const struct label *label = &recording->tasks[i].label;
         fprintf(stream, "  %" PRId64 " [label=\"%s\\nbatch %d\", fillcolor=\"%s\"];\n", i,
                 label->name, label->batch, colours[label->family]);
     }

@@ -29,11 +29,11 @@ static struct buffer filled(elstar_runtime *runtime, double value, bool on_gpu)
     return buffer;
 }
 
-static bool receives(elstar_runtime *runtime, struct line *line, double value, bool on_gpu)
+static bool receives(elstar_runtime *runtime, struct route *route, double value, bool on_gpu)
 {
     struct buffer buffer = filled(runtime, 0, on_gpu);
     double values[LENGTH];
-    message_receive(runtime, line, &buffer);
+    message_receive(runtime, route, &buffer);
     check(buffer_download(&buffer, runtime_device(runtime, 0)->host_node, values));
     buffer_free(&buffer);
     return values[0] == value && values[LENGTH - 1] == value;
@@ -48,7 +48,7 @@ int main(int argc, char **argv)
     check(elstar_runtime_create(&options, &runtime));
     const int64_t channel = channel_open(options.team);
     const int other = 1 - options.team->rank;
-    struct line first = line_open(channel, other, 0), second = line_open(channel, other, 1);
+    struct route first = route_open(channel, other, 0), second = route_open(channel, other, 1);
     bool right = true;
     if (other == 1) {
         struct buffer sent[] = {filled(runtime, 1, from_gpu), filled(runtime, 2, from_gpu)};

@@ -5,7 +5,7 @@ TESTS += $(rank_tests)
 
 if HAVE_MPI
 AM_TESTS_ENVIRONMENT += export MPIEXEC='$(MPIEXEC)';
-check_PROGRAMS += tests/ranks/device_messages tests/ranks/host tests/ranks/twins
+check_PROGRAMS += tests/ranks/device_messages tests/ranks/host tests/ranks/pair
 tests_ranks_device_messages_SOURCES = tests/ranks/device_messages.c
 tests_ranks_device_messages_CPPFLAGS = $(LIBRARY_CPPFLAGS)
 tests_ranks_device_messages_CFLAGS = $(TEST_CFLAGS)
@@ -19,11 +19,11 @@ tests_ranks_host_LDADD = libelstar.la $(MPI_LIBS) -lm
 tests_ranks_host_LDFLAGS = $(TEST_LINKING)
 $(tests_ranks_host_OBJECTS): tests/ranks/ring.h
 
-tests_ranks_twins_SOURCES = tests/ranks/twins.c
-tests_ranks_twins_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples
-tests_ranks_twins_CFLAGS = $(TEST_CFLAGS)
-tests_ranks_twins_LDADD = libelstar.la -lm
-tests_ranks_twins_LDFLAGS = $(TEST_LINKING)
+tests_ranks_pair_SOURCES = tests/ranks/pair.c
+tests_ranks_pair_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples
+tests_ranks_pair_CFLAGS = $(TEST_CFLAGS)
+tests_ranks_pair_LDADD = libelstar.la -lm
+tests_ranks_pair_LDFLAGS = $(TEST_LINKING)
 endif
 
 tests_ranks_failures_SOURCES = tests/ranks/failures.c

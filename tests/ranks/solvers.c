@@ -106,10 +106,10 @@ static void hosts_bring_their_own_communicators_and_meshes(void **state)
     assert_int_equal(count_of(finished.output, "the largest error"), 5 * 2 + 3);
 }
 
-static void twin_ranks(void **state)
+static void two_ranks(void **state)
 {
     use_ranks(2);
-    const outcome finished = run("../tests/ranks/twins", "%s", (const char *)*state);
+    const outcome finished = run("../tests/ranks/pair", "%s", (const char *)*state);
     assert_that(finished.status == 0, "status %d: %s", finished.status, finished.errors);
     assert_int_equal(count_of(finished.output, "it holds"), 2);
 }
@@ -129,11 +129,11 @@ int main(void)
     TEST(each_floating_part_has_its_own_mean);
     TEST(benchmark_checks_itself);
     TEST(hosts_bring_their_own_communicators_and_meshes);
-    TEST_WITH(twin_ranks, "exchange_more_parcels_than_may_be_in_flight");
-    TEST_WITH(twin_ranks, "write_the_owners_values_to_a_borrowed_array");
-    TEST_WITH(twin_ranks, "refuse_a_mirror_that_writes_to_shared_nodes");
-    TEST_WITH(twin_ranks, "learn_of_a_failure_where_nothing_is_owned");
-    TEST_WITH(twin_ranks, "solve_with_a_monitor_on_one");
-    TEST_WITH(twin_ranks, "need_no_arrays_without_cells");
+    TEST_WITH(two_ranks, "exchange_more_messages_than_may_be_in_flight");
+    TEST_WITH(two_ranks, "write_the_owners_values_to_a_borrowed_array");
+    TEST_WITH(two_ranks, "refuse_a_mirror_that_writes_to_shared_nodes");
+    TEST_WITH(two_ranks, "learn_of_a_failure_where_nothing_is_owned");
+    TEST_WITH(two_ranks, "solve_with_a_monitor_on_one");
+    TEST_WITH(two_ranks, "need_no_arrays_without_cells");
     return test_run();
 }

@@ -70,11 +70,12 @@ static elstar_status send_before_a_long_core(elstar_vector *y, struct long_core 
 {
     SUBMISSION(submission, core.runtime);
     TRY(node_exchange_gather(&submission, y, 0));
-    struct task task = task_begin(&submission, layout_site(y->layout, 0),
-                                  (struct task_label){FAMILY_FUSED, "core", 0, URGENCY_NORMAL});
-    task_add_step(&task, &(struct kernel){.cpu = wait_for_a_transfer}, 1, (struct cost){0}, &core,
-                  sizeof core);
-    TRY(task_submit(&task));
+    struct commands commands =
+        commands_begin(&submission, layout_site(y->layout, 0),
+                       (struct label){FAMILY_FUSED, "core", 0, URGENCY_NORMAL});
+    commands_add(&commands, &(struct kernel){.cpu = wait_for_a_transfer}, 1, (struct cost){0},
+                 &core, sizeof core);
+    TRY(commands_submit(&commands));
     return node_exchange_scatter(&submission, y);
 }
 

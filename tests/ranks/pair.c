@@ -5,17 +5,17 @@
 #include <string.h>
 #include <unistd.h>
 
-typedef struct twin {
+typedef struct pair {
     elstar_team *team;
     elstar_runtime *runtime;
     int rank, nodes_per_cell;
     int64_t length, *nodes;
     elstar_layout *layout;
     elstar_vector *x, *y;
-} twin;
+} pair;
 
 /* Each cell is a batch, and has nodes of its own, in descending order. */
-static void lay_out(twin *self, int cells, int nodes_per_cell)
+static void lay_out(pair *self, int cells, int nodes_per_cell)
 {
     elstar_partition *partition = NULL;
     self->nodes_per_cell = nodes_per_cell;
@@ -39,7 +39,7 @@ static void lay_out(twin *self, int cells, int nodes_per_cell)
 }
 
 /* Each rank writes its own values, and must then have those of the first. */
-static bool gets_the_owners_values(const twin *self, elstar_vector *vector)
+static bool gets_the_owners_values(const pair *self, elstar_vector *vector)
 {
     double *values = allocate(self->length);
     for (int64_t i = 0; i < self->length; i++)
@@ -53,14 +53,14 @@ static bool gets_the_owners_values(const twin *self, elstar_vector *vector)
     return holds;
 }
 
-/* The parcels are too large for MPI to send before they are asked for. */
-static bool exchange_more_parcels_than_may_be_in_flight(twin *self)
+/* The messages are too large for MPI to send before they are asked for. */
+static bool exchange_more_messages_than_may_be_in_flight(pair *self)
 {
     lay_out(self, 1100, 600);
     return gets_the_owners_values(self, self->x);
 }
 
-static bool write_the_owners_values_to_a_borrowed_array(twin *self)
+static bool write_the_owners_values_to_a_borrowed_array(pair *self)
 {
     lay_out(self, 3, 5);
     double array[15] = {0};
@@ -71,7 +71,7 @@ static bool write_the_owners_values_to_a_borrowed_array(twin *self)
     return holds && array[7] == 7;
 }
 
-static bool refuse_a_mirror_that_writes_to_shared_nodes(twin *self)
+static bool refuse_a_mirror_that_writes_to_shared_nodes(pair *self)
 {
     lay_out(self, 3, 5);
     elstar_mirror *mirror = NULL;
@@ -107,7 +107,7 @@ static int copy(void *context, int n, const elstar_scalar *const *in, elstar_sca
 }
 
 /* With both ranks' elements, twice the identity. */
-static elstar_operator *create_copy(const twin *self, int fails)
+static elstar_operator *create_copy(const pair *self, int fails)
 {
     elstar_qfunction *qfunction = NULL;
     elstar_operator *op = NULL;
@@ -128,7 +128,7 @@ static elstar_operator *create_copy(const twin *self, int fails)
     return op;
 }
 
-static bool learn_of_a_failure_where_nothing_is_owned(twin *self)
+static bool learn_of_a_failure_where_nothing_is_owned(pair *self)
 {
     lay_out(self, 1, 5);
     double sum = 0;
@@ -145,7 +145,7 @@ static void count_report(void *data, int64_t iteration, double residual)
     ++*(int *)data;
 }
 
-static bool solve_with_a_monitor_on_one(twin *self)
+static bool solve_with_a_monitor_on_one(pair *self)
 {
     lay_out(self, 2, 5);
     int reports = 0;
@@ -162,7 +162,7 @@ static bool solve_with_a_monitor_on_one(twin *self)
     return fabs(sum - 5) < 1e-14 && (reports > 0) == (self->rank == 0);
 }
 
-static bool need_no_arrays_without_cells(twin *self)
+static bool need_no_arrays_without_cells(pair *self)
 {
     elstar_mesh *mesh = NULL;
     elstar_space *space = NULL;
@@ -191,14 +191,14 @@ int main(int argc, char **argv)
 {
     static const struct {
         const char *name;
-        bool (*holds)(twin *self);
-    } claims[] = {CLAIM(exchange_more_parcels_than_may_be_in_flight),
+        bool (*holds)(pair *self);
+    } claims[] = {CLAIM(exchange_more_messages_than_may_be_in_flight),
                   CLAIM(write_the_owners_values_to_a_borrowed_array),
                   CLAIM(refuse_a_mirror_that_writes_to_shared_nodes),
                   CLAIM(learn_of_a_failure_where_nothing_is_owned),
                   CLAIM(solve_with_a_monitor_on_one),
                   CLAIM(need_no_arrays_without_cells)};
-    twin self = {0};
+    pair self = {0};
     elstar_team_info info = {.size = sizeof info};
     check(elstar_team_create(&self.team));
     check(elstar_team_describe(self.team, &info));
