@@ -180,9 +180,9 @@ static void assert_tour_covers(const char *header)
 static void null_and_empty_arguments_are_refused_by_every_call(void **state)
 {
     (void)state;
-    static const char *const headers[] = {"runtime",   "layout", "vector", "element",
-                                          "operator",  "cg",     "dg",     "geometry",
-                                          "multigrid", "mesh",   "team",   "space"};
+    static const char *const headers[] = {"runtime", "layout", "vector",   "element",   "operator",
+                                          "cg",      "dg",     "geometry", "multigrid", "mesh",
+                                          "team",    "space",  "number",   "map"};
     take_tour(ARGUMENTS, NEVER);
     printf("# %d functions refused %d calls\n", tour.function_count, tour.failures);
     for (int i = 0; i < COUNT(headers); i++)

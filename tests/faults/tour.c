@@ -306,5 +306,7 @@ void tour_lower_level(void)
     visit_assembly(&r, fused);
     visit_points_and_sums(&r, fused);
     visit_pieces(&r);
+    tour_numbers(r.runtime, r.nodes, NODES);
+    tour_maps(fused, NODES, LENGTH, LENGTH * 2.0 / 3);
     tour_upper_level(r.runtime);
 }

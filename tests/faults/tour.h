@@ -45,6 +45,11 @@ double tour_sum(elstar_vector *vector);
 
 #define FILL(vector, value) assert_ok(elstar_vector_fill(vector, value))
 
+/* Destroys it when the tour ends. */
+elstar_map *tour_keep_map(elstar_map *map);
+
+void tour_numbers(elstar_runtime *runtime, elstar_layout *layout, int length);
+void tour_maps(elstar_operator *op, int length, double total, double trace);
 void tour_lower_level(void);
 void tour_upper_level(elstar_runtime *runtime);
 

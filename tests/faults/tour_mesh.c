@@ -178,6 +178,10 @@ static void visit_multigrid(level fine, level coarse)
     const double from_zero = tour_sum(x);
     CALL_AFTER(FILL(x, 0), elstar_chebyshev_smooth, NEEDED(chebyshev), NEEDED(b), NEEDED(x));
     assert_sum(x, from_zero);
+    elstar_map *map = NULL;
+    CALL(elstar_map_from_chebyshev, NEEDED(chebyshev), NEEDED(&map));
+    assert_ok(elstar_map_apply(tour_keep_map(map), b, x));
+    assert_sum(x, from_zero);
 
     elstar_multigrid *multigrid = NULL;
     CALL(elstar_multigrid_create,
@@ -189,7 +193,8 @@ static void visit_multigrid(level fine, level coarse)
     CALL(elstar_multigrid_describe_level, NEEDED(multigrid), NOT_NEGATIVE(0), SIZED(&info));
     CALL(elstar_multigrid_apply, NEEDED(multigrid), NEEDED(b), NEEDED(x));
     const double repeated = tour_sum(x);
-    assert_ok(elstar_multigrid_apply(multigrid, b, x));
+    CALL(elstar_map_from_multigrid, NEEDED(multigrid), NEEDED(&map));
+    assert_ok(elstar_map_apply(tour_keep_map(map), b, x));
     assert_sum(x, repeated);
 }
 

@@ -93,8 +93,8 @@ static void a_buffer_leaves_in_the_middle_of_its_task(void **state)
         y->vector, (struct long_core){runtime, record_bytes_moved(), &saw_a_transfer}));
     assert_ok(elstar_runtime_wait(runtime));
     assert_true(saw_a_transfer);
-    /* One has the gather and the core, and each scatter has one. */
-    assert_int_equal(test_statistics(runtime).starpu_tasks - tasks_before, 3);
+    /* Each device has one: the first was not cut after its gather. */
+    assert_int_equal(test_statistics(runtime).starpu_tasks - tasks_before, 2);
 }
 
 int main(int argc, char **argv)
