@@ -17,6 +17,13 @@ benchmarks_vast_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 benchmarks_vast_CFLAGS = $(SOURCE_CFLAGS)
 benchmarks_vast_LDADD = benchmarks/libcube.la $(PROGRAM_LIBS)
 
+noinst_PROGRAMS += benchmarks/backlog
+benchmarks_backlog_SOURCES = benchmarks/backlog.c
+benchmarks_backlog_CPPFLAGS = $(PROGRAM_CPPFLAGS) -I$(srcdir)/examples
+benchmarks_backlog_CFLAGS = $(SOURCE_CFLAGS)
+benchmarks_backlog_LDADD = $(PROGRAM_LIBS)
+$(benchmarks_backlog_OBJECTS): examples/membrane/physics.h
+
 BENCH_WORKLOAD = examples/programs/bench/options.c examples/programs/bench/peer/absent.c examples/programs/bench/workload.c
 
 noinst_PROGRAMS += benchmarks/own_cg

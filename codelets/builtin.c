@@ -88,9 +88,9 @@ static elstar_status load(elstar_runtime *runtime, const struct builtin *builtin
     return ELSTAR_OK;
 }
 
-void builtin_add_step(struct commands *commands, const struct builtin *builtin,
-                      elstar_precision precision, int64_t items, struct cost cost,
-                      const void *arguments, size_t argument_bytes)
+void builtin_add(struct commands *commands, const struct builtin *builtin,
+                 elstar_precision precision, int64_t items, struct cost cost, const void *arguments,
+                 size_t argument_bytes)
 {
     elstar_runtime *runtime = commands->submission->runtime;
     struct kernel *kernel = NULL;

@@ -54,9 +54,9 @@ elstar_status builtin_cuda_source(const struct builtin *builtin, elstar_precisio
                                   char **source);
 
 /* Adds a command, with the kernel loaded wherever the task may run. */
-void builtin_add_step(struct commands *commands, const struct builtin *builtin,
-                      elstar_precision precision, int64_t items, struct cost cost,
-                      const void *arguments, size_t argument_bytes);
+void builtin_add(struct commands *commands, const struct builtin *builtin,
+                 elstar_precision precision, int64_t items, struct cost cost, const void *arguments,
+                 size_t argument_bytes);
 
 /* Part of an array: from `first` scalars into a buffer. A NULL buffer gives a NULL pointer. */
 struct span {

@@ -8,7 +8,7 @@ static void add_copying(struct commands *commands, const struct builtin *kernel,
                         size_t argument_bytes)
 {
     const int64_t count = (int64_t)elements.count * items;
-    builtin_add_step(
+    builtin_add(
         commands, kernel, elements.precision, count,
         (struct cost){.bytes = 2 * (double)count * (double)scalar_bytes(elements.precision)},
         arguments, argument_bytes);
@@ -68,7 +68,7 @@ void assembly_add_pairs(struct commands *commands, const struct pairs_step *step
                                                .trial_component = step->trial_component};
     const double count = (double)step->pairs->pairs.bytes / sizeof(struct assembly_pair);
     const struct cost cost = {.flops = 4 * count * a.points};
-    builtin_add_step(commands, BUILTIN(assembly_pairs), precision, a.count, cost, &a, sizeof a);
+    builtin_add(commands, BUILTIN(assembly_pairs), precision, a.count, cost, &a, sizeof a);
     commands_bind(commands, PLACE(a, starts), &step->pairs->starts,
                   step->first_element * (int64_t)sizeof(uint32_t), ACCESS_READ);
     commands_bind(commands, PLACE(a, pairs), &step->pairs->pairs, 0, ACCESS_READ);

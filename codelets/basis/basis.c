@@ -86,9 +86,9 @@ static void add_tensor(struct commands *commands, const struct basis_step *step,
     const struct builtin contraction = basis_contraction(step->basis->tensor, precision);
     const bool weighs = job.mode == ELSTAR_WEIGHT;
     const int side = MAX(a.nodes, a.points), cube = integer_power(side, a.dimension);
-    builtin_add_step(commands, weighs ? BUILTIN(basis_weigh) : &contraction, precision,
-                     (int64_t)a.count * (weighs ? step->basis->sizes.points : a.components),
-                     cost_of(step, job, cube, 8.0 * side * a.dimension), &a, sizeof a);
+    builtin_add(commands, weighs ? BUILTIN(basis_weigh) : &contraction, precision,
+                (int64_t)a.count * (weighs ? step->basis->sizes.points : a.components),
+                cost_of(step, job, cube, 8.0 * side * a.dimension), &a, sizeof a);
     commands_bind(commands, PLACE(a, table), &step->basis->table, 0, ACCESS_READ);
     bind_arrays(commands, step, job, PLACE(a, at_nodes), PLACE(a, at_points));
     commands_bind_scratch(commands, PLACE(a, scratch),
@@ -101,11 +101,10 @@ static void add_scattered(struct commands *commands, const struct basis_step *st
     const int nodes = step->basis->sizes.nodes;
     struct scattered_arguments s = {.basis = tensor_arguments(step, job)};
     s.basis.points = step->places.points;
-    builtin_add_step(
-        commands, job.transposed ? BUILTIN(scattered_transpose) : BUILTIN(scattered_apply),
-        precision,
-        (int64_t)s.basis.count * (job.transposed ? nodes / s.basis.nodes : s.basis.points),
-        cost_of(step, job, s.basis.points, 8.0 * nodes), &s, sizeof s);
+    builtin_add(commands, job.transposed ? BUILTIN(scattered_transpose) : BUILTIN(scattered_apply),
+                precision,
+                (int64_t)s.basis.count * (job.transposed ? nodes / s.basis.nodes : s.basis.points),
+                cost_of(step, job, s.basis.points, 8.0 * nodes), &s, sizeof s);
     commands_bind(commands, PLACE(s, basis.table), &step->basis->table,
                   basis_coefficients_at(step->basis), ACCESS_READ);
     bind_span(commands, PLACE(s, places), step->places.span, precision, ACCESS_READ);
@@ -128,13 +127,12 @@ static void add_dense(struct commands *commands, const struct basis_step *step, 
                                       .first_row = basis_first_row(&basis->sizes, (int)job.mode),
                                       .trial_row = job.trial_row,
                                       .add = job.add};
-    builtin_add_step(commands,
-                     weighs           ? BUILTIN(dense_weigh)
-                     : job.transposed ? BUILTIN(dense_transpose)
-                                      : BUILTIN(dense_apply),
-                     step->elements.precision,
-                     (int64_t)a.count * (job.transposed ? a.nodes : a.points),
-                     cost_of(step, job, a.points, 8.0 * a.nodes), &a, sizeof a);
+    builtin_add(commands,
+                weighs           ? BUILTIN(dense_weigh)
+                : job.transposed ? BUILTIN(dense_transpose)
+                                 : BUILTIN(dense_apply),
+                step->elements.precision, (int64_t)a.count * (job.transposed ? a.nodes : a.points),
+                cost_of(step, job, a.points, 8.0 * a.nodes), &a, sizeof a);
     commands_bind(commands, PLACE(a, by_points), &basis->dense[ELSTAR_DOUBLE],
                   weighs ? basis_weights_at(basis) : 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, by_nodes), &basis->dense[ELSTAR_DOUBLE],
@@ -178,8 +176,8 @@ void basis_add_drop(struct commands *commands, struct elements elements, struct 
                                                     .points = places.points,
                                                     .point_arrays = arrays}};
     const int64_t items = (int64_t)elements.count * places.points;
-    builtin_add_step(commands, BUILTIN(scattered_drop), elements.precision, items,
-                     (struct cost){.bytes = 8.0 * (double)items}, &s, sizeof s);
+    builtin_add(commands, BUILTIN(scattered_drop), elements.precision, items,
+                (struct cost){.bytes = 8.0 * (double)items}, &s, sizeof s);
     bind_span(commands, PLACE(s, places), places.span, elements.precision, ACCESS_READ);
     bind_span(commands, PLACE(s, basis.at_points), at_points, elements.precision, ACCESS_UPDATE);
 }

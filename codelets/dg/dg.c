@@ -93,7 +93,7 @@ void dg_add_report(struct commands *commands, const struct buffer *findings,
         .name = "dg_report",
         .launch = {.threads = WARP, .most_merged = ELSTAR_MOST_MERGED}};
     const struct dg_report_arguments a = {0};
-    builtin_add_step(commands, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
+    builtin_add(commands, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
     commands_bind(commands, PLACE(a, findings), findings, 0, ACCESS_UPDATE);
     commands_bind(commands, PLACE(a, part), part, 0, ACCESS_WRITE);
 }
@@ -109,7 +109,7 @@ void dg_add_tick(struct commands *commands, const struct buffer *clock, struct t
     static const struct builtin kernel = {
         .cpu = on_cpu, .file = CLOCK_FILE, .name = "dg_tick", .launch.threads = WARP};
     const struct dg_tick_arguments a = {.reports = terms_unbound(reports)};
-    builtin_add_step(commands, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
+    builtin_add(commands, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &a, sizeof a);
     commands_bind(commands, PLACE(a, clock), clock, 0, ACCESS_UPDATE);
     terms_bind(commands, PLACE(a, reports), reports);
 }

@@ -39,7 +39,7 @@ static void add_pass(const struct run *run, const struct builtin *kernel, int de
         bytes += bytes_per_cell(run, step->results[i]);
     const struct cost cost = {.bytes = (double)(bytes * run->count),
                               .flops = 3.0 * a.shape.n * derivatives * (double)items};
-    builtin_add_step(run->commands, kernel, step->precision, items, cost, &a, sizeof a);
+    builtin_add(run->commands, kernel, step->precision, items, cost, &a, sizeof a);
     commands_bind(run->commands, PLACE(a, table), step->table, 0, ACCESS_READ);
     for (int i = first; i < end; i++)
         bind_cells(run, PLACE(a, results[i]), step->results[i], ACCESS_WRITE);

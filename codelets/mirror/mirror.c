@@ -25,8 +25,8 @@ void mirror_add_gather(struct commands *commands, elstar_precision precision,
     if (count == 0)
         return;
     const struct mirror_gather_arguments a = {.count = (uint32_t)count, .block = (uint32_t)block};
-    builtin_add_step(commands, kernel, precision, count * block, indexed(count, block, precision),
-                     &a, sizeof a);
+    builtin_add(commands, kernel, precision, count * block, indexed(count, block, precision), &a,
+                sizeof a);
     commands_bind(commands, PLACE(a, indices), indices, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, vector), vector, 0, ACCESS_READ);
     bind_span(commands, PLACE(a, buffer), buffer, precision, ACCESS_UPDATE);
@@ -45,9 +45,9 @@ void mirror_add_scatter(struct commands *commands, struct scatter scatter)
             .first_slot = (uint32_t)first,
             .skipped = scatter.skip_constrained ? ELSTAR_ENTRY_CONSTRAINED : 0,
             .add = scatter.add || first > 0};
-        builtin_add_step(commands, kernel, scatter.precision, table->rows * scatter.block,
-                         indexed(index_count(&table->positions), scatter.block, scatter.precision),
-                         &a, sizeof a);
+        builtin_add(commands, kernel, scatter.precision, table->rows * scatter.block,
+                    indexed(index_count(&table->positions), scatter.block, scatter.precision), &a,
+                    sizeof a);
         commands_bind(commands, PLACE(a, targets), &table->targets, 0, ACCESS_READ);
         commands_bind(commands, PLACE(a, starts), &table->starts, 0, ACCESS_READ);
         commands_bind(commands, PLACE(a, positions), &table->positions, 0, ACCESS_READ);

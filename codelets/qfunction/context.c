@@ -51,7 +51,7 @@ void context_add_check(struct commands *commands, const struct buffer *context, 
     if (a.words == 0 || (after_fused_kernel && only_on_gpus && a.words <= MOST_WORDS_IN_KERNEL))
         return;
     a.fault = fault;
-    builtin_add_step(commands, BUILTIN(context_check), ELSTAR_DOUBLE, a.words,
-                     (struct cost){.bytes = (double)context->bytes}, &a, sizeof a);
+    builtin_add(commands, BUILTIN(context_check), ELSTAR_DOUBLE, a.words,
+                (struct cost){.bytes = (double)context->bytes}, &a, sizeof a);
     commands_bind(commands, PLACE(a, context), context, 0, ACCESS_READ);
 }

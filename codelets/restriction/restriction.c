@@ -15,8 +15,8 @@ static void add_pass(struct commands *commands, const struct builtin *kernel, st
         .masked = gather.masked ? ELSTAR_ENTRY_CONSTRAINED : 0};
     const int64_t items = (int64_t)a.count * a.entries;
     const double per_item = 4 + 2 * a.components * (double)scalar_bytes(gather.elements.precision);
-    builtin_add_step(commands, kernel, gather.elements.precision, items,
-                     (struct cost){.bytes = per_item * (double)items}, &a, sizeof a);
+    builtin_add(commands, kernel, gather.elements.precision, items,
+                (struct cost){.bytes = per_item * (double)items}, &a, sizeof a);
     commands_bind(commands, PLACE(a, table), gather.table,
                   (int64_t)gather.first * a.entries * (int64_t)sizeof(uint32_t), ACCESS_READ);
     commands_bind(commands, PLACE(a, vector), gather.vector, 0, ACCESS_READ);
@@ -42,8 +42,8 @@ void restriction_add_turn(struct commands *commands, struct turn turn)
                                                  .components = turn.components,
                                                  .transposed = turn.transposed};
     const int64_t items = (int64_t)a.count * a.nodes;
-    builtin_add_step(commands, BUILTIN(restriction_turn), turn.elements.precision, items,
-                     (struct cost){.bytes = 8 * (double)items}, &a, sizeof a);
+    builtin_add(commands, BUILTIN(restriction_turn), turn.elements.precision, items,
+                (struct cost){.bytes = 8 * (double)items}, &a, sizeof a);
     commands_bind(commands, PLACE(a, table), turn.table,
                   (int64_t)turn.first * a.nodes * (int64_t)sizeof(int32_t), ACCESS_READ);
     commands_bind(commands, PLACE(a, matrices), turn.matrices, 0, ACCESS_READ);
@@ -58,8 +58,8 @@ void restriction_add_rows(struct commands *commands, elstar_precision precision,
         .value = value, .count = (int32_t)count, .add = add};
     if (a.count == 0)
         return;
-    builtin_add_step(commands, MERGING_BUILTIN(restriction_rows), precision, a.count,
-                     (struct cost){.bytes = 64.0 * a.count}, &a, sizeof a);
+    builtin_add(commands, MERGING_BUILTIN(restriction_rows), precision, a.count,
+                (struct cost){.bytes = 64.0 * a.count}, &a, sizeof a);
     commands_bind(commands, PLACE(a, rows), rows, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, x), x, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, y), y, 0, ACCESS_UPDATE);

@@ -32,8 +32,8 @@ void stored_add_term(struct commands *commands, const struct stored_step *step)
                                        .add = step->add};
     if (a.shape.count == 0)
         return;
-    builtin_add_step(commands, &kernels[step->term], step->precision,
-                     (int64_t)a.shape.count * a.shape.nodes, cost_of(step), &a, sizeof a);
+    builtin_add(commands, &kernels[step->term], step->precision,
+                (int64_t)a.shape.count * a.shape.nodes, cost_of(step), &a, sizeof a);
     commands_bind(commands, PLACE(a, matrix), step->matrix, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, fluxes), step->fluxes, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, metrics), step->metrics, 0, ACCESS_READ);

@@ -41,9 +41,9 @@ void vector_add_update(struct commands *commands, struct vector_update update)
                                               .alpha = update.alpha,
                                               .beta = update.beta,
                                               .operation = (int32_t)update.operation};
-    builtin_add_step(commands, &kernel, update.precision, u.count,
-                     streams(1 + !!update.a.buffer + !!update.b.buffer, u.count, update.precision),
-                     &u, sizeof u);
+    builtin_add(commands, &kernel, update.precision, u.count,
+                streams(1 + !!update.a.buffer + !!update.b.buffer, u.count, update.precision), &u,
+                sizeof u);
     bind_span(commands, PLACE(u, a), update.a, update.precision, ACCESS_READ);
     bind_span(commands, PLACE(u, b), update.b, update.precision, ACCESS_READ);
     for (int i = 0; i < 2; i++) {
@@ -64,8 +64,8 @@ void vector_add_cast(struct commands *commands, const struct buffer *x, const st
     const struct vector_cast_arguments c = {.count = count};
     if (count <= 0)
         return;
-    builtin_add_step(commands, &kernel, precision, count, streams(3, count, ELSTAR_SINGLE), &c,
-                     sizeof c);
+    builtin_add(commands, &kernel, precision, count, streams(3, count, ELSTAR_SINGLE), &c,
+                sizeof c);
     commands_bind(commands, PLACE(c, x), x, 0, ACCESS_READ);
     commands_bind(commands, PLACE(c, y), y, 0, ACCESS_WRITE);
 }
@@ -79,8 +79,8 @@ void chebyshev_add_step(struct commands *commands, struct chebyshev_batch batch)
                                           .iterates = !!batch.x + !!batch.previous};
     if (a.count <= 0)
         return;
-    builtin_add_step(commands, &kernel, batch.precision, a.count,
-                     streams(3 + !!batch.q + a.iterates, a.count, batch.precision), &a, sizeof a);
+    builtin_add(commands, &kernel, batch.precision, a.count,
+                streams(3 + !!batch.q + a.iterates, a.count, batch.precision), &a, sizeof a);
     commands_bind(commands, PLACE(a, x), batch.x, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, previous), batch.previous, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, q), batch.q, 0, ACCESS_READ);
@@ -96,8 +96,8 @@ void vector_add_reduction(struct commands *commands, enum vector_reduction reduc
     static const struct builtin kernel = REDUCING(vector_reduce);
     const struct vector_reduce_arguments r = {
         .count = count, .scale = scale, .reduction = (int32_t)reduction};
-    builtin_add_step(commands, &kernel, precision, count, streams(1 + !!b, count, precision), &r,
-                     sizeof r);
+    builtin_add(commands, &kernel, precision, count, streams(1 + !!b, count, precision), &r,
+                sizeof r);
     commands_bind(commands, PLACE(r, a), a, 0, ACCESS_READ);
     commands_bind(commands, PLACE(r, b), b, 0, ACCESS_READ);
     bind_span(commands, PLACE(r, result), result, ELSTAR_DOUBLE, ACCESS_WRITE);
@@ -120,7 +120,7 @@ void number_add_join(struct commands *commands, struct terms terms, const struct
         some.count = MIN(terms.count - first, MOST_TERMS);
         const struct number_join_arguments a = {
             .terms = terms_unbound(some), .words = terms.words, .continued = first > 0};
-        builtin_add_step(commands, &kernel, terms.precision, 1, (struct cost){0}, &a, sizeof a);
+        builtin_add(commands, &kernel, terms.precision, 1, (struct cost){0}, &a, sizeof a);
         terms_bind(commands, PLACE(a, terms), some);
         for (int word = 0; word < terms.words; word++)
             bind_span(commands, PLACE(a, results[word]), results[word], ELSTAR_DOUBLE,
@@ -134,7 +134,7 @@ void number_add_computation(struct commands *commands, enum number_operation ope
 {
     static const struct builtin kernel = IN_ONE_WARP(number_compute);
     const struct number_compute_arguments n = {.value = value, .operation = (int32_t)operation};
-    builtin_add_step(commands, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &n, sizeof n);
+    builtin_add(commands, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &n, sizeof n);
     commands_bind(commands, PLACE(n, a), a, 0, ACCESS_READ);
     commands_bind(commands, PLACE(n, b), b, 0, ACCESS_READ);
     commands_bind(commands, PLACE(n, result), result, 0, ACCESS_WRITE);
@@ -144,9 +144,8 @@ void cg_add_residual(struct commands *commands, const struct cg_batch *batch, bo
 {
     static const struct builtin kernel = REDUCING(cg_residual);
     const struct cg_arguments a = {.count = batch->count, .owned = batch->owned, .first = first};
-    builtin_add_step(commands, &kernel, batch->precision, a.count,
-                     streams(3 + !!batch->inverse_diagonal, a.count, batch->precision), &a,
-                     sizeof a);
+    builtin_add(commands, &kernel, batch->precision, a.count,
+                streams(3 + !!batch->inverse_diagonal, a.count, batch->precision), &a, sizeof a);
     commands_bind(commands, PLACE(a, state), first ? NULL : batch->state, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, q), batch->q, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, inverse_diagonal), batch->inverse_diagonal, 0, ACCESS_READ);
@@ -159,9 +158,8 @@ void cg_add_direction(struct commands *commands, const struct cg_batch *batch)
 {
     static const struct builtin kernel = STREAMING(cg_direction);
     const struct cg_arguments a = {.count = batch->count};
-    builtin_add_step(commands, &kernel, batch->precision, a.count,
-                     streams(5 + !!batch->inverse_diagonal, a.count, batch->precision), &a,
-                     sizeof a);
+    builtin_add(commands, &kernel, batch->precision, a.count,
+                streams(5 + !!batch->inverse_diagonal, a.count, batch->precision), &a, sizeof a);
     commands_bind(commands, PLACE(a, state), batch->state, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, r), batch->z, 0, ACCESS_READ);
     commands_bind(commands, PLACE(a, inverse_diagonal), batch->inverse_diagonal, 0, ACCESS_READ);
@@ -177,7 +175,7 @@ void cg_add_advance(struct commands *commands, enum cg_stage stage, struct cg_se
                                            .settings = settings,
                                            .words = terms.words,
                                            .stage = (int32_t)stage};
-    builtin_add_step(commands, &kernel, terms.precision, 1, (struct cost){0}, &a, sizeof a);
+    builtin_add(commands, &kernel, terms.precision, 1, (struct cost){0}, &a, sizeof a);
     terms_bind(commands, PLACE(a, terms), terms);
     commands_bind(commands, PLACE(a, state), state, 0, ACCESS_UPDATE);
     commands_bind(commands, PLACE(a, report), report, 0, ACCESS_WRITE);

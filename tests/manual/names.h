@@ -50,6 +50,9 @@ elstar_qfunction *volume, *mass;
 elstar_operator *setup;
 elstar_region *cells;
 elstar_vector *boundary_values;
+#elif defined(PAGE_solvers)
+elstar_operator *stiffness, *mass;
+elstar_vector *r, *q;
 #elif defined(PAGE_ranks)
 int argc;
 char **argv;

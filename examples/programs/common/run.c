@@ -111,7 +111,7 @@ elstar_statistics run_statistics(elstar_runtime *runtime)
         &statistics.restriction_tasks, &statistics.basis_tasks,  &statistics.qfunction_tasks,
         &statistics.mirror_tasks,      &statistics.fused_tasks,  &statistics.geometry_tasks,
         &statistics.split_form_tasks,  &statistics.vector_tasks, &statistics.conversions,
-        &statistics.bytes_moved,       &statistics.compilations};
+        &statistics.bytes_moved,       &statistics.compilations, &statistics.starpu_tasks};
     double totals[COUNT(counts)];
     for (int i = 0; i < COUNT(counts); i++)
         totals[i] = (double)*counts[i];
@@ -184,5 +184,6 @@ void run_report(const run_flags *chosen, elstar_runtime *runtime, report *out)
     report_integer(out, "split_form", statistics.split_form_tasks);
     report_integer(out, "vector", statistics.vector_tasks);
     report_end(out);
+    report_integer(out, "starpu_tasks", statistics.starpu_tasks);
     report_integer(out, "compilations", statistics.compilations);
 }
