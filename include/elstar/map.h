@@ -11,8 +11,8 @@ extern "C" {
 
 /* ---- Linear maps ----------------------------------------------------------------------------- */
 
-/** y = A x, for vectors of one length. A map keeps what it is made of, and follows its changes.
- * <elstar/multigrid.h> makes maps of Chebyshev's iteration and of the V-cycle. */
+/** y = A x, for vectors of one length. A map keeps what it is made of, and those below follow its
+ * changes. <elstar/multigrid.h> makes maps of Chebyshev's iteration and of the V-cycle. */
 typedef struct elstar_map elstar_map;
 
 /** The operator needs an active input and output, and can get no more fields or members. */

@@ -37,8 +37,8 @@ typedef enum elstar_arithmetic {
 elstar_status elstar_number_compute(elstar_arithmetic operation, elstar_number *a, elstar_number *b,
                                     elstar_number *result);
 
-/** results[i] = x[i]·y[i], for `count` pairs of one length. The devices and ranks wait for each
- * other once for every 32 of them. */
+/** results[i] = x[i]·y[i], each as by elstar_vector_dot(). The devices and ranks wait for each
+ * other once for up to 32 pairs in a row whose x have one layout. */
 elstar_status elstar_vector_dots(int count, elstar_vector *const *x, elstar_vector *const *y,
                                  elstar_number *const *results);
 

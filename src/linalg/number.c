@@ -55,8 +55,9 @@ elstar_status numbers_take(const struct reduction *reduction, const elstar_layou
     for (int i = 0; i < count; i++) {
         TRY(check_runtime(submission, numbers[i]));
         TRY(replicas_reserve(&numbers[i]->copies, placement.devices, sizeof(double)));
-        TRY(number_written(submission, numbers[i]));
     }
+    for (int i = 0; i < count; i++)
+        TRY(number_written(submission, numbers[i]));
     FOR_EACH_DEVICE(d, placement.devices) {
         struct span results[PART_WORDS];
         for (int i = 0; i < count; i++)
@@ -83,14 +84,19 @@ static elstar_status compute(enum number_operation operation, double value, cons
         placement = b->copies.placement;
     TRY(replicas_reserve(&result->copies, placement.devices, sizeof(double)));
     TRY(number_written(&submission, result));
-    FOR_EACH_DEVICE(d, placement.devices) {
-        const struct site site = placement.sites[d];
-        struct commands commands = begin(&submission, site, "number");
-        number_add_computation(
-            &commands, operation, value, a ? replicas_for(&a->copies, site) : NULL,
-            b ? replicas_for(&b->copies, site) : NULL, &result->copies.buffers[d]);
-        TRY(commands_submit(&commands));
-    }
+    /* If the result is an operand too, devices without a copy read the lead's, so that goes last.
+     */
+    const device_set lead = placement.devices & device_bit(result->copies.placement.lead);
+    const device_set turns[] = {placement.devices & ~lead, lead};
+    for (int turn = 0; turn < 2; turn++)
+        FOR_EACH_DEVICE(d, turns[turn]) {
+            const struct site site = placement.sites[d];
+            struct commands commands = begin(&submission, site, "number");
+            number_add_computation(
+                &commands, operation, value, a ? replicas_for(&a->copies, site) : NULL,
+                b ? replicas_for(&b->copies, site) : NULL, &result->copies.buffers[d]);
+            TRY(commands_submit(&commands));
+        }
     result->copies.placement = placement;
     return ELSTAR_OK;
 }

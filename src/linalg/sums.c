@@ -78,9 +78,13 @@ elstar_status elstar_vector_dots(int count, elstar_vector *const *x, elstar_vect
                 : !y[i] ? "y"
                         : "results",
                 i);
-    for (int first = 0; first < count; first += PART_WORDS)
-        TRY(reduce((struct vector_term){.kind = VECTOR_DOT}, MIN(count - first, PART_WORDS),
-                   x + first, y + first, false, results + first));
+    for (int first = 0, end = 0; first < count; first = end) {
+        while (end < MIN(count, first + PART_WORDS) &&
+               vector_counted_layout(x[end]) == vector_counted_layout(x[first]))
+            end++;
+        TRY(reduce((struct vector_term){.kind = VECTOR_DOT}, end - first, x + first, y + first,
+                   false, results + first));
+    }
     return ELSTAR_OK;
 }
 

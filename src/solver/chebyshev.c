@@ -21,6 +21,7 @@ static void chebyshev_clear(void *self)
     object_release(chebyshev->q);
     object_release(chebyshev->other);
     object_release(chebyshev->map);
+    pthread_mutex_destroy(&chebyshev->lock);
 }
 
 /* Without its interval. */
@@ -30,6 +31,7 @@ static elstar_status chebyshev_new(elstar_map *map, int degree, elstar_chebyshev
             "Chebyshev's iteration: its degree is 1 to %d, not %d", HIGHEST_DEGREE, degree);
     TRY(OBJECT_CREATE(*chebyshev, chebyshev_clear));
     elstar_chebyshev *self = *chebyshev;
+    pthread_mutex_init(&self->lock, NULL);
     self->map = object_retain(map);
     self->degree = degree;
     TRY(elstar_vector_create(map->layout, &self->q));
@@ -114,6 +116,7 @@ static elstar_status update(const elstar_chebyshev *self, const struct step *ste
         TRY(history_merge(&submission.history, &step->x->history));
         TRY(history_merge(&submission.history, &self->q->history));
     }
+    TRY(vector_written(&submission, y));
     for (int b = 0; b < layout->batch_count; b++) {
         struct commands commands =
             commands_begin(&submission, layout_site(layout, b),
@@ -132,7 +135,7 @@ static elstar_status update(const elstar_chebyshev *self, const struct step *ste
                                .precision = layout->precision});
         TRY(commands_submit(&commands));
     }
-    return vector_written(&submission, y);
+    return ELSTAR_OK;
 }
 
 /* b and x lie in the map's layout. */
@@ -181,7 +184,7 @@ static elstar_status iterate(elstar_chebyshev *self, bool from_zero, elstar_vect
     REQUIRE(b != x, "Chebyshev's iteration: b and x are the same vector");
     elstar_layout *layout = self->map->layout;
     SCOPED_OBJECT elstar_vector *native_b = NULL, *native_x = NULL;
-    SEQUENCE(sequence, layout->runtime, !self->map->calls_back);
+    TAKE_TURN(layout->runtime, self->map->calls_back, &self->lock);
     TRY(vector_take(b, layout, ACCESS_READ, &native_b));
     TRY(vector_take(x, layout, from_zero ? ACCESS_WRITE : ACCESS_UPDATE, &native_x));
     TRY(take_steps_where_fastest(self, from_zero, native_b, native_x));

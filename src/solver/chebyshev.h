@@ -7,6 +7,7 @@
 struct elstar_chebyshev {
     object base;
     elstar_map *map;
+    pthread_mutex_t lock; /* for TAKE_TURN() */
     int degree;
     double lower, upper;
     elstar_vector *inverse_diagonal;

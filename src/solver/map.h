@@ -35,4 +35,23 @@ elstar_operator *map_operator(const elstar_map *map);
 /* The entries of a diagonal map; else NULL. */
 elstar_vector *map_entries(const elstar_map *map);
 
+static inline pthread_mutex_t *turn_begin(pthread_mutex_t *lock)
+{
+    pthread_mutex_lock(lock);
+    return lock;
+}
+
+static inline void turn_end(pthread_mutex_t *const *lock)
+{
+    if (*lock)
+        pthread_mutex_unlock(*lock);
+}
+
+/* Keeps other threads from a solver's work vectors for the rest of the scope. A sequence does that
+ * too, but the caller's functions must not run inside one, so they need the solver's own lock. */
+#define TAKE_TURN(runtime, calls_back, lock)                                                       \
+    pthread_mutex_t *const turn __attribute__((cleanup(turn_end))) =                               \
+        (calls_back) ? turn_begin(lock) : NULL;                                                    \
+    SEQUENCE(sequence, (runtime), !turn)
+
 #endif

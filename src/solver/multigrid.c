@@ -15,6 +15,7 @@ struct elstar_multigrid {
     struct level *levels;
     elstar_map *coarse_solver;
     bool calls_back;
+    pthread_mutex_t lock; /* for TAKE_TURN() */
 };
 
 static void multigrid_clear(void *self)
@@ -30,6 +31,7 @@ static void multigrid_clear(void *self)
     }
     free(multigrid->levels);
     object_release(multigrid->coarse_solver);
+    pthread_mutex_destroy(&multigrid->lock);
 }
 
 /* ---- Set-up ---- */
@@ -139,6 +141,7 @@ elstar_status elstar_multigrid_create(const elstar_multigrid_options *options,
             "multigrid: give at most one of coarse_degree, coarse_solve and coarse_solver");
     SCOPED_OBJECT elstar_multigrid *self = NULL;
     TRY(OBJECT_CREATE(self, multigrid_clear));
+    pthread_mutex_init(&self->lock, NULL);
     TRY(ALLOCATE(self->levels, given.level_count));
     self->level_count = given.level_count;
     TRY(for_each_level(find_map, &given, self->levels));
@@ -195,7 +198,7 @@ elstar_status elstar_multigrid_apply(elstar_multigrid *multigrid, elstar_vector 
     REQUIRE(b != x, "multigrid: b and x are the same vector");
     elstar_layout *layout = multigrid->levels->map->layout;
     SCOPED_OBJECT elstar_vector *native_b = NULL, *native_x = NULL;
-    SEQUENCE(sequence, layout->runtime, !multigrid->calls_back);
+    TAKE_TURN(layout->runtime, multigrid->calls_back, &multigrid->lock);
     TRY(vector_take(b, layout, ACCESS_READ, &native_b));
     TRY(vector_take(x, layout, ACCESS_WRITE, &native_x));
     TRY(cycle(multigrid, multigrid->levels, native_b, native_x));

@@ -79,6 +79,20 @@ static void many_sums_are_taken_at_once(void **state)
     }
 }
 
+static void each_sum_keeps_the_precision_of_its_own_vectors(void **state)
+{
+    const space *coarse = nodes_on(*state, 3, ELSTAR_SINGLE),
+                *fine = nodes_on(*state, 3, ELSTAR_DOUBLE);
+    elstar_runtime *runtime = fine->cells->runtime;
+    elstar_vector *x[] = {data_of_nans(coarse->layout)->vector, data_of_nans(fine->layout)->vector};
+    elstar_number *sums[] = {number(runtime, 0), number(runtime, 0)};
+    assert_ok(elstar_vector_fill(x[0], 2));
+    assert_ok(elstar_vector_fill(x[1], 0x1p-200));
+    assert_ok(elstar_vector_dots(2, x, x, sums));
+    assert_true(value_of(sums[0]) == 4.0 * fine->length);
+    assert_true(value_of(sums[1]) == 0x1p-400 * fine->length);
+}
+
 static void an_update_takes_its_factors_as_they_were_when_it_was_called(void **state)
 {
     for (elstar_precision precision = ELSTAR_DOUBLE; precision <= ELSTAR_SINGLE; precision++) {
@@ -115,6 +129,11 @@ static void a_failure_travels_through_a_number_and_does_not_stay(void **state)
     assert_ok(elstar_vector_dots(1, &y, &y, &sum));
     assert_ok(elstar_number_compute(ELSTAR_ROOT, sum, NULL, root));
     assert_ok(elstar_vector_update((elstar_factor){1, root}, x, (elstar_factor){0}, y));
+    elstar_number *foreign =
+        number(test_new_runtime(ELSTAR_OPTIONS(elstar_runtime_options, .devices = "cpu")), 1);
+    assert_fails(elstar_vector_dots(2, (elstar_vector *[]){x, x}, (elstar_vector *[]){x, x},
+                                    (elstar_number *[]){root, foreign}),
+                 ELSTAR_ERROR_ARGUMENT);
     assert_fails(elstar_number_read(root, &value), ELSTAR_ERROR_QFUNCTION);
     assert_fails(elstar_vector_wait(y), ELSTAR_ERROR_QFUNCTION);
     assert_ok(elstar_vector_dots(1, &x, &x, &sum));
@@ -148,6 +167,7 @@ int main(void)
 {
     TEST_ON_DEVICES(arithmetic_is_that_of_doubles);
     TEST_ON_DEVICES(many_sums_are_taken_at_once);
+    TEST_ON_DEVICES(each_sum_keeps_the_precision_of_its_own_vectors);
     TEST_ON_DEVICES(an_update_takes_its_factors_as_they_were_when_it_was_called);
     TEST_ON_DEVICES(a_failure_travels_through_a_number_and_does_not_stay);
     TEST(wrong_arguments_are_refused);

@@ -224,16 +224,39 @@ static void an_iteration_of_cg_is_two_tasks_on_each_device(void **parameter)
                     devices * (2 * ITERATIONS + START));
 }
 
+/* The sum is on all devices, and a new number on one. Reading it would show only that one. */
+static void a_number_that_is_updated_in_place_is_the_same_on_all_devices(void **parameter)
+{
+    elstar_runtime *runtime = runtime_of_several(*parameter);
+    const gather *nodes = stored_operator(runtime, SIDE, 4)->input;
+    const data *ones = data_of_nans(nodes->layout), *y = data_of_nans(nodes->layout);
+    assert_ok(elstar_vector_fill(ones->vector, 1));
+    elstar_number *sum = NULL, *total = NULL;
+    assert_ok(elstar_number_create(runtime, 0, &sum));
+    DEFER(elstar_number_destroy, sum);
+    assert_ok(elstar_number_create(runtime, 3, &total));
+    DEFER(elstar_number_destroy, total);
+    assert_ok(elstar_vector_dots(1, &ones->vector, &ones->vector, &sum));
+    assert_ok(elstar_number_compute(ELSTAR_ADD, total, sum, total));
+    assert_ok(elstar_vector_update((elstar_factor){1, total}, ones->vector, (elstar_factor){0},
+                                   y->vector));
+    for (int64_t i = 0; i < nodes->length; i++)
+        y->values[i] = 3.0 + (double)nodes->length;
+    assert_vector(y->vector, y->values, 0);
+}
+
 int main(int argc, char **argv)
 {
     if (on_two_nodes(argc, argv)) {
         TEST_WITH(random_calls_agree_with_the_host, "cpu0=1,cpu1=1");
+        TEST_WITH(a_number_that_is_updated_in_place_is_the_same_on_all_devices, "cpu0=1,cpu1=1");
         TEST_WITH(an_iteration_of_cg_is_two_tasks_on_each_device, "cpu0=1,cpu1=1");
         return test_run();
     }
     TEST_WITH(random_calls_agree_with_the_host, "cpu");
     TEST_WITH(random_calls_agree_with_the_host, "cuda=1");
     TEST_WITH(random_calls_agree_with_the_host, "cuda=1,cpu=1");
+    TEST_WITH(a_number_that_is_updated_in_place_is_the_same_on_all_devices, "cuda=1,cpu=1");
     TEST(calls_gather_while_the_device_is_busy_and_then_start_by_themselves);
     TEST_ON_DEVICES(the_staged_graph_has_a_task_for_each_stage_and_batch);
     TEST_WITH(an_iteration_of_cg_is_two_tasks_on_each_device, "cuda=1");

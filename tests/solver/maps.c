@@ -1,4 +1,6 @@
 /* Linear maps, and the solvers on them. */
+#include <pthread.h>
+
 #include "solver/laplacian.h"
 
 static elstar_map *kept(elstar_map *map)
@@ -129,6 +131,58 @@ static void every_solver_takes_any_map(void **state)
                 "%d, %d and %d iterations", (int)jacobi, (int)smoothed, (int)cycled);
 }
 
+struct cycling {
+    elstar_map *cycle;
+    elstar_vector *b, *x, *expected;
+    elstar_status status;
+    double largest_error;
+};
+
+static void *cycle_often(void *data)
+{
+    struct cycling *own = data;
+    for (int i = 0; i < 50 && own->status == ELSTAR_OK; i++) {
+        double error = 0;
+        own->status = elstar_map_apply(own->cycle, own->b, own->x);
+        if (own->status == ELSTAR_OK)
+            own->status = elstar_vector_axpby(1, own->expected, -1, own->x);
+        if (own->status == ELSTAR_OK)
+            own->status = elstar_vector_norm(own->x, ELSTAR_NORM_MAX, &error);
+        own->largest_error = error > own->largest_error ? error : own->largest_error;
+    }
+    return NULL;
+}
+
+static void two_threads_may_share_a_cycle_that_calls_back(void **state)
+{
+    (void)state;
+    const laplacian *fine = laplacian_create((laplacian){
+        .runtime = test_runtime("cpu"), .dimension = 2, .degree = 2, .cells = 9, .batch_count = 3});
+    const laplacian *coarse = laplacian_like(fine, 1, ELSTAR_DOUBLE);
+    elstar_transfer *transfer = laplacian_transfer(coarse, fine);
+    elstar_map *maps[] = {of_operator(fine->op), behind_callback(of_operator(coarse->op), true)};
+    elstar_multigrid *multigrid = NULL;
+    assert_ok(elstar_multigrid_create(ELSTAR_OPTIONS(elstar_multigrid_options, .level_count = 2,
+                                                     .maps = maps, .transfers = &transfer),
+                                      &multigrid));
+    DEFER(elstar_multigrid_destroy, multigrid);
+    struct cycling both[2];
+    for (int t = 0; t < 2; t++) {
+        both[t] = (struct cycling){.b = data_random(fine->layout)->vector,
+                                   .x = data_of_nans(fine->layout)->vector,
+                                   .expected = data_of_nans(fine->layout)->vector};
+        assert_ok(elstar_map_from_multigrid(multigrid, &both[t].cycle));
+        assert_ok(elstar_map_apply(kept(both[t].cycle), both[t].b, both[t].expected));
+    }
+    pthread_t other = 0;
+    assert_int_equal(pthread_create(&other, NULL, cycle_often, &both[1]), 0);
+    cycle_often(&both[0]);
+    pthread_join(other, NULL);
+    for (int t = 0; t < 2; t++)
+        assert_that(both[t].status == ELSTAR_OK && both[t].largest_error < 1e-11, "off by %g",
+                    both[t].largest_error);
+}
+
 static void maps_that_do_not_fit_are_refused(void **state)
 {
     (void)state;
@@ -162,6 +216,7 @@ int main(void)
 {
     TEST_ON_DEVICES(a_sum_and_its_diagonal_agree_with_the_reference);
     TEST_ON_DEVICES(every_solver_takes_any_map);
+    TEST(two_threads_may_share_a_cycle_that_calls_back);
     TEST(maps_that_do_not_fit_are_refused);
     return test_run();
 }
