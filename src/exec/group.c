@@ -76,8 +76,9 @@ static void label(struct starpu_task *task, const struct work *first)
     task->name = longest->label.name;
 }
 
-/* StarPU reads each buffer's memory node from the codelet, so the task gets a copy of its own. */
-static elstar_status keep_buffers_on_host(struct starpu_task *task, const struct work *first)
+/* StarPU reads each buffer's memory node from the codelet, so the task gets a copy of its own.
+ * Without memory for that, the buffers travel like any others. */
+static void keep_buffers_on_host(struct starpu_task *task, const struct work *first)
 {
     struct own_codelet {
         struct starpu_codelet codelet;
@@ -88,9 +89,9 @@ static elstar_status keep_buffers_on_host(struct starpu_task *task, const struct
             if (!use->buffer.stays_on_host || use->interface)
                 continue;
             if (!own) {
-                own = memory_allocate(1, sizeof *own + (size_t)task->nbuffers * sizeof *own->nodes);
+                own = calloc(1, sizeof *own + (size_t)task->nbuffers * sizeof *own->nodes);
                 if (!own)
-                    return ELSTAR_ERROR_MEMORY;
+                    return;
                 family_codelet_init(&own->codelet, task->cl);
                 for (int i = 0; i < task->nbuffers; i++)
                     own->nodes[i] = STARPU_SPECIFIC_NODE_LOCAL;
@@ -98,20 +99,19 @@ static elstar_status keep_buffers_on_host(struct starpu_task *task, const struct
             own->nodes[use->place] = STARPU_MAIN_RAM;
         }
     if (!own)
-        return ELSTAR_OK;
+        return;
     own->codelet.specific_nodes = 1;
     own->codelet.dyn_nodes = own->nodes;
     task->cl = &own->codelet;
     task->prologue_callback_arg = own; /* for StarPU to free with the task */
     task->prologue_callback_arg_free = 1;
-    return ELSTAR_OK;
 }
 
 static elstar_status submit(struct starpu_task *task, struct work *first)
 {
     label(task, first);
     choose_workers(task, first);
-    TRY(keep_buffers_on_host(task, first));
+    keep_buffers_on_host(task, first);
     first->runtime->starpu_tasks++;
     const int result = starpu_task_submit(task);
     return result == 0 ? ELSTAR_OK

@@ -96,20 +96,21 @@ static void a_large_context_runs_fused_once_it_is_marked_read_only(void **state)
     assert_true(statistics_of(p.ceed).fused_tasks > fused);
 }
 
-/* A small problem uses x and y in place, so only its data can be converted. */
+/* A small problem uses x and y in place, unless it is spread over several GPUs. */
 static void unchanged_data_are_not_copied_again(void **state)
 {
     (void)state;
+    const int each = is_on_gpu() && test_runtime_info(test_runtime(NULL)).cuda_workers > 1 ? 2 : 0;
     struct problem p = make_problem(SMALL, INTERLACED);
     CeedOperator op = volume_term(&p, "couple", NULL);
     const double *first = values_of(apply(&p, op));
     const int64_t before = statistics_of(p.ceed).conversions;
     assert_multiple(&p, op, 1, first);
-    assert_int_equal(statistics_of(p.ceed).conversions, before);
+    assert_int_equal(statistics_of(p.ceed).conversions, before + each);
     CeedVectorScale(p.data, 5);
     assert_multiple(&p, op, 5, first);
     assert_multiple(&p, op, 5, first);
-    assert_int_equal(statistics_of(p.ceed).conversions, before + 1);
+    assert_int_equal(statistics_of(p.ceed).conversions, before + 3 * each + 1);
 }
 
 static void writes_through_a_lent_pointer_are_seen(void **state)

@@ -65,6 +65,9 @@ WRAP(int, vasprintf, allocation_fails(), -1, (char **text, const char *format, v
      (text, format, values))
 WRAP(void *, aligned_alloc, workers_lack_memory, NULL, (size_t step, size_t bytes), (step, bytes))
 
+/* So that small buffers stay on the host, as they do where there are GPUs. */
+WRAP(bool, backing_is_pinned, true, true, (void *handle), (handle))
+
 /* ---- Attempts -------------------------------------------------------------------------------- */
 
 static bool was_called(const char *name, size_t length)

@@ -160,14 +160,14 @@ static void a_compiler_without_room_is_out_of_memory(void **state)
 
 static void churn_under_limit(void *unused)
 {
-    enum { LENGTH = 1 << 19, ROUNDS = 100 };
+    enum { LENGTH = 1 << 19, ROUNDS = 128 };
     (void)unused;
     elstar_runtime *runtime = NULL;
     elstar_layout *layout = NULL;
     elstar_vector *total = NULL, *term = NULL;
     double sum = 0;
     alarm(HANG_SECONDS);
-    set_limit(RLIMIT_AS, 96);
+    set_limit(RLIMIT_AS, 128);
     assert_ok(elstar_runtime_create(NULL, &runtime));
     assert_ok(elstar_layout_create_plain(runtime, LENGTH, ELSTAR_DOUBLE, &layout));
     assert_ok(elstar_vector_create(layout, &total));

@@ -40,7 +40,8 @@ tests_faults_calls_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_calls_CFLAGS = $(TEST_CFLAGS)
 tests_faults_calls_LDADD = tests/faults/libadvection.la tests/libsupport.la libcore.la $(CMOCKA_LIBS)
 tests_faults_calls_LDFLAGS = $(TEST_LINKING) -Wl,--wrap=calloc -Wl,--wrap=realloc \
-    -Wl,--wrap=aligned_alloc -Wl,--wrap=open_memstream -Wl,--wrap=vasprintf
+    -Wl,--wrap=aligned_alloc -Wl,--wrap=open_memstream -Wl,--wrap=vasprintf \
+    -Wl,--wrap=backing_is_pinned
 
 tests_faults_files_SOURCES = tests/faults/files.c
 tests_faults_files_CPPFLAGS = $(TEST_CPPFLAGS)

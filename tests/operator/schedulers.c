@@ -197,6 +197,7 @@ int main(int argc, char **argv)
                                     {.name = "cuda+cpu", .devices = "cuda=1,cpu=7"}};
     const bool two_nodes = argc > 1 && strcmp(argv[1], "two-nodes") == 0;
     if (two_nodes) {
+        unsetenv("HWLOC_COMPONENTS"); /* with which hwloc ignores the next */
         setenv("HWLOC_SYNTHETIC", "pack:2 numa:1(memory=4GB) core:1 pu:1", 1);
         setenv("STARPU_USE_NUMA", "1", 1);
         setenv("STARPU_HOSTNAME", "two-nodes", 1);

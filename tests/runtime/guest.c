@@ -169,6 +169,7 @@ static void workers_stay_inside_a_mask_with_a_gap(void **state)
         }
     test_defer(set_affinity, whole);
     set_affinity(&pair);
+    test_setenv("HWLOC_COMPONENTS", NULL); /* with which hwloc ignores the next */
     test_setenv("HWLOC_SYNTHETIC", test_format("pack:2 core:2 pu:1(indexes=%zu,%zu,%zu,%zu)",
                                                ends[0], ends[1] + 1, ends[1], ends[1] + 2));
     test_setenv("HWLOC_THISSYSTEM", "1");

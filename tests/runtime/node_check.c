@@ -17,6 +17,7 @@ static const json *check_node(void)
 static void each_device_is_checked(void **state)
 {
     if (strcmp(*state, "two-nodes") == 0) {
+        test_setenv("HWLOC_COMPONENTS", NULL); /* with which hwloc ignores the next */
         test_setenv("HWLOC_SYNTHETIC", "pack:2 numa:1(memory=4GB) core:1 pu:1");
         test_setenv("STARPU_USE_NUMA", "1");
         test_setenv("STARPU_HOSTNAME", "two-nodes");

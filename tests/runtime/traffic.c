@@ -61,7 +61,10 @@ static void an_iteration_of_cg_moves_little_more(void **state)
     const double each = (double)(bytes_of_solve(op, b, x, FEW + MORE) - shorter) / MORE;
     const double mirrors = (double)exchange_bytes(op);
     printf("# %.0f bytes per iteration, %.0f of them in mirror buffers\n", each, mirrors);
-    assert_true(each >= mirrors && each <= 1.1 * mirrors);
+    /* For each of two sums, every device reads 32 doubles from each of the others. */
+    const int devices = test_runtime_info(op->elements->runtime).device_count;
+    const double sums = 2.0 * devices * (devices - 1) * sizeof(double[32]);
+    assert_true(each >= mirrors && each <= mirrors + sums);
 }
 
 static void add_cases(const char *devices)
