@@ -50,11 +50,12 @@ elstar_status vector_submit_update(struct submission *submission, enum vector_op
 static elstar_status combine(enum vector_operation operation, elstar_factor alpha, elstar_vector *a,
                              elstar_factor beta, elstar_vector *b, elstar_vector *y)
 {
-    const elstar_number *numbers[] = {alpha.numerator, alpha.denominator, beta.numerator,
-                                      beta.denominator};
+    enum { NUMBERS = 4 };
+    const elstar_number *numbers[NUMBERS] = {alpha.numerator, alpha.denominator, beta.numerator,
+                                             beta.denominator};
     SCOPED_OBJECT elstar_vector *native_a = NULL, *native_b = NULL, *native_y = NULL;
     SUBMISSION(submission, y->layout->runtime);
-    for (size_t i = 0; i < sizeof numbers / sizeof *numbers; i++)
+    for (int i = 0; i < NUMBERS; i++)
         TRY(number_for_reading(&submission, numbers[i]));
     TRY(vector_for_writing(&submission, y, y->layout, operation >= VECTOR_ROW_SIZES, &native_y));
     if (a)

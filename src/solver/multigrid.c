@@ -111,7 +111,7 @@ static elstar_status find_coarse_solver(const elstar_multigrid_options *given,
                                         const struct level *level, elstar_map **solver)
 {
     const elstar_layout *layout = level->map->layout;
-    if (level->chebyshev)
+    if (!given->coarse_solve && !given->coarse_solver)
         return elstar_map_from_chebyshev(level->chebyshev, solver);
     if (given->coarse_solve)
         return map_from_callback(&(elstar_callback_options){.layout = level->map->layout,

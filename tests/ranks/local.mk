@@ -24,6 +24,8 @@ tests_ranks_pair_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples
 tests_ranks_pair_CFLAGS = $(TEST_CFLAGS)
 tests_ranks_pair_LDADD = libelstar.la -lm
 tests_ranks_pair_LDFLAGS = $(TEST_LINKING)
+else
+AM_TESTS_ENVIRONMENT += unset MPIEXEC;
 endif
 
 tests_ranks_failures_SOURCES = tests/ranks/failures.c

@@ -112,15 +112,16 @@ static void the_timeline_has_a_batchs_tasks_in_order(void **state)
 {
     const double resolution = 2; /* in µs, of a GPU's events */
     const record r = record_application(test_runtime(*state));
-    for (int batch = 0; batch < BATCHES; batch++)
-        for (int stage = 1; stages_of(&r, batch)[stage]; stage++) {
-            const char *const *stages = stages_of(&r, batch);
+    for (int batch = 0; batch < BATCHES; batch++) {
+        const char *const *stages = stages_of(&r, batch);
+        for (int stage = 1; stages[stage]; stage++) {
             const int earlier = only_task(&r, stages[stage - 1], batch);
             const double gap = number(&r, only_task(&r, stages[stage], batch), "ts") -
                                number(&r, earlier, "ts") - number(&r, earlier, "dur");
             assert_that(gap >= -resolution, "batch %d: %s starts %g µs before %s ends", batch,
                         stages[stage], -gap, stages[stage - 1]);
         }
+    }
 }
 
 static long graph_node(const record *r, const char *name, int batch)

@@ -24,7 +24,9 @@ enum { MOST_DEVICES = 16 };
 #define REAL(name)                                                                                 \
     __extension__({                                                                                \
         static _Atomic(void *) found;                                                              \
-        (__typeof__(name) *)(found ? found : (found = dlsym(RTLD_NEXT, QUOTE(name))));             \
+        if (!found)                                                                                \
+            found = dlsym(RTLD_NEXT, QUOTE(name));                                                 \
+        (__typeof__(name) *)(void *)found;                                                         \
     })
 
 static struct {
