@@ -3,6 +3,7 @@
 #include <string.h>
 
 #include "exec/queue.h"
+#include "exec/sending.h"
 
 bool commands_try(struct commands *commands, elstar_status status)
 {
@@ -118,7 +119,7 @@ void commands_send(struct commands *commands, const struct buffer *buffer)
     if (commands->status != ELSTAR_OK || !buffer->handle)
         return;
     const int64_t use = add_use(commands, buffer, ACCESS_WRITE);
-    if (commands->status == ELSTAR_OK)
+    if (commands->status == ELSTAR_OK && sending_is_possible())
         commands->work->uses[use].is_sent = commands->work->sends = true;
 }
 

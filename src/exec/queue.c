@@ -145,7 +145,7 @@ void queue_wait(struct queue *queue)
 
 /* Hands a device's list over, for the sake of others that wait for the works up to `serial`. Those,
  * and the urgent ones next to them, end a task if there is enough after them to hide a transfer.
- * A send buffer needs no such cut, as it leaves in the middle of a task. */
+ * A buffer that leaves in the middle of a task needs no such cut. */
 static void hand_over_awaited(struct queue *queue, int device, int64_t serial)
 {
     const struct work *last = queue->devices[device].first;

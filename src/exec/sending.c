@@ -8,6 +8,13 @@ struct gate {
     atomic_int missing;
 };
 
+/* StarPU 1.3 would lose a few bytes for each buffer: a release lets the next request in before the
+ * handle is free, and the list in which that waits is never freed. */
+bool sending_is_possible(void)
+{
+    return STARPU_MAJOR_VERSION > 1 || STARPU_MINOR_VERSION >= 4;
+}
+
 static int node_of(const struct work *work, const struct use *use)
 {
     return use->buffer.stays_on_host ? STARPU_MAIN_RAM

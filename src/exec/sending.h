@@ -11,6 +11,9 @@
 
 struct starpu_task;
 
+/* Otherwise a task is cut after its gathers. */
+bool sending_is_possible(void);
+
 /* For a task's list of works, whose buffers' `group_uses` have been counted. Gives an `interface`
  * to each use that is to be held apart. The result is NULL if there is none. */
 struct gate *sending_plan(struct work *first);

@@ -3,6 +3,7 @@
 
 #include <unistd.h>
 
+#include "exec/sending.h"
 #include "linalg/node_exchange.h"
 #include "trace/record.h"
 
@@ -81,6 +82,8 @@ static elstar_status send_before_a_long_core(elstar_vector *y, struct long_core 
 
 static void a_buffer_leaves_in_the_middle_of_its_task(void **state)
 {
+    if (!sending_is_possible())
+        test_skip("StarPU is older than 1.4");
     elstar_runtime *runtime = runtime_of_several(*state);
     const model *op = stored_operator(runtime, SIDE, 2);
     const data *x = data_random(op->input->layout), *y = data_of_nans(op->input->layout);
