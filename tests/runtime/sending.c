@@ -24,6 +24,12 @@ static elstar_status scatter_only(elstar_runtime *runtime, elstar_vector *y)
     return node_exchange_scatter(&submission, y);
 }
 
+/* For LeakSanitizer: StarPU 1.3 keeps the list in which a task has waited for the host. */
+const char *__lsan_default_suppressions(void) // NOLINT(bugprone-reserved-identifier)
+{
+    return "leak:libstarpu-1.3";
+}
+
 /* The host holds y, as a long core would. The limit only turns a hang into a failure. */
 static void buffers_arrive_while_their_scatters_wait(void **state)
 {
