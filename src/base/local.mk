@@ -9,6 +9,7 @@ libcore_la_SOURCES += \
     src/base/limit.c src/base/limit.h \
     src/base/memory.c src/base/memory.h \
     src/base/object.c src/base/object.h \
+    src/base/parallel.c src/base/parallel.h \
     src/base/process.c src/base/process.h \
     src/base/table.c src/base/table.h \
     src/base/text.c src/base/text.h
