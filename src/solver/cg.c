@@ -5,9 +5,10 @@
  *
  * The recurrence for r can also drift away from b - A x. Where it has drifted far, the iteration
  * starts again from the true residual, and the change in x shows how much rounding has mattered. */
+#include "solver/cg.h"
+
 #include <inttypes.h>
 
-#include "solver/cg_run.h"
 #include "solver/probe.h"
 
 /* For each precision. */
@@ -119,7 +120,7 @@ static elstar_status converge(struct solve *solve, bool *met)
                         "the units, or check the coefficients");
         /* The goal moves with x, so a run aims a little lower. */
         *met = cg_run_residual(run) <= goal(solve, tolerance) * (1 + 1e-12);
-        if (*met || threshold <= floor)
+        if (*met || threshold <= floor || run->abandoned)
             return ELSTAR_OK;
         threshold = MAX(goal(solve, tolerance) / 2, floor);
     }
@@ -135,7 +136,7 @@ static elstar_status refine(struct solve *solve, double *change)
     TRY(vector_new(x->layout, &before));
     TRY(elstar_vector_copy(x, before));
     TRY(converge(solve, &met));
-    if (!met)
+    if (!met && !solve->run.abandoned)
         return FAIL(ELSTAR_ERROR_CONVERGENCE,
                     "conjugate gradients: the operator's rows differ in size by a factor of %.0e, "
                     "which is too much for this precision",
@@ -163,7 +164,7 @@ static elstar_status confirm(struct solve *solve, bool met)
                 "singular, or too nearly so for this precision; check the boundary conditions",
                 solve->norm_of_x);
         TRY(refine(solve, &change));
-        if (change <= allowed)
+        if (change <= allowed || run->abandoned)
             return ELSTAR_OK;
         if (!(change < previous / 2))
             return FAIL(ELSTAR_ERROR_CONVERGENCE,
@@ -197,7 +198,7 @@ static elstar_status find_solution(struct solve *solve)
         return cg_run(run, CG_START, solve->limits.reduction * solve->residual);
     }
     TRY(converge(solve, &met));
-    return met && run->state.iterations == 0 ? ELSTAR_OK : confirm(solve, met);
+    return run->abandoned || (met && run->state.iterations == 0) ? ELSTAR_OK : confirm(solve, met);
 }
 
 static elstar_status find_map(const elstar_cg_options *given, const elstar_vector *x,
@@ -252,22 +253,36 @@ static void solve_clear(struct solve *solve)
     cg_clear(&solve->run.cg);
 }
 
+elstar_status cg_solve(const elstar_cg_options *given, const struct patience *patience,
+                       elstar_vector *b, elstar_vector *x, elstar_cg_result *result,
+                       bool *abandoned)
+{
+    struct solve solve __attribute__((cleanup(solve_clear))) = {
+        .run = {.given = *given, .patience = patience, .norm_of_b = 1}, .rows = {1, 1}};
+    *abandoned = false;
+    REQUIRE(b != x, "conjugate gradients: b and x are the same vector");
+    TRY(check_options(&solve.run.given, x->layout->runtime));
+    TRY(prepare(&solve, b, x));
+    const elstar_status status = find_solution(&solve);
+    TRY(vector_put_back(x, solve.run.cg.x));
+    *result = (elstar_cg_result){sizeof *result, solve.run.state.iterations,
+                                 cg_run_residual(&solve.run) / solve.run.norm_of_b};
+    *abandoned = solve.run.abandoned;
+    return status;
+}
+
 elstar_status elstar_cg_solve(const elstar_cg_options *options, elstar_vector *b, elstar_vector *x,
                               elstar_cg_result *result)
 {
     REQUIRE_GIVEN(options);
     REQUIRE_GIVEN(b);
     REQUIRE_GIVEN(x);
-    REQUIRE(b != x, "conjugate gradients: b and x are the same vector");
-    struct solve solve __attribute__((cleanup(solve_clear))) = {.run.norm_of_b = 1, .rows = {1, 1}};
-    TRY(OPTIONS_READ(solve.run.given, options));
-    TRY(check_options(&solve.run.given, x->layout->runtime));
-    TRY(prepare(&solve, b, x));
-    const elstar_status status = find_solution(&solve);
-    const elstar_cg_result ours = {.iterations = solve.run.state.iterations,
-                                   .residual = cg_run_residual(&solve.run) / solve.run.norm_of_b};
-    TRY(vector_put_back(x, solve.run.cg.x));
-    if (result)
+    elstar_cg_options given;
+    elstar_cg_result ours = {0};
+    bool abandoned = false;
+    TRY(OPTIONS_READ(given, options));
+    const elstar_status status = cg_solve(&given, NULL, b, x, &ours, &abandoned);
+    if (result && ours.size > 0)
         TRY(INFO_WRITE(ours, result));
     return status;
 }

@@ -14,6 +14,11 @@ static double relative_residual(const struct cg_run *run)
     return cg_run_residual(run) / run->norm_of_b;
 }
 
+static double relative_goal(const struct cg_run *run)
+{
+    return sqrt(run->cg.settings.threshold_squared) * run->cg.settings.unit / run->norm_of_b;
+}
+
 static elstar_status give_up(const struct cg_run *run, elstar_status status, const char *event,
                              const char *cause)
 {
@@ -79,8 +84,13 @@ static elstar_status read_report(struct cg_run *run, struct cg_report *report)
     if (given->monitor && run->state.iterations >= run->monitored)
         given->monitor(given->data, run->state.iterations, relative_residual(run));
     run->monitored = run->state.iterations + 1;
-    return given->tolerance > 0 && run->state.stop == CG_RUNNING ? require_progress(run)
-                                                                 : ELSTAR_OK;
+    if (given->tolerance < 0 || run->state.stop != CG_RUNNING || run->abandoned)
+        return ELSTAR_OK;
+    TRY(require_progress(run));
+    run->abandoned =
+        run->patience && run->patience->gives_up(run->patience->data, run->state.iterations,
+                                                 relative_residual(run), relative_goal(run));
+    return ELSTAR_OK;
 }
 
 /* Reports come more rarely as the count grows: each costs a transfer, and the iterations that are
@@ -96,8 +106,8 @@ static elstar_status iterate(struct cg_run *run, enum cg_stage opening)
     int turn = watches;
     /* Two reports take turns, so that one can be read while the other is on its way. */
     TRY(cg_submit_start(s, opening, watches));
-    for (int64_t done = first;
-         done < run->given.max_iterations && run->state.stop == CG_RUNNING && !s->finished;) {
+    for (int64_t done = first; done < run->given.max_iterations && run->state.stop == CG_RUNNING &&
+                               !s->finished && !run->abandoned;) {
         const int64_t interval =
             watches ? MAX(1, MIN((done - first) / 16, LONGEST_INTERVAL)) : LONGEST_INTERVAL;
         const int64_t count = MIN(interval, run->given.max_iterations - done);
@@ -115,8 +125,6 @@ static elstar_status iterate(struct cg_run *run, enum cg_stage opening)
 static elstar_status explain_shortfall(const struct cg_run *run)
 {
     const double tolerance = run->given.tolerance;
-    const double needed =
-        sqrt(run->cg.settings.threshold_squared) * run->cg.settings.unit / run->norm_of_b;
     if (relative_residual(run) > tolerance)
         return FAIL(ELSTAR_ERROR_CONVERGENCE,
                     "conjugate gradients did not converge in %" PRId64
@@ -128,7 +136,7 @@ static elstar_status explain_shortfall(const struct cg_run *run)
                 " iterations: the residual is %.3g, but the operator's rows differ so much in size "
                 "that the smallest need %.3g; allow more iterations or use a stronger "
                 "preconditioner",
-                run->state.iterations, relative_residual(run), needed);
+                run->state.iterations, relative_residual(run), relative_goal(run));
 }
 
 elstar_status cg_run(struct cg_run *run, enum cg_stage opening, double threshold)
@@ -153,6 +161,7 @@ elstar_status cg_run(struct cg_run *run, enum cg_stage opening, double threshold
                              "boundary conditions"
                            : "the preconditioner is not positive definite; check its signs and the "
                              "boundary conditions");
-    return run->state.stop == CG_RUNNING && run->given.tolerance > 0 ? explain_shortfall(run)
-                                                                     : ELSTAR_OK;
+    return run->state.stop == CG_RUNNING && run->given.tolerance > 0 && !run->abandoned
+               ? explain_shortfall(run)
+               : ELSTAR_OK;
 }

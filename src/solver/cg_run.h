@@ -6,8 +6,17 @@
 
 #include "solver/cg_steps.h"
 
+/* Asked with each report of a solve that goes on, alike on all ranks. The first 30 iterations have
+ * a report each. The residual and the one that is now aimed at are relative to |b|. */
+struct patience {
+    bool (*gives_up)(void *data, int64_t iterations, double residual, double goal);
+    void *data;
+};
+
 struct cg_run {
     elstar_cg_options given;
+    const struct patience *patience;
+    bool abandoned;
     struct cg cg;
     double norm_of_b;
     int64_t unknowns;      /* of all ranks */
@@ -34,7 +43,7 @@ static inline double cg_run_singular_growth(const struct cg_run *run)
 }
 
 /* Iterates until the residual is at most `threshold`, from CG_START or CG_RESUME. Any other end is
- * a failure with its cause, except for the last iteration of a solve without a tolerance. */
+ * a failure with its cause, unless the solve is abandoned or has no tolerance. */
 elstar_status cg_run(struct cg_run *run, enum cg_stage opening, double threshold);
 
 #endif

@@ -1,5 +1,5 @@
 libcore_la_SOURCES += \
-    src/solver/cg.c \
+    src/solver/cg.c src/solver/cg.h \
     src/solver/cg_run.c src/solver/cg_run.h \
     src/solver/cg_steps.c src/solver/cg_steps.h \
     src/solver/chebyshev.c src/solver/chebyshev.h \
