@@ -124,7 +124,11 @@ void targets_free(elstar_operator *op);
  * submission. */
 elstar_status operator_prepare(elstar_operator *op);
 
-/* The same, for an operator that must map a layout to itself. */
+/* The same for several, whose missing kernels are compiled side by side. With `for_diagonals`, so
+ * are the staged kernels that diagonals and matrices need. Call it outside a submission. */
+elstar_status operators_prepare(int count, elstar_operator *const *ops, bool for_diagonals);
+
+/* As operator_prepare(), for an operator that must map a layout to itself. */
 elstar_status operator_prepare_square(elstar_operator *op, const char *purpose);
 
 /* That a vector is given exactly if there is an active layout, and has its length. */

@@ -138,6 +138,17 @@ elstar_status operator_prepare(elstar_operator *op)
     return ELSTAR_OK;
 }
 
+elstar_status operators_prepare(int count, elstar_operator *const *ops, bool for_diagonals)
+{
+    for (int i = 0; i < count; i++) {
+        SUBMISSION(submission, ops[i]->runtime);
+        TRY(operator_prepare(ops[i]));
+        for (int m = 0; for_diagonals && m < ops[i]->member_count; m++)
+            TRY(term_load_staged(ops[i]->members[m]->term));
+    }
+    return ELSTAR_OK;
+}
+
 elstar_status elstar_operator_prepare(elstar_operator *op, elstar_graph *graph, const char **reason)
 {
     REQUIRE_GIVEN(op);
