@@ -25,6 +25,7 @@ PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [],
 ELSTAR_FIND_STARPU
 ELSTAR_FIND_CUDA
 ELSTAR_FIND_MPI
+ELSTAR_FIND_LIBDEFLATE
 ELSTAR_FIND_LIBCEED
 ELSTAR_FIND_PETSC
 AC_ARG_VAR([DOXYGEN], [the program that writes the interface reference])
@@ -51,6 +52,7 @@ Elstar $PACKAGE_VERSION
   hwloc     `$PKG_CONFIG --modversion hwloc`
   CUDA      $cuda_summary
   MPI       $mpi_summary
+  deflate   $libdeflate_summary
   libCEED   $libceed_summary
   PETSc     $petsc_summary
   Doxygen   ${DOXYGEN:-no}

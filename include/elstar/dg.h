@@ -159,7 +159,8 @@ typedef struct elstar_dg_output_field {
 } elstar_dg_output_field;
 
 /** Writes Lagrange cells that share no points, for ParaView. A component that is positive, or not
- * negative, at all of a cell's nodes is so at all of its points in the file. */
+ * negative, at all of a cell's nodes is so at all of its points in the file. The path is as for
+ * elstar_mesh_write_vtu(). */
 elstar_status elstar_dg_write_vtu(elstar_dg *dg, const char *path, int field_count,
                                   const elstar_dg_output_field *const *fields);
 

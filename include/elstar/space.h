@@ -223,7 +223,8 @@ typedef struct elstar_output_field {
 
 /** Writes the mesh, with fields on it, as Lagrange cells in a .vtu file. Where a field may
  * jump, each side gets points of its own. An existing file is replaced only once the new one is
- * complete. */
+ * complete. Ranks write one file together; for a path NAME.pvtu each writes NAME_partRANK.vtu, and
+ * the path gets their list. */
 elstar_status elstar_mesh_write_vtu(const elstar_mesh *mesh, const char *path, int field_count,
                                     const elstar_output_field *const *fields);
 

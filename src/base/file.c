@@ -40,50 +40,74 @@ elstar_status file_read(const char *path, char **contents, size_t *bytes)
     return status;
 }
 
-static elstar_status cannot_write(const char *path)
+elstar_status file_cannot_write(const char *path)
 {
     return FAIL(ELSTAR_ERROR_FILE, "cannot write %s: %s", path, strerror(errno));
 }
 
-static elstar_status write_and_close(FILE *stream, const char *path,
-                                     elstar_status (*write)(FILE *stream, void *data), void *data)
+void new_file_clear(struct new_file *self)
 {
-    if (!stream)
-        return cannot_write(path);
-    const locale_t previous = locale_enter_c();
-    elstar_status status = write(stream, data);
-    locale_leave(previous);
-    if (status == ELSTAR_OK &&
-        (fflush(stream) != 0 || ferror(stream) || (fsync(fileno(stream)) != 0 && errno != EINVAL)))
-        status = cannot_write(path);
-    if (fclose(stream) != 0 && status == ELSTAR_OK)
-        status = cannot_write(path);
-    return status;
+    if (self->stream)
+        fclose(self->stream);
+    if (self->temporary)
+        unlink(self->temporary);
+    free(self->temporary);
+    free(self->resolved);
+}
+
+elstar_status new_file_open(const char *path, struct new_file *self)
+{
+    *self = (struct new_file){.path = path};
+    struct stat existing;
+    if (stat(path, &existing) == 0 && !S_ISREG(existing.st_mode)) {
+        self->stream = fopen(path, "wbe");
+        return self->stream ? ELSTAR_OK : file_cannot_write(path);
+    }
+    self->resolved = realpath(path, NULL);
+    SCOPED char *temporary = NULL;
+    unsigned long long unique = 0;
+    if (getentropy(&unique, sizeof unique) != 0)
+        return file_cannot_write(path);
+    TRY(text_format(&temporary, "%s.%llx.part", self->resolved ? self->resolved : path, unique));
+    self->stream = fopen(temporary, "wbxe");
+    if (!self->stream)
+        return file_cannot_write(path);
+    self->temporary = TAKE(temporary);
+    return ELSTAR_OK;
+}
+
+elstar_status new_file_close(struct new_file *self)
+{
+    if (fflush(self->stream) != 0 || ferror(self->stream) ||
+        (fsync(fileno(self->stream)) != 0 && errno != EINVAL))
+        return file_cannot_write(self->path);
+    return fclose(TAKE(self->stream)) == 0 ? ELSTAR_OK : file_cannot_write(self->path);
+}
+
+elstar_status new_file_publish(struct new_file *self)
+{
+    if (!self->temporary)
+        return ELSTAR_OK;
+    struct stat existing;
+    if (stat(self->path, &existing) == 0)
+        chmod(self->temporary, existing.st_mode & 0777);
+    if (rename(self->temporary, self->resolved ? self->resolved : self->path) != 0)
+        return file_cannot_write(self->path);
+    free(TAKE(self->temporary));
+    return ELSTAR_OK;
 }
 
 elstar_status file_write(const char *path, elstar_status (*write)(FILE *stream, void *data),
                          void *data)
 {
-    struct stat existing;
-    const bool exists = stat(path, &existing) == 0;
-    if (exists && !S_ISREG(existing.st_mode))
-        return write_and_close(fopen(path, "wbe"), path, write, data);
-
-    SCOPED char *resolved = realpath(path, NULL); /* so that a link stays a link */
-    const char *target = resolved ? resolved : path;
-    SCOPED char *temporary = NULL;
-    unsigned long long unique = 0;
-    if (getentropy(&unique, sizeof unique) != 0)
-        return cannot_write(path);
-    TRY(text_format(&temporary, "%s.%llx.part", target, unique));
-    elstar_status status = write_and_close(fopen(temporary, "wbxe"), path, write, data);
-    if (status == ELSTAR_OK && exists)
-        chmod(temporary, existing.st_mode & 0777);
-    if (status == ELSTAR_OK && rename(temporary, target) != 0)
-        status = cannot_write(path);
-    if (status != ELSTAR_OK)
-        unlink(temporary);
-    return status;
+    __attribute__((cleanup(new_file_clear))) struct new_file file = {0};
+    TRY(new_file_open(path, &file));
+    const locale_t previous = locale_enter_c();
+    const elstar_status status = write(file.stream, data);
+    locale_leave(previous);
+    TRY(status);
+    TRY(new_file_close(&file));
+    return new_file_publish(&file);
 }
 
 bool directory_create(const char *path)

@@ -15,6 +15,26 @@ elstar_status stream_read(FILE *stream, const char *path, char **contents, size_
 elstar_status file_write(const char *path, elstar_status (*write)(FILE *stream, void *data),
                          void *data);
 
+/* The steps of file_write(), for a caller that has more to do between them. */
+struct new_file {
+    const char *path; /* which must outlive it */
+    char *resolved;   /* where an existing path leads, so that a link stays a link */
+    char *temporary;  /* NULL for a device or a pipe, and once it is published */
+    FILE *stream;     /* NULL once it is closed */
+};
+
+/* A file that has not been published is removed. */
+void new_file_clear(struct new_file *self);
+
+elstar_status new_file_open(const char *path, struct new_file *self);
+
+/* Closing puts the contents on the disk, and publishing gives them their name. */
+elstar_status new_file_close(struct new_file *self);
+elstar_status new_file_publish(struct new_file *self);
+
+/* The failure that errno stands for. */
+elstar_status file_cannot_write(const char *path);
+
 /* With its parents, private to the user. Sets errno on failure. */
 bool directory_create(const char *path);
 

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
     src/comm/communicator.h \
     src/comm/team.c src/comm/team.h \
+    src/comm/team_file.c src/comm/team_file.h \
     src/comm/transport.h
 
 pkginclude_HEADERS += include/elstar/team.h

@@ -10,7 +10,19 @@
 struct output {
     const elstar_dg *dg;
     const elstar_dg_output_field *fields;
+    interpolation *map;
+    /* Of the selected array: */
+    elstar_dg_output_field field;
+    bool keeps_sign;
+    double *values;
+    int64_t node_stride, component_stride, cell_stride;
 };
+
+static void output_clear(struct output *self)
+{
+    object_release(self->map);
+    free(self->values);
+}
 
 static int64_t node_count(const elstar_dg *dg)
 {
@@ -32,45 +44,52 @@ static double lower_bound(double least_node, double least_sample)
     return least_node >= 0 && least_sample <= 0 ? least_node : -INFINITY;
 }
 
-static elstar_status sample(const void *data, int array, double *samples)
+static elstar_status select_array(void *data, int array)
 {
-    const struct output *output = data;
-    const elstar_dg *dg = output->dg;
-    const int dimension = dg->law.plan.dimension;
-    const elstar_dg_output_field field =
-        array == VTK_POINTS
-            ? (elstar_dg_output_field){.vector = dg->precise_coordinates, .components = dimension}
-            : output->fields[array];
-    const elstar_layout *layout = field.vector->layout;
+    struct output *self = data;
+    const elstar_dg *dg = self->dg;
+    const int dimension = dg->law.plan.dimension, degree = dg->law.plan.nodes - 1;
+    if (!self->map)
+        TRY(interpolation_between_nodes(cell_shape_of(ELSTAR_TENSOR, dimension),
+                                        ELSTAR_GAUSS_LOBATTO, degree, ELSTAR_UNIFORM, degree,
+                                        &self->map));
+    self->field = array == VTK_POINTS ? (elstar_dg_output_field){.vector = dg->precise_coordinates,
+                                                                 .components = dimension}
+                                      : self->fields[array];
+    self->keeps_sign = array != VTK_POINTS;
+    const elstar_layout *layout = self->field.vector->layout;
     const int64_t nodes = dg->nodes_per_cell;
     const bool has_strides = layout->kind == LAYOUT_STRIDED && layout->node_count == nodes &&
                              layout->partition == dg->cells;
-    const int64_t node_stride = has_strides ? layout->node_stride : 1;
-    const int64_t component_stride = has_strides ? layout->component_stride : nodes;
-    const int64_t cell_stride =
-        has_strides ? layout->element_stride : layout->length / MAX(1, dg->cells->cell_count);
-    SCOPED double *values = NULL, *work = NULL;
-    TRY(ALLOCATE(values, layout->length));
-    TRY(elstar_vector_read(field.vector, layout->length, values));
-    TRY(ALLOCATE(work, 2 * nodes));
-    const int degree = dg->law.plan.nodes - 1;
-    SCOPED_OBJECT interpolation *map = NULL;
-    TRY(interpolation_between_nodes(cell_shape_of(ELSTAR_TENSOR, dimension), ELSTAR_GAUSS_LOBATTO,
-                                    degree, ELSTAR_UNIFORM, degree, &map));
-    for (int64_t cell = 0; cell < dg->cells->cell_count; cell++)
-        for (int c = 0; c < field.components; c++) {
-            for (int64_t n = 0; n < nodes; n++)
-                work[n] = values[cell * cell_stride +
-                                 (field.first_component + c) * component_stride + n * node_stride];
-            const double least = least_of(nodes, work);
-            const double *result = interpolation_apply(map, 1, work, work + nodes);
-            const double bound =
-                array == VTK_POINTS ? -INFINITY : lower_bound(least, least_of(nodes, result));
-            for (int64_t n = 0; n < nodes; n++)
-                samples[(cell * nodes + n) * field.components + c] =
-                    result[n] < bound ? bound : result[n];
-        }
-    return ELSTAR_OK;
+    self->node_stride = has_strides ? layout->node_stride : 1;
+    self->component_stride = has_strides ? layout->component_stride : nodes;
+    self->cell_stride =
+        has_strides ? layout->element_stride : layout->length / dg->cells->cell_count;
+    free(TAKE(self->values));
+    TRY(ALLOCATE(self->values, layout->length));
+    return elstar_vector_read(self->field.vector, layout->length, self->values);
+}
+
+static const double *sample(const void *data, int64_t cell, double *work)
+{
+    const struct output *self = data;
+    const int64_t nodes = self->dg->nodes_per_cell;
+    const int components = self->field.components;
+    double *samples = work + 2 * nodes;
+    for (int c = 0; c < components; c++) {
+        const double *values =
+            &self->values[cell * self->cell_stride +
+                          (self->field.first_component + c) * self->component_stride];
+        for (int64_t n = 0; n < nodes; n++)
+            work[n] = values[n * self->node_stride];
+        const double least = least_of(nodes, work);
+        const double *result = interpolation_apply(self->map, 1, work, work + nodes);
+        const double bound =
+            self->keeps_sign ? lower_bound(least, least_of(nodes, result)) : -INFINITY;
+        for (int64_t n = 0; n < nodes; n++)
+            samples[n * components + c] = result[n] < bound ? bound : result[n];
+    }
+    return samples;
 }
 
 static elstar_status check_field(const elstar_dg *dg, const elstar_dg_output_field *field, int f)
@@ -108,6 +127,7 @@ elstar_status elstar_dg_write_vtu(elstar_dg *dg, const char *path, int field_cou
         TRY_TOGETHER(dg->runtime->team, check_field(dg, &given[f], f));
         arrays[f] = (vtk_array){given[f].name, given[f].components};
     }
+    __attribute__((cleanup(output_clear))) struct output sampled = {.dg = dg, .fields = given};
     return vtk_write(path, &(vtk_grid){.team = dg->runtime->team,
                                        .dimension = dg->law.plan.dimension,
                                        .axes = dg->law.plan.dimension,
@@ -116,6 +136,7 @@ elstar_status elstar_dg_write_vtu(elstar_dg *dg, const char *path, int field_cou
                                        .cell_count = dg->cells->cell_count,
                                        .array_count = field_count,
                                        .arrays = arrays,
+                                       .select = select_array,
                                        .sample = sample,
-                                       .data = &(struct output){dg, given}});
+                                       .data = &sampled});
 }

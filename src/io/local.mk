@@ -1,4 +1,5 @@
 libcore_la_SOURCES += \
+    src/io/compression.c src/io/compression.h \
     src/io/gmsh.c \
     src/io/gmsh_element.c src/io/gmsh_element.h \
     src/io/gmsh_file.c src/io/gmsh_file.h \
@@ -12,4 +13,7 @@ libcore_la_SOURCES += \
     src/io/gmsh_sections.c \
     src/io/node_order.c src/io/node_order.h \
     src/io/vtk.c src/io/vtk.h \
+    src/io/vtk_blocks.c src/io/vtk_blocks.h \
+    src/io/vtk_grid.c src/io/vtk_grid.h \
     src/io/vtu.c
+libcore_la_LIBADD += $(LIBDEFLATE_LIBS)

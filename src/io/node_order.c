@@ -26,6 +26,7 @@ static const convention GMSH[CELL_KINDS] = {
                                   "0213 0145 0426 1357 3276 4567 01234567",
                          .nested = true}};
 
+/* As in XML files of version 1.0. */
 static const convention VTK[CELL_KINDS] = {
     [CELL_LINE] = {.words = "0 1 01"},
     [CELL_TRIANGLE] = {.words = "0 1 2 01 12 20 012", .nested = true},
@@ -34,7 +35,8 @@ static const convention VTK[CELL_KINDS] = {
                           .nested = true},
     [CELL_PRISM] = {.words =
                         "0 1 2 3 4 5 01 12 20 34 45 53 03 14 25 012 345 0134 1245 2053 012345"},
-    [CELL_HEXAHEDRON] = {.words = "0 1 3 2 4 5 7 6 01 13 23 02 45 57 67 46 04 15 37 26 "
+    /* From version 2.1 on, files have the last two edges the other way round. */
+    [CELL_HEXAHEDRON] = {.words = "0 1 3 2 4 5 7 6 01 13 23 02 45 57 67 46 04 15 26 37 "
                                   "0246 1357 0145 2367 0123 4567 01234567"}};
 
 /* A lattice within the cell's: its first node, and the step along each of its directions. */

@@ -8,7 +8,18 @@ typedef struct output {
     const elstar_mesh *mesh;
     const numbering *points;
     const elstar_output_field *fields;
+    /* Of the selected array: */
+    const elstar_space *space; /* NULL for the coordinates */
+    double *values;
+    interpolation *maps[SHAPE_COUNT]; /* NULL if the nodes are the points */
 } output;
+
+static void output_clear(output *self)
+{
+    free(TAKE(self->values));
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        object_release(TAKE(self->maps[family]));
+}
 
 /* Fills at_nodes[node][component] with the field as the cell sees it. */
 static void gather_cell(const elstar_space *space, const double *values, int64_t cell,
@@ -32,51 +43,43 @@ static void gather_cell(const elstar_space *space, const double *values, int64_t
     }
 }
 
-static elstar_status sample_block(const output *self, const cell_shape *shape,
-                                  const elstar_space *space, const double *values, double *samples)
+static elstar_status create_maps(output *self, elstar_rule rule, int degree)
 {
-    const numbering *points = self->points;
-    const int components = space->components, degree = space->numbering->degree;
-    const int64_t length = (int64_t)points->nodes_per_cell * components;
-    SCOPED double *work = NULL;
-    SCOPED_OBJECT interpolation *map = NULL; /* NULL if the nodes are the points */
-    TRY(ALLOCATE(work, 2 * length));
-    if (space->node_rule != ELSTAR_UNIFORM || degree != points->degree)
-        TRY(interpolation_between_nodes(shape, space->node_rule, degree, ELSTAR_UNIFORM,
-                                        points->degree, &map));
-    for (int64_t cell = 0; cell < self->mesh->cell_count; cell++) {
-        if (mesh_shape(self->mesh, cell) != shape)
-            continue;
-        gather_cell(space, values, cell, work);
-        const double *result =
-            map ? interpolation_apply(map, components, work, work + length) : work;
-        for (int n = 0; n < points->node_counts[shape->family]; n++)
-            for (int c = 0; c < components; c++)
-                samples[numbering_node(points, cell, n) * components + c] = *result++;
-    }
-    return ELSTAR_OK;
-}
-
-static elstar_status sample_field(const output *self, const elstar_output_field *field,
-                                  double *samples)
-{
-    const int64_t length = field->space->numbering->node_count * field->space->components;
-    SCOPED double *values = NULL;
-    TRY(ALLOCATE(values, length));
-    TRY(elstar_vector_read(field->vector, length, values));
+    if (rule == ELSTAR_UNIFORM && degree == self->points->degree)
+        return ELSTAR_OK;
     for (int family = 0; family < SHAPE_COUNT; family++)
         if (self->mesh->blocks[family].count > 0)
-            TRY(sample_block(self, self->mesh->blocks[family].shape, field->space, values,
-                             samples));
+            TRY(interpolation_between_nodes(self->mesh->blocks[family].shape, rule, degree,
+                                            ELSTAR_UNIFORM, self->points->degree,
+                                            &self->maps[family]));
     return ELSTAR_OK;
 }
 
-static elstar_status sample(const void *data, int array, double *samples)
+static elstar_status select_array(void *data, int array)
+{
+    output *self = data;
+    output_clear(self);
+    const elstar_space *space = self->space =
+        array == VTK_POINTS ? NULL : self->fields[array].space;
+    if (!space)
+        return create_maps(self, ELSTAR_UNIFORM, self->mesh->order);
+    const int64_t length = space->numbering->node_count * space->components;
+    TRY(ALLOCATE(self->values, length));
+    TRY(elstar_vector_read(self->fields[array].vector, length, self->values));
+    return create_maps(self, space->node_rule, space->numbering->degree);
+}
+
+static const double *sample(const void *data, int64_t cell, double *work)
 {
     const output *self = data;
-    return array == VTK_POINTS
-               ? numbering_coordinates(self->points, self->mesh, ELSTAR_UNIFORM, samples)
-               : sample_field(self, &self->fields[array], samples);
+    const int components = self->space ? self->space->components : self->mesh->axes;
+    if (self->space)
+        gather_cell(self->space, self->values, cell, work);
+    else
+        mesh_cell_points(self->mesh, cell, work);
+    const interpolation *map = self->maps[mesh_family(self->mesh, cell)];
+    double *scratch = work + (int64_t)self->points->nodes_per_cell * components;
+    return map ? interpolation_apply(map, components, work, scratch) : work;
 }
 
 static elstar_status check_field(const elstar_mesh *mesh, const elstar_output_field *field, int f)
@@ -124,6 +127,8 @@ elstar_status elstar_mesh_write_vtu(const elstar_mesh *mesh, const char *path, i
     }
     SCOPED_OBJECT numbering *points = NULL;
     TRY(number_points(mesh, degree, field_count, given, &points));
+    __attribute__((cleanup(output_clear)))
+    output sampled = {.mesh = mesh, .points = points, .fields = given};
     return vtk_write(path, &(vtk_grid){.team = mesh->team,
                                        .dimension = mesh->dimension,
                                        .axes = mesh->axes,
@@ -133,6 +138,7 @@ elstar_status elstar_mesh_write_vtu(const elstar_mesh *mesh, const char *path, i
                                        .points = points,
                                        .array_count = field_count,
                                        .arrays = arrays,
+                                       .select = select_array,
                                        .sample = sample,
-                                       .data = &(output){mesh, points, given}});
+                                       .data = &sampled});
 }

@@ -1,6 +1,7 @@
 /* Checkpoints, and output for ParaView. */
 #include <dirent.h>
 #include <signal.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/resource.h>
 
@@ -362,7 +363,7 @@ static const char *write_bent_cells(elstar_runtime *runtime, int dimension, int 
 
 static void cells_have_their_own_points_and_the_chosen_components(void **state)
 {
-    enum { CELLS = 11 };
+    enum { CELLS = 71 }; /* for several blocks */
     for (int dimension = 2; dimension <= 3; dimension++) {
         const int count = CELLS * power(5, dimension);
         const char *path = write_bent_cells(test_runtime(*state), dimension, CELLS);
@@ -410,6 +411,17 @@ static void vtk_finds_the_mapping_inside_curved_cells(void **state)
         assert_vtk_finds_bent_cell(write_bent_cells(test_runtime("cpu"), dimension, 1));
 }
 
+static void meshio_reads_what_vtk_reads(void **state)
+{
+    (void)state;
+    const char *folder = test_directory();
+    for (int dimension = 2; dimension <= 3; dimension++)
+        assert_int_equal(rename(write_bent_cells(test_runtime("cpu"), dimension, 11),
+                                test_format("%s/%d.vtu", folder, dimension)),
+                         0);
+    assert_meshio_agrees_with_vtk(folder);
+}
+
 int main(void)
 {
     TEST_ON_DEVICES(a_checkpoint_depends_on_neither_batches_nor_devices);
@@ -427,5 +439,6 @@ int main(void)
     TEST(a_component_that_is_positive_at_the_nodes_is_so_in_the_file);
     TEST(the_clock_is_read_without_a_discretisation);
     TEST(vtk_finds_the_mapping_inside_curved_cells);
+    TEST(meshio_reads_what_vtk_reads);
     return test_run();
 }

@@ -212,6 +212,7 @@ static void no_output_replaces_another_file_of_the_run(void **state)
                                            {"--history", "rows", "--trace", "./rows"},
                                            {"--history", "s_000003.vtu", "--output", "s.pvd"},
                                            {"--checkpoint", "./s.pvd", "--output", "s.pvd"},
+                                           {"--history", "s_part0.vtu", "--output", "s.pvtu"},
                                            {"--restart", "s_000000.vtu", "--output", "s.pvd"},
                                            {"--history", "rows", "--output", "t.pvd"}};
     const char *flags =

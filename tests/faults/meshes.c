@@ -94,8 +94,13 @@ static const char *reading_of(const char *path)
     const char *output = test_format("%s/mesh.vtu", test_directory());
     assert_ok(elstar_mesh_describe(mesh, &info));
     assert_ok(elstar_mesh_write_vtu(mesh, output, 0, NULL));
+    size_t bytes = 0;
+    const char *contents = test_read_file(output, &bytes);
+    char *digits = NEW(char, 2 * bytes + 1);
+    for (size_t i = 0; i < 2 * bytes; i++)
+        digits[i] = "0123456789abcdef"[(unsigned char)contents[i / 2] >> (i % 2 ? 0 : 4) & 15];
     return test_format("%d %d %d\n%s", (int)info.boundary_side_count, (int)info.part_count,
-                       info.periodic, test_read_file(output, NULL));
+                       info.periodic, digits);
 }
 
 static const char *with_line_ends(const char *text, const char *end)

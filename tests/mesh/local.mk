@@ -3,7 +3,8 @@ tests_mesh_libmeshes_la_SOURCES = tests/mesh/meshes.c tests/mesh/meshes.h tests/
     tests/mesh/vtk.h
 tests_mesh_libmeshes_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_mesh_libmeshes_la_CFLAGS = $(TEST_CFLAGS)
-EXTRA_DIST += tests/mesh/check_vtu.py tests/mesh/files
+tests_mesh_libmeshes_la_LIBADD = $(LIBDEFLATE_LIBS)
+EXTRA_DIST += tests/mesh/check_readers.py tests/mesh/check_vtu.py tests/mesh/files
 
 MESH_TESTS = tests/mesh/contacts tests/mesh/periodic tests/mesh/programs \
     tests/mesh/cells tests/mesh/collection tests/mesh/gmsh tests/mesh/polynomials \

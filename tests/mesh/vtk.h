@@ -1,8 +1,11 @@
-/* Reads .vtu files back, by decoding them and with VTK. */
+/* Reads .vtu files back, by decoding them, and with VTK and meshio. */
 #ifndef ELSTAR_TESTS_MESH_VTK_H
 #define ELSTAR_TESTS_MESH_VTK_H
 
 #include "support/test.h"
+
+/* Whether this build compresses its files. */
+extern const bool vtu_is_compressed;
 
 int64_t vtu_point_count(const char *path);
 
@@ -15,6 +18,10 @@ double vtk_height(const double *x, int dimension);
 
 /* A Python script of the source tree accepts the file. Skips the case if there is no VTK. */
 void assert_vtk_script_passes(const char *script, const char *path);
+
+/* Both read the same cells and values from each .vtu and .pvtu file in the folder. Skips the case
+ * if one of them is missing. */
+void assert_meshio_agrees_with_vtk(const char *folder);
 
 /* The file's first cell is the bent unit cube, with the height as the field "u" and the position as
  * "<x>". Skips the case if there is no VTK. */

@@ -3,11 +3,15 @@ import sys
 
 try:
     from vtkmodules.vtkCommonCore import reference
-    from vtkmodules.vtkIOXML import vtkXMLUnstructuredGridReader
+    from vtkmodules.vtkIOXML import (
+        vtkXMLPUnstructuredGridReader,
+        vtkXMLUnstructuredGridReader,
+    )
 except ImportError:
     sys.exit(77)
 
-reader = vtkXMLUnstructuredGridReader()
+is_list = sys.argv[1].endswith(".pvtu")
+reader = vtkXMLPUnstructuredGridReader() if is_list else vtkXMLUnstructuredGridReader()
 reader.SetFileName(sys.argv[1])
 reader.Update()
 grid = reader.GetOutput()

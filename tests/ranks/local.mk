@@ -37,7 +37,7 @@ tests_ranks_failures_LDFLAGS = $(TEST_LINKING)
 tests_ranks_files_SOURCES = tests/ranks/files.c tests/mesh/vtk.c
 tests_ranks_files_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_ranks_files_CFLAGS = $(TEST_CFLAGS)
-tests_ranks_files_LDADD = $(PROGRAM_TEST_LIBS)
+tests_ranks_files_LDADD = $(PROGRAM_TEST_LIBS) $(LIBDEFLATE_LIBS)
 tests_ranks_files_LDFLAGS = $(TEST_LINKING)
 EXTRA_DIST += tests/ranks/check_pieces.py
 

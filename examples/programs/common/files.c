@@ -255,6 +255,26 @@ static void check_frames(uses *all, const named_file *series)
     }
 }
 
+bool files_has_suffix(const char *path, const char *suffix)
+{
+    const char *dot = strrchr(path, '.');
+    return dot && strcmp(dot, suffix) == 0;
+}
+
+/* The files that the library writes beside a .pvtu list, one for each rank. */
+static void check_parts(const uses *all, const named_file *output)
+{
+    const int stem = (int)(strlen(output->path) - strlen(".pvtu"));
+    for (int rank = 0; rank < ranks_count(); rank++) {
+        char *path = format_text("%.*s_part%d.vtu", stem, output->path, rank);
+        use part = {format_text("the part %s of %s", path, output->flag), output, locate(path)};
+        require_apart(all, &part);
+        require_room(path);
+        use_destroy(&part);
+        free(path);
+    }
+}
+
 void files_check(const run_flags *run, int count, const named_file *files)
 {
     if (!ranks_is_first())
@@ -271,6 +291,9 @@ void files_check(const run_flags *run, int count, const named_file *files)
     for (int i = 0; i < count; i++)
         if (files[i].path && files[i].role == FILE_SERIES)
             check_frames(&all, &files[i]);
+        else if (files[i].path && files[i].role == FILE_OUTPUT &&
+                 files_has_suffix(files[i].path, ".pvtu"))
+            check_parts(&all, &files[i]);
     for (int i = 0; i < all.count; i++)
         use_destroy(&all.items[i]);
     free(all.items);

@@ -25,6 +25,9 @@ void files_check(const run_flags *run, int count, const named_file *files);
 /** Whether two paths lead to one regular file, or will once it is written. */
 bool files_are_same(const char *first, const char *second);
 
+/** Whether the path ends in this suffix, which has one dot, at its beginning. */
+bool files_has_suffix(const char *path, const char *suffix);
+
 /** The path of a series' frame with this number, for free(). */
 char *files_frame(const char *series, int64_t number);
 

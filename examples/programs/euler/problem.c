@@ -1,6 +1,7 @@
 /* The problem as the command line states it. */
 #include "euler/problem.h"
 
+#include "common/files.h"
 #include "common/program.h"
 #include "euler/box.h"
 
@@ -209,17 +210,14 @@ static void settle_steps(problem *posed)
         posed->final_time = 1;
 }
 
-static bool ends_with(const char *text, const char *end)
-{
-    return strlen(text) >= strlen(end) && strcmp(text + strlen(text) - strlen(end), end) == 0;
-}
-
 static void settle_files(problem *posed)
 {
     const char *output = posed->output_path;
-    posed->series = output && ends_with(output, ".pvd");
-    if (output && !posed->series && !ends_with(output, ".vtu"))
-        fail_usage("--output needs FILE.vtu, or FILE.pvd for a time series, not '%s'", output);
+    posed->series = output && files_has_suffix(output, ".pvd");
+    if (output && !posed->series && !files_has_suffix(output, ".vtu") &&
+        !files_has_suffix(output, ".pvtu"))
+        fail_usage("--output needs FILE.vtu or FILE.pvtu, or FILE.pvd for a time series, not '%s'",
+                   output);
     for (const char *at = output; posed->series && *at; at++)
         if ((unsigned char)*at < ' ')
             fail_usage("--output has a control character, which a .pvd file cannot hold");
