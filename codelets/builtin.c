@@ -67,25 +67,73 @@ elstar_status builtin_cuda_source(const struct builtin *builtin, elstar_precisio
     return kernel_text(write_builtin, &(struct request){builtin, precision}, source);
 }
 
-static elstar_status load(elstar_runtime *runtime, const struct builtin *builtin,
-                          elstar_precision precision, device_set devices, struct kernel **kernel)
+static elstar_status find_kernel(elstar_runtime *runtime, const struct builtin *builtin,
+                                 elstar_precision precision, struct kernel **kernel)
 {
     const struct hash key = hash_text(hash_text(HASH_START, builtin->name), builtin->definitions);
     TRY(jit_memo(runtime->jit, hash_bytes(key, &precision, sizeof precision), sizeof **kernel,
                  (void **)kernel));
     (*kernel)->cpu = builtin->cpu[precision];
-    for (int d = 0; d < runtime->machine.device_count; d++) {
-        if (!device_set_has(devices & runtime->machine.gpus, d) || (*kernel)->cuda[d].function)
-            continue;
+    return ELSTAR_OK;
+}
+
+static device_set gpus_without(const elstar_runtime *runtime, const struct kernel *kernel,
+                               device_set devices)
+{
+    device_set lacking = 0;
+    FOR_EACH_DEVICE(d, devices & runtime->machine.gpus)
+        lacking |= kernel->cuda[d].function ? 0 : device_bit(d);
+    return lacking;
+}
+
+elstar_status builtin_load(elstar_runtime *runtime, const struct builtin *builtin,
+                           elstar_precision precision, device_set devices)
+{
+    struct kernel *kernel = NULL;
+    TRY(find_kernel(runtime, builtin, precision, &kernel));
+    const device_set lacking = gpus_without(runtime, kernel, devices);
+    FOR_EACH_DEVICE(d, lacking) {
         struct cuda_launch launch = builtin->launch;
         launch.threads = launch.threads ? launch.threads : BUILTIN_THREADS;
         launch.items_per_block = launch.items_per_block ? launch.items_per_block : launch.threads;
         SCOPED char *source = NULL;
         TRY(builtin_cuda_source(builtin, precision, &source));
         TRY(jit_cuda(runtime->jit, d, 1, (const char *const[]){source}, builtin->name, &launch));
-        (*kernel)->cuda[d] = launch;
+        kernel->cuda[d] = launch;
     }
     return ELSTAR_OK;
+}
+
+const char *const builtin_common_files[] = {
+    "codelets/vector/vector_cuda.cu", "codelets/restriction/restriction_cuda.cu",
+    "codelets/mirror/mirror_cuda.cu", "codelets/assembly/assembly_cuda.cu",
+    "codelets/basis/basis_cuda.cu",   NULL};
+
+void builtins_foresee(elstar_runtime *runtime, device_set devices)
+{
+    static const elstar_precision precisions[] = {ELSTAR_DOUBLE, ELSTAR_SINGLE};
+    const device_set gpus = devices & runtime->machine.gpus;
+    for (int p = 0; gpus && p < 2; p++)
+        for (const char *const *file = builtin_common_files;
+             *file && jit_spare_threads(runtime->jit) > 0; file++) {
+            SCOPED char *source = NULL;
+            if (builtin_cuda_source(&(struct builtin){.file = *file}, precisions[p], &source) ==
+                ELSTAR_OK)
+                jit_foresee_cuda(runtime->jit, device_set_first(gpus), source);
+        }
+}
+
+static elstar_status load(elstar_runtime *runtime, const struct builtin *builtin,
+                          elstar_precision precision, device_set devices, struct kernel **kernel)
+{
+    TRY(find_kernel(runtime, builtin, precision, kernel));
+    if (!gpus_without(runtime, *kernel, devices))
+        return ELSTAR_OK;
+    jit_gather(runtime->jit);
+    if (builtin_load(runtime, builtin, precision, devices) == ELSTAR_OK)
+        builtins_foresee(runtime, devices);
+    jit_compile_gathered(runtime->jit);
+    return builtin_load(runtime, builtin, precision, devices);
 }
 
 void builtin_add(struct commands *commands, const struct builtin *builtin,

@@ -53,6 +53,15 @@ struct builtin {
 elstar_status builtin_cuda_source(const struct builtin *builtin, elstar_precision precision,
                                   char **source);
 
+/* For a caller that gathers kernels to compile them side by side. */
+elstar_status builtin_load(elstar_runtime *runtime, const struct builtin *builtin,
+                           elstar_precision precision, device_set devices);
+
+/* The CUDA files without definitions that most runs come to need, the likeliest first, and then
+ * NULL. While gathering, the call gives those that are missing to the cores that would be idle. */
+extern const char *const builtin_common_files[];
+void builtins_foresee(elstar_runtime *runtime, device_set devices);
+
 /* Adds a command, with the kernel loaded wherever the task may run. */
 void builtin_add(struct commands *commands, const struct builtin *builtin,
                  elstar_precision precision, int64_t items, struct cost cost, const void *arguments,

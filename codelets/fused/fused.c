@@ -66,6 +66,8 @@ static elstar_status load_cpu(elstar_runtime *runtime, const struct plan *plan,
     void *scratch_bytes = NULL;
     TRY(fused_source(plan, NULL, &source));
     TRY(jit_cpu(runtime->jit, source, "elstar_fused_scratch_bytes", &scratch_bytes));
+    if (!scratch_bytes) /* the kernel has only been gathered */
+        return ELSTAR_OK;
     kernel->scratch_bytes = *(const size_t *)scratch_bytes;
     return jit_cpu(runtime->jit, source, "elstar_fused", (void **)&kernel->kernel.cpu);
 }

@@ -100,19 +100,21 @@ static int stack_planes(const struct plan *plan, bool in_shared, struct fused_sh
 static int bank_passes(const struct fused_shape *shape, int banks, int inner, int inner_stride,
                        int outer, int outer_stride)
 {
-    int passes = 0, deepest = 0, in_bank[WARP];
-    for (int t = 0; t < shape->elements * inner * outer; t++) {
-        if (t % banks == 0) {
-            memset(in_bank, 0, sizeof in_bank);
-            deepest = 0;
-        }
-        const int address = t / (inner * outer) * shape->element_stride +
-                            t / inner % outer * outer_stride + t % inner * inner_stride;
-        if (++in_bank[address % banks] > deepest) {
-            deepest++;
-            passes++;
-        }
-    }
+    const int last_bank = banks - 1; /* their number is a power of two */
+    int passes = 0, deepest = 0, t = 0;
+    uint8_t in_bank[WARP];
+    for (int e = 0; e < shape->elements; e++)
+        for (int o = 0; o < outer; o++)
+            for (int i = 0; i < inner; i++, t++) {
+                if ((t & last_bank) == 0) {
+                    memset(in_bank, 0, sizeof in_bank);
+                    deepest = 0;
+                }
+                const int address = e * shape->element_stride + o * outer_stride + i * inner_stride;
+                const int deeper = ++in_bank[address & last_bank] > deepest;
+                deepest += deeper;
+                passes += deeper;
+            }
     return passes;
 }
 
@@ -130,7 +132,7 @@ static void pad_strides(const struct plan *plan, int planes, int limit, struct f
     double best = -1;
     for (trial.row_stride = width; trial.row_stride < width + 3; trial.row_stride++)
         for (int plane_pad = 0; plane_pad < banks; plane_pad++)
-            for (int pad = 0; pad < banks; pad++) {
+            for (int pad = 0; pad < (shape->elements > 1 ? banks : 1); pad++) {
                 trial.plane_stride = trial.row_stride * QY + plane_pad;
                 trial.element_stride = trial.plane_stride * planes + pad;
                 trial.shared_bytes = trial.elements * trial.element_stride * bytes;

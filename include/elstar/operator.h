@@ -104,6 +104,14 @@ elstar_status elstar_operator_set_graph(elstar_operator *op, elstar_graph graph)
 elstar_status elstar_operator_prepare(elstar_operator *op, elstar_graph *graph,
                                       const char **reason);
 
+/** The same for several operators of one runtime, whose kernels are compiled side by side. */
+elstar_status elstar_operator_prepare_many(int count, elstar_operator *const *ops);
+
+/** Prepares a large operator, and searches for its fastest kernel on each GPU unless the cache has
+ * the result. The search waits for all tasks. Without this call, it takes place once the operator
+ * has run for long enough to repay it. */
+elstar_status elstar_operator_tune(elstar_operator *op);
+
 /** y = A x, and y += A x. Passive outputs are set, or added to, in the same way. x or y is NULL for
  * an operator without an active input or output. No vector may be both read and written. */
 elstar_status elstar_operator_apply(elstar_operator *op, elstar_vector *x, elstar_vector *y);

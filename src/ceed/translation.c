@@ -167,7 +167,7 @@ static int translate(struct plugin *plugin, CeedOperator op, struct translation 
         terms[t] = self->terms[t].made;
     }
     TRY_ELSTAR(elstar_operator_create_sum(plugin->runtime, self->term_count, terms, &self->made));
-    /* Preparing may time the kernel on a GPU, so it needs its real data. */
+    /* With ELSTAR_TUNE=1, preparing times the kernel on a GPU, so it needs its real data. */
     TRY(translation_refresh(self));
     return result_of(elstar_operator_prepare(self->made, NULL, NULL));
 }

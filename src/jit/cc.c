@@ -28,7 +28,7 @@ static const char *const native_choices[] = {
 elstar_status cc_find(struct cc *compiler)
 {
     const char *chosen = getenv("ELSTAR_CC"), *name = chosen && *chosen ? chosen : "cc";
-    *compiler = (struct cc){0};
+    *compiler = (struct cc){.lock = PTHREAD_MUTEX_INITIALIZER};
     if (strchr(name, '/'))
         return access(name, X_OK) == 0 ? text_format(&compiler->path, "%s", name) : ELSTAR_OK;
     for (const char *folder = getenv("PATH"); folder && *folder && !compiler->path;) {
@@ -176,9 +176,11 @@ static void remove_folder(const char *folder)
 elstar_status cc_compile(struct cc *compiler, const char *source,
                          elstar_status (*use)(struct cc_result result, void *data), void *data)
 {
+    pthread_mutex_lock(&compiler->lock);
     const bool is_first = !compiler->native_flags;
-    if (is_first)
-        TRY(choose_native_flags(compiler));
+    const elstar_status asked = is_first ? choose_native_flags(compiler) : ELSTAR_OK;
+    pthread_mutex_unlock(&compiler->lock);
+    TRY(asked);
     const char *temporary = getenv("TMPDIR");
     SCOPED char *folder = NULL;
     TRY(text_format(&folder, "%s/elstar-XXXXXX", temporary && *temporary ? temporary : "/tmp"));

@@ -2,12 +2,15 @@
 #ifndef ELSTAR_JIT_CC_H
 #define ELSTAR_JIT_CC_H
 
+#include <pthread.h>
+
 #include "base/error.h"
 #include "base/hash.h"
 
 struct cc {
     char *path;               /* NULL if there is none */
     const char *native_flags; /* NULL until the first compilation has asked for them */
+    pthread_mutex_t lock;     /* for that asking */
 };
 
 /* Finds $ELSTAR_CC or cc. The caller frees its path. */
@@ -26,6 +29,7 @@ struct cc_result {
     const char *foreign_header;
 };
 
+/* Several threads may compile at once. */
 elstar_status cc_compile(struct cc *compiler, const char *source,
                          elstar_status (*use)(struct cc_result result, void *data), void *data);
 

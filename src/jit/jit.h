@@ -18,6 +18,18 @@ elstar_status jit_cpu(struct jit *jit, const char *source, const char *name, voi
 elstar_status jit_cuda(struct jit *jit, int device, int count, const char *const *sources,
                        const char *name, struct cuda_launch *launches);
 
+/* Between these two, a kernel that would have to be compiled is only listed, and its symbol or
+ * function stays NULL, so nothing may be submitted. The second compiles the list side by side. Load
+ * the kernels again then, which also reports those that did not compile. */
+void jit_gather(struct jit *jit);
+void jit_compile_gathered(struct jit *jit);
+
+/* The cores that would be idle while the list is compiled. There are none for an empty list. */
+int jit_spare_threads(const struct jit *jit);
+
+/* While gathering: lists a kernel that may be needed later, unless it is in the cache. */
+elstar_status jit_foresee_cuda(struct jit *jit, int device, const char *source);
+
 /* A few bytes that are kept with the kernels, such as the result of tuning. */
 bool jit_recall(struct jit *jit, struct hash key, void *note, size_t bytes);
 void jit_remember(struct jit *jit, struct hash key, const void *note, size_t bytes);

@@ -376,8 +376,11 @@ elstar_status operator_submit(struct submission *submission, elstar_operator *op
     TRY(ALLOCATE(a.workspaces, op->member_count));
     TRY(take_inputs(&a, x, y));
     TRY(take_outputs(&a, y));
-    for (int m = 0; m < op->member_count; m++)
-        submission->staged = submission->staged || !is_fused(&a, op->members[m]->term);
+    for (int m = 0; m < op->member_count; m++) {
+        struct term *term = op->members[m]->term;
+        submission->staged = submission->staged || !is_fused(&a, term);
+        term->tuning.applications += is_fused(&a, term);
+    }
     elstar_status status = submit_batches(&a);
     submission->staged = false;
     if (status != ELSTAR_OK)

@@ -24,6 +24,14 @@ struct workspace {
     struct buffer *slots, *fields;
 };
 
+/* Of a term's fused kernel. */
+struct tuning_state {
+    int64_t generation; /* of the partition, plus 1 */
+    device_set untuned; /* the GPUs on which a search is still to come */
+    int64_t applications;
+    double enough_applications; /* to repay that search */
+};
+
 /* An operator that is no sum, planned. What it points to, its operator keeps alive. */
 struct term {
     struct plan plan;
@@ -39,7 +47,7 @@ struct term {
      * whose sinks are element arrays, so that they can be added up in a fixed order. */
     struct fused_kernel fused[2];
     struct plan gpu_plan;
-    int64_t tuned_generation;        /* of the partition, plus 1 */
+    struct tuning_state tuning;
     struct qfunction_kernel *staged; /* [call] */
     struct workspace *workspaces;    /* [batch] */
 };
@@ -124,9 +132,13 @@ void targets_free(elstar_operator *op);
  * submission. */
 elstar_status operator_prepare(elstar_operator *op);
 
-/* The same for several, whose missing kernels are compiled side by side. With `for_diagonals`, so
- * are the staged kernels that diagonals and matrices need. Call it outside a submission. */
+/* The same for several of one runtime, whose missing kernels are compiled side by side. With
+ * `for_diagonals`, so are those that diagonals and matrices need. It needs no open submission. */
 elstar_status operators_prepare(int count, elstar_operator *const *ops, bool for_diagonals);
+
+/* Its first half, during a submission and for at least one operator. It plans and compiles, but
+ * leaves a kernel's failure to be reported by the call that loads it. */
+elstar_status operators_compile(int count, elstar_operator *const *ops, bool for_diagonals);
 
 /* As operator_prepare(), for an operator that must map a layout to itself. */
 elstar_status operator_prepare_square(elstar_operator *op, const char *purpose);
@@ -136,8 +148,12 @@ elstar_status operator_check_active(const elstar_operator *op, const elstar_layo
                                     const elstar_vector *vector, const char *name,
                                     const char *role);
 
-/* Gives a prepared operator that is no sum its fastest kernel on each GPU where that pays. */
+/* Gives an operator that is no sum, and has its kernels, the tuned ones that the cache names. For
+ * the others it searches once the operator has been applied often enough. */
 elstar_status operator_tune(elstar_operator *op);
+
+/* After that: searches without waiting for more applications. */
+elstar_status operator_tune_now(elstar_operator *op);
 
 /* For a prepared operator on several GPUs: one that could apply it alone in less time than they
  * need with an exchange. Otherwise 0. */

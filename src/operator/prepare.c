@@ -35,13 +35,17 @@ static elstar_status load_fused(struct term *term)
     for (int f = 0; term->plan.form == FORM_DENSE && f < term->plan.field_count; f++)
         if (term->fields[f].basis)
             TRY(basis_upload_dense(term->fields[f].basis, term->plan.precision));
+    device_set done = 0;
     for (int b = 0; b < term->elements->batch_count; b++) {
         const int home = partition_home(term->elements, b);
+        const bool is_empty = term->elements->batches[b].count == 0;
+        if (device_set_has(done, home))
+            continue;
+        done |= is_empty ? 0 : device_bit(home);
         const bool on_gpu = device_set_has(runtime->machine.gpus, home);
         TRY(fused_load(runtime, on_gpu ? &term->gpu_plan : &term->plan,
                        device_lanes(runtime, home, term->plan.precision),
-                       term->elements->batches[b].count > 0 ? runtime_reach(runtime, home) : 0,
-                       &term->fused[on_gpu]));
+                       is_empty ? 0 : runtime_reach(runtime, home), &term->fused[on_gpu]));
     }
     return ELSTAR_OK;
 }
@@ -70,10 +74,20 @@ static void report_staged(const struct term *term)
                   plan->calls[plan->call_count - 1].name, (int)strcspn(gist, "\n"), gist);
 }
 
+static bool is_loaded(const struct term *term)
+{
+    return term->generation == term->elements->root->generation;
+}
+
+static elstar_graph wanted_graph(const elstar_operator *member)
+{
+    return member->graph ? member->graph : member->runtime->graph;
+}
+
 /* Chooses the graph, and loads its kernels. */
 static elstar_status term_load(struct term *term, elstar_graph wanted)
 {
-    if (term->generation == term->elements->root->generation)
+    if (is_loaded(term))
         return ELSTAR_OK;
     /* The scalars of a strided vector change places when a batch changes homes. */
     for (int i = 0; i < term->repeated_count; i++)
@@ -101,6 +115,67 @@ static elstar_status term_load(struct term *term, elstar_graph wanted)
     return ELSTAR_OK;
 }
 
+/* ---- Compiling side by side ---- */
+
+static elstar_status plan_with_setups(elstar_operator *op)
+{
+    if (op->member_count > 0)
+        TRY(operator_plan(op));
+    for (int m = 0; m < op->member_count; m++) {
+        const struct term *term = op->members[m]->term;
+        for (int f = 0; f < term->plan.source_count; f++)
+            if (term->fields[f].setup)
+                TRY(plan_with_setups(term->fields[f].setup));
+    }
+    return ELSTAR_OK;
+}
+
+static void gather_staged(struct term *term)
+{
+    const struct plan *plan = &term->plan;
+    term_load_staged(term);
+    for (int f = 0; plan->form != FORM_SCATTERED && f < plan->field_count; f++) {
+        if (!plan->fields[f].basis || plan->fields[f].kind == FIELD_WEIGHT)
+            continue;
+        const struct builtin contraction =
+            basis_contraction(plan->fields[f].basis, plan->precision);
+        builtin_load(term->elements->runtime, &contraction, plan->precision,
+                     partition_reach(term->elements));
+    }
+}
+
+/* Failures are left for the loading proper, which knows what to make of them. */
+static void gather_member(elstar_operator *member, bool for_diagonal)
+{
+    struct term *term = member->term;
+    for (int f = 0; f < term->plan.source_count; f++)
+        if (term->fields[f].setup)
+            gather_member(term->fields[f].setup, false);
+    const bool is_staged = term->reason || wanted_graph(member) == ELSTAR_GRAPH_STAGED ||
+                           (!is_loaded(term) && load_fused(term) == ELSTAR_ERROR_COMPILE);
+    if (is_staged || for_diagonal)
+        gather_staged(term);
+}
+
+elstar_status operators_compile(int count, elstar_operator *const *ops, bool for_diagonals)
+{
+    elstar_runtime *runtime = ops[0]->runtime;
+    device_set devices = 0;
+    for (int i = 0; i < count; i++)
+        TRY(plan_with_setups(ops[i]));
+    jit_gather(runtime->jit);
+    for (int i = 0; i < count; i++)
+        for (int m = 0; m < ops[i]->member_count; m++) {
+            gather_member(ops[i]->members[m], for_diagonals);
+            devices |= partition_reach(ops[i]->members[m]->term->elements);
+        }
+    builtins_foresee(runtime, devices);
+    jit_compile_gathered(runtime->jit);
+    return ELSTAR_OK;
+}
+
+/* ---- Preparing ---- */
+
 /* Versions only rise, so their sum changes whenever one of them does. */
 static elstar_status renew_stored(elstar_operator *setup)
 {
@@ -127,12 +202,17 @@ elstar_status operator_prepare(elstar_operator *op)
     if (op->member_count == 0)
         return ELSTAR_OK;
     TRY(operator_plan(op));
+    bool loaded = true;
+    for (int m = 0; m < op->member_count; m++)
+        loaded = loaded && is_loaded(op->members[m]->term);
+    if (!loaded)
+        TRY(operators_compile(1, &op, false));
     for (int m = 0; m < op->member_count; m++) {
         elstar_operator *member = op->members[m];
         for (int f = 0; f < member->term->plan.source_count; f++)
             if (member->term->fields[f].setup)
                 TRY(renew_stored(member->term->fields[f].setup));
-        TRY(term_load(member->term, member->graph ? member->graph : op->runtime->graph));
+        TRY(term_load(member->term, wanted_graph(member)));
         TRY(operator_tune(member));
     }
     return ELSTAR_OK;
@@ -140,8 +220,11 @@ elstar_status operator_prepare(elstar_operator *op)
 
 elstar_status operators_prepare(int count, elstar_operator *const *ops, bool for_diagonals)
 {
+    if (count == 0)
+        return ELSTAR_OK;
+    SUBMISSION(submission, ops[0]->runtime);
+    TRY(operators_compile(count, ops, for_diagonals));
     for (int i = 0; i < count; i++) {
-        SUBMISSION(submission, ops[i]->runtime);
         TRY(operator_prepare(ops[i]));
         for (int m = 0; for_diagonals && m < ops[i]->member_count; m++)
             TRY(term_load_staged(ops[i]->members[m]->term));
@@ -161,6 +244,28 @@ elstar_status elstar_operator_prepare(elstar_operator *op, elstar_graph *graph, 
         *graph = staged ? ELSTAR_GRAPH_STAGED : ELSTAR_GRAPH_FUSED;
     if (reason)
         *reason = staged ? staged : "";
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_operator_prepare_many(int count, elstar_operator *const *ops)
+{
+    REQUIRE(count >= 0, "%s: there cannot be %d operators", __func__, count);
+    REQUIRE(ops || count == 0, "%s: ops is NULL", __func__);
+    for (int i = 0; i < count; i++) {
+        REQUIRE(ops[i], "%s: operator %d is NULL", __func__, i);
+        REQUIRE(ops[i]->runtime == ops[0]->runtime,
+                "%s: operator %d is of another runtime than the first", __func__, i);
+    }
+    return operators_prepare(count, ops, false);
+}
+
+elstar_status elstar_operator_tune(elstar_operator *op)
+{
+    REQUIRE_GIVEN(op);
+    SUBMISSION(submission, op->runtime);
+    TRY(operator_prepare(op));
+    for (int m = 0; m < op->member_count; m++)
+        TRY(operator_tune_now(op->members[m]));
     return ELSTAR_OK;
 }
 

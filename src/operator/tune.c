@@ -1,5 +1,7 @@
 /* Finds the fastest variant of a fused CUDA kernel by trying some on the operator's own data. The
  * result is kept in the kernel cache, for that kernel, kind of card and order of size. */
+#include "base/parallel.h"
+#include "exec/work.h"
 #include "jit/jit.h"
 #include "machine/cuda_target.h"
 #include "operator/stopwatch.h"
@@ -88,22 +90,46 @@ static elstar_status search(elstar_operator *op, int device, struct fused_varian
     return ELSTAR_OK;
 }
 
-static elstar_status tune_on(elstar_operator *op, int device, double points)
+static int64_t cells_on(const elstar_partition *partition, int device)
 {
-    struct term *term = op->term;
+    int64_t cells = 0;
+    for (int b = 0; b < partition->batch_count; b++)
+        cells += partition_home(partition, b) == device ? partition->batches[b].count : 0;
+    return cells;
+}
+
+static double points_on(const struct term *term, int device)
+{
+    return (double)cells_on(term->elements, device) * term->plan.points_per_element;
+}
+
+static elstar_status find_key(const elstar_operator *op, int device, struct hash *key)
+{
+    const struct term *term = op->term;
     const struct cuda_card *card = &runtime_device(op->runtime, device)->card;
-    struct fused_variant variant = fused_variant_default(&term->gpu_plan);
     struct fused_shape shape;
     SCOPED char *source = NULL;
-    TRY(fused_shape_choose(&term->gpu_plan, card, 1, variant, &shape));
+    TRY(fused_shape_choose(&term->gpu_plan, card, 1, fused_variant_default(&term->gpu_plan),
+                           &shape));
     TRY(fused_source(&term->gpu_plan, &shape, &source));
-    const int size_class = (int)(log2(points) / 3);
+    const int size_class = (int)(log2(points_on(term, device)) / 3);
     const int architecture = cuda_target(card->architecture).architecture;
-    struct hash key =
-        hash_text(hash_text(hash_text(HASH_START, source), card->name), cuda_version());
-    key = hash_bytes(key, &size_class, sizeof size_class);
-    key = hash_bytes(key, &architecture, sizeof architecture);
+    *key = hash_text(hash_text(hash_text(HASH_START, source), card->name), cuda_version());
+    *key = hash_bytes(*key, &size_class, sizeof size_class);
+    *key = hash_bytes(*key, &architecture, sizeof architecture);
+    return ELSTAR_OK;
+}
+
+/* Takes the cache's result, or else searches if it may. */
+static elstar_status tune_on(elstar_operator *op, int device, bool may_search)
+{
+    struct term *term = op->term;
+    struct fused_variant variant = fused_variant_default(&term->gpu_plan);
+    struct hash key;
+    TRY(find_key(op, device, &key));
     if (!jit_recall(op->runtime->jit, key, &variant, sizeof variant)) {
+        if (!may_search)
+            return ELSTAR_OK;
         TRY(operator_plan(op)); /* as a member of a sum, it has no targets yet */
         TRY(search(op, device, &variant));
         jit_remember(op->runtime->jit, key, &variant, sizeof variant);
@@ -111,6 +137,15 @@ static elstar_status tune_on(elstar_operator *op, int device, double points)
     struct cuda_launch launch;
     TRY(fused_load_variants(op->runtime, &term->gpu_plan, 1, device, 1, &variant, &launch));
     term->fused[1].kernel.cuda[device] = launch;
+    term->tuning.untuned &= ~device_bit(device);
+    return ELSTAR_OK;
+}
+
+static elstar_status tune_untuned(elstar_operator *op, bool may_search)
+{
+    const device_set untuned = op->term->tuning.untuned;
+    FOR_EACH_DEVICE(d, untuned)
+        TRY(tune_on(op, d, may_search));
     return ELSTAR_OK;
 }
 
@@ -129,29 +164,69 @@ static bool is_worth_tuning(const elstar_operator *op)
            op->runtime->placement == ELSTAR_PLACEMENT_HOME;
 }
 
-elstar_status operator_tune(elstar_operator *op)
+static device_set gpus_to_tune(const elstar_operator *op, bool at_any_size)
 {
     const double fewest_points = 0x1p21; /* below that, launching takes about as long as running */
-    struct term *term = op->term;
-    const int64_t generation = term->elements->root->generation + 1;
-    if (term->tuned_generation == generation)
-        return ELSTAR_OK;
-    term->tuned_generation = generation;
-    const char *setting = getenv("ELSTAR_TUNE"); /* 0 for never, 1 for any size */
+    const elstar_partition *root = op->term->elements->root;
+    device_set chosen = 0;
+    FOR_EACH_DEVICE(d, op->runtime->machine.gpus)
+        if (points_on(op->term, d) >= (at_any_size ? 1 : fewest_points) &&
+            cells_on(root, d) <= homes_capacity(root, d) + 1)
+            chosen |= device_bit(d);
+    return chosen;
+}
+
+/* A search is mostly compilation, in three rounds. It is put off until it would add a quarter to
+ * the time that the operator has taken, so a short run never pays for it. */
+static double applications_that_repay(const elstar_operator *op, device_set gpus)
+{
+    const double compilation_seconds = 0.5, patience = 4;
+    const double rounds = 3 * (double)divide_up(MOST_TRIALS, parallel_threads());
+    const struct plan *plan = &op->term->plan;
+    double longest = 0;
+    FOR_EACH_DEVICE(d, gpus) {
+        const double cells = (double)cells_on(op->term->elements, d);
+        const struct work work = {.cost = {plan_bytes(plan) * cells, plan_flops(plan) * cells},
+                                  .command_count = 1};
+        longest = MAX(longest, work_predict_seconds(&work, runtime_device(op->runtime, d)));
+    }
+    return patience * rounds * compilation_seconds / longest;
+}
+
+/* Once for each arrangement of the batches. */
+static elstar_status begin_tuning(elstar_operator *op)
+{
+    struct tuning_state *state = &op->term->tuning;
+    *state = (struct tuning_state){.generation = op->term->elements->root->generation + 1};
+    const char *setting = getenv("ELSTAR_TUNE"); /* 0 for never, 1 for at once and at any size */
     if (!is_worth_tuning(op) || (setting && strcmp(setting, "0") == 0))
         return ELSTAR_OK;
-    for (int d = 0; d < op->runtime->machine.device_count; d++) {
-        int64_t cells = 0, all_cells = 0;
-        for (int b = 0; b < term->elements->batch_count; b++)
-            if (partition_home(term->elements, b) == d) {
-                cells += term->elements->batches[b].count;
-                all_cells += term->elements->root->batches[b].count;
-            }
-        const double points = (double)cells * term->plan.points_per_element;
-        const bool evicts = all_cells > homes_capacity(term->elements->root, d) + 1;
-        if (device_set_has(op->runtime->machine.gpus, d) && !evicts && cells > 0 &&
-            (points >= fewest_points || (setting && *setting)))
-            TRY(tune_on(op, d, points));
-    }
+    const bool at_once = setting && *setting;
+    state->untuned = gpus_to_tune(op, at_once);
+    TRY(tune_untuned(op, at_once));
+    if (state->untuned)
+        state->enough_applications = applications_that_repay(op, state->untuned);
     return ELSTAR_OK;
+}
+
+/* Each rank decides for itself, since a search neither sends nor receives. For the same reason its
+ * failure must not fail the call, which would part this rank from the others. */
+elstar_status operator_tune(elstar_operator *op)
+{
+    struct tuning_state *state = &op->term->tuning;
+    if (state->generation != op->term->elements->root->generation + 1)
+        return begin_tuning(op);
+    if (!state->untuned || (double)state->applications < state->enough_applications ||
+        op->runtime->confined)
+        return ELSTAR_OK;
+    if (tune_untuned(op, true) != ELSTAR_OK)
+        jit_warn_once(op->runtime->jit, "tuning", "operator %s could not be tuned: %s",
+                      operator_name(op), elstar_error_message());
+    state->untuned = 0;
+    return ELSTAR_OK;
+}
+
+elstar_status operator_tune_now(elstar_operator *op)
+{
+    return tune_untuned(op, true);
 }

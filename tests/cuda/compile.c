@@ -73,6 +73,18 @@ static void builtin_compiles(void **state)
     assert_builtin_compiles(&builtin, ELSTAR_SINGLE);
 }
 
+/* Nothing would report a wrong name, as these are compiled before anything needs them. */
+static void the_common_files_exist(void **state)
+{
+    (void)state;
+    for (const char *const *name = builtin_common_files; *name; name++) {
+        const struct kernel_file *file = kernel_sources;
+        while (file->name && strcmp(file->name, *name) != 0)
+            file++;
+        assert_that(file->name, "there is no %s", *name);
+    }
+}
+
 struct sizes {
     int dimension, nodes, points, components;
     elstar_precision precision;
@@ -366,6 +378,7 @@ int main(void)
     TEST_FORM(helmholtz_at_points, .dimension = 3);
     TEST_FORM(points_to_nodes, .dimension = 1, .precision = ELSTAR_SINGLE);
     TEST(the_law_of_elstar_euler_compiles);
+    TEST(the_common_files_exist);
     TEST(transfers_compile);
     TEST(the_largest_contraction_compiles);
     TEST(a_card_newer_than_nvrtc_gets_ptx);

@@ -101,6 +101,39 @@ static void a_second_runtime_recalls_the_tuning(void **state)
     }
 }
 
+/* Returns the fused stages that one application has run, which are many if it has searched. */
+static int64_t stages_of_application(const model *op, elstar_vector *x, elstar_vector *y)
+{
+    const int64_t before = test_statistics(op->op->runtime).fused_tasks;
+    assert_ok(elstar_operator_apply(op->op, x, y));
+    return test_statistics(op->op->runtime).fused_tasks - before;
+}
+
+static void a_large_operator_is_tuned_once_that_repays(void **state)
+{
+    test_setenv("ELSTAR_TUNE", NULL);
+    test_setenv("ELSTAR_CACHE_DIR", test_directory());
+    for (int run = 0; run < 2; run++) {
+        const grid *cells = grid_create((grid){.runtime = new_runtime(*state),
+                                               .dimension = 3,
+                                               .extent = {16, 16, 17},
+                                               .batch_count = 1});
+        const gather *nodes = gather_nodes(cells, 2, 1);
+        const field u = {ELSTAR_VALUE, nodes, shape_gauss(cells, 2, 8)};
+        const model *op = model_create(cells, FIELDS(u), FIELDS(u));
+        elstar_vector *x = data_random(nodes->layout)->vector;
+        elstar_vector *y = data_random(nodes->layout)->vector;
+        assert_int_equal(stages_of_application(op, x, y), 1);
+        struct tuning_state *tuning = &op->op->term->tuning;
+        assert_int_equal(tuning->applications, 1);
+        assert_int_equal(tuning->untuned != 0, run == 0);
+        tuning->applications = (int64_t)tuning->enough_applications;
+        assert_int_equal(stages_of_application(op, x, y), 1);
+        assert_int_equal(stages_of_application(op, x, y) > 1, run == 0);
+        assert_int_equal(stages_of_application(op, x, y), 1);
+    }
+}
+
 /* Compute capability 7.5 is known to every NVRTC from 11 to 13. */
 static void a_card_newer_than_nvrtc_runs_from_ptx(void **state)
 {
@@ -139,6 +172,7 @@ int main(void)
     TEST_WITH(each_variant_agrees, "cuda");
     TEST_WITH(merged_additions_agree, "cuda");
     TEST_WITH(a_second_runtime_recalls_the_tuning, "cuda");
+    TEST_WITH(a_large_operator_is_tuned_once_that_repays, "cuda");
     TEST_WITH(a_card_newer_than_nvrtc_runs_from_ptx, "cuda");
     TEST_WITH(a_card_with_48_kib_runs_large_elements_staged, "cuda");
     return test_run();

@@ -17,7 +17,7 @@ enum { PROCESSES = 8, KERNELS = 3 };
 
 typedef struct tally {
     atomic_int ready, compilations, nvrtc_calls;
-    atomic_bool stall; /* NVRTC's next call does not return */
+    atomic_bool stall; /* NVRTC's call for the last kernel does not return, once */
     int process_count;
     bool cuda, broken;
 } tally;
@@ -42,7 +42,7 @@ const char *fake_version(void)
 elstar_status fake_compile(const char *source, int architecture, char **image, size_t *bytes)
 {
     (void)architecture;
-    const bool stalls = atomic_exchange(&all->stall, false);
+    const bool stalls = source[0] == '0' + KERNELS - 1 && atomic_exchange(&all->stall, false);
     all->nvrtc_calls++;
     if (stalls)
         pause();
@@ -149,6 +149,37 @@ static void each_process_hears_of_a_mistake(void **state)
     all->broken = true;
     run(3);
     assert_int_equal(files_in(cache), 0);
+}
+
+/* Its failure stays with a kernel, whichever thread met it, and is not met twice. */
+static void gather_kernels(void *unused)
+{
+    (void)unused;
+    elstar_runtime *runtime = test_runtime("cpu");
+    const char *const sources[] = {"int number = 0;", "int number = mistake;", "int number = 2;",
+                                   "int number = 0;"};
+    void *number = NULL;
+    VISIT_ENGINE;
+    jit_gather(runtime->jit);
+    for (int k = 0; k < COUNT(sources); k++) {
+        assert_ok(jit_cpu(runtime->jit, sources[k], "number", &number));
+        assert_null(number);
+    }
+    assert_int_equal(test_statistics(runtime).compilations, 0);
+    jit_compile_gathered(runtime->jit);
+    assert_int_equal(test_statistics(runtime).compilations, 3);
+    assert_ok(jit_cpu(runtime->jit, sources[2], "number", &number));
+    assert_int_equal(*(int *)number, 2);
+    assert_fails(jit_cpu(runtime->jit, sources[1], "number", &number), ELSTAR_ERROR_COMPILE,
+                 "mistake");
+    assert_int_equal(test_statistics(runtime).compilations, 3);
+}
+
+static void gathered_kernels_are_compiled_together_and_fail_alone(void **state)
+{
+    (void)state;
+    begin("cc");
+    child_finish(child_start(gather_kernels, NULL));
 }
 
 static void a_holder_that_gets_a_signal_is_passed_over(void **state)
@@ -263,6 +294,7 @@ int main(void)
     TEST(processes_with_other_cores_start_side_by_side);
     TEST_WITH(each_process_hears_of_a_mistake, "cc");
     TEST_WITH(each_process_hears_of_a_mistake, "nvrtc");
+    TEST(gathered_kernels_are_compiled_together_and_fail_alone);
     TEST_WITH(a_holder_that_gets_a_signal_is_passed_over, "kill");
     if (test_all_requested())
         TEST_WITH(a_holder_that_gets_a_signal_is_passed_over, "stop");

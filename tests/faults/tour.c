@@ -203,6 +203,8 @@ static elstar_operator *mass_operator(const row *r, elstar_graph graph, elstar_p
     elstar_graph chosen = ELSTAR_GRAPH_DEFAULT;
     CALL(elstar_operator_prepare, NEEDED(op), &chosen, NULL);
     assert_int_equal(chosen, graph);
+    CALL(elstar_operator_prepare_many, 1, NEEDED(&op));
+    CALL(elstar_operator_tune, NEEDED(op));
     return op;
 }
 

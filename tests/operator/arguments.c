@@ -242,6 +242,24 @@ static void an_operator_in_use_cannot_be_changed(void **state)
     assert_applies(p.sound);
 }
 
+static void operators_prepared_together_are_sound_and_of_one_runtime(void **state)
+{
+    (void)state;
+    const parts p = parts_create();
+    elstar_operator *ops[] = {p.sound->op, NULL};
+    assert_ok(elstar_operator_prepare_many(0, NULL));
+    assert_fails(elstar_operator_prepare_many(-1, ops), REFUSED, "-1");
+    assert_fails(elstar_operator_prepare_many(2, ops), REFUSED, "operator 1 is NULL");
+    assert_ok(elstar_operator_create_sum(test_new_runtime(NULL), 0, NULL, &ops[1]));
+    DEFER(elstar_operator_destroy, ops[1]);
+    assert_fails(elstar_operator_prepare_many(2, ops), REFUSED, "another runtime");
+    assert_ok(elstar_operator_create(p.sound->qfunction, &ops[1]));
+    DEFER(elstar_operator_destroy, ops[1]);
+    assert_fails(elstar_operator_prepare_many(2, ops), REFUSED, "no output");
+    assert_ok(elstar_operator_prepare_many(1, ops));
+    assert_applies(p.sound);
+}
+
 static void the_number_of_fields_is_limited(void **state)
 {
     (void)state;
@@ -338,6 +356,7 @@ int main(void)
     TEST(fields_that_do_not_fit_together_are_refused);
     TEST(a_derived_field_needs_a_fitting_setup_operator);
     TEST(an_operator_in_use_cannot_be_changed);
+    TEST(operators_prepared_together_are_sound_and_of_one_runtime);
     TEST(the_number_of_fields_is_limited);
     TEST(a_refused_application_leaves_its_output_alone);
     TEST(a_passive_input_cannot_be_the_output);

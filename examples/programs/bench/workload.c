@@ -233,6 +233,7 @@ static void create_operator(workload *work)
     check(elstar_region_add_input(cells, work->op, active, NULL, NULL));
     check(elstar_region_add_output(cells, work->op, active, NULL, NULL));
     work->graph = run_prepare(work->run, work->op);
+    check(elstar_operator_tune(work->op));
     free(name);
     elstar_operator_destroy(setup);
     elstar_points_destroy(points);
