@@ -12,6 +12,7 @@ SOURCE_CFLAGS = $(AM_CFLAGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $
 include_HEADERS = include/elstar.h
 pkginclude_HEADERS = include/elstar/cg.h include/elstar/cuda.h include/elstar/dg.h \
     include/elstar/element.h include/elstar/geometry.h include/elstar/layout.h \
+    include/elstar/krylov.h \
     include/elstar/map.h include/elstar/mesh.h include/elstar/multigrid.h \
     include/elstar/number.h include/elstar/operator.h \
     include/elstar/qfunction.h include/elstar/runtime.h include/elstar/starpu.h \

@@ -2,9 +2,9 @@
  *
  * This header includes the lower level, for codes with their own mesh: <elstar/runtime.h>,
  * <elstar/layout.h>, <elstar/vector.h>, <elstar/number.h>, <elstar/element.h>,
- * <elstar/operator.h>, <elstar/map.h> and <elstar/cg.h>. It also includes <elstar/geometry.h>,
- * <elstar/mesh.h>, <elstar/space.h>, <elstar/multigrid.h>, <elstar/team.h> and <elstar/dg.h>. These
- * rules hold for all:
+ * <elstar/operator.h>, <elstar/map.h>, <elstar/cg.h> and <elstar/krylov.h>. It also includes
+ * <elstar/geometry.h>, <elstar/mesh.h>, <elstar/space.h>, <elstar/multigrid.h>, <elstar/team.h> and
+ * <elstar/dg.h>. These rules hold for all:
  *
  * - Every call that can fail returns a status; elstar_error_message() then says why.
  * - Objects are counted, so they may be destroyed in any order, also with tasks in flight.
@@ -72,6 +72,8 @@ const char *elstar_version(void);
 #include <elstar/map.h>
 
 #include <elstar/cg.h>
+
+#include <elstar/krylov.h>
 
 #include <elstar/geometry.h>
 #include <elstar/mesh.h>

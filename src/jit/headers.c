@@ -152,6 +152,7 @@ static bool is_elstars(const char *name, const char *text)
                                             {"elstar/dg.h", "H"},
                                             {"elstar/element.h", "H"},
                                             {"elstar/geometry.h", "H"},
+                                            {"elstar/krylov.h", "H"},
                                             {"elstar/layout.h", "H"},
                                             {"elstar/map.h", "H"},
                                             {"elstar/mesh.h", "H"},

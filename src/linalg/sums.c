@@ -113,10 +113,9 @@ elstar_status elstar_vector_sum(elstar_vector *x, double *result)
 }
 
 /* A power of two changes no digit. One of these brings any squares that left the range back. */
-static elstar_status find_length(elstar_vector *x, double *length)
+elstar_status vector_length(elstar_vector *x, double squares, double *length)
 {
-    double squares = 0, scale = 1;
-    TRY(vector_measure(VECTOR_SUM_OF_SQUARES, scale, x, NULL, &squares));
+    double scale = 1;
     if (x->layout->precision == ELSTAR_DOUBLE && (squares < 0x1p-900 || squares > DBL_MAX)) {
         scale = squares < 1 ? 0x1p600 : 0x1p-600;
         TRY(vector_measure(VECTOR_SUM_OF_SQUARES, scale, x, NULL, &squares));
@@ -130,9 +129,64 @@ elstar_status elstar_vector_norm(elstar_vector *x, elstar_norm norm, double *res
     REQUIRE_GIVEN(x);
     REQUIRE_GIVEN(result);
     REQUIRE((unsigned)norm <= ELSTAR_NORM_MAX, "there is no norm %d", (int)norm);
-    if (norm == ELSTAR_NORM_2)
-        return find_length(x, result);
+    if (norm == ELSTAR_NORM_2) {
+        double squares = 0;
+        TRY(vector_measure(VECTOR_SUM_OF_SQUARES, 1, x, NULL, &squares));
+        return vector_length(x, squares, result);
+    }
     return vector_measure(norm == ELSTAR_NORM_1 ? VECTOR_SUM_OF_MAGNITUDES
                                                 : VECTOR_LARGEST_MAGNITUDE,
                           1, x, NULL, result);
+}
+
+/* ---- Several results for the host ---- */
+
+elstar_status reading_submit(struct reading *reading, int count, const struct vector_term *terms)
+{
+    const elstar_layout *layout = terms->x->layout;
+    struct span results[PART_WORDS];
+    struct reduction reduction;
+    SUBMISSION(submission, layout->runtime);
+    const struct placement at = placement_of(layout, true);
+    reading->runtime = layout->runtime;
+    reading->host_node = runtime_device(layout->runtime, at.lead)->host_node;
+    TRY(buffer_create(&reading->buffer, count, sizeof(double)));
+    for (int i = 0; i < count; i++) {
+        results[i] = (struct span){&reading->buffer, i};
+        TRY(history_merge(&submission.history, &terms[i].x->history));
+        if (terms[i].y)
+            TRY(history_merge(&submission.history, &terms[i].y->history));
+    }
+    TRY(history_merge(&reading->history, &submission.history));
+    TRY(reduction_begin(&reduction, &submission, count, vector_takes_largest(terms->kind), layout));
+    TRY(vector_reduce_terms(&reduction, terms, false));
+    struct commands commands = commands_begin(
+        &submission, at.sites[at.lead], (struct label){FAMILY_VECTOR, "join", 0, URGENCY_NORMAL});
+    number_add_join(&commands, reduction.terms, results);
+    return commands_submit(&commands);
+}
+
+elstar_status reading_wait(const struct reading *reading, double *results)
+{
+    elstar_status status = buffer_download(&reading->buffer, reading->host_node, results);
+    if (status == ELSTAR_OK)
+        status = history_check(&reading->history);
+    TRY_TOGETHER(reading->runtime->team, status);
+    return ELSTAR_OK;
+}
+
+void reading_clear(struct reading *reading)
+{
+    buffer_free(&reading->buffer);
+    history_clear(&reading->history);
+}
+
+elstar_status vector_measure_all(int count, const struct vector_term *terms, double *results)
+{
+    for (int first = 0; first < count; first += PART_WORDS) {
+        struct reading reading __attribute__((cleanup(reading_clear))) = {0};
+        TRY(reading_submit(&reading, MIN(count - first, PART_WORDS), terms + first));
+        TRY(reading_wait(&reading, results + first));
+    }
+    return ELSTAR_OK;
 }

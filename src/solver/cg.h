@@ -2,7 +2,7 @@
 #ifndef ELSTAR_SOLVER_CG_H
 #define ELSTAR_SOLVER_CG_H
 
-#include "solver/cg_run.h"
+#include "solver/krylov.h"
 
 /* As elstar_cg_solve(), with whole structs. If `patience`, which may be NULL, gives up, the solve
  * returns ELSTAR_OK within a report's interval, with `abandoned` set and x as far as it got. */

@@ -3,7 +3,10 @@ libcore_la_SOURCES += \
     src/solver/cg_run.c src/solver/cg_run.h \
     src/solver/cg_steps.c src/solver/cg_steps.h \
     src/solver/chebyshev.c src/solver/chebyshev.h \
+    src/solver/gmres.c \
+    src/solver/krylov.c src/solver/krylov.h src/solver/krylov_run.c \
     src/solver/map.c src/solver/map.h \
+    src/solver/minres.c \
     src/solver/multigrid.c \
     src/solver/probe.c src/solver/probe.h \
     src/solver/spectrum.c src/solver/spectrum.h \

@@ -223,6 +223,16 @@ static void visit_applications(const row *r, elstar_operator *op)
                OPTIONS(elstar_cg_options, .op = NEEDED(op), .jacobi = true), NEEDED(y), NEEDED(x),
                OPTIONAL(ELSTAR_OPTIONS(elstar_cg_result, .iterations = 0)));
     assert_sum(x, NODES);
+    CALL_AFTER(FILL(x, 0), elstar_gmres_solve,
+               OPTIONS(elstar_krylov_options, .op = NEEDED(op), .jacobi = true,
+                       .restart = NOT_NEGATIVE(5)),
+               NEEDED(y), NEEDED(x),
+               OPTIONAL(ELSTAR_OPTIONS(elstar_krylov_result, .iterations = 0)));
+    assert_sum(x, NODES);
+    CALL_AFTER(FILL(x, 0), elstar_minres_solve,
+               OPTIONS(elstar_krylov_options, .op = NEEDED(op), .jacobi = true), NEEDED(y),
+               NEEDED(x), OPTIONAL(ELSTAR_OPTIONS(elstar_krylov_result, .iterations = 0)));
+    assert_sum(x, NODES);
 }
 
 static void visit_assembly(const row *r, elstar_operator *op)

@@ -52,6 +52,7 @@ elstar_region *cells;
 elstar_vector *boundary_values;
 #elif defined(PAGE_solvers)
 elstar_operator *stiffness, *mass;
+elstar_multigrid *multigrid;
 elstar_vector *r, *q;
 #elif defined(PAGE_ranks)
 int argc;

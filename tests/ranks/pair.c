@@ -1,7 +1,8 @@
-/* Two ranks with the same cells and nodes, so that the first owns them all. The argument names what
- * is to hold. */
+/* Two ranks, which in most cases have the same cells and nodes, so that the first owns them all.
+ * The argument names what is to hold. */
 #include "tutorial/check.h"
 
+#include <math.h>
 #include <string.h>
 #include <unistd.h>
 
@@ -182,6 +183,101 @@ static bool need_no_arrays_without_cells(pair *self)
     return holds;
 }
 
+/* -u'' + speed u' - wavenumber² u = 0 on (0, 1), with u(0) = 0 and u(1) = 1. */
+typedef struct line {
+    double speed, wavenumber;
+} line;
+
+/* In: the weight, the Jacobian, the value and the gradient. */
+static int carry(void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)
+{
+    const line *given = context;
+    for (int i = 0; i < n; i++) {
+        const double slope = in[3][i] / in[1][i];
+        out[0][i] = in[0][i] * in[1][i] *
+                    (given->speed * slope - given->wavenumber * given->wavenumber * in[2][i]);
+        out[1][i] = in[0][i] * slope;
+    }
+    return 0;
+}
+
+static elstar_operator *create_line(const pair *self, elstar_space *space, line given)
+{
+    const elstar_quantity inputs[] = {ELSTAR_POINT_WEIGHT, ELSTAR_POINT_JACOBIAN,
+                                      ELSTAR_SPACE_VALUE, ELSTAR_SPACE_GRADIENT};
+    elstar_qfunction *qfunction = NULL;
+    elstar_region *cells = NULL;
+    elstar_operator *op = NULL;
+    check(elstar_qfunction_create(
+        self->runtime, ELSTAR_OPTIONS(elstar_qfunction_options, .name = "carry", .function = carry),
+        &qfunction));
+    check(elstar_qfunction_set_context(qfunction, &given, sizeof given));
+    check(elstar_region_create(space, NULL, &cells));
+    check(elstar_operator_create(qfunction, &op));
+    for (int i = 0; i < 4; i++)
+        check(elstar_region_add_input(cells, op, inputs[i], NULL, NULL));
+    for (int i = 2; i < 4; i++)
+        check(elstar_region_add_output(cells, op, inputs[i], NULL, NULL));
+    elstar_region_destroy(cells);
+    elstar_qfunction_destroy(qfunction);
+    return op;
+}
+
+/* By GMRES if it has a speed, and else by MINRES. CG must refuse it, and name that method. */
+static bool solves_line(pair *self, line given)
+{
+    const bool carries = given.speed != 0;
+    elstar_mesh *mesh = NULL;
+    elstar_space *space = NULL;
+    elstar_space_info info = {.size = sizeof info};
+    check(elstar_mesh_create_box(
+        ELSTAR_OPTIONS(elstar_box_options, .dimension = 1, .cells = {12}, .team = self->team),
+        &mesh));
+    check(elstar_space_create(self->runtime, mesh,
+                              ELSTAR_OPTIONS(elstar_space_options, .degree = 4, .batch_count = 2),
+                              &space));
+    check(elstar_space_constrain(space, NULL, 0));
+    check(elstar_space_describe(space, &info));
+    double *exact = allocate(info.length), *found = allocate(info.length);
+    check(elstar_space_coordinates(space, exact));
+    for (int64_t i = 0; i < info.length; i++)
+        exact[i] = carries ? expm1(given.speed * exact[i]) / expm1(given.speed)
+                           : sin(given.wavenumber * exact[i]) / sin(given.wavenumber);
+    const elstar_krylov_options options = {.size = sizeof options,
+                                           .op = create_line(self, space, given),
+                                           .jacobi = true,
+                                           .restart = 20,
+                                           .tolerance = 1e-10};
+    check(elstar_vector_create(info.layout, &self->x));
+    check(elstar_vector_create(info.layout, &self->y));
+    check(elstar_vector_write(self->x, info.length, exact));
+    check(elstar_operator_lift(options.op, self->x, self->y));
+    check(elstar_vector_fill(self->x, 0));
+    bool holds = elstar_cg_solve(ELSTAR_OPTIONS(elstar_cg_options, .op = options.op), self->y,
+                                 self->x, NULL) == ELSTAR_ERROR_BREAKDOWN &&
+                 strstr(elstar_error_message(), carries ? "GMRES" : "MINRES");
+    check((carries ? elstar_gmres_solve : elstar_minres_solve)(&options, self->y, self->x, NULL));
+    check(elstar_vector_read(self->x, info.length, found));
+    for (int64_t i = 0; i < info.length; i++)
+        holds &= fabs(found[i] - exact[i]) < 1e-6;
+    free(found);
+    free(exact);
+    elstar_operator_destroy(options.op);
+    elstar_space_destroy(space);
+    elstar_mesh_destroy(mesh);
+    return holds;
+}
+
+static bool solve_advection_and_diffusion(pair *self)
+{
+    return solves_line(self, (line){.speed = 3});
+}
+
+static bool solve_for_a_wave(pair *self)
+{
+    return solves_line(self, (line){.wavenumber = 8});
+}
+
 #define CLAIM(function)                                                                            \
     {                                                                                              \
 #function, function                                                                        \
@@ -197,6 +293,8 @@ int main(int argc, char **argv)
                   CLAIM(refuse_a_mirror_that_writes_to_shared_nodes),
                   CLAIM(learn_of_a_failure_where_nothing_is_owned),
                   CLAIM(solve_with_a_monitor_on_one),
+                  CLAIM(solve_advection_and_diffusion),
+                  CLAIM(solve_for_a_wave),
                   CLAIM(need_no_arrays_without_cells)};
     pair self = {0};
     elstar_team_info info = {.size = sizeof info};

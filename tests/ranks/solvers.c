@@ -134,6 +134,8 @@ int main(void)
     TEST_WITH(two_ranks, "refuse_a_mirror_that_writes_to_shared_nodes");
     TEST_WITH(two_ranks, "learn_of_a_failure_where_nothing_is_owned");
     TEST_WITH(two_ranks, "solve_with_a_monitor_on_one");
+    TEST_WITH(two_ranks, "solve_advection_and_diffusion");
+    TEST_WITH(two_ranks, "solve_for_a_wave");
     TEST_WITH(two_ranks, "need_no_arrays_without_cells");
     return test_run();
 }

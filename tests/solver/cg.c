@@ -329,8 +329,8 @@ static void a_map_that_is_not_symmetric_is_named_early(void **state)
         assert_fails(SOLVE(p, &result, .apply = in_operator ? turn : stretch,
                            .precondition = in_operator ? NULL : turn),
                      ELSTAR_ERROR_BREAKDOWN, in_operator ? "operator is" : "preconditioner is",
-                     "not symmetric");
-        assert_in_range(result.iterations, 1, 1000);
+                     "not symmetric", "GMRES");
+        assert_in_range(result.iterations, 0, in_operator ? 0 : 1000);
     }
 }
 

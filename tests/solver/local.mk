@@ -1,6 +1,7 @@
 solver_tests = tests/solver/cg tests/solver/chebyshev tests/solver/multigrid \
     tests/solver/contrasts tests/solver/scales tests/solver/transfer \
     tests/solver/maps
+solver_tests += tests/solver/krylov
 check_PROGRAMS += $(solver_tests)
 TESTS += $(solver_tests)
 
@@ -15,6 +16,12 @@ tests_solver_cg_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_solver_cg_CFLAGS = $(TEST_CFLAGS)
 tests_solver_cg_LDADD = $(TEST_LIBS)
 tests_solver_cg_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_krylov_SOURCES = tests/solver/krylov.c
+tests_solver_krylov_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_krylov_CFLAGS = $(TEST_CFLAGS)
+tests_solver_krylov_LDADD = $(TEST_LIBS)
+tests_solver_krylov_LDFLAGS = $(TEST_LINKING)
 
 tests_solver_chebyshev_SOURCES = tests/solver/chebyshev.c
 tests_solver_chebyshev_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -1,6 +1,7 @@
-/* Conjugate gradients where rows, loads and units differ by many powers of ten. The problem is a
+/* Krylov methods where rows, loads and units differ by many powers of ten. The problem is a
  * bar of layers, whose solution is known. */
 #include <math.h>
+#include <string.h>
 
 #include "support/model.h"
 
@@ -18,10 +19,19 @@ static const char source[] =
     "    return 0;\n"
     "}\n";
 
+typedef enum method { CG, GMRES, MINRES, METHODS } method;
+static const char *const names[] = {"conjugate gradients", "GMRES", "MINRES"};
+
+typedef struct variant {
+    method method;
+    const char *devices;
+} variant;
+
 typedef enum preconditioner { NONE, JACOBI, CYCLE, PRECONDITIONERS } preconditioner;
 
 /* u is `left` at 0. At the other end it is `right`, or else `flux` flows in there. */
 typedef struct bar {
+    method method;
     elstar_runtime *runtime;
     elstar_precision precision;
     double length, conductivities[LAYERS];
@@ -99,6 +109,34 @@ typedef struct solved {
     double error; /* the largest, relative to the largest value */
 } solved;
 
+static solved run_method(bar *self, elstar_mesh *mesh, elstar_vector *b, elstar_vector *u)
+{
+    elstar_multigrid *cycle = self->preconditioner == CYCLE ? create_cycle(self, mesh) : NULL;
+    elstar_krylov_options options = {.size = sizeof options,
+                                     .op = self->operators[0],
+                                     .jacobi = self->preconditioner == JACOBI,
+                                     .tolerance = self->precision == ELSTAR_SINGLE ? 1e-5 : 0,
+                                     .max_iterations = self->method == CG ? 1500 : 400};
+    if (self->method == CG) {
+        elstar_cg_result result = {.size = sizeof result};
+        const elstar_status status = elstar_cg_solve(
+            ELSTAR_OPTIONS(elstar_cg_options, .op = options.op, .jacobi = options.jacobi,
+                           .precondition = cycle ? run_cycle : NULL, .data = cycle,
+                           .tolerance = options.tolerance,
+                           .max_iterations = options.max_iterations),
+            b, u, &result);
+        return (solved){.status = status, .iterations = result.iterations};
+    }
+    if (cycle) {
+        assert_ok(elstar_map_from_multigrid(cycle, &options.preconditioner));
+        DEFER(elstar_map_destroy, options.preconditioner);
+    }
+    elstar_krylov_result result = {.size = sizeof result};
+    const elstar_status status =
+        (self->method == GMRES ? elstar_gmres_solve : elstar_minres_solve)(&options, b, u, &result);
+    return (solved){.status = status, .iterations = result.iterations};
+}
+
 static solved solve(bar self)
 {
     elstar_mesh *mesh = NULL;
@@ -126,17 +164,7 @@ static solved solve(bar self)
     assert_ok(elstar_vector_fill(u, 0));
     assert_ok(elstar_operator_lift(self.operators[0], values, b));
 
-    const elstar_cg_options options = {
-        .size = sizeof options,
-        .op = self.operators[0],
-        .jacobi = self.preconditioner == JACOBI,
-        .precondition = self.preconditioner == CYCLE ? run_cycle : NULL,
-        .data = self.preconditioner == CYCLE ? create_cycle(&self, mesh) : NULL,
-        .tolerance = self.precision == ELSTAR_SINGLE ? 1e-5 : 0,
-        .max_iterations = 1500};
-    elstar_cg_result result = {.size = sizeof result};
-    solved found = {.status = elstar_cg_solve(&options, b, u, &result)};
-    found.iterations = result.iterations;
+    solved found = run_method(&self, mesh, b, u);
     const double *actual = vector_values(u);
     double largest = 0;
     for (int64_t i = 0; i < info.length; i++) {
@@ -173,8 +201,10 @@ static double random_power(double decades)
 
 static void units_change_neither_the_answer_nor_the_work(void **state)
 {
+    const variant *given = *state;
     for (int i = 0; i < 4 * PRECONDITIONERS; i++) {
-        const bar plain = {.runtime = test_runtime(*state),
+        const bar plain = {.method = given->method,
+                           .runtime = test_runtime(given->devices),
                            .precision = i % 2 ? ELSTAR_SINGLE : ELSTAR_DOUBLE,
                            .length = 1,
                            .conductivities = {3, 1, 2, 5},
@@ -183,7 +213,10 @@ static void units_change_neither_the_answer_nor_the_work(void **state)
                            .flux = i / 2 % 2,
                            .preconditioner = (preconditioner)(i / 4)};
         const int64_t iterations = assert_solved(plain).iterations;
-        for (int trial = 0; trial < (test_all_requested() ? 40 : 3); trial++) {
+        for (int trial = 0; trial < (test_all_requested()  ? 40
+                                     : given->method == CG ? 3
+                                                           : 1);
+             trial++) {
             const double conductivity = random_power(12), value = random_power(12);
             bar scaled = plain;
             scaled.length = random_power(12);
@@ -192,16 +225,20 @@ static void units_change_neither_the_answer_nor_the_work(void **state)
             scaled.left *= value;
             scaled.right *= value;
             scaled.flux *= value * conductivity / scaled.length;
-            assert_near((double)assert_solved(scaled).iterations, (double)iterations, 6);
+            /* Rounding decides whether the other methods solve once more. */
+            assert_near((double)assert_solved(scaled).iterations, (double)iterations,
+                        given->method == CG ? 6 : 6 + 2 * (double)iterations);
         }
     }
 }
 
 static void loads_near_the_ends_of_the_range_are_solved_for(void **state)
 {
+    const variant *given = *state;
     for (int i = 0; i < 4 * PRECONDITIONERS; i++) {
         const double size = pow(i % 2 ? 1e30 : 1e250, i / 2 % 2 ? 1 : -1);
-        assert_solved((bar){.runtime = test_runtime(*state),
+        assert_solved((bar){.method = given->method,
+                            .runtime = test_runtime(given->devices),
                             .precision = i % 2 ? ELSTAR_SINGLE : ELSTAR_DOUBLE,
                             .length = 1,
                             .conductivities = {3, 1, 2, 5},
@@ -210,14 +247,20 @@ static void loads_near_the_ends_of_the_range_are_solved_for(void **state)
     }
 }
 
-/* In the last, nothing but the insulators holds the second conductor's level. */
+/* In the last, nothing but the insulators holds the second conductor's level. The methods that
+ * minimise the residual reach less far, and only with a preconditioner. */
 static void conductors_beside_insulators_are_solved_everywhere(void **state)
 {
+    const variant *given = *state;
+    const double k = given->method == CG ? 1e6 : 1e4;
     const double layers[][LAYERS] = {
-        {1e-9, 1e-9, 1e-9, 1e-9}, {6e7, 1e-12, 1e-12, 1e-12}, {1e6, 1e-6, 1e6, 1e-6}};
+        {1e-9, 1e-9, 1e-9, 1e-9}, {6e7, 1e-12, 1e-12, 1e-12}, {k, 1 / k, k, 1 / k}};
     for (int i = 0; i < COUNT(layers) * PRECONDITIONERS; i++) {
         const double *own = layers[i / PRECONDITIONERS];
-        assert_solved((bar){.runtime = test_runtime(*state),
+        if (given->method != CG && i % PRECONDITIONERS == NONE)
+            continue;
+        assert_solved((bar){.method = given->method,
+                            .runtime = test_runtime(given->devices),
                             .length = 1,
                             .conductivities = {own[0], own[1], own[2], own[3]},
                             .left = 1,
@@ -227,10 +270,12 @@ static void conductors_beside_insulators_are_solved_everywhere(void **state)
 
 static void a_solve_is_right_or_says_that_it_is_not(void **state)
 {
-    const int trials = test_all_requested() ? 1200 : 24;
+    const variant *given = *state;
+    const int trials = test_all_requested() ? 1200 : given->method == CG ? 24 : 12;
     int successes = 0;
     for (int i = 0; i < trials; i++) {
-        bar self = {.runtime = test_runtime(*state),
+        bar self = {.method = given->method,
+                    .runtime = test_runtime(given->devices),
                     .precision = i % 2 ? ELSTAR_SINGLE : ELSTAR_DOUBLE,
                     .length = random_power(3),
                     .left = test_random(),
@@ -242,17 +287,21 @@ static void a_solve_is_right_or_says_that_it_is_not(void **state)
         const solved found = solve(self);
         successes += found.status == ELSTAR_OK;
         if (found.status != ELSTAR_OK)
-            assert_contains(elstar_error_message(), "conjugate gradients");
+            assert_contains(elstar_error_message(), names[self.method]);
         else
             assert_that(is_right(&self, found), "trial %d has an error of %g", i, found.error);
     }
-    assert_that(successes >= 3 * trials / 4, "only %d of %d were solved", successes, trials);
+    assert_that(successes >= (given->method == CG ? 3 : 1) * trials / 4,
+                "only %d of %d were solved", successes, trials);
 }
 
 static void a_load_that_nothing_balances_ends_the_solve_early(void **state)
 {
+    const variant *given = *state;
+    int explained = 0;
     for (int i = 0; i < 2 * PRECONDITIONERS; i++) {
-        const solved found = solve((bar){.runtime = test_runtime(*state),
+        const solved found = solve((bar){.method = given->method,
+                                         .runtime = test_runtime(given->devices),
                                          .precision = i % 2 ? ELSTAR_SINGLE : ELSTAR_DOUBLE,
                                          .length = 1,
                                          .conductivities = {3, 1, 2, 5},
@@ -260,17 +309,31 @@ static void a_load_that_nothing_balances_ends_the_solve_early(void **state)
                                          .floating = true,
                                          .preconditioner = (preconditioner)(i / 2)});
         assert_int_not_equal(found.status, ELSTAR_OK);
-        assert_contains(elstar_error_message(), "boundary conditions");
+        explained += strstr(elstar_error_message(), "boundary conditions") != NULL;
         assert_in_range(found.iterations, 0, 500);
+    }
+    /* MINRES may run out of iterations before its solution has grown enough. */
+    assert_in_range(explained, (given->method == MINRES ? 1 : 2) * PRECONDITIONERS,
+                    2 * PRECONDITIONERS);
+}
+
+static void add_methods(CMUnitTestFunction function, const char *name)
+{
+    for (int i = 0; i < 2 * METHODS; i++) {
+        const variant given = {(method)(i / 2), i % 2 ? "cuda" : "cpu"};
+        test_add(function, &given, sizeof given, "%s %s %s", name, names[given.method],
+                 given.devices);
     }
 }
 
+#define TEST_METHODS(function) add_methods(function, #function)
+
 int main(void)
 {
-    TEST_ON_DEVICES(units_change_neither_the_answer_nor_the_work);
-    TEST_ON_DEVICES(loads_near_the_ends_of_the_range_are_solved_for);
-    TEST_ON_DEVICES(conductors_beside_insulators_are_solved_everywhere);
-    TEST_ON_DEVICES(a_solve_is_right_or_says_that_it_is_not);
-    TEST_ON_DEVICES(a_load_that_nothing_balances_ends_the_solve_early);
+    TEST_METHODS(units_change_neither_the_answer_nor_the_work);
+    TEST_METHODS(loads_near_the_ends_of_the_range_are_solved_for);
+    TEST_METHODS(conductors_beside_insulators_are_solved_everywhere);
+    TEST_METHODS(a_solve_is_right_or_says_that_it_is_not);
+    TEST_METHODS(a_load_that_nothing_balances_ends_the_solve_early);
     return test_run();
 }
