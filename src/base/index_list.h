@@ -25,6 +25,17 @@ static inline elstar_status index_list_create(int64_t count, int64_t bound, stru
     return ELSTAR_OK;
 }
 
+/* Makes room for `wanted` indices, and keeps the first `count`. */
+static inline elstar_status index_list_extend(struct index_list *list, int64_t count,
+                                              int64_t wanted)
+{
+    if (wanted <= count)
+        return ELSTAR_OK;
+    int64_t low_capacity = 0, high_capacity = 0; /* so that no more than is wanted is taken */
+    TRY(RESERVE(list->low, low_capacity, wanted));
+    return list->high ? RESERVE(list->high, high_capacity, wanted) : ELSTAR_OK;
+}
+
 static inline int64_t index_list_get(const struct index_list *list, int64_t i)
 {
     return list->high ? (int64_t)((uint64_t)list->high[i] << 32U | list->low[i]) : list->low[i];

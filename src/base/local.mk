@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
     src/base/clock.h \
+    src/base/cores.c src/base/cores.h \
     src/base/environment.c src/base/environment.h \
     src/base/error.c src/base/error.h \
     src/base/file.c src/base/file.h \

@@ -33,14 +33,26 @@ void memory_return_unused(void)
     malloc_trim(0);
 }
 
-void *memory_allocate(int64_t count, size_t item_bytes)
+static void *allocate(int64_t count, size_t item_bytes, bool zeroed)
 {
-    void *array =
-        may_allocate(count, item_bytes) ? calloc((size_t)MAX(count, 1), item_bytes) : NULL;
+    if (!may_allocate(count, item_bytes))
+        return refuse(count, item_bytes);
+    const size_t items = (size_t)MAX(count, 1);
+    void *array = zeroed ? calloc(items, item_bytes) : malloc(items * item_bytes);
     if (!array)
         return refuse(count, item_bytes);
     memory_prefer_huge_pages(array, (size_t)count * item_bytes);
     return array;
+}
+
+void *memory_allocate(int64_t count, size_t item_bytes)
+{
+    return allocate(count, item_bytes, true);
+}
+
+void *memory_allocate_unset(int64_t count, size_t item_bytes)
+{
+    return allocate(count, item_bytes, false);
 }
 
 elstar_status memory_reserve(void *array_address, int64_t *capacity, int64_t count,

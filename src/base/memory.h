@@ -8,6 +8,7 @@
 
 /* On failure these set the message. An array of no items is not NULL. */
 void *memory_allocate(int64_t count, size_t item_bytes);
+void *memory_allocate_unset(int64_t count, size_t item_bytes);
 elstar_status memory_reserve(void *array_address, int64_t *capacity, int64_t count,
                              size_t item_bytes);
 
@@ -22,6 +23,12 @@ void memory_return_unused(void);
 #define ALLOCATE(pointer, count)                                                                   \
     (((pointer) = memory_allocate((count), sizeof(__typeof__(*(pointer))))) ? ELSTAR_OK            \
                                                                             : ELSTAR_ERROR_MEMORY)
+
+/* The same without the zeros, for a large array whose items are all about to be written. */
+#define ALLOCATE_UNSET(pointer, count)                                                             \
+    (((pointer) = memory_allocate_unset((count), sizeof(__typeof__(*(pointer)))))                  \
+         ? ELSTAR_OK                                                                               \
+         : ELSTAR_ERROR_MEMORY)
 
 /* Makes room for `count` items in a growing array. New items are not zeroed. */
 #define RESERVE(pointer, capacity, count)                                                          \

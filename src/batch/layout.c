@@ -204,6 +204,58 @@ int64_t layout_entry(const elstar_layout *layout, int batch, int64_t i)
            i % layout->components * layout->component_stride;
 }
 
+static void list_strided_entries(const elstar_layout *layout, int batch, int64_t begin, int64_t end,
+                                 int64_t *entries)
+{
+    const elstar_partition *partition = layout->partition;
+    const struct elements elements = partition_elements(partition, batch, layout->precision);
+    const int64_t *cells = partition->cells + partition->batches[batch].first;
+    const int64_t items = layout->node_count * layout->components;
+    int64_t start = begin / (items * elements.lanes) * elements.lanes;
+    int64_t width = MIN(elements.lanes, elements.count - start);
+    const int64_t item = (begin - start * items) / width;
+    int64_t lane = (begin - start * items) % width, node = item % layout->node_count;
+    int64_t component = item / layout->node_count;
+    for (int64_t i = 0; i < end - begin; i++) {
+        entries[i] = cells[start + lane] * layout->element_stride +
+                     component * layout->component_stride + node * layout->node_stride;
+        if (++lane < width)
+            continue;
+        lane = 0;
+        if (++node < layout->node_count)
+            continue;
+        node = 0;
+        if (++component < layout->components)
+            continue;
+        component = 0;
+        start += width;
+        width = MIN(elements.lanes, elements.count - start);
+    }
+}
+
+void layout_list_entries(const elstar_layout *layout, int batch, int64_t begin, int64_t end,
+                         int64_t *restrict entries)
+{
+    const struct layout_batch *own = &layout->batches[batch];
+    if (begin == end)
+        return;
+    if (layout->kind == LAYOUT_STRIDED) {
+        list_strided_entries(layout, batch, begin, end, entries);
+    } else if (!own->nodes.low) {
+        for (int64_t i = begin; i < end; i++)
+            entries[i - begin] = own->first + i;
+    } else {
+        int64_t node = begin / layout->components, component = begin % layout->components;
+        for (int64_t i = 0; i < end - begin; i++) {
+            entries[i] = index_list_get(&own->nodes, node) * layout->node_stride +
+                         component * layout->component_stride;
+            const bool is_last = ++component == layout->components;
+            node += is_last;
+            component = is_last ? 0 : component;
+        }
+    }
+}
+
 int64_t layout_partner(const elstar_layout *layout, int batch, int64_t i, int component)
 {
     int64_t stride = layout_inner_component_stride(layout), first = 0;
@@ -228,7 +280,7 @@ elstar_status elstar_layout_describe_batch(const elstar_layout *layout, int batc
         *length = layout->batches[batch].length;
     if (owned)
         *owned = layout->batches[batch].owned;
-    for (int64_t i = 0; entries && i < layout->batches[batch].length; i++)
-        entries[i] = layout_entry(layout, batch, i);
+    if (entries)
+        layout_list_entries(layout, batch, 0, layout->batches[batch].length, entries);
     return ELSTAR_OK;
 }

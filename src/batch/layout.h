@@ -3,6 +3,7 @@
 #define ELSTAR_BATCH_LAYOUT_H
 
 #include "base/index_list.h"
+#include "batch/node_lists.h"
 #include "batch/partition.h"
 
 enum layout_kind {
@@ -59,6 +60,11 @@ elstar_status layout_new(elstar_runtime *runtime, elstar_partition *partition,
                          enum layout_kind kind, elstar_precision precision, int batch_count,
                          elstar_layout **layout);
 
+/* elstar_layout_create(), with `lists` in place of the options' nodes. A function is trusted to
+ * keep within the range. */
+elstar_status layout_create_of_nodes(elstar_partition *partition, elstar_layout_options given,
+                                     const struct node_lists *lists, elstar_layout **layout);
+
 elstar_status layout_create_strided(elstar_partition *elements, const elstar_strided_options *given,
                                     elstar_layout **layout);
 
@@ -86,6 +92,10 @@ bool layout_matches(const elstar_layout *a, const elstar_layout *b);
 
 /* The caller's index of a batch's scalar. */
 int64_t layout_entry(const elstar_layout *layout, int batch, int64_t i);
+
+/* The same for scalars `begin` to `end` - 1, at a fraction of the cost. */
+void layout_list_entries(const elstar_layout *layout, int batch, int64_t begin, int64_t end,
+                         int64_t *entries);
 
 /* A batch's scalar that has the node of scalar `i` and this component. */
 int64_t layout_partner(const elstar_layout *layout, int batch, int64_t i, int component);

@@ -3,7 +3,9 @@ libcore_la_SOURCES += \
     src/batch/exchange.c src/batch/exchange.h \
     src/batch/homes.c \
     src/batch/layout.c src/batch/layout.h \
+    src/batch/node_lists.h \
     src/batch/numbering.c \
     src/batch/order.c src/batch/order.h \
     src/batch/partition.c src/batch/partition.h \
+    src/batch/segments.c src/batch/segments.h \
     src/batch/sharing.c src/batch/sharing.h

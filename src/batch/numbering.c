@@ -1,111 +1,132 @@
 /* Makes a layout of nodes: gives each node its owner and its copies, and numbers them in each
- * batch. */
+ * batch. Segments of cells work side by side: first each node finds the first one that touches it,
+ * and then each segment lists its nodes at places that the counts have set aside. */
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/parallel.h"
+#include "batch/segments.h"
 #include "batch/sharing.h"
 
-/* In the order that a batch stores them. */
-enum node_class { IN_ONE_CELL, PRIVATE, SHARED, FOREIGN, COPY, CLASS_COUNT };
+/* In the order that a batch stores them, before its copies. More touches only raise a class. */
+enum node_class { IN_ONE_CELL, PRIVATE, SHARED, FOREIGN, CLASS_COUNT };
 
-/* What is known of a node: its class in its first batch, and the latest batch that touched it. */
+/* What is known of a node: the first segment to touch it plus 1, whether that has listed it, and
+ * its class in that segment's batch, which owns it. */
 typedef uint32_t node_mark;
-enum { CLASS_BITS = 3, CLASS_MASK = (1 << CLASS_BITS) - 1 };
+enum { CLASS_MASK = 3, LISTED = 4, SEGMENT_SHIFT = 3 };
 
-static node_mark mark_of(int batch, int kind)
+static node_mark mark_of(int64_t segment, enum node_class kind)
 {
-    return (node_mark)(batch + 1) << CLASS_BITS | (node_mark)kind;
+    return (node_mark)(segment + 1) << SEGMENT_SHIFT | (node_mark)kind;
 }
+
+static int64_t segment_of(node_mark mark)
+{
+    return (int64_t)(mark >> SEGMENT_SHIFT) - 1;
+}
+
+struct segment_nodes {
+    int64_t next[CLASS_COUNT];    /* how many it is the first to touch; then where they go */
+    int64_t copy_count, capacity; /* touches of earlier batches' nodes */
+    int64_t *copies;
+};
 
 struct numbering {
     elstar_layout *layout;
-    const elstar_layout_options *given;
+    const struct node_lists *lists;
     const struct sharers *sharers;
+    struct segments segments;
+    /* One more than those: for nodes that other ranks have and no cell here, in the first batch. */
+    struct segment_nodes *of_segments;
     node_mark *marks;
-    int64_t **listed; /* [batch]: its nodes, until they are sorted */
+    int *orders[2]; /* of a cell's nodes, on a CPU and on a GPU */
 };
 
 static void numbering_clear(struct numbering *n)
 {
-    for (int b = 0; n->listed && b < n->layout->batch_count; b++)
-        free(n->listed[b]);
-    free((void *)n->listed);
+    for (int64_t s = 0; n->of_segments && s < n->segments.count; s++)
+        free(n->of_segments[s].copies);
+    free(n->of_segments);
+    segments_clear(&n->segments);
     free(n->marks);
+    free(n->orders[0]);
+    free(n->orders[1]);
 }
 
-static elstar_status check_nodes(const elstar_layout_options *given, int64_t cell_count)
-{
-    REQUIRE(cell_count == 0 || (given->nodes && given->nodes_per_cell > 0),
-            "layout: it needs the nodes of each cell, and nodes_per_cell");
-    for (int64_t i = 0; i < cell_count * given->nodes_per_cell; i++)
-        REQUIRE(given->nodes[i] >= 0 && given->nodes[i] < given->node_count,
-                "layout: cell %" PRId64 " has the node %" PRId64
-                ", which is out of range; there are %" PRId64 " nodes",
-                i / given->nodes_per_cell, given->nodes[i], given->node_count);
-    return ELSTAR_OK;
-}
-
-/* A GPU gathers a cube of nodes one plane of constant y at a time, and gains if each plane is
- * numbered in one piece. Any order is correct. */
-static void order_nodes(int per_cell, bool on_gpu, int *order)
-{
-    const int side = (int)lround(cbrt(per_cell));
-    const bool by_planes = on_gpu && side * side * side == per_cell;
-    for (int n = 0; n < per_cell; n++)
-        order[n] =
-            by_planes ? n % side + n / side % side * side * side + n / side / side * side : n;
-}
-
-/* Lists each batch's nodes as its cells first touch them. The first batch to touch a node owns it;
- * a copy is listed as its complement. */
-static elstar_status list_nodes(const struct numbering *n, int b)
+static const int64_t *nodes_of_cell(const struct numbering *n, int batch, int64_t i, int64_t *room)
 {
     const elstar_partition *partition = n->layout->partition;
-    const int per_cell = n->given->nodes_per_cell;
-    const struct batch *cells = &partition->batches[b];
-    struct layout_batch *batch = &n->layout->batches[b];
-    int64_t count = 0;
-    SCOPED int *order = NULL;
-    TRY(ALLOCATE(order, per_cell));
-    order_nodes(per_cell,
-                device_set_has(partition->runtime->machine.gpus, partition_home(partition, b)),
-                order);
-    TRY(ALLOCATE(n->listed[b], MIN((int64_t)cells->count * per_cell, n->given->node_count) + 1 +
-                                   (b == 0 ? n->sharers->count : 0)));
-    int64_t *listed = n->listed[b];
-    for (int64_t place = cells->first; place < cells->first + cells->count; place++) {
-        const int64_t *nodes = n->given->nodes + partition->cells[place] * per_cell;
-        for (int turn = 0; turn < per_cell; turn++) {
-            const int i = order[turn];
-            const node_mark old = n->marks[nodes[i]];
-            const bool seen_here = old >> CLASS_BITS == (node_mark)b + 1;
-            listed[count] = old == 0 ? nodes[i] : ~nodes[i];
-            count += !seen_here;
-            const bool private = seen_here && (old & CLASS_MASK) != SHARED;
-            n->marks[nodes[i]] = mark_of(b, old == 0 ? IN_ONE_CELL : private ? PRIVATE : SHARED);
-        }
+    return node_lists_get(n->lists, partition->cells[partition->batches[batch].first + i], room);
+}
+
+/* ---- Owners and classes ---- */
+
+static node_mark mark_after_touch(const struct numbering *n, node_mark old,
+                                  const struct segment *own)
+{
+    const int64_t first = segment_of(old);
+    const bool elsewhere = first != own->number && n->segments.items[first].batch != own->batch;
+    return mark_of(MIN(first, own->number),
+                   elsewhere || (old & CLASS_MASK) == SHARED ? SHARED : PRIVATE);
+}
+
+/* A segment keeps its changes to its own `counts` to itself until it ends. */
+static void count_mark(const struct numbering *n, node_mark mark, int64_t change, int64_t segment,
+                       int64_t *counts)
+{
+    if (segment_of(mark) == segment)
+        counts[mark & CLASS_MASK] += change;
+    else
+        RELAXED_ADD(&n->of_segments[segment_of(mark)].next[mark & CLASS_MASK], change);
+}
+
+static void touch(const struct numbering *n, node_mark *mark, const struct segment *own,
+                  int64_t *counts)
+{
+    node_mark old = RELAXED_LOAD(mark), new = 0;
+    do {
+        new = old ? mark_after_touch(n, old, own) : mark_of(own->number, IN_ONE_CELL);
+        if (new == old)
+            return;
+    } while (!RELAXED_REPLACE(mark, &old, new));
+    if (old)
+        count_mark(n, old, -1, own->number, counts);
+    count_mark(n, new, 1, own->number, counts);
+}
+
+static elstar_status touch_nodes(void *data, struct segment own)
+{
+    const struct numbering *n = data;
+    const int per_cell = n->lists->per_element;
+    int64_t counts[CLASS_COUNT] = {0};
+    SCOPED int64_t *room = NULL;
+    TRY(ALLOCATE(room, per_cell));
+    for (int64_t cell = own.begin; cell < own.end; cell++) {
+        const int64_t *nodes = nodes_of_cell(n, own.batch, cell, room);
+        for (int i = 0; i < per_cell; i++)
+            touch(n, &n->marks[nodes[i]], &own, counts);
     }
-    batch->length = count;
+    for (int kind = 0; kind < CLASS_COUNT; kind++)
+        RELAXED_ADD(&n->of_segments[own.number].next[kind], counts[kind]);
     return ELSTAR_OK;
 }
 
-/* Those that no cell of this rank touches go to the first batch. */
+/* The lowest of the other ranks decides, so it comes last. */
 static void mark_nodes_of_several_ranks(const struct numbering *n)
 {
-    struct layout_batch *first = n->layout->batches;
     for (int64_t i = n->sharers->count - 1; i >= 0; i--) {
         const struct sharer *sharer = &n->sharers->items[i];
-        if (n->marks[sharer->node] == 0)
-            n->listed[0][first->length++] = sharer->node;
-        n->marks[sharer->node] =
-            mark_of(0, sharer->rank < team_rank(n->layout->runtime->team) ? FOREIGN : SHARED);
+        node_mark *mark = &n->marks[sharer->node];
+        const int64_t first = *mark ? segment_of(*mark) : n->segments.count;
+        const bool foreign = sharer->rank < team_rank(n->layout->runtime->team);
+        n->of_segments[first].next[*mark & CLASS_MASK] -= *mark != 0;
+        *mark = mark_of(first, foreign ? FOREIGN : SHARED);
+        n->of_segments[first].next[*mark & CLASS_MASK]++;
     }
 }
 
-static enum node_class class_of(const struct numbering *n, int64_t listed)
-{
-    return listed < 0 ? COPY : (enum node_class)(n->marks[listed] & CLASS_MASK);
-}
+/* ---- Places ---- */
 
 static elstar_status check_length(int64_t nodes, int components)
 {
@@ -118,58 +139,191 @@ static elstar_status check_length(int64_t nodes, int components)
     return ELSTAR_OK;
 }
 
-/* Sorts a batch's list by class, and adds `untouched` nodes of no cell, looking from `*cursor` on.
- */
-static elstar_status sort_nodes(const struct numbering *n, int b, int64_t untouched,
-                                int64_t *cursor)
+/* Turns the counts of a class in segments `first` to `end` - 1 into places from `place` on. */
+static int64_t set_aside(const struct numbering *n, enum node_class kind, int64_t first,
+                         int64_t end, int64_t place)
+{
+    for (int64_t s = first; s < end; s++) {
+        const int64_t count = n->of_segments[s].next[kind];
+        n->of_segments[s].next[kind] = place;
+        place += count;
+    }
+    return place;
+}
+
+/* Sizes the batch of segments `first` to `end` - 1 but for its copies, and gives it `untouched`
+ * nodes of no cell, looking from `*cursor` on. */
+static elstar_status size_batch(const struct numbering *n, int b, int64_t first, int64_t end,
+                                int64_t untouched, int64_t *cursor)
 {
     struct layout_batch *batch = &n->layout->batches[b];
-    const int64_t listed_count = batch->length, count = listed_count + untouched;
-    SCOPED int64_t *listed = TAKE(n->listed[b]);
-    TRY(check_length(count, n->layout->components));
-    TRY(index_list_create(count, n->given->node_count, &batch->nodes));
-    int64_t next[CLASS_COUNT + 1] = {0};
-    for (int64_t i = 0; i < listed_count; i++)
-        next[class_of(n, listed[i]) + 1]++;
-    next[PRIVATE + 1] += untouched;
-    for (int kind = 0; kind < CLASS_COUNT; kind++)
-        next[kind + 1] += next[kind];
-    batch->node_count = (int32_t)count;
-    batch->first_shared = (int32_t)next[SHARED];
-    batch->owned = next[FOREIGN] * n->layout->components;
-    batch->foreign = (next[COPY] - next[FOREIGN]) * n->layout->components;
-    batch->length = count * n->layout->components;
-    for (int64_t i = 0; i < listed_count; i++)
-        index_list_set(&batch->nodes, next[class_of(n, listed[i])]++,
-                       listed[i] < 0 ? ~listed[i] : listed[i]);
-    for (; next[PRIVATE] < batch->first_shared; ++*cursor)
+    int64_t ends[CLASS_COUNT], place = 0;
+    for (enum node_class kind = 0; kind < CLASS_COUNT; kind++) {
+        place = set_aside(n, kind, first, end, place);
+        place = set_aside(n, kind, n->segments.count, n->segments.count + (b == 0), place);
+        place += kind == PRIVATE ? untouched : 0;
+        ends[kind] = place;
+    }
+    TRY(check_length(place, n->layout->components));
+    TRY(index_list_create(place, n->layout->node_count, &batch->nodes));
+    batch->node_count = (int32_t)place;
+    batch->first_shared = (int32_t)ends[PRIVATE];
+    batch->owned = ends[SHARED] * n->layout->components;
+    batch->foreign = (ends[FOREIGN] - ends[SHARED]) * n->layout->components;
+    for (place = ends[PRIVATE] - untouched; place < ends[PRIVATE]; ++*cursor)
         if (n->marks[*cursor] == 0)
-            index_list_set(&batch->nodes, next[PRIVATE]++, *cursor);
+            index_list_set(&batch->nodes, place++, *cursor);
     return ELSTAR_OK;
 }
 
-static elstar_status number_nodes(elstar_layout *layout, const elstar_layout_options *given,
-                                  const struct sharers *sharers)
+static int64_t end_of_batch(const struct segments *segments, int batch, int64_t first)
 {
-    struct numbering n __attribute__((cleanup(numbering_clear))) = {
-        .layout = layout, .given = given, .sharers = sharers};
-    TRY(ALLOCATE(n.marks, given->node_count));
-    TRY(ALLOCATE(n.listed, layout->batch_count));
-    for (int b = 0; b < layout->batch_count; b++)
-        TRY(list_nodes(&n, b));
-    mark_nodes_of_several_ranks(&n);
-    int64_t untouched = 0, cursor = 0;
-    for (int64_t node = 0; node < given->node_count; node++)
-        untouched += n.marks[node] == 0;
-    for (int b = 0; b < layout->batch_count; b++) {
-        const int64_t part = divide_up(untouched, layout->batch_count - b);
-        TRY(sort_nodes(&n, b, part, &cursor));
+    while (first < segments->count && segments->items[first].batch == batch)
+        first++;
+    return first;
+}
+
+static elstar_status size_batches(const struct numbering *n)
+{
+    int64_t untouched = n->layout->node_count, cursor = 0, first = 0;
+    for (int64_t s = 0; s <= n->segments.count; s++)
+        for (int kind = 0; kind < CLASS_COUNT; kind++)
+            untouched -= n->of_segments[s].next[kind];
+    for (int b = 0; b < n->layout->batch_count; b++) {
+        const int64_t end = end_of_batch(&n->segments, b, first);
+        const int64_t part = divide_up(untouched, n->layout->batch_count - b);
+        TRY(size_batch(n, b, first, end, part, &cursor));
         untouched -= part;
+        first = end;
     }
     return ELSTAR_OK;
 }
 
-static elstar_status check_options(const elstar_partition *partition, elstar_layout_options *given)
+/* ---- Lists ---- */
+
+/* A GPU gathers a cube of nodes one plane of constant y at a time, and gains if each plane is
+ * numbered in one piece. Any order is correct. */
+static elstar_status order_nodes(int per_cell, bool on_gpu, int **order)
+{
+    const int side = (int)lround(cbrt(per_cell));
+    const bool by_planes = on_gpu && side * side * side == per_cell;
+    TRY(ALLOCATE(*order, per_cell));
+    for (int n = 0; n < per_cell; n++)
+        (*order)[n] =
+            by_planes ? n % side + n / side % side * side * side + n / side / side * side : n;
+    return ELSTAR_OK;
+}
+
+/* Lists a segment's nodes as its cells first touch them. */
+static elstar_status list_nodes(void *data, struct segment own)
+{
+    const struct numbering *n = data;
+    const int per_cell = n->lists->per_element;
+    const int *order = n->orders[device_set_has(n->layout->runtime->machine.gpus,
+                                                layout_home(n->layout, own.batch))];
+    struct index_list list = n->layout->batches[own.batch].nodes;
+    struct segment_nodes *kept = &n->of_segments[own.number];
+    int64_t next[CLASS_COUNT]; /* apart from what other threads write */
+    for (int kind = 0; kind < CLASS_COUNT; kind++)
+        next[kind] = kept->next[kind];
+    SCOPED int64_t *room = NULL;
+    TRY(ALLOCATE(room, per_cell));
+    for (int64_t cell = own.begin; cell < own.end; cell++) {
+        const int64_t *nodes = nodes_of_cell(n, own.batch, cell, room);
+        for (int turn = 0; turn < per_cell; turn++) {
+            const int64_t node = nodes[order[turn]];
+            const node_mark mark = RELAXED_LOAD(&n->marks[node]);
+            if ((mark & ~(node_mark)CLASS_MASK) == mark_of(own.number, 0)) {
+                RELAXED_STORE(&n->marks[node], mark | LISTED);
+                index_list_set(&list, next[mark & CLASS_MASK]++, node);
+            } else if ((mark & CLASS_MASK) >= SHARED &&
+                       n->segments.items[segment_of(mark)].batch != own.batch) {
+                TRY(RESERVE(kept->copies, kept->capacity, kept->copy_count + 1));
+                kept->copies[kept->copy_count++] = node;
+            }
+        }
+    }
+    return ELSTAR_OK;
+}
+
+static void list_nodes_of_other_ranks_alone(const struct numbering *n)
+{
+    int64_t *next = n->of_segments[n->segments.count].next;
+    for (int64_t i = n->sharers->count - 1; i >= 0; i--) {
+        const int64_t node = n->sharers->items[i].node;
+        if (n->marks[node] & LISTED)
+            continue;
+        n->marks[node] |= LISTED;
+        index_list_set(&n->layout->batches[0].nodes, next[n->marks[node] & CLASS_MASK]++, node);
+    }
+}
+
+/* The marks have served by now, so they tell the latest batch that has a copy. It is that batch's
+ * number above the flags, which no listed node's mark is. */
+static elstar_status append_copies(const struct numbering *n, int b, int64_t first, int64_t end)
+{
+    struct layout_batch *batch = &n->layout->batches[b];
+    const node_mark copied = (node_mark)b << SEGMENT_SHIFT;
+    int64_t count = batch->node_count;
+    for (struct segment_nodes *own = n->of_segments + first; own < n->of_segments + end; own++) {
+        int64_t kept = 0;
+        for (int64_t i = 0; i < own->copy_count; i++)
+            if (n->marks[own->copies[i]] != copied) {
+                n->marks[own->copies[i]] = copied;
+                own->copies[kept++] = own->copies[i];
+            }
+        own->copy_count = kept;
+        count += kept;
+    }
+    TRY(check_length(count, n->layout->components));
+    TRY(index_list_extend(&batch->nodes, batch->node_count, count));
+    for (const struct segment_nodes *own = n->of_segments + first; own < n->of_segments + end;
+         own++)
+        for (int64_t i = 0; i < own->copy_count; i++)
+            index_list_set(&batch->nodes, batch->node_count++, own->copies[i]);
+    batch->length = count * n->layout->components;
+    return ELSTAR_OK;
+}
+
+static elstar_status number_nodes(elstar_layout *layout, const struct node_lists *lists,
+                                  const struct sharers *sharers)
+{
+    struct numbering n __attribute__((cleanup(numbering_clear))) = {
+        .layout = layout, .lists = lists, .sharers = sharers};
+    TRY(segments_of_cells(layout->partition, lists->per_element, &n.segments));
+    TRY(ALLOCATE(n.of_segments, n.segments.count + 1));
+    TRY(ALLOCATE_IN_PARALLEL(n.marks, layout->node_count));
+    for (int on_gpu = 0; on_gpu < 2; on_gpu++)
+        TRY(order_nodes(MAX(lists->per_element, 0), on_gpu, &n.orders[on_gpu]));
+    TRY(segments_run(&n.segments, touch_nodes, &n));
+    mark_nodes_of_several_ranks(&n);
+    TRY(size_batches(&n));
+    TRY(segments_run(&n.segments, list_nodes, &n));
+    list_nodes_of_other_ranks_alone(&n);
+    int64_t first = 0;
+    for (int b = 0; b < layout->batch_count; b++) {
+        const int64_t end = end_of_batch(&n.segments, b, first);
+        TRY(append_copies(&n, b, first, end));
+        first = end;
+    }
+    return ELSTAR_OK;
+}
+
+/* ---- The layout ---- */
+
+static elstar_status check_nodes(void *options, struct stretch stretch)
+{
+    const elstar_layout_options *given = options;
+    for (int64_t i = stretch.begin; i < stretch.end; i++)
+        REQUIRE(given->nodes[i] >= 0 && given->nodes[i] < given->node_count,
+                "layout: cell %" PRId64 " has the node %" PRId64
+                ", which is out of range; there are %" PRId64 " nodes",
+                i / given->nodes_per_cell, given->nodes[i], given->node_count);
+    return ELSTAR_OK;
+}
+
+static elstar_status check_options(const elstar_partition *partition, elstar_layout_options *given,
+                                   const struct node_lists *lists)
 {
     given->components = given->components ? given->components : 1;
     REQUIRE(given->components > 0 && given->node_count >= 0 &&
@@ -179,7 +333,12 @@ static elstar_status check_options(const elstar_partition *partition, elstar_lay
     REQUIRE((unsigned)given->ordering <= ELSTAR_BLOCKED, "layout: there is no ordering %d",
             (int)given->ordering);
     TRY(check_length(given->node_count / partition->batch_count, given->components));
-    return check_nodes(given, partition->cell_count);
+    if (lists->function)
+        return ELSTAR_OK;
+    REQUIRE(partition->cell_count == 0 || (given->nodes && given->nodes_per_cell > 0),
+            "layout: it needs the nodes of each cell, and nodes_per_cell");
+    return parallel_for(partition->cell_count * given->nodes_per_cell, LIGHT_GRAIN, check_nodes,
+                        given);
 }
 
 elstar_status elstar_layout_create(elstar_partition *partition,
@@ -188,10 +347,18 @@ elstar_status elstar_layout_create(elstar_partition *partition,
     REQUIRE_GIVEN(partition);
     REQUIRE_GIVEN(options);
     REQUIRE_GIVEN(layout);
-    elstar_team *team = partition->runtime->team;
     elstar_layout_options given;
     TRY(OPTIONS_READ(given, options));
-    TRY_TOGETHER(team, check_options(partition, &given));
+    return layout_create_of_nodes(
+        partition, given,
+        &(struct node_lists){.per_element = given.nodes_per_cell, .array = given.nodes}, layout);
+}
+
+elstar_status layout_create_of_nodes(elstar_partition *partition, elstar_layout_options given,
+                                     const struct node_lists *lists, elstar_layout **layout)
+{
+    elstar_team *team = partition->runtime->team;
+    TRY_TOGETHER(team, check_options(partition, &given, lists));
     struct sharers sharers __attribute__((cleanup(sharers_clear))) = {0};
     if (team)
         TRY(sharers_find(team, given.node_count, given.global_nodes, &sharers));
@@ -210,7 +377,7 @@ elstar_status elstar_layout_create(elstar_partition *partition,
                                                  .node_count = (int32_t)given.node_count,
                                                  .first_shared = (int32_t)given.node_count};
     else
-        TRY_TOGETHER(team, number_nodes(self, &given, &sharers));
+        TRY_TOGETHER(team, number_nodes(self, lists, &sharers));
     if (team)
         TRY(sharing_create(self, &sharers, &self->sharing));
     *layout = TAKE(self);

@@ -4,7 +4,9 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "batch/order.h"
+#include "batch/segments.h"
 #include "batch/sharing.h"
 #include "codelets/fused/fused.h"
 
@@ -33,16 +35,36 @@ static elstar_status partition_new(elstar_runtime *runtime, int64_t cell_count,
     return ALLOCATE((*partition)->cells, cell_count);
 }
 
-static elstar_status count_nodes(const elstar_partition_options *given, int64_t *node_count)
+struct node_range {
+    const elstar_partition_options *given;
+    int64_t count;
+};
+
+static elstar_status widen_range(void *data, struct stretch stretch)
 {
-    REQUIRE(!given->nodes || given->nodes_per_cell > 0,
-            "partition: there are nodes, but nodes_per_cell is %d", given->nodes_per_cell);
-    for (int64_t i = 0; given->nodes && i < given->cell_count * given->nodes_per_cell; i++) {
+    struct node_range *range = data;
+    const elstar_partition_options *given = range->given;
+    int64_t count = 0, known = 0;
+    for (int64_t i = stretch.begin; i < stretch.end; i++) {
         REQUIRE(given->nodes[i] >= 0 && given->nodes[i] < INT64_MAX,
                 "partition: cell %" PRId64 " has the node %" PRId64 ", which is out of range",
                 i / given->nodes_per_cell, given->nodes[i]);
-        *node_count = MAX(*node_count, given->nodes[i] + 1);
+        count = MAX(count, given->nodes[i] + 1);
     }
+    while (known < count && !RELAXED_REPLACE(&range->count, &known, count)) {
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status count_nodes(const elstar_partition_options *given, int64_t *node_count)
+{
+    if (!given->nodes)
+        return ELSTAR_OK;
+    REQUIRE(given->nodes_per_cell > 0, "partition: there are nodes, but nodes_per_cell is %d",
+            given->nodes_per_cell);
+    struct node_range range = {.given = given};
+    TRY(parallel_for(given->cell_count * given->nodes_per_cell, LIGHT_GRAIN, widen_range, &range));
+    *node_count = range.count;
     return ELSTAR_OK;
 }
 
@@ -82,29 +104,62 @@ static elstar_status take_batches(elstar_partition *self, const elstar_partition
     return sort_by_key(self->cell_count, keys, self->cells);
 }
 
+enum { SEVERAL_USERS = -1 };
+
+struct rims {
+    const elstar_partition *partition;
+    const elstar_partition_options *given;
+    int32_t *users; /* a node's only batch, counted from 1 */
+    uint64_t *keys;
+};
+
+static const int64_t *nodes_at(const struct rims *rims, int64_t place)
+{
+    return &rims->given->nodes[rims->partition->cells[place] * rims->given->nodes_per_cell];
+}
+
+static elstar_status find_users(void *data, struct segment own)
+{
+    const struct rims *rims = data;
+    const int64_t first = rims->partition->batches[own.batch].first;
+    for (int64_t place = first + own.begin; place < first + own.end; place++)
+        for (int n = 0; n < rims->given->nodes_per_cell; n++) {
+            int32_t *user = &rims->users[nodes_at(rims, place)[n]], old = RELAXED_LOAD(user);
+            if (old == 0 && RELAXED_REPLACE(user, &old, own.batch + 1))
+                continue;
+            if (old != own.batch + 1)
+                RELAXED_STORE(user, SEVERAL_USERS);
+        }
+    return ELSTAR_OK;
+}
+
+static elstar_status find_rim(void *data, struct segment own)
+{
+    const struct rims *rims = data;
+    const int64_t first = rims->partition->batches[own.batch].first;
+    for (int64_t place = first + own.begin; place < first + own.end; place++) {
+        bool on_rim = false;
+        for (int n = 0; n < rims->given->nodes_per_cell; n++)
+            on_rim |= rims->users[nodes_at(rims, place)[n]] == SEVERAL_USERS;
+        rims->keys[place] = 2 * (uint64_t)own.batch + !on_rim;
+    }
+    return ELSTAR_OK;
+}
+
 static elstar_status put_rims_first(elstar_partition *self, const elstar_partition_options *given,
                                     int64_t node_count, const struct sharers *sharers)
 {
-    enum { SHARED = -1 };
-    const int per_cell = given->nodes_per_cell;
-    SCOPED int32_t *user = NULL; /* a node's only batch, counted from 1 */
+    SCOPED int32_t *users = NULL;
     SCOPED uint64_t *keys = NULL;
-    TRY(ALLOCATE(user, node_count));
-    TRY(ALLOCATE(keys, self->cell_count));
+    SCOPED_SEGMENTS struct segments segments = {0};
+    TRY(ALLOCATE(users, node_count));
+    TRY(ALLOCATE_UNSET(keys, self->cell_count));
+    TRY(segments_of_cells(self, given->nodes_per_cell, &segments));
     for (int64_t s = 0; s < sharers->count; s++)
-        user[sharers->items[s].node] = SHARED;
-    for (int pass = 0; pass < 2; pass++)
-        for (int b = 0; b < self->batch_count; b++)
-            for (int32_t i = 0; i < self->batches[b].count; i++) {
-                const int64_t place = self->batches[b].first + i;
-                bool on_rim = false;
-                for (int n = 0; n < per_cell; n++) {
-                    int32_t *mark = &user[given->nodes[self->cells[place] * per_cell + n]];
-                    *mark = *mark == 0 || *mark == b + 1 ? b + 1 : SHARED;
-                    on_rim = on_rim || *mark == SHARED;
-                }
-                keys[place] = 2 * (uint64_t)b + !on_rim;
-            }
+        users[sharers->items[s].node] = SEVERAL_USERS;
+    struct rims rims = {self, given, users, keys};
+    TRY(segments_run(&segments, find_users, &rims));
+    TRY(segments_run(&segments, find_rim, &rims));
     return sort_by_key(self->cell_count, keys, self->cells);
 }
 

@@ -7,6 +7,7 @@
 #include <time.h>
 #include <unistd.h>
 
+#include "base/cores.h"
 #include "base/environment.h"
 
 enum { TAG_PAYLOAD, TAG_PIECE, TAG_ALARM };
@@ -98,6 +99,22 @@ void communicator_close(struct communicator *communicator)
     free(communicator);
 }
 
+/* A launcher that binds ranks gives each its own CPUs, or those of a socket. Else all have all. */
+static void share_cores(const struct communicator *self)
+{
+    cpu_set_t own;
+    int users[CPU_SETSIZE], most = 1;
+    if (sched_getaffinity(0, sizeof own, &own) != 0)
+        CPU_ZERO(&own);
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        users[cpu] = CPU_ISSET(cpu, &own) != 0;
+    MPI_Allreduce(MPI_IN_PLACE, users, CPU_SETSIZE, MPI_INT, MPI_SUM, self->machine);
+    for (size_t cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &own))
+            most = MAX(most, users[cpu]);
+    cores_share(most);
+}
+
 elstar_status elstar_team_create_mpi(MPI_Comm communicator, elstar_team **team)
 {
     REQUIRE_GIVEN(team);
@@ -122,6 +139,7 @@ elstar_status elstar_team_create_mpi(MPI_Comm communicator, elstar_team **team)
     MPI_Comm_rank(self->hosts, &self->rank);
     MPI_Comm_dup(self->hosts, &self->tasks);
     MPI_Comm_split_type(self->hosts, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &self->machine);
+    share_cores(self);
     MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, let_go, &self->key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, self->key, self);
     self->watched = self->rank == 0 && pthread_create(&self->watchman, NULL, watch, self) == 0;

@@ -77,19 +77,31 @@ elstar_status elstar_restriction_create(elstar_layout *layout,
     REQUIRE_GIVEN(restriction);
     elstar_restriction_options given;
     TRY(OPTIONS_READ(given, options));
+    return restriction_create_of_nodes(
+        layout, &given,
+        &(struct node_lists){.per_element = given.nodes_per_element, .array = given.nodes},
+        restriction);
+}
+
+elstar_status restriction_create_of_nodes(elstar_layout *layout,
+                                          const elstar_restriction_options *given,
+                                          const struct node_lists *lists,
+                                          elstar_restriction **restriction)
+{
     REQUIRE(layout->kind == LAYOUT_NODES,
             "restriction: its layout must have nodes and cells, from elstar_layout_create()");
-    elstar_partition *elements = given.elements ? given.elements : layout->partition;
+    elstar_partition *elements = given->elements ? given->elements : layout->partition;
     REQUIRE(elements->root == layout->partition->root,
             "restriction: its elements are no subset of the layout's partition");
-    REQUIRE(given.nodes || elements->cell_count == 0, "restriction: nodes is NULL");
+    REQUIRE(lists->array || lists->function || elements->cell_count == 0,
+            "restriction: nodes is NULL");
     const int components =
-        given.components ? given.components : layout->components - given.first_component;
-    TRY(check_components(layout, &given, components));
+        given->components ? given->components : layout->components - given->first_component;
+    TRY(check_components(layout, given, components));
     SCOPED_OBJECT elstar_restriction *self = NULL;
-    TRY(restriction_new(layout, elements, given.nodes_per_element, components, &self));
-    self->first_component = given.first_component;
-    TRY(restriction_build_tables(self, &given));
+    TRY(restriction_new(layout, elements, lists->per_element, components, &self));
+    self->first_component = given->first_component;
+    TRY(restriction_build_tables(self, given, lists));
     join_tables(self);
     *restriction = TAKE(self);
     return ELSTAR_OK;

@@ -44,8 +44,14 @@ struct elstar_restriction {
     struct element_array element_array;
 };
 
+/* elstar_restriction_create(), with `lists` in place of the options' nodes. */
+elstar_status restriction_create_of_nodes(elstar_layout *layout,
+                                          const elstar_restriction_options *given,
+                                          const struct node_lists *lists,
+                                          elstar_restriction **restriction);
 elstar_status restriction_build_tables(elstar_restriction *restriction,
-                                       const elstar_restriction_options *given);
+                                       const elstar_restriction_options *given,
+                                       const struct node_lists *lists);
 
 /* Gives each of `elements`, a subset of the original's, the nodes of its parent. */
 elstar_status restriction_repeat(elstar_restriction *original, elstar_partition *elements,
@@ -56,6 +62,10 @@ elstar_status restriction_repeat_tables(elstar_restriction *repeated);
  * its flags that are among `flags`. The caller frees `*targets`. */
 elstar_status restriction_expand(const elstar_restriction *restriction, int batch, uint32_t flags,
                                  uint32_t **targets);
+
+/* Adds to each scalar of a batch's open vector the number of entries that name it. */
+elstar_status restriction_count_entries(const elstar_restriction *restriction, int batch,
+                                        void *counts);
 
 /* Of one element in its table. */
 static inline int restriction_entries(const elstar_restriction *restriction)

@@ -3,6 +3,7 @@
 #include <starpu.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "exec/backing.h"
 #include "exec/queue.h"
 
@@ -12,8 +13,7 @@ elstar_status buffer_upload(struct buffer *buffer, int host_node, const void *it
     void *contents = NULL;
     TRY(buffer_create(buffer, count, item_bytes));
     TRY(buffer_open(buffer, ACCESS_WRITE, host_node, &contents));
-    if (count > 0)
-        memcpy(contents, items, (size_t)buffer->bytes);
+    parallel_copy(contents, items, buffer->bytes);
     buffer_close(buffer, host_node);
     return ELSTAR_OK;
 }
@@ -44,7 +44,7 @@ elstar_status buffer_download(const struct buffer *buffer, int host_node, void *
 {
     void *contents = NULL;
     TRY(buffer_open(buffer, ACCESS_READ, host_node, &contents));
-    memcpy(items, contents, (size_t)buffer->bytes);
+    parallel_copy(items, contents, buffer->bytes);
     buffer_close(buffer, host_node);
     return ELSTAR_OK;
 }

@@ -1,10 +1,13 @@
 /* StarPU's life cycle. StarPU is one per process, so all runtimes share it. */
 #include "machine/engine.h"
 
+#include <hwloc/glibc-sched.h>
 #include <pthread.h>
 #include <starpu.h>
 
+#include "base/cores.h"
 #include "base/environment.h"
+#include "base/parallel.h"
 #include "comm/transport.h"
 #include "machine/startup.h"
 
@@ -103,6 +106,25 @@ static void leave_starpu(void)
         idle_watch_stop();
     idle_yield_stop();
     shut_down();
+    cores_assign(NULL);
+    parallel_stop();
+}
+
+/* A program's own StarPU may have bound the calling thread, so its workers' cores count too. */
+static void assign_cores(const struct survey *survey)
+{
+    if (!survey->topology || !hwloc_topology_is_thissystem(survey->topology))
+        return;
+    cpu_set_t cpus = survey->own.cpus, of_worker;
+    for (int w = 0; !ours && w < (int)starpu_worker_get_count(); w++) {
+        hwloc_cpuset_t bound = starpu_worker_get_hwloc_cpuset(w);
+        if (!bound)
+            continue;
+        hwloc_cpuset_to_glibc_sched_affinity(survey->topology, bound, &of_worker, sizeof of_worker);
+        CPU_OR(&cpus, &cpus, &of_worker);
+        hwloc_bitmap_free(bound);
+    }
+    cores_assign(&cpus);
 }
 
 /* ---- StarPU-MPI ---- */
@@ -155,6 +177,7 @@ static elstar_status join(elstar_team *team)
     if (users == 0)
         TRY(start_starpu(&survey, team != NULL));
     users++;
+    assign_cores(&survey);
     const elstar_status status = team ? join_transport(team) : ELSTAR_OK;
     if (status != ELSTAR_OK)
         leave_starpu();

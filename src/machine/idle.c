@@ -8,6 +8,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "base/parallel.h"
 #include "machine/cuda.h"
 
 static struct {
@@ -17,6 +18,8 @@ static struct {
     atomic_long holds;
     bool visited, paused, stopping;
 } idle = {.lock = PTHREAD_MUTEX_INITIALIZER, .changed = PTHREAD_COND_INITIALIZER};
+
+static atomic_int yield_hook = -1;
 
 static void *pause_when_idle(void *unused)
 {
@@ -53,21 +56,42 @@ static void wake(bool stopping)
     pthread_mutex_unlock(&idle.lock);
 }
 
+static unsigned doze(void *unused)
+{
+    enum { DOZE_MICROSECONDS = 500 };
+    (void)unused;
+    if (starpu_worker_get_type(starpu_worker_get_id()) == STARPU_CPU_WORKER)
+        usleep(DOZE_MICROSECONDS);
+    return 1;
+}
+
+/* The loops of set-up need the cores at once, and also while tasks are in flight. The hook stands
+ * only meanwhile, since any hook slows the workers' search for tasks. Workers that yield need none.
+ */
+static void make_way_for_loops(bool working)
+{
+    static int hook = -1;
+    if (hook >= 0)
+        starpu_idle_hook_deregister(hook);
+    hook = working && yield_hook < 0 ? starpu_idle_hook_register(doze, NULL) : -1;
+}
+
 elstar_status idle_watch_start(void)
 {
     idle.stopping = false;
     const int error = pthread_create(&idle.thread, NULL, pause_when_idle, NULL);
-    return error == 0 ? ELSTAR_OK
-                      : FAIL(ELSTAR_ERROR_RUNTIME, "cannot start a thread: %s", strerror(error));
+    if (error != 0)
+        return FAIL(ELSTAR_ERROR_RUNTIME, "cannot start a thread: %s", strerror(error));
+    parallel_observe(make_way_for_loops);
+    return ELSTAR_OK;
 }
 
 void idle_watch_stop(void)
 {
+    parallel_observe(NULL);
     wake(true);
     pthread_join(idle.thread, NULL);
 }
-
-static int yield_hook = -1;
 
 static unsigned give_way(void *unused)
 {

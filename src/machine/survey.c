@@ -6,6 +6,7 @@
 #include <starpu.h>
 #include <string.h>
 
+#include "base/cores.h"
 #include "base/limit.h"
 #include "comm/communicator.h"
 #include "machine/cuda_target.h"
@@ -91,6 +92,7 @@ static elstar_status find_gpus(hwloc_topology_t topology, struct allowance *allo
 
 static elstar_status look_around(struct survey *survey, struct allowance *allowance)
 {
+    TRY(cores_check_setting());
     TRY(load_topology(&survey->topology));
     find_cpus(survey->topology, &allowance->cpus);
     return starpu_is_initialized() ? ELSTAR_OK : find_gpus(survey->topology, allowance);

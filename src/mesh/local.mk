@@ -4,6 +4,7 @@ libcore_la_SOURCES += \
     src/mesh/cell_map.c src/mesh/cell_map.h \
     src/mesh/contact.c \
     src/mesh/distribute.c \
+    src/mesh/entities.c src/mesh/entities.h \
     src/mesh/finish.c \
     src/mesh/fold.c src/mesh/fold.h \
     src/mesh/glue.c \
@@ -11,6 +12,7 @@ libcore_la_SOURCES += \
     src/mesh/motion.c src/mesh/motion.h \
     src/mesh/numbering.c src/mesh/numbering.h \
     src/mesh/orient.c \
+    src/mesh/parts.c \
     src/mesh/periodic.c \
     src/mesh/periodic_groups.c \
     src/mesh/point.c src/mesh/point.h \

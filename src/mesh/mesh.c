@@ -4,6 +4,7 @@
 #include <inttypes.h>
 #include <string.h>
 
+#include "base/parallel.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "mesh/topology.h"
@@ -128,6 +129,13 @@ elstar_status mesh_add_link(elstar_mesh *mesh, mesh_link link)
     return ELSTAR_OK;
 }
 
+void mesh_blame_cell(mesh_culprit *culprit, int64_t cell)
+{
+    int64_t old = -1;
+    while ((old < 0 || cell < old) && !RELAXED_REPLACE(&culprit->cell, &old, cell)) {
+    }
+}
+
 bool mesh_is_affine(const elstar_mesh *mesh)
 {
     bool affine = true;
@@ -144,20 +152,34 @@ double mesh_cubes_per_cell(const elstar_mesh *mesh)
            (double)mesh->total_cell_count;
 }
 
-elstar_status mesh_centroids(const elstar_mesh *mesh, double **centroids)
+typedef struct averaging {
+    const elstar_mesh *mesh;
+    double *centroids;
+} averaging;
+
+static elstar_status average_corners(void *data, struct stretch cells)
 {
+    const averaging *self = data;
+    const elstar_mesh *mesh = self->mesh;
     const int64_t axes = mesh->axes;
-    TRY(ALLOCATE(*centroids, mesh->cell_count * axes));
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
+    for (int64_t cell = cells.begin; cell < cells.end; cell++) {
         const int corner_count = mesh_shape(mesh, cell)->corner_count;
         const double share = 1.0 / corner_count;
-        for (int corner = 0; corner < corner_count; corner++) {
-            const double *point = &mesh->coordinates[mesh_corner(mesh, cell, corner) * axes];
-            for (int axis = 0; axis < axes; axis++)
-                (*centroids)[cell * axes + axis] += share * point[axis];
+        for (int axis = 0; axis < axes; axis++) {
+            double sum = 0;
+            for (int corner = 0; corner < corner_count; corner++)
+                sum += share * mesh->coordinates[mesh_corner(mesh, cell, corner) * axes + axis];
+            self->centroids[cell * axes + axis] = sum;
         }
     }
     return ELSTAR_OK;
+}
+
+elstar_status mesh_centroids(const elstar_mesh *mesh, double **centroids)
+{
+    TRY(ALLOCATE_UNSET(*centroids, mesh->cell_count * mesh->axes));
+    return parallel_for(mesh->cell_count, CELL_GRAIN, average_corners,
+                        &(averaging){mesh, *centroids});
 }
 
 void mesh_cell_points(const elstar_mesh *mesh, int64_t cell, double *points)

@@ -196,6 +196,9 @@ typedef struct mesh_culprit {
 
 #define NO_CULPRIT ((mesh_culprit){-1, -1})
 
+/* From a loop on several threads. The least cell stays, as does its message. */
+void mesh_blame_cell(mesh_culprit *culprit, int64_t cell);
+
 /* Turns inside-out cells round, with the sides that groups and links have of them; refuses folded
  * ones; and finds which blocks are affine. */
 elstar_status mesh_orient(elstar_mesh *mesh, mesh_culprit *culprit);

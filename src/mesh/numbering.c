@@ -1,6 +1,8 @@
 /* Numbers a lattice of nodes in every cell, so that neighbours agree on those that they share. */
 #include "mesh/numbering.h"
 
+#include "base/parallel.h"
+
 static void numbering_clear(void *self)
 {
     numbering *cleared = self;
@@ -42,6 +44,27 @@ static int64_t count_own_entities(const topology *entities)
     return last + 1;
 }
 
+/* Numbers the nodes within each run of entities, and puts their count in its `run_starts`. */
+static elstar_status number_runs(void *data, struct stretch runs)
+{
+    const numbering *self = data;
+    const topology *entities = self->topology;
+    uint32_t inside[CELL_KINDS];
+    for (int kind = 0; kind < CELL_KINDS; kind++)
+        inside[kind] =
+            (uint32_t)cell_inner_count(cell_shape_of_kind((cell_kind)kind), self->degree);
+    for (int64_t run = runs.begin; run < runs.end; run++) {
+        const int64_t end = MIN((run + 1) * ENTITIES_PER_RUN, entities->entity_count);
+        uint32_t count = 0;
+        for (int64_t entity = run * ENTITIES_PER_RUN; entity < end; entity++) {
+            self->in_run[entity] = count;
+            count += inside[entities->kinds[entity]];
+        }
+        self->run_starts[run] = count;
+    }
+    return ELSTAR_OK;
+}
+
 elstar_status numbering_create(topology *entities, int degree, numbering **result)
 {
     SCOPED_OBJECT numbering *self = NULL;
@@ -52,22 +75,19 @@ elstar_status numbering_create(topology *entities, int degree, numbering **resul
         if (entities->mesh->blocks[family].count > 0)
             TRY(tabulate_places(self, entities->mesh->blocks[family].shape));
 
-    int inside[CELL_KINDS];
-    for (int kind = 0; kind < CELL_KINDS; kind++)
-        inside[kind] = cell_inner_count(cell_shape_of_kind((cell_kind)kind), degree);
-    TRY(ALLOCATE(self->run_starts, divide_up(entities->entity_count, ENTITIES_PER_RUN)));
-    TRY(ALLOCATE(self->in_run, entities->entity_count));
-    const int64_t own_count = count_own_entities(entities);
-    int64_t count = 0;
-    for (int64_t entity = 0; entity < entities->entity_count; entity++) {
-        if (entity % ENTITIES_PER_RUN == 0)
-            self->run_starts[entity / ENTITIES_PER_RUN] = count;
-        self->in_run[entity] = (uint32_t)(count - self->run_starts[entity / ENTITIES_PER_RUN]);
-        count += inside[entities->kinds[entity]];
-        if (entity < own_count)
-            self->node_count = count;
+    const int64_t run_count = divide_up(entities->entity_count, ENTITIES_PER_RUN);
+    TRY(ALLOCATE(self->run_starts, run_count));
+    TRY(ALLOCATE_UNSET(self->in_run, entities->entity_count));
+    TRY(parallel_for(run_count, LIGHT_GRAIN / ENTITIES_PER_RUN, number_runs, self));
+    for (int64_t run = 0; run < run_count; run++) {
+        const int64_t count = self->run_starts[run];
+        self->run_starts[run] = self->stored_count;
+        self->stored_count += count;
     }
-    self->stored_count = count;
+    const int64_t own_count = count_own_entities(entities);
+    self->node_count = own_count < entities->entity_count
+                           ? numbering_first_node(self, (mesh_index)own_count)
+                           : self->stored_count;
     *result = TAKE(self);
     return ELSTAR_OK;
 }
@@ -80,16 +100,53 @@ elstar_status numbering_create_without_periodicity(const elstar_mesh *mesh, int 
     return numbering_create(unglued, degree, result);
 }
 
-void numbering_list(const numbering *self, int64_t *restrict nodes)
+void numbering_list_cell(const numbering *self, int64_t cell, int64_t *restrict nodes)
 {
-    for (int64_t cell = 0; cell < self->topology->mesh->cell_count;
-         cell++, nodes += self->nodes_per_cell) {
-        const elstar_shape family = mesh_family(self->topology->mesh, cell);
-        for (int node = 0; node < self->node_counts[family]; node++)
-            nodes[node] = numbering_node_at(self, cell, &self->places[family][node]);
-        for (int node = self->node_counts[family]; node < self->nodes_per_cell; node++)
-            nodes[node] = nodes[0];
+    const topology *shared = self->topology;
+    const mesh_block *block = mesh_block_of(shared->mesh, cell);
+    const int count = self->node_counts[block->shape->family];
+    if (count <= block->shape->slot_count) {
+        for (int node = 0; node < count; node++)
+            nodes[node] = numbering_node_at(self, cell, &self->places[block->shape->family][node]);
+        return;
     }
+    const uint8_t *orientations = &shared->orientations[cell * shared->slot_count];
+    const node_place *places = self->places[block->shape->family];
+    int64_t firsts[MAX_SLOTS];
+    for (int slot = 0; slot < block->shape->slot_count; slot++)
+        firsts[slot] =
+            numbering_first_node(self, shared->entities[cell * shared->slot_count + slot]);
+    for (int node = 0; node < count; node++)
+        nodes[node] =
+            firsts[places[node].slot] + places[node].offsets[orientations[places[node].slot]];
+}
+
+void numbering_list_padded(const numbering *self, int64_t cell, int64_t *nodes)
+{
+    numbering_list_cell(self, cell, nodes);
+    for (int node = self->node_counts[mesh_family(self->topology->mesh, cell)];
+         node < self->nodes_per_cell; node++)
+        nodes[node] = nodes[0];
+}
+
+typedef struct listing {
+    const numbering *numbers;
+    int64_t *nodes;
+} listing;
+
+static elstar_status list_stretch(void *data, struct stretch cells)
+{
+    const listing *self = data;
+    for (int64_t cell = cells.begin; cell < cells.end; cell++)
+        numbering_list_padded(self->numbers, cell,
+                              &self->nodes[cell * self->numbers->nodes_per_cell]);
+    return ELSTAR_OK;
+}
+
+void numbering_list(const numbering *self, int64_t *nodes)
+{
+    parallel_for(self->topology->mesh->cell_count, divide_up(LIGHT_GRAIN, self->nodes_per_cell),
+                 list_stretch, &(listing){self, nodes});
 }
 
 /* A node that a ghost has too is known by its first place in the whole mesh's list of all cells'
@@ -168,17 +225,41 @@ void node_placer_place(node_placer *self, int64_t cell, int node, double *point)
         point[axis] = self->points[node * axes + axis];
 }
 
+typedef struct locating {
+    const numbering *numbers;
+    const mesh_index *last_cells;
+    node_placer placer; /* whose maps the threads share */
+    double *coordinates;
+} locating;
+
+static elstar_status locate_nodes(void *data, struct stretch cells)
+{
+    const locating *self = data;
+    const numbering *numbers = self->numbers;
+    node_placer placer = self->placer;
+    SCOPED double *work = NULL;
+    TRY(ALLOCATE(work, 2 * placer.length));
+    placer.work = work;
+    for (int64_t cell = cells.begin; cell < cells.end; cell++) {
+        const elstar_shape family = mesh_family(placer.mesh, cell);
+        for (int n = 0; n < numbers->node_counts[family]; n++) {
+            const node_place *own = &numbers->places[family][n];
+            if (numbering_is_last(numbers, self->last_cells, cell, own))
+                node_placer_place(
+                    &placer, cell, n,
+                    &self->coordinates[numbering_node_at(numbers, cell, own) * placer.mesh->axes]);
+        }
+    }
+    return ELSTAR_OK;
+}
+
 elstar_status numbering_coordinates(const numbering *self, const elstar_mesh *mesh,
                                     elstar_rule rule, double *coordinates)
 {
     SCOPED_NODE_PLACER node_placer placer = {0};
+    SCOPED mesh_index *last_cells = NULL;
     TRY(node_placer_begin(&placer, mesh, rule, self->degree));
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
-        const elstar_shape family = mesh_family(mesh, cell);
-        for (int n = 0; n < self->node_counts[family]; n++)
-            node_placer_place(
-                &placer, cell, n,
-                &coordinates[numbering_node_at(self, cell, &self->places[family][n]) * mesh->axes]);
-    }
-    return ELSTAR_OK;
+    TRY(topology_find_last_cells(self->topology, mesh->cell_count, &last_cells));
+    return parallel_for(mesh->cell_count, divide_up(LIGHT_GRAIN, self->nodes_per_cell),
+                        locate_nodes, &(locating){self, last_cells, placer, coordinates});
 }

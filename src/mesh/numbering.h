@@ -33,12 +33,16 @@ elstar_status numbering_create(topology *entities, int degree, numbering **resul
 elstar_status numbering_create_without_periodicity(const elstar_mesh *mesh, int degree,
                                                    numbering **result);
 
+static inline int64_t numbering_first_node(const numbering *self, mesh_index entity)
+{
+    return self->run_starts[(uint32_t)entity / ENTITIES_PER_RUN] + self->in_run[entity];
+}
+
 static inline int64_t numbering_node_at(const numbering *self, int64_t cell, const node_place *own)
 {
     const topology *shared = self->topology;
     const int64_t place = cell * shared->slot_count + own->slot;
-    const uint32_t entity = (uint32_t)shared->entities[place];
-    return self->run_starts[entity / ENTITIES_PER_RUN] + self->in_run[entity] +
+    return numbering_first_node(self, shared->entities[place]) +
            own->offsets[shared->orientations[place]];
 }
 
@@ -48,7 +52,21 @@ static inline int64_t numbering_node(const numbering *self, int64_t cell, int no
                              &self->places[mesh_family(self->topology->mesh, cell)][node]);
 }
 
-/* Fills nodes[cell][nodes_per_cell]. A cell that has fewer repeats its first. */
+/* Whether the cell is the last to have the node, by topology_find_last_cells(). */
+static inline bool numbering_is_last(const numbering *self, const mesh_index *last_cells,
+                                     int64_t cell, const node_place *own)
+{
+    return last_cells[self->topology->entities[cell * self->topology->slot_count + own->slot]] ==
+           cell + 1;
+}
+
+/* Fills nodes[] with a cell's own. */
+void numbering_list_cell(const numbering *self, int64_t cell, int64_t *nodes);
+
+/* Fills nodes[nodes_per_cell]. A cell that has fewer repeats its first. */
+void numbering_list_padded(const numbering *self, int64_t cell, int64_t *nodes);
+
+/* The same for all cells, as nodes[cell][nodes_per_cell]. */
 void numbering_list(const numbering *self, int64_t *nodes);
 
 /* Makes `global_nodes` for elstar_layout_options, or NULL for a whole mesh. The caller frees it. */

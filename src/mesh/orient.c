@@ -1,9 +1,9 @@
 /* Turns inside-out cells round, by exchanging their corners 0 and 1 and those above them. */
+#include "base/parallel.h"
 #include "mesh/fold.h"
 
 /* What turning does to a cell of one shape. Doing it twice undoes it. */
 typedef struct turning {
-    inspector *inspector;
     int node_count;
     int *nodes;
     int sides[MAX_SIDES], orientations[MAX_SIDES]; /* from the side's old frame to its new one */
@@ -11,10 +11,8 @@ typedef struct turning {
 
 static void turnings_clear(turning (*all)[SHAPE_COUNT])
 {
-    for (int family = 0; family < SHAPE_COUNT; family++) {
-        object_release((*all)[family].inspector);
+    for (int family = 0; family < SHAPE_COUNT; family++)
         free((*all)[family].nodes);
-    }
 }
 
 static int turn_node(const cell_shape *shape, int degree, int node)
@@ -31,7 +29,6 @@ static elstar_status tabulate_turning(const elstar_mesh *mesh, const mesh_block 
                                       turning *self)
 {
     const cell_shape *shape = block->shape;
-    TRY(inspector_create(mesh, shape, &self->inspector));
     TRY(ALLOCATE(self->nodes, block->node_count));
     self->node_count = block->node_count;
     for (int node = 0; node < block->node_count; node++)
@@ -89,6 +86,48 @@ static void turn_sides(elstar_mesh *mesh, const turning *all, const bool *turned
     }
 }
 
+typedef struct inspection {
+    elstar_mesh *mesh;
+    const turning *turnings;
+    inspector *inspectors[MOST_THREADS][SHAPE_COUNT]; /* made when first needed */
+    bool *turned;
+    bool curved[SHAPE_COUNT]; /* some cell is not affine */
+    mesh_culprit *culprit;
+} inspection;
+
+static void inspection_clear(inspection *self)
+{
+    for (int thread = 0; thread < MOST_THREADS; thread++)
+        for (int family = 0; family < SHAPE_COUNT; family++)
+            object_release(self->inspectors[thread][family]);
+}
+
+static elstar_status inspect_cells(void *data, struct stretch cells)
+{
+    inspection *self = data;
+    elstar_mesh *mesh = self->mesh;
+    bool affine[SHAPE_COUNT];
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        affine[family] = mesh->blocks[family].affine;
+    for (int64_t cell = cells.begin; cell < cells.end; cell++) {
+        const elstar_shape family = mesh_family(mesh, cell);
+        inspector **own = &self->inspectors[cells.thread][family];
+        if (!*own)
+            TRY(inspector_create(mesh, mesh->blocks[family].shape, own));
+        const elstar_status status = inspect_cell(*own, cell, &affine[family], &self->turned[cell]);
+        if (status != ELSTAR_OK) {
+            mesh_blame_cell(self->culprit, cell);
+            return status;
+        }
+        if (self->turned[cell])
+            turn_cell(mesh, &self->turnings[family], cell);
+    }
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        if (!affine[family])
+            RELAXED_STORE(&self->curved[family], true);
+    return ELSTAR_OK;
+}
+
 elstar_status mesh_orient(elstar_mesh *mesh, mesh_culprit *culprit)
 {
     __attribute__((cleanup(turnings_clear))) turning all[SHAPE_COUNT] = {{0}};
@@ -98,17 +137,12 @@ elstar_status mesh_orient(elstar_mesh *mesh, mesh_culprit *culprit)
         if (mesh->blocks[family].count > 0)
             TRY(tabulate_turning(mesh, &mesh->blocks[family], &all[family]));
 
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
-        const elstar_shape family = mesh_family(mesh, cell);
-        const elstar_status status =
-            inspect_cell(all[family].inspector, cell, &mesh->blocks[family].affine, &turned[cell]);
-        if (status != ELSTAR_OK) {
-            culprit->cell = cell;
-            return status;
-        }
-        if (turned[cell])
-            turn_cell(mesh, &all[family], cell);
-    }
+    __attribute__((cleanup(inspection_clear)))
+    inspection self = {.mesh = mesh, .turnings = all, .turned = turned, .culprit = culprit};
+    TRY(parallel_for(mesh->cell_count, divide_up(LIGHT_GRAIN / 8, MAX(mesh->nodes_per_cell, 1)),
+                     inspect_cells, &self));
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        mesh->blocks[family].affine &= !self.curved[family];
     turn_sides(mesh, all, turned);
     return ELSTAR_OK;
 }

@@ -2,6 +2,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/parallel.h"
 #include "cell/interpolation.h"
 #include "mesh/numbering.h"
 #include "mesh/room.h"
@@ -36,31 +37,55 @@ static elstar_status tabulate_children(const cell_split *halves, int order, chil
     return ELSTAR_OK;
 }
 
-/* Splits the cells of one shape. `nodes` numbers a lattice of twice the order in each. */
-static elstar_status split_cells(const elstar_mesh *coarse, const cell_split *halves,
-                                 const numbering *nodes, elstar_mesh *fine)
+typedef struct splitting {
+    const elstar_mesh *coarse;
+    const numbering *nodes; /* a lattice of twice the order in each coarse cell */
+    const mesh_index *last_cells;
+    children of_shapes[SHAPE_COUNT];
+    elstar_mesh *fine;
+} splitting;
+
+static void splitting_clear(splitting *self)
 {
-    const int axes = coarse->axes, count = cell_node_count(halves->shape, coarse->order);
-    __attribute__((cleanup(children_clear))) children table = {{NULL}, {NULL}};
-    SCOPED double *work = NULL;
-    TRY(tabulate_children(halves, coarse->order, &table));
-    TRY(ALLOCATE(work, 2 * count * axes));
-    for (int64_t parent = 0; parent < mesh_stored_count(coarse); parent++) {
-        if (mesh_shape(coarse, parent) != halves->shape)
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        children_clear(&self->of_shapes[family]);
+}
+
+/* `work` has room for twice a cell's coordinates. */
+static void make_child(const splitting *self, int64_t parent, int child, double *work)
+{
+    const elstar_mesh *coarse = self->coarse;
+    const mesh_block *block = mesh_block_of(coarse, parent);
+    const children *table = &self->of_shapes[block->shape->family];
+    const int axes = coarse->axes;
+    mesh_index *own =
+        mesh_begin_cell(self->fine, (parent << coarse->dimension) + child, block->shape);
+    const double *points = NULL;
+    for (int n = 0; n < block->node_count; n++) {
+        const node_place *place =
+            &self->nodes->places[block->shape->family][table->nodes[child][n]];
+        const int64_t node = numbering_node_at(self->nodes, parent, place);
+        own[n] = (mesh_index)node;
+        if (!numbering_is_last(self->nodes, self->last_cells, parent, place))
             continue;
-        for (int child = 0; child < halves->count; child++) {
-            mesh_index *own = mesh_begin_cell(fine, parent * halves->count + child, halves->shape);
+        if (!points) {
             mesh_cell_points(coarse, parent, work);
-            const double *points =
-                interpolation_apply(table.maps[child], axes, work, work + count * axes);
-            for (int n = 0; n < count; n++) {
-                const int64_t node = numbering_node(nodes, parent, table.nodes[child][n]);
-                own[n] = (mesh_index)node;
-                for (int axis = 0; axis < axes; axis++)
-                    fine->coordinates[node * axes + axis] = points[n * axes + axis];
-            }
+            points = interpolation_apply(table->maps[child], axes, work,
+                                         work + block->node_count * axes);
         }
+        for (int axis = 0; axis < axes; axis++)
+            self->fine->coordinates[node * axes + axis] = points[n * axes + axis];
     }
+}
+
+static elstar_status split_cells(void *data, struct stretch parents)
+{
+    const splitting *self = data;
+    SCOPED double *work = NULL;
+    TRY(ALLOCATE(work, 2 * self->coarse->nodes_per_cell * self->coarse->axes));
+    for (int64_t parent = parents.begin; parent < parents.end; parent++)
+        for (int child = 0; child < 1 << self->coarse->dimension; child++)
+            make_child(self, parent, child, work);
     return ELSTAR_OK;
 }
 
@@ -78,14 +103,21 @@ static elstar_status split_mesh(elstar_mesh **mesh)
         sizes.cell_counts[family] = coarse->blocks[family].count << coarse->dimension;
     TRY(mesh_allocate(&sizes, mesh));
 
+    SCOPED mesh_index *last_cells = NULL;
+    TRY(topology_find_last_cells(nodes->topology, mesh_stored_count(coarse), &last_cells));
+    __attribute__((cleanup(splitting_clear)))
+    splitting self = {.coarse = coarse, .nodes = nodes, .last_cells = last_cells, .fine = *mesh};
     cell_split halves[SHAPE_COUNT] = {{0}};
     for (int family = 0; family < SHAPE_COUNT; family++) {
         if (coarse->blocks[family].count == 0)
             continue;
         (*mesh)->blocks[family].affine = coarse->blocks[family].affine;
         halves[family] = cell_halves(coarse->blocks[family].shape);
-        TRY(split_cells(coarse, &halves[family], nodes, *mesh));
+        TRY(tabulate_children(&halves[family], coarse->order, &self.of_shapes[family]));
     }
+    TRY(parallel_for(mesh_stored_count(coarse),
+                     divide_up(LIGHT_GRAIN / 8, MAX(nodes->nodes_per_cell, 1)), split_cells,
+                     &self));
     return split_relations(coarse, halves, *mesh);
 }
 

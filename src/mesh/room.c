@@ -20,7 +20,12 @@ mesh_needs mesh_estimate_needs(const mesh_sizes *like, const double cells[SHAPE_
         [CELL_HEXAHEDRON] = {1, 8}, [CELL_TRIANGLE] = {0.5, 3},
         [CELL_PRISM] = {0.5, 6},    [CELL_TETRAHEDRON] = {1.0 / 6, 13.0 / 3}};
     /* The topology, and its search for shared entities. */
-    enum { SLOT_BYTES = 5, ENTITY_BYTES = 17, SEARCH_BYTES_PER_NODE = 12 };
+    enum {
+        SLOT_BYTES = 6,
+        ENTITY_BYTES = 1,
+        SEARCH_BYTES_PER_NODE = 8,
+        SEARCH_BYTES_PER_CORNER = 4
+    };
     mesh_needs needs = {0};
     double cell_count = 0;
     int nodes_per_cell = 0, slots_per_cell = 0;
@@ -29,12 +34,13 @@ mesh_needs mesh_estimate_needs(const mesh_sizes *like, const double cells[SHAPE_
             continue;
         const cell_shape *shape = cell_shape_of((elstar_shape)family, like->dimension);
         cell_count += cells[family];
+        needs.bytes += cells[family] * shape->corner_count * SEARCH_BYTES_PER_CORNER;
         needs.nodes += cells[family] * shares[shape->kind][0] * pow(like->order, like->dimension);
         needs.entities += cells[family] * shares[shape->kind][1];
         nodes_per_cell = MAX(nodes_per_cell, cell_node_count(shape, like->order));
         slots_per_cell = MAX(slots_per_cell, shape->slot_count);
     }
-    needs.bytes =
+    needs.bytes +=
         cell_count * (nodes_per_cell * (double)sizeof(mesh_index) + slots_per_cell * SLOT_BYTES) +
         needs.nodes * (like->axes * (double)sizeof(double) + SEARCH_BYTES_PER_NODE) +
         needs.entities * ENTITY_BYTES;

@@ -45,6 +45,14 @@ elstar_status topology_without_periodicity(const elstar_mesh *mesh, topology **r
  * their first cells. The caller frees `*parts`. */
 elstar_status topology_find_parts(const topology *self, mesh_index **parts);
 
+/* The same for the pieces that share no side. Unless `periodic`, linked sides do not count. */
+elstar_status topology_find_bodies(const topology *self, bool periodic, mesh_index **bodies);
+
+/* For each entity, the last of the first `cell_count` cells to have it, plus 1. Of several cells
+ * that work out a value side by side, that is the one to store it. The caller frees `*cells`. */
+elstar_status topology_find_last_cells(const topology *self, int64_t cell_count,
+                                       mesh_index **cells);
+
 /* Makes the linked sides one, with their edges and vertices. Corners alone cannot do that: in a
  * periodic mesh one or two cells wide, different edges have the same ends. */
 elstar_status topology_glue(topology *self, int64_t link_count, const mesh_link *links,

@@ -38,20 +38,14 @@ static elstar_status check_piece(const elstar_transfer_piece *piece,
 
 static elstar_status count_in_batch(const elstar_restriction *fine, int b, elstar_vector *counts)
 {
-    const bool single = fine->layout->precision == ELSTAR_SINGLE;
     const int node = layout_host_node(fine->layout, b);
-    SCOPED uint32_t *targets = NULL;
     void *values = NULL;
     if (fine->elements->batches[b].count == 0)
         return ELSTAR_OK;
-    TRY(restriction_expand(fine, b, 0, &targets));
     TRY(buffer_open(&counts->buffers[b], ACCESS_UPDATE, node, &values));
-    for (int64_t i = 0; i < fine->element_layout->batches[b].length; i++) {
-        const int64_t entry = targets[i];
-        elstar_store(values, entry, elstar_load(values, entry, single) + 1, single);
-    }
+    const elstar_status status = restriction_count_entries(fine, b, values);
     buffer_close(&counts->buffers[b], node);
-    return ELSTAR_OK;
+    return status;
 }
 
 /* One over the number of elements that have each fine entry. */

@@ -41,22 +41,15 @@ static int64_t number_sets(int64_t count, int64_t *parents)
 static elstar_status find_fragments(const elstar_mesh *mesh, bool periodic, int64_t **fragments,
                                     int64_t *count)
 {
-    enum { PERIODIC = -1 };
-    SCOPED mesh_index *first_cells = NULL; /* [entity], plus 1 */
-    TRY(ALLOCATE(first_cells, mesh->topology->entity_count));
-    TRY(create_sets(mesh_stored_count(mesh), fragments));
-    for (int64_t l = 0; !periodic && l < mesh->link_count; l++)
-        first_cells[topology_side_entity(mesh->topology, mesh->links[l].sides[0])] = PERIODIC;
-    for (mesh_index cell = 0; cell < mesh_stored_count(mesh); cell++)
-        for (int side = 0; side < mesh_shape(mesh, cell)->side_count; side++) {
-            mesh_index *first =
-                &first_cells[topology_side_entity(mesh->topology, side_code(cell, side))];
-            if (*first == 0)
-                *first = cell + 1;
-            else if (*first != PERIODIC)
-                unite(*fragments, *first - 1, cell);
-        }
-    *count = number_sets(mesh_stored_count(mesh), *fragments);
+    SCOPED mesh_index *found = NULL;
+    TRY(topology_find_bodies(mesh->topology, periodic, &found));
+    TRY(ALLOCATE_UNSET(*fragments, mesh_stored_count(mesh)));
+    mesh_index last = -1;
+    for (int64_t cell = 0; cell < mesh_stored_count(mesh); cell++) {
+        (*fragments)[cell] = found[cell];
+        last = MAX(last, found[cell]);
+    }
+    *count = last + 1;
     return ELSTAR_OK;
 }
 

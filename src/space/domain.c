@@ -1,4 +1,5 @@
 /* A mesh cut into batches, and sets of its cells or sides. */
+#include "batch/order.h"
 #include "element/restriction.h"
 #include "exec/runtime.h"
 #include "space/space.h"
@@ -36,7 +37,7 @@ static elstar_status create_partition(domain *self, int batch_count, int64_t byt
     SCOPED int64_t *vertices = NULL, *global_vertices = NULL, *numbers = NULL;
     SCOPED double *centroids = NULL;
     TRY(numbering_create(mesh->topology, 1, &linear));
-    TRY(ALLOCATE(vertices, mesh->cell_count * linear->nodes_per_cell));
+    TRY(ALLOCATE_UNSET(vertices, mesh->cell_count * linear->nodes_per_cell));
     numbering_list(linear, vertices);
     TRY(numbering_global_nodes(linear, &global_vertices));
     TRY(mesh_centroids(mesh, &centroids));
@@ -105,28 +106,17 @@ static int64_t entity_of(const elstar_mesh *mesh, bool of_sides, int64_t member)
                                            mesh_shape(mesh, member)->interior_slot];
 }
 
-typedef struct grouped_member {
-    int64_t member;
-    int group;
-} grouped_member;
-
 typedef struct member_list {
-    int64_t count, capacity;
-    grouped_member *items;
+    int64_t count, member_capacity, group_capacity;
+    int64_t *members, *groups;
     bool *taken; /* [entity] */
 } member_list;
 
 static void member_list_clear(member_list *list)
 {
-    free(list->items);
+    free(list->members);
+    free(list->groups);
     free(list->taken);
-}
-
-static int compare_members(const void *left, const void *right)
-{
-    const grouped_member *a = left, *b = right;
-    return a->member != b->member ? (a->member > b->member) - (a->member < b->member)
-                                  : (a->group > b->group) - (a->group < b->group);
 }
 
 /* Takes what is not yet taken of one of the options' `groups`, or after those of an excluded one.
@@ -144,11 +134,14 @@ static elstar_status take_group(const elstar_mesh *mesh, const elstar_region_opt
     SCOPED int64_t *members = NULL;
     int64_t count = 0;
     TRY(mesh_select(mesh, &one, &count, &members));
-    TRY(RESERVE(list->items, list->capacity, list->count + count + 1));
+    TRY(RESERVE(list->members, list->member_capacity, list->count + count + 1));
+    TRY(RESERVE(list->groups, list->group_capacity, list->count + count + 1));
     for (int64_t i = 0; i < count; i++) {
         bool *taken = &list->taken[entity_of(mesh, options->boundary, members[i])];
-        if (!*taken && excluded < 0)
-            list->items[list->count++] = (grouped_member){members[i], g};
+        if (!*taken && excluded < 0) {
+            list->members[list->count] = members[i];
+            list->groups[list->count++] = g;
+        }
         *taken = *taken || excluded >= 0 || !options->repeated;
     }
     return ELSTAR_OK;
@@ -163,14 +156,19 @@ static elstar_status select_groups(const elstar_mesh *mesh, const elstar_region_
     TRY(ALLOCATE(list.taken, mesh->topology->entity_count));
     for (int g = options->group_count + options->excluded_count - 1; g >= 0; g--)
         TRY(take_group(mesh, options, g, &list));
-    if (list.count > 0)
-        qsort(list.items, (size_t)list.count, sizeof *list.items, compare_members);
-    TRY(ALLOCATE(*members, list.count));
-    TRY(ALLOCATE(*groups, list.count));
-    for (*count = 0; *count < list.count; ++*count) {
-        (*members)[*count] = list.items[*count].member;
-        (*groups)[*count] = list.items[*count].group;
+    /* The groups came from the last to the first, which is undone for a member of several. */
+    for (int64_t i = 0, j = list.count - 1; options->repeated && i < j; i++, j--) {
+        const int64_t member = list.members[i], group = list.groups[i];
+        list.members[i] = list.members[j];
+        list.groups[i] = list.groups[j];
+        list.members[j] = member;
+        list.groups[j] = group;
     }
+    TRY(sort_by_key(list.count, (uint64_t *)list.members, list.groups));
+    TRY(ALLOCATE_UNSET(*groups, list.count));
+    for (*count = 0; *count < list.count; ++*count)
+        (*groups)[*count] = (int)list.groups[*count];
+    *members = TAKE(list.members);
     return ELSTAR_OK;
 }
 
@@ -244,32 +242,59 @@ elstar_status domain_select(domain *self, const elstar_region_options *options,
     return ELSTAR_OK;
 }
 
-elstar_status domain_list_nodes(const domain *self, const element_set *elements,
-                                const numbering *nodes, const space_turns *turns, int64_t **list,
-                                mesh_index **images)
+void element_nodes_clear(element_nodes *self)
 {
-    const elstar_mesh *mesh = self->mesh;
-    const int degree = nodes ? nodes->degree : mesh->order;
-    const int per_element = cell_node_count(elements->shape, degree);
-    SCOPED_SIDE_LATTICES side_lattices sides = {0};
-    if (elements->of_sides)
-        TRY(side_lattices_fill(&sides, mesh, degree));
-    TRY(ALLOCATE(*list, elements->count * per_element));
-    if (turns)
-        TRY(ALLOCATE(*images, elements->count * per_element));
-    for (int64_t element = 0, i = 0; element < elements->count; element++) {
-        const int64_t cell = parent_cell(elements, element);
-        const elstar_shape family = mesh_family(mesh, cell);
-        const int *on_side = elements->of_sides
-                                 ? sides.nodes[family][side_number(elements->members[element])]
-                                 : NULL;
-        for (int n = 0; n < per_element; n++, i++) {
-            const int node = on_side ? on_side[n] : n;
-            (*list)[i] = nodes ? numbering_node_at(nodes, cell, &nodes->places[family][node])
-                               : mesh->nodes[cell * mesh->nodes_per_cell + node];
-            if (nodes && turns)
-                (*images)[i] = turns_image(turns, cell, nodes->places[family][node].slot);
-        }
+    side_lattices_clear(&self->sides);
+}
+
+elstar_status element_nodes_begin(element_nodes *self, const elstar_mesh *mesh,
+                                  const element_set *elements, const numbering *numbers)
+{
+    const int degree = numbers ? numbers->degree : mesh->order;
+    *self = (element_nodes){.mesh = mesh,
+                            .elements = elements,
+                            .numbers = numbers,
+                            .count = cell_node_count(elements->shape, degree)};
+    return elements->of_sides ? side_lattices_fill(&self->sides, mesh, degree) : ELSTAR_OK;
+}
+
+/* Which of its cell's nodes an element has, or NULL for all. */
+static const int *nodes_in_cell(const element_nodes *self, int64_t element)
+{
+    if (!self->elements->of_sides)
+        return NULL;
+    const int64_t side = self->elements->members[element];
+    return self->sides.nodes[mesh_family(self->mesh, side_cell(side))][side_number(side)];
+}
+
+void element_nodes_list(const void *lister, int64_t element, int64_t *nodes)
+{
+    const element_nodes *self = lister;
+    const int64_t cell = parent_cell(self->elements, element);
+    const int *on_side = nodes_in_cell(self, element);
+    if (!self->numbers)
+        for (int n = 0; n < self->count; n++)
+            nodes[n] =
+                self->mesh->nodes[cell * self->mesh->nodes_per_cell + (on_side ? on_side[n] : n)];
+    else if (on_side)
+        for (int n = 0; n < self->count; n++)
+            nodes[n] = numbering_node(self->numbers, cell, on_side[n]);
+    else
+        numbering_list_cell(self->numbers, cell, nodes);
+}
+
+/* The periodic images of the elements' nodes, as [element][node]. */
+static elstar_status list_images(const element_nodes *self, const space_turns *turns,
+                                 mesh_index **images)
+{
+    TRY(ALLOCATE(*images, self->elements->count * self->count));
+    for (int64_t element = 0; element < self->elements->count; element++) {
+        const int64_t cell = parent_cell(self->elements, element);
+        const node_place *places = self->numbers->places[mesh_family(self->mesh, cell)];
+        const int *on_side = nodes_in_cell(self, element);
+        for (int n = 0; n < self->count; n++)
+            (*images)[element * self->count + n] =
+                turns_image(turns, cell, places[on_side ? on_side[n] : n].slot);
     }
     return ELSTAR_OK;
 }
@@ -303,20 +328,24 @@ elstar_status domain_restrict(const domain *self, const element_set *elements,
                               const uint8_t *constrained, const space_turns *turns,
                               elstar_restriction **restriction)
 {
-    SCOPED int64_t *list = NULL;
+    SCOPED_ELEMENT_NODES element_nodes lister = {0};
     SCOPED mesh_index *images = NULL;
     SCOPED_OBJECT elstar_restriction *made = NULL;
-    TRY(domain_list_nodes(self, elements, nodes, turns, &list, &images));
+    TRY(element_nodes_begin(&lister, self->mesh, elements, nodes));
     const elstar_restriction_options options = {
-        .size = sizeof options,
-        .elements = elements->members ? elements->partition : NULL,
-        .nodes = list,
-        .nodes_per_element =
-            cell_node_count(elements->shape, nodes ? nodes->degree : self->mesh->order),
-        .constrained = constrained};
-    TRY(elstar_restriction_create(layout, &options, &made));
-    if (turns)
-        TRY(set_turns(turns, elements->count * options.nodes_per_element, images, made));
+        .elements = elements->members ? elements->partition : NULL, .constrained = constrained};
+    /* Only periodicity can join a cell to itself, but a cell may give several of its inner nodes
+     * one node of the geometry. */
+    const struct node_lists lists = {.per_element = lister.count,
+                                     .function = element_nodes_list,
+                                     .data = &lister,
+                                     .distinct =
+                                         nodes ? !self->mesh->periodic : self->mesh->order == 1};
+    TRY(restriction_create_of_nodes(layout, &options, &lists, &made));
+    if (turns) {
+        TRY(list_images(&lister, turns, &images));
+        TRY(set_turns(turns, elements->count * lister.count, images, made));
+    }
     *restriction = TAKE(made);
     return ELSTAR_OK;
 }

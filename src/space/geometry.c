@@ -1,4 +1,5 @@
 /* The vectors from which kernels get positions and Jacobians. */
+#include "base/parallel.h"
 #include "linalg/vector.h"
 #include "space/space.h"
 
@@ -12,26 +13,24 @@ static elstar_status create_filled(elstar_layout *layout, int64_t length, const 
     return ELSTAR_OK;
 }
 
+/* A cell that has fewer nodes than others repeats its first. */
+static void list_cell(const void *data, int64_t cell, int64_t *nodes)
+{
+    const elstar_mesh *mesh = data;
+    const int count = mesh_block_of(mesh, cell)->node_count;
+    for (int n = 0; n < mesh->nodes_per_cell; n++)
+        nodes[n] = mesh->nodes[cell * mesh->nodes_per_cell + (n < count ? n : 0)];
+}
+
 static elstar_status create_coordinates(domain *self, elstar_precision precision)
 {
     const elstar_mesh *mesh = self->mesh;
-    SCOPED int64_t *nodes = NULL;
-    TRY(ALLOCATE(nodes, mesh->cell_count * mesh->nodes_per_cell));
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
-        const int64_t first = cell * mesh->nodes_per_cell;
-        const int count = mesh_block_of(mesh, cell)->node_count;
-        for (int n = 0; n < mesh->nodes_per_cell; n++)
-            nodes[first + n] = mesh->nodes[first + (n < count ? n : 0)];
-    }
-    const elstar_layout_options options = {.size = sizeof options,
-                                           .node_count = mesh->node_count,
-                                           .components = mesh->axes,
-                                           .precision = precision,
-                                           .nodes = nodes,
-                                           .nodes_per_cell = mesh->nodes_per_cell};
+    const struct node_lists lists = {
+        .per_element = mesh->nodes_per_cell, .function = list_cell, .data = mesh};
+    const elstar_layout_options options = {
+        .node_count = mesh->node_count, .components = mesh->axes, .precision = precision};
     SCOPED_OBJECT elstar_layout *layout = NULL;
-    TRY(elstar_layout_create(self->partition, &options, &layout));
-    free(TAKE(nodes));
+    TRY(layout_create_of_nodes(self->partition, options, &lists, &layout));
     return create_filled(layout, mesh->node_count * mesh->axes, mesh->coordinates,
                          &self->coordinates[precision]);
 }
@@ -67,23 +66,41 @@ static elstar_status create_strided(const element_set *elements, elstar_precisio
     return ELSTAR_OK;
 }
 
+/* Values that are worked out for each element. */
+typedef struct filling {
+    const elstar_mesh *mesh;
+    const element_set *elements;
+    const element_nodes *lister;
+    double *values;
+} filling;
+
+static elstar_status fill_local_nodes(void *data, struct stretch elements)
+{
+    const filling *self = data;
+    const double *coordinates = self->mesh->coordinates;
+    const int axes = self->mesh->axes, count = self->lister->count;
+    SCOPED int64_t *nodes = NULL;
+    TRY(ALLOCATE(nodes, count));
+    for (int64_t element = elements.begin; element < elements.end; element++) {
+        element_nodes_list(self->lister, element, nodes);
+        for (int axis = 0; axis < axes; axis++)
+            for (int n = 0; n < count; n++)
+                self->values[(element * axes + axis) * count + n] =
+                    coordinates[nodes[n] * axes + axis] - coordinates[nodes[0] * axes + axis];
+    }
+    return ELSTAR_OK;
+}
+
 /* Each element's nodes, from its own first one, in single precision. */
 static elstar_status create_local_nodes(const domain *self, element_set *elements)
 {
-    const elstar_mesh *mesh = self->mesh;
-    const int axes = mesh->axes, count = cell_node_count(elements->shape, mesh->order);
-    SCOPED int64_t *list = NULL;
+    SCOPED_ELEMENT_NODES element_nodes lister = {0};
     SCOPED double *values = NULL;
-    TRY(domain_list_nodes(self, elements, NULL, NULL, &list, NULL));
-    TRY(ALLOCATE(values, elements->count * axes * count));
-    for (int64_t element = 0; element < elements->count; element++) {
-        const int64_t *nodes = &list[element * count];
-        for (int axis = 0; axis < axes; axis++)
-            for (int n = 0; n < count; n++)
-                values[(element * axes + axis) * count + n] =
-                    mesh->coordinates[nodes[n] * axes + axis] -
-                    mesh->coordinates[nodes[0] * axes + axis];
-    }
+    TRY(element_nodes_begin(&lister, self->mesh, elements, NULL));
+    const int axes = self->mesh->axes, count = lister.count;
+    TRY(ALLOCATE_UNSET(values, elements->count * axes * count));
+    TRY(parallel_for(elements->count, CELL_GRAIN, fill_local_nodes,
+                     &(filling){self->mesh, elements, &lister, values}));
     return create_strided(elements, ELSTAR_SINGLE, count, axes, values,
                           &elements->jacobian_restrictions[ELSTAR_SINGLE],
                           &elements->jacobians[ELSTAR_SINGLE]);
@@ -129,15 +146,31 @@ elstar_status geometry_create_constants(const element_set *elements, elstar_prec
     return create_strided(elements, precision, 1, components, values, restriction, vector);
 }
 
+static int jacobian_components(const elstar_mesh *mesh, const element_set *elements)
+{
+    return MAX(1, elements->shape->dimension * mesh->axes);
+}
+
+static elstar_status fill_jacobians(void *data, struct stretch stretch)
+{
+    const filling *self = data;
+    const element_set *elements = self->elements;
+    const int components = jacobian_components(self->mesh, elements);
+    for (int64_t element = stretch.begin; element < stretch.end; element++)
+        constant_jacobian(self->mesh, elements,
+                          elements->members ? elements->members[element] : element,
+                          &self->values[element * components]);
+    return ELSTAR_OK;
+}
+
 static elstar_status create_jacobians(const elstar_mesh *mesh, element_set *elements,
                                       elstar_precision precision)
 {
-    const int components = MAX(1, elements->shape->dimension * mesh->axes);
+    const int components = jacobian_components(mesh, elements);
     SCOPED double *values = NULL;
-    TRY(ALLOCATE(values, elements->count * components));
-    for (int64_t element = 0; element < elements->count; element++)
-        constant_jacobian(mesh, elements, elements->members ? elements->members[element] : element,
-                          &values[element * components]);
+    TRY(ALLOCATE_UNSET(values, elements->count * components));
+    TRY(parallel_for(elements->count, CELL_GRAIN, fill_jacobians,
+                     &(filling){mesh, elements, NULL, values}));
     return geometry_create_constants(elements, precision, components, values,
                                      &elements->jacobian_restrictions[precision],
                                      &elements->jacobians[precision]);

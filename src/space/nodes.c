@@ -1,6 +1,7 @@
 /* The nodes of a space: which are on a group's sides, where they lie, and their constraints. */
 #include <string.h>
 
+#include "base/parallel.h"
 #include "batch/layout.h"
 #include "space/space.h"
 
@@ -41,7 +42,7 @@ static elstar_status walk_member(const walk *self, const side_lattices *lattices
 }
 
 /* Takes a step for each node of each member of each group, in turn. The ghosts count too, since a
- * node may be on a ghost's side alone. */
+ * node may be on a ghost's side alone. Without a step it only checks the names. */
 static elstar_status walk_groups(const walk *self, int group_count, const char *const *groups)
 {
     REQUIRE(group_count == 0 || (group_count > 0 && groups),
@@ -53,7 +54,7 @@ static elstar_status walk_groups(const walk *self, int group_count, const char *
         SCOPED int64_t *members = NULL;
         int64_t count = 0;
         TRY(mesh_list_group(mesh, self->of_sides, groups[g], &count, &members));
-        for (int64_t i = 0; i < count; i++)
+        for (int64_t i = 0; self->step && i < count; i++)
             TRY(walk_member(self, &lattices, g, members[i]));
     }
     return ELSTAR_OK;
@@ -94,13 +95,19 @@ static elstar_status label_node(void *indices, const seen_node *seen)
     return ELSTAR_OK;
 }
 
+static elstar_status label_none(void *indices, struct stretch nodes)
+{
+    for (int64_t node = nodes.begin; node < nodes.end; node++)
+        ((int *)indices)[node] = -1;
+    return ELSTAR_OK;
+}
+
 elstar_status elstar_space_node_groups(const elstar_space *space, int group_count,
                                        const char *const *groups, int *indices)
 {
     REQUIRE_GIVEN(space);
     REQUIRE(indices || is_empty(space), "%s: indices is NULL", __func__);
-    for (int64_t node = 0; node < space->numbering->node_count; node++)
-        indices[node] = -1;
+    TRY(parallel_for(space->numbering->node_count, (int64_t)4 * LIGHT_GRAIN, label_none, indices));
     return walk_groups(&(walk){space, true, label_node, indices}, group_count, groups);
 }
 
@@ -126,14 +133,30 @@ static elstar_status hold_node(void *data, const seen_node *seen)
     return ELSTAR_OK;
 }
 
+typedef struct counting {
+    const uint8_t *constrained;
+    int64_t count;
+} counting;
+
+static elstar_status count_stretch(void *data, struct stretch entries)
+{
+    counting *self = data;
+    int64_t count = 0;
+    for (int64_t i = entries.begin; i < entries.end; i++)
+        count += self->constrained[i];
+    RELAXED_ADD(&self->count, count);
+    return ELSTAR_OK;
+}
+
 static int64_t count_owned_constraints(const elstar_space *space)
 {
     const elstar_layout *layout = space->layout;
-    int64_t count = 0;
+    counting all = {.constrained = space->constrained};
+    parallel_for(layout->length, (int64_t)4 * LIGHT_GRAIN, count_stretch, &all);
     for (int b = 0; b < layout->batch_count; b++)
-        for (int64_t i = 0; i < layout->batches[b].owned; i++)
-            count += space->constrained[layout_entry(layout, b, i)];
-    return count;
+        for (int64_t i = layout->batches[b].owned; i < layout_distinct(layout, b); i++)
+            all.count -= space->constrained[layout_entry(layout, b, i)];
+    return all.count;
 }
 
 static elstar_status constrain(holding held, bool of_sides, int group_count,
@@ -141,7 +164,8 @@ static elstar_status constrain(holding held, bool of_sides, int group_count,
 {
     elstar_space *space = held.space;
     if (!space->constrained)
-        TRY(ALLOCATE(space->constrained, space->numbering->node_count * space->components));
+        TRY(ALLOCATE_IN_PARALLEL(space->constrained,
+                                 space->numbering->node_count * space->components));
     const elstar_status status =
         walk_groups(&(walk){space, of_sides, hold_node, &held}, group_count, groups);
     space->total_constrained_count =
@@ -162,13 +186,6 @@ elstar_status elstar_space_constrain(elstar_space *space, const char *group, int
     return elstar_space_constrain_groups(space, 1, &group, component);
 }
 
-static elstar_status skip_node(void *data, const seen_node *seen)
-{
-    (void)data;
-    (void)seen;
-    return ELSTAR_OK;
-}
-
 elstar_status elstar_space_constrain_groups(elstar_space *space, int group_count,
                                             const char *const *groups, int component)
 {
@@ -182,7 +199,7 @@ elstar_status elstar_space_constrain_groups(elstar_space *space, int group_count
             "for its fields",
             space->turns ? "a" : "an active");
     /* A wrong name must leave the space as it was. */
-    TRY(walk_groups(&(walk){space, true, skip_node, NULL}, group_count, groups));
+    TRY(walk_groups(&(walk){space, true, NULL, NULL}, group_count, groups));
     return constrain((holding){space, all ? 0 : component, all ? space->components : component + 1},
                      true, group_count, groups);
 }

@@ -4,6 +4,7 @@
  * body, and a node that two bodies or periodic images share gives equations between theirs. */
 #include <stdio.h>
 
+#include "base/parallel.h"
 #include "space/bodies.h"
 #include "space/linkage.h"
 #include "space/space.h"
@@ -21,8 +22,9 @@ typedef struct contact {
 typedef struct checker {
     const elstar_space *space;
     const elstar_mesh *mesh;
-    int64_t *bodies; /* [cell] */
-    uint8_t *ties;   /* [entity] */
+    int64_t *bodies;  /* [cell] */
+    uint8_t *ties;    /* [entity] */
+    bool *in_contact; /* [cell] */
     int64_t contact_count, contact_capacity;
     contact *contacts; /* at the nodes that are constrained or tied */
     /* [body][end][axis]: the box around its contacts, with the lower end negated. */
@@ -34,18 +36,18 @@ static void checker_clear(checker *self)
 {
     free(self->bodies);
     free(self->ties);
+    free(self->in_contact);
     free(self->contacts);
     free(self->boxes);
     linkage_clear(&self->equations);
 }
 
-static elstar_status find_ties(checker *self)
+static elstar_status find_hinges(const checker *self)
 {
     const elstar_mesh *mesh = self->mesh;
     const topology *shared = mesh->topology;
     SCOPED mesh_index *first_cells = NULL; /* [entity], plus 1 */
     TRY(ALLOCATE(first_cells, shared->entity_count));
-    TRY(ALLOCATE(self->ties, shared->entity_count));
     for (mesh_index cell = 0; cell < shared->cell_count; cell++)
         for (int slot = 0; slot < mesh_shape(mesh, cell)->slot_count; slot++) {
             const mesh_index entity = shared->entities[(int64_t)cell * shared->slot_count + slot];
@@ -54,6 +56,16 @@ static elstar_status find_ties(checker *self)
             else if (self->bodies[first_cells[entity] - 1] != self->bodies[cell])
                 self->ties[entity] = TIE_HINGE;
         }
+    return ELSTAR_OK;
+}
+
+static elstar_status find_ties(checker *self)
+{
+    const elstar_mesh *mesh = self->mesh;
+    const topology *shared = mesh->topology;
+    TRY(ALLOCATE_IN_PARALLEL(self->ties, shared->entity_count));
+    if (self->equations.body_count > 1)
+        TRY(find_hinges(self));
     for (int64_t l = 0; l < mesh->link_count; l++) {
         const int64_t side = mesh->links[l].sides[0];
         const cell_side *own = mesh_side(mesh, side);
@@ -82,14 +94,30 @@ static bool find_contact(const checker *self, int64_t cell, int node, contact *f
     return matters;
 }
 
+static elstar_status mark_cells_in_contact(void *data, struct stretch cells)
+{
+    const checker *self = data;
+    contact found;
+    for (int64_t cell = cells.begin; cell < cells.end; cell++) {
+        const int count = self->space->numbering->node_counts[mesh_family(self->mesh, cell)];
+        for (int n = 0; n < count && !self->in_contact[cell]; n++)
+            self->in_contact[cell] = find_contact(self, cell, n, &found);
+    }
+    return ELSTAR_OK;
+}
+
 static elstar_status list_contacts(checker *self)
 {
     const elstar_mesh *mesh = self->mesh;
     const numbering *nodes = self->space->numbering;
     SCOPED_NODE_PLACER node_placer placer = {0};
     TRY(node_placer_begin(&placer, mesh, self->space->node_rule, nodes->degree));
+    TRY(ALLOCATE(self->in_contact, mesh_stored_count(mesh)));
+    TRY(parallel_for(mesh_stored_count(mesh), divide_up(LIGHT_GRAIN, nodes->nodes_per_cell),
+                     mark_cells_in_contact, self));
     for (int64_t cell = 0; cell < mesh_stored_count(mesh); cell++)
-        for (int n = 0; n < nodes->node_counts[mesh_family(mesh, cell)]; n++) {
+        for (int n = 0; self->in_contact[cell] && n < nodes->node_counts[mesh_family(mesh, cell)];
+             n++) {
             contact found;
             if (!find_contact(self, cell, n, &found))
                 continue;

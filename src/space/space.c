@@ -35,23 +35,26 @@ static int64_t default_bytes_per_cell(const elstar_mesh *mesh, const elstar_spac
     return (int64_t)((double)per_cube * mesh_cubes_per_cell(mesh));
 }
 
+static void list_cell(const void *numbers, int64_t cell, int64_t *nodes)
+{
+    numbering_list_padded(numbers, cell, nodes);
+}
+
 static elstar_status create_layout(elstar_space *space, bool keep_numbering)
 {
     const numbering *numbers = space->numbering;
-    SCOPED int64_t *nodes = NULL, *global_nodes = NULL;
+    SCOPED int64_t *global_nodes = NULL;
     TRY(numbering_global_nodes(numbers, &global_nodes));
-    TRY(ALLOCATE(nodes, space->domain->mesh->cell_count * numbers->nodes_per_cell));
-    numbering_list(numbers, nodes);
+    const struct node_lists lists = {
+        .per_element = numbers->nodes_per_cell, .function = list_cell, .data = numbers};
     const elstar_layout_options options = {.size = sizeof options,
                                            .node_count = numbers->node_count,
                                            .components = space->components,
                                            .ordering = space->ordering,
                                            .precision = space->precision,
-                                           .nodes = nodes,
-                                           .nodes_per_cell = numbers->nodes_per_cell,
                                            .keep_numbering = keep_numbering,
                                            .global_nodes = global_nodes};
-    TRY(elstar_layout_create(space->domain->partition, &options, &space->layout));
+    TRY(layout_create_of_nodes(space->domain->partition, options, &lists, &space->layout));
     space->total_length = layout_total_length(space->layout);
     return ELSTAR_OK;
 }

@@ -76,12 +76,24 @@ elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batc
 elstar_status domain_select(domain *self, const elstar_region_options *options,
                             element_set *result[SHAPE_COUNT]);
 
-/* Lists the elements' nodes in `nodes`, or with NULL those of the mesh's geometry, as
- * [element][node]. The frame of a side gives its outward normal. With `turns`, `*images` gets their
- * periodic images likewise. The caller frees both lists, also on failure. */
-elstar_status domain_list_nodes(const domain *self, const element_set *elements,
-                                const numbering *nodes, const space_turns *turns, int64_t **list,
-                                mesh_index **images);
+/* Lists the nodes of elements: those of a numbering, or with NULL those of the mesh's geometry. The
+ * frame of a side gives its outward normal. */
+typedef struct element_nodes {
+    const elstar_mesh *mesh;
+    const element_set *elements;
+    const numbering *numbers;
+    int count; /* of one element */
+    side_lattices sides;
+} element_nodes;
+
+void element_nodes_clear(element_nodes *self);
+#define SCOPED_ELEMENT_NODES __attribute__((cleanup(element_nodes_clear)))
+
+elstar_status element_nodes_begin(element_nodes *self, const elstar_mesh *mesh,
+                                  const element_set *elements, const numbering *numbers);
+
+/* Fills nodes[count]. It is the function of a `node_lists`, whose data is an element_nodes. */
+void element_nodes_list(const void *lister, int64_t element, int64_t *nodes);
 
 /* A restriction of `layout` to the elements, with those nodes. */
 elstar_status domain_restrict(const domain *self, const element_set *elements,

@@ -1,4 +1,4 @@
-base_tests = tests/base/indices tests/base/rules
+base_tests = tests/base/indices tests/base/rules tests/base/threads
 check_PROGRAMS += $(base_tests)
 TESTS += $(base_tests)
 
@@ -13,6 +13,12 @@ tests_base_rules_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_base_rules_CFLAGS = $(TEST_CFLAGS)
 tests_base_rules_LDADD = $(TEST_LIBS)
 tests_base_rules_LDFLAGS = $(TEST_LINKING)
+
+tests_base_threads_SOURCES = tests/base/threads.c
+tests_base_threads_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_base_threads_CFLAGS = $(TEST_CFLAGS)
+tests_base_threads_LDADD = tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_base_threads_LDFLAGS = $(TEST_LINKING)
 
 check_PROGRAMS += tests/base/outcomes
 tests_base_outcomes_CPPFLAGS = $(TEST_CPPFLAGS)

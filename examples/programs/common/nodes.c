@@ -2,7 +2,6 @@
 #include "common/nodes.h"
 
 #include "common/program.h"
-#include "common/terms.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -114,39 +113,6 @@ double nodes_evaluate(const expression *formula, int axes, const double *point)
         fail("%s is %s at %s", expression_label(formula), isnan(value) ? "NaN" : "infinite",
              format_point(axes, at));
     return value;
-}
-
-typedef struct holding {
-    const conditions *given;
-    int value, axes;
-    const int *holders; /* [node] */
-    double *values;
-} holding;
-
-/* A periodic node takes its value at the image that the group has. */
-static void take_value(void *data, const elstar_node_view *view)
-{
-    const holding *self = data;
-    if (view->group == self->holders[view->node])
-        self->values[view->node] = nodes_evaluate(
-            self->given->items[view->group].values[self->value], self->axes, view->place);
-}
-
-void nodes_hold_conditions(const elstar_space *space, const elstar_mesh_info *mesh,
-                           const conditions *given, int value, bool *held, double *values)
-{
-    const char **groups = conditions_groups(given);
-    const int64_t node_count = nodes_describe(space).node_count;
-    int *holders = allocate(node_count, sizeof *holders);
-    conditions_check(given, elstar_space_node_groups(space, given->count, groups, holders));
-    for (int64_t node = 0; node < node_count; node++) {
-        held[node] = holders[node] >= 0;
-        values[node] = 0;
-    }
-    holding self = {given, value, mesh->axes, holders, values};
-    check(elstar_space_visit_nodes(space, true, given->count, groups, take_value, &self));
-    free(holders);
-    free((void *)groups);
 }
 
 int64_t *nodes_parts(const elstar_space *space, const elstar_mesh *mesh)

@@ -6,8 +6,6 @@
 
 #include <elstar.h>
 
-struct conditions; /* in common/terms.h */
-
 /** base^exponent, as for the nodes or points of a tensor cell. */
 int64_t tensor_size(int64_t base, int exponent);
 
@@ -39,11 +37,6 @@ char *nodes_place(const elstar_space *space, const elstar_mesh_info *mesh, int64
 
 /** Ends the program, with the place, if the formula has no finite value there. */
 double nodes_evaluate(const expression *formula, int axes, const double *point);
-
-/** Sets held[node] and values[node] from values[value] of the last condition that has the node on
- * its sides, or else to 0. It fails where that expression has no value. */
-void nodes_hold_conditions(const elstar_space *space, const elstar_mesh_info *mesh,
-                           const struct conditions *given, int value, bool *held, double *values);
 
 /** The connected part that each node is in, below the mesh's `part_count`, for free(). */
 int64_t *nodes_parts(const elstar_space *space, const elstar_mesh *mesh);

@@ -7,12 +7,19 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/mman.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
 static const char erase_line[] = "\r\033[K";
 static bool progress_shown;
+static void (*last_duty)(void);
+
+void before_failure(void (*duty)(void))
+{
+    last_duty = duty;
+}
 
 static _Noreturn void end_program(int status, const char *format, va_list arguments)
 {
@@ -20,6 +27,8 @@ static _Noreturn void end_program(int status, const char *format, va_list argume
     vsnprintf(message, sizeof message, format, arguments);
     snprintf(text, sizeof text, status == STATUS_USAGE ? "%s: %s\nTry '%s --help'." : "%s: %s%.0s",
              program_name, message, program_name);
+    if (last_duty)
+        last_duty();
     progress_end();
     elstar_team_abort(ranks_team(), status, text);
     abort();
@@ -58,11 +67,21 @@ void check(elstar_status status)
         fail("%s", elstar_error_message());
 }
 
+/* An array of millions then takes hundreds of page faults, and not tens of thousands. */
+static void prefer_huge_pages(char *memory, size_t bytes)
+{
+    const size_t huge_page = (size_t)2 << 20;
+    const size_t skipped = (huge_page - (uintptr_t)memory % huge_page) % huge_page;
+    if (bytes >= skipped + huge_page)
+        madvise(memory + skipped, (bytes - skipped) / huge_page * huge_page, MADV_HUGEPAGE);
+}
+
 void *allocate(int64_t count, size_t size)
 {
     void *memory = calloc(count > 0 ? (size_t)count : 1, size);
     if (!memory)
         fail("out of memory for %" PRId64 " items of %zu bytes", count, size);
+    prefer_huge_pages(memory, count > 0 ? (size_t)count * size : 0);
     return memory;
 }
 

@@ -21,6 +21,9 @@ extern const char program_name[];
 _Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
 
+/** Those call `duty` first, until it is set to NULL. */
+void before_failure(void (*duty)(void));
+
 /** Only the first rank's is shown. */
 void warning(const char *format, ...) PRINTF_LIKE(1);
 

@@ -4,7 +4,10 @@
 #include "common/program.h"
 
 #include <inttypes.h>
+#include <pthread.h>
 #include <stdlib.h>
+#include <string.h>
+#include <sys/resource.h>
 
 enum { MAX_BATCHES = 1 << 16 };
 
@@ -52,23 +55,77 @@ bool run_flags_take(run_flags *chosen, flags *line)
     return true;
 }
 
+/* The start of the runtime, which may be on a thread of its own. */
+static struct {
+    bool is_under_way;
+    pthread_t thread;
+    elstar_runtime_options options;
+    elstar_runtime *runtime;
+    elstar_status status;
+    char message[8192];
+} start;
+
+static void set_options(const run_flags *chosen)
+{
+    start.options = chosen->runtime;
+    start.options.size = sizeof start.options;
+    start.options.team = ranks_team();
+    if (start.options.reproducible)
+        start.options.placement = ELSTAR_PLACEMENT_HOME;
+}
+
+static void *create_runtime(void *unused)
+{
+    start.status = elstar_runtime_create(&start.options, &start.runtime);
+    if (start.status != ELSTAR_OK)
+        snprintf(start.message, sizeof start.message, "%s", elstar_error_message());
+    return unused;
+}
+
+/* Also before a failure: StarPU may be writing what it has measured of a new machine. */
+static void await_runtime(void)
+{
+    before_failure(NULL);
+    pthread_join(start.thread, NULL);
+    start.is_under_way = false;
+}
+
+static bool is_limited(int resource)
+{
+    struct rlimit limit;
+    return getrlimit((unsigned)resource, &limit) != 0 || limit.rlim_cur != RLIM_INFINITY;
+}
+
+void run_start_early(const run_flags *chosen)
+{
+    /* Ranks must make their joint calls in one order, and under a limit a thread is dear. */
+    if (ranks_count() > 1 || is_limited(RLIMIT_AS) || is_limited(RLIMIT_DATA))
+        return;
+    set_options(chosen);
+    start.is_under_way = pthread_create(&start.thread, NULL, create_runtime, NULL) == 0;
+    if (start.is_under_way)
+        before_failure(await_runtime);
+}
+
 elstar_runtime *run_start(const run_flags *chosen)
 {
     require_writable(chosen->trace_path);
     require_writable(chosen->dag_path);
-    elstar_runtime_options options = chosen->runtime;
-    options.size = sizeof options;
-    options.team = ranks_team();
-    if (options.reproducible && options.placement == ELSTAR_PLACEMENT_FREE) {
+    if (chosen->runtime.reproducible && chosen->runtime.placement == ELSTAR_PLACEMENT_FREE)
         warning("--reproducible overrides --placement free");
-        options.placement = ELSTAR_PLACEMENT_HOME;
-    }
     progress("starting StarPU");
-    elstar_runtime *runtime = NULL;
-    const elstar_status status = elstar_runtime_create(&options, &runtime);
-    if (status == ELSTAR_ERROR_ARGUMENT && options.devices)
-        fail_usage("--devices: %s", elstar_error_message());
-    check(status);
+    if (start.is_under_way) {
+        await_runtime();
+    } else {
+        set_options(chosen);
+        create_runtime(NULL);
+    }
+    if (start.status == ELSTAR_ERROR_ARGUMENT && start.options.devices)
+        fail_usage("--devices: %s", start.message);
+    if (start.status != ELSTAR_OK)
+        fail("%s", start.message);
+    elstar_runtime *runtime = start.runtime;
+    start.runtime = NULL;
     return runtime;
 }
 
@@ -126,13 +183,25 @@ int run_scalar_bytes(const run_flags *chosen)
     return chosen->precision == ELSTAR_SINGLE ? (int)sizeof(float) : (int)sizeof(double);
 }
 
-/* The sum of each rank's 64-bit FNV-1a. */
+/* A change of either argument alone changes the result. */
+static uint64_t mix(uint64_t hash, uint64_t word)
+{
+    const uint64_t product = (hash ^ word) * UINT64_C(0x9e3779b97f4a7c15);
+    return product ^ product >> 29;
+}
+
+/* The sum of each rank's hash, which has several lanes so that the multiplications overlap. */
 uint64_t run_checksum(int64_t count, const double *values)
 {
-    const unsigned char *bytes = (const unsigned char *)values;
-    uint64_t hash = UINT64_C(0xcbf29ce484222325);
-    for (size_t i = 0; i < (size_t)count * sizeof *values; i++)
-        hash = (hash ^ bytes[i]) * UINT64_C(0x100000001b3);
+    enum { LANES = 8 };
+    uint64_t lanes[LANES] = {1, 2, 3, 4, 5, 6, 7, 8}, hash = (uint64_t)count;
+    for (size_t i = 0; i < (size_t)count; i++) {
+        uint64_t bits = 0;
+        memcpy(&bits, &values[i], sizeof bits);
+        lanes[i % LANES] = mix(lanes[i % LANES], bits);
+    }
+    for (int lane = 0; lane < LANES; lane++)
+        hash = mix(hash, lanes[lane]);
     double halves[2] = {(double)(hash >> 32), (double)(hash & UINT32_MAX)};
     ranks_reduce(ELSTAR_REDUCE_SUM, 2, halves);
     return ((uint64_t)halves[0] << 32) + (uint64_t)halves[1];

@@ -22,6 +22,10 @@ extern const char *const precision_names[];
 /** Takes the current flag, if it is one of these. */
 bool run_flags_take(run_flags *chosen, flags *line);
 
+/** Lets the runtime start while the program makes its mesh, since a GPU takes long to open. It is
+ * optional, and run_start() must follow. */
+void run_start_early(const run_flags *chosen);
+
 /** Starts the runtime, once the files for --trace and --dag are known to be writable. */
 elstar_runtime *run_start(const run_flags *chosen);
 

@@ -131,8 +131,9 @@ datum *datum_remove(const model *discrete, load *given, dirichlet *fixed)
     for (int64_t node = 0; node < levels->node_count; node++) {
         const level *own = &levels->parts[levels->node_parts[node]];
         levels->weights[node] = own->reacts ? levels->weights[node] : masses[node];
-        fixed->values[node] -= fixed->held[node] ? own->value : 0;
     }
+    for (int64_t i = 0; i < fixed->count; i++)
+        fixed->values[i] -= levels->parts[levels->node_parts[fixed->nodes[i]]].value;
     free(masses);
     remove_from_load(levels, given->b);
     return levels;

@@ -53,6 +53,8 @@ int main(int argc, char **argv)
     const named_file files[] = {{"--mesh", posed.mesh.path, FILE_INPUT, NULL},
                                 {"--output", posed.output_path, FILE_OUTPUT, NULL}};
     files_check(&posed.run, COUNT(files), files);
+    mesh_flags_check(&posed.mesh);
+    run_start_early(&posed.run);
     elstar_mesh *mesh = mesh_flags_load(&posed.mesh);
     elstar_runtime *runtime = run_start(&posed.run);
     model discrete;

@@ -27,8 +27,7 @@ static equations set_up(const model *discrete, floating *parts)
 
     nodes_scale(given.b, 1 / (unit.stiffness * unit.solution));
     made.b = nodes_copy_to(discrete->space, given.b);
-    made.boundary_values = nodes_create_vector(discrete->precise);
-    check(elstar_vector_write(made.boundary_values, discrete->space_info.length, fixed.values));
+    made.boundary_values = dirichlet_vector(discrete, &fixed);
     nodes_scale(made.boundary_values, 1 / unit.solution);
     load_destroy(&given);
     dirichlet_destroy(&fixed);

@@ -16,9 +16,8 @@ units units_choose(const model *discrete, const load *given, const dirichlet *fi
         largest = fmax(largest, diagonal);
         solution = fmax(solution, sums[SURVEY_GROSS_SUPPLY] / diagonal);
     }
-    for (int64_t node = 0; node < discrete->space_info.node_count; node++)
-        if (fixed->held[node])
-            solution = fmax(solution, fabs(fixed->values[node]));
+    for (int64_t i = 0; i < fixed->count; i++)
+        solution = fmax(solution, fabs(fixed->values[i]));
     least = -ranks_max(-least);
     largest = ranks_max(largest);
     solution = ranks_max(solution);
