@@ -8,4 +8,5 @@ libcore_la_SOURCES += \
     src/batch/order.c src/batch/order.h \
     src/batch/partition.c src/batch/partition.h \
     src/batch/segments.c src/batch/segments.h \
+    src/batch/segments_of_layouts.c \
     src/batch/sharing.c src/batch/sharing.h

@@ -149,26 +149,56 @@ void numbering_list(const numbering *self, int64_t *nodes)
                  list_stretch, &(listing){self, nodes});
 }
 
+typedef struct naming {
+    const numbering *numbers;
+    int64_t *names;
+    int64_t first_cell; /* of the loop: that of the ghosts, or 0 */
+} naming;
+
+static elstar_status name_none(void *names, struct stretch nodes)
+{
+    for (int64_t node = nodes.begin; node < nodes.end; node++)
+        ((int64_t *)names)[node] = -1;
+    return ELSTAR_OK;
+}
+
+/* Only a ghost gives a node a name, but any cell may lower it. */
+static elstar_status lower_names(void *data, struct stretch cells)
+{
+    const naming *self = data;
+    const numbering *numbers = self->numbers;
+    const elstar_mesh *mesh = numbers->topology->mesh;
+    SCOPED int64_t *nodes = NULL;
+    TRY(ALLOCATE(nodes, numbers->nodes_per_cell));
+    for (int64_t cell = self->first_cell + cells.begin; cell < self->first_cell + cells.end;
+         cell++) {
+        numbering_list_cell(numbers, cell, nodes);
+        for (int n = 0; n < numbers->node_counts[mesh_family(mesh, cell)]; n++) {
+            if (nodes[n] >= numbers->node_count)
+                continue;
+            const int64_t place = mesh->labels[cell].number * numbers->nodes_per_cell + n;
+            int64_t *name = &self->names[nodes[n]], old = RELAXED_LOAD(name);
+            while ((old < 0 ? cell >= mesh->cell_count : place < old) &&
+                   !RELAXED_REPLACE(name, &old, place)) {
+            }
+        }
+    }
+    return ELSTAR_OK;
+}
+
 /* A node that a ghost has too is known by its first place in the whole mesh's list of all cells'
  * nodes. Each rank that has the node stores all the cells around it. */
 elstar_status numbering_global_nodes(const numbering *self, int64_t **global_nodes)
 {
     const elstar_mesh *mesh = self->topology->mesh;
+    const int64_t grain = divide_up(LIGHT_GRAIN, self->nodes_per_cell);
     if (!mesh->labels)
         return ELSTAR_OK;
-    TRY(ALLOCATE(*global_nodes, self->node_count));
-    int64_t *numbers = *global_nodes;
-    for (int64_t node = 0; node < self->node_count; node++)
-        numbers[node] = -1;
-    for (int64_t cell = mesh_stored_count(mesh) - 1; cell >= 0; cell--)
-        for (int n = 0; n < self->node_counts[mesh_family(mesh, cell)]; n++) {
-            const int64_t node = numbering_node(self, cell, n);
-            const int64_t place = mesh->labels[cell].number * self->nodes_per_cell + n;
-            if (node < self->node_count &&
-                (numbers[node] < 0 ? cell >= mesh->cell_count : place < numbers[node]))
-                numbers[node] = place;
-        }
-    return ELSTAR_OK;
+    TRY(ALLOCATE_UNSET(*global_nodes, self->node_count));
+    TRY(parallel_for(self->node_count, LIGHT_GRAIN, name_none, *global_nodes));
+    TRY(parallel_for(mesh->ghost_count, grain, lower_names,
+                     &(naming){self, *global_nodes, mesh->cell_count}));
+    return parallel_for(mesh->cell_count, grain, lower_names, &(naming){self, *global_nodes, 0});
 }
 
 void side_lattices_clear(side_lattices *self)
