@@ -6,7 +6,9 @@ static elstar_status submit_diagonal(struct submission *submission, elstar_opera
                                      struct application_request request, elstar_vector *result)
 {
     TRY(operator_check_active(op, op->y_layout, result, "the diagonal", "output"));
-    for (int m = 0; m < op->member_count; m++)
+    if (!request.blocks)
+        TRY(operator_load_diagonal(op));
+    for (int m = 0; request.blocks && m < op->member_count; m++)
         TRY(term_load_staged(op->members[m]->term));
     request.kind = APPLY_DIAGONAL;
     request.masked = true;
@@ -21,7 +23,7 @@ elstar_status elstar_operator_diagonal(elstar_operator *op, elstar_vector *diago
     if (op->member_count == 0)
         return elstar_vector_fill(diagonal, 0);
     SUBMISSION(submission, op->runtime);
-    TRY(operators_compile(1, &op, true));
+    TRY(operators_compile(1, &op, FOR_DIAGONAL));
     TRY(operator_prepare_square(op, "the diagonal"));
     return submit_diagonal(&submission, op, (struct application_request){0}, diagonal);
 }
@@ -60,7 +62,7 @@ elstar_status elstar_operator_block_diagonal(elstar_operator *op, int column, el
         return elstar_vector_fill(result, 0);
     SCOPED_OBJECT elstar_vector *native = NULL;
     SUBMISSION(submission, op->runtime);
-    TRY(operators_compile(1, &op, true));
+    TRY(operators_compile(1, &op, FOR_STAGES));
     TRY(operator_prepare_square(op, "the block diagonal"));
     const int components = op->y_layout->components;
     REQUIRE(column >= 0 && column < components,

@@ -20,7 +20,17 @@ struct application {
     struct fused_binding *bindings;
     struct workspace *workspaces; /* [member], for the diagonal of the batch at hand */
     int most_fields;
+    bool has_fused_diagonal;
 };
+
+/* A term with a fused diagonal leaves the work to that. */
+static struct term *term_of(const struct application *a, int m)
+{
+    struct term *term = a->op->members[m]->term;
+    return a->request.kind == APPLY_DIAGONAL && !a->request.blocks && term->diagonal
+               ? term->diagonal->term
+               : term;
+}
 
 static void application_clear(struct application *a)
 {
@@ -29,7 +39,7 @@ static void application_clear(struct application *a)
     for (int i = 0; a->vectors && i < a->op->member_count * a->most_fields; i++)
         object_release(a->vectors[i]);
     for (int m = 0; a->workspaces && m < a->op->member_count; m++)
-        workspace_free(a->op->members[m]->term, &a->workspaces[m]);
+        workspace_free(term_of(a, m), &a->workspaces[m]);
     free(a->outputs);
     free(a->vectors);
     free(a->bindings);
@@ -51,7 +61,7 @@ static bool is_on_gpu(const struct application *a, int b)
 
 static bool is_fused(const struct application *a, const struct term *term)
 {
-    return !term->reason && a->request.kind != APPLY_DIAGONAL;
+    return a->request.kind == APPLY_DIAGONAL ? term->gives_diagonal : !term->reason;
 }
 
 /* Whether a sink goes through an element array and the transposed restriction. */
@@ -64,12 +74,13 @@ static bool is_collected(const struct application *a, const struct term *term, i
 /* Whether a sink alone sets its target, and so need not add. */
 static bool is_alone(const struct application *a, const struct bound_field *sink)
 {
-    return a->request.kind != APPLY_ADD && a->op->targets[target_of(a->op, sink)].sink_count == 1;
+    return a->request.kind != APPLY_ADD && !a->has_fused_diagonal &&
+           a->op->targets[target_of(a->op, sink)].sink_count == 1;
 }
 
 static elstar_status workspace_of(struct application *a, int m, int b, struct workspace **workspace)
 {
-    struct term *term = a->op->members[m]->term;
+    struct term *term = term_of(a, m);
     const bool kept = a->request.kind != APPLY_DIAGONAL;
     *workspace = kept ? &term->workspaces[b] : &a->workspaces[m];
     return (*workspace)->fields ? ELSTAR_OK : workspace_create(term, b, kept, *workspace);
@@ -77,7 +88,7 @@ static elstar_status workspace_of(struct application *a, int m, int b, struct wo
 
 static elstar_status submit_stages(struct application *a, int m, int b)
 {
-    struct term *term = a->op->members[m]->term;
+    struct term *term = term_of(a, m);
     struct workspace *workspace = NULL;
     if (is_fused(a, term) || term->elements->batches[b].count == 0)
         return ELSTAR_OK;
@@ -96,7 +107,7 @@ static elstar_status find_first_zero(const struct application *a, int t, int b, 
     const elstar_runtime *runtime = a->op->runtime;
     *first = a->request.kind == APPLY_ADD ? batch->owned : 0;
     for (int m = 0; m < a->op->member_count; m++) {
-        const struct term *term = a->op->members[m]->term;
+        const struct term *term = term_of(a, m);
         for (int f = term->plan.source_count; f < term->plan.field_count; f++) {
             elstar_restriction *restriction = term->fields[f].restriction;
             bool covers = restriction->table == TABLE_NONE;
@@ -127,7 +138,7 @@ static int32_t rim_count(const struct application *a, const struct term *term, i
 static void add_fused(struct commands *commands, struct application *a, int m, int b, int32_t first,
                       int32_t end)
 {
-    const struct term *term = a->op->members[m]->term;
+    const struct term *term = term_of(a, m);
     const struct plan *plan = is_on_gpu(a, b) ? &term->gpu_plan : &term->plan;
     if (!is_fused(a, term) || first >= end)
         return;
@@ -162,7 +173,7 @@ static void add_fused(struct commands *commands, struct application *a, int m, i
 
 static void add_collection(struct commands *commands, struct application *a, int m, int b)
 {
-    const struct term *term = a->op->members[m]->term;
+    const struct term *term = term_of(a, m);
     for (int f = term->plan.source_count; f < term->plan.field_count; f++) {
         elstar_vector *output = a->vectors[m * a->most_fields + f];
         struct workspace *workspace = NULL;
@@ -221,7 +232,7 @@ static elstar_status submit_rim(struct application *a, int b)
     const bool overlaps = can_overlap(a, b);
     bool fused = false;
     for (int m = 0; m < op->member_count; m++) {
-        fused = fused || is_fused(a, op->members[m]->term);
+        fused = fused || is_fused(a, term_of(a, m));
         TRY(submit_stages(a, m, b));
     }
 
@@ -233,7 +244,7 @@ static elstar_status submit_rim(struct application *a, int b)
         if (a->outputs[t])
             add_start(&rim, a, t, b);
     for (int m = 0; m < op->member_count; m++) {
-        add_fused(&rim, a, m, b, 0, rim_count(a, op->members[m]->term, b, overlaps));
+        add_fused(&rim, a, m, b, 0, rim_count(a, term_of(a, m), b, overlaps));
         add_collection(&rim, a, m, b);
     }
     for (int t = 0; t < op->target_count; t++)
@@ -257,7 +268,7 @@ static elstar_status submit_core(struct application *a, int b)
     struct commands core = commands_begin(a->submission, site_of(a, b),
                                           (struct label){FAMILY_FUSED, "core", b, URGENCY_NORMAL});
     for (int m = 0; m < a->op->member_count; m++) {
-        const struct term *term = a->op->members[m]->term;
+        const struct term *term = term_of(a, m);
         add_fused(&core, a, m, b, rim_count(a, term, b, true), term->elements->batches[b].count);
     }
     return commands_submit(&core);
@@ -276,7 +287,7 @@ static elstar_status check_overlap(const struct application *a, const elstar_vec
 static elstar_status take_inputs(struct application *a, elstar_vector *x, const elstar_vector *y)
 {
     for (int m = 0; m < a->op->member_count; m++) {
-        const struct term *term = a->op->members[m]->term;
+        const struct term *term = term_of(a, m);
         for (int f = 0; f < term->plan.source_count; f++) {
             const struct bound_field *bound = &term->fields[f];
             elstar_vector *given = field_is_active(bound) ? x : bound->vector;
@@ -305,7 +316,7 @@ static elstar_status take_outputs(struct application *a, elstar_vector *y)
                                    a->request.kind == APPLY_ADD, &a->outputs[t]));
     }
     for (int m = 0; m < op->member_count; m++) {
-        const struct term *term = op->members[m]->term;
+        const struct term *term = term_of(a, m);
         for (int f = term->plan.source_count; f < term->plan.field_count; f++)
             a->vectors[m * a->most_fields + f] =
                 object_retain(a->outputs[target_of(op, &term->fields[f])]);
@@ -367,8 +378,9 @@ elstar_status operator_submit(struct submission *submission, elstar_operator *op
     struct application a __attribute__((cleanup(application_clear))) = {
         .submission = submission, .op = op, .request = request};
     for (int m = 0; m < op->member_count; m++) {
-        const struct plan *plan = &op->members[m]->term->plan;
-        a.most_fields = MAX(a.most_fields, plan->field_count + plan->call_count);
+        const struct term *term = term_of(&a, m);
+        a.most_fields = MAX(a.most_fields, term->plan.field_count + term->plan.call_count);
+        a.has_fused_diagonal = a.has_fused_diagonal || term->gives_diagonal;
     }
     TRY(ALLOCATE(a.outputs, op->target_count));
     TRY(ALLOCATE(a.vectors, (int64_t)op->member_count * a.most_fields));
@@ -377,7 +389,7 @@ elstar_status operator_submit(struct submission *submission, elstar_operator *op
     TRY(take_inputs(&a, x, y));
     TRY(take_outputs(&a, y));
     for (int m = 0; m < op->member_count; m++) {
-        struct term *term = op->members[m]->term;
+        struct term *term = term_of(&a, m);
         submission->staged = submission->staged || !is_fused(&a, term);
         term->tuning.applications += is_fused(&a, term);
     }

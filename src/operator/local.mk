@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
     src/operator/apply.c \
+    src/operator/fused_diagonal.c src/operator/fused_diagonal.h \
     src/operator/graph.c \
     src/operator/operator.c src/operator/operator.h \
     src/operator/prepare.c \

@@ -50,6 +50,11 @@ struct term {
     struct tuning_state tuning;
     struct qfunction_kernel *staged; /* [call] */
     struct workspace *workspaces;    /* [batch] */
+
+    /* If not NULL, an operator whose term alone is planned, and adds this one's diagonal into y. */
+    elstar_operator *diagonal;
+    bool diagonal_is_considered;
+    bool gives_diagonal; /* it is such a term itself */
 };
 
 /* A vector that an application writes. */
@@ -136,9 +141,15 @@ elstar_status operator_prepare(elstar_operator *op);
  * `for_diagonals`, so are those that diagonals and matrices need. It needs no open submission. */
 elstar_status operators_prepare(int count, elstar_operator *const *ops, bool for_diagonals);
 
+/* What an operator is wanted for, besides applications. */
+enum purposes { FOR_DIAGONAL = 1, FOR_STAGES = 2 };
+
 /* Its first half, during a submission and for at least one operator. It plans and compiles, but
  * leaves a kernel's failure to be reported by the call that loads it. */
-elstar_status operators_compile(int count, elstar_operator *const *ops, bool for_diagonals);
+elstar_status operators_compile(int count, elstar_operator *const *ops, unsigned purposes);
+
+/* Loads the kernels of a prepared operator's diagonal: fused where it can, and else staged. */
+elstar_status operator_load_diagonal(elstar_operator *op);
 
 /* As operator_prepare(), for an operator that must map a layout to itself. */
 elstar_status operator_prepare_square(elstar_operator *op, const char *purpose);

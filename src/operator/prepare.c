@@ -3,7 +3,7 @@
 
 #include "base/text.h"
 #include "jit/jit.h"
-#include "operator/operator.h"
+#include "operator/fused_diagonal.h"
 
 static elstar_status plan_for_gpus(struct term *term)
 {
@@ -145,28 +145,35 @@ static void gather_staged(struct term *term)
 }
 
 /* Failures are left for the loading proper, which knows what to make of them. */
-static void gather_member(elstar_operator *member, bool for_diagonal)
+static void gather_member(elstar_operator *member, unsigned purposes)
 {
     struct term *term = member->term;
     for (int f = 0; f < term->plan.source_count; f++)
         if (term->fields[f].setup)
-            gather_member(term->fields[f].setup, false);
+            gather_member(term->fields[f].setup, 0);
     const bool is_staged = term->reason || wanted_graph(member) == ELSTAR_GRAPH_STAGED ||
                            (!is_loaded(term) && load_fused(term) == ELSTAR_ERROR_COMPILE);
-    if (is_staged || for_diagonal)
+    const bool has_staged_diagonal =
+        (purposes & FOR_DIAGONAL) &&
+        (is_staged || !term->diagonal || load_fused(term->diagonal->term) == ELSTAR_ERROR_COMPILE);
+    if (is_staged || has_staged_diagonal || (purposes & FOR_STAGES))
         gather_staged(term);
 }
 
-elstar_status operators_compile(int count, elstar_operator *const *ops, bool for_diagonals)
+elstar_status operators_compile(int count, elstar_operator *const *ops, unsigned purposes)
 {
     elstar_runtime *runtime = ops[0]->runtime;
     device_set devices = 0;
-    for (int i = 0; i < count; i++)
+    for (int i = 0; i < count; i++) {
         TRY(plan_with_setups(ops[i]));
+        for (int m = 0; (purposes & FOR_DIAGONAL) && m < ops[i]->member_count; m++)
+            if (wanted_graph(ops[i]->members[m]) != ELSTAR_GRAPH_STAGED)
+                TRY(fused_diagonal_consider(ops[i]->members[m]));
+    }
     jit_gather(runtime->jit);
     for (int i = 0; i < count; i++)
         for (int m = 0; m < ops[i]->member_count; m++) {
-            gather_member(ops[i]->members[m], for_diagonals);
+            gather_member(ops[i]->members[m], purposes);
             devices |= partition_reach(ops[i]->members[m]->term->elements);
         }
     builtins_foresee(runtime, devices);
@@ -206,7 +213,7 @@ elstar_status operator_prepare(elstar_operator *op)
     for (int m = 0; m < op->member_count; m++)
         loaded = loaded && is_loaded(op->members[m]->term);
     if (!loaded)
-        TRY(operators_compile(1, &op, false));
+        TRY(operators_compile(1, &op, 0));
     for (int m = 0; m < op->member_count; m++) {
         elstar_operator *member = op->members[m];
         for (int f = 0; f < member->term->plan.source_count; f++)
@@ -218,12 +225,27 @@ elstar_status operator_prepare(elstar_operator *op)
     return ELSTAR_OK;
 }
 
+/* Most operators have a staged diagonal, so falling back to it is worth no warning. */
+elstar_status operator_load_diagonal(elstar_operator *op)
+{
+    for (int m = 0; m < op->member_count; m++) {
+        struct term *term = op->members[m]->term;
+        const elstar_status status = term->diagonal && !term->reason
+                                         ? load_fused(term->diagonal->term)
+                                         : ELSTAR_ERROR_COMPILE;
+        if (status == ELSTAR_ERROR_COMPILE)
+            object_release(TAKE(term->diagonal));
+        TRY(status == ELSTAR_ERROR_COMPILE ? term_load_staged(term) : status);
+    }
+    return ELSTAR_OK;
+}
+
 elstar_status operators_prepare(int count, elstar_operator *const *ops, bool for_diagonals)
 {
     if (count == 0)
         return ELSTAR_OK;
     SUBMISSION(submission, ops[0]->runtime);
-    TRY(operators_compile(count, ops, for_diagonals));
+    TRY(operators_compile(count, ops, for_diagonals ? FOR_DIAGONAL | FOR_STAGES : 0));
     for (int i = 0; i < count; i++) {
         TRY(operator_prepare(ops[i]));
         for (int m = 0; for_diagonals && m < ops[i]->member_count; m++)

@@ -23,6 +23,7 @@ void term_free(struct term *term)
         workspace_free(term, &term->workspaces[b]);
     for (int i = 0; i < term->repeated_count; i++)
         object_release(term->repeated[i]);
+    object_release(term->diagonal);
     free(term->repeated);
     free(term->workspaces);
     free(term->staged);

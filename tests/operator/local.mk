@@ -1,7 +1,7 @@
 operator_tests = tests/operator/degrees tests/operator/layouts tests/operator/fields \
     tests/operator/diagonal tests/operator/tasks tests/operator/arguments \
     tests/operator/schedulers tests/operator/rotations tests/operator/dense \
-    tests/operator/points tests/operator/assembly
+    tests/operator/points tests/operator/assembly tests/operator/fused_diagonal
 check_PROGRAMS += $(operator_tests)
 TESTS += $(operator_tests)
 
@@ -73,3 +73,9 @@ tests_operator_assembly_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_operator_assembly_CFLAGS = $(TEST_CFLAGS)
 tests_operator_assembly_LDADD = $(TEST_LIBS)
 tests_operator_assembly_LDFLAGS = $(TEST_LINKING)
+
+tests_operator_fused_diagonal_SOURCES = tests/operator/fused_diagonal.c
+tests_operator_fused_diagonal_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_operator_fused_diagonal_CFLAGS = $(TEST_CFLAGS)
+tests_operator_fused_diagonal_LDADD = tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_operator_fused_diagonal_LDFLAGS = $(TEST_LINKING)
