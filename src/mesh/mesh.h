@@ -224,6 +224,10 @@ elstar_status mesh_connect(elstar_mesh *mesh, mesh_culprit *culprit);
 /* Makes a group known by its name and its number. */
 elstar_status mesh_index_group(elstar_mesh *mesh, int64_t group);
 
+/* A number for a cell or a side code, below the count. The two cells at a side have one for it. */
+int64_t mesh_member_key(const elstar_mesh *mesh, bool of_sides, int64_t member);
+int64_t mesh_member_key_count(const elstar_mesh *mesh, bool of_sides);
+
 /* The cells or side codes that a region with these options has, each once, and those of ghosts
  * too. The caller frees `*members`. */
 elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *options,

@@ -8,10 +8,10 @@
 typedef struct selection {
     const elstar_mesh *mesh;
     bool of_sides, keeps_repeats;
-    /* The entities that are taken or left out. The two cells at a side have one entity for it. A
-     * table has the first few, so that a small group costs no pass over a large mesh. */
+    /* What is taken or left out, by mesh_member_key(). A table has the first few, so that a small
+     * group costs no pass over a large mesh. */
     table few_seen;
-    bool *seen; /* [entity], or NULL */
+    bool *seen; /* [key], or NULL */
     int64_t count, capacity;
     int64_t *members;
 } selection;
@@ -23,36 +23,46 @@ static void selection_clear(selection *self)
     free(self->members);
 }
 
-static elstar_status mark_seen(selection *self, mesh_index entity, bool *was_seen)
+int64_t mesh_member_key(const elstar_mesh *mesh, bool of_sides, int64_t member)
 {
-    enum { ENTITIES_PER_ENTRY = 256 };
-    const int64_t entity_count = self->mesh->topology->entity_count;
-    if (!self->seen && self->few_seen.count < entity_count / ENTITIES_PER_ENTRY) {
-        *was_seen = table_find(&self->few_seen, entity) != NULL;
-        return *was_seen ? ELSTAR_OK : table_add(&self->few_seen, entity, 0);
-    }
+    return of_sides ? topology_side_entity(mesh->topology, member) : member;
+}
+
+int64_t mesh_member_key_count(const elstar_mesh *mesh, bool of_sides)
+{
+    return of_sides ? mesh->topology->entity_count : mesh_stored_count(mesh);
+}
+
+static elstar_status mark_seen(selection *self, int64_t key, bool *was_seen)
+{
+    enum { KEYS_PER_ENTRY = 256 };
     if (!self->seen) {
-        TRY(ALLOCATE(self->seen, entity_count));
+        const int64_t key_count = mesh_member_key_count(self->mesh, self->of_sides);
+        if (self->few_seen.count < key_count / KEYS_PER_ENTRY) {
+            *was_seen = table_find(&self->few_seen, key) != NULL;
+            return *was_seen ? ELSTAR_OK : table_add(&self->few_seen, key, 0);
+        }
+        TRY(ALLOCATE(self->seen, key_count));
         for (int64_t i = 0; i < self->few_seen.count; i++)
             self->seen[self->few_seen.entries[i].key] = true;
     }
-    *was_seen = self->seen[entity];
-    self->seen[entity] = true;
+    *was_seen = self->seen[key];
+    self->seen[key] = true;
     return ELSTAR_OK;
 }
 
-static elstar_status visit(selection *self, int64_t member, bool take)
+/* Visits `count` members, or with NULL so many cells from the first. */
+static elstar_status visit(selection *self, int64_t count, const int64_t *members, bool take)
 {
-    const topology *shared = self->mesh->topology;
-    const int64_t place = self->of_sides ? topology_side_place(shared, member)
-                                         : member * shared->slot_count +
-                                               mesh_shape(self->mesh, member)->interior_slot;
-    bool was_seen = false;
-    if (!self->keeps_repeats)
-        TRY(mark_seen(self, shared->entities[place], &was_seen));
-    if (take && !was_seen) {
-        TRY(RESERVE(self->members, self->capacity, self->count + 1));
-        self->members[self->count++] = member;
+    if (take)
+        TRY(RESERVE(self->members, self->capacity, self->count + count));
+    for (int64_t i = 0; i < count; i++) {
+        const int64_t member = members ? members[i] : i;
+        bool was_seen = false;
+        if (!self->keeps_repeats)
+            TRY(mark_seen(self, mesh_member_key(self->mesh, self->of_sides, member), &was_seen));
+        if (take && !was_seen)
+            self->members[self->count++] = member;
     }
     return ELSTAR_OK;
 }
@@ -150,8 +160,7 @@ static elstar_status visit_group(selection *self, const char *name, bool take)
         const mesh_group *group = &mesh->groups[found[count]];
         if (group->of_sides != self->of_sides || !is_called(group, name, by_number))
             continue;
-        for (int64_t i = 0; i < group->count; i++)
-            TRY(visit(self, group->members[i], take));
+        TRY(visit(self, group->count, group->members, take));
     }
     return ELSTAR_OK;
 }
@@ -172,11 +181,9 @@ elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *
     if (options->group)
         TRY(visit_group(&self, options->group, true));
     else if (options->boundary)
-        for (int64_t b = 0; b < shared->boundary_count; b++)
-            TRY(visit(&self, shared->boundary[b], true));
+        TRY(visit(&self, shared->boundary_count, shared->boundary, true));
     else
-        for (int64_t cell = 0; cell < mesh_stored_count(mesh); cell++)
-            TRY(visit(&self, cell, true));
+        TRY(visit(&self, mesh_stored_count(mesh), NULL, true));
     *count = self.count;
     *members = TAKE(self.members);
     return ELSTAR_OK;

@@ -33,8 +33,9 @@ static elstar_status split_member(const elstar_mesh *coarse, const cell_split *s
         return ELSTAR_OK;
     }
     const int count = splits[mesh_family(coarse, member)].count;
+    TRY(RESERVE(group->members, group->capacity, group->count + count));
     for (int piece = 0; piece < count; piece++)
-        TRY(mesh_group_add(group, member * count + piece));
+        group->members[group->count++] = member * count + piece;
     return ELSTAR_OK;
 }
 
@@ -73,6 +74,9 @@ elstar_status split_relations(const elstar_mesh *coarse, const cell_split *split
         const mesh_group *whole = &coarse->groups[g];
         mesh_group *group = NULL;
         TRY(mesh_add_group(fine, whole->name, whole->number, whole->of_sides, &group));
+        if (!whole->of_sides)
+            TRY(RESERVE(group->members, group->capacity,
+                        whole->count * splits[coarse->family].count));
         for (int64_t i = 0; i < whole->count; i++)
             TRY(split_member(coarse, splits, whole->members[i], group));
     }

@@ -81,8 +81,8 @@ static elstar_status create_subset(const domain *self, bool of_sides, const cell
     elements->of_sides = of_sides;
     elements->total_count = team_sum(self->mesh->team, own_count);
     SCOPED int64_t *parents = NULL;
-    TRY(ALLOCATE(elements->members, own_count));
-    TRY(ALLOCATE(parents, own_count));
+    TRY(ALLOCATE_UNSET(elements->members, own_count));
+    TRY(ALLOCATE_UNSET(parents, own_count));
     if (groups)
         TRY(ALLOCATE(elements->groups, own_count));
     for (int64_t i = 0; elements->count < own_count; i++)
@@ -97,19 +97,10 @@ static elstar_status create_subset(const domain *self, bool of_sides, const cell
                                           &elements->partition);
 }
 
-/* The two cells at a side have one entity for it. */
-static int64_t entity_of(const elstar_mesh *mesh, bool of_sides, int64_t member)
-{
-    const topology *shared = mesh->topology;
-    return shared->entities[of_sides ? topology_side_place(shared, member)
-                                     : member * shared->slot_count +
-                                           mesh_shape(mesh, member)->interior_slot];
-}
-
 typedef struct member_list {
     int64_t count, member_capacity, group_capacity;
     int64_t *members, *groups;
-    bool *taken; /* [entity] */
+    bool *taken; /* by mesh_member_key() */
 } member_list;
 
 static void member_list_clear(member_list *list)
@@ -137,7 +128,7 @@ static elstar_status take_group(const elstar_mesh *mesh, const elstar_region_opt
     TRY(RESERVE(list->members, list->member_capacity, list->count + count + 1));
     TRY(RESERVE(list->groups, list->group_capacity, list->count + count + 1));
     for (int64_t i = 0; i < count; i++) {
-        bool *taken = &list->taken[entity_of(mesh, options->boundary, members[i])];
+        bool *taken = &list->taken[mesh_member_key(mesh, options->boundary, members[i])];
         if (!*taken && excluded < 0) {
             list->members[list->count] = members[i];
             list->groups[list->count++] = g;
@@ -153,7 +144,7 @@ static elstar_status select_groups(const elstar_mesh *mesh, const elstar_region_
                                    int64_t *count, int64_t **members, int **groups)
 {
     __attribute__((cleanup(member_list_clear))) member_list list = {0};
-    TRY(ALLOCATE(list.taken, mesh->topology->entity_count));
+    TRY(ALLOCATE(list.taken, mesh_member_key_count(mesh, options->boundary)));
     for (int g = options->group_count + options->excluded_count - 1; g >= 0; g--)
         TRY(take_group(mesh, options, g, &list));
     /* The groups came from the last to the first, which is undone for a member of several. */

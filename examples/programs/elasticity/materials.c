@@ -20,14 +20,14 @@ static elstar_region_info describe(const elstar_region *region)
     return info;
 }
 
-/* All cells, with the property's groups. */
+/* All cells, with the property's groups, unless the general value is its only one. */
 static elstar_region *create_region(const property *given, elstar_space *space)
 {
     elstar_region *region = NULL;
     if (elstar_region_create(space,
                              ELSTAR_OPTIONS(elstar_region_options,
                                             .groups = (const char *const *)given->groups,
-                                            .group_count = given->count),
+                                            .group_count = given->count > 1 ? given->count : 0),
                              &region) != ELSTAR_OK)
         fail("%s: %s", given->flag, elstar_error_message());
     return region;
