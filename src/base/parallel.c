@@ -30,7 +30,7 @@ static struct pool {
     pthread_mutex_t lock;
     pthread_cond_t opened, left;
     LIST_HEAD(, loop) loops;
-    int count;
+    int pauses, count;
     pthread_t helpers[MOST_THREADS]; /* one that is no longer listed here ends */
     cpu_set_t cpus;
     void (*observer)(bool working);
@@ -88,7 +88,7 @@ static void *help(void *unused)
 {
     pthread_mutex_lock(&pool.lock);
     while (is_helper()) {
-        struct loop *loop = find_loop();
+        struct loop *loop = pool.pauses > 0 ? NULL : find_loop();
         if (!loop) {
             pthread_cond_wait(&pool.opened, &pool.lock);
             continue;
@@ -154,6 +154,31 @@ void parallel_observe(void (*observer)(bool working))
     if (pool.observer && !LIST_EMPTY(&pool.loops))
         pool.observer(true);
     pthread_mutex_unlock(&pool.lock);
+}
+
+static bool any_helper_works(void)
+{
+    const struct loop *loop = LIST_FIRST(&pool.loops);
+    while (loop && loop->working == 0)
+        loop = LIST_NEXT(loop, link);
+    return loop != NULL;
+}
+
+void parallel_pause(void)
+{
+    pthread_mutex_lock(&pool.lock);
+    pool.pauses++;
+    while (any_helper_works())
+        pthread_cond_wait(&pool.left, &pool.lock);
+    pthread_mutex_unlock(&pool.lock);
+}
+
+void parallel_resume(void)
+{
+    pthread_mutex_lock(&pool.lock);
+    pool.pauses--;
+    pthread_mutex_unlock(&pool.lock);
+    pthread_cond_broadcast(&pool.opened);
 }
 
 /* ---- Loops ---- */

@@ -47,6 +47,11 @@ void *parallel_allocate(int64_t count, size_t item_bytes);
 /* Between loops the helpers sleep. This ends them, until a loop needs them again. */
 void parallel_stop(void);
 
+/* Around a measurement of the cores. It waits for the helpers to finish their loops, and they join
+ * no others meanwhile. */
+void parallel_pause(void);
+void parallel_resume(void);
+
 /* `observer`, unless it is NULL, is told when helpers begin to work and when none does any more. */
 void parallel_observe(void (*observer)(bool working));
 

@@ -4,7 +4,7 @@
 #include <string.h>
 
 #include "base/clock.h"
-#include "base/memory.h"
+#include "base/parallel.h"
 #include "base/text.h"
 #include "machine/device.h"
 
@@ -76,23 +76,48 @@ static void probe_core(void *data)
     free(memory);
 }
 
-static elstar_status measure_throughput(struct machine *machine, double *throughput)
+/* Returns the fastest one's. */
+static double measure_gpus(struct machine *machine, double *throughput)
 {
-    /* CPU kernels reach about this part of what a copy does, and GPU kernels nearly all. */
-    const double cpu_efficiency = 0.5;
-    SCOPED double *of_worker = NULL;
-    TRY(ALLOCATE(of_worker, machine->worker_count));
-    if (machine->usable & machine->cpus)
-        starpu_execute_on_each_worker(probe_core, of_worker, STARPU_CPU);
-    for (int w = 0; w < machine->worker_count; w++)
-        if (machine->device_of_worker[w] >= 0)
-            throughput[machine->device_of_worker[w]] += cpu_efficiency * of_worker[w];
-    for (int d = 0; d < machine->device_count; d++) {
-        struct device *device = &machine->devices[d];
+    double fastest = 0;
+    for (int d = 0; d < machine->device_count; d++)
         /* A GPU that is too full to measure keeps its estimate. */
         if (device_set_has(machine->usable & machine->gpus, d) &&
-            cuda_measure_bandwidth(device->ordinal, &throughput[d]) == ELSTAR_OK)
-            device->bytes_per_second = throughput[d];
+            cuda_measure_bandwidth(machine->devices[d].ordinal, &throughput[d]) == ELSTAR_OK) {
+            machine->devices[d].bytes_per_second = throughput[d];
+            fastest = MAX(fastest, throughput[d]);
+        }
+    return fastest;
+}
+
+/* Unless none could reach `wanted`, since the probes delay the start. */
+static elstar_status measure_cpus(const struct machine *machine, double wanted, double *throughput)
+{
+    /* CPU kernels reach about this part of what a copy does, and GPU kernels nearly all. */
+    const double efficiency = 0.5, most_of_a_busy_core = 40e9;
+    bool may_help = false;
+    for (int d = 0; d < machine->device_count; d++)
+        may_help |= device_set_has(machine->usable & machine->cpus, d) &&
+                    efficiency * most_of_a_busy_core * machine->devices[d].worker_count >= wanted;
+    if (!may_help)
+        return ELSTAR_OK;
+    SCOPED double *of_worker = NULL;
+    TRY(ALLOCATE(of_worker, machine->worker_count));
+    parallel_pause(); /* another thread may be making a mesh */
+    starpu_execute_on_each_worker(probe_core, of_worker, STARPU_CPU);
+    parallel_resume();
+    for (int w = 0; w < machine->worker_count; w++)
+        if (machine->device_of_worker[w] >= 0)
+            throughput[machine->device_of_worker[w]] += efficiency * of_worker[w];
+    return ELSTAR_OK;
+}
+
+static elstar_status measure_throughput(struct machine *machine, bool drop_slow, double *throughput)
+{
+    const double fastest_gpu = measure_gpus(machine, throughput);
+    TRY(measure_cpus(machine, drop_slow ? least_useful * fastest_gpu : 0, throughput));
+    for (int d = 0; d < machine->device_count; d++) {
+        const struct device *device = &machine->devices[d];
         if (!(throughput[d] > 0))
             throughput[d] = device->bytes_per_second;
         for (int other = 0; other < d; other++)
@@ -107,7 +132,7 @@ static elstar_status share_by_throughput(struct machine *machine, bool measure, 
 {
     double throughput[MAX_DEVICES] = {0}, fastest = 0;
     if (measure && __builtin_popcount(machine->usable) > 1)
-        TRY(measure_throughput(machine, throughput));
+        TRY(measure_throughput(machine, drop_slow, throughput));
     for (int d = 0; d < machine->device_count; d++) {
         if (!(throughput[d] > 0))
             throughput[d] = machine->devices[d].bytes_per_second;

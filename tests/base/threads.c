@@ -52,6 +52,26 @@ static void helpers_come_back_after_a_stop_and_after_a_fork(void **state)
     assert_int_equal(status, 0);
 }
 
+static elstar_status linger(void *threads, struct stretch stretch)
+{
+    RELAXED_OR((int *)threads, 1 << stretch.thread);
+    usleep(1000);
+    return ELSTAR_OK;
+}
+
+static void a_loop_in_a_pause_runs_on_its_caller_alone(void **state)
+{
+    (void)state;
+    test_setenv("ELSTAR_THREADS", "3");
+    int threads = 0;
+    parallel_pause();
+    const elstar_status status = parallel_for(20, 1, linger, &threads);
+    parallel_resume();
+    assert_ok(status);
+    assert_int_equal(threads, 1);
+    assert_ok(parallel_for(3, 1, meet, &(int){0}));
+}
+
 static void a_bound_caller_still_has_the_cores_of_the_runtime(void **state)
 {
     (void)state;
@@ -268,6 +288,7 @@ int main(void)
 {
     TEST(helpers_come_back_after_a_stop_and_after_a_fork);
     TEST_ON_THREADS(a_loop_fails_with_its_first_stretch_that_does);
+    TEST(a_loop_in_a_pause_runs_on_its_caller_alone);
     TEST(a_bound_caller_still_has_the_cores_of_the_runtime);
     TEST(a_wrong_number_of_threads_is_refused);
     TEST_ON_THREADS(a_batch_has_its_nodes_by_class_and_then_by_first_touch);
