@@ -2,6 +2,16 @@
  * one element in each lane of a vector, and goes through the points in planes of lines. */
 #include "codelets/fused/fused_kernel.h"
 
+/* The kernel is flattened, and GCC is faster if it has not inlined at each level before that. */
+#ifndef __clang__
+#undef ELSTAR_STAGE
+#define ELSTAR_STAGE static inline
+#endif
+
+/* For groups that are not full, or are laid out for a GPU. Inlined and unrolled for each field,
+ * these would take a third of the compiler's time. */
+#define FUSED_SELDOM static __attribute__((noinline))
+
 enum { FUSED_LANES = ELSTAR_LANES };
 
 typedef elstar_scalar fused_lane __attribute__((vector_size(FUSED_LANES * sizeof(elstar_scalar))));
@@ -83,6 +93,16 @@ static struct elstar_element_view fused_lane_view(const struct fused_group *grou
     return elstar_element(element, items, group->arguments->count, group->arguments->lanes);
 }
 
+FUSED_SELDOM void fused_stage_table(const struct fused_group *group, const uint32_t *table,
+                                    int count, fused_entries *entries)
+{
+    for (int lane = 0; lane < FUSED_LANES; lane++) {
+        const struct elstar_element_view view = fused_lane_view(group, lane, count);
+        for (int i = 0; i < count; i++)
+            entries[i][lane] = table[view.first + (int64_t)i * view.stride];
+    }
+}
+
 /* Says whether any entry is not kept. */
 static bool fused_read_table(const struct fused_group *group, const struct fused_operand *operand,
                              int count, bool is_sink, fused_entries *offsets, fused_flags *kept,
@@ -92,14 +112,14 @@ static bool fused_read_table(const struct fused_group *group, const struct fused
         group->native ? (const fused_entries *)(operand->table + (int64_t)group->start * count)
                       : offsets;
     fused_flags present = ~(fused_flags){0};
-    for (int lane = 0; !group->native && lane < FUSED_LANES; lane++) {
-        const struct elstar_element_view view = fused_lane_view(group, lane, count);
-        for (int i = 0; i < count; i++)
-            offsets[i][lane] = operand->table[view.first + (int64_t)i * view.stride];
-        present[lane] = is_sink && lane >= group->width ? 0 : -1;
+    if (!group->native) {
+        fused_stage_table(group, operand->table, count, offsets);
+        for (int lane = 0; lane < FUSED_LANES; lane++)
+            present[lane] = is_sink && lane >= group->width ? 0 : -1;
     }
     const uint32_t masked = operand->masked;
     fused_flags all = present;
+#pragma GCC unroll 1
     for (int i = 0; i < count; i++) {
         const fused_entries entry = entries[i];
         kept[i] = present & ((entry & masked) == 0);
@@ -114,8 +134,8 @@ static bool fused_read_table(const struct fused_group *group, const struct fused
     return every == 0;
 }
 
-static void fused_stage_in(const struct fused_group *group, const elstar_scalar *array, int items,
-                           fused_lane *staging)
+FUSED_SELDOM void fused_stage_in(const struct fused_group *group, const elstar_scalar *array,
+                                 int items, fused_lane *staging)
 {
     for (int lane = 0; lane < FUSED_LANES; lane++) {
         const struct elstar_element_view view = fused_lane_view(group, lane, items);
@@ -124,8 +144,8 @@ static void fused_stage_in(const struct fused_group *group, const elstar_scalar 
     }
 }
 
-static void fused_stage_out(const struct fused_group *group, const fused_lane *staging, int items,
-                            bool add, elstar_scalar *array)
+FUSED_SELDOM void fused_stage_out(const struct fused_group *group, const fused_lane *staging,
+                                  int items, bool add, elstar_scalar *array)
 {
     for (int lane = 0; lane < group->width; lane++) {
         const struct elstar_element_view view = fused_lane_view(group, lane, items);
