@@ -12,6 +12,7 @@
 #include "machine/cuda.h"
 #include "machine/engine.h"
 #include "machine/idle.h"
+#include "machine/pinned.h"
 #include "trace/record.h"
 
 void *buffer_address(void *interface)
@@ -89,6 +90,20 @@ static uintptr_t spill(unsigned node, size_t bytes)
     return (uintptr_t)memory;
 }
 
+/* 0 where it is left to StarPU: small arrays, which it takes from its chunks, and those that it
+ * would bind to one of several NUMA nodes or would not pin. */
+static uintptr_t allocate_pinned(unsigned node, size_t bytes)
+{
+    if (bytes < HUGE_PAGE_BYTES || !is_host(node) || starpu_cuda_worker_get_count() == 0 ||
+        starpu_memory_nodes_get_numa_count() > 1 || getenv("STARPU_DISABLE_PINNING") ||
+        starpu_memory_allocate(node, bytes, 0) != 0)
+        return 0;
+    void *memory = pinned_allocate(bytes);
+    if (!memory)
+        starpu_memory_deallocate(node, bytes);
+    return (uintptr_t)memory;
+}
+
 /* Buffers that all nodes together can hold may still overfill one of the host's, which has nowhere
  * to evict to, and a GPU's memory may have been taken since the start. Once StarPU has had its
  * time, the array goes beyond StarPU's count, or else to the host. */
@@ -97,22 +112,28 @@ static starpu_ssize_t allocate(void *interface, unsigned node)
     const int beyond = STARPU_MALLOC_PINNED | STARPU_MALLOC_COUNT | STARPU_MEMORY_OVERFLOW;
     const bool on_gpu = starpu_node_get_kind(node) == STARPU_CUDA_RAM;
     struct starpu_vector_interface *vector = interface;
-    starpu_ssize_t bytes = starpu_interface_vector_ops.allocate_data_on_node(vector, node);
+    const uintptr_t pinned = allocate_pinned(node, vector->allocsize);
+    starpu_ssize_t bytes = pinned ? place(vector, pinned)
+                                  : starpu_interface_vector_ops.allocate_data_on_node(vector, node);
     if (bytes >= 0) {
         refusals[node].latest = 0;
     } else if (is_stuck(node, on_gpu && !has_spilled ? 10 : 0.5)) {
         const uintptr_t memory = starpu_malloc_on_node_flags(node, vector->allocsize, beyond);
         bytes = place(vector, memory || !on_gpu ? memory : spill(node, vector->allocsize));
     }
-    if (bytes > 0 && is_host(node))
+    if (bytes > 0 && is_host(node) && !pinned)
         memory_prefer_huge_pages(buffer_address(vector), (size_t)bytes);
     return bytes;
 }
 
 static void release(void *interface, unsigned node)
 {
-    if (has_spilled && starpu_node_get_kind(node) == STARPU_CUDA_RAM &&
-        cuda_is_mapped(buffer_address(interface))) {
+    const size_t bytes = ((const struct starpu_vector_interface *)interface)->allocsize;
+    if (bytes >= HUGE_PAGE_BYTES && is_host(node) && pinned_free(buffer_address(interface))) {
+        starpu_memory_deallocate(node, bytes);
+        place(interface, 0);
+    } else if (has_spilled && starpu_node_get_kind(node) == STARPU_CUDA_RAM &&
+               cuda_is_mapped(buffer_address(interface))) {
         cuda_free_mapped(buffer_address(interface));
         place(interface, 0);
     } else {

@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
     src/machine/device.c src/machine/device.h \
     src/machine/engine.c src/machine/engine.h \
     src/machine/idle.c src/machine/idle.h \
+    src/machine/pinned.c src/machine/pinned.h \
     src/machine/shares.c \
     src/machine/startup.c src/machine/startup.h \
     src/machine/survey.c src/machine/survey.h

@@ -141,10 +141,20 @@ void run_write_record(const run_flags *chosen, elstar_runtime *runtime)
         check(elstar_runtime_write_record(runtime, chosen->trace_path, chosen->dag_path));
 }
 
+/* It is kept for the program's one runtime, since it takes milliseconds to survey the machine. */
+static elstar_runtime_info describe(elstar_runtime *runtime)
+{
+    static elstar_runtime_info info;
+    if (info.size == 0) {
+        info.size = sizeof info;
+        check(elstar_runtime_describe(runtime, &info));
+    }
+    return info;
+}
+
 elstar_device_info run_main_device(elstar_runtime *runtime)
 {
-    elstar_runtime_info info = {.size = sizeof info};
-    check(elstar_runtime_describe(runtime, &info));
+    const elstar_runtime_info info = describe(runtime);
     elstar_device_info largest = {.share = -1};
     for (int i = 0; i < info.device_count; i++) {
         elstar_device_info device = {.size = sizeof device};
@@ -232,8 +242,7 @@ void run_report_solution(report *out, uint64_t checksum, const elstar_partition 
 
 void run_report(const run_flags *chosen, elstar_runtime *runtime, report *out)
 {
-    elstar_runtime_info info = {.size = sizeof info};
-    check(elstar_runtime_describe(runtime, &info));
+    const elstar_runtime_info info = describe(runtime);
     report_text(out, "precision", precision_names[chosen->precision]);
     report_text(out, "scheduler", info.scheduler);
     report_integer(out, "ranks", ranks_count());
