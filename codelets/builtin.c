@@ -104,23 +104,35 @@ elstar_status builtin_load(elstar_runtime *runtime, const struct builtin *builti
     return ELSTAR_OK;
 }
 
-const char *const builtin_common_files[] = {
-    "codelets/vector/vector_cuda.cu", "codelets/restriction/restriction_cuda.cu",
-    "codelets/mirror/mirror_cuda.cu", "codelets/assembly/assembly_cuda.cu",
-    "codelets/basis/basis_cuda.cu",   NULL};
+const struct common_file builtin_common_files[] = {
+    {"codelets/vector/vector_cuda.cu", ELSTAR_DOUBLE, true},
+    {"codelets/vector/sums_cuda.cu", ELSTAR_DOUBLE, true},
+    {"codelets/restriction/restriction_cuda.cu", ELSTAR_DOUBLE, true},
+    {"codelets/mirror/mirror_cuda.cu", ELSTAR_DOUBLE, true},
+    {"codelets/vector/cg_cuda.cu", ELSTAR_DOUBLE, false},
+    {"codelets/qfunction/context_cuda.cu", ELSTAR_DOUBLE, false},
+    {"codelets/assembly/assembly_cuda.cu", ELSTAR_DOUBLE, false},
+    {"codelets/basis/basis_cuda.cu", ELSTAR_DOUBLE, false},
+    {"codelets/vector/vector_cuda.cu", ELSTAR_SINGLE, false},
+    {"codelets/vector/sums_cuda.cu", ELSTAR_SINGLE, false},
+    {"codelets/restriction/restriction_cuda.cu", ELSTAR_SINGLE, false},
+    {"codelets/mirror/mirror_cuda.cu", ELSTAR_SINGLE, false},
+    {"codelets/vector/cg_cuda.cu", ELSTAR_SINGLE, false},
+    {"codelets/assembly/assembly_cuda.cu", ELSTAR_SINGLE, false},
+    {"codelets/basis/basis_cuda.cu", ELSTAR_SINGLE, false},
+    {NULL}};
 
-void builtins_foresee(elstar_runtime *runtime, device_set devices)
+void builtins_foresee(elstar_runtime *runtime, device_set devices, bool only_early)
 {
-    static const elstar_precision precisions[] = {ELSTAR_DOUBLE, ELSTAR_SINGLE};
     const device_set gpus = devices & runtime->machine.gpus;
-    for (int p = 0; gpus && p < 2; p++)
-        for (const char *const *file = builtin_common_files;
-             *file && jit_spare_threads(runtime->jit) > 0; file++) {
-            SCOPED char *source = NULL;
-            if (builtin_cuda_source(&(struct builtin){.file = *file}, precisions[p], &source) ==
+    for (const struct common_file *file = builtin_common_files;
+         gpus && file->name && jit_spare_threads(runtime->jit) > 0; file++) {
+        SCOPED char *source = NULL;
+        if ((file->is_early || !only_early) &&
+            builtin_cuda_source(&(struct builtin){.file = file->name}, file->precision, &source) ==
                 ELSTAR_OK)
-                jit_foresee_cuda(runtime->jit, device_set_first(gpus), source);
-        }
+            jit_foresee_cuda(runtime->jit, device_set_first(gpus), source);
+    }
 }
 
 static elstar_status load(elstar_runtime *runtime, const struct builtin *builtin,
@@ -131,7 +143,7 @@ static elstar_status load(elstar_runtime *runtime, const struct builtin *builtin
         return ELSTAR_OK;
     jit_gather(runtime->jit);
     if (builtin_load(runtime, builtin, precision, devices) == ELSTAR_OK)
-        builtins_foresee(runtime, devices);
+        builtins_foresee(runtime, devices, true);
     jit_compile_gathered(runtime->jit);
     return builtin_load(runtime, builtin, precision, devices);
 }

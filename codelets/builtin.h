@@ -57,10 +57,16 @@ elstar_status builtin_cuda_source(const struct builtin *builtin, elstar_precisio
 elstar_status builtin_load(elstar_runtime *runtime, const struct builtin *builtin,
                            elstar_precision precision, device_set devices);
 
-/* The CUDA files without definitions that most runs come to need, the likeliest first, and then
- * NULL. While gathering, the call gives those that are missing to the cores that would be idle. */
-extern const char *const builtin_common_files[];
-void builtins_foresee(elstar_runtime *runtime, device_set devices);
+/* The CUDA files without definitions that most runs come to need, the likeliest first. The list
+ * ends with a NULL name. Those that are not early can wait for an operator's longer compilation. */
+extern const struct common_file {
+    const char *name;
+    elstar_precision precision;
+    bool is_early;
+} builtin_common_files[];
+
+/* While gathering: gives those that are missing to the cores that would be idle. */
+void builtins_foresee(elstar_runtime *runtime, device_set devices, bool only_early);
 
 /* Adds a command, with the kernel loaded wherever the task may run. */
 void builtin_add(struct commands *commands, const struct builtin *builtin,

@@ -39,6 +39,7 @@ EMBEDDED = \
     codelets/qfunction/qfunction_cuda.cu \
     codelets/restriction/restriction_kernel.h codelets/restriction/restriction_cuda.cu \
     codelets/split_form/stored_kernel.h codelets/split_form/stored_cuda.cu \
+    codelets/vector/cg_cuda.cu codelets/vector/sums_cuda.cu codelets/vector/vector_cuda_loops.cuh \
     codelets/vector/cg_kernel.h codelets/vector/number_kernel.h \
     codelets/vector/vector_kernel.h codelets/vector/vector_cuda.cu
 EXTRA_DIST += $(EMBEDDED)

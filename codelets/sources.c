@@ -48,6 +48,9 @@
     X(stored_kernel, "codelets/split_form/stored_kernel.h")                                        \
     X(stored_cuda, "codelets/split_form/stored_cuda.cu")                                           \
     X(cg_kernel, "codelets/vector/cg_kernel.h")                                                    \
+    X(cg_cuda, "codelets/vector/cg_cuda.cu")                                                       \
+    X(sums_cuda, "codelets/vector/sums_cuda.cu")                                                   \
+    X(vector_cuda_loops, "codelets/vector/vector_cuda_loops.cuh")                                  \
     X(number_kernel, "codelets/vector/number_kernel.h")                                            \
     X(vector_kernel, "codelets/vector/vector_kernel.h")                                            \
     X(vector_cuda, "codelets/vector/vector_cuda.cu")

@@ -118,6 +118,29 @@ static int bank_passes(const struct fused_shape *shape, int banks, int inner, in
     return passes;
 }
 
+/* How the threads read the widest field along one direction, and how often. */
+struct sweep {
+    int count, inner, inner_stride, outer, outer_stride;
+};
+
+/* Or any cost that is not below `limit`, as soon as that is certain. */
+static double conflict_cost(const struct fused_shape *shape, int banks,
+                            const struct sweep sweeps[3], double growth, double limit)
+{
+    int fewest[3], passes = 0;
+    for (int i = 0; i < 3; i++) {
+        fewest[i] =
+            (int)divide_up((int64_t)shape->elements * sweeps[i].inner * sweeps[i].outer, banks);
+        passes += sweeps[i].count * fewest[i];
+    }
+    for (int i = 0; i < 3 && passes * (1 + growth / 2) < limit; i++)
+        passes +=
+            sweeps[i].count * (bank_passes(shape, banks, sweeps[i].inner, sweeps[i].inner_stride,
+                                           sweeps[i].outer, sweeps[i].outer_stride) -
+                               fewest[i]);
+    return passes * (1 + growth / 2);
+}
+
 /* Tries paddings for the fewest bank conflicts of the widest field, over all three directions. */
 static void pad_strides(const struct plan *plan, int planes, int limit, struct fused_shape *shape)
 {
@@ -129,23 +152,22 @@ static void pad_strides(const struct plan *plan, int planes, int limit, struct f
         P = MAX(P, plan->fields[f].kind == FIELD_TENSOR ? plan_nodes(plan, &plan->fields[f]) : 1);
     const int PX = plan->dimension > 1 ? P : 1;
     struct fused_shape trial = *shape;
-    double best = -1;
+    double best = INFINITY;
     for (trial.row_stride = width; trial.row_stride < width + 3; trial.row_stride++)
         for (int plane_pad = 0; plane_pad < banks; plane_pad++)
             for (int pad = 0; pad < (shape->elements > 1 ? banks : 1); pad++) {
                 trial.plane_stride = trial.row_stride * QY + plane_pad;
                 trial.element_stride = trial.plane_stride * planes + pad;
                 trial.shared_bytes = trial.elements * trial.element_stride * bytes;
-                if (best >= 0 && trial.shared_bytes > limit)
+                if (isfinite(best) && trial.shared_bytes > limit)
                     continue;
-                const int passes =
-                    2 * QY * bank_passes(&trial, banks, PX, 1, P, trial.plane_stride) +
-                    (2 * PX + 3 * QX) *
-                        bank_passes(&trial, banks, QY, trial.row_stride, P, trial.plane_stride) +
-                    3 * P * bank_passes(&trial, banks, QX, 1, QY, trial.row_stride);
+                const struct sweep sweeps[] = {
+                    {2 * PX + 3 * QX, QY, trial.row_stride, P, trial.plane_stride},
+                    {3 * P, QX, 1, QY, trial.row_stride},
+                    {2 * QY, PX, 1, P, trial.plane_stride}};
                 const double growth = (double)trial.element_stride / MAX(1, width * QY * planes);
-                const double cost = passes * (1 + growth / 2);
-                if (best < 0 || cost < best) {
+                const double cost = conflict_cost(&trial, banks, sweeps, growth, best);
+                if (cost < best) {
                     best = cost;
                     *shape = trial;
                 }

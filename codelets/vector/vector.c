@@ -1,26 +1,28 @@
 /* The vector family's commands. */
 #include "codelets/vector/vector.h"
 
-#define FILE_NAME "codelets/vector/vector_cuda.cu"
+#define ENTRIES_FILE "codelets/vector/vector_cuda.cu"
+#define SUMS_FILE "codelets/vector/sums_cuda.cu"
+#define CG_FILE "codelets/vector/cg_cuda.cu"
 
 _Static_assert((int)VECTOR_THREADS == BUILTIN_THREADS, "the kernels are launched as built-in ones");
 enum { ENTRIES_PER_BLOCK = VECTOR_PER_THREAD * VECTOR_THREADS };
 
-#define STREAMING(kernel)                                                                          \
+#define STREAMING(path, kernel)                                                                    \
     {                                                                                              \
-        .cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel,                                   \
+        .cpu = kernel##_cpu, .file = (path), .name = #kernel,                                      \
         .launch.most_merged = ELSTAR_MOST_MERGED, .launch.items_per_block = ENTRIES_PER_BLOCK      \
     }
-#define REDUCING(kernel)                                                                           \
+#define REDUCING(path, kernel)                                                                     \
     {                                                                                              \
-        .cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel,                                   \
+        .cpu = kernel##_cpu, .file = (path), .name = #kernel,                                      \
         .launch.most_merged = ELSTAR_MOST_MERGED, .launch.items_per_block = ENTRIES_PER_BLOCK,     \
         .launch.most_blocks = VECTOR_MOST_BLOCKS                                                   \
     }
 
-#define IN_ONE_WARP(kernel)                                                                        \
+#define IN_ONE_WARP(path, kernel)                                                                  \
     {                                                                                              \
-        .cpu = kernel##_cpu, .file = FILE_NAME, .name = #kernel, .launch.threads = WARP            \
+        .cpu = kernel##_cpu, .file = (path), .name = #kernel, .launch.threads = WARP               \
     }
 
 _Static_assert((int)PART_WORDS == WARP, "a thread joins each word");
@@ -34,7 +36,7 @@ static struct cost streams(int count, int64_t entries, elstar_precision precisio
 
 void vector_add_update(struct commands *commands, struct vector_update update)
 {
-    static const struct builtin kernel = STREAMING(vector_update);
+    static const struct builtin kernel = STREAMING(ENTRIES_FILE, vector_update);
     if (update.count <= 0)
         return;
     const struct vector_update_arguments u = {.count = update.count,
@@ -60,7 +62,7 @@ void vector_add_update(struct commands *commands, struct vector_update update)
 void vector_add_cast(struct commands *commands, const struct buffer *x, const struct buffer *y,
                      int64_t count, elstar_precision precision)
 {
-    static const struct builtin kernel = STREAMING(vector_cast);
+    static const struct builtin kernel = STREAMING(ENTRIES_FILE, vector_cast);
     const struct vector_cast_arguments c = {.count = count};
     if (count <= 0)
         return;
@@ -72,7 +74,7 @@ void vector_add_cast(struct commands *commands, const struct buffer *x, const st
 
 void chebyshev_add_step(struct commands *commands, struct chebyshev_batch batch)
 {
-    static const struct builtin kernel = STREAMING(chebyshev_step);
+    static const struct builtin kernel = STREAMING(ENTRIES_FILE, chebyshev_step);
     const struct chebyshev_arguments a = {.count = batch.count,
                                           .momentum = batch.momentum,
                                           .step = batch.step,
@@ -93,7 +95,7 @@ void vector_add_reduction(struct commands *commands, enum vector_reduction reduc
                           elstar_precision precision, const struct buffer *a,
                           const struct buffer *b, int64_t count, struct span result)
 {
-    static const struct builtin kernel = REDUCING(vector_reduce);
+    static const struct builtin kernel = REDUCING(SUMS_FILE, vector_reduce);
     const struct vector_reduce_arguments r = {
         .count = count, .scale = scale, .reduction = (int32_t)reduction};
     builtin_add(commands, &kernel, precision, count, streams(1 + !!b, count, precision), &r,
@@ -113,7 +115,7 @@ void terms_bind(struct commands *commands, size_t place, struct terms terms)
 
 void number_add_join(struct commands *commands, struct terms terms, const struct span *results)
 {
-    static const struct builtin kernel = IN_ONE_WARP(number_join);
+    static const struct builtin kernel = IN_ONE_WARP(SUMS_FILE, number_join);
     for (int first = 0; first == 0 || first < terms.count; first += MOST_TERMS) {
         struct terms some = terms;
         some.parts += first;
@@ -132,7 +134,7 @@ void number_add_computation(struct commands *commands, enum number_operation ope
                             double value, const struct buffer *a, const struct buffer *b,
                             const struct buffer *result)
 {
-    static const struct builtin kernel = IN_ONE_WARP(number_compute);
+    static const struct builtin kernel = IN_ONE_WARP(SUMS_FILE, number_compute);
     const struct number_compute_arguments n = {.value = value, .operation = (int32_t)operation};
     builtin_add(commands, &kernel, ELSTAR_DOUBLE, 1, (struct cost){0}, &n, sizeof n);
     commands_bind(commands, PLACE(n, a), a, 0, ACCESS_READ);
@@ -142,7 +144,7 @@ void number_add_computation(struct commands *commands, enum number_operation ope
 
 void cg_add_residual(struct commands *commands, const struct cg_batch *batch, bool first)
 {
-    static const struct builtin kernel = REDUCING(cg_residual);
+    static const struct builtin kernel = REDUCING(CG_FILE, cg_residual);
     const struct cg_arguments a = {.count = batch->count, .owned = batch->owned, .first = first};
     builtin_add(commands, &kernel, batch->precision, a.count,
                 streams(3 + !!batch->inverse_diagonal, a.count, batch->precision), &a, sizeof a);
@@ -156,7 +158,7 @@ void cg_add_residual(struct commands *commands, const struct cg_batch *batch, bo
 
 void cg_add_direction(struct commands *commands, const struct cg_batch *batch)
 {
-    static const struct builtin kernel = STREAMING(cg_direction);
+    static const struct builtin kernel = STREAMING(CG_FILE, cg_direction);
     const struct cg_arguments a = {.count = batch->count};
     builtin_add(commands, &kernel, batch->precision, a.count,
                 streams(5 + !!batch->inverse_diagonal, a.count, batch->precision), &a, sizeof a);
@@ -170,7 +172,7 @@ void cg_add_direction(struct commands *commands, const struct cg_batch *batch)
 void cg_add_advance(struct commands *commands, enum cg_stage stage, struct cg_settings settings,
                     struct terms terms, const struct buffer *state, const struct buffer *report)
 {
-    static const struct builtin kernel = IN_ONE_WARP(cg_advance);
+    static const struct builtin kernel = IN_ONE_WARP(CG_FILE, cg_advance);
     const struct cg_advance_arguments a = {.terms = terms_unbound(terms),
                                            .settings = settings,
                                            .words = terms.words,

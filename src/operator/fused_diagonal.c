@@ -282,7 +282,7 @@ elstar_status fused_diagonal_create(elstar_operator *op)
  * fields keeps the staged diagonal too. */
 elstar_status fused_diagonal_consider(elstar_operator *op)
 {
-    const double fewest_points = 0x1p21;
+    const double fewest_points = 0x1p20;
     struct term *term = op->term;
     double cells = 0;
     for (int b = 0; b < term->elements->batch_count; b++)

@@ -138,11 +138,12 @@ void targets_free(elstar_operator *op);
 elstar_status operator_prepare(elstar_operator *op);
 
 /* The same for several of one runtime, whose missing kernels are compiled side by side. With
- * `for_diagonals`, so are those that diagonals and matrices need. It needs no open submission. */
+ * `for_diagonals`, so are those for the diagonals and matrices of the square ones. It needs no open
+ * submission. */
 elstar_status operators_prepare(int count, elstar_operator *const *ops, bool for_diagonals);
 
 /* What an operator is wanted for, besides applications. */
-enum purposes { FOR_DIAGONAL = 1, FOR_STAGES = 2 };
+enum purposes { FOR_DIAGONAL = 1, FOR_MATRIX = 2 };
 
 /* Its first half, during a submission and for at least one operator. It plans and compiles, but
  * leaves a kernel's failure to be reported by the call that loads it. */

@@ -144,6 +144,14 @@ static void gather_staged(struct term *term)
     }
 }
 
+/* Those of higher degrees are seldom assembled. */
+static bool has_small_matrices(const struct term *term)
+{
+    enum { MOST_NODES = 8 };
+    const struct plan *plan = &term->plan;
+    return plan_nodes_per_element(plan, &plan->fields[plan->source_count]) <= MOST_NODES;
+}
+
 /* Failures are left for the loading proper, which knows what to make of them. */
 static void gather_member(elstar_operator *member, unsigned purposes)
 {
@@ -156,8 +164,15 @@ static void gather_member(elstar_operator *member, unsigned purposes)
     const bool has_staged_diagonal =
         (purposes & FOR_DIAGONAL) &&
         (is_staged || !term->diagonal || load_fused(term->diagonal->term) == ELSTAR_ERROR_COMPILE);
-    if (is_staged || has_staged_diagonal || (purposes & FOR_STAGES))
+    if (is_staged || has_staged_diagonal || ((purposes & FOR_MATRIX) && has_small_matrices(term)))
         gather_staged(term);
+}
+
+/* Only a square operator has a diagonal, so transfers can be prepared along with such. */
+static unsigned purposes_of(const elstar_operator *op, unsigned purposes)
+{
+    return op->x_layout && op->y_layout && layout_matches(op->x_layout, op->y_layout) ? purposes
+                                                                                      : 0;
 }
 
 elstar_status operators_compile(int count, elstar_operator *const *ops, unsigned purposes)
@@ -166,17 +181,18 @@ elstar_status operators_compile(int count, elstar_operator *const *ops, unsigned
     device_set devices = 0;
     for (int i = 0; i < count; i++) {
         TRY(plan_with_setups(ops[i]));
-        for (int m = 0; (purposes & FOR_DIAGONAL) && m < ops[i]->member_count; m++)
+        for (int m = 0; (purposes_of(ops[i], purposes) & FOR_DIAGONAL) && m < ops[i]->member_count;
+             m++)
             if (wanted_graph(ops[i]->members[m]) != ELSTAR_GRAPH_STAGED)
                 TRY(fused_diagonal_consider(ops[i]->members[m]));
     }
     jit_gather(runtime->jit);
     for (int i = 0; i < count; i++)
         for (int m = 0; m < ops[i]->member_count; m++) {
-            gather_member(ops[i]->members[m], purposes);
+            gather_member(ops[i]->members[m], purposes_of(ops[i], purposes));
             devices |= partition_reach(ops[i]->members[m]->term->elements);
         }
-    builtins_foresee(runtime, devices);
+    builtins_foresee(runtime, devices, false);
     jit_compile_gathered(runtime->jit);
     return ELSTAR_OK;
 }
@@ -245,11 +261,12 @@ elstar_status operators_prepare(int count, elstar_operator *const *ops, bool for
     if (count == 0)
         return ELSTAR_OK;
     SUBMISSION(submission, ops[0]->runtime);
-    TRY(operators_compile(count, ops, for_diagonals ? FOR_DIAGONAL | FOR_STAGES : 0));
+    const unsigned purposes = for_diagonals ? FOR_DIAGONAL | FOR_MATRIX : 0;
+    TRY(operators_compile(count, ops, purposes));
     for (int i = 0; i < count; i++) {
         TRY(operator_prepare(ops[i]));
-        for (int m = 0; for_diagonals && m < ops[i]->member_count; m++)
-            TRY(term_load_staged(ops[i]->members[m]->term));
+        if (purposes_of(ops[i], purposes))
+            TRY(operator_load_diagonal(ops[i]));
     }
     return ELSTAR_OK;
 }

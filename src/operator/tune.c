@@ -1,6 +1,7 @@
 /* Finds the fastest variant of a fused CUDA kernel by trying some on the operator's own data. The
  * result is kept in the kernel cache, for that kernel, kind of card and order of size. */
 #include "base/parallel.h"
+#include "base/text.h"
 #include "exec/work.h"
 #include "jit/jit.h"
 #include "machine/cuda_target.h"
@@ -103,18 +104,26 @@ static double points_on(const struct term *term, int device)
     return (double)cells_on(term->elements, device) * term->plan.points_per_element;
 }
 
+static elstar_status write_plan(FILE *stream, void *data)
+{
+    const struct plan *plan = data;
+    plan_write_prelude(stream, plan->precision);
+    plan_write_fields(stream, plan);
+    plan_write_qfunctions(stream, plan->calls, plan->call_count);
+    return ELSTAR_OK;
+}
+
+/* The plan and the version stand for the kernel, whose source would take milliseconds to make. */
 static elstar_status find_key(const elstar_operator *op, int device, struct hash *key)
 {
-    const struct term *term = op->term;
+    struct term *term = op->term;
     const struct cuda_card *card = &runtime_device(op->runtime, device)->card;
-    struct fused_shape shape;
-    SCOPED char *source = NULL;
-    TRY(fused_shape_choose(&term->gpu_plan, card, 1, fused_variant_default(&term->gpu_plan),
-                           &shape));
-    TRY(fused_source(&term->gpu_plan, &shape, &source));
+    SCOPED char *plan = NULL;
+    TRY(text_collect(&plan, write_plan, &term->gpu_plan));
     const int size_class = (int)(log2(points_on(term, device)) / 3);
     const int architecture = cuda_target(card->architecture).architecture;
-    *key = hash_text(hash_text(hash_text(HASH_START, source), card->name), cuda_version());
+    *key = hash_text(hash_text(HASH_START, plan), PACKAGE_VERSION);
+    *key = hash_text(hash_text(*key, card->name), cuda_version());
     *key = hash_bytes(*key, &size_class, sizeof size_class);
     *key = hash_bytes(*key, &architecture, sizeof architecture);
     return ELSTAR_OK;

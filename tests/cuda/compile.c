@@ -77,11 +77,11 @@ static void builtin_compiles(void **state)
 static void the_common_files_exist(void **state)
 {
     (void)state;
-    for (const char *const *name = builtin_common_files; *name; name++) {
+    for (const struct common_file *common = builtin_common_files; common->name; common++) {
         const struct kernel_file *file = kernel_sources;
-        while (file->name && strcmp(file->name, *name) != 0)
+        while (file->name && strcmp(file->name, common->name) != 0)
             file++;
-        assert_that(file->name, "there is no %s", *name);
+        assert_that(file->name, "there is no %s", common->name);
     }
 }
 
@@ -361,6 +361,8 @@ int main(void)
     TEST_WITH(builtin_compiles, "geometry/geometry");
     TEST_WITH(builtin_compiles, "mirror/mirror");
     TEST_WITH(builtin_compiles, "restriction/restriction");
+    TEST_WITH(builtin_compiles, "vector/cg");
+    TEST_WITH(builtin_compiles, "vector/sums");
     TEST_WITH(builtin_compiles, "vector/vector");
     TEST_WITH(builtin_compiles, "split_form/stored");
     TEST_WITH(builtin_compiles, "dg/dg_clock");

@@ -124,7 +124,7 @@ static void only_a_large_operator_gets_it_and_not_in_reproducible_mode(void **st
             (grid){.runtime = test_new_runtime(ELSTAR_OPTIONS(
                        elstar_runtime_options, .devices = "cpu", .reproducible = i == 2)),
                    .dimension = 3,
-                   .extent = {8, 8, i == 0 ? 7 : 8}});
+                   .extent = {8, 8, i == 0 ? 3 : 4}});
         const model *op = model_helmholtz(gather_nodes(cells, 2, 1), shape_gauss(cells, 2, 16));
         assert_ok(consider(op->op));
         assert_int_equal(op->op->term->diagonal != NULL, i == 1);
