@@ -5,7 +5,7 @@ AM_CPPFLAGS = -I$(srcdir)/include
 AM_CFLAGS = -std=c11 -pthread -Wall -Wextra
 # For the library and for tests of its inside. The kernels' sources are embedded from $(srcdir).
 LIBRARY_CPPFLAGS = $(AM_CPPFLAGS) -include config.h -I$(srcdir)/src -I$(srcdir) \
-    $(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(MPI_CFLAGS)
+    $(STARPU_CFLAGS) $(HWLOC_CFLAGS) $(CUDA_CFLAGS) $(MPI_CFLAGS) $(CHOLMOD_CFLAGS)
 # For everything but tests.
 SOURCE_CFLAGS = $(AM_CFLAGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $(STRICT_CFLAGS)
 
@@ -16,7 +16,7 @@ pkginclude_HEADERS = include/elstar/cg.h include/elstar/cuda.h include/elstar/dg
     include/elstar/map.h include/elstar/mesh.h include/elstar/multigrid.h \
     include/elstar/number.h include/elstar/operator.h \
     include/elstar/qfunction.h include/elstar/runtime.h include/elstar/starpu.h \
-    include/elstar/space.h include/elstar/vector.h
+    include/elstar/solver.h include/elstar/space.h include/elstar/vector.h
 pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA = elstar.pc
 
@@ -25,7 +25,8 @@ noinst_LTLIBRARIES = libcore.la
 libcore_la_SOURCES =
 libcore_la_CPPFLAGS = $(LIBRARY_CPPFLAGS)
 libcore_la_CFLAGS = $(SOURCE_CFLAGS) -fopenmp-simd -ftree-vectorize -ffp-contract=off
-libcore_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(MPI_LIBS)
+libcore_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(MPI_LIBS) $(CHOLMOD_LIBS) \
+    $(LAPACK_LIBS)
 
 lib_LTLIBRARIES = libelstar.la
 libelstar_la_SOURCES =
@@ -50,6 +51,7 @@ include src/plan/local.mk
 include codelets/local.mk
 include src/batch/local.mk
 include src/linalg/local.mk
+include src/sparse/local.mk
 include src/element/local.mk
 include src/operator/local.mk
 include src/assembly/local.mk
@@ -57,6 +59,7 @@ include src/solver/local.mk
 include src/cell/local.mk
 include src/mesh/local.mk
 include src/space/local.mk
+include src/hierarchy/local.mk
 include src/io/local.mk
 include src/dg/local.mk
 include src/ceed/local.mk

@@ -22,6 +22,8 @@ AC_SEARCH_LIBS([sqrt], [m])
 
 PKG_CHECK_MODULES([HWLOC], [hwloc >= 2.0], [],
     [AC_MSG_ERROR([hwloc 2 was not found. Install the package libhwloc-dev.])])
+ELSTAR_FIND_LAPACK
+ELSTAR_FIND_CHOLMOD
 ELSTAR_FIND_STARPU
 ELSTAR_FIND_CUDA
 ELSTAR_FIND_MPI
@@ -50,6 +52,7 @@ Elstar $PACKAGE_VERSION
   compiler  $CC $CFLAGS
   StarPU    $starpu_version ($starpu_libdir)
   hwloc     `$PKG_CONFIG --modversion hwloc`
+  CHOLMOD   $cholmod_summary
   CUDA      $cuda_summary
   MPI       $mpi_summary
   deflate   $libdeflate_summary

@@ -113,6 +113,7 @@ const struct common_file builtin_common_files[] = {
     {"codelets/qfunction/context_cuda.cu", ELSTAR_DOUBLE, false},
     {"codelets/assembly/assembly_cuda.cu", ELSTAR_DOUBLE, false},
     {"codelets/basis/basis_cuda.cu", ELSTAR_DOUBLE, false},
+    {"codelets/sparse/sparse_cuda.cu", ELSTAR_DOUBLE, false},
     {"codelets/vector/vector_cuda.cu", ELSTAR_SINGLE, false},
     {"codelets/vector/sums_cuda.cu", ELSTAR_SINGLE, false},
     {"codelets/restriction/restriction_cuda.cu", ELSTAR_SINGLE, false},

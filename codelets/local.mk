@@ -13,6 +13,7 @@ libcore_la_SOURCES += \
     codelets/qfunction/qfunction.c codelets/qfunction/qfunction.h \
     codelets/restriction/restriction.c codelets/restriction/restriction.h \
     codelets/restriction/restriction_cpu.c \
+    codelets/sparse/sparse.c codelets/sparse/sparse.h codelets/sparse/sparse_cpu.c \
     codelets/split_form/stored.c codelets/split_form/stored.h codelets/split_form/stored_cpu.c \
     codelets/vector/vector.c codelets/vector/vector.h codelets/vector/vector_cpu.c
 
@@ -38,6 +39,7 @@ EMBEDDED = \
     codelets/qfunction/qfunction_kernel.h codelets/qfunction/qfunction_cpu.h \
     codelets/qfunction/qfunction_cuda.cu \
     codelets/restriction/restriction_kernel.h codelets/restriction/restriction_cuda.cu \
+    codelets/sparse/sparse_kernel.h codelets/sparse/sparse_cuda.cu \
     codelets/split_form/stored_kernel.h codelets/split_form/stored_cuda.cu \
     codelets/vector/cg_cuda.cu codelets/vector/sums_cuda.cu codelets/vector/vector_cuda_loops.cuh \
     codelets/vector/cg_kernel.h codelets/vector/number_kernel.h \

@@ -45,6 +45,8 @@
     X(qfunction_cuda, "codelets/qfunction/qfunction_cuda.cu")                                      \
     X(restriction_kernel, "codelets/restriction/restriction_kernel.h")                             \
     X(restriction_cuda, "codelets/restriction/restriction_cuda.cu")                                \
+    X(sparse_kernel, "codelets/sparse/sparse_kernel.h")                                            \
+    X(sparse_cuda, "codelets/sparse/sparse_cuda.cu")                                               \
     X(stored_kernel, "codelets/split_form/stored_kernel.h")                                        \
     X(stored_cuda, "codelets/split_form/stored_cuda.cu")                                           \
     X(cg_kernel, "codelets/vector/cg_kernel.h")                                                    \

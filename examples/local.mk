@@ -12,7 +12,6 @@ examples_libcommon_la_SOURCES = \
     examples/programs/common/files.c examples/programs/common/files.h \
     examples/programs/common/flags.c examples/programs/common/flags.h \
     examples/programs/common/geometry.h \
-    examples/programs/common/hierarchy.c examples/programs/common/hierarchy.h \
     examples/programs/common/memory.c examples/programs/common/memory.h \
     examples/programs/common/mesh_flags.c examples/programs/common/mesh_flags.h \
     examples/programs/common/nodes.c examples/programs/common/nodes.h \

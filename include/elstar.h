@@ -83,6 +83,8 @@ const char *elstar_version(void);
 
 #include <elstar/multigrid.h>
 
+#include <elstar/solver.h>
+
 #include <elstar/dg.h>
 
 #endif

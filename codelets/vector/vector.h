@@ -24,7 +24,7 @@ void vector_add_update(struct commands *commands, struct vector_update update);
 void vector_add_cast(struct commands *commands, const struct buffer *x, const struct buffer *y,
                      int64_t count, elstar_precision precision);
 
-/* As chebyshev_arguments. Iterates that are 0 are NULL, and q is NULL with x. */
+/* As chebyshev_arguments. Vectors that are 0 are NULL. */
 struct chebyshev_batch {
     const struct buffer *y, *x, *previous, *q, *b, *inverse_diagonal;
     int64_t count;

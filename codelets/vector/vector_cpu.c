@@ -37,9 +37,15 @@ DEFINE_CPU_KERNEL(vector_cast);
 
 ELSTAR_STAGE void iterate_all(const struct chebyshev_arguments a, int32_t iterates, bool single)
 {
+    if (a.q) {
 #pragma omp simd
-    for (int64_t i = 0; i < a.count; i++)
-        elstar_store(a.y, i, chebyshev_updated(&a, iterates, i, single), single);
+        for (int64_t i = 0; i < a.count; i++)
+            elstar_store(a.y, i, chebyshev_updated(&a, iterates, true, i, single), single);
+    } else {
+#pragma omp simd
+        for (int64_t i = 0; i < a.count; i++)
+            elstar_store(a.y, i, chebyshev_updated(&a, iterates, false, i, single), single);
+    }
 }
 
 ELSTAR_STAGE void chebyshev_step(const struct chebyshev_arguments *a, bool single)

@@ -24,6 +24,8 @@ ELSTAR_CUDA_KERNEL(THREADS) vector_update(const elstar_merged<vector_update_argu
         return update_all<VECTOR_MULTIPLY>(u);
     case VECTOR_INVERT:
         return update_all<VECTOR_INVERT>(u);
+    case VECTOR_ROOT:
+        return update_all<VECTOR_ROOT>(u);
     case VECTOR_NOISE:
         return update_all<VECTOR_NOISE>(u);
     case VECTOR_ROW_SIZES:
@@ -42,12 +44,13 @@ ELSTAR_CUDA_KERNEL(THREADS) vector_cast(const elstar_merged<vector_cast_argument
         [&](int64_t i, int k) { elstar_store(c.y, i, values[k], SINGLE); });
 }
 
-template <int Iterates>
+template <int Iterates, bool HasQ>
 ELSTAR_STAGE void iterate_all(const chebyshev_arguments &a)
 {
     double values[PER_THREAD];
     for_entries(
-        a.count, [&](int64_t i, int k) { values[k] = chebyshev_updated(&a, Iterates, i, SINGLE); },
+        a.count,
+        [&](int64_t i, int k) { values[k] = chebyshev_updated(&a, Iterates, HasQ, i, SINGLE); },
         [&](int64_t i, int k) { elstar_store(a.y, i, values[k], SINGLE); });
 }
 
@@ -56,10 +59,10 @@ ELSTAR_CUDA_KERNEL(THREADS) chebyshev_step(const elstar_merged<chebyshev_argumen
     const auto &a = all.of[blockIdx.y];
     switch (a.iterates) {
     case 0:
-        return iterate_all<0>(a);
+        return a.q ? iterate_all<0, true>(a) : iterate_all<0, false>(a);
     case 1:
-        return iterate_all<1>(a);
+        return a.q ? iterate_all<1, true>(a) : iterate_all<1, false>(a);
     default:
-        return iterate_all<2>(a);
+        return a.q ? iterate_all<2, true>(a) : iterate_all<2, false>(a);
     }
 }

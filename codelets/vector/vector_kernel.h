@@ -13,6 +13,7 @@ enum vector_operation {
     VECTOR_AXPBY,    /* y = alpha a + beta b */
     VECTOR_MULTIPLY, /* y = a b */
     VECTOR_INVERT,   /* y = 1 / a, or 0 */
+    VECTOR_ROOT,     /* y = √a */
     VECTOR_NOISE,    /* y = random numbers of a size from 1/2 to 1, for the seed alpha */
     /* These two read y. Its rows' sizes are negative for those of the identity. */
     VECTOR_ROW_SIZES,    /* y = max(y, |a|), where a = A b; or -1 where a = b */
@@ -60,6 +61,8 @@ ELSTAR_STAGE double vector_updated(const struct vector_update_arguments *u, int3
         return u->alpha * a;
     if (operation == VECTOR_INVERT)
         return a == 0 ? 0 : 1 / a;
+    if (operation == VECTOR_ROOT)
+        return sqrt(a);
     const double b = elstar_load(u->b, i, single);
     if (operation == VECTOR_ROW_SIZES)
         return a == b ? -1 : vector_larger(elstar_load(u->y, i, single), fabs(a));
@@ -125,27 +128,27 @@ struct vector_cast_arguments {
 
 /* ---- Chebyshev's iteration ---- */
 
-/* y = x + momentum (x - previous) + step inverse_diagonal (b - q), where q = A x. y may be x or
- * previous. */
+/* y = x + momentum (x - previous) + step inverse_diagonal (b - q), where q is A x, or NULL for 0. y
+ * may be any of the others. */
 struct chebyshev_arguments {
     void *y;
     const void *x, *previous, *q, *b, *inverse_diagonal;
     int64_t count;
     double momentum, step;
-    int32_t iterates; /* that are given: none, x with q, or previous too; the others are 0 */
+    int32_t iterates; /* that are given: none, x, or previous too; the others are 0 */
 };
 
 ELSTAR_STAGE double chebyshev_updated(const struct chebyshev_arguments *a, int32_t iterates,
-                                      int64_t i, bool single)
+                                      bool has_q, int64_t i, bool single)
 {
     const double scale = elstar_times(a->step, elstar_load(a->inverse_diagonal, i, single));
     const double b = elstar_load(a->b, i, single);
+    const double correction = elstar_times(scale, has_q ? b - elstar_load(a->q, i, single) : b);
     if (iterates == 0)
-        return elstar_times(scale, b);
+        return correction;
     const double x = elstar_load(a->x, i, single);
     const double change = iterates == 1 ? x : x - elstar_load(a->previous, i, single);
-    return x + (elstar_times(a->momentum, change) +
-                elstar_times(scale, b - elstar_load(a->q, i, single)));
+    return x + (elstar_times(a->momentum, change) + correction);
 }
 
 #endif

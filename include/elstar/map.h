@@ -25,6 +25,11 @@ elstar_status elstar_map_from_diagonal(elstar_vector *entries, elstar_map **map)
 elstar_status elstar_map_from_sum(int count, const double *weights, elstar_map *const *terms,
                                   elstar_map **map);
 
+/** y = A⁻¹ x, by a sparse Cholesky factor of a symmetric and positive operator as it is now. The
+ * first rank's host makes the factor and applies it, so both wait. For a singular operator it gives
+ * one of the solutions. It fails in a build without CHOLMOD. */
+elstar_status elstar_map_from_factor(elstar_operator *op, elstar_map **map);
+
 /** The caller's own y = A x. It may submit work and return, or wait for results. */
 typedef elstar_status (*elstar_apply_callback)(void *data, elstar_vector *x, elstar_vector *y);
 

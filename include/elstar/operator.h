@@ -168,6 +168,28 @@ elstar_status elstar_operator_matrix_pattern(elstar_operator *op, int64_t entry_
 /** The entries' values, for the present passive vectors and contexts. */
 elstar_status elstar_operator_matrix_values(elstar_operator *op, elstar_vector *values);
 
+/** The summed matrix of an operator whose x and y have one layout, as compressed rows on the host.
+ * Each rank has a run of rows, with ascending columns in global numbers. */
+typedef struct elstar_csr elstar_csr;
+
+/** `index_bytes` is 4 or 8, such as sizeof(PetscInt). It waits, and all ranks call it together. */
+elstar_status elstar_operator_assemble(elstar_operator *op, int index_bytes, elstar_csr **matrix);
+void elstar_csr_destroy(elstar_csr *matrix);
+
+/** The arrays live as long as the matrix. Those of void have indices of `index_bytes`. */
+typedef struct elstar_csr_info {
+    size_t size;
+    int64_t total_rows, first_row, row_count, entry_count;
+    const void *starts;   /**< [row_count + 1], from 0 */
+    const void *columns;  /**< [entry_count] */
+    const double *values; /**< [entry_count] */
+    /** The global number of each entry of this rank's vectors. On one rank, with interlaced
+     * components, it is the entry's own index. */
+    const void *numbers;
+} elstar_csr_info;
+
+elstar_status elstar_csr_describe(const elstar_csr *matrix, elstar_csr_info *info);
+
 #ifdef __cplusplus
 }
 #endif

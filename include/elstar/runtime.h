@@ -96,6 +96,7 @@ typedef struct elstar_statistics {
     int64_t bytes_moved;  /**< between memory nodes and to other ranks, by the whole process */
     int64_t compilations; /**< kernels that the cache did not have */
     int64_t starpu_tasks; /**< that StarPU has been given */
+    int64_t sparse_tasks;
 } elstar_statistics;
 
 elstar_status elstar_runtime_statistics(elstar_runtime *runtime, elstar_statistics *statistics);

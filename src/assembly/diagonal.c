@@ -23,7 +23,7 @@ elstar_status elstar_operator_diagonal(elstar_operator *op, elstar_vector *diago
     if (op->member_count == 0)
         return elstar_vector_fill(diagonal, 0);
     SUBMISSION(submission, op->runtime);
-    TRY(operators_compile(1, &op, FOR_DIAGONAL));
+    TRY(operators_compile(1, &op, (const unsigned[]){FOR_DIAGONAL}));
     TRY(operator_prepare_square(op, "the diagonal"));
     return submit_diagonal(&submission, op, (struct application_request){0}, diagonal);
 }
@@ -62,7 +62,7 @@ elstar_status elstar_operator_block_diagonal(elstar_operator *op, int column, el
         return elstar_vector_fill(result, 0);
     SCOPED_OBJECT elstar_vector *native = NULL;
     SUBMISSION(submission, op->runtime);
-    TRY(operators_compile(1, &op, FOR_DIAGONAL));
+    TRY(operators_compile(1, &op, (const unsigned[]){FOR_DIAGONAL}));
     TRY(operator_prepare_square(op, "the block diagonal"));
     const int components = op->y_layout->components;
     REQUIRE(column >= 0 && column < components,

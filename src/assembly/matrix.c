@@ -1,42 +1,19 @@
-/* The sparse matrix, as a list of entries.
- *
- * Each active source and sink of a term make a block in each batch, whose entries are
- * [column][element][row]. A column of all element matrices is the staged graph's response to a unit
- * at that node, so it costs one application. The order does not depend on the batches' homes. The
- * rows of the identity come last. */
+/* The sparse matrix, as a list of entries. A column of all element matrices is the staged graph's
+ * response to a unit at that node, so it costs one application. The order does not depend on the
+ * batches' homes. */
+#include "assembly/matrix.h"
+
 #include <inttypes.h>
+#include <string.h>
 
 #include "codelets/assembly/assembly.h"
 #include "operator/staged.h"
-
-struct block {
-    const struct term *term;
-    int batch, source, sink;
-    /* Without a basis on either side only the values at one point are coupled, and a column is a
-     * component at every point. */
-    bool pointwise;
-    int rows, columns;
-    int first_piece, columns_per_piece; /* in the layout of the values */
-};
-
-struct matrix {
-    object base;
-    int64_t block_count, block_capacity;
-    struct block *blocks;
-    int first_identity_piece; /* then one for each batch, or the end */
-    elstar_layout *layout;
-};
 
 static void matrix_clear(void *self)
 {
     struct matrix *matrix = self;
     free(matrix->blocks);
     object_release(matrix->layout);
-}
-
-static int64_t column_length(const struct block *block)
-{
-    return (int64_t)block->term->elements->batches[block->batch].count * block->rows;
 }
 
 static elstar_status add_block(struct matrix *matrix, struct block block)
@@ -111,8 +88,7 @@ static elstar_status lay_out(const elstar_operator *op, struct matrix *matrix)
     return ELSTAR_OK;
 }
 
-/* Call it during a submission. */
-static elstar_status matrix_of(elstar_operator *op, const struct matrix **found)
+elstar_status matrix_of(elstar_operator *op, const struct matrix **found)
 {
     TRY(operator_prepare(op));
     REQUIRE(op->member_count == 0 || (op->x_layout && op->y_layout),
@@ -145,8 +121,8 @@ elstar_status elstar_operator_describe_matrix(elstar_operator *op, elstar_matrix
 
 /* ---- The pattern ---- */
 
-/* The caller's index of each item, as [element][item]. The caller frees `*entries`. */
-static elstar_status list_entries(const elstar_restriction *restriction, int b, int64_t **entries)
+elstar_status restriction_list_entries(const elstar_restriction *restriction, int b,
+                                       int64_t **entries)
 {
     const struct elements all =
         partition_elements(restriction->elements, b, restriction->layout->precision);
@@ -168,8 +144,9 @@ static elstar_status fill_block(const struct block *block, int64_t *rows, int64_
     const elstar_restriction *trial = block->term->fields[block->source].restriction;
     const int64_t count = block->term->elements->batches[block->batch].count;
     SCOPED int64_t *of_row = NULL, *of_column = NULL;
-    TRY(list_entries(block->term->fields[block->sink].restriction, block->batch, &of_row));
-    TRY(list_entries(trial, block->batch, &of_column));
+    TRY(restriction_list_entries(block->term->fields[block->sink].restriction, block->batch,
+                                 &of_row));
+    TRY(restriction_list_entries(trial, block->batch, &of_column));
     for (int64_t column = 0; column < block->columns; column++)
         for (int64_t e = 0; e < count; e++) {
             const int64_t *own = of_column + e * trial->nodes * trial->components;
@@ -182,14 +159,13 @@ static elstar_status fill_block(const struct block *block, int64_t *rows, int64_
     return ELSTAR_OK;
 }
 
-static elstar_status fill_identity(const struct target *target, int b, int64_t *rows,
-                                   int64_t *columns)
+elstar_status target_list_entries(const struct target *target, int b, int64_t *entries)
 {
     SCOPED uint32_t *scalars = NULL;
     TRY(ALLOCATE(scalars, target->batches[b].count));
     TRY(buffer_download(&target->batches[b].rows, layout_host_node(target->layout, b), scalars));
     for (int64_t i = 0; i < target->batches[b].owned; i++)
-        rows[i] = columns[i] = layout_entry(target->layout, b, scalars[i]);
+        entries[i] = layout_entry(target->layout, b, scalars[i]);
     return ELSTAR_OK;
 }
 
@@ -212,11 +188,14 @@ elstar_status elstar_operator_matrix_pattern(elstar_operator *op, int64_t entry_
         const int64_t first = layout->batches[matrix->blocks[i].first_piece].first;
         TRY(fill_block(&matrix->blocks[i], rows + first, columns + first));
     }
-    for (int piece = matrix->first_identity_piece; piece < layout->batch_count; piece++)
-        if (layout->batches[piece].length > 0)
-            TRY(fill_identity(operator_y_target(op), piece - matrix->first_identity_piece,
-                              rows + layout->batches[piece].first,
-                              columns + layout->batches[piece].first));
+    for (int piece = matrix->first_identity_piece; piece < layout->batch_count; piece++) {
+        const struct layout_batch *own = &layout->batches[piece];
+        if (own->length == 0)
+            continue;
+        TRY(target_list_entries(operator_y_target(op), piece - matrix->first_identity_piece,
+                                rows + own->first));
+        memcpy(columns + own->first, rows + own->first, (size_t)own->length * sizeof *rows);
+    }
     return ELSTAR_OK;
 }
 

@@ -7,6 +7,7 @@ libcore_la_SOURCES += \
     src/base/hash.h \
     src/base/index_list.h \
     src/base/lagrange.c src/base/lagrange.h \
+    src/base/lapack.h \
     src/base/limit.c src/base/limit.h \
     src/base/memory.c src/base/memory.h \
     src/base/object.c src/base/object.h \

@@ -155,7 +155,8 @@ elstar_status elstar_runtime_statistics(elstar_runtime *runtime, elstar_statisti
                                     .bytes_moved =
                                         record_bytes_moved() - runtime->bytes_moved_before,
                                     .compilations = jit_compilations(runtime->jit),
-                                    .starpu_tasks = runtime->starpu_tasks};
+                                    .starpu_tasks = runtime->starpu_tasks,
+                                    .sparse_tasks = runtime->tasks[FAMILY_SPARSE]};
     pthread_mutex_unlock(&runtime->lock);
     return INFO_WRITE(ours, statistics);
 }

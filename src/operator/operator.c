@@ -16,6 +16,7 @@ static void operator_clear(void *self)
 {
     elstar_operator *op = self;
     object_release(op->matrix);
+    object_release(op->origins);
     targets_free(op);
     term_free(op->term);
     fields_clear(&op->inputs);

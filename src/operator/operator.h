@@ -92,7 +92,8 @@ struct elstar_operator {
     elstar_layout *x_layout, *y_layout; /* NULL without an active input or output */
     int target_count;
     struct target *targets;
-    object *matrix; /* its sparse matrix's blocks, once they are asked for */
+    object *origins; /* of the fields that regions have made, in the terms of src/space/ */
+    object *matrix;  /* its sparse matrix's blocks, once they are asked for */
 
     /* Of a set-up operator: its inputs' versions, summed, when its outputs were stored. */
     bool stored;
@@ -137,17 +138,17 @@ void targets_free(elstar_operator *op);
  * submission. */
 elstar_status operator_prepare(elstar_operator *op);
 
-/* The same for several of one runtime, whose missing kernels are compiled side by side. With
- * `for_diagonals`, so are those for the diagonals and matrices of the square ones. It needs no open
- * submission. */
-elstar_status operators_prepare(int count, elstar_operator *const *ops, bool for_diagonals);
-
 /* What an operator is wanted for, besides applications. */
 enum purposes { FOR_DIAGONAL = 1, FOR_MATRIX = 2 };
 
+/* As operator_prepare(), for several of one runtime, whose missing kernels are compiled side by
+ * side. So are those of their purposes[operator], unless that is NULL. It needs no open submission.
+ */
+elstar_status operators_prepare(int count, elstar_operator *const *ops, const unsigned *purposes);
+
 /* Its first half, during a submission and for at least one operator. It plans and compiles, but
  * leaves a kernel's failure to be reported by the call that loads it. */
-elstar_status operators_compile(int count, elstar_operator *const *ops, unsigned purposes);
+elstar_status operators_compile(int count, elstar_operator *const *ops, const unsigned *purposes);
 
 /* Loads the kernels of a prepared operator's diagonal: fused where it can, and else staged. */
 elstar_status operator_load_diagonal(elstar_operator *op);

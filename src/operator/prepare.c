@@ -168,28 +168,20 @@ static void gather_member(elstar_operator *member, unsigned purposes)
         gather_staged(term);
 }
 
-/* Only a square operator has a diagonal, so transfers can be prepared along with such. */
-static unsigned purposes_of(const elstar_operator *op, unsigned purposes)
-{
-    return op->x_layout && op->y_layout && layout_matches(op->x_layout, op->y_layout) ? purposes
-                                                                                      : 0;
-}
-
-elstar_status operators_compile(int count, elstar_operator *const *ops, unsigned purposes)
+elstar_status operators_compile(int count, elstar_operator *const *ops, const unsigned *purposes)
 {
     elstar_runtime *runtime = ops[0]->runtime;
     device_set devices = 0;
     for (int i = 0; i < count; i++) {
         TRY(plan_with_setups(ops[i]));
-        for (int m = 0; (purposes_of(ops[i], purposes) & FOR_DIAGONAL) && m < ops[i]->member_count;
-             m++)
+        for (int m = 0; purposes && (purposes[i] & FOR_DIAGONAL) && m < ops[i]->member_count; m++)
             if (wanted_graph(ops[i]->members[m]) != ELSTAR_GRAPH_STAGED)
                 TRY(fused_diagonal_consider(ops[i]->members[m]));
     }
     jit_gather(runtime->jit);
     for (int i = 0; i < count; i++)
         for (int m = 0; m < ops[i]->member_count; m++) {
-            gather_member(ops[i]->members[m], purposes_of(ops[i], purposes));
+            gather_member(ops[i]->members[m], purposes ? purposes[i] : 0);
             devices |= partition_reach(ops[i]->members[m]->term->elements);
         }
     builtins_foresee(runtime, devices, false);
@@ -229,7 +221,7 @@ elstar_status operator_prepare(elstar_operator *op)
     for (int m = 0; m < op->member_count; m++)
         loaded = loaded && is_loaded(op->members[m]->term);
     if (!loaded)
-        TRY(operators_compile(1, &op, 0));
+        TRY(operators_compile(1, &op, NULL));
     for (int m = 0; m < op->member_count; m++) {
         elstar_operator *member = op->members[m];
         for (int f = 0; f < member->term->plan.source_count; f++)
@@ -256,18 +248,14 @@ elstar_status operator_load_diagonal(elstar_operator *op)
     return ELSTAR_OK;
 }
 
-elstar_status operators_prepare(int count, elstar_operator *const *ops, bool for_diagonals)
+elstar_status operators_prepare(int count, elstar_operator *const *ops, const unsigned *purposes)
 {
     if (count == 0)
         return ELSTAR_OK;
     SUBMISSION(submission, ops[0]->runtime);
-    const unsigned purposes = for_diagonals ? FOR_DIAGONAL | FOR_MATRIX : 0;
     TRY(operators_compile(count, ops, purposes));
-    for (int i = 0; i < count; i++) {
+    for (int i = 0; i < count; i++)
         TRY(operator_prepare(ops[i]));
-        if (purposes_of(ops[i], purposes))
-            TRY(operator_load_diagonal(ops[i]));
-    }
     return ELSTAR_OK;
 }
 
@@ -295,7 +283,7 @@ elstar_status elstar_operator_prepare_many(int count, elstar_operator *const *op
         REQUIRE(ops[i]->runtime == ops[0]->runtime,
                 "%s: operator %d is of another runtime than the first", __func__, i);
     }
-    return operators_prepare(count, ops, false);
+    return operators_prepare(count, ops, NULL);
 }
 
 elstar_status elstar_operator_tune(elstar_operator *op)

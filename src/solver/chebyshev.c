@@ -1,8 +1,6 @@
 /* Chebyshev's iteration, by the recurrence of three iterates. A step is one application of the
- * operator and one pass over the vectors. */
+ * operator and one pass over the vectors. An inner operator adds its own, and a second pass. */
 #include "solver/chebyshev.h"
-
-#include "solver/spectrum.h"
 
 enum { DEFAULT_DEGREE = 2, HIGHEST_DEGREE = 100000 };
 
@@ -17,15 +15,17 @@ static const double solver_depth = 1.5;
 static void chebyshev_clear(void *self)
 {
     elstar_chebyshev *chebyshev = self;
-    object_release(chebyshev->inverse_diagonal);
+    relaxation_clear(&chebyshev->relaxation);
+    object_release(chebyshev->z);
     object_release(chebyshev->q);
     object_release(chebyshev->other);
     object_release(chebyshev->map);
     pthread_mutex_destroy(&chebyshev->lock);
 }
 
-/* Without its interval. */
-static elstar_status chebyshev_new(elstar_map *map, int degree, elstar_chebyshev **chebyshev)
+/* Without its interval. A relaxation of zeros stands for Jacobi's. */
+static elstar_status chebyshev_new(elstar_map *map, struct relaxation relaxation, int degree,
+                                   elstar_chebyshev **chebyshev)
 {
     REQUIRE(degree >= 0 && degree <= HIGHEST_DEGREE,
             "Chebyshev's iteration: its degree is 1 to %d, not %d", HIGHEST_DEGREE, degree);
@@ -36,7 +36,11 @@ static elstar_status chebyshev_new(elstar_map *map, int degree, elstar_chebyshev
     self->degree = degree;
     TRY(elstar_vector_create(map->layout, &self->q));
     TRY(vector_new(map->layout, &self->other));
-    return map_inverse_diagonal(map, &self->inverse_diagonal);
+    self->relaxation =
+        (struct relaxation){object_retain(relaxation.weights), object_retain(relaxation.inner)};
+    if (relaxation.inner)
+        TRY(elstar_vector_create(map->layout, &self->z));
+    return relaxation.weights ? ELSTAR_OK : map_inverse_diagonal(map, &self->relaxation.weights);
 }
 
 elstar_status elstar_chebyshev_create(const elstar_chebyshev_options *options,
@@ -54,17 +58,34 @@ elstar_status elstar_chebyshev_create(const elstar_chebyshev_options *options,
     REQUIRE(given.range == 0 || (given.range > 1 && isfinite(given.range)),
             "Chebyshev's iteration: range must be above 1, or 0 for the default, not %g",
             given.range);
+    REQUIRE(given.range == 0 || !given.fourth_kind,
+            "Chebyshev's iteration: the fourth kind has no range");
     SCOPED_OBJECT elstar_chebyshev *self = NULL;
     struct spectrum spectrum = {0};
     SCOPED_OBJECT elstar_map *map = object_retain(given.map);
     if (given.op)
         TRY(elstar_map_from_operator(given.op, &map));
-    TRY(chebyshev_new(map, given.degree ? given.degree : DEFAULT_DEGREE, &self));
+    TRY(chebyshev_new(map, (struct relaxation){0}, given.degree ? given.degree : DEFAULT_DEGREE,
+                      &self));
     if (given.upper == 0)
-        TRY(spectrum_estimate(map, self->inverse_diagonal, 0, &spectrum));
+        TRY(spectrum_estimate(map, self->relaxation.weights, 0, &spectrum));
     self->upper = given.upper != 0 ? given.upper : safety * spectrum.largest;
-    self->lower = self->upper / (given.range != 0 ? given.range : pow(self->degree + 1, 2));
+    if (!given.fourth_kind)
+        self->lower = self->upper / (given.range != 0 ? given.range : pow(self->degree + 1, 2));
     *chebyshev = TAKE(self);
+    return ELSTAR_OK;
+}
+
+elstar_status chebyshev_create_smoother(elstar_map *map, elstar_vector *inverse_diagonal,
+                                        struct relaxation relaxation, int degree, double range,
+                                        elstar_chebyshev **smoother)
+{
+    SCOPED_OBJECT elstar_chebyshev *self = NULL;
+    TRY(chebyshev_new(map, relaxation, degree, &self));
+    TRY(spectrum_estimate_largest(map, inverse_diagonal, self->relaxation, &self->upper));
+    self->upper *= safety;
+    self->lower = range > 0 ? self->upper / range : 0;
+    *smoother = TAKE(self);
     return ELSTAR_OK;
 }
 
@@ -73,10 +94,10 @@ elstar_status chebyshev_create_solver(elstar_map *map, int degree, double afford
 {
     SCOPED_OBJECT elstar_chebyshev *self = NULL;
     struct spectrum spectrum = {0};
-    TRY(chebyshev_new(map, degree, &self));
+    TRY(chebyshev_new(map, (struct relaxation){0}, degree, &self));
     /* More steps would only find eigenvalues that the polynomial cannot reach. */
     const int highest = degree ? degree : (int)MIN(affordable, HIGHEST_DEGREE);
-    TRY(spectrum_estimate(map, self->inverse_diagonal, 2 * highest, &spectrum));
+    TRY(spectrum_estimate(map, self->relaxation.weights, 2 * highest, &spectrum));
     self->upper = safety * spectrum.largest;
     self->lower = MAX(spectrum.smallest, self->upper / pow(1 + highest / solver_depth, 2));
     if (degree == 0)
@@ -99,65 +120,90 @@ elstar_status elstar_chebyshev_describe(const elstar_chebyshev *chebyshev,
     return INFO_WRITE(ours, info);
 }
 
-/* As chebyshev_arguments. */
+/* As chebyshev_arguments. The vectors that are 0 are NULL. */
 struct step {
-    const elstar_vector *b, *x, *previous;
+    const elstar_vector *b, *q, *x, *previous;
     double momentum, step;
-    int iterates;
 };
 
-static elstar_status update(const elstar_chebyshev *self, const struct step *step, elstar_vector *y)
+static const struct buffer *batch_of(const elstar_vector *vector, int batch)
+{
+    return vector ? &vector->buffers[batch] : NULL;
+}
+
+static elstar_status update(const elstar_chebyshev *self, struct step step, elstar_vector *y)
 {
     const elstar_layout *layout = y->layout;
+    const elstar_vector *weights = self->relaxation.weights;
+    const elstar_vector *inputs[] = {step.b, step.q, step.x, weights};
     SUBMISSION(submission, layout->runtime);
-    TRY(history_merge(&submission.history, &step->b->history));
-    TRY(history_merge(&submission.history, &self->inverse_diagonal->history));
-    if (step->iterates > 0) {
-        TRY(history_merge(&submission.history, &step->x->history));
-        TRY(history_merge(&submission.history, &self->q->history));
-    }
+    for (size_t i = 0; i < sizeof inputs / sizeof(elstar_vector *); i++)
+        if (inputs[i])
+            TRY(history_merge(&submission.history, &inputs[i]->history));
     TRY(vector_written(&submission, y));
     for (int b = 0; b < layout->batch_count; b++) {
         struct commands commands =
             commands_begin(&submission, layout_site(layout, b),
                            (struct label){FAMILY_VECTOR, "chebyshev", b, URGENCY_NORMAL});
         chebyshev_add_step(&commands,
-                           (struct chebyshev_batch){
-                               .y = &y->buffers[b],
-                               .x = step->iterates > 0 ? &step->x->buffers[b] : NULL,
-                               .previous = step->iterates > 1 ? &step->previous->buffers[b] : NULL,
-                               .q = step->iterates > 0 ? &self->q->buffers[b] : NULL,
-                               .b = &step->b->buffers[b],
-                               .inverse_diagonal = &self->inverse_diagonal->buffers[b],
-                               .count = layout->batches[b].length,
-                               .momentum = step->momentum,
-                               .step = step->step,
-                               .precision = layout->precision});
+                           (struct chebyshev_batch){.y = &y->buffers[b],
+                                                    .x = batch_of(step.x, b),
+                                                    .previous = batch_of(step.previous, b),
+                                                    .q = batch_of(step.q, b),
+                                                    .b = &step.b->buffers[b],
+                                                    .inverse_diagonal = &weights->buffers[b],
+                                                    .count = layout->batches[b].length,
+                                                    .momentum = step.momentum,
+                                                    .step = step.step,
+                                                    .precision = layout->precision});
         TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
+}
+
+static elstar_status take_step(const elstar_chebyshev *self, struct step step, elstar_vector *x,
+                               elstar_vector *next)
+{
+    step.x = x;
+    step.q = x ? self->q : NULL;
+    if (x)
+        TRY(elstar_map_apply(self->map, x, self->q));
+    if (self->relaxation.inner) {
+        TRY(update(self, (struct step){.b = step.b, .q = step.q, .step = 1}, self->q));
+        TRY(elstar_operator_apply(self->relaxation.inner, self->q, self->z));
+        step.b = self->z;
+        step.q = NULL;
+    }
+    return update(self, step, next);
+}
+
+/* Sets the factors of step k. For the first kind, `ratio` is T_k / T_(k+1) at the place of 0. */
+static void find_factors(const elstar_chebyshev *self, int k, double *ratio, struct step *step)
+{
+    const double centre = (self->upper + self->lower) / 2, radius = (self->upper - self->lower) / 2;
+    const double before = *ratio;
+    *ratio = k == 0 ? radius / centre : 1 / (2 * centre / radius - before);
+    if (self->lower == 0) {
+        step->momentum = k == 0 ? 0 : (2.0 * k - 1) / (2 * k + 3);
+        step->step = (8.0 * k + 4) / (2 * k + 3) / self->upper;
+    } else {
+        step->momentum = before * *ratio;
+        step->step = k == 0 ? 1 / centre : 2 * *ratio / radius;
+    }
 }
 
 /* b and x lie in the map's layout. */
 static elstar_status take_steps(elstar_chebyshev *self, bool from_zero, elstar_vector *b,
                                 elstar_vector *x)
 {
-    const double centre = (self->upper + self->lower) / 2, radius = (self->upper - self->lower) / 2;
-    struct step step = {.b = b, .step = 1 / centre, .iterates = !from_zero};
-    elstar_vector *latest = x;
-    double ratio = radius / centre; /* T_k / T_(k+1), at centre / radius */
+    struct step step = {.b = b};
+    elstar_vector *latest = from_zero ? NULL : x;
+    double ratio = 0;
     for (int k = 0; k < self->degree; k++) {
         elstar_vector *next = k % 2 == 1 || k == self->degree - 1 ? x : self->other;
-        if (step.iterates > 0)
-            TRY(elstar_map_apply(self->map, latest, self->q));
-        step.x = latest;
-        TRY(update(self, &step, next));
-        const double next_ratio = 1 / (2 * centre / radius - ratio);
-        step.iterates = MIN(step.iterates + 1, 2);
+        find_factors(self, k, &ratio, &step);
+        TRY(take_step(self, step, latest, next));
         step.previous = latest;
-        step.momentum = ratio * next_ratio;
-        step.step = 2 * next_ratio / radius;
-        ratio = next_ratio;
         latest = next;
     }
     return ELSTAR_OK;
@@ -171,7 +217,7 @@ static elstar_status take_steps_where_fastest(elstar_chebyshev *self, bool from_
     enum { FEWEST_CONFINED_STEPS = 5 };
     elstar_operator *op = map_operator(self->map);
     SEQUENCE(sequence, self->map->layout->runtime, !self->map->calls_back);
-    if (op && self->degree >= FEWEST_CONFINED_STEPS) {
+    if (op && !self->relaxation.inner && self->degree >= FEWEST_CONFINED_STEPS) {
         TRY(operator_prepare(op));
         op->runtime->confined = operator_single_gpu(op);
     }

@@ -283,7 +283,8 @@ static elstar_status check_options(elstar_krylov_options *given, const char *nam
     REQUIRE(isfinite(given->tolerance), "%s: the tolerance is %g", name, given->tolerance);
     REQUIRE(given->max_iterations >= 0, "%s: max_iterations is negative", name);
     given->tolerance = given->tolerance != 0 ? given->tolerance : 1e-8;
-    given->max_iterations = given->max_iterations ? given->max_iterations : 10000;
+    given->max_iterations =
+        given->max_iterations ? given->max_iterations : KRYLOV_DEFAULT_ITERATIONS;
     return ELSTAR_OK;
 }
 

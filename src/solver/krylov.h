@@ -12,6 +12,8 @@ struct patience {
     void *data;
 };
 
+enum { KRYLOV_DEFAULT_ITERATIONS = 10000 };
+
 struct krylov;
 
 struct krylov_method {

@@ -7,7 +7,10 @@ libcore_la_SOURCES += \
     src/solver/krylov.c src/solver/krylov.h src/solver/krylov_run.c \
     src/solver/map.c src/solver/map.h \
     src/solver/minres.c \
-    src/solver/multigrid.c \
+    src/solver/algebraic.c src/solver/algebraic.h \
+    src/solver/multigrid.c src/solver/multigrid.h src/solver/multigrid_given.c \
+    src/solver/relaxation.c src/solver/relaxation.h \
+    src/solver/sparse_maps.c src/solver/sparse_maps.h \
     src/solver/probe.c src/solver/probe.h \
     src/solver/spectrum.c src/solver/spectrum.h \
     src/solver/transfer.c src/solver/transfer.h \

@@ -1,156 +1,96 @@
 /* The V-cycle. */
-#include "solver/chebyshev.h"
+#include "solver/multigrid.h"
+
 #include "solver/transfer.h"
-
-struct level {
-    elstar_map *map;
-    elstar_chebyshev *chebyshev; /* NULL for the caller's coarse solver */
-    elstar_transfer *transfer;   /* from the next level, or NULL */
-    elstar_vector *b, *x;        /* NULL on the finest level */
-};
-
-struct elstar_multigrid {
-    object base;
-    int level_count;
-    struct level *levels;
-    elstar_map *coarse_solver;
-    bool calls_back;
-    pthread_mutex_t lock; /* for TAKE_TURN() */
-};
 
 static void multigrid_clear(void *self)
 {
     elstar_multigrid *multigrid = self;
-    for (int l = 0; l < multigrid->level_count; l++) {
-        struct level *level = &multigrid->levels[l];
+    for (int64_t l = 0; l < multigrid->cycle.count; l++) {
+        const struct level *level = &multigrid->cycle.levels[l];
         object_release(level->b);
         object_release(level->x);
+        object_release(level->up);
+        object_release(level->down);
         object_release(level->transfer);
+        object_release(level->solver);
         object_release(level->chebyshev);
-        object_release(level->map);
+        object_release(level->layout);
     }
-    free(multigrid->levels);
-    object_release(multigrid->coarse_solver);
+    free(multigrid->cycle.levels);
+    object_release(multigrid->recipe);
     pthread_mutex_destroy(&multigrid->lock);
 }
 
 /* ---- Set-up ---- */
 
-static elstar_status find_map(const elstar_multigrid_options *given, int l, struct level *level)
+elstar_status multigrid_add_level(elstar_multigrid *multigrid, elstar_layout *layout,
+                                  struct level **level)
 {
-    REQUIRE(given->maps ? given->maps[l] != NULL : given->operators[l] != NULL,
-            "its operator is NULL");
-    if (!given->maps)
-        return elstar_map_from_operator(given->operators[l], &level->map);
-    level->map = object_retain(given->maps[l]);
-    return ELSTAR_OK;
+    struct cycle *cycle = &multigrid->cycle;
+    TRY(RESERVE(cycle->levels, cycle->capacity, cycle->count + 1));
+    *level = &cycle->levels[cycle->count++];
+    **level = (struct level){.layout = object_retain(layout)};
+    if (cycle->count == 1)
+        return ELSTAR_OK;
+    if (!(*level)[-1].next_is_refined)
+        TRY(elstar_vector_create(layout, &(*level)->b));
+    return elstar_vector_create(layout, &(*level)->x);
 }
 
-static elstar_status check_transfer(const elstar_transfer *transfer, const elstar_layout *fine,
-                                    const elstar_layout *coarse)
+static void summarize(struct cycle *cycle)
 {
-    REQUIRE(transfer, "its transfer is NULL");
-    REQUIRE(transfer->fine->runtime == fine->runtime && coarse->runtime == fine->runtime,
-            "its operator, its transfer and the next level are not of one runtime");
-    REQUIRE(transfer->fine->length == fine->length && transfer->coarse->length == coarse->length,
-            "its transfer goes from a length of %lld to %lld, but the operators need one from %lld "
-            "to %lld; give the finest level first",
-            (long long)transfer->coarse->length, (long long)transfer->fine->length,
-            (long long)coarse->length, (long long)fine->length);
-    return ELSTAR_OK;
+    const struct level *finest = cycle->levels;
+    for (const struct level *level = finest; level < finest + cycle->count; level++)
+        cycle->calls_back = cycle->calls_back || (level->solver && level->solver->calls_back) ||
+                            (level->chebyshev && level->chebyshev->map->calls_back);
+    cycle->info.level_count = (int)cycle->count;
+    cycle->info.precision = finest->layout->precision;
+    cycle->info.smoother_degree = finest->chebyshev ? finest->chebyshev->degree : 0;
+    cycle->info.smoother = finest->chebyshev && finest->chebyshev->relaxation.inner
+                               ? ELSTAR_SMOOTHER_SCHWARZ
+                               : ELSTAR_SMOOTHER_JACOBI;
 }
 
-/* The coarse degree that costs about twice as much as the rest of the cycle. Beyond it, more
- * iterations are cheaper: they also deal with a slender body's few small eigenvalues at once. */
-static double affordable_degree(const struct level *finest, const struct level *coarse)
+elstar_status multigrid_create(struct recipe *recipe, elstar_multigrid **multigrid)
 {
-    enum { ALWAYS_AFFORDABLE = 100, APPLICATIONS_FOR_TRANSFERS = 3 };
-    const double coarse_entry_cost = 6; /* an entry of degree 1 takes as long as so many others */
-    double work = 0;
-    for (const struct level *level = finest; level < coarse; level++)
-        work += (double)layout_total_length(level->map->layout) *
-                (2 * level->chebyshev->degree + APPLICATIONS_FOR_TRANSFERS);
-    return fmax(ALWAYS_AFFORDABLE, 2 * work / coarse_entry_cost /
-                                       fmax(1, (double)layout_total_length(coarse->map->layout)));
-}
-
-/* All levels have their maps, and the finer ones are complete. */
-static elstar_status create_level(const elstar_multigrid_options *given, int l, struct level *level)
-{
-    if (l > 0) {
-        TRY(elstar_vector_create(level->map->layout, &level->b));
-        TRY(elstar_vector_create(level->map->layout, &level->x));
-    }
-    if (l == given->level_count - 1)
-        return given->coarse_solve || given->coarse_solver
-                   ? ELSTAR_OK
-                   : chebyshev_create_solver(level->map, given->coarse_degree,
-                                             affordable_degree(level - l, level),
-                                             &level->chebyshev);
-    TRY(check_transfer(given->transfers[l], level->map->layout, level[1].map->layout));
-    level->transfer = object_retain(given->transfers[l]);
-    return elstar_chebyshev_create(ELSTAR_OPTIONS(elstar_chebyshev_options, .map = level->map,
-                                                  .degree = given->smoother_degree),
-                                   &level->chebyshev);
-}
-
-typedef elstar_status level_step(const elstar_multigrid_options *given, int l, struct level *level);
-
-static elstar_status for_each_level(level_step *step, const elstar_multigrid_options *given,
-                                    struct level *levels)
-{
-    for (int l = 0; l < given->level_count; l++) {
-        const elstar_status status = step(given, l, &levels[l]);
-        if (status != ELSTAR_OK)
-            return FAIL(status, "multigrid, level %d: %s", l, elstar_error_message());
-    }
-    return ELSTAR_OK;
-}
-
-static elstar_status find_coarse_solver(const elstar_multigrid_options *given,
-                                        const struct level *level, elstar_map **solver)
-{
-    const elstar_layout *layout = level->map->layout;
-    if (!given->coarse_solve && !given->coarse_solver)
-        return elstar_map_from_chebyshev(level->chebyshev, solver);
-    if (given->coarse_solve)
-        return map_from_callback(&(elstar_callback_options){.layout = level->map->layout,
-                                                            .apply = given->coarse_solve,
-                                                            .data = given->data},
-                                 "multigrid: the caller's coarse solver", solver);
-    REQUIRE(given->coarse_solver->layout->runtime == layout->runtime &&
-                given->coarse_solver->layout->length == layout->length,
-            "multigrid: coarse_solver has another runtime or length than the last level");
-    *solver = object_retain(given->coarse_solver);
-    return ELSTAR_OK;
-}
-
-elstar_status elstar_multigrid_create(const elstar_multigrid_options *options,
-                                      elstar_multigrid **multigrid)
-{
-    REQUIRE_GIVEN(multigrid);
-    *multigrid = NULL;
-    REQUIRE_GIVEN(options);
-    elstar_multigrid_options given;
-    TRY(OPTIONS_READ(given, options));
-    REQUIRE(given.level_count > 0, "multigrid: it needs at least one level, not %d",
-            given.level_count);
-    REQUIRE(!given.operators != !given.maps, "multigrid: give one of operators and maps");
-    REQUIRE(given.transfers || given.level_count == 1, "multigrid: transfers is NULL");
-    REQUIRE(!!given.coarse_degree + !!given.coarse_solve + !!given.coarse_solver <= 1,
-            "multigrid: give at most one of coarse_degree, coarse_solve and coarse_solver");
     SCOPED_OBJECT elstar_multigrid *self = NULL;
     TRY(OBJECT_CREATE(self, multigrid_clear));
     pthread_mutex_init(&self->lock, NULL);
-    TRY(ALLOCATE(self->levels, given.level_count));
-    self->level_count = given.level_count;
-    TRY(for_each_level(find_map, &given, self->levels));
-    TRY(for_each_level(create_level, &given, self->levels));
-    TRY(find_coarse_solver(&given, &self->levels[given.level_count - 1], &self->coarse_solver));
-    self->calls_back = self->coarse_solver->calls_back;
-    for (int l = 0; l < given.level_count; l++)
-        self->calls_back = self->calls_back || self->levels[l].map->calls_back;
+    self->recipe = object_retain(recipe);
+    TRY(recipe->build(recipe, self));
+    summarize(&self->cycle);
     *multigrid = TAKE(self);
+    return ELSTAR_OK;
+}
+
+void multigrid_raise_degrees(elstar_multigrid *multigrid, int factor)
+{
+    for (int64_t l = 0; l < multigrid->cycle.count; l++) {
+        elstar_chebyshev *smoother = multigrid->cycle.levels[l].chebyshev;
+        if (smoother) {
+            smoother->lower *= pow((smoother->degree + 1.0) / (factor * smoother->degree + 1), 2);
+            smoother->degree *= factor;
+        }
+    }
+    summarize(&multigrid->cycle);
+}
+
+void multigrid_raise_bounds(elstar_multigrid *multigrid, double factor)
+{
+    for (int64_t l = 0; l < multigrid->cycle.count; l++)
+        if (multigrid->cycle.levels[l].chebyshev)
+            multigrid->cycle.levels[l].chebyshev->upper *= factor;
+}
+
+elstar_status elstar_multigrid_renew(elstar_multigrid *multigrid)
+{
+    REQUIRE_GIVEN(multigrid);
+    SCOPED_OBJECT elstar_multigrid *fresh = NULL;
+    TRY(multigrid_create(multigrid->recipe, &fresh));
+    const struct cycle old = multigrid->cycle;
+    multigrid->cycle = fresh->cycle;
+    fresh->cycle = old;
     return ELSTAR_OK;
 }
 
@@ -159,34 +99,60 @@ void elstar_multigrid_destroy(elstar_multigrid *multigrid)
     object_release(multigrid);
 }
 
+elstar_status elstar_multigrid_describe(const elstar_multigrid *multigrid,
+                                        elstar_multigrid_info *info)
+{
+    REQUIRE_GIVEN(multigrid);
+    return INFO_WRITE(multigrid->cycle.info, info);
+}
+
 elstar_status elstar_multigrid_describe_level(const elstar_multigrid *multigrid, int level,
                                               elstar_chebyshev_info *info)
 {
     REQUIRE_GIVEN(multigrid);
-    REQUIRE(level >= 0 && level < multigrid->level_count,
-            "multigrid: level %d is out of range; there are %d", level, multigrid->level_count);
-    const elstar_chebyshev *chebyshev = multigrid->levels[level].chebyshev;
+    REQUIRE(level >= 0 && level < multigrid->cycle.count,
+            "multigrid: level %d is out of range; there are %d", level,
+            (int)multigrid->cycle.count);
+    const elstar_chebyshev *chebyshev = multigrid->cycle.levels[level].chebyshev;
     const elstar_chebyshev_info none = {0};
     return chebyshev ? elstar_chebyshev_describe(chebyshev, info) : INFO_WRITE(none, info);
 }
 
 /* ---- The cycle ---- */
 
-/* b and x lie in the level's layout. */
-static elstar_status cycle(const elstar_multigrid *self, const struct level *level,
-                           elstar_vector *b, elstar_vector *x)
+static elstar_status cycle(const struct level *level, elstar_vector *b, elstar_vector *x);
+
+/* x (+)= the next level's answer to the residual r. */
+static elstar_status correct(const struct level *level, elstar_vector *r, bool add,
+                             elstar_vector *x)
 {
-    if (!level->transfer)
-        return elstar_map_apply(self->coarse_solver, b, x);
     const struct level *next = level + 1;
-    elstar_vector *r = level->chebyshev->q;
-    TRY(elstar_chebyshev_apply(level->chebyshev, b, x));
-    TRY(elstar_map_apply(level->map, x, r));
-    TRY(elstar_vector_axpby(1, b, -1, r));
-    TRY(elstar_operator_apply(level->transfer->down, r, next->b));
-    TRY(cycle(self, next, next->b, next->x));
-    TRY(elstar_operator_apply_add(level->transfer->up, next->x, x));
-    return elstar_chebyshev_smooth(level->chebyshev, b, x);
+    if (level->next_is_refined) {
+        TRY(cycle(next, r, next->x));
+        return elstar_vector_axpby(1, next->x, 1, x);
+    }
+    TRY(level->transfer ? elstar_operator_apply(level->transfer->down, r, next->b)
+                        : tiles_apply(level->down, r, false, next->b));
+    TRY(cycle(next, next->b, next->x));
+    return level->transfer ? elstar_operator_apply_add(level->transfer->up, next->x, x)
+                           : tiles_apply(level->up, next->x, add, x);
+}
+
+/* b and x lie in the level's layout. */
+static elstar_status cycle(const struct level *level, elstar_vector *b, elstar_vector *x)
+{
+    elstar_chebyshev *smoother = level->chebyshev;
+    if (level->solver)
+        return elstar_map_apply(level->solver, b, x);
+    if (!smoother)
+        return correct(level, b, false, x);
+    TRY(elstar_chebyshev_apply(smoother, b, x));
+    if (!level->transfer && !level->up && !level->next_is_refined)
+        return ELSTAR_OK;
+    TRY(elstar_map_apply(smoother->map, x, smoother->q));
+    TRY(elstar_vector_axpby(1, b, -1, smoother->q));
+    TRY(correct(level, smoother->q, true, x));
+    return elstar_chebyshev_smooth(smoother, b, x);
 }
 
 elstar_status elstar_multigrid_apply(elstar_multigrid *multigrid, elstar_vector *b,
@@ -196,12 +162,12 @@ elstar_status elstar_multigrid_apply(elstar_multigrid *multigrid, elstar_vector 
     REQUIRE_GIVEN(b);
     REQUIRE_GIVEN(x);
     REQUIRE(b != x, "multigrid: b and x are the same vector");
-    elstar_layout *layout = multigrid->levels->map->layout;
+    elstar_layout *layout = multigrid->cycle.levels->layout;
     SCOPED_OBJECT elstar_vector *native_b = NULL, *native_x = NULL;
-    TAKE_TURN(layout->runtime, multigrid->calls_back, &multigrid->lock);
+    TAKE_TURN(layout->runtime, multigrid->cycle.calls_back, &multigrid->lock);
     TRY(vector_take(b, layout, ACCESS_READ, &native_b));
     TRY(vector_take(x, layout, ACCESS_WRITE, &native_x));
-    TRY(cycle(multigrid, multigrid->levels, native_b, native_x));
+    TRY(cycle(multigrid->cycle.levels, native_b, native_x));
     return vector_put_back(x, native_x);
 }
 
@@ -215,7 +181,7 @@ elstar_status elstar_map_from_multigrid(elstar_multigrid *multigrid, elstar_map 
     static const struct map_kind kind = {.apply = apply_as_map};
     REQUIRE_GIVEN(multigrid);
     REQUIRE_GIVEN(map);
-    TRY(map_create(&kind, multigrid->levels->map->layout, multigrid, "multigrid", map));
-    (*map)->calls_back = multigrid->calls_back;
+    TRY(map_create(&kind, multigrid->cycle.levels->layout, multigrid, "multigrid", map));
+    (*map)->calls_back = multigrid->cycle.calls_back;
     return ELSTAR_OK;
 }

@@ -74,16 +74,11 @@ static elstar_status make_noise(const elstar_map *map, elstar_vector *x)
 }
 
 /* The first residual is in the operator's range, which leaves out any null space. */
-static elstar_status start(struct lanczos *l, elstar_map *map, elstar_vector *inverse_diagonal)
+static elstar_status start(struct lanczos *l, elstar_map *map, elstar_map *relaxation,
+                           elstar_vector *noise)
 {
-    SCOPED_OBJECT elstar_vector *x = NULL;
-    SCOPED_OBJECT elstar_map *jacobi = NULL;
-    TRY(vector_new(map->layout, &x));
-    TRY(elstar_vector_copy(inverse_diagonal, x));
-    TRY(make_noise(map, x));
-    TRY(elstar_map_from_diagonal(inverse_diagonal, &jacobi));
-    TRY(cg_create(&l->cg, map, jacobi, x, MOST_STEPS_AT_ONCE + 1));
-    TRY(elstar_map_apply(map, x, l->cg.r));
+    TRY(cg_create(&l->cg, map, relaxation, noise, MOST_STEPS_AT_ONCE + 1));
+    TRY(elstar_map_apply(map, noise, l->cg.r));
     return cg_submit_start(&l->cg, CG_START, true);
 }
 
@@ -159,19 +154,47 @@ static bool has_settled(struct spectrum spectrum, int steps)
     return steps * sqrt(spectrum.smallest / spectrum.largest) >= 3.5;
 }
 
-elstar_status spectrum_estimate(elstar_map *map, elstar_vector *inverse_diagonal, int most_steps,
-                                struct spectrum *spectrum)
+static elstar_status estimate(elstar_map *map, elstar_map *relaxation, elstar_vector *noise,
+                              int fewest_steps, int most_steps, struct spectrum *spectrum)
 {
     struct lanczos l __attribute__((cleanup(lanczos_clear))) = {0};
-    most_steps = MAX(most_steps, FEWEST_STEPS);
+    most_steps = MAX(most_steps, fewest_steps);
     TRY(ALLOCATE(l.rows, most_steps + 1));
-    TRY(start(&l, map, inverse_diagonal));
+    TRY(start(&l, map, relaxation, noise));
     *spectrum = (struct spectrum){1, 1}; /* for an operator without entries */
     do {
-        const int count = l.count == 0 ? FEWEST_STEPS : MIN(l.count / 4, MOST_STEPS_AT_ONCE);
+        const int count = l.count == 0 ? fewest_steps : MIN(l.count / 4, MOST_STEPS_AT_ONCE);
         TRY(take_steps(&l, MIN(count, most_steps - l.count)));
         if (l.count > 0)
             *spectrum = (struct spectrum){eigenvalue(&l, 0), eigenvalue(&l, l.count - 1)};
     } while (!l.exhausted && l.count < most_steps && !has_settled(*spectrum, l.count));
+    return ELSTAR_OK;
+}
+
+elstar_status spectrum_estimate(elstar_map *map, elstar_vector *inverse_diagonal, int most_steps,
+                                struct spectrum *spectrum)
+{
+    SCOPED_OBJECT elstar_vector *noise = NULL;
+    SCOPED_OBJECT elstar_map *jacobi = NULL;
+    TRY(vector_new(map->layout, &noise));
+    TRY(elstar_vector_copy(inverse_diagonal, noise));
+    TRY(make_noise(map, noise));
+    TRY(elstar_map_from_diagonal(inverse_diagonal, &jacobi));
+    return estimate(map, jacobi, noise, FEWEST_STEPS, most_steps, spectrum);
+}
+
+elstar_status spectrum_estimate_largest(elstar_map *map, elstar_vector *inverse_diagonal,
+                                        struct relaxation relaxation, double *largest)
+{
+    SCOPED_OBJECT elstar_vector *noise = NULL;
+    SCOPED_OBJECT elstar_map *applied = NULL;
+    struct spectrum spectrum = {0};
+    TRY(map_from_relaxation(relaxation, &applied));
+    TRY(vector_new(map->layout, &noise));
+    TRY(make_scaled_noise(inverse_diagonal, noise));
+    /* With Schwarz's method the largest belongs to the few worst cells, and shows later. */
+    TRY(estimate(map, applied, noise, relaxation.inner ? 2 * FEWEST_STEPS : FEWEST_STEPS, 0,
+                 &spectrum));
+    *largest = spectrum.largest;
     return ELSTAR_OK;
 }

@@ -88,6 +88,13 @@ static elstar_status create_term(const elstar_transfer_piece *piece, const elsta
     return elstar_operator_add_output(*op, up ? fine : coarse);
 }
 
+/* Its kernels come with its first use, so that a multigrid can compile them beside its others. */
+static elstar_status plan(elstar_operator *op)
+{
+    SUBMISSION(submission, op->runtime);
+    return operator_plan(op);
+}
+
 static elstar_status create_direction(int count, const elstar_transfer_piece *pieces,
                                       elstar_restriction *const *unturned, elstar_vector *weights,
                                       bool up, elstar_operator **op)
@@ -106,7 +113,7 @@ static elstar_status create_direction(int count, const elstar_transfer_piece *pi
     for (int i = 0; i < count; i++)
         object_release(terms[i]);
     if (status == ELSTAR_OK)
-        status = elstar_operator_prepare(*op, NULL, NULL);
+        status = plan(*op);
     if (status == ELSTAR_ERROR_ARGUMENT)
         return FAIL(status,
                     "transfer: a basis must have the coarse element's nodes, and a point for each "

@@ -5,7 +5,8 @@ libcore_la_SOURCES += \
     src/space/linkage.c src/space/linkage.h \
     src/space/nodes.c \
     src/space/pieces.c \
-    src/space/region.c \
+    src/space/origin.c src/space/origin.h \
+    src/space/region.c src/space/region.h \
     src/space/rigid.c \
     src/space/space.c src/space/space.h \
     src/space/transfer.c \

@@ -2,8 +2,10 @@
  *
  * Restrictions and bases are made once and kept, because kernels share the work of fields that have
  * the very same ones. */
+#include "space/region.h"
+
 #include "cell/basis.h"
-#include "space/space.h"
+#include "space/origin.h"
 
 /* A space's restrictions to some of the cells or to sides: without its constraints, and with. */
 typedef struct restricted_space {
@@ -19,6 +21,7 @@ struct elstar_region {
     elstar_region *blocks[SHAPE_COUNT];
     element_set *elements;
     cell_points points;
+    elstar_region_options rule;               /* that gives those points, on any space */
     elstar_basis *bases[2][ELSTAR_MAX_NODES]; /* [equally spaced][degree] */
     int64_t space_count, space_capacity;
     restricted_space *spaces;
@@ -80,12 +83,33 @@ static elstar_status create_block(elstar_space *space, element_set *elements,
     TRY(OBJECT_CREATE(self, region_clear));
     self->space = object_retain(space);
     self->elements = object_retain(elements);
-    TRY(tensor || rule != ELSTAR_GAUSS
-            ? cell_points_of_rule(shape, rule, points, &self->points)
-            : cell_points_of_exactness(shape, choose_exactness(space, elements, given),
-                                       &self->points));
+    self->rule =
+        tensor || rule != ELSTAR_GAUSS
+            ? (elstar_region_options){.quadrature = rule, .points = points}
+            : (elstar_region_options){.exactness = choose_exactness(space, elements, given)};
+    TRY(self->rule.points ? cell_points_of_rule(shape, rule, points, &self->points)
+                          : cell_points_of_exactness(shape, self->rule.exactness, &self->points));
     *block = TAKE(self);
     return ELSTAR_OK;
+}
+
+elstar_status region_create_like(const elstar_region *like, elstar_space *space, int points,
+                                 int exactness, elstar_region **region)
+{
+    const elstar_region_options fewer = {.points = points, .exactness = exactness};
+    const bool saves = like->rule.points ? points > 0 && points < like->rule.points
+                                         : exactness > 0 && exactness < like->rule.exactness;
+    return create_block(space, like->elements, saves ? &fewer : &like->rule, region);
+}
+
+const element_set *region_elements(const elstar_region *region)
+{
+    return region->elements;
+}
+
+bool region_is_affine(const elstar_region *region)
+{
+    return has_constant_jacobians(region->space->domain->mesh, region->elements);
 }
 
 static void release_sets(element_set *(*sets)[SHAPE_COUNT])
@@ -276,7 +300,10 @@ elstar_status elstar_region_add_input(elstar_region *region, elstar_operator *op
     REQUIRE_GIVEN(op);
     elstar_field field;
     TRY(make_field(region, quantity, space, vector, &field));
-    return elstar_operator_add_input(op, &field);
+    return origin_add_field(op, &field,
+                            (struct origin){.region = region,
+                                            .quantity = quantity,
+                                            .space = space ? space : region->space});
 }
 
 elstar_status elstar_region_add_output(elstar_region *region, elstar_operator *op,
@@ -290,7 +317,24 @@ elstar_status elstar_region_add_output(elstar_region *region, elstar_operator *o
             (int)quantity);
     elstar_field field;
     TRY(make_field(region, quantity, space, vector, &field));
-    return elstar_operator_add_output(op, &field);
+    return origin_add_field(op, &field,
+                            (struct origin){.region = region,
+                                            .quantity = quantity,
+                                            .space = space ? space : region->space,
+                                            .is_output = true});
+}
+
+elstar_status region_add_constants(elstar_region *region, elstar_operator *op,
+                                   elstar_restriction *restriction, elstar_vector *vector)
+{
+    elstar_field field = {
+        .size = sizeof field, .mode = ELSTAR_VALUE, .restriction = restriction, .vector = vector};
+    pthread_mutex_t *lock = &region->space->domain->lock;
+    pthread_mutex_lock(lock);
+    const elstar_status status = find_basis(region, ELSTAR_GAUSS_LOBATTO, 0, &field.basis);
+    pthread_mutex_unlock(lock);
+    TRY(status);
+    return origin_add_field(op, &field, (struct origin){.region = region, .is_constant = true});
 }
 
 elstar_status elstar_region_add_constants(elstar_region *region, elstar_operator *op,
@@ -301,17 +345,9 @@ elstar_status elstar_region_add_constants(elstar_region *region, elstar_operator
     TRY(require_one_block(region));
     REQUIRE(components > 0, "an input cannot have %d components", components);
     REQUIRE(values || region->elements->count == 0, "%s: values is NULL", __func__);
-    elstar_field field = {.size = sizeof field, .mode = ELSTAR_VALUE};
-    pthread_mutex_t *lock = &region->space->domain->lock;
-    pthread_mutex_lock(lock);
-    const elstar_status status = find_basis(region, ELSTAR_GAUSS_LOBATTO, 0, &field.basis);
-    pthread_mutex_unlock(lock);
-    TRY(status);
     SCOPED_OBJECT elstar_restriction *restriction = NULL;
     SCOPED_OBJECT elstar_vector *vector = NULL;
     TRY(geometry_create_constants(region->elements, region->space->precision, components, values,
                                   &restriction, &vector));
-    field.restriction = restriction;
-    field.vector = vector;
-    return elstar_operator_add_input(op, &field);
+    return region_add_constants(region, op, restriction, vector);
 }

@@ -198,6 +198,48 @@ elstar_status space_recast(elstar_space *space, elstar_precision precision, elst
     return ELSTAR_OK;
 }
 
+/* An entity that has nodes at the lower degree has some at the higher. */
+static void inherit_constraints(const elstar_space *fine, int family, elstar_space *lower)
+{
+    const element_set *cells = fine->domain->cells[family];
+    const node_place *in_slot[MAX_SLOTS] = {NULL};
+    for (int n = 0; n < fine->numbering->node_counts[family]; n++)
+        in_slot[fine->numbering->places[family][n].slot] = &fine->numbering->places[family][n];
+    for (int64_t element = 0; element < cells->count; element++) {
+        const int64_t cell = cells->members ? cells->members[element] : element;
+        for (int n = 0; n < lower->numbering->node_counts[family]; n++) {
+            const node_place *place = &lower->numbering->places[family][n];
+            const int64_t from = numbering_node_at(fine->numbering, cell, in_slot[place->slot]);
+            for (int c = 0; c < fine->components; c++)
+                if (space_is_constrained(fine, from, c))
+                    lower->constrained[space_entry(
+                        lower, numbering_node_at(lower->numbering, cell, place), c)] = 1;
+        }
+    }
+}
+
+elstar_status space_lower(elstar_space *space, int degree, elstar_precision precision,
+                          elstar_space **lower)
+{
+    TRY(OBJECT_CREATE(*lower, space_clear));
+    elstar_space *self = *lower;
+    self->domain = object_retain(space->domain);
+    self->turns = object_retain(space->turns);
+    self->node_rule = ELSTAR_GAUSS_LOBATTO;
+    self->components = space->components;
+    self->kind = space->kind;
+    self->precision = precision;
+    TRY(numbering_create(space->numbering->topology, degree, &self->numbering));
+    TRY(create_layout(self, false));
+    if (!space->constrained)
+        return ELSTAR_OK;
+    TRY(ALLOCATE(self->constrained, self->numbering->node_count * self->components));
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        if (self->domain->cells[family])
+            inherit_constraints(space, family, self);
+    return ELSTAR_OK;
+}
+
 void elstar_space_destroy(elstar_space *space)
 {
     object_release(space);
@@ -230,4 +272,15 @@ elstar_status space_restriction(elstar_space *space, const element_set *elements
         space->constraints_in_use = true;
     *restriction = kept[masked];
     return ELSTAR_OK;
+}
+
+elstar_status space_cell_restriction(elstar_space *space, int family,
+                                     elstar_restriction **restriction)
+{
+    domain *shared = space->domain;
+    pthread_mutex_lock(&shared->lock);
+    const elstar_status status = space_restriction(space, shared->cells[family], true,
+                                                   space->restrictions[family], restriction);
+    pthread_mutex_unlock(&shared->lock);
+    return status;
 }

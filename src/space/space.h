@@ -109,6 +109,10 @@ elstar_status topology_cut(const topology *whole, const mesh_index *keys, int pl
 /* The same space in another precision, with its constraints, which are then final. */
 elstar_status space_recast(elstar_space *space, elstar_precision precision, elstar_space **copy);
 
+/* The same at a lower degree. Each entity has the constraints that it has in `space`. */
+elstar_status space_lower(elstar_space *space, int degree, elstar_precision precision,
+                          elstar_space **lower);
+
 /* Constrains what the space's turns hold by themselves. */
 elstar_status space_constrain_axes(elstar_space *space);
 
@@ -117,6 +121,11 @@ elstar_status space_constrain_axes(elstar_space *space);
  * turns, whose frames depend on them. The caller holds the lock. */
 elstar_status space_restriction(elstar_space *space, const element_set *elements, bool active,
                                 elstar_restriction *kept[2], elstar_restriction **restriction);
+
+/* To all cells of a shape, with the space's constraints, which are then final. The space keeps it.
+ */
+elstar_status space_cell_restriction(elstar_space *space, int family,
+                                     elstar_restriction **restriction);
 
 /* A vector of values[element][component] with its restriction, for the caller to destroy. */
 elstar_status geometry_create_constants(const element_set *elements, elstar_precision precision,

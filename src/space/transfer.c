@@ -3,19 +3,6 @@
 #include "cell/basis.h"
 #include "space/space.h"
 
-/* To all cells of a shape, with the space's constraints, which are then final. The space keeps it.
- */
-static elstar_status find_restriction(elstar_space *space, int family,
-                                      elstar_restriction **restriction)
-{
-    domain *shared = space->domain;
-    pthread_mutex_lock(&shared->lock);
-    const elstar_status status = space_restriction(space, shared->cells[family], true,
-                                                   space->restrictions[family], restriction);
-    pthread_mutex_unlock(&shared->lock);
-    return status;
-}
-
 /* The pieces of a transfer, with what they own. */
 typedef struct piece_list {
     int count;
@@ -47,8 +34,8 @@ static elstar_status add_piece(elstar_space *coarse, elstar_space *fine, int fam
     if (fine->turns)
         TRY(domain_restrict(fine->domain, cells, fine->numbering, fine->layout, NULL, NULL,
                             &list->unturned[i]));
-    TRY(find_restriction(coarse, family, &piece->coarse));
-    return find_restriction(fine, family, &piece->fine);
+    TRY(space_cell_restriction(coarse, family, &piece->coarse));
+    return space_cell_restriction(fine, family, &piece->fine);
 }
 
 elstar_status elstar_transfer_create_between(elstar_space *coarse, elstar_space *fine,

@@ -10,6 +10,7 @@
     X(FAMILY_FUSED, "fused")                                                                       \
     X(FAMILY_GEOMETRY, "geometry")                                                                 \
     X(FAMILY_SPLIT_FORM, "split form")                                                             \
+    X(FAMILY_SPARSE, "sparse")                                                                     \
     X(FAMILY_VECTOR, "vector")
 
 #define FAMILY_CONSTANT(family, name) family,

@@ -181,7 +181,8 @@ elstar_status record_write_graph(FILE *stream, void *data)
         [FAMILY_RESTRICTION] = "#b3e2cd", [FAMILY_BASIS] = "#e6f5c9",
         [FAMILY_QFUNCTION] = "#f4cae4",   [FAMILY_MIRROR] = "#fdcdac",
         [FAMILY_FUSED] = "#cbd5e8",       [FAMILY_GEOMETRY] = "#f1e2cc",
-        [FAMILY_SPLIT_FORM] = "#cccccc",  [FAMILY_VECTOR] = "#fff2ae"};
+        [FAMILY_SPLIT_FORM] = "#cccccc",  [FAMILY_SPARSE] = "#decbe4",
+        [FAMILY_VECTOR] = "#fff2ae"};
     struct recording *recording = data;
     if (team_rank(recording->team) > 0)
         return ELSTAR_OK;

@@ -43,9 +43,7 @@ elstar_space *choices_create_space(const choices *made, const run_flags *run,
     check(elstar_mesh_describe(mesh, &info));
     const int dimension = info.dimension;
     const int vectors =
-        solver_uses_multigrid(made->preconditioner, runtime, &info, made->degree, components)
-            ? MULTIGRID_VECTORS
-            : JACOBI_VECTORS;
+        made->preconditioner == ELSTAR_METHOD_JACOBI ? JACOBI_VECTORS : MULTIGRID_VECTORS;
     const int64_t scalars =
         tensor_size(made->degree, dimension) * vectors * components +
         tensor_size(info.order + 1, dimension) * dimension +

@@ -8,7 +8,7 @@ typedef struct choices {
     int degree;
     quadrature rule;
     bool recomputed;
-    preconditioner_kind preconditioner; /**< as given */
+    elstar_method preconditioner; /**< as given */
 } choices;
 
 /** `coefficient_cost` is what recomputing would evaluate at each point, as by expression_cost(). */

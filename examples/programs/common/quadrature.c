@@ -30,11 +30,6 @@ quadrature quadrature_of_points(int points)
     return (quadrature){.points = points, .exactness = smaller(2 * points - 1, MOST_EXACTNESS)};
 }
 
-quadrature quadrature_least(int degree)
-{
-    return (quadrature){.points = degree + 1, .exactness = smaller(2 * degree, MOST_EXACTNESS)};
-}
-
 quadrature quadrature_for_stiffness(quadrature rule, int degree, const elstar_mesh_info *mesh)
 {
     if (mesh->affine && mesh->shape_counts[ELSTAR_SIMPLEX] == mesh->total_cell_count)

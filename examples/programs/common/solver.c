@@ -1,7 +1,6 @@
 /* The flags of the linear solver, and a solve with progress and figures. */
 #include "common/solver.h"
 
-#include "common/nodes.h"
 #include "common/program.h"
 
 #include <inttypes.h>
@@ -13,7 +12,8 @@ static const double default_tolerance[] = {[ELSTAR_DOUBLE] = 1e-10, [ELSTAR_SING
 static const double seconds_between_updates = 0.1;
 
 const char *const geometry_names[] = {"stored", "recomputed", NULL};
-static const char *const preconditioner_names[] = {"jacobi", "multigrid", NULL};
+static const char *const preconditioner_names[] = {"jacobi", "multigrid", "direct", NULL};
+static const char *const smoother_names[] = {"jacobi", "schwarz", NULL};
 
 const char solver_flags_help[] =
     "\nSolver:\n"
@@ -23,9 +23,11 @@ const char solver_flags_help[] =
     "  --tolerance T                  the relative residual, or less where a part of the\n"
     "                                 domain needs it (1e-10; 1e-5 in single precision)\n"
     "  --max-iterations N             of conjugate gradients (100000)\n"
-    "  --preconditioner NAME          jacobi or multigrid (whichever should be faster)\n"
-    "  --smoother-degree K            of multigrid's Chebyshev smoothers (2)\n"
-    "  --cycle-precision same|single  of multigrid's V-cycle (same as --precision)\n"
+    "  --preconditioner NAME          jacobi, multigrid or direct (whichever should be\n"
+    "                                 fastest, and a stronger one if that is slow)\n"
+    "  --smoother jacobi|schwarz      of multigrid (schwarz on distorted cells)\n"
+    "  --smoother-degree K            of its Chebyshev polynomials (from the cells' shapes)\n"
+    "  --cycle-precision same|single  of its V-cycle (single where that is safe and faster)\n"
     "  --geometry stored|recomputed   the geometric factors (whichever should be faster)\n";
 
 bool solver_flags_take(solver_flags *chosen, flags *line)
@@ -41,11 +43,15 @@ bool solver_flags_take(solver_flags *chosen, flags *line)
         chosen->max_iterations = flag_integer(line, 1, INT32_MAX);
     else if (flag_is(line, "--preconditioner"))
         chosen->preconditioner =
-            (preconditioner_kind)(PRECONDITIONER_JACOBI + flag_choice(line, preconditioner_names));
+            (elstar_method)(ELSTAR_METHOD_JACOBI + flag_choice(line, preconditioner_names));
+    else if (flag_is(line, "--smoother"))
+        chosen->smoother =
+            (elstar_smoother)(ELSTAR_SMOOTHER_JACOBI + flag_choice(line, smoother_names));
     else if (flag_is(line, "--smoother-degree"))
         chosen->smoother_degree = flag_integer(line, 1, HIGHEST_SMOOTHER_DEGREE);
     else if (flag_is(line, "--cycle-precision"))
-        chosen->single_cycle = flag_choice(line, cycle_precisions) == 1;
+        chosen->cycle_precision =
+            (elstar_cycle_precision)(ELSTAR_CYCLE_SAME + flag_choice(line, cycle_precisions));
     else if (flag_is(line, "--geometry"))
         chosen->geometry = (geometry_kind)(GEOMETRY_STORED + flag_choice(line, geometry_names));
     else
@@ -53,35 +59,17 @@ bool solver_flags_take(solver_flags *chosen, flags *line)
     return true;
 }
 
-/* With n unknowns in d dimensions, Jacobi's work grows like n^(1 + 1/d), and multigrid's like n
- * from a dearer set-up. The thresholds are from the times in docs/multigrid.md. */
-bool solver_uses_multigrid(preconditioner_kind asked, elstar_runtime *runtime,
-                           const elstar_mesh_info *mesh, int degree, int components)
-{
-    if (asked != PRECONDITIONER_AUTOMATIC)
-        return asked == PRECONDITIONER_MULTIGRID;
-    const double unknowns = nodes_cubes(mesh) * pow(degree, mesh->dimension) * components;
-    const double threshold = run_is_on_gpu(runtime) ? 4e9 : 4e6;
-    return degree > 1 && pow(unknowns, 1 + 1.0 / mesh->dimension) >= threshold;
-}
-
-bool solver_has_floats(const solver_flags *chosen, const run_flags *run)
-{
-    return run->precision == ELSTAR_SINGLE || chosen->single_cycle;
-}
-
 double power_of_two_near(double value)
 {
     return ldexp(1, ilogb(value));
 }
 
-void solver_require_range(const solver_flags *chosen, const run_flags *run, const char *what,
-                          double least, double largest)
+void solver_require_range(const run_flags *run, const char *what, double least, double largest)
 {
     /* Around 1, entries that differ by this factor leave a float room for residuals and products.
      */
     const double widest_in_single = 1e40;
-    if (solver_has_floats(chosen, run) && largest > widest_in_single * least)
+    if (run->precision == ELSTAR_SINGLE && largest > widest_in_single * least)
         fail("%s range from %.1e to %.1e, which is too wide for single precision; use double", what,
              least, largest);
 }
@@ -96,40 +84,21 @@ static void show_iteration(void *data, int64_t iteration, double residual)
     progress("iteration %" PRId64 ", residual %.2e", iteration, residual);
 }
 
-static elstar_map *create_jacobi(elstar_operator *op, const elstar_vector *like)
+static void describe(const elstar_solver *solver, solver_result *figures)
 {
-    elstar_layout *layout = NULL;
-    elstar_vector *diagonal = NULL;
-    check(elstar_vector_layout(like, &layout));
-    check(elstar_vector_create(layout, &diagonal));
-    check(elstar_operator_diagonal(op, diagonal));
-    check(elstar_vector_invert(diagonal));
-    elstar_map *jacobi = NULL;
-    check(elstar_map_from_diagonal(diagonal, &jacobi));
-    elstar_vector_destroy(diagonal);
-    return jacobi;
-}
-
-/* NULL for Jacobi. */
-static elstar_map *choose_multigrid(const solver_flags *chosen, const run_flags *run,
-                                    const discretization *problem, solver_result *figures)
-{
-    elstar_mesh_info mesh = {.size = sizeof mesh};
-    const elstar_space_info space = nodes_describe(problem->space);
-    check(elstar_mesh_describe(problem->mesh, &mesh));
-    if (!solver_uses_multigrid(chosen->preconditioner, problem->runtime, &mesh, space.degree,
-                               space.components))
-        return NULL;
-    elstar_multigrid *multigrid =
-        hierarchy_create(problem, chosen->single_cycle ? ELSTAR_SINGLE : run->precision,
-                         chosen->smoother_degree, &figures->levels);
+    elstar_solver_info info = {.size = sizeof info};
     elstar_chebyshev_info coarse = {.size = sizeof coarse};
-    check(elstar_multigrid_describe_level(multigrid, figures->levels - 1, &coarse));
+    check(elstar_solver_describe(solver, &info));
+    figures->method = info.method;
+    figures->switches = info.switches;
+    if (!info.multigrid)
+        return;
+    elstar_multigrid_info *cycle = &figures->multigrid;
+    cycle->size = sizeof *cycle;
+    check(elstar_multigrid_describe(info.multigrid, cycle));
+    check(elstar_multigrid_describe_level(
+        info.multigrid, cycle->level_count - cycle->algebraic_count - 1, &coarse));
     figures->coarse_degree = coarse.degree;
-    elstar_map *cycle = NULL;
-    check(elstar_map_from_multigrid(multigrid, &cycle));
-    elstar_multigrid_destroy(multigrid);
-    return cycle;
 }
 
 void solver_lift(elstar_operator *op, elstar_vector *given, elstar_vector *b)
@@ -138,29 +107,33 @@ void solver_lift(elstar_operator *op, elstar_vector *given, elstar_vector *b)
     check(elstar_vector_axpby(-1, given, 1, b));
 }
 
-solver_result solver_run(const solver_flags *chosen, const run_flags *run,
-                         const discretization *problem, elstar_vector *b, elstar_vector *x)
+solver_result solver_run(const solver_flags *chosen, const run_flags *run, elstar_runtime *runtime,
+                         elstar_operator *op, elstar_space *space, elstar_vector *b,
+                         elstar_vector *x)
 {
     progress("making the preconditioner");
-    elstar_runtime *runtime = problem->runtime;
     solver_result figures = {0};
     double last_shown = 0;
-    elstar_map *cycle = choose_multigrid(chosen, run, problem, &figures);
-    const elstar_cg_options options = {
+    const elstar_solver_options options = {
         .size = sizeof options,
-        .op = problem->op,
-        .preconditioner = cycle ? cycle : create_jacobi(problem->op, b),
+        .method = chosen->preconditioner,
+        .multigrid =
+            ELSTAR_OPTIONS(elstar_hierarchy_options, .smoother = chosen->smoother,
+                           .smoother_degree = chosen->smoother_degree,
+                           .precision = chosen->cycle_precision, .portable_contexts = true),
         .monitor = show_iteration,
         .data = &last_shown,
         .tolerance = chosen->tolerance > 0 ? chosen->tolerance : default_tolerance[run->precision],
         .max_iterations = chosen->max_iterations ? chosen->max_iterations : DEFAULT_MAX_ITERATIONS};
+    elstar_solver *solver = NULL;
+    check(elstar_solver_create(op, space, &options, &solver));
     check(elstar_runtime_wait(runtime));
     run_record(run, runtime);
 
     const int64_t moved_before = run_statistics(runtime).bytes_moved;
     figures.began = seconds_now();
     elstar_cg_result result = {.size = sizeof result};
-    const elstar_status status = elstar_cg_solve(&options, b, x, &result);
+    const elstar_status status = elstar_solver_solve(solver, b, x, &result);
     if (status == ELSTAR_ERROR_CONVERGENCE && result.iterations == options.max_iterations)
         fail("no convergence: %s (see --max-iterations, --preconditioner and --tolerance)",
              elstar_error_message());
@@ -170,7 +143,8 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run,
     figures.iterations = result.iterations;
     figures.residual = result.residual;
     figures.bytes_moved = run_statistics(runtime).bytes_moved - moved_before;
-    elstar_map_destroy(options.preconditioner);
+    describe(solver, &figures);
+    elstar_solver_destroy(solver);
     return figures;
 }
 
@@ -191,11 +165,20 @@ void solver_report_space(report *out, const char *mesh_path, const elstar_mesh_i
 
 void solver_report_iterations(report *out, const solver_result *result)
 {
-    report_text(out, "preconditioner", preconditioner_names[result->levels > 0]);
-    if (result->levels > 0) {
-        report_integer(out, "levels", result->levels);
+    const elstar_multigrid_info *cycle = &result->multigrid;
+    report_text(out, "preconditioner", preconditioner_names[result->method - ELSTAR_METHOD_JACOBI]);
+    if (result->method == ELSTAR_METHOD_MULTIGRID) {
+        report_integer(out, "levels", cycle->level_count - cycle->algebraic_count);
+        report_integer(out, "algebraic_levels", cycle->algebraic_count);
+        report_text(out, "coarsening", cycle->refined ? "refined" : "degree");
+        report_text(out, "coarse_solver", cycle->direct ? "direct" : "algebraic");
         report_integer(out, "coarse_degree", result->coarse_degree);
+        report_text(out, "smoother", smoother_names[cycle->smoother - ELSTAR_SMOOTHER_JACOBI]);
+        report_integer(out, "smoother_degree", cycle->smoother_degree);
+        report_text(out, "cycle_precision",
+                    cycle->precision == ELSTAR_SINGLE ? "single" : "double");
     }
+    report_integer(out, "switches", result->switches);
     report_integer(out, "iterations", result->iterations);
     report_real(out, "residual", result->residual, 3);
 }

@@ -52,8 +52,7 @@ static elstar_operator *begin_material(const body *solid, const char *name)
 {
     source *code = source_begin(solid->mesh_info.dimension);
     materials_define(&solid->constants, code);
-    source_define(code, "SCALES_LENGTHS",
-                  solver_has_floats(&solid->posed->solver, &solid->posed->run));
+    source_define(code, "SCALES_LENGTHS", solid->posed->run.precision == ELSTAR_SINGLE);
     source_add_number(code, "inverse_length", 1 / solid->length);
     return finish(solid, code, name);
 }
@@ -140,7 +139,7 @@ body body_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mes
     solid.stresses = create_stress_space(&solid);
     solid.measure = integrate(&solid, NULL);
     const double cell = pow(solid.measure / (double)solid.mesh_info.total_cell_count, 1.0 / d);
-    solid.length = solver_has_floats(&posed->solver, &posed->run) ? power_of_two_near(cell) : 1;
+    solid.length = posed->run.precision == ELSTAR_SINGLE ? power_of_two_near(cell) : 1;
     return solid;
 }
 
@@ -189,31 +188,6 @@ elstar_operator *body_stiffness(const body *solid)
 double body_stiffness_unit(const body *solid)
 {
     return solid->constants.unit * pow(solid->length, solid->mesh_info.dimension - 2);
-}
-
-static void constrain_level(const void *data, elstar_space *space)
-{
-    supports_constrain(&((const body *)data)->posed->supports, space);
-}
-
-static elstar_operator *create_level(const void *data, elstar_space *space, quadrature rule)
-{
-    body level = *(const body *)data;
-    level.space = space;
-    level.made.rule = rule;
-    return body_stiffness(&level);
-}
-
-discretization body_describe(const body *solid, elstar_operator *stiffness)
-{
-    return (discretization){.runtime = solid->runtime,
-                            .mesh = solid->mesh,
-                            .space = solid->space,
-                            .op = stiffness,
-                            .rule = solid->made.rule,
-                            .constrain = constrain_level,
-                            .create_operator = create_level,
-                            .data = solid};
 }
 
 static bool is_finite(double value)

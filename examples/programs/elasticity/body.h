@@ -35,9 +35,6 @@ elstar_operator *body_stiffness(const body *solid);
 /** The force per displacement that an entry of 1 in that operator stands for. */
 double body_stiffness_unit(const body *solid);
 
-/** The body with its stiffness, for the solver. It borrows both. */
-discretization body_describe(const body *solid, elstar_operator *stiffness);
-
 /** These return new vectors, of `precise` and of `stresses`. The stress at a node is the mean of
  * its cells' within one material, by their sizes there. */
 elstar_vector *body_load(const body *solid);

@@ -51,8 +51,7 @@ static solution solve(const body *solid)
     elstar_vector *x = nodes_copy_to(solid->space, found.u);
     solver_lift(op, x, b);
     check(elstar_vector_fill(x, 0));
-    const discretization system = body_describe(solid, op);
-    found.solver = solver_run(&posed->solver, &posed->run, &system, b, x);
+    found.solver = solver_run(&posed->solver, &posed->run, solid->runtime, op, solid->space, b, x);
     check(elstar_vector_axpby(unit, x, unit, found.u));
     elstar_vector_destroy(x);
     elstar_operator_destroy(op);

@@ -50,7 +50,7 @@ static double choose_unit(const problem *posed)
         least = fmin(least, young->values[i]);
         largest = fmax(largest, young->values[i]);
     }
-    solver_require_range(&posed->solver, &posed->run, "the moduli", least, largest);
+    solver_require_range(&posed->run, "the moduli", least, largest);
     return power_of_two_near(sqrt(least) * sqrt(largest));
 }
 

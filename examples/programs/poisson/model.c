@@ -18,7 +18,7 @@ static int coefficient_cost(const problem *posed)
     return most + expression_cost(posed->reaction);
 }
 
-void model_constrain(const model *discrete, elstar_space *space)
+static void model_constrain(const model *discrete, elstar_space *space)
 {
     const conditions *dirichlet = &discrete->posed->dirichlet;
     const char **groups = conditions_groups(dirichlet);

@@ -24,9 +24,6 @@ void model_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *me
                   model *discrete);
 void model_destroy(model *discrete);
 
-/** Gives a space on the model's mesh the Dirichlet constraints. */
-void model_constrain(const model *discrete, elstar_space *space);
-
 /** The model's terms on a space and with a quadrature, materials first. */
 terms model_terms(const model *discrete, elstar_space *space, quadrature rule);
 

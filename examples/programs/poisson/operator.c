@@ -106,48 +106,26 @@ static elstar_operator *sum_terms(const scaled_model *scaled, const terms *all)
     return op;
 }
 
-static quadrature reduce(const scaled_model *scaled, const elstar_space *space, quadrature rule)
+static quadrature reduce(const scaled_model *scaled)
 {
     const model *discrete = scaled->discrete;
     for (int i = 0; i < discrete->all.count; i++) {
         const recipe made = make_recipe(scaled, &discrete->all.items[i]);
         if (made.varies || made.reacts)
-            return rule;
+            return discrete->rule;
     }
-    return quadrature_for_stiffness(rule, nodes_describe(space).degree, &discrete->mesh_info);
+    return quadrature_for_stiffness(discrete->rule, discrete->space_info.degree,
+                                    &discrete->mesh_info);
 }
 
-static void constrain_level(const void *data, elstar_space *space)
+elstar_operator *operator_create(const scaled_model *scaled)
 {
-    model_constrain(((const scaled_model *)data)->discrete, space);
-}
-
-static elstar_operator *create_level(const void *data, elstar_space *space, quadrature rule)
-{
-    const scaled_model *scaled = data;
-    terms all = model_terms(scaled->discrete, space, reduce(scaled, space, rule));
+    const model *discrete = scaled->discrete;
+    const quadrature rule = reduce(scaled);
+    if (discrete->space == discrete->precise && rule.exactness == discrete->rule.exactness)
+        return sum_terms(scaled, &discrete->all);
+    terms all = model_terms(discrete, discrete->space, rule);
     elstar_operator *op = sum_terms(scaled, &all);
     terms_destroy(&all);
     return op;
-}
-
-discretization operator_create(const scaled_model *scaled)
-{
-    const model *discrete = scaled->discrete;
-    bool varies = false;
-    for (int i = 0; i < discrete->all.count; i++)
-        varies = varies || make_recipe(scaled, &discrete->all.items[i]).varies;
-    const bool has_terms =
-        discrete->space == discrete->precise &&
-        reduce(scaled, discrete->space, discrete->rule).exactness == discrete->rule.exactness;
-    return (discretization){.runtime = discrete->runtime,
-                            .mesh = discrete->mesh,
-                            .space = discrete->space,
-                            .op = has_terms ? sum_terms(scaled, &discrete->all)
-                                            : create_level(scaled, discrete->space, discrete->rule),
-                            .rule = discrete->rule,
-                            .varies = varies,
-                            .constrain = constrain_level,
-                            .create_operator = create_level,
-                            .data = scaled};
 }

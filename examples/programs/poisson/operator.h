@@ -9,7 +9,7 @@ typedef struct scaled_model {
     units unit;
 } scaled_model;
 
-/** The model for the solver. It borrows `scaled`, and the caller destroys its operator. */
-discretization operator_create(const scaled_model *scaled);
+/** The caller destroys it. */
+elstar_operator *operator_create(const scaled_model *scaled);
 
 #endif

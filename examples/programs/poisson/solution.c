@@ -39,13 +39,14 @@ static elstar_vector *solve(const equations *made, solution *found)
 {
     const model *discrete = made->scaled.discrete;
     const problem *posed = discrete->posed;
-    const discretization system = operator_create(&made->scaled);
-    found->graph = run_prepare(&posed->run, system.op);
+    elstar_operator *op = operator_create(&made->scaled);
+    found->graph = run_prepare(&posed->run, op);
     elstar_vector *x = nodes_copy_to(discrete->space, made->boundary_values);
-    solver_lift(system.op, x, made->b);
+    solver_lift(op, x, made->b);
     check(elstar_vector_fill(x, 0));
-    found->solver = solver_run(&posed->solver, &posed->run, &system, made->b, x);
-    elstar_operator_destroy(system.op);
+    found->solver =
+        solver_run(&posed->solver, &posed->run, discrete->runtime, op, discrete->space, made->b, x);
+    elstar_operator_destroy(op);
     return x;
 }
 

@@ -32,7 +32,7 @@ units units_choose(const model *discrete, const load *given, const dirichlet *fi
         fail("the operator or the solution is beyond the range of double precision; give the "
              "problem in other units");
     const problem *posed = discrete->posed;
-    solver_require_range(&posed->solver, &posed->run, "the operator's entries", least, largest);
+    solver_require_range(&posed->run, "the operator's entries", least, largest);
     return (units){.length = power_of_two_near(pow(cell, 1.0 / mesh->dimension)),
                    .stiffness = power_of_two_near(stiffness),
                    .solution = power_of_two_near(solution)};

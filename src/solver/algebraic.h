@@ -1,0 +1,25 @@
+/* The levels of a multigrid that are made of a sparse matrix. */
+#ifndef ELSTAR_SOLVER_ALGEBRAIC_H
+#define ELSTAR_SOLVER_ALGEBRAIC_H
+
+#include "assembly/summed.h"
+#include "solver/multigrid.h"
+
+/* As elstar_algebraic_options. */
+struct modes {
+    int count;
+    double *values;
+};
+
+static inline void modes_clear(struct modes *modes)
+{
+    free(modes->values);
+}
+
+/* Each appends the level of a map, and all below it. They take the map's matrix from `summed`. All
+ * ranks call them together. The smoothers' `degree` may be 0 for the default. */
+elstar_status algebraic_add_levels(elstar_multigrid *multigrid, elstar_map *map,
+                                   struct summed *summed, struct modes modes, int degree);
+elstar_status algebraic_add_factor(elstar_multigrid *multigrid, struct summed *summed);
+
+#endif

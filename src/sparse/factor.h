@@ -1,0 +1,31 @@
+/* The sparse Cholesky factor of a matrix on one rank, from CHOLMOD if the build has it. */
+#ifndef ELSTAR_SPARSE_FACTOR_H
+#define ELSTAR_SPARSE_FACTOR_H
+
+#include "base/object.h"
+#include "sparse/sparse.h"
+
+bool factor_is_built(void);
+
+/* Fails, with the remedy, in a build without CHOLMOD. So does each call below. */
+elstar_status factor_require(void);
+
+struct factor_cost {
+    double entries, flops; /* of the factor, and of making it */
+};
+
+/* As if each block were one entry. */
+elstar_status factor_estimate(const struct sparse *pattern, struct factor_cost *cost);
+
+/* It is an object. Where the matrix is singular, it gets a spring for each field whose energy is
+ * below `noise` times the diagonal's. So the factor is definite, and exact on the matrix's range.
+ */
+struct factor;
+elstar_status factor_create(const struct sparse *matrix, double noise, struct factor **factor);
+
+/* In place. One thread at a time may use a factor. */
+elstar_status factor_solve(struct factor *factor, double *values);
+
+int64_t factor_bytes(const struct factor *factor);
+
+#endif
