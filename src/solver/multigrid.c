@@ -41,9 +41,13 @@ elstar_status multigrid_add_level(elstar_multigrid *multigrid, elstar_layout *la
 static void summarize(struct cycle *cycle)
 {
     const struct level *finest = cycle->levels;
-    for (const struct level *level = finest; level < finest + cycle->count; level++)
-        cycle->calls_back = cycle->calls_back || (level->solver && level->solver->calls_back) ||
-                            (level->chebyshev && level->chebyshev->map->calls_back);
+    bool calls_back = false;
+    for (int64_t l = cycle->count - 1; l >= 0; l--) {
+        struct level *level = &cycle->levels[l];
+        calls_back = calls_back || (level->solver && level->solver->calls_back) ||
+                     (level->chebyshev && level->chebyshev->map->calls_back);
+        level->calls_back = calls_back;
+    }
     cycle->info.level_count = (int)cycle->count;
     cycle->info.precision = finest->layout->precision;
     cycle->info.smoother_degree = finest->chebyshev ? finest->chebyshev->degree : 0;
@@ -122,6 +126,30 @@ elstar_status elstar_multigrid_describe_level(const elstar_multigrid *multigrid,
 
 static elstar_status cycle(const struct level *level, elstar_vector *b, elstar_vector *x);
 
+/* One that could take all operators from this level on, or 0. Sparse levels run on any. */
+static elstar_status find_single_gpu(const struct level *level, device_set *gpu)
+{
+    elstar_operator *op = level->chebyshev ? map_operator(level->chebyshev->map) : NULL;
+    device_set below = ~(device_set)0;
+    if (level->transfer)
+        TRY(find_single_gpu(level + 1, &below));
+    if (op)
+        TRY(operator_prepare(op));
+    *gpu = op ? operator_single_gpu(op) & below : 0;
+    return ELSTAR_OK;
+}
+
+/* The small levels would spend their time waiting for other GPUs. One GPU then takes all of them,
+ * which costs a transfer before and one after. */
+static elstar_status cycle_where_fastest(const struct level *level)
+{
+    elstar_runtime *runtime = level->layout->runtime;
+    SEQUENCE(sequence, runtime, !level->calls_back);
+    if (!level->calls_back && !runtime->confined)
+        TRY(find_single_gpu(level, &runtime->confined));
+    return cycle(level, level->b, level->x);
+}
+
 /* x (+)= the next level's answer to the residual r. */
 static elstar_status correct(const struct level *level, elstar_vector *r, bool add,
                              elstar_vector *x)
@@ -133,7 +161,7 @@ static elstar_status correct(const struct level *level, elstar_vector *r, bool a
     }
     TRY(level->transfer ? elstar_operator_apply(level->transfer->down, r, next->b)
                         : tiles_apply(level->down, r, false, next->b));
-    TRY(cycle(next, next->b, next->x));
+    TRY(cycle_where_fastest(next));
     return level->transfer ? elstar_operator_apply_add(level->transfer->up, next->x, x)
                            : tiles_apply(level->up, next->x, add, x);
 }
@@ -164,7 +192,7 @@ elstar_status elstar_multigrid_apply(elstar_multigrid *multigrid, elstar_vector 
     REQUIRE(b != x, "multigrid: b and x are the same vector");
     elstar_layout *layout = multigrid->cycle.levels->layout;
     SCOPED_OBJECT elstar_vector *native_b = NULL, *native_x = NULL;
-    TAKE_TURN(layout->runtime, multigrid->cycle.calls_back, &multigrid->lock);
+    TAKE_TURN(layout->runtime, multigrid->cycle.levels->calls_back, &multigrid->lock);
     TRY(vector_take(b, layout, ACCESS_READ, &native_b));
     TRY(vector_take(x, layout, ACCESS_WRITE, &native_x));
     TRY(cycle(multigrid->cycle.levels, native_b, native_x));
@@ -182,6 +210,6 @@ elstar_status elstar_map_from_multigrid(elstar_multigrid *multigrid, elstar_map 
     REQUIRE_GIVEN(multigrid);
     REQUIRE_GIVEN(map);
     TRY(map_create(&kind, multigrid->cycle.levels->layout, multigrid, "multigrid", map));
-    (*map)->calls_back = multigrid->cycle.calls_back;
+    (*map)->calls_back = multigrid->cycle.levels->calls_back;
     return ELSTAR_OK;
 }

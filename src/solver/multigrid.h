@@ -16,6 +16,7 @@ struct level {
     elstar_transfer *transfer;
     struct tiles *up, *down;
     bool next_is_refined; /* that is a matrix of degree 1 on the same nodes */
+    bool calls_back; /* as a map may, on this level or below */
     elstar_vector *b, *x; /* NULL on the finest level */
 };
 
@@ -32,7 +33,6 @@ struct elstar_multigrid {
     struct cycle {
         int64_t count, capacity;
         struct level *levels;
-        bool calls_back;
         elstar_multigrid_info info;
     } cycle;
     pthread_mutex_t lock; /* for TAKE_TURN() */
