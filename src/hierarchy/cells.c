@@ -67,7 +67,7 @@ static void read_element(const struct reading *r, int64_t element)
 
 static elstar_status read_term(elstar_operator *member, struct reading r)
 {
-    r.elements = region_elements(term_region(member));
+    r.elements = term_elements(member);
     if (r.elements->of_sides)
         return ELSTAR_OK;
     SCOPED_OBJECT elstar_restriction *restriction = NULL;

@@ -15,10 +15,10 @@ static void restrict_freedom(const elstar_operator *op, struct freedom *freedom)
             restrict_freedom(field->derived, freedom);
         } else if (!origin) {
             freedom->of_points = freedom->of_precision = false;
-        } else if (!origin->is_constant) {
-            const bool is_field = origin->quantity <= ELSTAR_SPACE_GRADIENT && field->vector;
+        } else {
+            const bool is_field = origin_has_data(origin, field) && origin->degree > 0;
             freedom->of_precision = freedom->of_precision && !is_field;
-            freedom->varies = freedom->varies || is_field || !region_is_affine(origin->region) ||
+            freedom->varies = freedom->varies || is_field || !origin->is_affine ||
                               origin->quantity == ELSTAR_POINT_POSITION;
         }
     }
@@ -34,7 +34,7 @@ static elstar_status check_fields(const elstar_operator *member, const elstar_sp
         REQUIRE(active || !outputs,
                 "operator %s: output %d is passive, and multigrid's levels would write it too",
                 operator_name(member), (int)i);
-        REQUIRE(!active || (origin && origin->space == space),
+        REQUIRE(!active || (origin && fields->items[i].restriction->layout == space->layout),
                 "operator %s: %s %d is active, so multigrid needs it to be a region's field of the "
                 "space that is given; for other operators, use elstar_multigrid_create() or "
                 "elstar_multigrid_create_algebraic()",
@@ -55,9 +55,9 @@ elstar_status operator_find_freedom(const elstar_operator *op, const elstar_spac
     return ELSTAR_OK;
 }
 
-elstar_region *term_region(const elstar_operator *member)
+const element_set *term_elements(const elstar_operator *member)
 {
-    return origin_of(member, true, 0)->region;
+    return origin_of(member, true, 0)->elements;
 }
 
 /* ---- The copy ---- */
@@ -65,58 +65,38 @@ elstar_region *term_region(const elstar_operator *member)
 /* Of one term. What the original shares, the copy shares too, as kernels gain from that. */
 struct copier {
     elstar_space *space;
-    int points, exactness; /* 0 to keep them */
-    bool keeps_passive;    /* the points and the precision stay, so stored data can be shared */
+    elstar_region *region;
+    bool keeps_passive; /* the points and the precision stay, so stored data can be shared */
     int64_t count, capacity;
     struct copied {
-        const void *original;
-        void *copy; /* a region or a set-up operator */
-    } * items;
+        const elstar_operator *original;
+        elstar_operator *copy;
+    } * setups;
 };
 
 static void copier_clear(struct copier *copier)
 {
     for (int64_t i = 0; i < copier->count; i++)
-        object_release(copier->items[i].copy);
-    free(copier->items);
+        object_release(copier->setups[i].copy);
+    free(copier->setups);
+    object_release(copier->region);
 }
 
-static void *find_copy(const struct copier *copier, const void *original)
+/* Constants are converted where the precision changes. */
+static elstar_status copy_data(const struct copier *copier, elstar_field field,
+                               const struct origin *origin, elstar_operator *copy)
 {
-    for (int64_t i = 0; i < copier->count; i++)
-        if (copier->items[i].original == original)
-            return copier->items[i].copy;
-    return NULL;
-}
-
-static elstar_status keep_copy(struct copier *copier, const void *original, void *copy)
-{
-    TRY(RESERVE(copier->items, copier->capacity, copier->count + 1));
-    copier->items[copier->count++] = (struct copied){original, object_retain(copy)};
-    return ELSTAR_OK;
-}
-
-static elstar_status copy_region(struct copier *copier, const elstar_region *original,
-                                 elstar_region **copy)
-{
-    *copy = object_retain(find_copy(copier, original));
-    if (*copy)
-        return ELSTAR_OK;
-    TRY(region_create_like(original, copier->space, copier->points, copier->exactness, copy));
-    return keep_copy(copier, original, *copy);
-}
-
-static elstar_status copy_constants(const struct copier *copier, const elstar_field *field,
-                                    elstar_region *region, elstar_operator *copy)
-{
-    SCOPED_OBJECT elstar_restriction *restriction = NULL;
-    TRY(elstar_restriction_create_strided(
-        field->restriction->elements,
-        ELSTAR_OPTIONS(elstar_strided_options, .nodes_per_element = 1,
-                       .components = field->restriction->components,
-                       .precision = copier->space->precision),
-        &restriction));
-    return region_add_constants(region, copy, restriction, field->vector);
+    SCOPED_OBJECT elstar_restriction *recast = NULL;
+    if (field.restriction->layout->precision != copier->space->precision) {
+        TRY(elstar_restriction_create_strided(
+            field.restriction->elements,
+            ELSTAR_OPTIONS(elstar_strided_options, .nodes_per_element = 1,
+                           .components = field.restriction->components,
+                           .precision = copier->space->precision),
+            &recast));
+        field.restriction = recast;
+    }
+    return region_add_data(copier->region, copy, field, origin->node_rule, origin->degree);
 }
 
 static elstar_status copy_operator(struct copier *copier, const elstar_operator *original,
@@ -124,12 +104,17 @@ static elstar_status copy_operator(struct copier *copier, const elstar_operator 
 
 static elstar_status copy_derived(struct copier *copier, elstar_field field, elstar_operator *copy)
 {
-    SCOPED_OBJECT elstar_operator *setup = object_retain(find_copy(copier, field.derived));
-    if (!setup) {
+    int64_t i = 0;
+    while (i < copier->count && copier->setups[i].original != field.derived)
+        i++;
+    if (i == copier->count) {
+        SCOPED_OBJECT elstar_operator *setup = NULL;
         TRY(copy_operator(copier, field.derived, &setup));
-        TRY(keep_copy(copier, field.derived, setup));
+        TRY(RESERVE(copier->setups, copier->capacity, copier->count + 1));
+        i = copier->count++;
+        copier->setups[i] = (struct copied){field.derived, TAKE(setup)};
     }
-    field.derived = setup;
+    field.derived = copier->setups[i].copy;
     return elstar_operator_add_input(copy, &field);
 }
 
@@ -138,7 +123,6 @@ static elstar_status copy_field(struct copier *copier, const elstar_operator *or
 {
     elstar_field field = (is_output ? original->outputs : original->inputs).items[index];
     const struct origin *origin = origin_of(original, is_output, index);
-    SCOPED_OBJECT elstar_region *region = NULL;
     field.size = sizeof field;
     if (is_output && !origin)
         return elstar_operator_add_output(
@@ -147,14 +131,10 @@ static elstar_status copy_field(struct copier *copier, const elstar_operator *or
         return elstar_operator_add_input(copy, &field);
     if (field.derived)
         return copy_derived(copier, field, copy);
-    TRY(copy_region(copier, origin->region, &region));
-    if (origin->is_constant)
-        return copy_constants(copier, &field, region, copy);
-    if (is_output)
-        return elstar_region_add_output(region, copy, origin->quantity, NULL, NULL);
-    const bool is_field = origin->quantity <= ELSTAR_SPACE_GRADIENT && field.vector;
-    return elstar_region_add_input(region, copy, origin->quantity, is_field ? origin->space : NULL,
-                                   is_field ? field.vector : NULL);
+    if (origin_has_data(origin, &field))
+        return copy_data(copier, field, origin, copy);
+    return (is_output ? elstar_region_add_output : elstar_region_add_input)(
+        copier->region, copy, origin->quantity, NULL, NULL);
 }
 
 static elstar_status copy_operator(struct copier *copier, const elstar_operator *original,
@@ -177,22 +157,37 @@ static bool has_active_values(const elstar_operator *member)
     return false;
 }
 
-static elstar_status copy_term(const elstar_operator *member, elstar_space *space,
-                               enum point_choice points, elstar_operator **copy)
+/* Gauss's rule, if that has fewer points than the term's own. */
+static struct point_rule fewer_points(const elstar_operator *member, int degree, bool varies,
+                                      enum point_choice choice)
 {
+    const struct point_rule own = origin_of(member, true, 0)->rule;
+    const bool only_gradients = !varies && !has_active_values(member) &&
+                                term_elements(member)->shape->family == ELSTAR_SIMPLEX;
+    const int points = choice == POINTS_ONE ? 1 : degree + 1;
+    const int exactness = choice == POINTS_ONE ? 1 : MAX(1, 2 * (degree - only_gradients));
+    if (own.points == 0)
+        return (struct point_rule){.exactness = MIN(exactness, own.exactness)};
+    return term_elements(member)->shape->family == ELSTAR_TENSOR && points < own.points
+               ? (struct point_rule){ELSTAR_GAUSS, points, 0}
+               : own;
+}
+
+static elstar_status copy_term(const elstar_operator *member, elstar_space *space,
+                               enum point_choice choice, elstar_operator **copy)
+{
+    const struct origin *origin = origin_of(member, true, 0);
     struct copier copier __attribute__((cleanup(copier_clear))) = {.space = space};
     struct freedom freedom = {.of_points = true};
-    const int degree = space->numbering->degree;
     restrict_freedom(member, &freedom);
-    if (freedom.of_points && points != POINTS_SAME) {
-        const bool only_gradients =
-            !freedom.varies && !has_active_values(member) &&
-            region_elements(term_region(member))->shape->family == ELSTAR_SIMPLEX;
-        copier.points = points == POINTS_ONE ? 1 : degree + 1;
-        copier.exactness = points == POINTS_ONE ? 1 : MAX(1, 2 * (degree - only_gradients));
-    }
+    const struct point_rule rule =
+        freedom.of_points && choice != POINTS_SAME
+            ? fewer_points(member, space->numbering->degree, freedom.varies, choice)
+            : origin->rule;
     copier.keeps_passive =
-        copier.points == 0 && origin_of(member, true, 0)->space->precision == space->precision;
+        rule.points == origin->rule.points && rule.exactness == origin->rule.exactness &&
+        member->outputs.items->restriction->layout->precision == space->precision;
+    TRY(region_create_on(space, origin->elements, rule, &copier.region));
     return copy_operator(&copier, member, copy);
 }
 

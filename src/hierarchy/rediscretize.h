@@ -2,7 +2,6 @@
 #ifndef ELSTAR_HIERARCHY_REDISCRETIZE_H
 #define ELSTAR_HIERARCHY_REDISCRETIZE_H
 
-#include "space/origin.h"
 #include "space/region.h"
 
 /* What an operator's fields allow, with those of its set-up operators. */
@@ -17,8 +16,8 @@ struct freedom {
 elstar_status operator_find_freedom(const elstar_operator *op, const elstar_space *space,
                                     struct freedom *freedom);
 
-/* The region of a term's active fields. */
-elstar_region *term_region(const elstar_operator *member);
+/* Of a term whose freedom has been found. */
+const element_set *term_elements(const elstar_operator *member);
 
 enum point_choice {
     POINTS_SAME,

@@ -10,10 +10,8 @@ struct origins {
 static void origins_clear(void *self)
 {
     const struct origins *origins = self;
-    for (int64_t i = 0; i < origins->count; i++) {
-        object_release(origins->items[i].region);
-        object_release(origins->items[i].space);
-    }
+    for (int64_t i = 0; i < origins->count; i++)
+        object_release(origins->items[i].elements);
     free(origins->items);
 }
 
@@ -28,8 +26,7 @@ elstar_status origin_add_field(elstar_operator *op, const elstar_field *field, s
     origin.index = origin.is_output ? op->outputs.count : op->inputs.count;
     TRY(origin.is_output ? elstar_operator_add_output(op, field)
                          : elstar_operator_add_input(op, field));
-    object_retain(origin.region);
-    object_retain(origin.space);
+    object_retain(origin.elements);
     origins->items[origins->count++] = origin;
     return ELSTAR_OK;
 }

@@ -5,7 +5,6 @@
 #include "space/region.h"
 
 #include "cell/basis.h"
-#include "space/origin.h"
 
 /* A space's restrictions to some of the cells or to sides: without its constraints, and with. */
 typedef struct restricted_space {
@@ -21,7 +20,7 @@ struct elstar_region {
     elstar_region *blocks[SHAPE_COUNT];
     element_set *elements;
     cell_points points;
-    elstar_region_options rule;               /* that gives those points, on any space */
+    struct point_rule rule;
     elstar_basis *bases[2][ELSTAR_MAX_NODES]; /* [equally spaced][degree] */
     int64_t space_count, space_capacity;
     restricted_space *spaces;
@@ -69,6 +68,21 @@ static int choose_exactness(const elstar_space *space, const element_set *elemen
     return MIN(MAX(2 * degree, has_constant_jacobians(mesh, elements) ? 0 : curved), MAX_EXACTNESS);
 }
 
+elstar_status region_create_on(elstar_space *space, element_set *elements, struct point_rule rule,
+                               elstar_region **region)
+{
+    SCOPED_OBJECT elstar_region *self = NULL;
+    TRY(OBJECT_CREATE(self, region_clear));
+    self->space = object_retain(space);
+    self->elements = object_retain(elements);
+    self->rule = rule;
+    TRY(rule.points
+            ? cell_points_of_rule(elements->shape, rule.quadrature, rule.points, &self->points)
+            : cell_points_of_exactness(elements->shape, rule.exactness, &self->points));
+    *region = TAKE(self);
+    return ELSTAR_OK;
+}
+
 static elstar_status create_block(elstar_space *space, element_set *elements,
                                   const elstar_region_options *given, elstar_region **block)
 {
@@ -79,37 +93,12 @@ static elstar_status create_block(elstar_space *space, element_set *elements,
     REQUIRE(tensor || rule == ELSTAR_GAUSS || points <= max_degree(shape->family) + 1,
             "%s have at most %d Gauss-Lobatto or equally spaced points along an edge, not %d",
             shape->name, max_degree(shape->family) + 1, points);
-    SCOPED_OBJECT elstar_region *self = NULL;
-    TRY(OBJECT_CREATE(self, region_clear));
-    self->space = object_retain(space);
-    self->elements = object_retain(elements);
-    self->rule =
+    return region_create_on(
+        space, elements,
         tensor || rule != ELSTAR_GAUSS
-            ? (elstar_region_options){.quadrature = rule, .points = points}
-            : (elstar_region_options){.exactness = choose_exactness(space, elements, given)};
-    TRY(self->rule.points ? cell_points_of_rule(shape, rule, points, &self->points)
-                          : cell_points_of_exactness(shape, self->rule.exactness, &self->points));
-    *block = TAKE(self);
-    return ELSTAR_OK;
-}
-
-elstar_status region_create_like(const elstar_region *like, elstar_space *space, int points,
-                                 int exactness, elstar_region **region)
-{
-    const elstar_region_options fewer = {.points = points, .exactness = exactness};
-    const bool saves = like->rule.points ? points > 0 && points < like->rule.points
-                                         : exactness > 0 && exactness < like->rule.exactness;
-    return create_block(space, like->elements, saves ? &fewer : &like->rule, region);
-}
-
-const element_set *region_elements(const elstar_region *region)
-{
-    return region->elements;
-}
-
-bool region_is_affine(const elstar_region *region)
-{
-    return has_constant_jacobians(region->space->domain->mesh, region->elements);
+            ? (struct point_rule){.quadrature = rule, .points = points}
+            : (struct point_rule){.exactness = choose_exactness(space, elements, given)},
+        block);
 }
 
 static void release_sets(element_set *(*sets)[SHAPE_COUNT])
@@ -292,18 +281,36 @@ static elstar_status make_field(elstar_region *region, elstar_quantity quantity,
     return status;
 }
 
+static struct origin origin_in(const elstar_region *region, elstar_quantity quantity,
+                               elstar_rule node_rule, int degree)
+{
+    return (struct origin){
+        .elements = region->elements,
+        .rule = region->rule,
+        .is_affine = has_constant_jacobians(region->space->domain->mesh, region->elements),
+        .quantity = quantity,
+        .node_rule = node_rule,
+        .degree = degree};
+}
+
+static elstar_status add_field(elstar_region *region, elstar_operator *op, bool is_output,
+                               elstar_quantity quantity, elstar_space *space, elstar_vector *vector)
+{
+    elstar_field field;
+    TRY(make_field(region, quantity, space, vector, &field));
+    space = space ? space : region->space;
+    struct origin origin = origin_in(region, quantity, space->node_rule, space->numbering->degree);
+    origin.is_output = is_output;
+    return origin_add_field(op, &field, origin);
+}
+
 elstar_status elstar_region_add_input(elstar_region *region, elstar_operator *op,
                                       elstar_quantity quantity, elstar_space *space,
                                       elstar_vector *vector)
 {
     REQUIRE_GIVEN(region);
     REQUIRE_GIVEN(op);
-    elstar_field field;
-    TRY(make_field(region, quantity, space, vector, &field));
-    return origin_add_field(op, &field,
-                            (struct origin){.region = region,
-                                            .quantity = quantity,
-                                            .space = space ? space : region->space});
+    return add_field(region, op, false, quantity, space, vector);
 }
 
 elstar_status elstar_region_add_output(elstar_region *region, elstar_operator *op,
@@ -315,26 +322,18 @@ elstar_status elstar_region_add_output(elstar_region *region, elstar_operator *o
     REQUIRE(is_of_space(quantity),
             "a region's output is ELSTAR_SPACE_VALUE or ELSTAR_SPACE_GRADIENT, not quantity %d",
             (int)quantity);
-    elstar_field field;
-    TRY(make_field(region, quantity, space, vector, &field));
-    return origin_add_field(op, &field,
-                            (struct origin){.region = region,
-                                            .quantity = quantity,
-                                            .space = space ? space : region->space,
-                                            .is_output = true});
+    return add_field(region, op, true, quantity, space, vector);
 }
 
-elstar_status region_add_constants(elstar_region *region, elstar_operator *op,
-                                   elstar_restriction *restriction, elstar_vector *vector)
+elstar_status region_add_data(elstar_region *region, elstar_operator *op, elstar_field field,
+                              elstar_rule node_rule, int degree)
 {
-    elstar_field field = {
-        .size = sizeof field, .mode = ELSTAR_VALUE, .restriction = restriction, .vector = vector};
     pthread_mutex_t *lock = &region->space->domain->lock;
     pthread_mutex_lock(lock);
-    const elstar_status status = find_basis(region, ELSTAR_GAUSS_LOBATTO, 0, &field.basis);
+    const elstar_status status = find_basis(region, node_rule, degree, &field.basis);
     pthread_mutex_unlock(lock);
     TRY(status);
-    return origin_add_field(op, &field, (struct origin){.region = region, .is_constant = true});
+    return origin_add_field(op, &field, origin_in(region, ELSTAR_SPACE_VALUE, node_rule, degree));
 }
 
 elstar_status elstar_region_add_constants(elstar_region *region, elstar_operator *op,
@@ -349,5 +348,7 @@ elstar_status elstar_region_add_constants(elstar_region *region, elstar_operator
     SCOPED_OBJECT elstar_vector *vector = NULL;
     TRY(geometry_create_constants(region->elements, region->space->precision, components, values,
                                   &restriction, &vector));
-    return region_add_constants(region, op, restriction, vector);
+    const elstar_field field = {
+        .size = sizeof field, .mode = ELSTAR_VALUE, .restriction = restriction, .vector = vector};
+    return region_add_data(region, op, field, ELSTAR_GAUSS_LOBATTO, 0);
 }
