@@ -1,6 +1,7 @@
 /* elstar-bench: its cases, its checks and its keys. No figure is held against a speed. */
 #include "examples/programs.h"
 
+#include <math.h>
 #include <string.h>
 
 #define bench(...) json_of(run("elstar-bench", "--json --seconds 1e-4 --rounds 1 " __VA_ARGS__))
@@ -9,7 +10,7 @@ static void wrong_flags_give_status_2(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"--problem bp1,bp7", "bp5 or bp6"},
+        {"--problem bp1,bp7", "bp6, bps3 or bps5"},
         {"--degree 2,0", "from 1 to 16"},
         {"--dofs many", "whole number"},
         {"--geometry affine", "stored or recomputed"},
@@ -19,6 +20,16 @@ static void wrong_flags_give_status_2(void **state)
         {"--elements tetrahedra --problem bp1 --mesh a.msh", "no --mesh"},
         {"--peer /cpu/self --precision single", "double precision"},
         {"--peer /abacus", ""},
+        {"--cells 6 --dofs 1e3", "one of them"},
+        {"--kershaw 0.3", "go with --problem bps3"},
+        {"--problem bp3 --preconditioner jacobi", "go with --problem bps3"},
+        {"--problem bp3,bps3", "apart"},
+        {"--problem bps3 --kershaw 0.3,0", "above 0 and up to 1"},
+        {"--problem bps3 --kershaw 1.5", "above 0 and up to 1"},
+        {"--problem bps3 --mesh a.msh", "no --mesh"},
+        {"--problem bps3 --elements tetrahedra", "other --elements"},
+        {"--problem bps5 --precision single", "--precision double"},
+        {"--problem bps5 --no-cg", "no --no-cg"},
     };
     for (int i = 0; i < COUNT(cases); i++)
         assert_refused(run("elstar-bench", "%s", cases[i][0]), 2, cases[i][1]);
@@ -93,6 +104,42 @@ static void curved_mesh_passes_the_check(void **state)
     assert_close(json_number(result, "cases.1.measure"), 1.8505508, 1e-3);
 }
 
+/* ∫ f u, as a series in the Laplacian's odd eigenfunctions, the products of √2 sin 2kπx. */
+static double exact_energy(void)
+{
+    enum { TERMS = 60 };
+    double squares[TERMS + 1], sum = 0;
+    for (int k = 1; k <= TERMS; k++)
+        squares[k] = 2 * pow(4 * k / (M_PI * (4 * k * k - 1)), 2);
+    for (int i = 1; i <= TERMS; i++)
+        for (int j = 1; j <= TERMS; j++)
+            for (int k = 1; k <= TERMS; k++)
+                sum += squares[i] * squares[j] * squares[k] / (i * i + j * j + k * k);
+    return 9 * M_PI * M_PI / 4 * sum;
+}
+
+/* Galerkin's energy is below the exact one, by the square of the error, which distortion raises. */
+static void solves_come_near_the_exact_energy(void **state)
+{
+    (void)state;
+    const json *result =
+        bench("--problem bps3 --degree 2 --cells 10 --kershaw 1,0.3 --preconditioner jacobi");
+    double errors[2], iterations[2];
+    for (int i = 0; i < 2; i++) {
+        assert_near(json_number(result, test_format("cases.%d.cells", i)), 12 * 12 * 12, 0);
+        assert_near(json_number(result, test_format("cases.%d.true_residual", i)), 0, 1.1e-8);
+        assert_string_equal(json_string(result, test_format("cases.%d.preconditioner", i)),
+                            "jacobi");
+        assert_true(json_number(result, test_format("cases.%d.setup_seconds", i)) > 0);
+        assert_true(json_number(result, test_format("cases.%d.solve_seconds", i)) > 0);
+        errors[i] = 1 - json_number(result, test_format("cases.%d.energy", i)) / exact_energy();
+        iterations[i] = json_number(result, test_format("cases.%d.iterations", i));
+    }
+    assert_near(errors[0], 0, 2e-3);
+    assert_true(0 < errors[0] && 2 * errors[0] < errors[1] && errors[1] < 0.1);
+    assert_true(iterations[1] > 2 * iterations[0]);
+}
+
 static void peer_gives_the_same_result(void **state)
 {
     (void)state;
@@ -115,6 +162,7 @@ int main(void)
     TEST(lists_give_every_combination);
     TEST(other_elements_pass_the_check_in_both_precisions);
     TEST(curved_mesh_passes_the_check);
+    TEST(solves_come_near_the_exact_energy);
     TEST(peer_gives_the_same_result);
     return test_run();
 }

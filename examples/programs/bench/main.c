@@ -24,6 +24,13 @@ static void report_cases(report *out, int count, const result *all)
     report_end(out);
 }
 
+static double measure_bandwidth(const options *chosen, elstar_runtime *runtime)
+{
+    progress("measuring the bandwidth");
+    return machine_bandwidth(runtime,
+                             (schedule){.seconds = chosen->seconds, .rounds = chosen->rounds});
+}
+
 int main(int argc, char **argv)
 {
     ranks_join();
@@ -41,20 +48,19 @@ int main(int argc, char **argv)
     for (int i = 0; i < count; i++) {
         all[i] = measure(&chosen, &cases[i], runtime, i == count - 1);
         if (i == 0)
-            results_print_heading(table, chosen.peers.count > 0);
+            results_print_heading(table, &chosen);
         results_print_row(table, &all[i]);
     }
     fputc('\n', table);
-    progress("measuring the bandwidth");
-    const double limit =
-        machine_bandwidth(runtime, (schedule){.seconds = chosen.seconds, .rounds = chosen.rounds});
+    const double limit = chosen.solves ? 0 : measure_bandwidth(&chosen, runtime);
 
     report out = report_begin(chosen.run.json);
     if (chosen.run.json)
         report_cases(&out, count, all);
     if (chosen.peers.count > 0)
         results_report_means(&out, count, all);
-    report_real(&out, "limit_bytes_per_second", limit, 4);
+    if (!chosen.solves)
+        report_real(&out, "limit_bytes_per_second", limit, 4);
     report_text(&out, "device", device.model);
     run_report(&chosen.run, runtime, &out);
     report_end(&out);

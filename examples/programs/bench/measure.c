@@ -175,6 +175,42 @@ static void describe(const workload *work, result *figures)
     figures->setup_seconds = work->setup_seconds;
 }
 
+static void measure_operator(const options *chosen, workload *work, memory_mark mark, bool record,
+                             result *figures)
+{
+    const int64_t iterations = chosen->no_cg ? 0 : figures->dofs / DOFS_PER_ITERATION;
+    const schedule plan = {.seconds = chosen->seconds,
+                           .rounds = chosen->rounds,
+                           .most_iterations =
+                               iterations < MOST_ITERATIONS ? (int)iterations : MOST_ITERATIONS};
+    const bool with_cg = plan.most_iterations > 0;
+    const contestant own = workload_contestant(work);
+    const double residual = with_cg ? own.iterate(own.state, BASE_ITERATIONS) : NAN;
+    figures->peak_host_bytes = ranks_max(memory_peak_since(mark));
+
+    figures->checked = verify(work, !chosen->mesh_path);
+    time_against_peers(chosen, work, plan, residual, figures);
+    if (with_cg)
+        figures->bytes_moved = bytes_moved_per_iteration(work, plan.most_iterations);
+    if (record)
+        record_solve(work, with_cg);
+}
+
+static void measure_solves(const options *chosen, workload *work, memory_mark mark, bool record,
+                           result *figures)
+{
+    const int64_t compilations = run_statistics(work->runtime).compilations;
+    figures->solve = solves_begin(work);
+    figures->setup_seconds += figures->solve.setup_seconds;
+    figures->setup_compilations += run_statistics(work->runtime).compilations - compilations;
+    figures->peak_host_bytes = ranks_max(memory_peak_since(mark));
+    figures->checked = verify(work, true);
+    figures->solve.seconds =
+        solves_time(work, (schedule){.seconds = chosen->seconds, .rounds = chosen->rounds});
+    if (record)
+        solves_record(work);
+}
+
 result measure(const options *chosen, const bench_case *spec, elstar_runtime *runtime, bool record)
 {
     result figures = {.spec = *spec, .bytes_moved = NAN};
@@ -190,22 +226,10 @@ result measure(const options *chosen, const bench_case *spec, elstar_runtime *ru
     figures.setup_compilations = run_statistics(runtime).compilations - compilations;
     describe(&work, &figures);
 
-    const int64_t iterations = chosen->no_cg ? 0 : figures.dofs / DOFS_PER_ITERATION;
-    const schedule plan = {.seconds = chosen->seconds,
-                           .rounds = chosen->rounds,
-                           .most_iterations =
-                               iterations < MOST_ITERATIONS ? (int)iterations : MOST_ITERATIONS};
-    const bool with_cg = plan.most_iterations > 0;
-    const contestant own = workload_contestant(&work);
-    const double residual = with_cg ? own.iterate(own.state, BASE_ITERATIONS) : NAN;
-    figures.peak_host_bytes = ranks_max(memory_peak_since(mark));
-
-    figures.checked = verify(&work, !chosen->mesh_path);
-    time_against_peers(chosen, &work, plan, residual, &figures);
-    if (with_cg)
-        figures.bytes_moved = bytes_moved_per_iteration(&work, plan.most_iterations);
-    if (record)
-        record_solve(&work, with_cg);
+    if (spec->problem->solved)
+        measure_solves(chosen, &work, mark, record, &figures);
+    else
+        measure_operator(chosen, &work, mark, record, &figures);
     workload_destroy(&work);
     elstar_mesh_destroy(mesh);
     return figures;

@@ -2,6 +2,7 @@
 #ifndef BENCH_MEASURE_H
 #define BENCH_MEASURE_H
 
+#include "bench/solves.h"
 #include "bench/verify.h"
 
 /** The fastest of the peer's resources. */
@@ -25,6 +26,7 @@ typedef struct result {
     double mesh_seconds, setup_seconds;
     int64_t setup_compilations;
     peer_result stored_peer, recomputing_peer;
+    solve_figures solve;
 } result;
 
 /** With `record`, a short solve is written to the files of --trace and --dag. */

@@ -11,6 +11,7 @@ enum {
     CPU_DOFS = 2000000,
     DEFAULT_ROUNDS = 5,
     MAX_ROUNDS = 99,
+    MAX_SIDE = 10000,
     MAX_CASES = 100000
 };
 
@@ -18,8 +19,10 @@ static const double default_seconds = 0.05;
 static const int64_t max_dofs = INT64_C(1000000000000);
 
 static const bake_off problems[] = {
-    {"bp1", false, 1, false}, {"bp2", false, 3, false}, {"bp3", true, 1, false},
-    {"bp4", true, 3, false},  {"bp5", true, 1, true},   {"bp6", true, 3, true},
+    {"bp1", false, 1, false, false}, {"bp2", false, 3, false, false},
+    {"bp3", true, 1, false, false},  {"bp4", true, 3, false, false},
+    {"bp5", true, 1, true, false},   {"bp6", true, 3, true, false},
+    {"bps3", true, 1, false, true},  {"bps5", true, 1, true, true},
 };
 
 const char *const element_names[] = {
@@ -30,13 +33,19 @@ static const char usage[] =
     "Checks and times the CEED bake-off problems. A LIST has commas, and every combination is\n"
     "run. Without --problem, those are bp1, bp3 and bp5 at degrees 2, 4 and 7.\n"
     "\nCases:\n"
-    "  --problem LIST                 of bp1 ... bp6\n"
+    "  --problem LIST                 of bp1 ... bp6, or of the solves bps3 and bps5\n"
     "  --elements LIST                of hexahedra, tetrahedra and points (hexahedra)\n"
     "  --degree LIST                  of 1 ... 16 (4)\n"
-    "  --dofs LIST                    unknowns of a perturbed box (1e7 on a GPU, 2e6 on CPUs)\n"
+    "  --dofs LIST                    unknowns of the box (1e7 on a GPU, 2e6 on CPUs)\n"
+    "  --cells LIST                   or its cells a side, for solves to the nearest multiple of "
+    "6\n"
     "  --geometry LIST                of stored and recomputed (stored)\n"
     "  --precision LIST               of double and single (double)\n"
     "  --mesh FILE, --refine N        a Gmsh file of hexahedra instead of the box\n"
+    "\nSolves:\n"
+    "  --kershaw LIST                 the distortion's epsilon, above 0 and up to 1, for cubes "
+    "(1)\n"
+    "  --preconditioner LIST          of jacobi, multigrid and direct (the solver chooses)\n"
     "\nTiming:\n"
     "  --seconds S                    the length of one measurement (0.05)\n"
     "  --rounds N                     measurements of each figure, for the median (5)\n"
@@ -61,6 +70,18 @@ static void take_choices(flags *line, const char *const *choices, numbers *value
         values->items[i] = parse_choice(line->name, given.items[i], choices);
 }
 
+static void take_epsilons(flags *line, options *chosen)
+{
+    list given;
+    parse_list(line->name, flag_text(line), ',', &given);
+    chosen->epsilon_count = given.count;
+    for (int i = 0; i < given.count; i++) {
+        chosen->epsilons[i] = parse_real(line->name, given.items[i]);
+        if (!(chosen->epsilons[i] > 0 && chosen->epsilons[i] <= 1))
+            fail_usage("--kershaw takes numbers above 0 and up to 1, not %s", given.items[i]);
+    }
+}
+
 static bool take_flag(options *chosen, flags *line)
 {
     const char *problem_names[COUNT(problems) + 1] = {NULL};
@@ -77,6 +98,12 @@ static bool take_flag(options *chosen, flags *line)
         take_integers(line, ELSTAR_MAX_NODES - 1, &chosen->degrees);
     else if (flag_is(line, "--dofs"))
         take_integers(line, max_dofs, &chosen->sizes);
+    else if (flag_is(line, "--cells"))
+        take_integers(line, MAX_SIDE, &chosen->sides);
+    else if (flag_is(line, "--kershaw"))
+        take_epsilons(line, chosen);
+    else if (flag_is(line, "--preconditioner"))
+        take_choices(line, preconditioner_names, &chosen->preconditioners);
     else if (flag_is(line, "--geometry"))
         take_choices(line, geometry_names, &chosen->geometries);
     else if (flag_is(line, "--mesh"))
@@ -117,20 +144,45 @@ static void check_elements(const options *chosen)
         fail_usage("--elements tetrahedra cuts the box, and takes no --mesh");
 }
 
+static void check_solves(const options *chosen)
+{
+    for (int i = 0; i < chosen->problems.count; i++)
+        if (problems[chosen->problems.items[i]].solved != chosen->solves)
+            fail_usage("bps3 and bps5 have figures of their own; run them apart from bp1 to bp6");
+    if (!chosen->solves) {
+        if (chosen->epsilon_count > 0 || chosen->preconditioners.count > 0)
+            fail_usage("--kershaw and --preconditioner go with --problem bps3 or bps5");
+        return;
+    }
+    if (chosen->mesh_path || holds(&chosen->elements, TETRAHEDRA) ||
+        holds(&chosen->elements, AT_POINTS))
+        fail_usage(
+            "bps3 and bps5 are on Kershaw's hexahedra, and take no --mesh or other --elements");
+    if (holds(&chosen->precisions, ELSTAR_SINGLE))
+        fail_usage("bps3 and bps5 solve to 1e-8, which needs --precision double");
+    if (chosen->no_cg || chosen->peers.count > 0)
+        fail_usage("bps3 and bps5 time Elstar's whole solve, and take no --no-cg or --peer");
+}
+
 void options_from_flags(int argc, char *const *argv, options *chosen)
 {
     static const char *const help[] = {usage, run_flags_help, NULL};
     *chosen = (options){.elements = {1},
                         .geometries = {1},
                         .precisions = {1},
+                        .epsilons = {1},
                         .seconds = default_seconds,
                         .rounds = DEFAULT_ROUNDS};
     for (flags line = flags_begin(argc, argv, help); flags_next(&line);)
         if (!take_flag(chosen, &line))
             flag_unknown(&line);
 
-    if (chosen->mesh_path && chosen->sizes.count > 0)
-        fail_usage("--dofs sizes the box; a --mesh grows with --refine");
+    chosen->solves = chosen->problems.count > 0 && problems[chosen->problems.items[0]].solved;
+    check_solves(chosen);
+    if (chosen->sizes.count > 0 && chosen->sides.count > 0)
+        fail_usage("--dofs and --cells both size the box; give one of them");
+    if (chosen->mesh_path && chosen->sizes.count + chosen->sides.count > 0)
+        fail_usage("--dofs and --cells size the box; a --mesh grows with --refine");
     if (!chosen->mesh_path && chosen->refinements > 0)
         fail_usage("--refine goes with --mesh; the box grows with --dofs");
     if (chosen->peers.count > 0 && holds(&chosen->precisions, ELSTAR_SINGLE))
@@ -151,9 +203,18 @@ bench_case *options_cases(const options *chosen, bool on_gpu, int *count)
 {
     const numbers sizes =
         chosen->sizes.count > 0 ? chosen->sizes : (numbers){1, {on_gpu ? GPU_DOFS : CPU_DOFS}};
-    enum { PROBLEM, ELEMENTS, DEGREE, GEOMETRY, PRECISION, SIZE, LISTS };
-    const numbers *const lists[LISTS] = {&chosen->problems,   &chosen->elements,   &chosen->degrees,
-                                         &chosen->geometries, &chosen->precisions, &sizes};
+    const bool by_side = chosen->sides.count > 0;
+    const numbers methods = chosen->preconditioners.count > 0
+                                ? chosen->preconditioners
+                                : (numbers){1, {ELSTAR_METHOD_AUTOMATIC - ELSTAR_METHOD_JACOBI}};
+    numbers epsilons = {.count = chosen->epsilon_count > 0 ? chosen->epsilon_count : 1};
+    for (int i = 0; i < epsilons.count; i++)
+        epsilons.items[i] = i;
+    enum { PROBLEM, ELEMENTS, DEGREE, GEOMETRY, PRECISION, SIZE, EPSILON, METHOD, LISTS };
+    const numbers *const lists[LISTS] = {&chosen->problems,   &chosen->elements,
+                                         &chosen->degrees,    &chosen->geometries,
+                                         &chosen->precisions, by_side ? &chosen->sides : &sizes,
+                                         &epsilons,           &methods};
     int64_t product = 1;
     for (int i = 0; i < LISTS; i++)
         product *= lists[i]->count;
@@ -165,12 +226,16 @@ bench_case *options_cases(const options *chosen, bool on_gpu, int *count)
         int64_t items[LISTS];
         for (int i = LISTS - 1, rest = c; i >= 0; rest /= lists[i--]->count)
             items[i] = lists[i]->items[rest % lists[i]->count];
-        cases[c] = (bench_case){.problem = &problems[items[PROBLEM]],
-                                .elements = (element_kind)items[ELEMENTS],
-                                .precision = (elstar_precision)items[PRECISION],
-                                .degree = (int)items[DEGREE],
-                                .recomputed = items[GEOMETRY] != 0,
-                                .dofs = items[SIZE]};
+        cases[c] =
+            (bench_case){.problem = &problems[items[PROBLEM]],
+                         .elements = (element_kind)items[ELEMENTS],
+                         .precision = (elstar_precision)items[PRECISION],
+                         .degree = (int)items[DEGREE],
+                         .recomputed = items[GEOMETRY] != 0,
+                         .dofs = by_side ? 0 : items[SIZE],
+                         .side = by_side ? items[SIZE] : 0,
+                         .epsilon = chosen->epsilons[items[EPSILON]],
+                         .preconditioner = (elstar_method)(ELSTAR_METHOD_JACOBI + items[METHOD])};
     }
     return cases;
 }

@@ -10,6 +10,7 @@ typedef struct bake_off {
     bool laplacian; /**< or mass */
     int components;
     bool collocated; /**< p + 1 Gauss-Lobatto points, or p + 2 Gauss points */
+    bool solved;     /**< a whole solve on Kershaw's mesh, with u = 0 on the boundary */
 } bake_off;
 
 /** Operators at points are on hexahedra, with a point wherever their quadrature has one. */
@@ -23,7 +24,10 @@ typedef struct bench_case {
     elstar_precision precision;
     int degree;
     int64_t dofs; /**< that the box should come near */
+    int64_t side; /**< or its cells in each direction, unless this is 0 */
     bool recomputed;
+    double epsilon; /**< of Kershaw's map; this and the next are for solves */
+    elstar_method preconditioner;
 } bench_case;
 
 typedef struct numbers {
@@ -34,7 +38,12 @@ typedef struct numbers {
 typedef struct options {
     run_flags run;
     numbers problems, elements, degrees, geometries, precisions;
-    numbers sizes; /**< none: the default for the device */
+    numbers sizes;           /**< none: the default for the device */
+    numbers sides;           /**< in place of sizes */
+    bool solves;             /**< the problems are all solves; otherwise none is */
+    numbers preconditioners; /**< as indices of their names; none: the solver chooses */
+    int epsilon_count;
+    double epsilons[LIST_CAPACITY];
     const char *mesh_path;
     int refinements;
     double seconds;

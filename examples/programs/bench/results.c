@@ -31,13 +31,24 @@ static double setup_applications(const result *figures)
     return figures->setup_seconds / figures->seconds.apply_seconds;
 }
 
-void results_print_heading(FILE *stream, bool with_peer)
+static void print_solve_heading(FILE *stream)
+{
+    fprintf(stream, "Times are in seconds.\n");
+    fprintf(stream, "%-4s %2s %-10s %8s %10s %-14s %10s %8s %8s %8s\n", "", "p", "geometry",
+            "epsilon", "dofs", "preconditioner", "iterations", "residual", "set-up", "solve");
+}
+
+void results_print_heading(FILE *stream, const options *chosen)
 {
     progress_end();
+    if (chosen->solves) {
+        print_solve_heading(stream);
+        return;
+    }
     fprintf(stream, "Speeds are in GDoF/s, and set-up is in applications.\n");
     fprintf(stream, "%-4s %-10s %2s %-10s %-6s %10s %8s %8s %8s %8s", "", "elements", "p",
             "geometry", "type", "dofs", "apply", "GB/s", "CG", "set-up");
-    if (with_peer)
+    if (chosen->peers.count > 0)
         fprintf(stream, " %8s %8s %8s %8s %8s  %s", "peer", "ratio", "peer CG", "ratio", "recomp.",
                 "resource");
     fputc('\n', stream);
@@ -53,10 +64,21 @@ static void print_figure(FILE *stream, double value)
         fprintf(stream, " %8.3g", value);
 }
 
-void results_print_row(FILE *stream, const result *figures)
+static void print_solve_row(FILE *stream, const result *figures)
 {
     const bench_case *spec = &figures->spec;
-    progress_end();
+    const solve_figures *solve = &figures->solve;
+    fprintf(stream, "%-4s %2d %-10s %8g %10" PRId64 " %-14s %10" PRId64 " %8.1e",
+            spec->problem->name, spec->degree, geometry_names[spec->recomputed], spec->epsilon,
+            figures->dofs, preconditioner_names[solve->first.method - ELSTAR_METHOD_JACOBI],
+            solve->first.iterations, solve->true_residual);
+    print_figure(stream, figures->setup_seconds);
+    print_figure(stream, solve->seconds);
+}
+
+static void print_operator_row(FILE *stream, const result *figures)
+{
+    const bench_case *spec = &figures->spec;
     fprintf(stream, "%-4s %-10s %2d %-10s %-6s %10" PRId64, spec->problem->name,
             element_names[spec->elements], spec->degree, geometry_names[spec->recomputed],
             precision_names[spec->precision], figures->dofs);
@@ -73,6 +95,15 @@ void results_print_row(FILE *stream, const result *figures)
         print_figure(stream, rate(figures, figures->recomputing_peer.seconds.apply_seconds) / giga);
         fprintf(stream, "  %s", peer->resource);
     }
+}
+
+void results_print_row(FILE *stream, const result *figures)
+{
+    progress_end();
+    if (figures->spec.problem->solved)
+        print_solve_row(stream, figures);
+    else
+        print_operator_row(stream, figures);
     fputc('\n', stream);
     fflush(stream);
 }
@@ -99,6 +130,28 @@ static void report_peers(report *out, const result *figures)
     }
 }
 
+static void report_operator(report *out, const result *figures)
+{
+    report_rate(out, "apply_dofs_per_second", figures, figures->seconds.apply_seconds);
+    report_rate(out, "cg_dofs_per_second", figures, figures->seconds.iteration_seconds);
+    report_real(out, "bytes_per_second",
+                (double)figures->traffic_bytes / figures->seconds.apply_seconds, DIGITS);
+    report_real(out, "bytes_moved", figures->bytes_moved, DIGITS);
+    report_real(out, "setup_applications", setup_applications(figures), DIGITS);
+    report_integer(out, "needed_bytes", figures->footprint_bytes);
+}
+
+static void report_solve(report *out, const result *figures)
+{
+    const solve_figures *solve = &figures->solve;
+    report_real(out, "kershaw", figures->spec.epsilon, DIGITS);
+    solver_report_iterations(out, &solve->first);
+    report_real(out, "true_residual", solve->true_residual, DIGITS);
+    report_real(out, "energy", solve->energy, DIGITS);
+    report_real(out, "first_solve_seconds", solve->first.seconds, DIGITS);
+    report_real(out, "solve_seconds", solve->seconds, DIGITS);
+}
+
 void results_report_case(report *out, const result *figures)
 {
     report_text(out, "problem", figures->spec.problem->name);
@@ -112,18 +165,15 @@ void results_report_case(report *out, const result *figures)
     report_real(out, "check_error", figures->checked.error, DIGITS);
     report_integer(out, "batches", figures->batches);
     report_text(out, "graph", figures->graph);
-    report_rate(out, "apply_dofs_per_second", figures, figures->seconds.apply_seconds);
-    report_rate(out, "cg_dofs_per_second", figures, figures->seconds.iteration_seconds);
-    report_real(out, "bytes_per_second",
-                (double)figures->traffic_bytes / figures->seconds.apply_seconds, DIGITS);
-    report_real(out, "bytes_moved", figures->bytes_moved, DIGITS);
+    if (figures->spec.problem->solved)
+        report_solve(out, figures);
+    else
+        report_operator(out, figures);
     report_integer(out, "exchange_bytes", figures->exchange_bytes);
     report_real(out, "mesh_seconds", figures->mesh_seconds, DIGITS);
     report_real(out, "setup_seconds", figures->setup_seconds, DIGITS);
-    report_real(out, "setup_applications", setup_applications(figures), DIGITS);
     report_integer(out, "setup_compilations", figures->setup_compilations);
     report_real(out, "peak_host_bytes", figures->peak_host_bytes, DIGITS);
-    report_integer(out, "needed_bytes", figures->footprint_bytes);
     report_peers(out, figures);
 }
 

@@ -6,7 +6,7 @@
 
 #include <stdio.h>
 
-void results_print_heading(FILE *stream, bool with_peer);
+void results_print_heading(FILE *stream, const options *chosen);
 void results_print_row(FILE *stream, const result *figures);
 
 void results_report_case(report *out, const result *figures);

@@ -27,14 +27,18 @@ static int compare_doubles(const void *a, const void *b)
     return (left > right) - (left < right);
 }
 
+double timing_median(int count, double *values)
+{
+    if (count == 0)
+        return NAN;
+    qsort(values, (size_t)count, sizeof *values, compare_doubles);
+    return (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
 /* It frees the samples. */
 static double take_median(samples *taken)
 {
-    qsort(taken->values, (size_t)taken->count, sizeof *taken->values, compare_doubles);
-    const double median =
-        taken->count == 0
-            ? NAN
-            : (taken->values[(taken->count - 1) / 2] + taken->values[taken->count / 2]) / 2;
+    const double median = timing_median(taken->count, taken->values);
     free(taken->values);
     return median;
 }

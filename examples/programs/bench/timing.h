@@ -35,6 +35,9 @@ void timing_compare(int count, const contestant *contestants, schedule plan, tim
 /** The same for the application of one contestant. */
 double timing_of_apply(contestant one, schedule plan);
 
+/** It sorts the values. */
+double timing_median(int count, double *values);
+
 /** Waits until threads that spin have gone to sleep. */
 void timing_let_settle(void);
 

@@ -130,7 +130,8 @@ verdict verify(const workload *work, bool is_unit_cube)
     check(elstar_vector_create(work->space_info.layout, &u));
     check(elstar_vector_write(u, work->space_info.length, values));
     free(values);
-    check(elstar_operator_apply(work->op, u, work->x));
+    check(work->spec.problem->solved ? elstar_operator_apply_unconstrained(work->op, u, work->x)
+                                     : elstar_operator_apply(work->op, u, work->x));
 
     verdict found = {.volume = quadrature_volume(work, is_unit_cube)};
     if (laplacian && !linear) {

@@ -1,6 +1,7 @@
 /* One case of the benchmark, set up in Elstar. */
 #include "bench/workload.h"
 
+#include "bench/kershaw.h"
 #include "common/nodes.h"
 #include "common/program.h"
 #include "common/source.h"
@@ -14,6 +15,7 @@ enum { CG_VECTORS = 5 };
 static const double perturbation = 0.15;
 
 ELSTAR_EMBED(bench_header, "bench/qfunctions.h");
+ELSTAR_EMBED(load_header, "bench/load_qfunction.h");
 
 const char *workload_qfunctions(void)
 {
@@ -40,24 +42,41 @@ static double distance_from_target(const bench_case *spec, const int64_t cells[3
     return fabs(dofs - (double)spec->dofs);
 }
 
+static void grow_to_target(const bench_case *spec, int64_t cells[3])
+{
+    for (int axis = 0;; axis = (axis + 1) % 3) {
+        const double before = distance_from_target(spec, cells);
+        cells[axis]++;
+        if (distance_from_target(spec, cells) >= before) {
+            cells[axis]--;
+            return;
+        }
+    }
+}
+
+static int64_t kershaw_side(const bench_case *spec)
+{
+    const double side =
+        spec->side > 0 ? (double)spec->side : (cbrt((double)spec->dofs) - 1) / spec->degree;
+    return KERSHAW_LAYERS * llround(fmax(side / KERSHAW_LAYERS, 1));
+}
+
 elstar_mesh *workload_box(const bench_case *spec)
 {
+    const bool solved = spec->problem->solved;
+    const int64_t side = solved ? kershaw_side(spec) : spec->side;
+    double epsilon = spec->epsilon;
     elstar_box_options box = {.size = sizeof box,
                               .dimension = 3,
-                              .cells = {2, 2, 2},
-                              .map = perturb,
+                              .map = solved ? kershaw_map : perturb,
                               .team = ranks_team(),
                               .shape =
                                   spec->elements == TETRAHEDRA ? ELSTAR_SIMPLEX : ELSTAR_TENSOR};
-    box.data = box.cells;
-    for (int axis = 0;; axis = (axis + 1) % 3) {
-        const double before = distance_from_target(spec, box.cells);
-        box.cells[axis]++;
-        if (distance_from_target(spec, box.cells) >= before) {
-            box.cells[axis]--;
-            break;
-        }
-    }
+    box.data = solved ? (void *)&epsilon : box.cells;
+    for (int axis = 0; axis < 3; axis++)
+        box.cells[axis] = side > 0 ? side : 2;
+    if (side == 0)
+        grow_to_target(spec, box.cells);
     elstar_mesh *mesh = NULL;
     check(elstar_mesh_create_box(&box, &mesh));
     return mesh;
@@ -113,6 +132,8 @@ static void create_space(workload *work)
                        .precision = work->run->precision, .batch_count = work->run->batch_count,
                        .bytes_per_cell = operator_bytes_per_cell(work) + CG_VECTORS * vector_bytes),
         &work->space));
+    if (work->spec.problem->solved)
+        check(elstar_space_constrain(work->space, NULL, ELSTAR_ALL_COMPONENTS));
     check(elstar_space_describe(work->space, &work->space_info));
 }
 
@@ -233,7 +254,8 @@ static void create_operator(workload *work)
     check(elstar_region_add_input(cells, work->op, active, NULL, NULL));
     check(elstar_region_add_output(cells, work->op, active, NULL, NULL));
     work->graph = run_prepare(work->run, work->op);
-    check(elstar_operator_tune(work->op));
+    if (!problem->solved) /* a solve is tuned when that repays it, as any user's is */
+        check(elstar_operator_tune(work->op));
     free(name);
     elstar_operator_destroy(setup);
     elstar_points_destroy(points);
@@ -241,11 +263,9 @@ static void create_operator(workload *work)
 }
 
 /* b = A x for a rough x. The Laplacian has no boundary condition, and such a b is in its range. */
-static void create_vectors(workload *work)
+static void make_rough_load(workload *work)
 {
     const int64_t length = work->space_info.length;
-    check(elstar_vector_create(work->space_info.layout, &work->b));
-    check(elstar_vector_create(work->space_info.layout, &work->x));
     double *values = allocate(length, sizeof *values);
     uint64_t state = 1;
     for (int64_t i = 0; i < length; i++) {
@@ -256,6 +276,21 @@ static void create_vectors(workload *work)
     free(values);
     check(elstar_operator_apply(work->op, work->x, work->b));
     check(elstar_vector_wait(work->b));
+}
+
+static void integrate_load(workload *work)
+{
+    source *code = source_begin(3);
+    source_add_header(code, "bench/load_qfunction.h", load_header);
+    elstar_operator *load = source_finish(code, work->runtime, "sine_load");
+    elstar_region *cells = workload_region(work, work->space);
+    check(elstar_region_add_input(cells, load, ELSTAR_POINT_JACOBIAN, NULL, NULL));
+    check(elstar_region_add_input(cells, load, ELSTAR_POINT_WEIGHT, NULL, NULL));
+    check(elstar_region_add_input(cells, load, ELSTAR_POINT_POSITION, NULL, NULL));
+    check(elstar_region_add_output(cells, load, ELSTAR_SPACE_VALUE, NULL, NULL));
+    check(elstar_operator_apply(load, NULL, work->b));
+    elstar_region_destroy(cells);
+    elstar_operator_destroy(load);
 }
 
 workload workload_create(const bench_case *spec, const run_flags *run, elstar_runtime *runtime,
@@ -280,9 +315,14 @@ workload workload_create(const bench_case *spec, const run_flags *run, elstar_ru
     const double began = seconds_now();
     create_space(&work);
     create_operator(&work);
+    work.b = nodes_create_vector(work.space);
+    work.x = nodes_create_vector(work.space);
+    if (spec->problem->solved)
+        integrate_load(&work);
     check(elstar_runtime_wait(runtime));
     work.setup_seconds = seconds_since(began);
-    create_vectors(&work);
+    if (!spec->problem->solved)
+        make_rough_load(&work);
     return work;
 }
 

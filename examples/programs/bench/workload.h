@@ -20,7 +20,7 @@ typedef struct workload {
     const char *graph;
     /** An application is x = A b, and CG solves A x = b. So b never changes. */
     elstar_vector *b, *x;
-    double setup_seconds; /**< from the mesh to an operator that is ready */
+    double setup_seconds; /**< from the mesh to an operator that is ready, and a solve's load */
 } workload;
 
 /** The mesh's geometry in the form that a continuous space gives it. */
@@ -33,7 +33,8 @@ typedef struct geometry_nodes {
 /** The text of qfunctions.h. */
 const char *workload_qfunctions(void);
 
-/** The unit cube, with about the case's unknowns and no affine cell. */
+/** A cube of volume 1 and about the case's size: Kershaw's for a solve, and else one without an
+ * affine cell. */
 elstar_mesh *workload_box(const bench_case *spec);
 
 /** It borrows the flags, the runtime and the mesh. */

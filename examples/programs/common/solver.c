@@ -12,7 +12,7 @@ static const double default_tolerance[] = {[ELSTAR_DOUBLE] = 1e-10, [ELSTAR_SING
 static const double seconds_between_updates = 0.1;
 
 const char *const geometry_names[] = {"stored", "recomputed", NULL};
-static const char *const preconditioner_names[] = {"jacobi", "multigrid", "direct", NULL};
+const char *const preconditioner_names[] = {"jacobi", "multigrid", "direct", NULL};
 static const char *const smoother_names[] = {"jacobi", "schwarz", NULL};
 
 const char solver_flags_help[] =

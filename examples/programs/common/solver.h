@@ -14,6 +14,9 @@ typedef enum geometry_kind {
 /** The names of GEOMETRY_STORED and GEOMETRY_RECOMPUTED, then NULL. */
 extern const char *const geometry_names[];
 
+/** The names of ELSTAR_METHOD_JACOBI and the methods after it, then NULL. */
+extern const char *const preconditioner_names[];
+
 /** All zero before the first flag, which selects the defaults. */
 typedef struct solver_flags {
     int degree, points;
