@@ -4,6 +4,12 @@ TEST_CPPFLAGS = $(AM_CPPFLAGS) -D_GNU_SOURCE -I$(srcdir)/tests
 TEST_LIBS = tests/libsupport.la libelstar.la $(CMOCKA_LIBS)
 # Real programs instead of Libtool's scripts, so that they can be debugged and copied.
 TEST_LINKING = -no-install
+# For the tests that need to know, so that a solver that is lost cannot pass for one that is left out.
+if HAVE_CHOLMOD
+TEST_CHOLMOD = -DHAS_CHOLMOD=1
+else
+TEST_CHOLMOD = -DHAS_CHOLMOD=0
+endif
 
 TEST_EXTENSIONS = .sh
 AM_TESTS_ENVIRONMENT = export builddir='$(abs_builddir)';

@@ -13,6 +13,7 @@ struct elstar_solver {
     elstar_multigrid *multigrid; /* NULL for the other methods */
     elstar_map *preconditioner;
     int switches;
+    bool is_fresh; /* it was made during this solve, so for the operator as it is now */
 };
 
 static void solver_clear(void *self)
@@ -55,6 +56,7 @@ static elstar_status make(elstar_solver *solver, struct choice choice)
     solver->preconditioner = TAKE(preconditioner);
     solver->multigrid = TAKE(multigrid);
     solver->choice = choice;
+    solver->is_fresh = true;
     return ELSTAR_OK;
 }
 
@@ -220,6 +222,12 @@ static elstar_status attempt(elstar_solver *solver, int64_t most, elstar_vector 
     total->iterations += result.iterations;
     total->residual = result.residual;
     TRY(watch.status);
+    /* A cycle's levels follow the operator, and may have outgrown their smoothers' intervals. */
+    if (status == ELSTAR_ERROR_BREAKDOWN && solver->multigrid && !solver->is_fresh &&
+        total->iterations < most) {
+        TRY(clear_if_spoilt(x));
+        return make(solver, solver->choice);
+    }
     const bool broke = status == ELSTAR_ERROR_BREAKDOWN || status == ELSTAR_ERROR_CONVERGENCE;
     if (broke && adapts && result.iterations > 0 && total->iterations < most &&
         strategy_retreat(&solver->multigrid->cycle.info, &watch.next)) {
@@ -249,6 +257,7 @@ elstar_status elstar_solver_solve(elstar_solver *solver, elstar_vector *b, elsta
         solver->given.max_iterations ? solver->given.max_iterations : KRYLOV_DEFAULT_ITERATIONS;
     elstar_cg_result total = {0};
     elstar_status status = ELSTAR_OK;
+    solver->is_fresh = false;
     for (bool done = false; !done && status == ELSTAR_OK;)
         status = attempt(solver, most, b, x, &total, &done);
     if (result && total.size > 0)

@@ -47,9 +47,10 @@ static elstar_status begin_descent(struct summed *summed, struct descent *descen
     struct level *level = NULL;
     TRY(multigrid_add_level(descent->multigrid, layout, &level));
     TRY(row_places_find(layout, summed->rows, spread_count(&summed->spread), &descent->places));
-    return sparse_level_take(&summed->spread, &summed->matrix,
-                             layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON,
-                             &descent->host);
+    TRY(sparse_level_take(&summed->spread, &summed->matrix,
+                          layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON,
+                          &descent->host));
+    return sparse_level_check(&descent->host);
 }
 
 static elstar_status set_modes(const struct summed *summed, struct modes given,

@@ -26,4 +26,8 @@ void sparse_level_clear(struct sparse_level *level);
 elstar_status sparse_level_take(struct spread *spread, struct sparse *given, double epsilon,
                                 struct sparse_level *level);
 
+/* Fails for a diagonal that no positive matrix has. Factors and inverses would take such rows for
+ * empty ones, and answer with zeros. */
+elstar_status sparse_level_check(const struct sparse_level *level);
+
 #endif

@@ -361,6 +361,7 @@ int main(void)
     TEST_WITH(builtin_compiles, "geometry/geometry");
     TEST_WITH(builtin_compiles, "mirror/mirror");
     TEST_WITH(builtin_compiles, "restriction/restriction");
+    TEST_WITH(builtin_compiles, "sparse/sparse");
     TEST_WITH(builtin_compiles, "vector/cg");
     TEST_WITH(builtin_compiles, "vector/sums");
     TEST_WITH(builtin_compiles, "vector/vector");

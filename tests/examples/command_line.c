@@ -41,7 +41,7 @@ static void wrong_flags_give_status_2(void **state)
         {"--box 2 --tolerance 0", "positive"},
         {"--box 2 --batches -1", "whole number"},
         {"--box 2 --graph both", "fused or staged"},
-        {"--box 2 --preconditioner ilu", "jacobi or multigrid"},
+        {"--box 2 --preconditioner ilu", "jacobi, multigrid or direct"},
         {"--box 2 --devices abacus", "abacus"},
         {"--box 2 --neumann 'x==1'", "GROUP=EXPR"},
         {"--box 2 --robin xmin=1", "ALPHA;G"},

@@ -5,9 +5,12 @@
 #include <math.h>
 #include <string.h>
 
+/* By default these small problems are factored, so multigrid solves them once more. */
 static const json *assert_exact(const char *mesh, const char *flags)
 {
     const json *result = poisson("--tolerance 1e-13 %s %s", mesh, flags);
+    if (strcmp(json_string(result, "preconditioner"), "direct") == 0)
+        assert_exact(mesh, test_format("%s --preconditioner multigrid", flags));
     assert_near(json_number(result, "l2_error"), 0, 1e-10);
     return result;
 }
@@ -193,7 +196,7 @@ static void failures_name_their_cause_and_leave_files_alone(void **state)
         {"--box 4 --neumann xmin=1/0", "--neumann '1/0' is NaN or infinite"},
         {"--box 4 --dirichlet 1/x", "is infinite at x = 0"},
         {"--box 4 --exact 'sqrt(-1)'", "--exact 'sqrt(-1)' is NaN"},
-        {"--box 4 --max-iterations 2", "no convergence"},
+        {"--box 4 --preconditioner jacobi --max-iterations 2", "no convergence"},
         {"--box 4 --periodic x", "no solution"},
         {"--box 4 --neumann xmin=-0.999999", "no solution"},
     };
@@ -216,9 +219,10 @@ static void unwritable_path_is_noticed_before_the_solve(void **state)
     static const char *const flags[] = {"--output", "--trace", "--dag"};
     const char *folder = test_directory();
     for (int i = 0; i < COUNT(flags); i++)
-        assert_refused(
-            run("elstar-poisson", "--box 4 --max-iterations 1 %s '%s/missing/u'", flags[i], folder),
-            1, "missing/u: No such file");
+        assert_refused(run("elstar-poisson",
+                           "--box 4 --preconditioner jacobi --max-iterations 1 %s '%s/missing/u'",
+                           flags[i], folder),
+                       1, "missing/u: No such file");
     assert_refused(run("elstar-poisson", "--box 4 --output '%s'", folder), 1, "is a folder");
 }
 
@@ -312,9 +316,11 @@ static void multigrid_sees_a_coefficient_between_its_coarse_points(void **state)
 static void multigrid_is_the_default_for_large_problems(void **state)
 {
     (void)state;
-    assert_string_equal(json_string(poisson("--box 40 --degree 2"), "preconditioner"), "jacobi");
+    assert_string_equal(json_string(poisson("--box 40 --degree 2"), "preconditioner"),
+                        HAS_CHOLMOD ? "direct" : "multigrid");
     assert_string_equal(
-        json_string(poisson("--box 1200 --degree 2 --devices cpu"), "preconditioner"), "multigrid");
+        json_string(poisson("--box 200x200 --degree 2 --devices cpu"), "preconditioner"),
+        "multigrid");
 }
 
 int main(void)

@@ -176,7 +176,8 @@ static void assert_tour_covers(const char *header)
     while ((at = strstr(at, start))) {
         at += sizeof start - 1;
         const size_t length = strcspn(at, "(");
-        assert_that(was_called(at, length), "the tour lacks %.*s()", (int)length, at);
+        const bool left_out = !HAS_CHOLMOD && strncmp(at, "elstar_map_from_factor", length) == 0;
+        assert_that(was_called(at, length) || left_out, "the tour lacks %.*s()", (int)length, at);
     }
 }
 
@@ -185,7 +186,7 @@ static void null_and_empty_arguments_are_refused_by_every_call(void **state)
     (void)state;
     static const char *const headers[] = {"runtime", "layout", "vector",   "element",   "operator",
                                           "cg",      "dg",     "geometry", "multigrid", "mesh",
-                                          "team",    "space",  "number",   "map"};
+                                          "team",    "space",  "number",   "map",       "solver"};
     take_tour(ARGUMENTS, NEVER);
     printf("# %d functions refused %d calls\n", tour.function_count, tour.failures);
     for (int i = 0; i < COUNT(headers); i++)
@@ -207,7 +208,7 @@ static void any_one_allocation_may_fail(void **state)
     int chosen = 0, tours = 0, failures = 0;
     do {
         take_tour(ONE_ALLOCATION, chosen);
-        chosen += test_all_requested() ? 1 : 499;
+        chosen += test_all_requested() ? 1 : 1499;
         tours++;
         failures += tour.failures;
     } while (tour.chosen < 0);

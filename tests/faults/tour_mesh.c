@@ -285,6 +285,7 @@ void tour_upper_level(elstar_runtime *runtime)
     elstar_mesh *mesh = visit_meshes();
     const level fine = visit_level(runtime, mesh, 2, NULL);
     visit_multigrid(fine, visit_level(runtime, mesh, 1, fine.space));
+    tour_solvers(fine.op, fine.space, fine.info.layout);
     elstar_vector *u = tour_vector(fine.info.layout, 1);
     CALL(elstar_mesh_write_vtu, NEEDED(mesh), TEXT("/dev/null"), NOT_NEGATIVE(1),
          NEEDED((const elstar_output_field *[]){OPTIONS(elstar_output_field, .name = NEEDED("u"),

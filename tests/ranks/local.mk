@@ -1,5 +1,6 @@
 # Programs on several ranks. The Euler reference cases are in tests/examples.
 rank_tests = tests/ranks/failures tests/ranks/files tests/ranks/plans tests/ranks/solvers
+rank_tests += tests/ranks/multigrid
 check_PROGRAMS += $(rank_tests)
 TESTS += $(rank_tests)
 
@@ -52,3 +53,9 @@ tests_ranks_solvers_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_ranks_solvers_CFLAGS = $(TEST_CFLAGS)
 tests_ranks_solvers_LDADD = $(PROGRAM_TEST_LIBS)
 tests_ranks_solvers_LDFLAGS = $(TEST_LINKING)
+
+tests_ranks_multigrid_SOURCES = tests/ranks/multigrid.c
+tests_ranks_multigrid_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_ranks_multigrid_CFLAGS = $(TEST_CFLAGS)
+tests_ranks_multigrid_LDADD = $(PROGRAM_TEST_LIBS)
+tests_ranks_multigrid_LDFLAGS = $(TEST_LINKING)

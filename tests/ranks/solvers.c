@@ -11,15 +11,16 @@ typedef struct problem {
 
 #define WAVE " --degree 3 --source 'sin(2*pi*x)*cos(2*pi*y)' --exact 'x*y'"
 #define SLOPE " --degree 2 --dirichlet '1+x*y' --exact 'x*y'"
+#define JACOBI " --preconditioner jacobi"
 #define CYCLE " --preconditioner multigrid"
 
 static const problem problems[] = {
-    {"jacobi", "poisson", "--box 5x4x3 --periodic x --dirichlet ymin=z" WAVE, NULL, 2, 4},
+    {"jacobi", "poisson", "--box 5x4x3 --periodic x --dirichlet ymin=z" WAVE JACOBI, NULL, 2, 4},
     {"multigrid", "poisson", "--box 5x4x3 --periodic x --dirichlet ymin=z" WAVE CYCLE, NULL, 2, 4},
     {"torus", "poisson", "--box 4x3 --periodic x,y --refine 1 --batches 3" WAVE CYCLE, NULL, 2, 3},
     {"one_cell", "poisson", "--box 1x1 --periodic x,y" WAVE CYCLE, NULL, 3, 3},
     {"refined_into_empty_ranks", "poisson", "--box 2x1 --refine 2" SLOPE, NULL, 4, 4},
-    {"nine_ranks", "poisson", "--box 5x4 --graph staged" SLOPE, NULL, 9, 9},
+    {"nine_ranks", "poisson", "--box 5x4 --graph staged" SLOPE CYCLE, NULL, 9, 9},
     {"tetrahedra", "poisson", "--box 3x2x2 --shape tetrahedra --refine 1" SLOPE, NULL, 3, 3},
     {"mixed", "poisson",
      "--refine 1 --degree 2 --exact x --dirichlet west=1 --robin 'east=2;y' "
@@ -69,7 +70,7 @@ static void ranks_agree_with_one(void **state)
 static void reproducible_runs_have_the_same_bits(void **state)
 {
     (void)state;
-    static const char flags[] = "--box 5x4x3 --batches 3 --reproducible" WAVE;
+    static const char flags[] = "--box 5x4x3 --batches 3 --reproducible" WAVE CYCLE;
     use_ranks(3);
     assert_string_equal(json_string(poisson("%s", flags), "checksum"),
                         json_string(poisson("%s", flags), "checksum"));

@@ -65,6 +65,27 @@ static void the_error_is_multiplied_by_the_polynomial(void **state)
     }
 }
 
+/* That polynomial is sin((2 degree + 1) t) / ((2 degree + 1) sin t), where sin² t = λ / upper. */
+static void the_fourth_kind_has_its_closed_form(void **state)
+{
+    const laplacian *row = row_of_cells(test_runtime(*state), 3, false);
+    elstar_vector *b = data_of_nans(row->layout)->vector, *x = data_of_nans(row->layout)->vector;
+    for (int degree = 1; degree <= 6; degree++) {
+        elstar_chebyshev *chebyshev =
+            create(ELSTAR_OPTIONS(elstar_chebyshev_options, .op = row->op, .degree = degree,
+                                  .upper = 2.5, .fourth_kind = true));
+        for (int k = 1; k < CELLS; k += 11) {
+            const double t = asin(sqrt(eigenvalue(k) / 2.5));
+            const double left = sin((2 * degree + 1) * t) / ((2 * degree + 1) * sin(t));
+            assert_ok(elstar_vector_write(b, row->length, eigenvector(row, k, eigenvalue(k))));
+            assert_ok(elstar_chebyshev_apply(chebyshev, b, x));
+            assert_vector(x, eigenvector(row, k, 1 - left), 1e-11);
+            assert_ok(elstar_chebyshev_smooth(chebyshev, b, x));
+            assert_vector(x, eigenvector(row, k, 1 - left * left), 1e-11);
+        }
+    }
+}
+
 static double estimated_upper(const laplacian *row)
 {
     elstar_chebyshev_info info = {.size = sizeof info};
@@ -130,6 +151,7 @@ static void bad_operators_and_options_are_refused(void **state)
     assert_fails(CREATE(.op = row->op, .degree = -1), refused, "degree");
     assert_fails(CREATE(.op = row->op, .upper = NAN), refused, "upper");
     assert_fails(CREATE(.op = row->op, .range = 0.1), refused, "range");
+    assert_fails(CREATE(.op = row->op, .range = 8, .fourth_kind = true), refused, "no range");
     laplacian_scale(row, -1);
     assert_fails(CREATE(.op = row->op), ELSTAR_ERROR_BREAKDOWN, "diagonal is -1", "positive");
     laplacian_scale(row, NAN);
@@ -142,6 +164,7 @@ static void bad_operators_and_options_are_refused(void **state)
 int main(void)
 {
     TEST_ON_DEVICES(the_error_is_multiplied_by_the_polynomial);
+    TEST_ON_DEVICES(the_fourth_kind_has_its_closed_form);
     TEST_ON_DEVICES(the_estimate_is_close_whatever_the_batches_and_the_units);
     TEST_ON_DEVICES(a_reproducible_estimate_has_the_same_bits);
     TEST_ON_DEVICES(a_coarse_solver_reaches_down_to_the_smallest_eigenvalue_but_zero);

@@ -36,11 +36,12 @@ static void single_precision_finds_the_flux_through_an_insulator(void **state)
 
 int main(void)
 {
-    for (int i = 0; i < 2; i++) {
-        const char *preconditioner = i ? "multigrid" : "jacobi";
+    static const char *const methods[] = {"jacobi", "multigrid", "direct"};
+    for (int i = 0; i < 2 + HAS_CHOLMOD; i++) {
+        const char *preconditioner = methods[i];
         TEST_WITH(a_stiff_robin_term_does_not_hide_the_inside, preconditioner);
         TEST_WITH(a_conductor_does_not_hide_an_insulator, preconditioner);
+        TEST_WITH(single_precision_finds_the_flux_through_an_insulator, preconditioner);
     }
-    TEST_WITH(single_precision_finds_the_flux_through_an_insulator, "jacobi");
     return test_run();
 }

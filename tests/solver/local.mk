@@ -2,6 +2,7 @@ solver_tests = tests/solver/cg tests/solver/chebyshev tests/solver/multigrid \
     tests/solver/contrasts tests/solver/scales tests/solver/transfer \
     tests/solver/maps
 solver_tests += tests/solver/krylov
+solver_tests += tests/solver/sparse tests/solver/hierarchy tests/solver/strategy
 check_PROGRAMS += $(solver_tests)
 TESTS += $(solver_tests)
 
@@ -48,7 +49,7 @@ tests_solver_scales_LDADD = $(TEST_LIBS)
 tests_solver_scales_LDFLAGS = $(TEST_LINKING)
 
 tests_solver_contrasts_SOURCES = tests/solver/contrasts.c
-tests_solver_contrasts_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_contrasts_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
 tests_solver_contrasts_CFLAGS = $(TEST_CFLAGS)
 tests_solver_contrasts_LDADD = $(PROGRAM_TEST_LIBS)
 tests_solver_contrasts_LDFLAGS = $(TEST_LINKING)
@@ -58,3 +59,28 @@ tests_solver_maps_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_solver_maps_CFLAGS = $(TEST_CFLAGS)
 tests_solver_maps_LDADD = tests/solver/liblaplacian.la $(TEST_LIBS)
 tests_solver_maps_LDFLAGS = $(TEST_LINKING)
+
+check_LTLIBRARIES += tests/solver/libsheet.la
+tests_solver_libsheet_la_SOURCES = tests/solver/sheet.c tests/solver/sheet.h \
+    tests/solver/sheet_qfunctions.h
+tests_solver_libsheet_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_libsheet_la_CFLAGS = $(TEST_CFLAGS)
+$(tests_solver_libsheet_la_OBJECTS): tests/solver/sheet_qfunctions.h
+
+tests_solver_sparse_SOURCES = tests/solver/sparse.c
+tests_solver_sparse_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
+tests_solver_sparse_CFLAGS = $(TEST_CFLAGS)
+tests_solver_sparse_LDADD = tests/solver/libsheet.la $(TEST_LIBS)
+tests_solver_sparse_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_hierarchy_SOURCES = tests/solver/hierarchy.c
+tests_solver_hierarchy_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
+tests_solver_hierarchy_CFLAGS = $(TEST_CFLAGS)
+tests_solver_hierarchy_LDADD = tests/solver/libsheet.la $(TEST_LIBS)
+tests_solver_hierarchy_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_strategy_SOURCES = tests/solver/strategy.c
+tests_solver_strategy_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
+tests_solver_strategy_CFLAGS = $(TEST_CFLAGS)
+tests_solver_strategy_LDADD = tests/solver/libsheet.la $(TEST_LIBS)
+tests_solver_strategy_LDFLAGS = $(TEST_LINKING)
