@@ -30,6 +30,7 @@ ELSTAR_FIND_MPI
 ELSTAR_FIND_LIBDEFLATE
 ELSTAR_FIND_LIBCEED
 ELSTAR_FIND_PETSC
+ELSTAR_FIND_HYPRE
 AC_ARG_VAR([DOXYGEN], [the program that writes the interface reference])
 AC_PATH_PROG([DOXYGEN], [doxygen])
 AM_CONDITIONAL([HAVE_DOXYGEN], [test -n "$DOXYGEN"])
@@ -58,6 +59,7 @@ Elstar $PACKAGE_VERSION
   deflate   $libdeflate_summary
   libCEED   $libceed_summary
   PETSc     $petsc_summary
+  hypre     $hypre_summary
   Doxygen   ${DOXYGEN:-no}
   tests     $have_cmocka
 

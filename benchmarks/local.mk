@@ -41,3 +41,13 @@ benchmarks_bare_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/examples/programs
 benchmarks_bare_CFLAGS = $(SOURCE_CFLAGS)
 benchmarks_bare_LDADD = examples/libcommon.la libcore.la
 endif
+
+if HAVE_HYPRE
+noinst_PROGRAMS += benchmarks/algebraic
+benchmarks_algebraic_SOURCES = benchmarks/algebraic.c benchmarks/algebraic_qfunctions.h \
+    benchmarks/boomer.c benchmarks/boomer.h examples/programs/bench/kershaw.c
+benchmarks_algebraic_CPPFLAGS = $(PROGRAM_CPPFLAGS) -I$(srcdir)/benchmarks $(HYPRE_CFLAGS) $(MPI_CFLAGS)
+benchmarks_algebraic_CFLAGS = $(SOURCE_CFLAGS)
+benchmarks_algebraic_LDADD = $(PROGRAM_LIBS) $(HYPRE_LIBS) $(MPI_LIBS)
+$(benchmarks_algebraic_OBJECTS): benchmarks/algebraic_qfunctions.h
+endif
