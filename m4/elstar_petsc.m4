@@ -3,7 +3,7 @@
 AC_DEFUN([ELSTAR_FIND_PETSC], [
 AC_ARG_WITH([petsc],
     [AS_HELP_STRING([--with-petsc@<:@=PREFIX@:>@],
-        [require PETSc, for an example; by default it is used if pkg-config finds it])])
+        [require PETSc, for two examples; by default it is used if pkg-config finds it])])
 AS_CASE([$with_petsc], [''|yes|no], [petsc_module=PETSc],
     [petsc_module=$with_petsc/lib/pkgconfig/PETSc.pc])
 have_petsc=no petsc_summary=no

@@ -40,6 +40,12 @@ static void create_operator(elstar_runtime *runtime, problem *self)
 
 problem *problem_create(elstar_runtime *runtime, double k, int batch_count)
 {
+    return problem_create_shared(runtime, NULL, k, batch_count);
+}
+
+problem *problem_create_shared(elstar_runtime *runtime, elstar_team *team, double k,
+                               int batch_count)
+{
     problem *self = calloc(1, sizeof *self);
     if (!self) {
         perror("problem_create");
@@ -48,7 +54,8 @@ problem *problem_create(elstar_runtime *runtime, double k, int batch_count)
     elstar_mesh *mesh;
     elstar_space_info info = {.size = sizeof info};
     check(elstar_mesh_create_box(
-        ELSTAR_OPTIONS(elstar_box_options, .dimension = 2, .cells = {CELLS, CELLS}), &mesh));
+        ELSTAR_OPTIONS(elstar_box_options, .dimension = 2, .cells = {CELLS, CELLS}, .team = team),
+        &mesh));
     check(elstar_space_create(runtime, mesh,
                               ELSTAR_OPTIONS(elstar_space_options, .degree = DEGREE,
                                              .batch_count = batch_count,
@@ -59,6 +66,7 @@ problem *problem_create(elstar_runtime *runtime, double k, int batch_count)
     check(elstar_space_coordinates(self->space, (double *)self->points));
     check(elstar_space_describe(self->space, &info));
     self->k = k;
+    self->node_count = (int)info.node_count;
     self->layout = info.layout;
     create_operator(runtime, self);
     return self;
@@ -74,7 +82,7 @@ void problem_destroy(problem *self)
 bool problem_is_solved_by(const problem *self, const double *u)
 {
     double largest = 0;
-    for (int i = 0; i < NODES; i++) {
+    for (int i = 0; i < self->node_count; i++) {
         const double exact = cosh(self->k * (1 - self->points[i][0])) / cosh(self->k);
         const double error = fabs(u[i] - exact);
         largest = isnan(error) ? INFINITY : fmax(largest, error);

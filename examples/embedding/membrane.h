@@ -12,6 +12,7 @@ typedef struct problem {
     elstar_space *space;
     elstar_layout *layout;
     elstar_operator *op;
+    int node_count; /* of this rank: NODES, unless several share the problem */
     double points[NODES][2];
 } problem;
 
@@ -20,6 +21,10 @@ void check(elstar_status status);
 
 /* With one batch, vectors are stored in the caller's order. 0 leaves the count to Elstar. */
 problem *problem_create(elstar_runtime *runtime, double k, int batch_count);
+
+/* The same on the ranks of the runtime's team. */
+problem *problem_create_shared(elstar_runtime *runtime, elstar_team *team, double k,
+                               int batch_count);
 void problem_destroy(problem *self);
 
 /* Prints the largest error at a node, and says whether it is as small as the degree promises. */

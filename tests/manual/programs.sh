@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Runs the tutorial's programs and the PETSc example. Each checks its result against mathematics.
+# Runs the tutorial's programs and the PETSc examples. Each checks its result against mathematics.
 set -u
 # shellcheck source=tests/runtime/tap.bash
 . "${srcdir:?}/tests/runtime/tap.bash"
@@ -15,11 +15,23 @@ with_petsc() {
         return 77
     fi
     # MPI keeps some memory to the end.
-    ASAN_OPTIONS=detect_leaks=0 "$examples/petsc/shell" "$@"
+    ASAN_OPTIONS=detect_leaks=0 "$@"
+}
+
+with_petsc_on_two_ranks() {
+    if [ -z "${MPIEXEC:-}" ]; then
+        echo 'this build has no MPI, or MPIEXEC is not set'
+        return 77
+    fi
+    local launcher
+    read -ra launcher <<<"$MPIEXEC"
+    with_petsc "${launcher[@]}" -n 2 "$@"
 }
 
 succeeds helmholtz_finds_a_manufactured_solution "$examples/tutorial/helmholtz"
 succeeds beam_bends_as_timoshenko_says "$examples/tutorial/beam"
 succeeds burgers_follows_its_characteristics "$examples/tutorial/burgers"
-succeeds petsc_solves_with_a_shell_matrix with_petsc
+succeeds petsc_solves_with_a_shell_matrix with_petsc "$examples/petsc/shell"
+succeeds petsc_solves_with_the_summed_matrix with_petsc "$examples/petsc/assembled"
+succeeds petsc_takes_the_rows_of_two_ranks with_petsc_on_two_ranks "$examples/petsc/assembled"
 end_cases
