@@ -40,8 +40,10 @@ static bool is_empty(const struct sparse *matrix, int64_t row, int64_t component
 elstar_status sparse_level_check(const struct sparse_level *level)
 {
     const struct sparse *matrix = &level->matrix;
+    /* On a single periodic cell, the only node's diagonal may be nothing but rounding. */
+    const double least = spread_total(&level->spread) > 1 ? 0 : -INFINITY;
     for (int64_t i = 0; i < (int64_t)matrix->row_count * matrix->height; i++)
-        if (!(level->sizes[i] > 0 && isfinite(level->sizes[i])) &&
+        if (!(level->sizes[i] > least && isfinite(level->sizes[i])) &&
             !is_empty(matrix, i / matrix->height, i % matrix->height))
             return FAIL(ELSTAR_ERROR_BREAKDOWN,
                         "the matrix is not positive definite, as an entry of its diagonal is %g; "

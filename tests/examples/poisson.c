@@ -299,6 +299,7 @@ static void multigrid_takes_degree_1_and_single_precision(void **state)
                                 "--exact 1+x";
     const json *linear = poisson("%s --degree 1", flags);
     assert_near(json_number(linear, "levels"), 1, 0);
+    assert_exact("--box 1x1 --periodic x,y --degree 1", "--source 0 --exact 0");
     assert_near(json_number(linear, "l2_error"), 0, 1e-9);
     assert_near(json_number(poisson("%s --degree 2 --precision single", flags), "l2_error"), 0,
                 1e-3);
