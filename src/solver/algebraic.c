@@ -125,18 +125,41 @@ static elstar_status invert(const struct descent *descent)
                            &last_level(descent)->solver);
 }
 
+static bool is_gathered(const struct sparse_level *level)
+{
+    return level->spread.firsts[1] == spread_total(&level->spread);
+}
+
+static bool shrinks(const struct sparse_level *fine, const struct sparse_level *coarse)
+{
+    const double least_shrinkage = 0.8;
+    return (double)spread_total(&coarse->spread) <=
+           least_shrinkage * (double)spread_total(&fine->spread);
+}
+
+/* Aggregates end at a rank's border. Once the strong lines that cross it have one row on each side,
+ * they can go on only on one rank. */
+static elstar_status find_coarser(const struct sparse_level *fine, struct prolongation *p,
+                                  struct sparse_level *coarse)
+{
+    TRY(sparse_level_coarsen(fine, MOST_GATHERED / fine->mode_count, p, coarse));
+    if (shrinks(fine, coarse) || is_gathered(coarse))
+        return ELSTAR_OK;
+    prolongation_clear(p);
+    sparse_level_clear(coarse);
+    return sparse_level_coarsen(fine, INT64_MAX, p, coarse);
+}
+
 /* Gives the last level, which has this map, its smoother. Rows that are coupled to no others, or
  * that will not coarsen, need no level below that. */
 static elstar_status coarsen(struct descent *descent, elstar_map *map, bool *has_next)
 {
-    const double least_shrinkage = 0.8;
     struct prolongation p __attribute__((cleanup(prolongation_clear))) = {0};
     SCOPED_SPARSE_LEVEL struct sparse_level coarse = {0};
     SCOPED_OBJECT elstar_vector *weights = NULL;
     const struct sparse_level *fine = &descent->host;
-    TRY(sparse_level_coarsen(fine, MOST_GATHERED / fine->mode_count, &p, &coarse));
-    const int64_t left = spread_total(&coarse.spread);
-    *has_next = left > 0 && (double)left <= least_shrinkage * (double)spread_total(&fine->spread);
+    TRY(find_coarser(fine, &p, &coarse));
+    *has_next = spread_total(&coarse.spread) > 0 && (shrinks(fine, &coarse) || !is_gathered(fine));
     TRY(map_inverse_diagonal(map, &weights));
     TRY(chebyshev_create_smoother(map, weights, (struct relaxation){.weights = weights},
                                   descent->degree, 0, &last_level(descent)->chebyshev));
