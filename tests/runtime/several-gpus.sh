@@ -10,7 +10,7 @@ set -u
 export ELSTAR_TEST_EXCLUDE="/cpu\$${ELSTAR_TEST_EXCLUDE:+|$ELSTAR_TEST_EXCLUDE}"
 for count in "$@"; do
     for program in runtime/wrong_device runtime/traffic runtime/sending runtime/record \
-        runtime/sequences solver/multigrid dg/placement operator/schedulers; do
+        runtime/sequences solver/multigrid solver/hierarchy dg/placement operator/schedulers; do
         include_cases "$count-gpus" env ELSTAR_TEST_GPUS="$count" \
             "$srcdir/tests/runtime/present-gpus.sh" "${builddir:?}/tests/$program"
     done

@@ -2,7 +2,7 @@ solver_tests = tests/solver/cg tests/solver/chebyshev tests/solver/multigrid \
     tests/solver/contrasts tests/solver/scales tests/solver/transfer \
     tests/solver/maps
 solver_tests += tests/solver/krylov
-solver_tests += tests/solver/sparse tests/solver/hierarchy tests/solver/strategy
+solver_tests += tests/solver/sparse tests/solver/hierarchy tests/solver/strategy tests/solver/hard
 check_PROGRAMS += $(solver_tests)
 TESTS += $(solver_tests)
 
@@ -84,3 +84,9 @@ tests_solver_strategy_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
 tests_solver_strategy_CFLAGS = $(TEST_CFLAGS)
 tests_solver_strategy_LDADD = tests/solver/libsheet.la $(TEST_LIBS)
 tests_solver_strategy_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_hard_SOURCES = tests/solver/hard.c
+tests_solver_hard_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
+tests_solver_hard_CFLAGS = $(TEST_CFLAGS)
+tests_solver_hard_LDADD = $(PROGRAM_TEST_LIBS)
+tests_solver_hard_LDFLAGS = $(TEST_LINKING)
