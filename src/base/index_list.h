@@ -51,7 +51,7 @@ static inline void index_list_set(struct index_list *list, int64_t i, int64_t in
 static inline bool index_lists_equal(const struct index_list *a, const struct index_list *b,
                                      int64_t count)
 {
-    for (int64_t i = 0; i < count; i++)
+    for (int64_t i = 0; a->low != b->low && i < count; i++)
         if (index_list_get(a, i) != index_list_get(b, i))
             return false;
     return true;

@@ -12,9 +12,10 @@ static void layout_clear(void *self)
         object_release(layout->conversions[i]);
     object_release(layout->for_host_arrays);
     object_release(layout->for_device_arrays);
-    for (int b = 0; layout->batches && b < layout->batch_count; b++)
+    for (int b = 0; layout->batches && !layout->original && b < layout->batch_count; b++)
         index_list_clear(&layout->batches[b].nodes);
     free(layout->batches);
+    object_release(layout->original);
     object_release(layout->partition);
     object_release(layout->runtime);
 }
@@ -36,6 +37,25 @@ elstar_status layout_new(elstar_runtime *runtime, elstar_partition *partition,
     self->components = 1;
     self->batch_count = batch_count;
     return ALLOCATE(self->batches, batch_count);
+}
+
+elstar_status layout_recast(elstar_layout *original, elstar_precision precision,
+                            elstar_layout **layout)
+{
+    TRY(layout_new(original->runtime, original->partition, LAYOUT_NODES, precision,
+                   original->batch_count, layout));
+    elstar_layout *self = *layout;
+    self->original = object_retain(original);
+    self->sharing = object_retain(original->sharing);
+    self->length = original->length;
+    self->in_callers_order = original->in_callers_order;
+    self->node_count = original->node_count;
+    self->components = original->components;
+    self->node_stride = original->node_stride;
+    self->component_stride = original->component_stride;
+    for (int b = 0; b < self->batch_count; b++)
+        self->batches[b] = original->batches[b];
+    return ELSTAR_OK;
 }
 
 /* Sorted by stride, each must be the product of the counts before it. */

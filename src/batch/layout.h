@@ -47,6 +47,7 @@ struct elstar_layout {
     /* In the caller's numbering. */
     int64_t node_stride, component_stride, element_stride;
 
+    elstar_layout *original; /* of another precision, whose lists of nodes it uses; or NULL */
     struct sharing *sharing; /* of nodes, with a team; else NULL */
 
     /* Built on first use. */
@@ -64,6 +65,10 @@ elstar_status layout_new(elstar_runtime *runtime, elstar_partition *partition,
  * keep within the range. */
 elstar_status layout_create_of_nodes(elstar_partition *partition, elstar_layout_options given,
                                      const struct node_lists *lists, elstar_layout **layout);
+
+/* The same layout of nodes, in a precision of its own. */
+elstar_status layout_recast(elstar_layout *original, elstar_precision precision,
+                            elstar_layout **layout);
 
 elstar_status layout_create_strided(elstar_partition *elements, const elstar_strided_options *given,
                                     elstar_layout **layout);

@@ -52,16 +52,18 @@ static elstar_status choose_lowest_degree(const struct problem *problem, int *lo
     return ELSTAR_OK;
 }
 
+/* The copy in single precision saves a third of a solve, whose length grows like the square of the
+ * smoother's degree. That must repay its tables and kernels. */
 static bool tries_single(const struct problem *problem, const elstar_hierarchy_options *given)
 {
-    /* With shorter applications, the time goes into starting them. */
-    const double least_seconds = 100e-6;
+    const double least_seconds = 3e-3;
+    const int64_t least_length = 200000;
     if (given->precision == ELSTAR_CYCLE_SAME || !problem->freedom.of_precision ||
         (problem->freedom.has_context && !given->portable_contexts))
         return false;
     return given->precision == ELSTAR_CYCLE_SINGLE ||
-           (application_seconds(problem) >= least_seconds &&
-            problem->space->total_length >= 200000);
+           (application_seconds(problem) * pow(given->smoother_degree, 2) >= least_seconds &&
+            problem->space->total_length >= least_length);
 }
 
 /* Where the operator is tied to its points, a survey takes several times its memory. */
@@ -81,10 +83,6 @@ static elstar_status survey(struct problem *problem, int lowest_degree, struct c
     TRY_TOGETHER(problem->op->runtime->team,
                  operator_rediscretize(problem->op, space, POINTS_ONE, &probe));
     TRY(elstar_operator_set_graph(probe, ELSTAR_GRAPH_STAGED));
-    /* The operator's diagonal comes next. */
-    TRY_TOGETHER(problem->op->runtime->team,
-                 operators_prepare(2, (elstar_operator *[]){probe, problem->op},
-                                   (const unsigned[]){FOR_MATRIX, FOR_DIAGONAL}));
     TRY(cell_survey_create(probe, problem->space, problem->space->numbering->degree, survey));
     problem->most_stretch = survey->most_stretch;
     return ELSTAR_OK;
@@ -183,7 +181,7 @@ static elstar_status build(struct recipe *recipe, elstar_multigrid *multigrid)
     if (parts.chosen.coarsening == ELSTAR_COARSENING_REFINED)
         return build_refined(problem, &parts, multigrid);
     TRY(degree_levels_create(problem, parts.chosen.lowest_degree,
-                             tries_single(problem, &self->given), &parts.levels));
+                             tries_single(problem, &parts.chosen), &parts.levels));
     TRY_TOGETHER(problem->op->runtime->team, create_smoothers(&parts, parts.levels.count - 1));
     for (int l = 0; l + 1 < parts.levels.count; l++)
         TRY(add_level(&parts, l, multigrid));

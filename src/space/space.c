@@ -189,7 +189,8 @@ elstar_status space_recast(elstar_space *space, elstar_precision precision, elst
     self->kind = space->kind;
     self->ordering = space->ordering;
     self->precision = precision;
-    TRY(create_layout(self, false));
+    self->total_length = space->total_length;
+    TRY(layout_recast(space->layout, precision, &self->layout));
     if (!space->constrained)
         return ELSTAR_OK;
     const int64_t length = space->numbering->node_count * space->components;

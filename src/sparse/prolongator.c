@@ -173,24 +173,33 @@ struct power_step {
     double *y;       /* likewise */
 };
 
-static elstar_status take_power_step(void *data, struct stretch rows)
+static inline __attribute__((always_inline)) void
+take_power_step_of(const struct power_step *step, struct stretch rows, int height)
 {
-    const struct power_step *step = data;
     const struct smoothing *s = step->smoothing;
     const struct sparse *matrix = &s->fine->matrix;
-    const int height = s->height;
     for (int64_t row = rows.begin; row < rows.end; row++) {
-        double *y = step->y + row * height;
+        double scalar = 0, *y = height == 1 ? &scalar : step->y + row * height;
         memset(y, 0, (size_t)height * sizeof *y);
         for (int64_t e = matrix->starts[row]; e < matrix->starts[row + 1]; e++) {
             const int64_t column = matrix->columns[e];
             if (column == row || (column < matrix->row_count && s->aggregates.strengths[e] > 0))
-                block_add_product(y, sparse_block(matrix, e), step->x + column * height, height,
-                                  height, 1);
+                block_add_product(y, matrix->values + e * height * height,
+                                  step->x + column * height, height, height, 1);
         }
         for (int c = 0; c < height; c++)
-            y[c] = s->diagonal[row * height + c] > 0 ? y[c] / s->diagonal[row * height + c] : 0;
+            step->y[row * height + c] =
+                s->diagonal[row * height + c] > 0 ? y[c] / s->diagonal[row * height + c] : 0;
     }
+}
+
+static elstar_status take_power_step(void *data, struct stretch rows)
+{
+    const struct power_step *step = data;
+    if (step->smoothing->height == 1)
+        take_power_step_of(step, rows, 1);
+    else
+        take_power_step_of(step, rows, step->smoothing->height);
     return ELSTAR_OK;
 }
 
@@ -204,14 +213,14 @@ static double energy_norm(const struct smoothing *s, const double *x)
 
 static elstar_status estimate_largest(struct smoothing *s, double *largest)
 {
-    enum { STEPS = 8 };
+    enum { STEPS = 6 };
     const struct sparse *matrix = &s->fine->matrix;
     const int64_t length = (int64_t)matrix->row_count * s->height;
     const int64_t grain =
         sparse_grain(matrix->row_count, (double)sparse_entry_count(matrix) * s->height * s->height);
     SCOPED double *vectors = NULL;
     TRY(sparse_diagonal(matrix, &s->diagonal));
-    TRY(ALLOCATE(vectors, 2 * length));
+    TRY(ALLOCATE_IN_PARALLEL(vectors, 2 * length));
     for (int64_t i = 0; i < length; i++)
         vectors[i] =
             s->diagonal[i] > 0 ? (hash_word((uint64_t)i) & 1 ? 1 : -1) / sqrt(s->diagonal[i]) : 0;

@@ -42,7 +42,7 @@ elstar_status sparse_diagonal(const struct sparse *matrix, double **diagonal)
 
 int64_t sparse_grain(int64_t row_count, double work)
 {
-    const double work_of_stretch = 4e5;
+    const double work_of_stretch = 1e5;
     return 1 + (int64_t)((double)row_count * MIN(1, work_of_stretch / MAX(work, 1)));
 }
 
