@@ -141,8 +141,6 @@ datum *datum_remove(const model *discrete, load *given, dirichlet *fixed)
 
 void datum_center(const datum *levels, elstar_vector *rest)
 {
-    if (!levels)
-        return;
     double *u = nodes_read(rest);
     double *means = mean_by_part(levels, u, WEIGHTED);
     for (int64_t node = 0; node < levels->node_count; node++)
@@ -152,20 +150,13 @@ void datum_center(const datum *levels, elstar_vector *rest)
     free(u);
 }
 
-elstar_vector *datum_restore(const datum *levels, elstar_vector *rest)
+void datum_restore(const datum *levels, elstar_vector *rest, elstar_vector *whole)
 {
-    bool any = false;
-    for (int64_t part = 0; levels && part < levels->part_count; part++)
-        any = any || levels->parts[part].value != 0;
-    if (!any)
-        return NULL;
     double *u = nodes_read(rest);
     for (int64_t node = 0; node < levels->node_count; node++)
         u[node] += levels->parts[levels->node_parts[node]].value;
-    elstar_vector *whole = nodes_create_vector(levels->discrete->precise);
     check(elstar_vector_write(whole, levels->node_count, u));
     free(u);
-    return whole;
 }
 
 void datum_destroy(datum *levels)

@@ -20,10 +20,10 @@ datum *datum_remove(const model *discrete, load *given, dirichlet *fixed);
 /** Gives the solver's result the mean of 0 that it must have where no Dirichlet value holds it. */
 void datum_center(const datum *levels, elstar_vector *rest);
 
-/** A new vector with the constants added, or NULL if they are all 0. */
-elstar_vector *datum_restore(const datum *levels, elstar_vector *rest);
+/** Sets `whole` to `rest` with the constants added. */
+void datum_restore(const datum *levels, elstar_vector *rest, elstar_vector *whole);
 
-/** These three do nothing with NULL. */
+/** It takes NULL too. */
 void datum_destroy(datum *levels);
 
 #endif

@@ -2,7 +2,7 @@
 #include "common/files.h"
 #include "common/nodes.h"
 #include "common/program.h"
-#include "poisson/norms.h"
+#include "poisson/solution.h"
 
 #include <stdlib.h>
 
@@ -24,9 +24,9 @@ static uint64_t checksum_of(const model *discrete, elstar_vector *u)
     return checksum;
 }
 
-static void print_report(const model *discrete, const solution *found, const norms *integrals,
-                         double began)
+static void print_report(const model *discrete, const solution *found, double began)
 {
+    const norms *integrals = &found->integrals;
     const problem *posed = discrete->posed;
     const uint64_t checksum = checksum_of(discrete, found->u);
     report out = report_begin(posed->run.json);
@@ -61,12 +61,10 @@ int main(int argc, char **argv)
     model_create(&posed, runtime, mesh, &discrete);
 
     solution found = solution_find(&discrete);
-    progress("integrating the solution");
-    const norms integrals = norms_integrate(&discrete, &found);
     run_write_record(&posed.run, runtime);
     if (posed.output_path)
         write_output(&discrete, found.u);
-    print_report(&discrete, &found, &integrals, began);
+    print_report(&discrete, &found, began);
 
     solution_destroy(&found);
     model_destroy(&discrete);

@@ -34,12 +34,14 @@ static equations set_up(const model *discrete, floating *parts)
     return made;
 }
 
-/* Returns the solution less the boundary values, in the solver's units and precision. */
-static elstar_vector *solve(const equations *made, solution *found)
+/* Returns the solution less the boundary values, in the solver's units and precision. `later` is
+ * compiled beside the operator. */
+static elstar_vector *solve(const equations *made, elstar_operator *later, solution *found)
 {
     const model *discrete = made->scaled.discrete;
     const problem *posed = discrete->posed;
     elstar_operator *op = operator_create(&made->scaled);
+    check(elstar_operator_prepare_many(2, (elstar_operator *[]){op, later}));
     found->graph = run_prepare(&posed->run, op);
     elstar_vector *x = nodes_copy_to(discrete->space, made->boundary_values);
     solver_lift(op, x, made->b);
@@ -56,23 +58,27 @@ solution solution_find(const model *discrete)
     progress("integrating the load");
     const equations made = set_up(discrete, &found.parts);
     progress("preparing the operator");
-    elstar_vector *x = solve(&made, &found);
+    elstar_vector *rest = made.boundary_values;
+    found.u = made.levels ? nodes_create_vector(discrete->precise) : rest;
+    norm_operators integrator = norms_begin(discrete, found.u, rest);
+    elstar_vector *x = solve(&made, integrator.sum, &found);
     elstar_vector_destroy(made.b);
 
-    found.rest = made.boundary_values;
-    check(elstar_vector_axpby(made.scaled.unit.solution, x, made.scaled.unit.solution, found.rest));
+    check(elstar_vector_axpby(made.scaled.unit.solution, x, made.scaled.unit.solution, rest));
     elstar_vector_destroy(x);
-    datum_center(made.levels, found.rest);
-    elstar_vector *whole = datum_restore(made.levels, found.rest);
-    found.u = whole ? whole : found.rest;
+    if (made.levels) {
+        datum_center(made.levels, rest);
+        datum_restore(made.levels, rest, found.u);
+        elstar_vector_destroy(rest);
+    }
     datum_destroy(made.levels);
+    progress("integrating the solution");
+    found.integrals = norms_integrate(discrete, &integrator);
     return found;
 }
 
 void solution_destroy(solution *found)
 {
-    if (found->rest != found->u)
-        elstar_vector_destroy(found->rest);
     elstar_vector_destroy(found->u);
     floating_destroy(&found->parts);
 }

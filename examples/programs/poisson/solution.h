@@ -3,12 +3,11 @@
 #define POISSON_SOLUTION_H
 
 #include "poisson/floating.h"
+#include "poisson/norms.h"
 
 typedef struct solution {
     elstar_vector *u; /**< in double precision */
-    /** The same less a constant on each part, which has the more accurate gradient. It may be `u`.
-     */
-    elstar_vector *rest;
+    norms integrals;
     floating parts;
     const char *graph;
     solver_result solver;
