@@ -320,7 +320,7 @@ static void multigrid_is_the_default_for_large_problems(void **state)
     assert_string_equal(json_string(poisson("--box 40 --degree 2"), "preconditioner"),
                         HAS_CHOLMOD ? "direct" : "multigrid");
     assert_string_equal(
-        json_string(poisson("--box 200x200 --degree 2 --devices cpu"), "preconditioner"),
+        json_string(poisson("--box 300x300 --degree 2 --source 0 --devices cpu"), "preconditioner"),
         "multigrid");
 }
 
