@@ -104,6 +104,8 @@ static elstar_status touch_nodes(void *data, struct segment own)
     TRY(ALLOCATE(room, per_cell));
     for (int64_t cell = own.begin; cell < own.end; cell++) {
         const int64_t *nodes = nodes_of_cell(n, own.batch, cell, room);
+        for (int i = 0; i < per_cell; i++) /* else each atomic would wait for memory in turn */
+            __builtin_prefetch(&n->marks[nodes[i]], 1);
         for (int i = 0; i < per_cell; i++)
             touch(n, &n->marks[nodes[i]], &own, counts);
     }

@@ -79,13 +79,14 @@ elstar_status elstar_restriction_create(elstar_layout *layout,
     TRY(OPTIONS_READ(given, options));
     return restriction_create_of_nodes(
         layout, &given,
-        &(struct node_lists){.per_element = given.nodes_per_element, .array = given.nodes},
+        &(struct node_lists){.per_element = given.nodes_per_element, .array = given.nodes}, NULL,
         restriction);
 }
 
 elstar_status restriction_create_of_nodes(elstar_layout *layout,
                                           const elstar_restriction_options *given,
                                           const struct node_lists *lists,
+                                          const elstar_restriction *like,
                                           elstar_restriction **restriction)
 {
     REQUIRE(layout->kind == LAYOUT_NODES,
@@ -101,7 +102,7 @@ elstar_status restriction_create_of_nodes(elstar_layout *layout,
     SCOPED_OBJECT elstar_restriction *self = NULL;
     TRY(restriction_new(layout, elements, lists->per_element, components, &self));
     self->first_component = given->first_component;
-    TRY(restriction_build_tables(self, given, lists));
+    TRY(restriction_build_tables(self, given, lists, like));
     join_tables(self);
     *restriction = TAKE(self);
     return ELSTAR_OK;

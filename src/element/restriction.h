@@ -44,14 +44,17 @@ struct elstar_restriction {
     struct element_array element_array;
 };
 
-/* elstar_restriction_create(), with `lists` in place of the options' nodes. */
+/* elstar_restriction_create(), with `lists` in place of the options' nodes. `like` may be NULL, or
+ * one whose tables save work: it differs only in its constraints, and maybe by layout_recast(). */
 elstar_status restriction_create_of_nodes(elstar_layout *layout,
                                           const elstar_restriction_options *given,
                                           const struct node_lists *lists,
+                                          const elstar_restriction *like,
                                           elstar_restriction **restriction);
 elstar_status restriction_build_tables(elstar_restriction *restriction,
                                        const elstar_restriction_options *given,
-                                       const struct node_lists *lists);
+                                       const struct node_lists *lists,
+                                       const elstar_restriction *like);
 
 /* Gives each of `elements`, a subset of the original's, the nodes of its parent. */
 elstar_status restriction_repeat(elstar_restriction *original, elstar_partition *elements,

@@ -66,15 +66,19 @@ elstar_status restriction_expand(const elstar_restriction *restriction, int batc
 static void add_one_among_threads(void *values, int64_t i, bool single)
 {
     if (single) {
-        float *place = (float *)values + i, old = 0, new = 1;
-        while (!__atomic_compare_exchange(place, &old, &new, false, __ATOMIC_RELAXED,
-                                          __ATOMIC_RELAXED))
+        float *place = (float *)values + i, old = 0, new = 0;
+        __atomic_load(place, &old, __ATOMIC_RELAXED);
+        do
             new = old + 1;
+        while (!__atomic_compare_exchange(place, &old, &new, false, __ATOMIC_RELAXED,
+                                          __ATOMIC_RELAXED));
     } else {
-        double *place = (double *)values + i, old = 0, new = 1;
-        while (!__atomic_compare_exchange(place, &old, &new, false, __ATOMIC_RELAXED,
-                                          __ATOMIC_RELAXED))
+        double *place = (double *)values + i, old = 0, new = 0;
+        __atomic_load(place, &old, __ATOMIC_RELAXED);
+        do
             new = old + 1;
+        while (!__atomic_compare_exchange(place, &old, &new, false, __ATOMIC_RELAXED,
+                                          __ATOMIC_RELAXED));
     }
 }
 
@@ -82,7 +86,12 @@ static elstar_status count_stretch(void *data, struct stretch stretch)
 {
     const struct reader reader = *(const struct reader *)data;
     const bool single = reader.elements.precision == ELSTAR_SINGLE;
-    for (int64_t i = stretch.begin * reader.entries; i < stretch.end * reader.entries; i++)
+    enum { AHEAD = 32 }; /* else each atomic would wait for memory in turn */
+    const int64_t end = stretch.end * reader.entries;
+    for (int64_t i = stretch.begin * reader.entries; i < end; i++) {
+        const uint32_t soon = reader.table[MIN(i + AHEAD, end - 1)] & reader.kept_bits;
+        __builtin_prefetch((char *)reader.result + soon * scalar_bytes(reader.elements.precision),
+                           1);
         for (uint32_t c = 0; c < (uint32_t)reader.per_entry; c++) {
             const int64_t scalar =
                 (reader.table[i] & reader.kept_bits) + c * reader.component_stride;
@@ -92,6 +101,7 @@ static elstar_status count_stretch(void *data, struct stretch stretch)
             else
                 add_one_among_threads(reader.result, scalar, single);
         }
+    }
     return ELSTAR_OK;
 }
 

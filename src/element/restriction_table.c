@@ -11,9 +11,10 @@
 enum { UNNAMED, NAMED_ONCE, NAMED_OFTEN };
 
 struct batch_builder {
-    uint32_t *table;  /* open for writing */
-    uint8_t *namings; /* [scalar] */
-    table shared;     /* from the caller's nodes to the batch's, for those that others have too */
+    uint32_t *table;       /* open for writing */
+    const uint32_t *model; /* the table of `like`, open for reading */
+    uint8_t *namings;      /* [scalar]; beside a model, whether it is constrained */
+    table shared; /* from the caller's nodes to the batch's, for those that others have too */
 };
 
 /* What a segment of elements has found. */
@@ -26,6 +27,7 @@ struct builder {
     elstar_restriction *restriction;
     const elstar_restriction_options *given; /* NULL for a repeated restriction */
     const struct node_lists *lists;
+    const elstar_restriction *like;
     struct segments segments;  /* of the elements */
     struct findings *findings; /* [segment] */
     struct batch_builder *batches;
@@ -40,6 +42,8 @@ static void builder_clear(struct builder *builder)
     for (int b = 0; builder->batches && b < self->layout->batch_count; b++) {
         if (builder->batches[b].table)
             buffer_close(&self->tables[b], layout_host_node(self->layout, b));
+        if (builder->batches[b].model)
+            buffer_close(&builder->like->tables[b], layout_host_node(self->layout, b));
         table_clear(&builder->batches[b].shared);
     }
     segments_clear(&builder->segments);
@@ -372,30 +376,83 @@ static elstar_status fill_segment(void *data, struct segment own)
     return ELSTAR_OK;
 }
 
+static elstar_status fill_tables(struct builder *builder)
+{
+    elstar_restriction *self = builder->restriction;
+    TRY(index_batches(builder));
+    TRY(ALLOCATE(builder->findings, builder->segments.count));
+    TRY(segments_run(&builder->segments, fill_segment, builder));
+    for (int64_t s = 0; s < builder->segments.count; s++) {
+        self->has_repeats |= builder->findings[s].has_repeats;
+        self->oriented |= builder->findings[s].oriented;
+        widen_rim(self, builder->segments.items[s].batch, builder->findings[s].rim_count);
+    }
+    return find_sole_entries(builder);
+}
+
+/* ---- Tables that differ from others only in their constraints and their lanes ---- */
+
+static elstar_status copy_segment(void *data, struct segment own)
+{
+    const struct builder *builder = data;
+    const elstar_restriction *self = builder->restriction;
+    const struct batch_builder batch = builder->batches[own.batch];
+    const struct elements new =
+        partition_elements(self->elements, own.batch, self->layout->precision),
+                          old = partition_elements(self->elements, own.batch,
+                                                   builder->like->layout->precision);
+    const int entries = restriction_entries(self);
+    for (int32_t e = (int32_t)own.begin; e < own.end; e++) {
+        const struct elstar_element_view from = elstar_element(e, entries, old.count, old.lanes),
+                                         to = elstar_element(e, entries, new.count, new.lanes);
+        for (int64_t i = 0; i < entries; i++) {
+            const uint32_t entry = batch.model[from.first + i * from.stride];
+            batch.table[to.first + i * to.stride] =
+                (entry & ~ELSTAR_ENTRY_CONSTRAINED) |
+                (batch.namings[entry & ELSTAR_ENTRY_OFFSET] ? ELSTAR_ENTRY_CONSTRAINED : 0);
+        }
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status copy_tables(struct builder *builder)
+{
+    elstar_restriction *self = builder->restriction;
+    const elstar_restriction *like = builder->like;
+    self->has_repeats = like->has_repeats;
+    self->oriented = like->oriented;
+    for (int b = 0; b < self->layout->batch_count; b++) {
+        struct restriction_batch *own = &self->batches[b];
+        if (!builder->batches[b].table)
+            continue;
+        own->rim_count = like->batches[b].rim_count;
+        own->sole_prefix = like->batches[b].sole_prefix;
+        for (int64_t i = 0; i < own->constrained_count; i++)
+            builder->batches[b].namings[own->constrained[i]] = 1;
+        TRY(buffer_open(&like->tables[b], ACCESS_READ, layout_host_node(self->layout, b),
+                        (void **)&builder->batches[b].model));
+    }
+    return segments_run(&builder->segments, copy_segment, builder);
+}
+
 elstar_status restriction_build_tables(elstar_restriction *restriction,
                                        const elstar_restriction_options *given,
-                                       const struct node_lists *lists)
+                                       const struct node_lists *lists,
+                                       const elstar_restriction *like)
 {
     SCOPED_BUILDER struct builder builder = {
-        .restriction = restriction, .given = given, .lists = lists};
+        .restriction = restriction, .given = given, .lists = lists, .like = like};
     restriction->table = given->component_stride || !constrains_whole_nodes(&builder)
                              ? TABLE_PER_SCALAR
                              : TABLE_PER_NODE;
     if (given->constrained)
         TRY(list_constrained(restriction, given->constrained));
     TRY(open_tables(&builder));
-    TRY(index_batches(&builder));
-    TRY(ALLOCATE(builder.findings, builder.segments.count));
-    TRY(segments_run(&builder.segments, fill_segment, &builder));
-    for (int64_t s = 0; s < builder.segments.count; s++) {
-        restriction->has_repeats |= builder.findings[s].has_repeats;
-        restriction->oriented |= builder.findings[s].oriented;
-        widen_rim(restriction, builder.segments.items[s].batch, builder.findings[s].rim_count);
-    }
-    return find_sole_entries(&builder);
+    return like && like->table == restriction->table ? copy_tables(&builder)
+                                                     : fill_tables(&builder);
 }
 
-/* ---- Tables from another's ---- */
+/* ---- Tables that repeat another's elements ---- */
 
 /* A subset has its elements in the order of their parents. */
 static elstar_status repeat_table(const struct builder *builder, int b)

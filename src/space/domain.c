@@ -317,7 +317,7 @@ static elstar_status set_turns(const space_turns *turns, int64_t count, mesh_ind
 elstar_status domain_restrict(const domain *self, const element_set *elements,
                               const numbering *nodes, elstar_layout *layout,
                               const uint8_t *constrained, const space_turns *turns,
-                              elstar_restriction **restriction)
+                              const elstar_restriction *like, elstar_restriction **restriction)
 {
     SCOPED_ELEMENT_NODES element_nodes lister = {0};
     SCOPED mesh_index *images = NULL;
@@ -332,7 +332,7 @@ elstar_status domain_restrict(const domain *self, const element_set *elements,
                                      .data = &lister,
                                      .distinct =
                                          nodes ? !self->mesh->periodic : self->mesh->order == 1};
-    TRY(restriction_create_of_nodes(layout, &options, &lists, &made));
+    TRY(restriction_create_of_nodes(layout, &options, &lists, like, &made));
     if (turns) {
         TRY(list_images(&lister, turns, &images));
         TRY(set_turns(turns, elements->count * lister.count, images, made));

@@ -42,7 +42,7 @@ elstar_status geometry_coordinates(domain *self, element_set *elements, elstar_p
         TRY(create_coordinates(self, precision));
     field->vector = self->coordinates[precision];
     if (!elements->coordinate_restrictions[precision])
-        TRY(domain_restrict(self, elements, NULL, field->vector->layout, NULL, NULL,
+        TRY(domain_restrict(self, elements, NULL, field->vector->layout, NULL, NULL, NULL,
                             &elements->coordinate_restrictions[precision]));
     field->restriction = elements->coordinate_restrictions[precision];
     return ELSTAR_OK;

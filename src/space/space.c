@@ -1,8 +1,7 @@
 /* The making of spaces, and of their restrictions. */
 #include "space/space.h"
 
-#include <string.h>
-
+#include "base/parallel.h"
 #include "base/table.h"
 #include "batch/layout.h"
 
@@ -14,6 +13,7 @@ static void space_clear(void *self)
             elstar_restriction_destroy(space->restrictions[family][masked]);
     elstar_layout_destroy(space->layout);
     free(space->constrained);
+    object_release(space->original);
     object_release(space->turns);
     object_release(space->numbering);
     object_release(space->domain);
@@ -191,32 +191,43 @@ elstar_status space_recast(elstar_space *space, elstar_precision precision, elst
     self->precision = precision;
     self->total_length = space->total_length;
     TRY(layout_recast(space->layout, precision, &self->layout));
+    self->original = object_retain(space);
     if (!space->constrained)
         return ELSTAR_OK;
     const int64_t length = space->numbering->node_count * space->components;
-    TRY(ALLOCATE(self->constrained, length));
-    memcpy(self->constrained, space->constrained, (size_t)length);
+    TRY(ALLOCATE_UNSET(self->constrained, length));
+    parallel_copy(self->constrained, space->constrained, length);
     return ELSTAR_OK;
 }
 
+typedef struct inheritance {
+    const elstar_space *fine, *lower;
+    int family;
+} inheritance;
+
 /* An entity that has nodes at the lower degree has some at the higher. */
-static void inherit_constraints(const elstar_space *fine, int family, elstar_space *lower)
+static elstar_status inherit_constraints(void *data, struct stretch elements)
 {
+    const inheritance *self = data;
+    const elstar_space *fine = self->fine, *lower = self->lower;
+    const int family = self->family;
     const element_set *cells = fine->domain->cells[family];
     const node_place *in_slot[MAX_SLOTS] = {NULL};
     for (int n = 0; n < fine->numbering->node_counts[family]; n++)
         in_slot[fine->numbering->places[family][n].slot] = &fine->numbering->places[family][n];
-    for (int64_t element = 0; element < cells->count; element++) {
+    for (int64_t element = elements.begin; element < elements.end; element++) {
         const int64_t cell = cells->members ? cells->members[element] : element;
         for (int n = 0; n < lower->numbering->node_counts[family]; n++) {
             const node_place *place = &lower->numbering->places[family][n];
             const int64_t from = numbering_node_at(fine->numbering, cell, in_slot[place->slot]);
             for (int c = 0; c < fine->components; c++)
                 if (space_is_constrained(fine, from, c))
-                    lower->constrained[space_entry(
-                        lower, numbering_node_at(lower->numbering, cell, place), c)] = 1;
+                    RELAXED_STORE(&lower->constrained[space_entry(
+                                      lower, numbering_node_at(lower->numbering, cell, place), c)],
+                                  1);
         }
     }
+    return ELSTAR_OK;
 }
 
 elstar_status space_lower(elstar_space *space, int degree, elstar_precision precision,
@@ -237,7 +248,8 @@ elstar_status space_lower(elstar_space *space, int degree, elstar_precision prec
     TRY(ALLOCATE(self->constrained, self->numbering->node_count * self->components));
     for (int family = 0; family < SHAPE_COUNT; family++)
         if (self->domain->cells[family])
-            inherit_constraints(space, family, self);
+            TRY(parallel_for(self->domain->cells[family]->count, CELL_GRAIN, inherit_constraints,
+                             &(inheritance){space, self, family}));
     return ELSTAR_OK;
 }
 
@@ -262,13 +274,24 @@ elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info
     return INFO_WRITE(ours, info);
 }
 
+/* A restriction to the same elements that the space or its original has already, or NULL. */
+static const elstar_restriction *find_like(const elstar_space *space, const element_set *elements,
+                                           elstar_restriction *const *kept)
+{
+    const elstar_shape family = elements->shape->family;
+    if (!kept[0] && !kept[1] && space->original && elements == space->domain->cells[family])
+        kept = space->original->restrictions[family];
+    return kept[1] ? kept[1] : kept[0];
+}
+
 elstar_status space_restriction(elstar_space *space, const element_set *elements, bool active,
                                 elstar_restriction *kept[2], elstar_restriction **restriction)
 {
     const bool masked = active && space->constrained;
     if (!kept[masked])
         TRY(domain_restrict(space->domain, elements, space->numbering, space->layout,
-                            masked ? space->constrained : NULL, space->turns, &kept[masked]));
+                            masked ? space->constrained : NULL, space->turns,
+                            find_like(space, elements, kept), &kept[masked]));
     if (active || space->turns)
         space->constraints_in_use = true;
     *restriction = kept[masked];

@@ -49,7 +49,8 @@ struct elstar_space {
     elstar_ordering ordering;
     elstar_precision precision;
     elstar_layout *layout;
-    uint8_t *constrained; /* [entry], or NULL if none is */
+    elstar_space *original; /* whose layout this one's is a recast of, or NULL */
+    uint8_t *constrained;   /* [entry], or NULL if none is */
     int64_t total_length, total_constrained_count;
     bool constraints_in_use;
     /* To all cells of a shape: without the constraints, and with. */
@@ -95,11 +96,12 @@ elstar_status element_nodes_begin(element_nodes *self, const elstar_mesh *mesh,
 /* Fills nodes[count]. It is the function of a `node_lists`, whose data is an element_nodes. */
 void element_nodes_list(const void *lister, int64_t element, int64_t *nodes);
 
-/* A restriction of `layout` to the elements, with those nodes. */
+/* A restriction of `layout` to the elements, with those nodes. For `like`, see
+ * restriction_create_of_nodes(). */
 elstar_status domain_restrict(const domain *self, const element_set *elements,
                               const numbering *nodes, elstar_layout *layout,
                               const uint8_t *constrained, const space_turns *turns,
-                              elstar_restriction **restriction);
+                              const elstar_restriction *like, elstar_restriction **restriction);
 
 /* A topology in which two places of `whole` have one entity only if they had, and have the same
  * keys[place / places_per_key]. Without keys no two have. It has no list of the boundary. */

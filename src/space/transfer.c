@@ -32,7 +32,7 @@ static elstar_status add_piece(elstar_space *coarse, elstar_space *fine, int fam
     TRY(cell_basis_create(fine->domain->runtime, &nodes, coarse->node_rule,
                           coarse->numbering->degree, &piece->basis));
     if (fine->turns)
-        TRY(domain_restrict(fine->domain, cells, fine->numbering, fine->layout, NULL, NULL,
+        TRY(domain_restrict(fine->domain, cells, fine->numbering, fine->layout, NULL, NULL, NULL,
                             &list->unturned[i]));
     TRY(space_cell_restriction(coarse, family, &piece->coarse));
     return space_cell_restriction(fine, family, &piece->fine);

@@ -103,7 +103,7 @@ static elstar_layout *create_random_layout(int64_t **nodes)
 {
     *nodes = NEW(int64_t, CELLS * PER_CELL);
     for (int i = 0; i < CELLS * PER_CELL; i++)
-        (*nodes)[i] = test_random_below(NODES);
+        (*nodes)[i] = i == CELLS * PER_CELL / 2 + 1 ? (*nodes)[i - 1] : test_random_below(NODES);
     elstar_partition *cells = NULL;
     elstar_layout *layout = NULL;
     assert_ok(elstar_partition_create(
@@ -210,6 +210,44 @@ static void a_table_names_the_nodes_and_flags_the_sole_and_the_constrained(void 
                  "element 30000 has the node 280000");
 }
 
+static elstar_restriction *restrict_like(elstar_layout *layout, const int64_t *nodes, int every,
+                                         const elstar_restriction *like)
+{
+    uint8_t *constrained = NEW(uint8_t, NODES);
+    for (int node = 0; node < NODES; node += every)
+        constrained[node] = 1;
+    elstar_restriction *made = NULL;
+    assert_ok(restriction_create_of_nodes(
+        layout, &(elstar_restriction_options){.constrained = constrained},
+        &(struct node_lists){.per_element = PER_CELL, .array = nodes}, like, &made));
+    DEFER(elstar_restriction_destroy, made);
+    return made;
+}
+
+static void a_table_copied_to_other_lanes_and_constraints_is_as_if_built(void **state)
+{
+    (void)state;
+    test_setenv("ELSTAR_THREADS", "5");
+    int64_t *nodes = NULL;
+    elstar_layout *layout = create_random_layout(&nodes), *single = NULL;
+    assert_ok(layout_recast(layout, ELSTAR_SINGLE, &single));
+    DEFER(elstar_layout_destroy, single);
+    const elstar_restriction *both[] = {
+        restrict_like(single, nodes, 5, NULL),
+        restrict_like(single, nodes, 5, restrict_like(layout, nodes, 7, NULL))};
+    assert_true(both[0]->has_repeats && both[1]->has_repeats);
+    for (int b = 0; b < BATCHES; b++) {
+        uint32_t *entries[2] = {NULL};
+        for (int i = 0; i < 2; i++) {
+            assert_ok(restriction_expand(both[i], b, ~0U, &entries[i]));
+            test_defer(free, entries[i]);
+        }
+        assert_memory_equal(entries[0], entries[1], (size_t)both[0]->tables[b].bytes);
+        assert_int_equal(both[0]->batches[b].rim_count, both[1]->batches[b].rim_count);
+        assert_int_equal(both[0]->batches[b].sole_prefix, both[1]->batches[b].sole_prefix);
+    }
+}
+
 /* ---- Meshes ---- */
 
 static void bend(void *data, double *point)
@@ -293,6 +331,7 @@ int main(void)
     TEST(a_wrong_number_of_threads_is_refused);
     TEST_ON_THREADS(a_batch_has_its_nodes_by_class_and_then_by_first_touch);
     TEST_ON_THREADS(a_table_names_the_nodes_and_flags_the_sole_and_the_constrained);
+    TEST(a_table_copied_to_other_lanes_and_constraints_is_as_if_built);
     TEST(a_mesh_has_the_same_bits_on_any_threads);
     TEST_ON_THREADS(parts_and_culprits_are_those_of_the_cells_in_order);
     return test_run();

@@ -200,16 +200,25 @@ static uint64_t mix(uint64_t hash, uint64_t word)
     return product ^ product >> 29;
 }
 
+static uint64_t bits_of(double value)
+{
+    uint64_t bits = 0;
+    memcpy(&bits, &value, sizeof bits);
+    return bits;
+}
+
 /* The sum of each rank's hash, which has several lanes so that the multiplications overlap. */
 uint64_t run_checksum(int64_t count, const double *values)
 {
     enum { LANES = 8 };
     uint64_t lanes[LANES] = {1, 2, 3, 4, 5, 6, 7, 8}, hash = (uint64_t)count;
-    for (size_t i = 0; i < (size_t)count; i++) {
-        uint64_t bits = 0;
-        memcpy(&bits, &values[i], sizeof bits);
-        lanes[i % LANES] = mix(lanes[i % LANES], bits);
-    }
+    const int64_t whole = count / LANES * LANES;
+    for (int64_t i = 0; i < whole; i += LANES)
+#pragma GCC unroll 8
+        for (int lane = 0; lane < LANES; lane++)
+            lanes[lane] = mix(lanes[lane], bits_of(values[i + lane]));
+    for (int64_t i = whole; i < count; i++)
+        hash = mix(hash, bits_of(values[i]));
     for (int lane = 0; lane < LANES; lane++)
         hash = mix(hash, lanes[lane]);
     double halves[2] = {(double)(hash >> 32), (double)(hash & UINT32_MAX)};
