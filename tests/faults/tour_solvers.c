@@ -42,18 +42,19 @@ static void visit_inverses(const equation *given)
     assert_sum(given->x, given->length);
 }
 
+/* The attempts take the square of a call's allocations, and Schwarz's smoother has many. */
 static void visit_hierarchy(const equation *given)
 {
+    const int smoother = test_all_requested() ? ELSTAR_SMOOTHER_SCHWARZ : ELSTAR_SMOOTHER_JACOBI;
     elstar_multigrid *multigrid = NULL;
     elstar_multigrid_info info = {.size = sizeof info};
     CALL(elstar_multigrid_create_for, NEEDED(given->op), NEEDED(given->space),
-         OPTIONAL(ELSTAR_OPTIONS(elstar_hierarchy_options,
-                                 .smoother = NOT_NEGATIVE(ELSTAR_SMOOTHER_SCHWARZ),
+         OPTIONAL(ELSTAR_OPTIONS(elstar_hierarchy_options, .smoother = NOT_NEGATIVE(smoother),
                                  .smoother_degree = NOT_NEGATIVE(1))),
          NEEDED(&multigrid));
     KEEP(elstar_multigrid_destroy, multigrid);
     CALL(elstar_multigrid_describe, NEEDED(multigrid), SIZED(&info));
-    assert_true(info.smoother == ELSTAR_SMOOTHER_SCHWARZ && info.smoother_degree == 1);
+    assert_true((int)info.smoother == smoother && info.smoother_degree == 1);
 }
 
 static void visit_solver(const equation *given)

@@ -19,7 +19,7 @@ static const problem problems[] = {
     {"multigrid", "poisson", "--box 5x4x3 --periodic x --dirichlet ymin=z" WAVE CYCLE, NULL, 2, 4},
     {"torus", "poisson", "--box 4x3 --periodic x,y --refine 1 --batches 3" WAVE CYCLE, NULL, 2, 3},
     {"one_cell", "poisson", "--box 1x1 --periodic x,y" WAVE CYCLE, NULL, 3, 3},
-    {"refined_into_empty_ranks", "poisson", "--box 2x1 --refine 2" SLOPE, NULL, 4, 4},
+    {"refined_into_empty_ranks", "poisson", "--box 2x1 --refine 2" SLOPE CYCLE, NULL, 4, 4},
     {"nine_ranks", "poisson", "--box 5x4 --graph staged" SLOPE CYCLE, NULL, 9, 9},
     {"tetrahedra", "poisson", "--box 3x2x2 --shape tetrahedra --refine 1" SLOPE, NULL, 3, 3},
     {"mixed", "poisson",

@@ -288,6 +288,24 @@ static void bad_operators_and_options_are_refused(void **state)
     assert_null(made);
 }
 
+/* Every level would write to that vector. */
+static void a_passive_output_is_refused(void **state)
+{
+    const sheet *given = SHEET(SMALL);
+    elstar_region *cells = NULL;
+    elstar_operator *op = NULL;
+    elstar_multigrid *made = NULL;
+    assert_ok(elstar_region_create(given->space, NULL, &cells));
+    DEFER(elstar_region_destroy, cells);
+    assert_ok(elstar_operator_create(given->qfunction, &op));
+    DEFER(elstar_operator_destroy, op);
+    assert_ok(elstar_region_add_input(cells, op, ELSTAR_SPACE_VALUE, NULL, NULL));
+    assert_ok(elstar_region_add_output(cells, op, ELSTAR_SPACE_VALUE, NULL, NULL));
+    assert_ok(elstar_region_add_output(cells, op, ELSTAR_SPACE_VALUE, NULL, sheet_zeros(given)));
+    assert_fails(elstar_multigrid_create_for(op, given->space, NULL, &made), ELSTAR_ERROR_ARGUMENT,
+                 "output 1 is passive");
+}
+
 int main(void)
 {
     TEST_ON_DEVICES(the_cycle_by_degree_is_symmetric_and_positive);
@@ -307,5 +325,6 @@ int main(void)
     TEST_ON_DEVICES(renewal_follows_contexts_and_vectors);
     TEST_WITH(a_failed_renewal_changes_nothing, "cpu");
     TEST_WITH(bad_operators_and_options_are_refused, "cpu");
+    TEST_WITH(a_passive_output_is_refused, "cpu");
     return test_run();
 }

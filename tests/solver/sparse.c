@@ -145,7 +145,7 @@ static void the_factor_of_a_singular_operator_gives_a_solution(void **state)
     assert_factor_solves(SHEET(.cells = 7, .degree = 1, .support = FLOATING, .elastic = true));
 }
 
-/* The islands' own rows are negative with the first, and with the second all rows are. */
+/* A solid with λ between -3 μ and -2 μ is indefinite, though its diagonal is positive. */
 static void an_operator_that_is_not_positive_has_no_factor(void **state)
 {
     NEEDS_CHOLMOD();
@@ -154,6 +154,10 @@ static void an_operator_that_is_not_positive_has_no_factor(void **state)
     assert_fails(
         elstar_map_from_factor(SHEET(.cells = 5, .degree = 2, .jump = -1e-3)->op, &inverse),
         ELSTAR_ERROR_BREAKDOWN, "not positive");
+    const sheet *unstable =
+        SHEET(.cells = 6, .degree = 1, .elastic = true, .prelude = "#define LAMBDA -2.8");
+    assert_fails(elstar_map_from_factor(unstable->op, &inverse), ELSTAR_ERROR_BREAKDOWN,
+                 "not positive definite; check");
     sheet_set_coefficient(negative, -1);
     assert_fails(elstar_map_from_factor(negative->op, &inverse), ELSTAR_ERROR_BREAKDOWN,
                  "not positive");
