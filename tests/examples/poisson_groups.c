@@ -49,6 +49,8 @@ static const char *flags_for_each_square(const char *more)
     return text;
 }
 
+#define JACOBI "--preconditioner jacobi " /* which applies the operator once in an iteration */
+
 /* An operator for each flag would need hundreds of tasks in each iteration. */
 static void assert_solved_in_few_tasks(const json *result, double more_energy, double tolerance)
 {
@@ -62,17 +64,19 @@ static void assert_solved_in_few_tasks(const json *result, double more_energy, d
 static void constants_of_many_groups_share_their_tasks(void **state)
 {
     const char *devices = devices_flag(*state);
-    assert_solved_in_few_tasks(
-        poisson("%s %s --batches 2 %s", row_of_squares(), devices, flags_for_each_square("1")),
-        CELLS, 1e-9);
+    assert_solved_in_few_tasks(poisson(JACOBI "%s %s --batches 2 %s", row_of_squares(), devices,
+                                       flags_for_each_square("1")),
+                               CELLS, 1e-9);
 }
 
 static void expressions_of_many_groups_share_their_kernels(void **state)
 {
     const char *devices = devices_flag(*state), *mesh = row_of_squares();
-    assert_solved_in_few_tasks(poisson("%s %s %s", mesh, devices, flags_for_each_square("x")),
-                               CELLS * CELLS / 2.0, 1e-9);
-    const json *other = poisson("%s %s %s", mesh, devices, flags_for_each_square("x/2+x*x/300"));
+    assert_solved_in_few_tasks(
+        poisson(JACOBI "%s %s %s", mesh, devices, flags_for_each_square("x")), CELLS * CELLS / 2.0,
+        1e-9);
+    const json *other =
+        poisson(JACOBI "%s %s %s", mesh, devices, flags_for_each_square("x/2+x*x/300"));
     assert_solved_in_few_tasks(other, CELLS * CELLS * (1 / 4.0 + 1 / 3.0), 1e-9);
     assert_near(json_number(other, "compilations"), 0, 0);
 }
@@ -82,7 +86,7 @@ static void many_groups_work_on_ranks(void **state)
     (void)state;
     use_ranks(2);
     const char *mesh = row_of_squares(), *flags = flags_for_each_square("x");
-    assert_solved_in_few_tasks(poisson("%s %s", mesh, flags), CELLS * CELLS / 2.0, 1e-9);
+    assert_solved_in_few_tasks(poisson(JACOBI "%s %s", mesh, flags), CELLS * CELLS / 2.0, 1e-9);
     assert_refused(run("elstar-poisson", "%s %s --conductivity 290=y-x", mesh, flags), 1,
                    "--conductivity 'y-x' is not positive, or NaN or infinite, at (289.");
 }
@@ -92,8 +96,8 @@ static void the_last_of_many_flags_holds(void **state)
     (void)state;
     const outcome finished =
         run("elstar-poisson",
-            "--json %s --conductivity 7=-1 --dirichlet 1007=9 --neumann 2008=1/0 "
-            "--neumann 1009=5 %s",
+            JACOBI "--json %s --conductivity 7=-1 --dirichlet 1007=9 --neumann 2008=1/0 "
+                   "--neumann 1009=5 %s",
             row_of_squares(), flags_for_each_square("1"));
     assert_solved_in_few_tasks(json_of(finished), CELLS, 1e-9);
     assert_contains(finished.errors, "--conductivity has no effect on '7'");

@@ -2,8 +2,6 @@
  * checks its own part. The test's time limit catches a hang. */
 #include "examples/programs.h"
 
-#include <string.h>
-
 typedef struct sample {
     const char *program;
     int ranks;
@@ -43,10 +41,13 @@ static void cases_hold_on_ranks(void **state)
     test_setenv("ELSTAR_TEST_FILTER",
                 test_format("^(%s).*/%s$", *chosen->cases ? chosen->cases : ".", given->devices));
     const outcome finished = run(test_format("../tests/solver/%s", chosen->program), " ");
+    test_setenv("CMOCKA_TEST_ABORT", NULL);
     assert_that(finished.status == 0, "status %d: %s%s", finished.status, finished.output,
                 finished.errors);
-    const int least = 1 + count_of(chosen->cases, "|");
-    assert_in_range(count_of(finished.output, "\nok "), least * chosen->ranks, 1000);
+    const int ended = count_of(finished.output, test_format("/%s", given->devices));
+    assert_in_range(ended, (1 + count_of(chosen->cases, "|")) * chosen->ranks, 1000);
+    if (count_of(finished.output, "# SKIP") == ended)
+        test_skip("this build has no CHOLMOD");
 }
 
 static void add(sample chosen, const char *devices)

@@ -199,7 +199,7 @@ static int64_t algebraic_iterations(const sheet *given, bool rotates, int least_
 static void assert_iterations_stay(sheet options, int large, int most)
 {
     options.degree = 1;
-    options.cells = 40;
+    options.cells = (int)fmax(40, large / 4.0);
     const int64_t few = algebraic_iterations(sheet_create(options), options.elastic, 2);
     options.cells = large;
     assert_in_range(algebraic_iterations(sheet_create(options), options.elastic, 3), 2,
