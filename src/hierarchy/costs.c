@@ -8,6 +8,7 @@
 
 static const double gpu_bytes_per_second = 2.5e12, core_bytes_per_second = 1e10;
 static const double factor_flops_per_second = 2.5e10, seconds_per_assembled_entry = 20e-9;
+static const double seconds_per_ordered_row = 4e-6;
 
 static double bytes_per_second(const elstar_partition *cells)
 {
@@ -60,7 +61,8 @@ static double count_entries(const struct problem *problem, int degree)
 /* Each cell's inside is eliminated first. */
 static double seconds_for(const struct problem *problem, int degree, double separator_flops)
 {
-    return seconds_per_assembled_entry * sum_over_cells(problem, degree, 2) +
+    return seconds_per_ordered_row * count_entries(problem, degree) +
+           seconds_per_assembled_entry * sum_over_cells(problem, degree, 2) +
            (separator_flops + sum_over_cells(problem, degree, 3) / 3) / factor_flops_per_second;
 }
 

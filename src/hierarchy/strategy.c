@@ -13,7 +13,7 @@ static bool may_factor(const struct strategy *strategy)
  * such levels. */
 struct choice strategy_begin(struct strategy *strategy)
 {
-    const double small_seconds = 0.1;
+    const double small_seconds = 0.25;
     const int degree = strategy->problem->space->numbering->degree;
     struct choice choice = strategy->asked;
     strategy->application_seconds = application_seconds(strategy->problem);
