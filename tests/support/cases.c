@@ -106,12 +106,15 @@ static void let_crashes_through(void)
 typedef struct test_case {
     CMUnitTestFunction function;
     void *parameter;
+    bool is_left_out;
 } test_case;
 
 static void run_case(void **state)
 {
     const test_case *chosen = *state;
     void *parameter = chosen->parameter;
+    if (chosen->is_left_out)
+        test_skip("it is one of the longest cases; ELSTAR_TEST_LONG= runs them");
     let_crashes_through();
     test_random_restart();
     chosen->function(&parameter);
@@ -144,7 +147,9 @@ void test_add(CMUnitTestFunction function, const void *parameter, size_t bytes, 
         variable_matches("ELSTAR_TEST_EXCLUDE", full_name, false))
         return;
 
-    const test_case added = {function, bytes > 0 ? copy_until_exit(parameter, bytes) : NULL};
+    const test_case added = {function, bytes > 0 ? copy_until_exit(parameter, bytes) : NULL,
+                             !test_all_requested() &&
+                                 variable_matches("ELSTAR_TEST_LONG", full_name, false)};
     cases = allocated(realloc(cases, (case_count + 1) * sizeof *cases));
     cases[case_count++] =
         (struct CMUnitTest){.name = full_name,

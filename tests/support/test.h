@@ -11,6 +11,7 @@
  *
  *     ELSTAR_TEST_FILTER   an extended regular expression: run only the cases that it matches
  *     ELSTAR_TEST_EXCLUDE  the same, for cases to leave out
+ *     ELSTAR_TEST_LONG     the same, for cases to skip as too long
  *     ELSTAR_TEST_ALL=1    run every degree and size, where the default is a sample
  *     srcdir, builddir     the tops of the two trees; by default the current folder */
 #ifndef ELSTAR_TESTS_TEST_H
