@@ -58,6 +58,15 @@ static double count_entries(const struct problem *problem, int degree)
            pow((double)degree / space->numbering->degree, space->domain->mesh->dimension);
 }
 
+/* Each column of the elements' matrices takes a staged application. */
+double assembly_seconds(const struct problem *problem, int degree)
+{
+    const double staged_over_fused = problem->space->domain->mesh->family == ELSTAR_TENSOR ? 15 : 45;
+    const double columns = sum_over_cells(problem, degree, 1) / sum_over_cells(problem, degree, 0);
+    return columns * staged_over_fused * application_seconds(problem) *
+           count_entries(problem, degree) / (double)problem->space->total_length;
+}
+
 /* Each cell's inside is eliminated first. */
 static double seconds_for(const struct problem *problem, int degree, double separator_flops)
 {
@@ -108,8 +117,9 @@ elstar_status factor_seconds(struct problem *problem, int degree, double solves,
                              struct vertex_factor *vertices, double *seconds)
 {
     const double bytes_per_assembled_entry = 32;
+    const double assembly = assembly_seconds(problem, degree);
     *seconds = INFINITY;
-    if (seconds_for(problem, degree, 0) > limit)
+    if (assembly + seconds_for(problem, degree, 0) > limit)
         return ELSTAR_OK;
     if (!vertices->is_known)
         TRY(estimate_for_vertices(problem, vertices));
@@ -124,7 +134,7 @@ elstar_status factor_seconds(struct problem *problem, int degree, double solves,
     const double bytes =
         sizeof(double) * (vertices->cost.entries * growth * growth + assembled / 2);
     if (bytes + bytes_per_assembled_entry * assembled <= room_bytes(problem->op->runtime->team))
-        *seconds = seconds_for(problem, degree, vertices->cost.flops * pow(growth, 3)) +
+        *seconds = assembly + seconds_for(problem, degree, vertices->cost.flops * pow(growth, 3)) +
                    solves * 2 * bytes / core_bytes_per_second;
     return ELSTAR_OK;
 }

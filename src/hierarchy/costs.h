@@ -11,7 +11,10 @@ double application_seconds(const struct problem *problem);
 /* Of the set-up of low-order refinement. */
 double refinement_seconds(const struct problem *problem);
 
-/* Of assembling and factoring the operator at a degree, as if the mesh were a cube. */
+/* Of finding the elements' matrices at a degree. */
+double assembly_seconds(const struct problem *problem, int degree);
+
+/* Of summing and factoring them, as if the mesh were a cube. */
 double factor_seconds_on_cube(const struct problem *problem, int degree);
 
 /* What the factor of the mesh's vertices costs, from which the others follow. */
@@ -21,7 +24,7 @@ struct vertex_factor {
     struct factor_cost cost;
 };
 
-/* The same on the true mesh, with `solves` uses of the factor. It is infinite if the memory is too
+/* Of all that on the true mesh, with `solves` uses of the factor. It is infinite if the memory is too
  * small, or if assembling alone would take longer than `limit`. */
 elstar_status factor_seconds(struct problem *problem, int degree, double solves, double limit,
                              struct vertex_factor *vertices, double *seconds);

@@ -146,25 +146,29 @@ static elstar_status factorize_with_springs(struct factor *self, double noise)
     const double step = 16, most_shift = MAX(1e-8, 64 * noise);
     const size_t order = self->matrix->nrow;
     SCOPED double *before = NULL, *pivots = NULL;
-    bool definite = false;
+    bool definite = false, is_final = true;
     double shift = noise / 4;
     TRY(ALLOCATE(before, (int64_t)order));
     TRY(ALLOCATE(pivots, (int64_t)order));
-    TRY(factorize(self, shift, pivots, &definite));
-    while (!definite && shift < most_shift) {
-        shift *= step;
-        TRY(factorize(self, shift, pivots, &definite));
-    }
-    if (!definite)
-        return FAIL(ELSTAR_ERROR_BREAKDOWN, "the matrix is not positive definite; check the "
-                                            "operator's signs and coefficients");
-    if (!has_small_pivot(pivots, order, shift))
-        return ELSTAR_OK;
     TRY(factorize(self, step * shift, before, &definite));
+    if (definite && !has_small_pivot(before, order, step * shift))
+        return ELSTAR_OK;
+    for (;; shift *= step) {
+        if (definite)
+            TRY(factorize(self, shift, pivots, &definite));
+        if (definite)
+            break;
+        if (shift >= most_shift)
+            return FAIL(ELSTAR_ERROR_BREAKDOWN, "the matrix is not positive definite; check the "
+                                                "operator's signs and coefficients");
+        TRY(factorize(self, step * step * shift, before, &definite));
+    }
     for (size_t j = 0; j < order; j++)
-        if (before[j] > step / 2 * pivots[j])
+        if (before[j] > step / 2 * pivots[j]) {
             ((double *)self->matrix->x)[((const int64_t *)self->matrix->p)[j]] += 1;
-    return factorize(self, shift, pivots, &definite);
+            is_final = false;
+        }
+    return is_final ? ELSTAR_OK : factorize(self, shift, pivots, &definite);
 }
 
 elstar_status factor_create(const struct sparse *matrix, double noise, struct factor **factor)
