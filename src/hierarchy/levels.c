@@ -78,11 +78,19 @@ void degree_levels_clear(struct degree_levels *levels)
     *levels = (struct degree_levels){0};
 }
 
+/* At degree 1, the usual points are three times as many as are needed where nothing varies. */
+static bool copy_is_faster(const struct problem *problem)
+{
+    const int64_t least_length = 20000; /* that repays another kernel */
+    return problem->space->numbering->degree == 1 && problem->freedom.of_points &&
+           !problem->freedom.varies && problem->space->total_length >= least_length;
+}
+
 static elstar_status set_operator(const struct problem *problem, enum point_choice points,
                                   struct degree_level *level)
 {
     forget_operator(level);
-    if (level->space == problem->space)
+    if (level->space == problem->space && !copy_is_faster(problem))
         level->op = object_retain(problem->op);
     return level->op
                ? ELSTAR_OK
