@@ -17,7 +17,7 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(top_srcdir)/build-aux/tap-driver
 LOG_COMPILER = $(srcdir)/tests/support/run-test
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = $(LOG_COMPILER) bash
-EXTRA_DIST += tests/support/run-test tests/support/long-cases tests/cases
+EXTRA_DIST += tests/support/run-test tests/support/long-cases.txt tests/cases
 
 clean-local:
 	rm -rf tests/scratch
