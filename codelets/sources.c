@@ -20,6 +20,12 @@
     X(dg_cuda, "codelets/dg/dg_cuda.cu")                                                           \
     X(dg_cuda_threads, "codelets/dg/dg_cuda_threads.cuh")                                          \
     X(dg_cuda_stage, "codelets/dg/dg_cuda_stage.cuh")                                              \
+    X(dg_gradient, "codelets/dg/dg_gradient.h")                                                    \
+    X(dg_cpu_gradient, "codelets/dg/dg_cpu_gradient.h")                                            \
+    X(dg_cuda_gradient, "codelets/dg/dg_cuda_gradient.cuh")                                        \
+    X(dg_outflow, "codelets/dg/dg_outflow.h")                                                      \
+    X(dg_probe_kernel, "codelets/dg/dg_probe_kernel.h")                                            \
+    X(dg_probe_cuda, "codelets/dg/dg_probe_cuda.cu")                                               \
     X(dg_clock_kernel, "codelets/dg/dg_clock_kernel.h")                                            \
     X(dg_clock_cuda, "codelets/dg/dg_clock_cuda.cu")                                               \
     X(fused_kernel, "codelets/fused/fused_kernel.h")                                               \

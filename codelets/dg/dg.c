@@ -13,11 +13,15 @@ static struct cost dg_cost(const struct dg_plan *plan, enum dg_job job, int32_t 
 {
     const int d = plan->dimension, given = plan->variables + plan->fields;
     const double nodes = (double)cells * integer_power(plan->nodes, d);
-    const int scalars = given + (job == DG_JOB_STAGE    ? 3 * plan->variables + d * d + 1
-                                 : job == DG_JOB_SURVEY ? d * d + 1
-                                                        : 0);
-    const double fluxes =
-        job == DG_JOB_STAGE ? d * (plan->nodes - 1) / 2.0 + 4.0 * d / plan->nodes + 1 : 1;
+    const double viscous = plan->gradients > 0 ? plan->variables * (1 + 2.0 * d / plan->nodes) : 0;
+    const double scalars = given + (job == DG_JOB_STAGE ? 3 * plan->variables + d * d + 1 + viscous
+                                    : job == DG_JOB_GRADIENT ? d * d + 1 + viscous
+                                    : job == DG_JOB_SURVEY   ? d * d + 1
+                                                             : 0);
+    const double fluxes = job == DG_JOB_STAGE
+                              ? d * (plan->nodes - 1) / 2.0 + 4.0 * d / plan->nodes + 1
+                          : job == DG_JOB_GRADIENT ? d * plan->nodes / 6.0 + 2
+                                                   : 1;
     return (struct cost){nodes * scalars * (double)scalar_bytes(plan->precision),
                          nodes * fluxes * plan->variables * FLOPS_PER_VARIABLE};
 }
@@ -44,20 +48,30 @@ static void add_kernel(struct commands *commands, const struct dg_kernels *kerne
     if (job == DG_JOB_LIMIT)
         return;
     BIND(metrics, ACCESS_READ);
-    BIND(findings, ACCESS_UPDATE);
+    if (job == DG_JOB_STAGE || job == DG_JOB_SURVEY)
+        BIND(findings, ACCESS_UPDATE);
     if (job == DG_JOB_SURVEY)
         return;
     if (dg_plan_has(plan, DG_ROLE_BOUNDARY_FLUX) || dg_plan_has(plan, DG_ROLE_SOURCE))
         BIND(coordinates, ACCESS_READ);
     BIND(links, ACCESS_READ);
+    BIND(viscous, job == DG_JOB_GRADIENT ? ACCESS_UPDATE : ACCESS_READ);
+    if (job == DG_JOB_OUTFLOW) {
+        BIND(boundary, ACCESS_READ);
+        BIND(outflows, ACCESS_WRITE);
+        return;
+    }
     BIND(rotations, ACCESS_READ);
-    BIND(blend, ACCESS_READ);
     BIND(halo_u, ACCESS_READ);
     BIND(halo_fields, ACCESS_READ);
+    BIND(spill, ACCESS_WRITE);
+    if (job == DG_JOB_GRADIENT)
+        return;
+    BIND(blend, ACCESS_READ);
     BIND(halo_blend, ACCESS_READ);
+    BIND(halo_viscous, ACCESS_READ);
     BIND(sum, ACCESS_UPDATE);
     BIND(result, ACCESS_UPDATE);
-    BIND(spill, ACCESS_WRITE);
 }
 
 void dg_add(struct commands *commands, const struct dg_kernels *kernels, const struct dg_plan *plan,
@@ -74,6 +88,32 @@ void dg_add(struct commands *commands, const struct dg_kernels *kernels, const s
     add_kernel(commands, kernels, plan, job, a, buffers);
     for (int i = 0; i < plan->call_count; i++)
         context_add_check(commands, buffers->contexts[i], a.faults[i], true);
+}
+
+ELSTAR_STAGE void dg_read_probes(const struct dg_probe_arguments *a, bool single)
+{
+    for (int64_t value = 0; value < (int64_t)a->probe_count * a->variables; value++)
+        a->values[value] = dg_probe_sum(a, value, 0, 1, single);
+}
+
+DEFINE_CPU_KERNEL(dg_read_probes);
+
+void dg_add_probes(struct commands *commands, struct dg_probe_arguments scalars,
+                   elstar_precision precision, const struct buffer *u, const struct buffer *probes,
+                   const struct buffer *values)
+{
+    static const struct builtin kernel = {.cpu = dg_read_probes_cpu,
+                                          .file = "codelets/dg/dg_probe_cuda.cu",
+                                          .name = "dg_read_probes",
+                                          .launch = {.threads = WARP, .items_per_block = 1}};
+    const struct dg_probe_arguments a = scalars;
+    const int64_t count = (int64_t)a.probe_count * a.variables;
+    const double terms = (double)count * a.nodes;
+    builtin_add(commands, &kernel, precision, count,
+                (struct cost){terms * (double)scalar_bytes(precision), 4 * terms}, &a, sizeof a);
+    commands_bind(commands, PLACE(a, u), u, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, probes), probes, 0, ACCESS_READ);
+    commands_bind(commands, PLACE(a, values), values, 0, ACCESS_WRITE);
 }
 
 #define CLOCK_FILE "codelets/dg/dg_clock_cuda.cu"

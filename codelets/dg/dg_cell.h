@@ -24,6 +24,11 @@ ELSTAR_STAGE dg_value dg_team_sum(dg_value value)
 
 /* ---- Survey: checks the state, and finds how fast waves cross each cell ---- */
 
+ELSTAR_STAGE dg_mask dg_is_rate(dg_value value)
+{
+    return (value >= 0) & (value < (elstar_scalar)INFINITY);
+}
+
 /* Fills rates[direction], and says where they are all numbers that a speed can be. */
 ELSTAR_STAGE dg_mask dg_rates(struct dg_law *law, const struct dg_cells *cells, int node,
                               const dg_value *given, dg_value *rates)
@@ -38,15 +43,41 @@ ELSTAR_STAGE dg_mask dg_rates(struct dg_law *law, const struct dg_cells *cells, 
         DG_CALL(ELSTAR_DG_WAVE_SPEED, law, &speed, 0, DG_IN(q), DG_IN(n));
 #endif
         rates[r] = speed * DG_AT(cells->inverse_jacobian, node);
-        good &= (speed >= 0) & (speed < (elstar_scalar)INFINITY);
+        good &= dg_is_rate(speed);
     }
     return good;
+}
+
+/* The diffusivity times a bound on |Σ_r ±Ja^r|² / J², which is exact where the Ja^r are at right
+ * angles. */
+ELSTAR_STAGE dg_value dg_diffusion_rate(struct dg_law *law, const struct dg_cells *cells, int node,
+                                        const dg_value *given)
+{
+    dg_value rate = dg_splat(0);
+#ifdef ELSTAR_DG_DIFFUSIVITY
+    dg_value q[DG_PREPARED], metrics[DG_DIMENSION * DG_DIMENSION], diffusivity;
+    dg_prepare(law, given, q);
+    DG_CALL(ELSTAR_DG_DIFFUSIVITY, law, &diffusivity, 0, DG_IN(q));
+    dg_read(cells->metrics, 0, DG_DIMENSION * DG_DIMENSION, node, metrics);
+    DG_FOR(c, DG_DIMENSION * DG_DIMENSION)
+        metrics[c] *= DG_AT(cells->inverse_jacobian, node);
+    DG_FOR(r, DG_DIMENSION)
+        DG_FOR(s, DG_DIMENSION) {
+            dg_value product = dg_splat(0);
+            DG_FOR(axis, DG_DIMENSION)
+                product += metrics[r * DG_DIMENSION + axis] * metrics[s * DG_DIMENSION + axis];
+            rate += dg_larger(product, -product);
+        }
+    rate *= diffusivity;
+#endif
+    return rate;
 }
 
 ELSTAR_STAGE void dg_survey(const struct dg_arguments *a, struct dg_law *law,
                             const struct dg_cells *cells)
 {
     dg_value given[DG_GIVEN], rates[DG_DIMENSION], largest[DG_DIMENSION], sum = dg_splat(0);
+    dg_value diffusion = dg_splat(0);
     dg_mask suspect = dg_splat(0) != 0;
     DG_FOR(r, DG_DIMENSION)
         largest[r] = dg_splat(0);
@@ -55,7 +86,12 @@ ELSTAR_STAGE void dg_survey(const struct dg_arguments *a, struct dg_law *law,
         suspect |= dg_is_unphysical(law, given) | (dg_rates(law, cells, node, given, rates) == 0);
         DG_FOR(r, DG_DIMENSION)
             largest[r] = dg_larger(rates[r], largest[r]);
+        const dg_value own = dg_diffusion_rate(law, cells, node, given);
+        suspect |= dg_is_rate(own) == 0;
+        diffusion = dg_larger(own, diffusion);
     }
+    if (DG_GRADIENTS > 0)
+        sum = (elstar_scalar)a->diffusion_weight * dg_team_largest(diffusion);
     DG_FOR(r, DG_DIMENSION)
         sum += dg_team_largest(largest[r]);
     for (int lane = 0; DG_RANK == 0 && lane < cells->width; lane++)
@@ -66,6 +102,8 @@ ELSTAR_STAGE void dg_survey(const struct dg_arguments *a, struct dg_law *law,
         dg_diagnose(a, law, cells, node);
         dg_read_given(cells, node, given);
         dg_report(a, cells, node, dg_rates(law, cells, node, given, rates), DG_NO_WAVE_SPEED);
+        dg_report(a, cells, node, dg_is_rate(dg_diffusion_rate(law, cells, node, given)),
+                  DG_NO_DIFFUSIVITY);
     }
 }
 
@@ -92,14 +130,14 @@ ELSTAR_STAGE void dg_to_modes(dg_value *values)
 }
 
 /* From the energies of the modes whose largest index is the degree, one less, and any other. */
-ELSTAR_STAGE double dg_blend_of(double top, double next, double rest)
+ELSTAR_STAGE double dg_blend_of(double top, double next, double rest, double limit)
 {
     const double threshold = ELSTAR_THRESHOLD;
     const double first = top > 0 ? top / (top + next + rest) : 0;
     const double second = next > 0 && DG_N > 2 ? next / (next + rest) : 0;
     const double energy = first > second ? first : second;
     const double blend = 1 / (1 + exp(-log(9999.0) * (energy - threshold) / threshold));
-    return blend < 0.001 ? 0 : blend < 0.5 ? blend : 0.5;
+    return blend < 0.001 ? 0 : blend < limit ? blend : limit;
 }
 
 /* `modes` is the team's room for one value at each node. */
@@ -128,8 +166,9 @@ ELSTAR_STAGE void dg_sense(const struct dg_arguments *a, struct dg_law *law,
     DG_FOR(i, 3)
         energies[i] = dg_team_sum(energies[i]);
     for (int lane = 0; DG_RANK == 0 && lane < cells->width; lane++)
-        ((elstar_scalar *)a->blend)[cells->start + lane] = (elstar_scalar)dg_blend_of(
-            DG_LANE(energies[0], lane), DG_LANE(energies[1], lane), DG_LANE(energies[2], lane));
+        ((elstar_scalar *)a->blend)[cells->start + lane] =
+            (elstar_scalar)dg_blend_of(DG_LANE(energies[0], lane), DG_LANE(energies[1], lane),
+                                       DG_LANE(energies[2], lane), a->shock_limit);
 }
 #endif
 

@@ -5,25 +5,35 @@
 
 #include "codelets/dg/dg_cell.h"
 #include "codelets/dg/dg_cpu_stage.h"
+#if ELSTAR_GRADIENTS
+#include "codelets/dg/dg_gradient.h"
 
+#include "codelets/dg/dg_cpu_gradient.h"
+#endif
+
+/* With the values that each has for a cell. */
 #define DG_READ_ARRAYS(X)                                                                          \
-    X(u, DG_VARIABLES)                                                                             \
-    X(fields, DG_FIELDS)                                                                           \
-    X(coordinates, DG_DIMENSION)                                                                   \
-    X(metrics, DG_DIMENSION *DG_DIMENSION)                                                         \
-    X(inverse_jacobian, 1)                                                                         \
-    X(sum, DG_VARIABLES)
+    X(u, DG_VARIABLES *DG_NODES)                                                                   \
+    X(fields, DG_FIELDS *DG_NODES)                                                                 \
+    X(coordinates, DG_DIMENSION *DG_NODES)                                                         \
+    X(metrics, DG_DIMENSION *DG_DIMENSION *DG_NODES)                                               \
+    X(inverse_jacobian, DG_NODES)                                                                  \
+    X(sum, DG_VARIABLES *DG_NODES)                                                                 \
+    X(viscous, DG_VARIABLES *DG_VISCOUS_ITEMS)
 
 /* Copies of a group that is not full, or whose batch is laid out for a GPU. */
 struct dg_staging {
-#define DG_MEMBER(name, components) dg_value name[(components)*DG_NODES + 1];
+#define DG_MEMBER(name, size) dg_value name[(size) + 1];
     DG_READ_ARRAYS(DG_MEMBER)
-    DG_MEMBER(result, DG_VARIABLES)
+    DG_MEMBER(result, DG_VARIABLES *DG_NODES)
 };
 
 struct dg_scratch {
     struct dg_work work;
     struct dg_staging staging;
+#if ELSTAR_GRADIENTS
+    struct dg_gradient_work gradient;
+#endif
 };
 
 const size_t elstar_dg_scratch_bytes = sizeof(struct dg_scratch);
@@ -35,14 +45,13 @@ ELSTAR_STAGE bool dg_is_native(const struct dg_arguments *a, int32_t start)
 
 /* Lanes past the last cell repeat it. */
 static void dg_copy_lanes(const struct dg_arguments *a, const struct dg_cells *cells,
-                          const void *array, int components, dg_value *staging, bool back)
+                          const void *array, int size, dg_value *staging, bool back)
 {
     for (int lane = 0; array && lane < (back ? cells->width : DG_LANES); lane++) {
         const int32_t cell = cells->start + (lane < cells->width ? lane : cells->width - 1);
-        const struct elstar_element_view view =
-            elstar_element(cell, components * DG_NODES, a->count, a->lanes);
+        const struct elstar_element_view view = elstar_element(cell, size, a->count, a->lanes);
         elstar_scalar *first = (elstar_scalar *)array + view.first;
-        for (int64_t i = 0; i < components * DG_NODES; i++)
+        for (int64_t i = 0; i < size; i++)
             if (back)
                 first[i * view.stride] = staging[i][lane];
             else
@@ -54,14 +63,13 @@ static struct dg_cells dg_open(const struct dg_arguments *a, int32_t start,
                                struct dg_staging *staging)
 {
     struct dg_cells cells = {start, a->end - start < DG_LANES ? a->end - start : DG_LANES};
-#define DG_POINT(name, components)                                                                 \
+#define DG_POINT(name, size)                                                                       \
     cells.name = a->name && dg_is_native(a, start)                                                 \
-                     ? (dg_array)a->name + (int64_t)start / DG_LANES * (components)*DG_NODES       \
+                     ? (dg_array)a->name + (int64_t)start / DG_LANES * (size)                      \
                      : staging->name;
-#define DG_COPY_IN(name, components)                                                               \
-    dg_copy_lanes(a, &cells, a->name, components, staging->name, false);
+#define DG_COPY_IN(name, size) dg_copy_lanes(a, &cells, a->name, size, staging->name, false);
     DG_READ_ARRAYS(DG_POINT)
-    DG_POINT(result, DG_VARIABLES)
+    DG_POINT(result, DG_VARIABLES * DG_NODES)
     if (!dg_is_native(a, start)) {
         DG_READ_ARRAYS(DG_COPY_IN)
     }
@@ -90,15 +98,40 @@ static struct dg_cells dg_open(const struct dg_arguments *a, int32_t start,
                                   const struct dg_cells cells, struct dg_work *restrict work,      \
                                   struct dg_staging *staging)
 
+#if ELSTAR_ONLY_OUTFLOW
+#include "codelets/dg/dg_outflow.h"
+
+__attribute__((flatten)) void elstar_dg_outflow(const void *arguments)
+{
+    const struct dg_arguments *a = arguments;
+    struct dg_law law = {a->contexts, {0}};
+    for (int32_t first = a->first; first < a->end; first += DG_LANES)
+        dg_outflow(a, &law, first, a->end - first < DG_LANES ? a->end - first : DG_LANES);
+    ELSTAR_CALLS(DG_REPORT)
+}
+#else
 DG_KERNEL(stage)
 {
     dg_stage(a, &law, &cells, dg_is_native(a, cells.start + DG_LANES), work);
     if (!dg_is_native(a, cells.start)) {
-        dg_copy_lanes(a, &cells, a->result, DG_VARIABLES, staging->result, true);
-        dg_copy_lanes(a, &cells, a->sum, DG_VARIABLES, staging->sum, true);
+        dg_copy_lanes(a, &cells, a->result, DG_VARIABLES * DG_NODES, staging->result, true);
+        dg_copy_lanes(a, &cells, a->sum, DG_VARIABLES * DG_NODES, staging->sum, true);
     }
     ELSTAR_CALLS(DG_REPORT)
 }
+
+#if ELSTAR_GRADIENTS
+DG_KERNEL(gradient)
+{
+    if (!dg_needs_gradient(a, cells.start, cells.width))
+        return;
+    dg_gradient(a, &law, &cells, work, &((struct dg_scratch *)a->scratch)->gradient);
+    if (!dg_is_native(a, cells.start))
+        dg_copy_lanes(a, &cells, a->viscous, DG_VARIABLES * DG_VISCOUS_ITEMS, staging->viscous,
+                      true);
+    ELSTAR_CALLS(DG_REPORT)
+}
+#endif
 
 DG_KERNEL(survey)
 {
@@ -118,7 +151,8 @@ DG_KERNEL(sense)
 DG_KERNEL(limit)
 {
     if (dg_limit(a, &law, &cells) && !dg_is_native(a, cells.start))
-        dg_copy_lanes(a, &cells, a->u, DG_VARIABLES, staging->u, true);
+        dg_copy_lanes(a, &cells, a->u, DG_VARIABLES * DG_NODES, staging->u, true);
     ELSTAR_CALLS(DG_REPORT)
 }
+#endif
 #endif

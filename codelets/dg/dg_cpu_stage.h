@@ -3,7 +3,8 @@
 struct dg_work {
     dg_value q[DG_NODES][DG_PREPARED];
     dg_value divergence[DG_NODES][DG_VARIABLES];
-    dg_value outside[DG_FACE][DG_GIVEN]; /* the neighbours' nodes on one side */
+    dg_value outside[DG_FACE][DG_GIVEN];     /* the neighbours' nodes on one side */
+    dg_value viscous[DG_FACE][DG_VARIABLES]; /* and their outward f_v·n */
 };
 
 /* Fetches one line's share of what the next group will stream, while this one computes. */
@@ -112,16 +113,18 @@ ELSTAR_STAGE void dg_add_volume(const struct dg_arguments *a, struct dg_law *law
         }
 }
 
-ELSTAR_STAGE void dg_gather(const struct dg_trace trace, int first, int components, int lane,
-                            struct dg_work *work)
+/* Into one lane of nodes[node][width]. */
+ELSTAR_STAGE void dg_gather(const struct dg_trace trace, int components, int lane, dg_value *nodes,
+                            int width)
 {
+    enum { ROW = DG_DIMENSION > 1 ? DG_N : 1 };
 #pragma GCC unroll 1
-    for (int b = 0; b < DG_FACE / DG_N; b++)
+    for (int b = 0; b < DG_FACE / ROW; b++)
 #pragma GCC unroll 1
-        for (int i = 0; i < DG_N; i++) {
+        for (int i = 0; i < ROW; i++) {
             const elstar_scalar *node = trace.first + i * trace.along[0] + b * trace.along[1];
             DG_FOR(c, components)
-                work->outside[b * DG_N + i][first + c][lane] = node[c * trace.component];
+                nodes[(b * ROW + i) * width + c][lane] = node[c * trace.component];
         }
 }
 
@@ -135,9 +138,10 @@ struct dg_boundary {
 /* A lane on the boundary gets its own nodes, so that the law sees only real states. */
 ELSTAR_STAGE struct dg_boundary dg_gather_side(const struct dg_arguments *a,
                                                const struct dg_cells *cells, int side,
-                                               struct dg_work *work)
+                                               bool with_viscous, struct dg_work *work)
 {
     struct dg_boundary boundary = {dg_splat(0) != 0, dg_splat(0), -1};
+    dg_value *outside = (dg_value *)work->outside;
 #pragma GCC unroll 1
     for (int lane = 0; lane < DG_LANES; lane++) {
         const int32_t cell = cells->start + (lane < cells->width ? lane : cells->width - 1);
@@ -146,17 +150,25 @@ ELSTAR_STAGE struct dg_boundary dg_gather_side(const struct dg_arguments *a,
             boundary.lanes[lane] = -1;
             boundary.numbers[lane] = (elstar_scalar)link.index;
             boundary.any_lane = lane;
-            link.kind = DG_LINK_LOCAL;
-            link.index = cell;
+            link = dg_link_or_self(link, cell);
         }
-        dg_gather(dg_trace_of(a, link, a->u, a->halo_u, DG_VARIABLES), 0, DG_VARIABLES, lane, work);
+        dg_gather(dg_trace_of(a, link, a->u, a->halo_u, DG_VARIABLES), DG_VARIABLES, lane, outside,
+                  DG_GIVEN);
         if (DG_FIELDS > 0)
-            dg_gather(dg_trace_of(a, link, a->fields, a->halo_fields, DG_FIELDS), DG_VARIABLES,
-                      DG_FIELDS, lane, work);
+            dg_gather(dg_trace_of(a, link, a->fields, a->halo_fields, DG_FIELDS), DG_FIELDS, lane,
+                      outside + DG_VARIABLES, DG_GIVEN);
+        if (with_viscous)
+            dg_gather(dg_viscous_trace(a, link), DG_VARIABLES, lane, (dg_value *)work->viscous,
+                      DG_VARIABLES);
         if (ELSTAR_TURNS && link.turns)
 #pragma GCC unroll 1
-            for (int i = 0; i < DG_FACE; i++)
-                dg_turn(a, cell, side, (elstar_scalar *)work->outside[i] + lane, DG_LANES);
+            for (int i = 0; i < DG_FACE; i++) {
+                dg_turn(a, cell, side, (elstar_scalar *)work->outside[i] + lane, DG_GIVEN,
+                        DG_LANES);
+                if (with_viscous)
+                    dg_turn(a, cell, side, (elstar_scalar *)work->viscous[i] + lane, DG_VARIABLES,
+                            DG_LANES);
+            }
     }
     return boundary;
 }
@@ -169,19 +181,33 @@ ELSTAR_STAGE void dg_only_boundary(const struct dg_boundary *boundary, int count
         result[c] = dg_select(boundary->lanes, values[c], dg_splat(values[c][boundary->any_lane]));
 }
 
-ELSTAR_STAGE void dg_take_boundary_flux(struct dg_law *law, const struct dg_cells *cells,
-                                        const struct dg_boundary *boundary, int node,
-                                        const dg_value *own, const dg_value *outward,
-                                        elstar_scalar time, dg_value *flux)
+ELSTAR_STAGE void dg_view_boundary(const struct dg_arguments *a, const struct dg_cells *cells,
+                                   const struct dg_boundary *boundary, int side, int node,
+                                   const dg_value *q, struct dg_boundary_node *at)
 {
-    dg_value q[DG_PREPARED], n[DG_DIMENSION], place[DG_DIMENSION], x[DG_DIMENSION], number;
-    dg_value found[DG_VARIABLES];
-    dg_read(cells->coordinates, 0, DG_DIMENSION, node, place);
-    dg_only_boundary(boundary, DG_PREPARED, own, q);
-    dg_only_boundary(boundary, DG_DIMENSION, outward, n);
-    dg_only_boundary(boundary, DG_DIMENSION, place, x);
-    dg_only_boundary(boundary, 1, &boundary->numbers, &number);
-    dg_boundary_flux(law, q, n, x, dg_splat(time), number, found);
+    dg_value n[DG_DIMENSION], x[DG_DIMENSION];
+    dg_read_outward(cells, side, node, n);
+    dg_read(cells->coordinates, 0, DG_DIMENSION, node, x);
+    dg_only_boundary(boundary, DG_PREPARED, q, at->q);
+    dg_only_boundary(boundary, DG_DIMENSION, n, at->n);
+    dg_only_boundary(boundary, DG_DIMENSION, x, at->x);
+    dg_only_boundary(boundary, 1, &boundary->numbers, &at->number);
+    at->t = dg_splat((elstar_scalar)dg_time(a));
+}
+
+/* For node i of a side that has just been gathered. */
+ELSTAR_STAGE void dg_take_boundary_flux(const struct dg_arguments *a, struct dg_law *law,
+                                        const struct dg_cells *cells,
+                                        const struct dg_boundary *boundary, int side, int i,
+                                        const struct dg_work *work, dg_value *flux)
+{
+    const int node = dg_side_node(side, i);
+    struct dg_boundary_node at;
+    dg_value inner[DG_VARIABLES], found[DG_VARIABLES];
+    dg_view_boundary(a, cells, boundary, side, node, work->q[node], &at);
+    if (DG_GRADIENTS > 0)
+        dg_only_boundary(boundary, DG_VARIABLES, work->viscous[i], inner);
+    dg_boundary_flux(law, &at, inner, found);
     DG_FOR(v, DG_VARIABLES)
         flux[v] = dg_select(boundary->lanes, found[v], flux[v]);
 }
@@ -189,8 +215,8 @@ ELSTAR_STAGE void dg_take_boundary_flux(struct dg_law *law, const struct dg_cell
 ELSTAR_STAGE void dg_add_side(const struct dg_arguments *a, struct dg_law *law,
                               const struct dg_cells *cells, int side, struct dg_work *work)
 {
-    const struct dg_boundary boundary = dg_gather_side(a, cells, side, work);
-    const elstar_scalar sign = side % 2 ? 1 : -1, time = (elstar_scalar)dg_time(a);
+    const struct dg_boundary boundary = dg_gather_side(a, cells, side, DG_GRADIENTS > 0, work);
+    const elstar_scalar sign = side % 2 ? 1 : -1;
 #pragma GCC unroll 1
     for (int i = 0; i < DG_FACE; i++) {
         const int node = dg_side_node(side, i);
@@ -202,8 +228,9 @@ ELSTAR_STAGE void dg_add_side(const struct dg_arguments *a, struct dg_law *law,
         dg_surface_flux(law, work->q[node], outside, n, flux);
 #ifdef ELSTAR_DG_BOUNDARY_FLUX
         if (boundary.any_lane >= 0)
-            dg_take_boundary_flux(law, cells, &boundary, node, work->q[node], n, time, flux);
+            dg_take_boundary_flux(a, law, cells, &boundary, side, i, work, flux);
 #endif
+        dg_add_viscous_half(work->viscous[i], flux);
         DG_FOR(v, DG_VARIABLES)
             work->divergence[node][v] += dg_inverse_weights[0] * flux[v];
     }

@@ -4,10 +4,10 @@
 #include "codelets/dg/dg_law.h"
 
 ELSTAR_STAGE dg_array dg_open_array(const dg_arguments *a, int32_t cell, const void *array,
-                                    int components)
+                                    int components, int items = DG_NODES)
 {
     const elstar_element_view view =
-        elstar_element(cell, components * DG_NODES, a->count, ELSTAR_LANES);
+        elstar_element(cell, components * items, a->count, ELSTAR_LANES);
     return {(elstar_scalar *)array + view.first, view.stride};
 }
 
@@ -21,12 +21,18 @@ ELSTAR_STAGE dg_cells dg_open(const dg_arguments *a, int32_t cell)
             dg_open_array(a, cell, a->metrics, DG_DIMENSION * DG_DIMENSION),
             dg_open_array(a, cell, a->inverse_jacobian, 1),
             dg_open_array(a, cell, a->sum, DG_VARIABLES),
-            dg_open_array(a, cell, a->result, DG_VARIABLES)};
+            dg_open_array(a, cell, a->result, DG_VARIABLES),
+            dg_open_array(a, cell, a->viscous, DG_VARIABLES, DG_VISCOUS_ITEMS)};
 }
 
 #include "codelets/dg/dg_cell.h"
 #include "codelets/dg/dg_cuda_stage.cuh"
 #include "codelets/qfunction/context_kernel.h"
+#if ELSTAR_GRADIENTS
+#include "codelets/dg/dg_gradient.h"
+
+#include "codelets/dg/dg_cuda_gradient.cuh"
+#endif
 
 extern __shared__ __align__(16) dg_value dg_shared[];
 
@@ -53,6 +59,28 @@ ELSTAR_STAGE void dg_compare_contexts(const dg_arguments &a, int thread, int thr
     ELSTAR_CALLS(DG_COMPARE)
 }
 
+/* Defines the kernel elstar_dg_<name>, in which each warp makes this call for one cell. */
+#define DG_KERNEL(name, ends_step, call)                                                           \
+    ELSTAR_CUDA_KERNEL(ELSTAR_TEAMS *DG_TEAM) elstar_dg_##name(const dg_arguments a)               \
+    {                                                                                              \
+        const int team = threadIdx.x / DG_TEAM;                                                    \
+        const int64_t cell = a.first + (int64_t)blockIdx.x * ELSTAR_TEAMS + team;                  \
+        if (cell >= a.end || dg_has_stopped(&a))                                                   \
+            return;                                                                                \
+        dg_law law = {a.contexts, {}};                                                             \
+        const dg_cells cells = dg_open(&a, (int32_t)cell);                                         \
+        call;                                                                                      \
+        dg_report_faults(a, law);                                                                  \
+        __syncwarp();                                                                              \
+        if (dg_block_compares(a, ends_step))                                                       \
+            dg_compare_contexts(a, threadIdx.x % DG_TEAM, DG_TEAM);                                \
+    }
+
+#if ELSTAR_ONLY_OUTFLOW
+#include "codelets/dg/dg_outflow.h"
+
+DG_KERNEL(outflow, true, dg_outflow(&a, &law, cells.start, 1))
+#else
 /* With spilled memory there are only as many blocks as have room in it. */
 extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
     elstar_dg_stage(const dg_arguments a)
@@ -75,22 +103,32 @@ extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
     dg_compare_contexts(a, threadIdx.x, DG_THREADS);
 }
 
-/* Defines the kernel elstar_dg_<name>, in which each warp makes this call for one cell. */
-#define DG_KERNEL(name, ends_step, call)                                                           \
-    ELSTAR_CUDA_KERNEL(ELSTAR_TEAMS *DG_TEAM) elstar_dg_##name(const dg_arguments a)               \
-    {                                                                                              \
-        const int team = threadIdx.x / DG_TEAM;                                                    \
-        const int64_t cell = a.first + (int64_t)blockIdx.x * ELSTAR_TEAMS + team;                  \
-        if (cell >= a.end || dg_has_stopped(&a))                                                   \
-            return;                                                                                \
-        dg_law law = {a.contexts, {}};                                                             \
-        const dg_cells cells = dg_open(&a, (int32_t)cell);                                         \
-        call;                                                                                      \
-        dg_report_faults(a, law);                                                                  \
-        __syncwarp();                                                                              \
-        if (dg_block_compares(a, ends_step))                                                       \
-            dg_compare_contexts(a, threadIdx.x % DG_TEAM, DG_TEAM);                                \
+#if ELSTAR_GRADIENTS
+extern "C" __global__ void __launch_bounds__(DG_GRADIENT_THREADS, ELSTAR_GRADIENT_RESIDENT_BLOCKS)
+    elstar_dg_gradient(const dg_arguments a)
+{
+    if (dg_has_stopped(&a))
+        return;
+    dg_law law = {a.contexts, {}};
+    dg_gradient_work *works = ELSTAR_GRADIENT_SPILLS
+                                  ? (dg_gradient_work *)a.spill + blockIdx.x * DG_GRADIENT_CELLS
+                                  : (dg_gradient_work *)dg_shared;
+    for (int32_t first = a.first + blockIdx.x * DG_GRADIENT_CELLS; first < a.end;
+         first += gridDim.x * DG_GRADIENT_CELLS) {
+        const int32_t count = min(a.end - first, (int32_t)DG_GRADIENT_CELLS);
+        if (dg_needs_gradient(&a, first, count))
+            dg_gradient(&a, &law, works, first, count);
+        if (!ELSTAR_GRADIENT_SPILLS)
+            break;
+        __syncthreads();
     }
+    dg_report_faults(a, law);
+    if (!dg_block_compares(a, false))
+        return;
+    __syncthreads();
+    dg_compare_contexts(a, threadIdx.x, DG_GRADIENT_THREADS);
+}
+#endif
 
 DG_KERNEL(survey, true, dg_survey(&a, &law, &cells))
 #ifdef ELSTAR_DG_SENSOR
@@ -98,4 +136,5 @@ DG_KERNEL(sense, false, dg_sense(&a, &law, &cells, dg_shared + team * DG_NODES))
 #endif
 #ifdef ELSTAR_DG_POSITIVE
 DG_KERNEL(limit, false, dg_limit(&a, &law, &cells))
+#endif
 #endif

@@ -67,37 +67,57 @@ ELSTAR_STAGE void dg_read_trace(const dg_trace trace, int components, int i, dg_
         values[c] = node[c * trace.component];
 }
 
+/* u and g behind node i of a side. The link must lead to a cell or a halo. */
+ELSTAR_STAGE void dg_read_behind(const dg_arguments *a, const dg_link link, int32_t cell, int side,
+                                 int i, dg_value *given)
+{
+    dg_read_trace(dg_trace_of(a, link, a->u, a->halo_u, DG_VARIABLES), DG_VARIABLES, i, given);
+    dg_read_trace(dg_trace_of(a, link, a->fields, a->halo_fields, DG_FIELDS), DG_FIELDS, i,
+                  given + DG_VARIABLES);
+    if (ELSTAR_TURNS && link.turns)
+        dg_turn(a, cell, side, given, DG_GIVEN, 1);
+}
+
+/* Fills in all but q and n. */
+ELSTAR_STAGE void dg_place_on_boundary(const dg_arguments *a, const dg_cells &own,
+                                       const dg_link link, int node, dg_boundary_node *at)
+{
+    dg_read(own.coordinates, 0, DG_DIMENSION, node, at->x);
+    at->t = (dg_value)dg_time(a);
+    at->number = (dg_value)link.index;
+}
+
 ELSTAR_STAGE void dg_evaluate_sides(const dg_block &block)
 {
     const dg_arguments *a = block.a;
-    DG_FOR_BLOCK(item, block.count * DG_SIDES * DG_FACE) {
-        const int cell = item / (DG_SIDES * DG_FACE), side = item / DG_FACE % DG_SIDES;
+    DG_FOR_BLOCK(item, block.count * DG_ON_SIDES) {
+        const int cell = item / DG_ON_SIDES, side = item / DG_FACE % DG_SIDES;
         const int i = item % DG_FACE, node = dg_side_node(side, i);
         const dg_cells own = dg_open(a, block.first + cell);
         const dg_link link = a->links[(int64_t)own.start * DG_SIDES + side];
-        dg_value q[DG_PREPARED], n[DG_DIMENSION], flux[DG_FLUXES];
-        dg_read(own.metrics, side / 2 * DG_DIMENSION, DG_DIMENSION, node, n);
-        DG_FOR(axis, DG_DIMENSION)
-            n[axis] = side % 2 ? n[axis] : -n[axis];
-        dg_recall(block, cell, node, q);
+        dg_boundary_node at;
+        dg_value viscous[DG_VARIABLES], flux[DG_FLUXES];
+        dg_read_outward(&own, side, node, at.n);
+        dg_recall(block, cell, node, at.q);
+#if ELSTAR_GRADIENTS
+        dg_read_trace(dg_viscous_trace(a, dg_link_or_self(link, own.start)), DG_VARIABLES, i,
+                      viscous);
+        if (ELSTAR_TURNS && link.turns)
+            dg_turn(a, own.start, side, viscous, DG_VARIABLES, 1);
+#endif
 #ifdef ELSTAR_DG_BOUNDARY_FLUX
         if (link.kind == DG_LINK_BOUNDARY) {
-            dg_value x[DG_DIMENSION];
-            dg_read(own.coordinates, 0, DG_DIMENSION, node, x);
-            dg_boundary_flux(block.law, q, n, x, (dg_value)dg_time(a), (dg_value)link.index, flux);
+            dg_place_on_boundary(a, own, link, node, &at);
+            dg_boundary_flux(block.law, &at, viscous, flux);
         } else
 #endif
         {
             dg_value given[DG_GIVEN], outside[DG_PREPARED];
-            dg_read_trace(dg_trace_of(a, link, a->u, a->halo_u, DG_VARIABLES), DG_VARIABLES, i,
-                          given);
-            dg_read_trace(dg_trace_of(a, link, a->fields, a->halo_fields, DG_FIELDS), DG_FIELDS, i,
-                          given + DG_VARIABLES);
-            if (ELSTAR_TURNS && link.turns)
-                dg_turn(a, own.start, side, given, 1);
+            dg_read_behind(a, link, own.start, side, i, given);
             dg_prepare(block.law, given, outside);
-            dg_surface_flux(block.law, q, outside, n, flux);
+            dg_surface_flux(block.law, at.q, outside, at.n, flux);
         }
+        dg_add_viscous_half(viscous, flux);
         DG_FOR(v, DG_VARIABLES)
             block.work->outflow[v][item] = dg_inverse_weights[0] * flux[v];
     }
@@ -204,22 +224,34 @@ ELSTAR_STAGE void dg_finish_nodes(const dg_block &block)
     }
 }
 
-/* Starts what the later phases will read on its way, as each of them would wait for it in turn. */
-ELSTAR_STAGE void dg_prefetch(const dg_block &block, const void *array, int components)
+/* Starts what the later phases will read on its way, as each of them would wait for it in turn. The
+ * array has `size` values for each of `count` cells. */
+template <int THREADS>
+ELSTAR_STAGE void dg_prefetch(const void *array, int size, int32_t first_cell, int32_t count)
 {
     constexpr int PER_LINE = 128 / sizeof(dg_value);
-    const dg_value *first = (const dg_value *)array + (int64_t)block.first * components * DG_NODES;
+    const dg_value *first = (const dg_value *)array + (int64_t)first_cell * size;
     if (ELSTAR_LANES == 1)
-        DG_FOR_BLOCK(i, block.count * components * DG_NODES / PER_LINE)
+        for (unsigned i = threadIdx.x; i < count * size / PER_LINE; i += THREADS)
             asm volatile("prefetch.global.L2 [%0];" ::"l"(first + i * PER_LINE));
+}
+
+template <int THREADS>
+ELSTAR_STAGE void dg_prefetch_geometry(const dg_arguments *a, int32_t first, int32_t count)
+{
+    dg_prefetch<THREADS>(a->metrics, DG_DIMENSION * DG_DIMENSION * DG_NODES, first, count);
+    dg_prefetch<THREADS>(a->inverse_jacobian, DG_NODES, first, count);
 }
 
 ELSTAR_STAGE void dg_stage(const dg_block &block)
 {
-    dg_prefetch(block, block.a->metrics, DG_DIMENSION * DG_DIMENSION);
-    dg_prefetch(block, block.a->inverse_jacobian, 1);
-    if (block.a->stage > 0)
-        dg_prefetch(block, block.a->sum, DG_VARIABLES);
+    const dg_arguments *a = block.a;
+    dg_prefetch_geometry<DG_THREADS>(a, block.first, block.count);
+    if (a->stage > 0)
+        dg_prefetch<DG_THREADS>(a->sum, DG_VARIABLES * DG_NODES, block.first, block.count);
+    if (DG_GRADIENTS > 0)
+        dg_prefetch<DG_THREADS>(a->viscous, DG_VARIABLES * DG_VISCOUS_ITEMS, block.first,
+                                block.count);
     dg_prepare_nodes(block);
     __syncthreads();
     dg_evaluate_sides(block);

@@ -84,15 +84,18 @@ struct request {
 
 static void write_law(FILE *stream, const struct dg_plan *plan)
 {
-    static const char *const roles[DG_ROLE_COUNT] = {"PREPARE",       "VOLUME_FLUX", "SURFACE_FLUX",
-                                                     "BOUNDARY_FLUX", "SOURCE",      "WAVE_SPEED",
-                                                     "SENSOR",        "POSITIVE"};
+    static const char *const roles[DG_ROLE_COUNT] = {
+        "PREPARE",      "VOLUME_FLUX",        "SURFACE_FLUX",    "BOUNDARY_FLUX",
+        "SOURCE",       "WAVE_SPEED",         "SENSOR",          "POSITIVE",
+        "VISCOUS_FLUX", "GRADIENT_VARIABLES", "BOUNDARY_VALUES", "VISCOUS_BOUNDARY_FLUX",
+        "DIFFUSIVITY"};
     fprintf(stream,
             "#define ELSTAR_DIMENSION %d\n#define ELSTAR_NODES %d\n#define ELSTAR_VARIABLES %d\n"
             "#define ELSTAR_FIELDS %d\n#define ELSTAR_PREPARED %d\n#define ELSTAR_POSITIVE %d\n"
-            "#define ELSTAR_TWO_SIDED %d\n",
+            "#define ELSTAR_TWO_SIDED %d\n#define ELSTAR_GRADIENTS %d\n#define ELSTAR_ONLY_OUTFLOW "
+            "%d\n",
             plan->dimension, plan->nodes, plan->variables, plan->fields, plan->prepared,
-            plan->positive_count, plan->two_sided);
+            plan->positive_count, plan->two_sided, plan->gradients, plan->only_outflow);
     for (int i = 0; i < plan->call_count; i++)
         fprintf(stream, "#define ELSTAR_DG_%s %d\n", roles[plan->roles[i]], i);
     fprintf(stream, "#define ELSTAR_TURNS %d\n#define ELSTAR_VECTORS(X)", plan->vector_count > 0);
@@ -102,6 +105,15 @@ static void write_law(FILE *stream, const struct dg_plan *plan)
     for (int i = 0; i < plan->call_count; i++)
         fprintf(stream, " X(%d)", i);
     fputc('\n', stream);
+}
+
+static void write_blocks(FILE *stream, const char *prefix, const struct dg_blocks *blocks)
+{
+    fprintf(stream, "#define %s_THREADS %d\n", prefix, blocks->threads);
+    fprintf(stream, "#define %s_CELLS %d\n", prefix, blocks->cells);
+    fprintf(stream, "#define %s_RESIDENT_BLOCKS %d\n", prefix, blocks->resident);
+    fprintf(stream, "#define %s_WORK_BYTES %" PRId64 "\n", prefix, blocks->work_bytes);
+    fprintf(stream, "#define %s_SPILLS %d\n", prefix, blocks->spilled > 0);
 }
 
 static elstar_status write_kernel(FILE *stream, void *data)
@@ -114,13 +126,11 @@ static elstar_status write_kernel(FILE *stream, void *data)
     TRY(write_tables(stream, plan->nodes));
     fprintf(stream, "#define ELSTAR_LANES %d\n",
             shape ? shape->lanes : fused_cpu_lanes(plan->precision));
-    if (shape)
-        fprintf(stream,
-                "#define ELSTAR_THREADS %d\n#define ELSTAR_CELLS %d\n"
-                "#define ELSTAR_RESIDENT_BLOCKS %d\n#define ELSTAR_WORK_BYTES %" PRId64 "\n"
-                "#define ELSTAR_SPILLS %d\n#define ELSTAR_TEAMS %d\n",
-                shape->threads, shape->cells, shape->resident_blocks, shape->work_bytes,
-                shape->spilled_blocks > 0, shape->teams);
+    if (shape) {
+        write_blocks(stream, "ELSTAR", &shape->stage);
+        write_blocks(stream, "ELSTAR_GRADIENT", &shape->gradient);
+        fprintf(stream, "#define ELSTAR_TEAMS %d\n", shape->teams);
+    }
     fprintf(stream, "#include \"codelets/dg/dg_%s\"\n", shape ? "cuda.cu" : "cpu.h");
     plan_write_qfunctions(stream, plan->calls, plan->call_count);
     return ELSTAR_OK;
@@ -136,10 +146,13 @@ elstar_status dg_source(const struct dg_plan *plan, const struct dg_shape *shape
 /* NULL if the law has no use for it. */
 static const char *job_name(const struct dg_plan *plan, enum dg_job job)
 {
-    static const char *const names[DG_JOB_COUNT] = {"elstar_dg_stage", "elstar_dg_survey",
-                                                    "elstar_dg_sense", "elstar_dg_limit"};
-    const bool absent = (job == DG_JOB_SENSE && !dg_plan_has(plan, DG_ROLE_SENSOR)) ||
-                        (job == DG_JOB_LIMIT && !dg_plan_has(plan, DG_ROLE_POSITIVE));
+    static const char *const names[DG_JOB_COUNT] = {"elstar_dg_stage",    "elstar_dg_survey",
+                                                    "elstar_dg_sense",    "elstar_dg_limit",
+                                                    "elstar_dg_gradient", "elstar_dg_outflow"};
+    const bool absent = (job == DG_JOB_OUTFLOW) != plan->only_outflow ||
+                        (job == DG_JOB_SENSE && !dg_plan_has(plan, DG_ROLE_SENSOR)) ||
+                        (job == DG_JOB_LIMIT && !dg_plan_has(plan, DG_ROLE_POSITIVE)) ||
+                        (job == DG_JOB_GRADIENT && plan->gradients == 0);
     return absent ? NULL : names[job];
 }
 
@@ -158,23 +171,28 @@ static elstar_status load_cpu(elstar_runtime *runtime, const struct dg_plan *pla
     return ELSTAR_OK;
 }
 
+static void make_room_to_spill(elstar_runtime *runtime, const struct cuda_card *card,
+                               const struct dg_blocks *blocks, struct dg_kernels *kernels)
+{
+    if (blocks->spilled == 0)
+        return;
+    jit_warn_once(runtime->jit, "spilled cells",
+                  "a flow works in global memory, which is slower: a cell needs %d KiB of "
+                  "shared memory, and a block of the %s has %d KiB",
+                  (int)(blocks->work_bytes >> 10), card->name, card->shared_bytes_per_block >> 10);
+    kernels->spill_bytes = MAX(kernels->spill_bytes, blocks->work_bytes);
+    kernels->spilled_blocks = MAX(kernels->spilled_blocks, blocks->spilled);
+}
+
 static elstar_status load_cuda(elstar_runtime *runtime, const struct dg_plan *plan, int lanes,
                                int device, struct dg_kernels *kernels)
 {
-    const struct dg_shape shape =
-        dg_shape_choose(plan, &runtime_device(runtime, device)->card, lanes);
+    const struct cuda_card *card = &runtime_device(runtime, device)->card;
+    const struct dg_shape shape = dg_shape_choose(plan, card, lanes);
     SCOPED char *source = NULL;
     TRY(dg_source(plan, &shape, &source));
-    if (shape.spilled_blocks > 0) {
-        const struct cuda_card *card = &runtime_device(runtime, device)->card;
-        jit_warn_once(runtime->jit, "spilled cells",
-                      "a flow works in global memory, which is slower: a cell needs %d KiB of "
-                      "shared memory, and a block of the %s has %d KiB",
-                      (int)(shape.work_bytes >> 10), card->name,
-                      card->shared_bytes_per_block >> 10);
-        kernels->spill_bytes = shape.work_bytes;
-        kernels->spilled_blocks = MAX(kernels->spilled_blocks, shape.spilled_blocks);
-    }
+    make_room_to_spill(runtime, card, &shape.stage, kernels);
+    make_room_to_spill(runtime, card, &shape.gradient, kernels);
     for (enum dg_job job = 0; job < DG_JOB_COUNT; job++) {
         struct cuda_launch launch = dg_shape_launch(plan, &shape, job);
         if (job_name(plan, job))
@@ -188,11 +206,11 @@ static elstar_status load_cuda(elstar_runtime *runtime, const struct dg_plan *pl
 elstar_status dg_load(elstar_runtime *runtime, const struct dg_plan *plan, int lanes,
                       device_set devices, struct dg_kernels *kernels)
 {
-    const struct kernel *stage = &kernels->jobs[DG_JOB_STAGE];
+    const struct kernel *first = &kernels->jobs[plan->only_outflow ? DG_JOB_OUTFLOW : DG_JOB_STAGE];
     for (int d = 0; d < runtime->machine.device_count; d++)
-        if (device_set_has(devices & runtime->machine.gpus, d) && !stage->cuda[d].function)
+        if (device_set_has(devices & runtime->machine.gpus, d) && !first->cuda[d].function)
             TRY(load_cuda(runtime, plan, lanes, d, kernels));
-    if ((devices & runtime->machine.cpus) && !stage->cpu)
+    if ((devices & runtime->machine.cpus) && !first->cpu)
         TRY(load_cpu(runtime, plan, kernels));
     return ELSTAR_OK;
 }

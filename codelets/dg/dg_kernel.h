@@ -4,7 +4,7 @@
 
 #include "codelets/kernel.h"
 
-enum { DG_MOST_CALLS = 8, DG_STAGES = 5 };
+enum { DG_MOST_CALLS = 13, DG_STAGES = 5 };
 
 enum { DG_LINK_LOCAL, DG_LINK_HALO, DG_LINK_BOUNDARY };
 
@@ -18,11 +18,32 @@ struct dg_link {
     int16_t first, along[2];
 };
 
+struct dg_side {
+    int32_t cell, number;
+};
+
+/* Makes a link to a cell count the nodes of that cell's sides, as [side][node]. */
+ELSTAR_STAGE struct dg_link dg_link_among_sides(struct dg_link link, int dimension, int n)
+{
+    const int face = dimension == 3 ? n * n : dimension == 2 ? n : 1;
+    const int a = link.along[0] < 0 ? -link.along[0] : link.along[0];
+    const int b = link.along[1] < 0 ? -link.along[1] : link.along[1];
+    const int r = a != 1 && b != 1 ? 0 : a != n && b != n ? 1 : 2; /* the side's direction */
+    const int i = link.first % n, j = link.first / n % n, k = link.first / (n * n);
+    const int side = 2 * r + ((r == 0 ? i : r == 1 ? j : k) > 0);
+    link.first = (int16_t)(side * face + (r == 0 ? j : i) + (r == 2 ? j : k) * n);
+    if (r == 0 || (r == 1 && a > 1))
+        link.along[0] = (int16_t)(link.along[0] / n);
+    if (r == 0 || (r == 1 && b > 1))
+        link.along[1] = (int16_t)(link.along[1] / n);
+    return link;
+}
+
 /* Failures are packed so that the least is the earliest. Stage DG_STAGES is the end of a step. */
 #define DG_NO_FAILURE (~(uint64_t)0)
 
 /* Causes from DG_NOT_POSITIVE on count the law's positive values. */
-enum { DG_NOT_FINITE, DG_NOT_POSITIVE, DG_NO_WAVE_SPEED = 255 };
+enum { DG_NOT_FINITE, DG_NOT_POSITIVE, DG_NO_DIFFUSIVITY = 254, DG_NO_WAVE_SPEED = 255 };
 
 struct dg_failure {
     int32_t stage, cause, cell, node;
@@ -44,7 +65,9 @@ ELSTAR_STAGE struct dg_failure dg_failure_unpack(uint64_t packed)
 /* What the kernels of one batch have found. */
 struct dg_findings {
     uint64_t failure;
-    double rate; /* the largest sum over directions of wave speed per reference length */
+    /* The largest sum over directions of wave speed per reference length, with diffusion's share.
+     */
+    double rate;
 };
 
 /* A failure's stage and cause alone. The earliest gives the largest, and no failure gives 0. */
@@ -71,19 +94,27 @@ struct dg_arguments {
     int32_t first, end;   /* the cells to do; `first` begins a group of lanes */
     int32_t count, lanes; /* of the batch's element arrays */
     int32_t stage, keeps_sum;
+    int32_t only_boundary; /* a gradient pass may leave out cells that have no side on it */
     /* Of the stage, in steps after the clock's time. Without a clock, the time itself. */
     double time;
     /* With a clock: sum = a * sum + step * rate, and result = u + b * sum. Else result = rate. */
     double a, b;
-    double floor;
+    double floor, shock_limit;
+    double diffusion_weight; /* in a rate, of a diffusivity per squared reference length */
     const struct dg_clock *clock;
     struct dg_findings *findings;
     void *u, *sum, *result;
     void *blend; /* [cell]: the sensor's α, before smoothing */
+    /* [cell][variable][item], from the gradient pass to the stage. The items are the cell's own
+     * part of J ∇·f_v at its nodes, and then the outward f_v·n at [side][node]. */
+    void *viscous;
     const void *fields, *coordinates, *metrics, *inverse_jacobian;
     const struct dg_link *links; /* [cell][side] */
     const void *rotations;       /* [cell][side][row][column], if any link turns */
-    const void *halo_u, *halo_fields, *halo_blend;
+    const void *halo_u, *halo_fields, *halo_blend, *halo_viscous;
+    /* For the outflow, whose `first` and `end` count these sides instead of cells. */
+    const struct dg_side *boundary;
+    double *outflows; /* [side][variable] */
     void *contexts[DG_MOST_CALLS];
     int32_t *faults[DG_MOST_CALLS];
     int32_t context_words[DG_MOST_CALLS]; /* for a CUDA kernel to compare */

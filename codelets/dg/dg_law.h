@@ -5,14 +5,19 @@
 enum {
     DG_DIMENSION = ELSTAR_DIMENSION,
     DG_N = ELSTAR_NODES, /* along a line */
-    DG_FACE = DG_DIMENSION == 3 ? DG_N * DG_N : DG_N,
+    DG_FACE = DG_DIMENSION == 3   ? DG_N * DG_N
+              : DG_DIMENSION == 2 ? DG_N
+                                  : 1,
     DG_NODES = DG_FACE * DG_N,
     DG_SIDES = 2 * DG_DIMENSION,
+    DG_ON_SIDES = DG_SIDES * DG_FACE,
     DG_VARIABLES = ELSTAR_VARIABLES,
     DG_FIELDS = ELSTAR_FIELDS,
     DG_GIVEN = DG_VARIABLES + DG_FIELDS, /* a node's u, followed by its g */
     DG_PREPARED = ELSTAR_PREPARED,
     DG_POSITIVE = ELSTAR_POSITIVE,
+    DG_GRADIENTS = ELSTAR_GRADIENTS, /* values of φ, or 0 without viscous terms */
+    DG_VISCOUS_ITEMS = DG_GRADIENTS > 0 ? DG_NODES + DG_ON_SIDES : 0, /* of a cell and a variable */
     /* A flux has the left node's view, and from here on the right node's, which may be the same. */
     DG_RIGHT = ELSTAR_TWO_SIDED ? DG_VARIABLES : 0,
     DG_FLUXES = DG_RIGHT + DG_VARIABLES
@@ -100,12 +105,39 @@ ELSTAR_STAGE void dg_surface_flux(struct dg_law *law, const dg_value *left, cons
             DG_IN(n));
 }
 
-ELSTAR_STAGE void dg_boundary_flux(struct dg_law *law, const dg_value *q, const dg_value *n,
-                                   const dg_value *x, dg_value t, dg_value number, dg_value *flux)
+/* The law's view of a node on the boundary, with the outward n. */
+struct dg_boundary_node {
+    dg_value q[DG_PREPARED], n[DG_DIMENSION], x[DG_DIMENSION], t, number;
+};
+
+#define DG_IN_BOUNDARY(at)                                                                         \
+    DG_IN((at)->q), DG_IN((at)->n), DG_IN((at)->x), DG_IN(&(at)->t), DG_IN(&(at)->number)
+
+/* All that flows out, f·n - f_v·n. `inner` is the node's own f_v·n, with viscous terms. */
+ELSTAR_STAGE void dg_boundary_flux(struct dg_law *law, const struct dg_boundary_node *at,
+                                   const dg_value *inner, dg_value *flux)
 {
 #ifdef ELSTAR_DG_BOUNDARY_FLUX
-    DG_CALL(ELSTAR_DG_BOUNDARY_FLUX, law, flux, 0, DG_IN(q), DG_IN(n), DG_IN(x), DG_IN(&t),
-            DG_IN(&number));
+    DG_CALL(ELSTAR_DG_BOUNDARY_FLUX, law, flux, 0, DG_IN_BOUNDARY(at));
+#endif
+#ifdef ELSTAR_DG_VISCOUS_BOUNDARY_FLUX
+    dg_value viscous[DG_VARIABLES];
+    DG_CALL(ELSTAR_DG_VISCOUS_BOUNDARY_FLUX, law, viscous, 0, DG_IN_BOUNDARY(at), DG_IN(inner));
+    DG_FOR(v, DG_VARIABLES)
+        flux[v] -= viscous[v];
+#elif ELSTAR_GRADIENTS
+    DG_FOR(v, DG_VARIABLES)
+        flux[v] -= inner[v];
+#endif
+}
+
+/* The gradient pass has counted half of a side's own outward f_v·n. This adds the neighbour's half
+ * to what flows out. On the boundary, where `behind` is the side's own, it takes that half back. */
+ELSTAR_STAGE void dg_add_viscous_half(const dg_value *behind, dg_value *flux)
+{
+#if ELSTAR_GRADIENTS
+    DG_FOR(v, DG_VARIABLES)
+        flux[v] += behind[v] / 2;
 #endif
 }
 
@@ -114,7 +146,7 @@ ELSTAR_STAGE void dg_boundary_flux(struct dg_law *law, const dg_value *q, const 
 /* Of a group of cells, as the kernel's own header opens them. */
 struct dg_cells {
     int32_t start, width;
-    dg_array u, fields, coordinates, metrics, inverse_jacobian, sum, result;
+    dg_array u, fields, coordinates, metrics, inverse_jacobian, sum, result, viscous;
 };
 
 ELSTAR_STAGE void dg_read(const dg_array array, int first, int count, int node, dg_value *values)
@@ -127,6 +159,13 @@ ELSTAR_STAGE void dg_read_given(const struct dg_cells *cells, int node, dg_value
 {
     dg_read(cells->u, 0, DG_VARIABLES, node, given);
     dg_read(cells->fields, 0, DG_FIELDS, node, given + DG_VARIABLES);
+}
+
+ELSTAR_STAGE void dg_read_outward(const struct dg_cells *cells, int side, int node, dg_value *n)
+{
+    dg_read(cells->metrics, side / 2 * DG_DIMENSION, DG_DIMENSION, node, n);
+    DG_FOR(axis, DG_DIMENSION)
+        n[axis] = side % 2 ? n[axis] : -n[axis];
 }
 
 ELSTAR_STAGE void dg_positive(struct dg_law *law, const dg_value *given, dg_value *values)
@@ -193,6 +232,10 @@ ELSTAR_STAGE void dg_finish(const struct dg_arguments *a, struct dg_law *law,
     DG_FOR(v, DG_VARIABLES)
         rate[v] = scale * divergence[v];
 #endif
+#if ELSTAR_GRADIENTS
+    DG_FOR(v, DG_VARIABLES)
+        rate[v] -= scale * DG_AT(cells->viscous, v * DG_VISCOUS_ITEMS + node);
+#endif
     if (!a->clock) {
         DG_FOR(v, DG_VARIABLES)
             DG_AT(cells->result, v * DG_NODES + node) = rate[v];
@@ -234,19 +277,47 @@ struct dg_trace {
     int32_t component, along[2];
 };
 
-ELSTAR_STAGE struct dg_trace dg_trace_of(const struct dg_arguments *a, const struct dg_link link,
-                                         const void *array, const void *halo, int components)
+/* Of an array with so many `items` for each cell and component. */
+ELSTAR_STAGE struct dg_trace dg_trace_among(const struct dg_arguments *a, const struct dg_link link,
+                                            const void *array, const void *halo, int components,
+                                            int items)
 {
     const bool is_local = link.kind == DG_LINK_LOCAL;
     const struct elstar_element_view view =
-        elstar_element(link.index, components * DG_NODES, a->count, DG_ARRAY_LANES(a));
+        elstar_element(link.index, components * items, a->count, DG_ARRAY_LANES(a));
     const int32_t stride = is_local ? view.stride : 1;
     const struct dg_trace trace = {
         is_local ? (const elstar_scalar *)array + view.first + link.first * stride
                  : (const elstar_scalar *)halo + (int64_t)link.index * components * DG_FACE,
-        is_local ? DG_NODES * stride : DG_FACE,
+        is_local ? items * stride : DG_FACE,
         {link.along[0] * stride, link.along[1] * stride}};
     return trace;
+}
+
+ELSTAR_STAGE struct dg_trace dg_trace_of(const struct dg_arguments *a, const struct dg_link link,
+                                         const void *array, const void *halo, int components)
+{
+    return dg_trace_among(a, link, array, halo, components, DG_NODES);
+}
+
+/* Of the f_v·n that is outward for the neighbour. */
+ELSTAR_STAGE struct dg_trace dg_viscous_trace(const struct dg_arguments *a, struct dg_link link)
+{
+    if (link.kind == DG_LINK_LOCAL) {
+        link = dg_link_among_sides(link, DG_DIMENSION, DG_N);
+        link.first += DG_NODES;
+    }
+    return dg_trace_among(a, link, a->viscous, a->halo_viscous, DG_VARIABLES, DG_VISCOUS_ITEMS);
+}
+
+/* On the boundary, a cell is its own neighbour. */
+ELSTAR_STAGE struct dg_link dg_link_or_self(struct dg_link link, int32_t cell)
+{
+    if (link.kind == DG_LINK_BOUNDARY) {
+        link.kind = DG_LINK_LOCAL;
+        link.index = cell;
+    }
+    return link;
 }
 
 /* ---- Periodic sides that turn ---- */
@@ -263,14 +334,17 @@ ELSTAR_STAGE void dg_turn_vector(const elstar_scalar *rotation, elstar_scalar *v
         vector[axis * stride] = turned[axis];
 }
 
-/* Turns the vectors of one node behind a side, whose value c is given[c * stride]. */
+/* Turns the vectors among the first `count` values of one node behind a side. Value c is
+ * given[c * stride]. */
 ELSTAR_STAGE void dg_turn(const struct dg_arguments *a, int32_t cell, int side,
-                          elstar_scalar *given, int stride)
+                          elstar_scalar *given, int count, int stride)
 {
 #if ELSTAR_TURNS
     const elstar_scalar *rotation = (const elstar_scalar *)a->rotations +
                                     ((int64_t)cell * DG_SIDES + side) * DG_DIMENSION * DG_DIMENSION;
-#define DG_TURN_VECTOR(first) dg_turn_vector(rotation, given + (first)*stride, stride);
+#define DG_TURN_VECTOR(first)                                                                      \
+    if ((first) < count)                                                                           \
+        dg_turn_vector(rotation, given + (first)*stride, stride);
     ELSTAR_VECTORS(DG_TURN_VECTOR)
 #endif
 }

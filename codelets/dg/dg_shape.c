@@ -11,30 +11,54 @@ static int64_t work_bytes_per_cell(const struct dg_plan *plan)
            (int64_t)scalar_bytes(plan->precision);
 }
 
+int dg_viscous_items(const struct dg_plan *plan)
+{
+    return integer_power(plan->nodes, plan->dimension - 1) * (plan->nodes + 2 * plan->dimension);
+}
+
+/* The size of dg_gradient_work in dg_gradient.h. */
+static int64_t gradient_bytes_per_cell(const struct dg_plan *plan)
+{
+    const int64_t row = integer_power(plan->nodes, plan->dimension) + 1;
+    const int64_t with_sides = dg_viscous_items(plan) + 1;
+    return (with_sides * plan->gradients + row * plan->dimension * plan->variables) *
+           (int64_t)scalar_bytes(plan->precision);
+}
+
+/* Small blocks wait least at their barriers. Fluxes need about so many registers. */
+enum { SMALL_BLOCK = 128, REGISTERS_PER_THREAD = 96 };
+
+/* For cells that need `per_cell` bytes and have `items` each, of which a warp takes `per_warp`. */
+static struct dg_blocks choose_blocks(const struct cuda_card *card, int64_t per_cell, int items,
+                                      int per_warp)
+{
+    const int most_threads = REGISTERS_PER_MULTIPROCESSOR / REGISTERS_PER_THREAD / WARP * WARP;
+    struct dg_blocks blocks = {.cells =
+                                   (int)MAX(1, MIN(SMALL_BLOCK / WARP * per_warp / items,
+                                                   card->shared_bytes_per_block / 4 / per_cell))};
+    blocks.work_bytes = blocks.cells * per_cell;
+    blocks.spilled = blocks.work_bytes <= card->shared_bytes_per_block ? 0 : card->multiprocessors;
+    const int room = (int)MAX(1, card->shared_bytes_per_multiprocessor /
+                                     (blocks.work_bytes + BLOCK_RESERVED_BYTES));
+    /* As few passes over the items as the registers allow, with the warps that those need. */
+    const int64_t warps = divide_up((int64_t)blocks.cells * items, per_warp);
+    const int64_t passes = divide_up(warps, MAX(SMALL_BLOCK, most_threads / room) / WARP);
+    blocks.threads = WARP * (int)divide_up(warps, passes);
+    blocks.resident = MAX(1, MIN(room, most_threads / blocks.threads));
+    return blocks;
+}
+
 struct dg_shape dg_shape_choose(const struct dg_plan *plan, const struct cuda_card *card, int lanes)
 {
-    /* Small blocks wait least at their barriers. Fluxes need about so many registers. */
-    enum { SMALL_BLOCK = 128, REGISTERS_PER_THREAD = 96 };
     enum { SENSOR_BYTES = 32 << 10, MOST_TEAMS = 8 };
-    const int nodes = integer_power(plan->nodes, plan->dimension), lines = nodes / plan->nodes;
-    const int lines_per_warp = WARP / plan->nodes;
-    const int64_t per_cell = work_bytes_per_cell(plan);
-    const int most_threads = REGISTERS_PER_MULTIPROCESSOR / REGISTERS_PER_THREAD / WARP * WARP;
+    const int nodes = integer_power(plan->nodes, plan->dimension);
     struct dg_shape shape = {
         .lanes = lanes,
-        .cells = (int)MAX(1, MIN(SMALL_BLOCK / WARP * lines_per_warp / lines,
-                                 card->shared_bytes_per_block / 4 / per_cell)),
+        .stage =
+            choose_blocks(card, work_bytes_per_cell(plan), nodes / plan->nodes, WARP / plan->nodes),
         .teams = MAX(1, MIN(MOST_TEAMS, SENSOR_BYTES / nodes / (int)sizeof(double)))};
-    shape.work_bytes = shape.cells * per_cell;
-    const bool fits = shape.work_bytes <= card->shared_bytes_per_block;
-    shape.spilled_blocks = fits ? 0 : card->multiprocessors;
-    const int room = (int)MAX(1, card->shared_bytes_per_multiprocessor /
-                                     (shape.work_bytes + BLOCK_RESERVED_BYTES));
-    /* As few passes over the lines as the registers allow, with the warps that those need. */
-    const int64_t warps = divide_up((int64_t)shape.cells * lines, lines_per_warp);
-    const int64_t passes = divide_up(warps, MAX(SMALL_BLOCK, most_threads / room) / WARP);
-    shape.threads = WARP * (int)divide_up(warps, passes);
-    shape.resident_blocks = MAX(1, MIN(room, most_threads / shape.threads));
+    if (plan->gradients > 0)
+        shape.gradient = choose_blocks(card, gradient_bytes_per_cell(plan), nodes, WARP);
     return shape;
 }
 
@@ -43,14 +67,14 @@ struct cuda_launch dg_shape_launch(const struct dg_plan *plan, const struct dg_s
 {
     const int per_team =
         integer_power(plan->nodes, plan->dimension) * (int)scalar_bytes(plan->precision);
-    if (job != DG_JOB_STAGE)
+    if (job != DG_JOB_STAGE && job != DG_JOB_GRADIENT)
         return (struct cuda_launch){.threads = shape->teams * WARP,
                                     .items_per_block = shape->teams,
                                     .shared_bytes =
                                         job == DG_JOB_SENSE ? shape->teams * per_team : 0};
-    return (struct cuda_launch){.threads = shape->threads,
-                                .items_per_block = shape->cells,
-                                .shared_bytes =
-                                    shape->spilled_blocks ? 0 : (int32_t)shape->work_bytes,
-                                .most_blocks = shape->spilled_blocks};
+    const struct dg_blocks *blocks = job == DG_JOB_STAGE ? &shape->stage : &shape->gradient;
+    return (struct cuda_launch){.threads = blocks->threads,
+                                .items_per_block = blocks->cells,
+                                .shared_bytes = blocks->spilled ? 0 : (int32_t)blocks->work_bytes,
+                                .most_blocks = blocks->spilled};
 }

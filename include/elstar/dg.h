@@ -1,5 +1,6 @@
-/* Split-form discontinuous Galerkin methods for conservation laws, du/dt + ∇·f(u) = s. <elstar.h>
- * includes this header and states the rules that hold for it. */
+/* Split-form discontinuous Galerkin methods for conservation laws,
+ * du/dt + ∇·f(u) = ∇·f_v(u, ∇u) + s. <elstar.h> includes this header and states the rules that hold
+ * for it. */
 #ifndef ELSTAR_H
 #include <elstar.h>
 #elif !defined(ELSTAR_DG_H)
@@ -51,11 +52,24 @@ typedef struct elstar_law {
     int vector_count;
     const int *vectors;
     bool only_scalars;
+    /** Turns the viscous terms on: (q, ∇φ[axis][component]) → f_v[axis][variable]. */
+    elstar_qfunction *viscous_flux;
+    /** Optional: (q) → φ, the values whose gradient `viscous_flux` gets. Without it, φ is u. */
+    elstar_qfunction *gradient_variables;
+    int gradient_count; /**< values of φ, with `gradient_variables` */
+    /** With `viscous_flux`, where the mesh has a boundary: (q, outward n, x, t, number) → φ on it.
+     */
+    elstar_qfunction *boundary_values;
+    /** Optional: (q, outward n, x, t, number, the inner f_v·n) → f_v·n on the boundary. Without it,
+     * that is the inner one. */
+    elstar_qfunction *viscous_boundary_flux;
+    /** With `viscous_flux`, for CFL steps: (q) → the largest diffusivity, in length² / time. */
+    elstar_qfunction *diffusivity;
 } elstar_law;
 
 /* ---- Discretisations ------------------------------------------------------------------------- */
 
-/** A law on the Gauss-Lobatto nodes of a mesh of quadrilaterals or hexahedra. */
+/** A law on the Gauss-Lobatto nodes of a mesh of segments, quadrilaterals or hexahedra. */
 typedef struct elstar_dg elstar_dg;
 
 typedef struct elstar_dg_options {
@@ -71,6 +85,9 @@ typedef struct elstar_dg_options {
     /** Optional: moves each node of the solution, in place, which curves the cells. */
     void (*map)(void *data, double *point);
     void *data;
+    /** With a sensor, the largest share of finite volumes in a cell: up to 1, and 0.5 by default.
+     */
+    double shock_limit;
 } elstar_dg_options;
 
 /** Refuses a cell that is folded at these nodes, and a periodicity that is a rotation if the law
@@ -119,7 +136,7 @@ typedef struct elstar_advance_options {
     int64_t max_steps; /**< in this call; by default there is no limit */
     /** By default 3 / degree, or 1 / degree with a sensor or a floor, but at most 0.5. */
     double cfl;
-    double step; /**< if positive, a fixed step instead, which needs no wave speed */
+    double step; /**< if positive, a fixed step, which needs no wave speed or diffusivity */
     /** If positive, each stage ends by pulling a cell's state towards its mean, as far as it takes
      * to lift the law's positive values to this. */
     double floor;
@@ -130,6 +147,28 @@ typedef struct elstar_advance_options {
  * and is not, gives ELSTAR_ERROR_BREAKDOWN with the time and the place; u is then of no use. */
 elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *options,
                                 elstar_vector *u, elstar_clock *clock);
+
+/* ---- Measurements ---------------------------------------------------------------------------- */
+
+/* Devices compute these, and the calls wait for them. All ranks get the same results. */
+
+/** Fills fluxes[group][variable] for the groups in elstar_dg_options.boundaries: the integral of
+ * the outward flux f·n - f_v·n that the method uses there. For a momentum, it is the force on a
+ * wall. */
+elstar_status elstar_dg_boundary_fluxes(elstar_dg *dg, double time, elstar_vector *u,
+                                        double *fluxes);
+
+/** Points at which to read a state. */
+typedef struct elstar_dg_probes elstar_dg_probes;
+
+/** Finds the cells of points[point][axis], which all ranks give alike. A point that cells share is
+ * in the first of them. One that lies outside by more than 1% of a cell is refused. */
+elstar_status elstar_dg_probes_create(elstar_dg *dg, int count, const double *points,
+                                      elstar_dg_probes **probes);
+void elstar_dg_probes_destroy(elstar_dg_probes *probes);
+
+/** Fills values[point][variable] from the cells' polynomials. */
+elstar_status elstar_dg_probes_read(elstar_dg_probes *probes, elstar_vector *u, double *values);
 
 /* ---- Files ----------------------------------------------------------------------------------- */
 

@@ -20,7 +20,7 @@ static const struct {
 
 struct run {
     elstar_dg *dg;
-    double floor;
+    double floor, diffusion_weight;
     /* A stage reads its neighbours, so it cannot write in place: u and the spare take turns. The
      * stages are odd in number, and so the state changes sides with every step. */
     elstar_vector *u, *fields;
@@ -53,7 +53,9 @@ static struct pass pass_on(struct run *run, struct submission *submission, const
                          .u = u,
                          .clock = &run->clock,
                          .findings = run->findings,
-                         .scalars = {.stage = DG_STAGES, .floor = run->floor}};
+                         .scalars = {.stage = DG_STAGES,
+                                     .floor = run->floor,
+                                     .diffusion_weight = run->diffusion_weight}};
 }
 
 /* Surveys the state after so many steps, and lets each device's clock size the next. */
@@ -169,20 +171,21 @@ static elstar_status judge(const struct run *run)
         return ELSTAR_OK;
     const struct dg_failure failure = dg_failure_unpack(own);
     const bool in_step = failure.stage < DG_STAGES;
-    const bool is_named = failure.cause != DG_NOT_FINITE && failure.cause != DG_NO_WAVE_SPEED;
+    const bool is_named = failure.cause != DG_NOT_FINITE && failure.cause < DG_NO_DIFFUSIVITY;
     int64_t cell = 0;
     double x[3] = {0};
     TRY(locate(run->dg, batch, failure, &cell, x));
-    char third[32] = "";
-    if (run->dg->law.plan.dimension == 3)
-        snprintf(third, sizeof third, ", %g", x[2]);
+    char place[PLACE_BYTES];
+    dg_write_place(run->dg->law.plan.dimension, x, place);
     return FAIL(ELSTAR_ERROR_BREAKDOWN,
-                "at time %.9g, %s step %" PRId64 ", in cell %" PRId64 " at (%g, %g%s): %s%s; %s",
+                "at time %.9g, %s step %" PRId64 ", in cell %" PRId64 " at %s: %s%s; %s",
                 clock->time + (in_step ? stages[failure.stage].c * clock->step : 0),
-                in_step ? "in" : "after", clock->steps + in_step, cell, x[0], x[1], third,
+                in_step ? "in" : "after", clock->steps + in_step, cell, place,
                 is_named ? run->dg->law.positive_names[failure.cause - DG_NOT_POSITIVE]
                 : failure.cause == DG_NOT_FINITE ? "the state has a NaN or an infinity"
-                                                 : "the wave speed is negative, infinite or a NaN",
+                : failure.cause == DG_NO_DIFFUSIVITY
+                    ? "the diffusivity is negative, infinite or a NaN"
+                    : "the wave speed is negative, infinite or a NaN",
                 is_named ? " is not positive" : "",
                 in_step || clock->steps > run->first_step
                     ? "try shorter steps, shock capturing or the limiter"
@@ -256,6 +259,8 @@ static elstar_status check_options(const elstar_dg *dg, const elstar_advance_opt
             given->cfl, given->step, given->floor);
     REQUIRE(given->step > 0 || dg_plan_has(plan, DG_ROLE_WAVE_SPEED),
             "DG: the law has no wave_speed, so it needs a fixed step");
+    REQUIRE(given->step > 0 || plan->gradients == 0 || dg_plan_has(plan, DG_ROLE_DIFFUSIVITY),
+            "DG: the law has a viscous_flux but no diffusivity, so it needs a fixed step");
     REQUIRE(given->floor == 0 || dg_plan_has(plan, DG_ROLE_POSITIVE),
             "DG: a floor is for the law's function `positive`, and it has none");
     return ELSTAR_OK;
@@ -265,10 +270,19 @@ static elstar_status check_options(const elstar_dg *dg, const elstar_advance_opt
  * only the second factor. From central to upwind fluxes, and with any blending, these stages are
  * stable up to 2.6 at degree 1, and up to 3.6 / N beyond. A shock needs less: at 1 / N, a wave
  * crosses just the part of a cell that belongs to its outermost node. */
-static double default_cfl(const struct dg_plan *plan, double floor)
+static double default_cfl(const struct dg_plan *plan, bool has_shocks)
 {
-    const bool has_shocks = dg_plan_has(plan, DG_ROLE_SENSOR) || floor > 0;
     return MIN(0.5, (has_shocks ? 1.0 : 3.0) / (plan->nodes - 1));
+}
+
+/* What a diffusivity per squared reference length counts for in a rate. On the reference line, with
+ * any mix of neighbours and boundaries, the viscous operator's eigenvalues are real and at most
+ * m² / π² + 0.55 m, for m = N (N + 1). The stages are stable up to 4.65 along that axis, and
+ * diffusion alone takes 80% of that at the default cfl of smooth flows. */
+static double diffusion_weight(const struct dg_plan *plan)
+{
+    const double m = plan->nodes * (plan->nodes - 1), eigenvalue = m * m / (M_PI * M_PI) + 0.55 * m;
+    return 2 * default_cfl(plan, false) / plan->nodes * eigenvalue / (0.8 * 4.65);
 }
 
 elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *options,
@@ -285,10 +299,12 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
     TRY(OPTIONS_READ(now, clock));
     TRY(check_options(dg, &given, &now));
     const int64_t room = INT64_MAX - now.steps;
-    const double cfl = given.cfl > 0 ? given.cfl : default_cfl(&dg->law.plan, given.floor);
+    const bool has_shocks = dg_plan_has(&dg->law.plan, DG_ROLE_SENSOR) || given.floor > 0;
+    const double cfl = given.cfl > 0 ? given.cfl : default_cfl(&dg->law.plan, has_shocks);
     struct run run __attribute__((cleanup(run_clear))) = {
         .dg = dg,
         .floor = given.floor,
+        .diffusion_weight = diffusion_weight(&dg->law.plan),
         .first_step = now.steps,
         .state = {.time = now.time,
                   .final_time = given.final_time,

@@ -7,7 +7,7 @@
 #include "linalg/vector.h"
 #include "space/space.h"
 
-enum { MOST_DEGREE = 15, NEVER = -1 };
+enum { MOST_DEGREE = DG_MOST_NODES - 1, NEVER = -1 };
 
 static void dg_clear(void *self)
 {
@@ -16,8 +16,10 @@ static void dg_clear(void *self)
     halo_clear(&dg->halo_u);
     halo_clear(&dg->halo_fields);
     halo_clear(&dg->halo_blend);
+    halo_clear(&dg->halo_viscous);
     buffers_free(dg->spills, batch_count);
     buffers_free(dg->blends, batch_count);
+    buffers_free(dg->outflows, batch_count);
     faces_clear(&dg->faces);
     law_clear(&dg->law);
     void *const objects[] = {dg->sum,     dg->spare,
@@ -25,7 +27,7 @@ static void dg_clear(void *self)
                              dg->metrics, dg->inverse_jacobian,
                              dg->layout,  dg->field_layout,
                              dg->cells,   dg->precise_coordinates,
-                             dg->runtime};
+                             dg->viscous, dg->runtime};
     for (size_t i = 0; i < sizeof objects / sizeof *objects; i++)
         object_release(objects[i]);
 }
@@ -36,9 +38,11 @@ static elstar_status cut_into_batches(elstar_dg *dg, elstar_mesh *mesh, int batc
     const struct dg_plan *plan = &dg->law.plan;
     const int64_t d = plan->dimension;
     const int64_t scalars = STATES * plan->variables + plan->fields + d + d * d + 1;
+    const int64_t viscous = plan->gradients > 0 ? plan->variables * dg_viscous_items(plan) : 0;
     SCOPED_OBJECT domain *cut = NULL;
     TRY(domain_create(dg->runtime, mesh, batch_count,
-                      scalars * dg->nodes_per_cell * (int64_t)scalar_bytes(plan->precision) +
+                      (scalars * dg->nodes_per_cell + viscous) *
+                              (int64_t)scalar_bytes(plan->precision) +
                           2 * d * (int64_t)sizeof(struct dg_link),
                       &cut));
     dg->cells = object_retain(cut->partition);
@@ -61,6 +65,12 @@ static elstar_status load_batch(elstar_dg *dg, int b)
                                (size_t)kernels->spill_bytes);
 }
 
+static elstar_status plan_halo(elstar_dg *dg, struct halo *halo, enum halo_source source,
+                               int components)
+{
+    return halo_plan(halo, &dg->faces, dg->cells, source, components, dg->law.plan.precision);
+}
+
 elstar_status dg_settle(elstar_dg *dg)
 {
     const struct dg_plan *plan = &dg->law.plan;
@@ -69,14 +79,27 @@ elstar_status dg_settle(elstar_dg *dg)
     for (int b = 0; b < dg->cells->batch_count; b++)
         if (dg->cells->batches[b].count > 0)
             TRY(load_batch(dg, b));
-    TRY(halo_plan(&dg->halo_u, &dg->faces, dg->cells, plan->variables, plan->precision));
+    TRY(plan_halo(dg, &dg->halo_u, HALO_NODES, plan->variables));
     if (plan->fields > 0)
-        TRY(halo_plan(&dg->halo_fields, &dg->faces, dg->cells, plan->fields, plan->precision));
+        TRY(plan_halo(dg, &dg->halo_fields, HALO_NODES, plan->fields));
     if (dg->blends)
-        TRY(halo_plan(&dg->halo_blend, &dg->faces, dg->cells, 0, plan->precision));
+        TRY(plan_halo(dg, &dg->halo_blend, HALO_CELLS, 1));
+    if (dg->viscous)
+        TRY(plan_halo(dg, &dg->halo_viscous, HALO_SIDES, plan->variables));
     dg->fields_version = NEVER;
     dg->generation = dg->cells->generation;
     return ELSTAR_OK;
+}
+
+static elstar_status create_viscous(elstar_dg *dg)
+{
+    const struct dg_plan *plan = &dg->law.plan;
+    const elstar_strided_options options = {.nodes_per_element = dg_viscous_items(plan),
+                                            .components = plan->variables,
+                                            .precision = plan->precision};
+    SCOPED_OBJECT elstar_layout *layout = NULL;
+    TRY(layout_create_strided(dg->cells, &options, &layout));
+    return vector_new(layout, &dg->viscous);
 }
 
 static elstar_status create_buffers(elstar_dg *dg)
@@ -106,13 +129,17 @@ static elstar_status check_options(const elstar_mesh *mesh, const elstar_dg_opti
         return FAIL(ELSTAR_ERROR_MESH,
                     "DG: the mesh is a surface in 3-D; it must lie in a plane of "
                     "constant z, or fill a volume");
-    REQUIRE(mesh->dimension > 1, "DG: the mesh must have 2 or 3 dimensions; for a problem along a "
-                                 "line, take a strip of one cell's width");
+    if (mesh->dimension == 1 && mesh->axes > 1)
+        return FAIL(ELSTAR_ERROR_MESH, "DG: the mesh is a curve; it must lie along the x axis");
     REQUIRE(given->degree >= 1 && given->degree <= MOST_DEGREE, "DG: the degree is 1 to %d, not %d",
             MOST_DEGREE, given->degree);
     REQUIRE((unsigned)given->precision <= ELSTAR_SINGLE, "DG: there is no precision %d",
             (int)given->precision);
     REQUIRE(given->boundary_count >= 0, "DG: boundary_count is negative");
+    REQUIRE(given->shock_limit >= 0 && given->shock_limit <= 1,
+            "DG: shock_limit is %g, and may be up to 1, or 0 for the default", given->shock_limit);
+    REQUIRE(given->shock_limit == 0 || given->law->sensor,
+            "DG: shock_limit is for the law's sensor, and it has none");
     return ELSTAR_OK;
 }
 
@@ -123,6 +150,11 @@ static elstar_status find_faces(elstar_dg *dg, const elstar_mesh *mesh,
     TRY(faces_find(&dg->faces, mesh, dg->cells, given));
     REQUIRE(given->law->boundary_flux || dg->faces.boundary_count == 0,
             "DG: the mesh has %" PRId64 " sides on a boundary, so the law needs a boundary_flux",
+            dg->faces.boundary_count);
+    REQUIRE(!given->law->viscous_flux || given->law->boundary_values ||
+                dg->faces.boundary_count == 0,
+            "DG: the mesh has %" PRId64 " sides on a boundary, so a law with a viscous_flux needs "
+            "boundary_values",
             dg->faces.boundary_count);
     if (!dg->faces.turns)
         dg->law.plan.vector_count = 0;
@@ -144,8 +176,8 @@ elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
     TRY(OPTIONS_READ(law, given.law));
     given.law = &law;
     TRY(check_options(mesh, &given));
-    if (mesh->boundary_side_count == 0 && given.boundary_count == 0)
-        law.boundary_flux = NULL; /* so that the kernels do without it */
+    if (mesh->boundary_side_count == 0 && given.boundary_count == 0) /* the kernels do without */
+        law.boundary_flux = law.boundary_values = law.viscous_boundary_flux = NULL;
 
     SCOPED_OBJECT elstar_dg *self = NULL;
     TRY(OBJECT_CREATE(self, dg_clear));
@@ -154,6 +186,7 @@ elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
         .precision = given.precision, .dimension = mesh->dimension, .nodes = given.degree + 1};
     self->nodes_per_cell = integer_power(given.degree + 1, mesh->dimension);
     self->total_cell_count = mesh->total_cell_count;
+    self->shock_limit = given.shock_limit > 0 ? given.shock_limit : 0.5;
     memcpy(self->place, mesh->place, sizeof self->place);
     TRY(law_take(&self->law, runtime, &law));
     TRY(cut_into_batches(self, mesh, given.batch_count));
@@ -161,6 +194,8 @@ elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
     TRY(dg_create_layout(self, law.variables, given.precision, &self->layout));
     if (law.fields > 0)
         TRY(dg_create_layout(self, law.fields, given.precision, &self->field_layout));
+    if (law.viscous_flux)
+        TRY(create_viscous(self));
     TRY(dg_create_geometry(self, mesh, &given));
     TRY_TOGETHER(runtime->team, create_buffers(self));
     *dg = TAKE(self);

@@ -41,15 +41,19 @@ struct elstar_dg {
     elstar_vector *coordinates, *precise_coordinates, *metrics, *inverse_jacobian;
     elstar_vector *fields; /* the caller's */
     struct buffer *blends; /* [batch], with a sensor */
+    double shock_limit;
+    elstar_vector *viscous; /* as in dg_arguments, with viscous terms */
 
     /* What depends on the batches' homes, as of a generation of the partition. */
     int64_t generation;
-    struct dg_kernels kernels[2]; /* for batches laid out for a CPU, and for a GPU */
-    struct buffer *spills;        /* [batch] */
-    struct halo halo_u, halo_fields, halo_blend;
+    struct dg_kernels kernels[2];         /* for batches laid out for a CPU, and for a GPU */
+    struct dg_kernels outflow_kernels[2]; /* likewise, loaded on first use */
+    struct buffer *spills;                /* [batch] */
+    struct halo halo_u, halo_fields, halo_blend, halo_viscous;
     int64_t fields_version; /* that `halo_fields` has */
 
     elstar_vector *sum, *spare; /* for time steps, made on first use */
+    struct buffer *outflows;    /* [batch], likewise */
 };
 
 /* Of an element array on the nodes. */
@@ -59,6 +63,10 @@ elstar_status dg_create_layout(const elstar_dg *dg, int components, elstar_preci
 /* Makes the coordinates, the metric terms and the fingerprint. */
 elstar_status dg_create_geometry(elstar_dg *dg, const elstar_mesh *mesh,
                                  const elstar_dg_options *given);
+
+/* A point for a message, such as "(0.5, 1)". */
+enum { PLACE_BYTES = 64 };
+void dg_write_place(int dimension, const double *point, char text[PLACE_BYTES]);
 
 /* Loads the kernels and plans the exchanges, if the batches have new homes. */
 elstar_status dg_settle(elstar_dg *dg);
@@ -77,7 +85,10 @@ struct pass {
 /* Gives the fields as kernels need them, or NULL, and sends their traces. Release `*fields`. */
 elstar_status dg_read_fields(struct submission *submission, elstar_dg *dg, elstar_vector **fields);
 
+/* A stage begins with the gradient pass, if the law has viscous terms. */
+elstar_status dg_submit_gradient(const struct pass *pass);
 elstar_status dg_submit_stage(const struct pass *pass);
+elstar_status dg_submit_outflow(const struct pass *pass);
 elstar_status dg_submit_cells(const struct pass *pass, enum dg_job job);
 
 #endif

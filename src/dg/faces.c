@@ -118,7 +118,7 @@ static struct dg_link link_to_side(const struct faces *faces, int number, int or
     for (int i = 0; i < faces->dimension; i++)
         nodes[i] = tensor_side_node(n, number, orientation_apply(orientation, n, i == 2 ? n : i));
     return (struct dg_link){.first = (int16_t)nodes[0],
-                            .along = {(int16_t)(nodes[1] - nodes[0]),
+                            .along = {(int16_t)(faces->dimension > 1 ? nodes[1] - nodes[0] : 0),
                                       (int16_t)(faces->dimension == 3 ? nodes[2] - nodes[0] : 0)}};
 }
 
@@ -246,6 +246,29 @@ static elstar_status turn_links(struct faces *faces, const struct search *search
                      : ELSTAR_OK;
 }
 
+static bool is_named(struct dg_link link)
+{
+    return link.kind == DG_LINK_BOUNDARY && link.index != NO_NUMBER;
+}
+
+static elstar_status list_named(struct batch_faces *own, const struct dg_link *links, int64_t count,
+                                int sides, int host_node)
+{
+    for (int64_t i = 0; i < count; i++)
+        own->named_count += is_named(links[i]);
+    if (own->named_count == 0)
+        return ELSTAR_OK;
+    SCOPED struct dg_side *named = NULL;
+    TRY(ALLOCATE(named, own->named_count));
+    TRY(ALLOCATE(own->groups, own->named_count));
+    for (int64_t i = 0, k = 0; i < count; i++)
+        if (is_named(links[i])) {
+            named[k] = (struct dg_side){(int32_t)(i / sides), (int32_t)(i % sides)};
+            own->groups[k++] = links[i].index;
+        }
+    return buffer_upload(&own->named, host_node, named, own->named_count, sizeof *named);
+}
+
 static elstar_status link_batch(struct faces *faces, const struct search *search,
                                 const elstar_partition *cells, int b)
 {
@@ -259,9 +282,9 @@ static elstar_status link_batch(struct faces *faces, const struct search *search
     if (faces->turns)
         TRY(turn_links(faces, search, cells, b, links));
     own->rim_count = (int32_t)MIN(batch->count, divide_up(own->rim_count, MOST_LANES) * MOST_LANES);
-    return buffer_upload(&own->links,
-                         runtime_device(cells->runtime, partition_home(cells, b))->host_node, links,
-                         count, sizeof *links);
+    const int host_node = runtime_device(cells->runtime, partition_home(cells, b))->host_node;
+    TRY(list_named(own, links, count, 2 * faces->dimension, host_node));
+    return buffer_upload(&own->links, host_node, links, count, sizeof *links);
 }
 
 /* A sum, which the ranks can share. */
@@ -287,7 +310,8 @@ elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
         __attribute__((cleanup(search_clear))) = {.mesh = mesh, .precision = given->precision};
     *faces = (struct faces){.dimension = mesh->dimension,
                             .nodes = given->degree + 1,
-                            .batch_count = cells->batch_count};
+                            .batch_count = cells->batch_count,
+                            .group_count = given->boundary_count};
     const bool may_turn = given->law->vector_count > 0 || given->law->only_scalars;
     TRY_TOGETHER(mesh->team, turns_find(&search.turns, mesh, given, may_turn));
     faces->turns = team_sum(mesh->team, search.turns.count) > 0;
@@ -314,6 +338,8 @@ void faces_clear(struct faces *faces)
     for (int b = 0; faces->batches && b < faces->batch_count; b++) {
         buffer_free(&faces->batches[b].links);
         buffer_free(&faces->batches[b].rotations);
+        buffer_free(&faces->batches[b].named);
+        free(faces->batches[b].groups);
         free(faces->batches[b].halo);
     }
     free(faces->batches);

@@ -20,11 +20,15 @@ struct batch_faces {
     int32_t rim_count;       /* the first cells, which include all that have a halo face */
     struct halo_face *halo;
     int64_t halo_count, halo_capacity;
+    /* The sides in groups of the boundary, as struct dg_side, and the number of each one's group.
+     */
+    struct buffer named;
+    int32_t *groups, named_count;
 };
 
 struct faces {
     int dimension, nodes; /* per direction */
-    int batch_count;
+    int batch_count, group_count;
     struct batch_faces *batches;
     struct messages out, in; /* of faces, to and from other ranks; by batch, and by rank */
     /* Of all ranks. */

@@ -25,7 +25,7 @@ static void add_job(struct commands *commands, const struct pass *pass, enum dg_
 {
     const elstar_dg *dg = pass->dg;
     const struct elements own = partition_elements(dg->cells, b, dg->law.plan.precision);
-    const bool on_rim = first < dg->faces.batches[b].rim_count;
+    const bool on_rim = job != DG_JOB_OUTFLOW && first < dg->faces.batches[b].rim_count;
     struct dg_buffers buffers = {.clock =
                                      pass->clock ? replicas_for(pass->clock, commands->site) : NULL,
                                  .findings = pass->findings ? &pass->findings[b] : NULL,
@@ -33,6 +33,7 @@ static void add_job(struct commands *commands, const struct pass *pass, enum dg_
                                  .sum = buffer_of(pass->sum, b),
                                  .result = buffer_of(pass->result, b),
                                  .blend = dg->blends ? &dg->blends[b] : NULL,
+                                 .viscous = buffer_of(dg->viscous, b),
                                  .fields = buffer_of(pass->fields, b),
                                  .coordinates = buffer_of(dg->coordinates, b),
                                  .metrics = buffer_of(dg->metrics, b),
@@ -42,7 +43,10 @@ static void add_job(struct commands *commands, const struct pass *pass, enum dg_
                                  .halo_u = on_rim ? halo_traces(&dg->halo_u, b) : NULL,
                                  .halo_fields = on_rim ? halo_traces(&dg->halo_fields, b) : NULL,
                                  .halo_blend = on_rim ? halo_traces(&dg->halo_blend, b) : NULL,
-                                 .spill = &dg->spills[b]};
+                                 .halo_viscous = on_rim ? halo_traces(&dg->halo_viscous, b) : NULL,
+                                 .spill = &dg->spills[b],
+                                 .boundary = &dg->faces.batches[b].named,
+                                 .outflows = dg->outflows ? &dg->outflows[b] : NULL};
     for (int i = 0; i < dg->law.plan.call_count; i++)
         buffers.contexts[i] = &dg->law.qfunctions[i]->context;
     struct dg_arguments scalars = pass->scalars;
@@ -50,7 +54,9 @@ static void add_job(struct commands *commands, const struct pass *pass, enum dg_
     scalars.end = end;
     scalars.count = own.count;
     scalars.lanes = own.lanes;
-    dg_add(commands, &dg->kernels[own.lanes == 1], &dg->law.plan, job, scalars, &buffers);
+    scalars.shock_limit = dg->shock_limit;
+    const struct dg_kernels *kernels = job == DG_JOB_OUTFLOW ? dg->outflow_kernels : dg->kernels;
+    dg_add(commands, &kernels[own.lanes == 1], &dg->law.plan, job, scalars, &buffers);
 }
 
 elstar_status dg_submit_cells(const struct pass *pass, enum dg_job job)
@@ -66,6 +72,16 @@ elstar_status dg_submit_cells(const struct pass *pass, enum dg_job job)
         if (job == DG_JOB_SURVEY)
             dg_add_report(&commands, &pass->findings[b],
                           reduction_add_part(pass->reports, &commands));
+        TRY(commands_submit(&commands));
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status dg_submit_outflow(const struct pass *pass)
+{
+    for (int b = 0; b < pass->dg->cells->batch_count; b++) {
+        struct commands commands = begin(pass, b, FAMILY_SPLIT_FORM, "outflow", URGENCY_NORMAL);
+        add_job(&commands, pass, DG_JOB_OUTFLOW, b, 0, pass->dg->faces.batches[b].named_count);
         TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
@@ -116,35 +132,56 @@ static int32_t count_waiting(const elstar_dg *dg, int b)
                : count;
 }
 
-static elstar_status submit_parts(const struct pass *pass, bool rims)
+static elstar_status submit_parts(const struct pass *pass, enum dg_job job, bool rims)
 {
+    static const char *const names[DG_JOB_COUNT][2] = {
+        [DG_JOB_STAGE] = {"split form core", "split form rim"},
+        [DG_JOB_GRADIENT] = {"gradient core", "gradient rim"}};
+    const bool is_stage = job == DG_JOB_STAGE;
     for (int b = 0; b < pass->dg->cells->batch_count; b++) {
         const int32_t count = pass->dg->cells->batches[b].count;
         const int32_t waiting = count_waiting(pass->dg, b);
         struct commands commands =
-            begin(pass, b, FAMILY_SPLIT_FORM, rims ? "split form rim" : "split form core",
-                  URGENCY_NORMAL);
-        /* Under a clock that has stopped, a stage writes nothing. */
-        if (!pass->clock && rims == (waiting == count))
-            commands_overwrite(&commands, &pass->result->buffers[b]);
-        add_job(&commands, pass, DG_JOB_STAGE, b, rims ? 0 : waiting, rims ? waiting : count);
+            begin(pass, b, FAMILY_SPLIT_FORM, names[job][rims], URGENCY_NORMAL);
+        /* Under a clock that has stopped, a stage writes nothing, and its result must stay. */
+        if (!(is_stage && pass->clock) && rims == (waiting == count))
+            commands_overwrite(&commands,
+                               buffer_of(is_stage ? pass->result : pass->dg->viscous, b));
+        add_job(&commands, pass, job, b, rims ? 0 : waiting, rims ? waiting : count);
         TRY(commands_submit(&commands));
     }
     return ELSTAR_OK;
 }
 
 /* The traces travel while the cores compute. */
+static elstar_status submit_with_traces(const struct pass *pass, enum dg_job job, int count,
+                                        const struct traced *traced)
+{
+    TRY(send_traces(pass, count, traced));
+    TRY(submit_parts(pass, job, false));
+    TRY(receive_traces(pass, count, traced));
+    return submit_parts(pass, job, true);
+}
+
+elstar_status dg_submit_gradient(const struct pass *pass)
+{
+    const struct traced traced = {pass->u->buffers, &pass->dg->halo_u};
+    return submit_with_traces(pass, DG_JOB_GRADIENT, 1, &traced);
+}
+
+/* After a gradient pass, the traces of u are there already. */
 elstar_status dg_submit_stage(const struct pass *pass)
 {
     elstar_dg *dg = pass->dg;
-    const struct traced traced[] = {{pass->u->buffers, &dg->halo_u}, {dg->blends, &dg->halo_blend}};
-    const int count = dg->blends ? 2 : 1;
+    const struct traced traced[] = {dg->viscous
+                                        ? (struct traced){dg->viscous->buffers, &dg->halo_viscous}
+                                        : (struct traced){pass->u->buffers, &dg->halo_u},
+                                    {dg->blends, &dg->halo_blend}};
+    if (dg->viscous)
+        TRY(dg_submit_gradient(pass));
     if (dg->blends)
         TRY(dg_submit_cells(pass, DG_JOB_SENSE));
-    TRY(send_traces(pass, count, traced));
-    TRY(submit_parts(pass, false));
-    TRY(receive_traces(pass, count, traced));
-    return submit_parts(pass, true);
+    return submit_with_traces(pass, DG_JOB_STAGE, dg->blends ? 2 : 1, traced);
 }
 
 elstar_status dg_read_fields(struct submission *submission, elstar_dg *dg, elstar_vector **fields)

@@ -10,6 +10,7 @@ struct list {
 struct planner {
     struct halo *halo;
     const struct faces *faces;
+    enum halo_source source;
     int components;
     struct list *lists; /* [gather] */
 };
@@ -20,19 +21,23 @@ static elstar_status list_face(const struct planner *planner, struct halo_face f
     const struct exchange_shape *shape = &planner->halo->exchange->shape;
     const int components = planner->components;
     TRY(RESERVE(list->indices, list->capacity, list->count + shape->scatter_block));
-    if (components == 0) {
+    if (planner->source == HALO_CELLS) {
         list->indices[list->count++] = (uint32_t)face.link.index;
         return ELSTAR_OK;
     }
-    const int n = planner->faces->nodes, per_side = shape->scatter_block / components,
-              per_cell = per_side * n;
+    const int n = planner->faces->nodes, d = planner->faces->dimension;
+    const int per_side = shape->scatter_block / components;
+    const bool has_sides = planner->source == HALO_SIDES;
+    const int per_cell = per_side * (has_sides ? n + 2 * d : n);
+    const struct dg_link link = has_sides ? dg_link_among_sides(face.link, d, n) : face.link;
+    const int first = link.first + (has_sides ? per_side * n : 0);
     const struct elements source = partition_elements(shape->cells, face.batch, shape->precision);
     const struct elstar_element_view view =
         elstar_element(face.link.index, components * per_cell, source.count, source.lanes);
     for (int c = 0; c < components; c++)
         for (int i = 0; i < per_side; i++) {
-            const int64_t item = c * per_cell + face.link.first + i % n * face.link.along[0] +
-                                 i / n * face.link.along[1];
+            const int64_t item =
+                c * per_cell + first + i % n * link.along[0] + i / n * link.along[1];
             list->indices[list->count++] = (uint32_t)(view.first + item * view.stride);
         }
     return ELSTAR_OK;
@@ -85,22 +90,24 @@ static elstar_status plan_all(const struct planner *planner)
 }
 
 elstar_status halo_plan(struct halo *halo, const struct faces *faces, const elstar_partition *cells,
-                        int components, elstar_precision precision)
+                        enum halo_source source, int components, elstar_precision precision)
 {
-    const int per_face = components * integer_power(faces->nodes, faces->dimension - 1);
+    const int per_face =
+        components * (source == HALO_CELLS ? 1 : integer_power(faces->nodes, faces->dimension - 1));
     SCOPED struct list *lists = NULL;
     halo_clear(halo);
     TRY(exchange_create((struct exchange_shape){.mode = EXCHANGE_COPIES,
                                                 .cells = cells,
                                                 .precision = precision,
                                                 .gather_block = 1,
-                                                .scatter_block = MAX(1, per_face),
+                                                .scatter_block = per_face,
                                                 .out = &faces->out,
                                                 .in = &faces->in},
                         &halo->exchange));
     TRY(ALLOCATE(lists, halo->exchange->gather_count));
     TRY(ALLOCATE(halo->traces, cells->batch_count));
-    const elstar_status status = plan_all(&(struct planner){halo, faces, components, lists});
+    const elstar_status status =
+        plan_all(&(struct planner){halo, faces, source, components, lists});
     for (int64_t i = 0; i < halo->exchange->gather_count; i++)
         free(lists[i].indices);
     return status;

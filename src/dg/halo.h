@@ -12,9 +12,15 @@ struct halo {
     struct buffer *traces; /* [batch] */
 };
 
-/* With 0 components, the array has one value for each cell, and so has each face. */
+/* What the array has for each cell and component. */
+enum halo_source {
+    HALO_CELLS, /* one value, and so has each face */
+    HALO_NODES, /* its nodes */
+    HALO_SIDES  /* its nodes, and then those of its sides, which are the ones to send */
+};
+
 elstar_status halo_plan(struct halo *halo, const struct faces *faces, const elstar_partition *cells,
-                        int components, elstar_precision precision);
+                        enum halo_source source, int components, elstar_precision precision);
 void halo_clear(struct halo *halo);
 
 /* NULL if the batch has none. */

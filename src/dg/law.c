@@ -29,7 +29,12 @@ static elstar_status take_functions(struct law *law, const elstar_runtime *runti
         [DG_ROLE_SOURCE] = given->source,
         [DG_ROLE_WAVE_SPEED] = given->wave_speed,
         [DG_ROLE_SENSOR] = given->sensor,
-        [DG_ROLE_POSITIVE] = given->positive};
+        [DG_ROLE_POSITIVE] = given->positive,
+        [DG_ROLE_VISCOUS_FLUX] = given->viscous_flux,
+        [DG_ROLE_GRADIENT_VARIABLES] = given->gradient_variables,
+        [DG_ROLE_BOUNDARY_VALUES] = given->boundary_values,
+        [DG_ROLE_VISCOUS_BOUNDARY_FLUX] = given->viscous_boundary_flux,
+        [DG_ROLE_DIFFUSIVITY] = given->diffusivity};
     struct dg_plan *plan = &law->plan;
     for (enum dg_role role = 0; role < DG_ROLE_COUNT; role++) {
         elstar_qfunction *function = functions[role];
@@ -79,6 +84,21 @@ static elstar_status take_vectors(struct dg_plan *plan, const elstar_law *given)
     return ELSTAR_OK;
 }
 
+static elstar_status take_viscous_terms(struct dg_plan *plan, const elstar_law *given)
+{
+    const char *stray = given->gradient_variables      ? "gradient_variables"
+                        : given->boundary_values       ? "boundary_values"
+                        : given->viscous_boundary_flux ? "a viscous_boundary_flux"
+                        : given->diffusivity           ? "a diffusivity"
+                                                       : NULL;
+    REQUIRE(given->viscous_flux || !stray, "law: it has %s, but no viscous_flux", stray);
+    TRY(check_results(given->gradient_variables, "gradient_variables", given->gradient_count,
+                      "gradient_count"));
+    if (given->viscous_flux)
+        plan->gradients = given->gradient_variables ? given->gradient_count : given->variables;
+    return ELSTAR_OK;
+}
+
 elstar_status law_take(struct law *law, const elstar_runtime *runtime, const elstar_law *given)
 {
     REQUIRE(given->volume_flux, "law: it needs a volume_flux");
@@ -91,6 +111,7 @@ elstar_status law_take(struct law *law, const elstar_runtime *runtime, const els
     law->plan.prepared = given->prepare ? given->prepared : given->variables + given->fields;
     law->plan.positive_count = given->positive_count;
     law->plan.two_sided = given->two_sided;
+    TRY(take_viscous_terms(&law->plan, given));
     TRY(take_vectors(&law->plan, given));
     TRY(take_functions(law, runtime, given));
     return take_names(law, given);

@@ -6,6 +6,9 @@ libcore_la_SOURCES += \
     src/dg/graph.c \
     src/dg/halo.c src/dg/halo.h \
     src/dg/law.c \
+    src/dg/locate.c src/dg/locate.h \
     src/dg/nodes.c \
+    src/dg/outflow.c \
     src/dg/output.c \
+    src/dg/probes.c \
     src/dg/turns.c src/dg/turns.h

@@ -1,6 +1,8 @@
 /* Places the nodes of a DG discretisation, and finds their metric terms. */
+#include <inttypes.h>
 #include <math.h>
 
+#include "base/lagrange.h"
 #include "cell/interpolation.h"
 #include "dg/dg.h"
 #include "linalg/vector.h"
@@ -87,6 +89,44 @@ static void centre_cells(const elstar_dg *dg, double *coordinates)
     }
 }
 
+void dg_write_place(int dimension, const double *point, char text[PLACE_BYTES])
+{
+    int length = 0;
+    for (int axis = 0; axis < dimension; axis++)
+        length += snprintf(text + length, (size_t)(PLACE_BYTES - length), "%s%g%s",
+                           axis > 0 ? ", " : "(", point[axis], axis + 1 < dimension ? "" : ")");
+}
+
+static elstar_status create_metrics(elstar_dg *dg)
+{
+    const struct dg_plan *plan = &dg->law.plan;
+    TRY(create_vector(dg, plan->dimension * plan->dimension, plan->precision, &dg->metrics));
+    return create_vector(dg, 1, plan->precision, &dg->inverse_jacobian);
+}
+
+/* Along a line the metric term is 1, and J is dx/dξ. */
+static elstar_status measure_segments(const elstar_dg *dg, const double *coordinates)
+{
+    const int64_t n = dg->nodes_per_cell, length = dg->cells->cell_count * n;
+    double nodes[DG_MOST_NODES], values[DG_MOST_NODES * DG_MOST_NODES];
+    double d[DG_MOST_NODES * DG_MOST_NODES];
+    SCOPED double *inverses = NULL;
+    TRY(ALLOCATE(inverses, length));
+    TRY(elstar_rule_evaluate(ELSTAR_GAUSS_LOBATTO, (int)n, nodes, NULL));
+    lagrange_evaluate((int)n, nodes, (int)n, nodes, values, d);
+    for (int64_t k = 0; k < length; k++) {
+        double jacobian = 0;
+        for (int64_t m = 0; m < n; m++)
+            jacobian += d[k % n * n + m] * (coordinates[k - k % n + m] - coordinates[k]);
+        if (!(jacobian > 0 && isfinite(jacobian)))
+            return FAIL(ELSTAR_ERROR_MESH, "DG: cell %" PRId64 " is folded at x = %g",
+                        partition_cell_number(dg->cells, k / n), coordinates[k]);
+        inverses[k] = 1 / jacobian;
+    }
+    TRY(elstar_vector_fill(dg->metrics, 1));
+    return elstar_vector_write(dg->inverse_jacobian, length, inverses);
+}
+
 elstar_status dg_create_geometry(elstar_dg *dg, const elstar_mesh *mesh,
                                  const elstar_dg_options *given)
 {
@@ -101,14 +141,17 @@ elstar_status dg_create_geometry(elstar_dg *dg, const elstar_mesh *mesh,
         TRY(create_coordinates(dg, ELSTAR_DOUBLE, coordinates, &dg->precise_coordinates));
     else
         dg->precise_coordinates = object_retain(dg->coordinates);
+    if (d == 1) {
+        TRY(create_metrics(dg));
+        return team_agree(dg->runtime->team, measure_segments(dg, coordinates));
+    }
     SCOPED_OBJECT elstar_vector *centred = NULL;
     if (is_single) {
         centre_cells(dg, coordinates);
         TRY(create_coordinates(dg, ELSTAR_SINGLE, coordinates, &centred));
     }
     free(TAKE(coordinates));
-    TRY(create_vector(dg, d * d, given->precision, &dg->metrics));
-    TRY(create_vector(dg, 1, given->precision, &dg->inverse_jacobian));
+    TRY(create_metrics(dg));
     return elstar_geometry_compute(ELSTAR_OPTIONS(elstar_geometry_options, .cells = dg->cells,
                                                   .dimension = d, .degree = given->degree,
                                                   .metrics = dg->metrics,

@@ -231,9 +231,14 @@ static void assert_law_compiles(elstar_runtime *runtime, const elstar_law *given
     DEFER(law_clear, law);
     assert_ok(law_take(law, runtime, given));
     const struct dg_shape launch = dg_shape_choose(&law->plan, card, method->lanes);
-    assert_true(launch.threads <= 1024);
-    assert_int_equal(launch.spilled_blocks > 0, method->spills);
+    assert_true(launch.stage.threads <= 1024 && launch.gradient.threads <= 1024);
+    assert_int_equal(launch.stage.spilled > 0, method->spills);
     char *source = NULL;
+    assert_ok(dg_source(&law->plan, &launch, &source));
+    assert_compiles(source, card);
+    if (!given->viscous_flux || !test_all_requested())
+        return;
+    law->plan.only_outflow = true;
     assert_ok(dg_source(&law->plan, &launch, &source));
     assert_compiles(source, card);
 }
@@ -316,7 +321,7 @@ static void every_dg_kernel_fits_every_card(void **state)
     for (plan.variables = 1; plan.variables <= ELSTAR_MAX_VARIABLES; plan.variables++)
         for (plan.nodes = 2; plan.nodes <= 16; plan.nodes++)
             for (int i = 0; i < COUNT(models); i++) {
-                plan.prepared = plan.variables;
+                plan.prepared = plan.gradients = plan.variables;
                 const struct dg_shape launch = dg_shape_choose(&plan, &models[i], 1);
                 for (enum dg_job job = 0; job < DG_JOB_COUNT; job++)
                     assert_in_range(dg_shape_launch(&plan, &launch, job).shared_bytes, 0,
@@ -367,6 +372,7 @@ int main(void)
     TEST_WITH(builtin_compiles, "vector/vector");
     TEST_WITH(builtin_compiles, "split_form/stored");
     TEST_WITH(builtin_compiles, "dg/dg_clock");
+    TEST_WITH(builtin_compiles, "dg/dg_probe");
     for (int i = 0; i < COUNT(sizes); i++)
         test_add(operator_kernels_compile, &sizes[i], sizeof *sizes,
                  "operator_kernels_compile %d-D, %d nodes, %d points", sizes[i].dimension,

@@ -137,13 +137,14 @@ static void a_cell_that_the_map_folds_is_named(void **state)
     }
 }
 
-static void a_mesh_of_lines_is_refused(void **state)
+static void a_curve_is_refused(void **state)
 {
     (void)state;
     scheme *s = described(2);
     s->options.map = NULL;
     s->options.boundary_count = 0;
-    assert_fails(create_on(s, BOX(.dimension = 1, .cells = {4})), ELSTAR_ERROR_ARGUMENT);
+    assert_fails(create_on(s, BOX(.dimension = 1, .axes = 2, .cells = {4})), ELSTAR_ERROR_MESH,
+                 "curve");
 }
 
 /* ---- Creation -------------------------------------------------------------------------------- */
@@ -373,7 +374,7 @@ int main(void)
     TEST(periodic_sides_of_different_sizes_are_refused);
     TEST(a_boundary_with_periodic_sides_is_refused);
     TEST(a_cell_that_the_map_folds_is_named);
-    TEST(a_mesh_of_lines_is_refused);
+    TEST(a_curve_is_refused);
     TEST(wrong_options_are_refused);
     TEST(wrong_laws_are_refused);
     TEST(a_mistake_in_a_source_is_reported_with_its_line);

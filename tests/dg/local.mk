@@ -6,7 +6,8 @@ tests_dg_libproblem_la_CFLAGS = $(TEST_CFLAGS)
 DG_TEST_LIBS = tests/dg/libproblem.la tests/mesh/libmeshes.la $(TEST_LIBS)
 
 dg_tests = tests/dg/degrees tests/dg/faces tests/dg/vectors tests/dg/placement tests/dg/steps \
-    tests/dg/breakdown tests/dg/files tests/dg/arguments tests/dg/stability tests/dg/turns
+    tests/dg/breakdown tests/dg/files tests/dg/arguments tests/dg/stability tests/dg/turns \
+    tests/dg/viscous
 check_PROGRAMS += $(dg_tests)
 TESTS += $(dg_tests) tests/dg/two-nodes.sh
 EXTRA_DIST += tests/dg/two-nodes.sh
@@ -71,3 +72,10 @@ tests_dg_turns_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_dg_turns_CFLAGS = $(TEST_CFLAGS)
 tests_dg_turns_LDADD = $(DG_TEST_LIBS)
 tests_dg_turns_LDFLAGS = $(TEST_LINKING)
+
+tests_dg_viscous_SOURCES = tests/dg/viscous.c tests/dg/diffusion.h
+tests_dg_viscous_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_dg_viscous_CFLAGS = $(TEST_CFLAGS)
+tests_dg_viscous_LDADD = $(DG_TEST_LIBS)
+tests_dg_viscous_LDFLAGS = $(TEST_LINKING)
+$(tests_dg_viscous_OBJECTS): tests/dg/diffusion.h

@@ -37,7 +37,7 @@ static drifting drifting_create(const variant *v)
                             .wave_speed = made.parts[2],
                             .sensor = v->has_sensor ? made.parts[3] : NULL};
     elstar_mesh *mesh = BOX(.dimension = v->dimension, .cells = {2, 2, 2},
-                            .periodic = {true, true, v->dimension == 3});
+                            .periodic = {true, v->dimension > 1, v->dimension == 3});
     assert_ok(elstar_dg_create(runtime, mesh,
                                ELSTAR_OPTIONS(elstar_dg_options, .law = &law, .degree = v->degree),
                                &made.dg));
@@ -99,5 +99,10 @@ int main(void)
                          "default_steps_amplify_nothing/%s/%dd/degree-%02d/%s",
                          v.has_sensor ? "blended" : "plain", v.dimension, degree, v.devices);
         }
+    for (int i = 0; test_all_requested() && i < COUNT(devices); i++) {
+        const variant line = {devices[i], 1, 5, true};
+        test_add(default_steps_amplify_nothing, &line, sizeof line,
+                 "default_steps_amplify_nothing/blended/1d/degree-05/%s", line.devices);
+    }
     return test_run();
 }

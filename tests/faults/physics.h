@@ -11,6 +11,16 @@ ELSTAR_QFUNCTION(mass)
 }
 
 /* Advection along x. In: left, right, direction. */
+ELSTAR_QFUNCTION(no_flux)
+(void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)
+{
+    (void)context;
+    (void)in;
+    for (int i = 0; i < n; i++)
+        out[0][i] = 0;
+    return 0;
+}
+
 ELSTAR_QFUNCTION(flux)
 (void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)
 {

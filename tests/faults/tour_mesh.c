@@ -239,21 +239,37 @@ static void visit_split_form(const elstar_dg_info *info)
     assert_sum(result, 0);
 }
 
+/* u is 2 everywhere. */
+static void visit_dg_measurements(elstar_dg *dg, elstar_vector *u)
+{
+    elstar_dg_probes *probes = NULL;
+    double value = 1, point[] = {0.3, 0.6};
+    CALL(elstar_dg_boundary_fluxes, NEEDED(dg), 0, NEEDED(u), NEEDED(&value));
+    assert_near(value, 0, 0);
+    CALL(elstar_dg_probes_create, NEEDED(dg), POSITIVE(1), NEEDED(point), NEEDED(&probes));
+    KEEP(elstar_dg_probes_destroy, probes);
+    CALL(elstar_dg_probes_read, NEEDED(probes), NEEDED(u), NEEDED(&value));
+    assert_near(value, 2, 1e-12);
+}
+
 static void visit_dg(elstar_runtime *runtime)
 {
+    static const char *const sides[] = {"ymin"};
     elstar_mesh *mesh = NULL;
     elstar_dg *dg = NULL;
     elstar_dg_info info = {.size = sizeof info};
     elstar_qfunction *flux = tour_qfunction(runtime, "flux");
+    elstar_qfunction *nothing = tour_qfunction(runtime, "no_flux");
     CALL(elstar_mesh_create_box,
          OPTIONS(elstar_box_options, .dimension = POSITIVE(2), .cells = {POSITIVE(2), 2},
-                 .periodic = {true, true}),
+                 .periodic = {true, false}),
          NEEDED(&mesh));
     KEEP(elstar_mesh_destroy, mesh);
     CALL(elstar_dg_create, NEEDED(runtime), NEEDED(mesh),
          OPTIONS(elstar_dg_options, .degree = POSITIVE(1), .batch_count = NOT_NEGATIVE(2),
                  .law = OPTIONS(elstar_law, .variables = POSITIVE(1), .fields = NOT_NEGATIVE(1),
-                                .volume_flux = NEEDED(flux))),
+                                .volume_flux = NEEDED(flux), .boundary_flux = NEEDED(nothing)),
+                 .boundary_count = NOT_NEGATIVE(1), .boundaries = NEEDED(sides)),
          NEEDED(&dg));
     KEEP(elstar_dg_destroy, dg);
     CALL(elstar_dg_describe, NEEDED(dg), SIZED(&info));
@@ -266,6 +282,7 @@ static void visit_dg(elstar_runtime *runtime)
     CALL_AFTER((FILL(u, 2), clock = read), elstar_dg_advance, NEEDED(dg),
                OPTIONS(elstar_advance_options, .final_time = 0.25, .step = POSITIVE(0.125)),
                NEEDED(u), SIZED(&clock));
+    visit_dg_measurements(dg, u);
     CALL(elstar_dg_write_checkpoint, NEEDED(dg), TEXT(tour_path()), NULL, NEEDED(u), SIZED(&clock));
     CALL(elstar_dg_read_checkpoint_clock, TEXT(tour_path()), SIZED(&read));
     assert_int_equal(read.steps, 2);
