@@ -258,10 +258,13 @@ static void the_law_of_elstar_euler_compiles(void **state)
     (void)state;
     needs_nvrtc();
     static const struct method methods[] = {{NULL, 3, 3, ELSTAR_DOUBLE, 0, 1, false},
-                                            {NULL, 2, 3, ELSTAR_SINGLE, 1, 1, false}};
+                                            {NULL, 2, 3, ELSTAR_SINGLE, 1, 1, false},
+                                            {NULL, 3, 7, ELSTAR_DOUBLE, 0, 1, false},
+                                            {NULL, 1, 4, ELSTAR_DOUBLE, 1, 1, false},
+                                            {NULL, 3, 15, ELSTAR_DOUBLE, 0, 8, true}};
     elstar_runtime *runtime = test_runtime("cpu");
-    for (int i = 0; i < COUNT(methods); i++)
-        assert_law_compiles(runtime, euler_law(runtime, methods[i].dimension), &methods[i]);
+    for (int i = 0; i < (test_all_requested() ? COUNT(methods) : 2); i++)
+        assert_law_compiles(runtime, euler_law(runtime, methods[i].dimension, i > 0), &methods[i]);
 }
 
 static void a_card_newer_than_nvrtc_gets_ptx(void **state)

@@ -4,7 +4,7 @@
 
 #include <elstar.h>
 
-/* With every function that a law can have. It ends with the case. */
-const elstar_law *euler_law(elstar_runtime *runtime, int dimension);
+/* With every function that a viscous or an inviscid law can have. It ends with the case. */
+const elstar_law *euler_law(elstar_runtime *runtime, int dimension, bool is_viscous);
 
 #endif

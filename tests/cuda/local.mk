@@ -2,6 +2,7 @@ check_PROGRAMS += tests/cuda/compile tests/cuda/variants
 TESTS += tests/cuda/compile tests/cuda/variants
 
 tests_cuda_compile_SOURCES = tests/cuda/compile.c tests/cuda/euler_law.c tests/cuda/euler_law.h \
+    examples/programs/euler/boundary.c \
     examples/programs/euler/box.c examples/programs/euler/physics.c examples/programs/euler/problem.c
 tests_cuda_compile_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests -I$(srcdir)/examples/programs
 tests_cuda_compile_CFLAGS = $(TEST_CFLAGS)

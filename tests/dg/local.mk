@@ -79,3 +79,12 @@ tests_dg_viscous_CFLAGS = $(TEST_CFLAGS)
 tests_dg_viscous_LDADD = $(DG_TEST_LIBS)
 tests_dg_viscous_LDFLAGS = $(TEST_LINKING)
 $(tests_dg_viscous_OBJECTS): tests/dg/diffusion.h
+
+# tests/examples/euler_viscous runs it.
+check_PROGRAMS += tests/dg/diffusion_run
+tests_dg_diffusion_run_SOURCES = tests/dg/diffusion_run.c tests/dg/diffusion.h
+tests_dg_diffusion_run_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples
+tests_dg_diffusion_run_CFLAGS = $(TEST_CFLAGS)
+tests_dg_diffusion_run_LDADD = libelstar.la -lm
+tests_dg_diffusion_run_LDFLAGS = $(TEST_LINKING)
+$(tests_dg_diffusion_run_OBJECTS): tests/dg/diffusion.h

@@ -53,3 +53,21 @@ tests_examples_euler_safety_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_examples_euler_safety_CFLAGS = $(TEST_CFLAGS)
 tests_examples_euler_safety_LDADD = tests/mesh/libmeshes.la $(PROGRAM_TEST_LIBS)
 tests_examples_euler_safety_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/euler_viscous
+TESTS += tests/examples/euler_viscous
+tests_examples_euler_viscous_SOURCES = tests/examples/euler_viscous.c tests/examples/patch.c \
+    tests/examples/patch.h
+tests_examples_euler_viscous_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_euler_viscous_CFLAGS = $(TEST_CFLAGS)
+tests_examples_euler_viscous_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_euler_viscous_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/euler_ends
+TESTS += tests/examples/euler_ends
+tests_examples_euler_ends_SOURCES = tests/examples/euler_ends.c tests/examples/patch.c \
+    tests/examples/patch.h
+tests_examples_euler_ends_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_euler_ends_CFLAGS = $(TEST_CFLAGS)
+tests_examples_euler_ends_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_euler_ends_LDFLAGS = $(TEST_LINKING)

@@ -64,7 +64,8 @@ static void history_has_the_integrals_of_each_step(void **state)
           "--history '%s'",
           path);
     char *text = test_read_file(path, NULL);
-    assert_contains(text, "step,time,mass,momentum_x,momentum_y,energy,kinetic_energy,entropy\n0,");
+    assert_contains(
+        text, "step,time,mass,momentum_x,momentum_y,energy,kinetic_energy,entropy,enstrophy\n0,");
     assert_int_equal(count_of(text, "\n"), 5);
     char *at = strchr(text, '\n');
     for (int step = 0; step <= 3; step++) {
@@ -72,7 +73,25 @@ static void history_has_the_integrals_of_each_step(void **state)
                                    150,  -30 * log(10 / pow(2, 1.4))};
         for (int k = 0; k < COUNT(expected); k++)
             assert_close(strtod(at + 1, &at), expected[k], 1e-13);
+        assert_near(strtod(at + 1, &at), 0, 1e-20);
     }
+}
+
+static void a_history_without_enstrophy_is_continued(void **state)
+{
+    (void)state;
+    const char *folder = test_directory(), *path = test_format("%s/rows", folder);
+    const char *flags = test_format(
+        "--box 2x2 --initial '1;0;0;1' --time-step 0.01 --checkpoint '%s/saved'", folder);
+    const char *old =
+        "step,time,mass,momentum_x,momentum_y,energy,kinetic_energy,entropy\n0,0,1,0,0,2.5,0,0\n";
+    euler("%s --max-steps 0", flags);
+    test_write_file(path, old, strlen(old));
+    euler("%s --max-steps 2 --restart '%s/saved' --history '%s'", flags, folder, path);
+    const char *text = test_read_file(path, NULL);
+    assert_contains(text, old);
+    assert_int_equal(count_of(text, "\n"), 4);
+    assert_int_equal(count_of(text, ","), 4 * 7);
 }
 
 static void files_are_written(void **state)
@@ -254,6 +273,7 @@ int main(void)
     TEST(json_has_every_key);
     TEST(other_constants_compile_nothing);
     TEST(history_has_the_integrals_of_each_step);
+    TEST(a_history_without_enstrophy_is_continued);
     TEST(files_are_written);
     TEST(series_has_a_frame_at_each_interval_and_names_stay_text);
     TEST_ON_DEVICES(restart_ends_on_the_same_bits);

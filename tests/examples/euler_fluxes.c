@@ -13,7 +13,7 @@
 enum { VARIABLES = 5, TRIALS = 4000 };
 static const gas_law air = {1.4, 1 / (1.4 - 1)};
 static const char *const names[] = {"central",       "ranocha", "shima", "kennedy-gruber",
-                                    "chandrashekar", "llf",     "hll"};
+                                    "chandrashekar", "llf",     "hll",   "hllc"};
 
 typedef long double wide;
 
@@ -79,8 +79,33 @@ static wide log_mean(wide a, wide b)
     return a == b ? a : (b - a) / log1pl((b - a) / a);
 }
 
-static wide riemann_flux(int name, const side *l, const side *r, int k)
+/* Toro, section 10.4, with the speeds from Roe's means. Speeds are along n, times its length. */
+static wide hllc_flux(const side *l, const side *r, const double *n, int k)
 {
+    const wide a = sqrtl(l->rho), b = sqrtl(r->rho), area2 = dot(n, n);
+    wide enthalpy = ((l->u[4] + l->p) / a + (r->u[4] + r->p) / b) / (a + b);
+    for (int axis = 0; axis < 3; axis++)
+        enthalpy -= powl((a * l->v[axis] + b * r->v[axis]) / (a + b), 2) / 2;
+    const wide vn = (a * l->vn + b * r->vn) / (a + b),
+               c = sqrtl((air.gamma - 1) * enthalpy * area2);
+    const wide low = fminl(l->vn - l->c, vn - c), high = fmaxl(r->vn + r->c, vn + c);
+    if (low >= 0 || high <= 0)
+        return low >= 0 ? l->f[k] : r->f[k];
+    const wide m_l = l->rho * (low - l->vn), m_r = r->rho * (high - r->vn);
+    const wide contact = (area2 * (r->p - l->p) + m_l * l->vn - m_r * r->vn) / (m_l - m_r);
+    const side *s = contact >= 0 ? l : r;
+    const wide wave = contact >= 0 ? low : high, m = contact >= 0 ? m_l : m_r,
+               change = contact - s->vn;
+    const wide added = k == 0   ? 0
+                       : k == 4 ? change * (contact / area2 + s->p / m)
+                                : change * n[k - 1] / area2;
+    return s->f[k] + wave * (m / (wave - contact) * (s->u[k] / s->rho + added) - s->u[k]);
+}
+
+static wide riemann_flux(int name, const side *l, const side *r, const double *n, int k)
+{
+    if (name == FLUX_HLLC)
+        return hllc_flux(l, r, n, k);
     const wide central = (l->f[k] + r->f[k]) / 2, jump = r->u[k] - l->u[k];
     if (name == FLUX_CENTRAL)
         return central;
@@ -130,7 +155,7 @@ static void flux_is_as_defined(void **state)
         double expected[VARIABLES];
         if (name == FLUX_CENTRAL || name >= FLUX_LLF)
             for (int k = 0; k < VARIABLES; k++)
-                expected[k] = riemann_flux(name, &l, &r, k);
+                expected[k] = riemann_flux(name, &l, &r, at.n, k);
         else
             split_flux(name, &l, &r, at.n, expected);
         assert_all_close(VARIABLES, flux_of(name, &at.sides[0], &at.sides[1], at.n), expected,
@@ -209,7 +234,7 @@ int main(void)
         test_add(flux_is_as_defined, &name, sizeof name, "flux_is_as_defined %s", names[name]);
         test_add(flux_is_consistent_and_conservative, &name, sizeof name,
                  "flux_is_consistent_and_conservative %s", names[name]);
-        if (name == FLUX_RANOCHA || name >= FLUX_CHANDRASHEKAR)
+        if (name == FLUX_RANOCHA || (name >= FLUX_CHANDRASHEKAR && name != FLUX_HLLC))
             test_add(flux_makes_no_entropy, &name, sizeof name, "flux_makes_no_entropy %s",
                      names[name]);
     }

@@ -12,6 +12,9 @@ typedef struct expression expression;
 
 /** Ends the program with status 2, and the column, if `text` is wrong. `flag` is for messages. */
 expression *expression_parse(const char *flag, const char *text);
+
+/** The same for a formula in one variable, which then stands where t does in the calls below. */
+expression *expression_parse_in(const char *flag, const char *text, char letter);
 void expression_destroy(expression *formula);
 
 /** The flag with the text, for messages: --source '1/x'. */

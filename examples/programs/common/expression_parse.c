@@ -9,6 +9,7 @@
 
 typedef struct parser {
     const char *flag, *text;
+    char letter;    /**< the only variable, or 0 for x, y, z and t */
     const char *at; /**< never at a space */
     int nesting;
     expression *result;
@@ -111,12 +112,16 @@ static int parse_name(parser *state)
     size_t length = 0;
     while (isalnum((unsigned char)state->at[length]) || state->at[length] == '_')
         length++;
-    const char *variable = length == 1 ? strchr(variables, *state->at) : NULL;
+    const char *variable = length != 1                   ? NULL
+                           : !state->letter              ? strchr(variables, *state->at)
+                           : *state->at == state->letter ? strchr(variables, 't')
+                                                         : NULL;
     const bool is_pi = length == 2 && strncmp(state->at, "pi", length) == 0;
     const math_function *function = math_function_find(state->at, length);
     if (!variable && !is_pi && !function)
-        refuse(state, format_text("'%.*s' is not x, y, z, t, pi or a known function", (int)length,
-                                  state->at));
+        refuse(state,
+               format_text("'%.*s' is not %s, pi or a known function", (int)length, state->at,
+                           state->letter ? (char[]){state->letter, 0} : "x, y, z, t"));
     advance(state, length);
     if (function)
         return parse_call(state, function);
@@ -203,6 +208,11 @@ static int parse_conditional(parser *state)
 
 expression *expression_parse(const char *flag, const char *text)
 {
+    return expression_parse_in(flag, text, 0);
+}
+
+expression *expression_parse_in(const char *flag, const char *text, char letter)
+{
     const size_t length = strlen(text);
     if (length > EXPRESSION_MAX_LENGTH)
         fail_usage("%s: an expression has at most %d characters, not %zu", flag,
@@ -210,7 +220,7 @@ expression *expression_parse(const char *flag, const char *text)
     expression *result = allocate(1, sizeof *result);
     result->label = format_text("%s '%s'", flag, text);
     result->steps = allocate((int64_t)length, sizeof *result->steps);
-    parser state = {.flag = flag, .text = text, .at = text, .result = result};
+    parser state = {.flag = flag, .text = text, .letter = letter, .at = text, .result = result};
     advance(&state, 0);
     parse_conditional(&state);
     if (*state.at)

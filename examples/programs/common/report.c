@@ -53,8 +53,10 @@ static void print_key(report *out, const char *key)
 {
     if (out->json) {
         printf("%s\n%*s", out->first ? "" : ",", 2 * out->depth, "");
-        if (key)
-            printf("\"%s\": ", key);
+        if (key) {
+            print_json_string(key);
+            fputs(": ", stdout);
+        }
     } else if (out->depth == 1) {
         printf("%s%-*s ", out->first ? "" : "\n", KEY_WIDTH, key);
     } else {

@@ -24,6 +24,8 @@ static habitat habitat_of(const problem *posed)
         return (habitat){.lower = posed->warp ? 0 : -2, .upper = posed->warp ? 3 : 2};
     case STATE_MANUFACTURED:
         return (habitat){0, 2, {2, 2, 2}, BOUNDARY_STATE};
+    case STATE_VISCOUS_MANUFACTURED:
+        return (habitat){-1, 1, {2, INFINITY, 2}, BOUNDARY_NO_SLIP};
     case STATE_TAYLOR_GREEN:
         return (habitat){0, 2 * M_PI, {2 * M_PI, 2 * M_PI, 2 * M_PI}, BOUNDARY_STATE};
     case STATE_DENSITY_WAVE:
@@ -64,7 +66,7 @@ static void name_side(problem *posed, int side, boundary_kind kind)
     if (side_is_named(posed, side))
         return;
     posed->groups[posed->group_count] = format_text("%s", side_names[side]);
-    posed->group_kinds[posed->group_count++] = kind;
+    posed->group_sides[posed->group_count++] = (boundary){.kind = kind};
 }
 
 static void settle_sides(problem *posed, const habitat *home, int axis)

@@ -49,3 +49,28 @@ ELSTAR_QFUNCTION(entropy_rate)(void *context, int n, const real *const *in, real
     }
     return 0;
 }
+
+/* (u, its derivatives on the reference cell, Ja, 1 / J, w J) → each node's part of ∫ ρ |∇ × v|² / 2
+ */
+ELSTAR_QFUNCTION(enstrophy)(void *context, int n, const real *const *in, real *const *out)
+{
+    (void)context;
+    for (int i = 0; i < n; i++) {
+        const conserved u = conserved_load(in[0], n, i);
+        const real volume = 1 / u.mass;
+        real slopes[DIMENSION][DIMENSION] = {{0}}, squares = 0; /* ρ ∇v, by axis and component */
+        for (int r = 0; r < DIMENSION; r++) {
+            const conserved along = conserved_load(in[1] + n * r * (DIMENSION + 2), n, i);
+            for (int axis = 0; axis < DIMENSION; axis++)
+                for (int k = 0; k < DIMENSION; k++)
+                    slopes[axis][k] += in[3][i] * in[2][i + n * (r * DIMENSION + axis)] *
+                                       (along.momentum[k] - volume * u.momentum[k] * along.mass);
+        }
+        for (int axis = 0; axis < DIMENSION; axis++)
+            for (int k = 0; k < axis; k++)
+                squares +=
+                    (slopes[axis][k] - slopes[k][axis]) * (slopes[axis][k] - slopes[k][axis]);
+        out[0][i] = in[4][i] * volume * squares / 2;
+    }
+    return 0;
+}

@@ -127,6 +127,47 @@ static inline conserved harten_lax_van_leer(gas_law law, const gas *left, const 
     return blend(left, right, n, share, -slowest * share);
 }
 
+/* Toro's, with Einfeldt's wave speeds. It is the flux of the side that the contact leaves behind,
+ * plus the jump across that side's wave if the wave has passed too. */
+static inline conserved hll_with_contact(gas_law law, const gas *left, const gas *right,
+                                         const real *n)
+{
+    const real area2 = dot(n, n), vn_left = dot(left->v, n), vn_right = dot(right->v, n);
+    const real c2_left = squared_sound_speed(law, left), c2_right = squared_sound_speed(law, right);
+    const real share = 1 / (1 + MATH(sqrt, right->rho / left->rho)), rest = 1 - share;
+    real jump[DIMENSION];
+    for (int axis = 0; axis < DIMENSION; axis++)
+        jump[axis] = right->v[axis] - left->v[axis];
+    /* That of Roe's mean enthalpy, in a form without cancellation. */
+    const real c2 =
+        share * c2_left + rest * c2_right + (law.gamma - 1) / 2 * share * rest * dot(jump, jump);
+    const real vn = share * vn_left + rest * vn_right, c = MATH(sqrt, c2 * area2);
+    const real slowest = smaller(vn_left - MATH(sqrt, c2_left * area2), vn - c);
+    const real fastest = larger(vn_right + MATH(sqrt, c2_right * area2), vn + c);
+    const real m_left = left->rho * (slowest - vn_left),
+               m_right = right->rho * (fastest - vn_right);
+    const real contact =
+        (area2 * (right->p - left->p) + m_left * vn_left - m_right * vn_right) / (m_left - m_right);
+
+    const bool is_left = contact >= 0;
+    gas q = *left;
+    q.rho = is_left ? left->rho : right->rho;
+    q.p = is_left ? left->p : right->p;
+    q.energy = is_left ? left->energy : right->energy;
+    for (int axis = 0; axis < DIMENSION; axis++)
+        q.v[axis] = is_left ? left->v[axis] : right->v[axis];
+    const real wave = is_left ? slowest : fastest, mass = is_left ? m_left : m_right;
+    const real passed = is_left ? smaller(slowest, 0) : larger(fastest, 0);
+    const real change = contact - (is_left ? vn_left : vn_right);
+    const real swept = passed == 0 ? 0 : passed * change / (wave - contact);
+    conserved flux = blend(&q, &q, n, 1, 0);
+    flux.mass += swept * q.rho;
+    for (int axis = 0; axis < DIMENSION; axis++)
+        flux.momentum[axis] += swept * (q.rho * q.v[axis] + mass / area2 * n[axis]);
+    flux.energy += swept * (q.energy + q.p + mass / area2 * contact);
+    return flux;
+}
+
 /* In a kernel `name` is a constant, and only its flux is left. */
 static inline conserved two_point_flux(int name, gas_law law, const gas *left, const gas *right,
                                        const real *n)
@@ -144,6 +185,8 @@ static inline conserved two_point_flux(int name, gas_law law, const gas *left, c
         return local_lax_friedrichs(law, left, right, n);
     case FLUX_HLL:
         return harten_lax_van_leer(law, left, right, n);
+    case FLUX_HLLC:
+        return hll_with_contact(law, left, right, n);
     default:
         return blend(left, right, n, REAL(0.5), 0);
     }
@@ -224,6 +267,44 @@ static inline conserved outflow_flux(gas_law law, const gas *inside, const gas *
     const bool is_supersonic = v_in >= MATH(sqrt, squared_sound_speed(law, inside));
     return conserved_select(is_supersonic, blend(inside, inside, n, 1, 0),
                             blend(&leaving, &entering, n, v >= 0 ? 1 : 0, 0));
+}
+
+/* The gas of pressure p that a wave which runs inwards, against the unit vector n, leaves behind.
+ */
+static inline conserved gas_at_pressure(gas_law law, const gas *inside, const real *n, real p)
+{
+    const real rho = inside->rho * power(p / inside->p, 1 / law.gamma);
+    const real change =
+        2 * law.heat_capacity *
+        (MATH(sqrt, squared_sound_speed(law, inside)) - MATH(sqrt, law.gamma * p / rho));
+    real v[DIMENSION];
+    for (int axis = 0; axis < DIMENSION; axis++)
+        v[axis] = inside->v[axis] + change * n[axis];
+    return conserved_of(law, rho, v, p);
+}
+
+/* The gas that comes from a reservoir against the unit vector n. Its speed and pressure are those
+ * that a wave which runs inwards can give the inner gas, whatever entropy that has. The speed is
+ * between rest and that of sound. */
+static inline conserved gas_from_reservoir(gas_law law, const gas *inside, const real *n,
+                                           real total_pressure, real total_temperature)
+{
+    const real k = (law.gamma - 1) / 2, c2 = law.gamma * total_temperature;
+    const real sound = MATH(sqrt, squared_sound_speed(law, inside));
+    const real invariant = k * dot(inside->v, n) + sound;
+    /* At the total pressure. Then invariant + k speed = stagnant √(1 - k speed² / c2). */
+    const real stagnant = sound * power(total_pressure / inside->p, k / law.gamma);
+    const real a = k + stagnant * stagnant / c2;
+    const real square =
+        invariant * invariant + a / k * (stagnant - invariant) * (stagnant + invariant);
+    const real root = (MATH(sqrt, larger(square, 0)) - invariant) / a;
+    const real speed = smaller(larger(root, 0), MATH(sqrt, c2 / (1 + k)));
+    const real cooling = 1 - k * speed * speed / c2;
+    const real p = total_pressure * power(cooling, law.gamma * law.heat_capacity);
+    real v[DIMENSION];
+    for (int axis = 0; axis < DIMENSION; axis++)
+        v[axis] = -speed * n[axis];
+    return conserved_of(law, p / (cooling * total_temperature), v, p);
 }
 
 #endif

@@ -66,6 +66,16 @@ static inline conserved conserved_select(bool first, conserved a, conserved b)
     return u;
 }
 
+static inline conserved conserved_of(gas_law law, real rho, const real *v, real p)
+{
+    conserved u;
+    u.mass = rho;
+    for (int axis = 0; axis < DIMENSION; axis++)
+        u.momentum[axis] = rho * v[axis];
+    u.energy = law.heat_capacity * p + rho * dot(v, v) / 2;
+    return u;
+}
+
 /* A flux reads only some of these, and compilers drop the work for the rest. */
 typedef struct gas {
     real rho, v[DIMENSION], p;

@@ -1,7 +1,8 @@
-/* The CSV file of --history: the integrals at each step. */
+/* The CSV file of --history: the integrals, forces and probes at each step. */
 #include "euler/history.h"
 
 #include "common/program.h"
+#include "euler/readings.h"
 
 #include <errno.h>
 #include <inttypes.h>
@@ -14,24 +15,53 @@ static _Noreturn void cannot_write(const history *rows)
     fail("cannot write %s: %s", rows->path, strerror(errno));
 }
 
-/* Fills `sums`, whose count is set. */
-static bool parse_row(char *line, int64_t *step, double *time, integrals *sums)
+/* For free(). */
+static char *make_header(const model *flow, bool is_short)
+{
+    char *text = NULL;
+    size_t length = 0;
+    FILE *stream = open_memstream(&text, &length);
+    if (!stream)
+        fail("out of memory");
+    fprintf(stream, "step,time,mass,momentum_x,momentum_y,%senergy,kinetic_energy,entropy%s",
+            flow->info.dimension == 3 ? "momentum_z," : "", is_short ? "" : ",enstrophy");
+    readings_write_names(flow, stream);
+    if (fputc('\n', stream) < 0 || fclose(stream) != 0)
+        fail("out of memory");
+    return text;
+}
+
+static bool is_header(const char *line, const model *flow, bool is_short)
+{
+    char *header = make_header(flow, is_short);
+    const bool is_same = strcmp(line, header) == 0;
+    free(header);
+    return is_same;
+}
+
+/* Fills `sums`, whose count is set, and passes over so many `more` columns. */
+static bool parse_row(char *line, int more, int64_t *step, double *time, integrals *sums)
 {
     *step = strtoll(line, &line, 10);
-    for (int k = -1; k < sums->count; k++) {
+    for (int k = -1; k < sums->count + more; k++) {
         if (*line != ',')
             return false;
-        *(k < 0 ? time : &sums->values[k]) = strtod(line + 1, &line);
+        const double value = strtod(line + 1, &line);
+        if (k < sums->count)
+            *(k < 0 ? time : &sums->values[k]) = value;
     }
     return *line == '\n';
 }
 
 /* Cuts off the rows that will be computed again, and one that was left unfinished. */
-static void cut_after(history *rows, FILE *old, const char *header, const lineage *run)
+static void cut_after(history *rows, FILE *old, const lineage *run)
 {
     char *line = NULL;
     size_t capacity = 0;
-    if (getline(&line, &capacity, old) < 0 || strcmp(line, header) != 0)
+    const int readings = readings_count(run->flow);
+    const bool has_line = getline(&line, &capacity, old) > 0;
+    rows->is_short = has_line && readings == 0 && is_header(line, run->flow, true);
+    if (!has_line || !is_header(line, run->flow, rows->is_short))
         fail("cannot continue %s: it has other columns; remove it, or name another file",
              rows->path);
     inquiry file = {.run = run, .path = rows->path};
@@ -40,7 +70,8 @@ static void cut_after(history *rows, FILE *old, const char *header, const lineag
         int64_t step = 0;
         double time = 0;
         integrals sums = {.count = run->now.count};
-        if (!parse_row(line, &step, &time, &sums) || step <= before)
+        if (!parse_row(line, rows->is_short ? 0 : 1 + readings, &step, &time, &sums) ||
+            step <= before)
             fail("cannot continue %s: its row after step %" PRId64 " is not as this program writes "
                  "it; remove it, or name another file",
                  rows->path, before);
@@ -62,13 +93,11 @@ history history_open(const lineage *run)
     history rows = {.path = flow->posed->history_path, .last_step = -1};
     if (!rows.path)
         return rows;
-    char *header = format_text("step,time,mass,momentum_x,momentum_y,%senergy,kinetic_energy,"
-                               "entropy\n",
-                               flow->info.dimension == 3 ? "momentum_z," : "");
+    char *header = make_header(flow, false);
     FILE *old = flow->posed->restart_path ? open_to_continue(rows.path) : NULL;
     const bool continued = old != NULL;
     if (continued) {
-        cut_after(&rows, old, header, run);
+        cut_after(&rows, old, run);
         fclose(old);
     }
     rows.last_step = (int64_t)ranks_max((double)rows.last_step);
@@ -93,18 +122,28 @@ void history_sync(history *rows)
         cannot_write(rows);
 }
 
+static void write_values(FILE *stream, int count, const double *values)
+{
+    for (int k = 0; k < count; k++)
+        fprintf(stream, ",%.17g", values[k]);
+}
+
 void history_write(history *rows, integrator *sums)
 {
     const elstar_clock *clock = &sums->flow->clock;
     if (!rows->path || rows->last_step == clock->steps)
         return;
     const integrals found = integrator_integrate(sums);
+    const double enstrophy = integrator_enstrophy(sums);
+    double *readings = readings_take(sums->flow);
     rows->last_step = clock->steps;
-    if (!rows->stream)
-        return;
-    fprintf(rows->stream, "%" PRId64 ",%.17g", clock->steps, clock->time);
-    for (int k = 0; k < found.count; k++)
-        fprintf(rows->stream, ",%.17g", found.values[k]);
-    if (fputc('\n', rows->stream) < 0 || fflush(rows->stream) != 0)
-        cannot_write(rows);
+    if (rows->stream) {
+        fprintf(rows->stream, "%" PRId64 ",%.17g", clock->steps, clock->time);
+        write_values(rows->stream, found.count, found.values);
+        write_values(rows->stream, rows->is_short ? 0 : 1, &enstrophy);
+        write_values(rows->stream, readings_count(sums->flow), readings);
+        if (fputc('\n', rows->stream) < 0 || fflush(rows->stream) != 0)
+            cannot_write(rows);
+    }
+    free(readings);
 }

@@ -1,4 +1,4 @@
-/* The CSV file of --history: the integrals at each step. */
+/* The CSV file of --history: the integrals, forces and probes at each step. */
 #ifndef EULER_HISTORY_H
 #define EULER_HISTORY_H
 
@@ -10,6 +10,7 @@ typedef struct history {
     const char *path;
     FILE *stream;      /**< only with --history, and on the first rank */
     int64_t last_step; /**< that has a row, or -1 */
+    bool is_short;     /**< a file of release 0.1.0 is continued, whose rows end with the entropy */
 } history;
 
 /** After a restart, it keeps the rows up to the model's step, and refuses those of another run. */

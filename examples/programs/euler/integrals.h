@@ -17,12 +17,16 @@ typedef struct integrator {
     double measure;
     elstar_vector *weights;              /**< w J */
     elstar_vector *parts[MAX_INTEGRALS]; /**< kept from one integration to the next */
+    elstar_operator *enstrophy;          /**< made on first use */
 } integrator;
 
 integrator integrator_create(const model *flow);
 void integrator_destroy(integrator *sums);
 
 integrals integrator_integrate(integrator *sums);
+
+/** Of ρ |∇ × v|² / 2, from the derivatives within each cell. */
+double integrator_enstrophy(integrator *sums);
 
 /** Frees what the latest integration kept, to make room for other work. */
 void integrator_shrink(integrator *sums);

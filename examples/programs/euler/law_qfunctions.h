@@ -1,5 +1,6 @@
 /* The Euler equations as an elstar_law. physics.c defines VOLUME_FLUX and SURFACE_FLUX, and the
- * KEEPS_… that say what those fluxes need beside ρ, v and p. */
+ * KEEPS_… that say what those fluxes need beside ρ, v and p. SOURCE is the state whose source is
+ * added. */
 
 /* The values that `prepare` keeps for each node. */
 enum {
@@ -82,56 +83,29 @@ ELSTAR_QFUNCTION(surface_flux)(void *context, int n, const real *const *in, real
     return flux_of_pairs(SURFACE_FLUX, context, n, in, out);
 }
 
-static inline real kind_at(const void *context, const real *const *in, int i)
-{
-    return given_boundary(context, (int)in[4][i] + 1);
-}
-
-/* Sets the flux at the points of one kind, and costs nothing if there are none. */
-static inline void add_boundary(int kind, const void *context, int n, const real *const *in,
-                                real *flux)
-{
-    bool is_present = false;
-    for (int i = 0; i < n; i++)
-        is_present |= kind_at(context, in, i) == REAL(kind);
-    if (!is_present)
-        return;
-    const gas_law law = given_law(context);
-    for (int i = 0; i < n; i++) {
-        const gas inside = gas_load(law, in[0], n, i);
-        real normal[DIMENSION];
-        direction_load(in[1], n, i, normal);
-        point at = point_at(in[2], n, i);
-        at.t = in[3][i];
-        const gas outside = gas_from_conserved(law, given_state(context, at));
-        const conserved own =
-            kind == BOUNDARY_WALL
-                ? transport(&inside, &inside, normal, 0, wall_pressure(law, &inside, normal))
-            : kind == BOUNDARY_STATE ? two_point_flux(SURFACE_FLUX, law, &inside, &outside, normal)
-                                     : outflow_flux(law, &inside, &outside, normal);
-        conserved_store(conserved_select(kind_at(context, in, i) == REAL(kind), own,
-                                         conserved_load(flux, n, i)),
-                        flux, n, i);
-    }
-}
-
-ELSTAR_QFUNCTION(boundary_flux)(void *context, int n, const real *const *in, real *const *out)
-{
-    for (int i = 0; i < n * (DIMENSION + 2); i++)
-        out[0][i] = 0;
-    add_boundary(BOUNDARY_WALL, context, n, in, out[0]);
-    add_boundary(BOUNDARY_STATE, context, n, in, out[0]);
-    add_boundary(BOUNDARY_OUTFLOW, context, n, in, out[0]);
-    return 0;
-}
-
 ELSTAR_QFUNCTION(source)(void *context, int n, const real *const *in, real *const *out)
 {
     const gas_law law = given_law(context);
     for (int i = 0; i < n; i++) {
         point at = point_at(in[1], n, i);
         at.t = in[2][i];
-        conserved_store(manufactured_source(law, at), out[0], n, i);
+        conserved s = {0, {0}, 0};
+        if (SOURCE == STATE_MANUFACTURED)
+            s = manufactured_source(law, at);
+#if HAS_VISCOSITY
+        if (SOURCE == STATE_VISCOUS_MANUFACTURED)
+            s = viscous_manufactured_source(
+                law, given_viscosity(context, at),
+                given_viscosity(context, at) * given_conduction(context), at);
+#endif
+#if HAS_GRAVITY
+        const gas q = gas_load(law, in[0], n, i);
+        for (int axis = 0; axis < DIMENSION; axis++) {
+            s.momentum[axis] += q.rho * given_gravity(context, axis);
+            s.energy += q.rho * given_gravity(context, axis) * q.v[axis];
+        }
+#endif
+        conserved_store(s, out[0], n, i);
     }
     return 0;
 }

@@ -1,10 +1,12 @@
-/* elstar-euler: solves the compressible Euler equations by a split-form DG method. */
+/* elstar-euler: solves the compressible Euler or Navier-Stokes equations by a split-form DG method.
+ */
 #include "common/files.h"
 #include "common/memory.h"
 #include "common/nodes.h"
 #include "common/program.h"
 #include "euler/errors.h"
 #include "euler/march.h"
+#include "euler/readings.h"
 #include "euler/signals.h"
 
 #include <math.h>
@@ -17,6 +19,7 @@ enum { STAGES_PER_STEP = 5 };
 typedef struct findings {
     march_result steps;
     double measure, conservation_error, entropy_rate;
+    double *readings;
     bool compared;
     errors errors;
     uint64_t checksum;
@@ -63,6 +66,7 @@ static findings solve(model *flow)
     }
     found.entropy_rate = integrator_entropy_rate(&sums) / sums.measure;
     integrator_destroy(&sums);
+    found.readings = readings_take(flow);
 
     double *u = nodes_read(flow->u);
     found.checksum = run_checksum(flow->info.length, u);
@@ -108,6 +112,7 @@ static void print_report(const model *flow, const findings *found)
     }
     report_real(&out, "conservation_error", found->conservation_error, 3);
     report_real(&out, "entropy_rate", found->entropy_rate, 6);
+    readings_report(flow, found->readings, &out);
     run_report_solution(&out, found->checksum, flow->info.cells, "fused");
     run_report(&posed->run, flow->runtime, &out);
     report_integer(&out, "bytes_moved", found->steps.bytes_moved);
@@ -148,6 +153,7 @@ int main(int argc, char **argv)
     found.peak_bytes = ranks_sum(memory_peak_since(mark));
     print_report(&flow, &found);
 
+    free(found.readings);
     model_destroy(&flow);
     elstar_runtime_destroy(runtime);
     problem_destroy(&posed);

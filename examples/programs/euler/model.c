@@ -48,7 +48,8 @@ static elstar_dg *discretise(const problem *posed, elstar_runtime *runtime)
                                        .boundary_count = posed->group_count,
                                        .boundaries = (const char *const *)posed->groups,
                                        .map = posed->warp ? warp : NULL,
-                                       .data = &box};
+                                       .data = &box,
+                                       .shock_limit = posed->shock_limit};
     elstar_dg *dg = NULL;
     check(elstar_dg_create(runtime, mesh, &options, &dg));
     physics_destroy_law(&law);
@@ -56,16 +57,23 @@ static elstar_dg *discretise(const problem *posed, elstar_runtime *runtime)
     return dg;
 }
 
-static elstar_vector *create_vector(const model *flow, int components, elstar_precision precision)
+static elstar_restriction *create_nodes(const model *flow, int components,
+                                        elstar_precision precision)
 {
     const elstar_strided_options options = {.size = sizeof options,
                                             .nodes_per_element = flow->info.nodes_per_cell,
                                             .components = components,
                                             .precision = precision};
     elstar_restriction *nodes = NULL;
+    check(elstar_restriction_create_strided(flow->info.cells, &options, &nodes));
+    return nodes;
+}
+
+static elstar_vector *create_vector(const model *flow, int components, elstar_precision precision)
+{
+    elstar_restriction *nodes = create_nodes(flow, components, precision);
     elstar_layout *layout = NULL;
     elstar_vector *vector = NULL;
-    check(elstar_restriction_create_strided(flow->info.cells, &options, &nodes));
     check(elstar_restriction_layout(nodes, &layout));
     check(elstar_vector_create(layout, &vector));
     elstar_restriction_destroy(nodes);
@@ -105,6 +113,18 @@ static void set_initial_state(model *flow)
     model_end_from_places(state, flow->u);
 }
 
+static elstar_dg_probes *place_probes(const model *flow)
+{
+    const int count = flow->posed->probe_count, d = flow->info.dimension;
+    double *points = allocate(count * d, sizeof *points);
+    elstar_dg_probes *probes = NULL;
+    for (int i = 0; i < count * d; i++)
+        points[i] = flow->posed->probes[i / d].values[i % d];
+    check(elstar_dg_probes_create(flow->dg, count, points, &probes));
+    free(points);
+    return probes;
+}
+
 model model_create(const problem *posed, elstar_runtime *runtime)
 {
     model flow = {.posed = posed,
@@ -116,8 +136,9 @@ model model_create(const problem *posed, elstar_runtime *runtime)
     check(elstar_dg_describe(flow.dg, &flow.info));
     if (flow.info.unnamed_sides > 0 && !posed->has_other_kind)
         fail("no --boundary names %" PRId64 " of the sides on the mesh's boundary; add --boundary "
-             "GROUP=wall|state|outflow, or leave out GROUP= for all of them",
+             "GROUP=KIND, such as wall, or leave out GROUP= for all of them",
              flow.info.unnamed_sides);
+    flow.probes = posed->probe_count > 0 ? place_probes(&flow) : NULL;
     flow.node_count = flow.info.cell_count * flow.info.nodes_per_cell;
     flow.fields = physics_create_fields(posed, runtime, flow.info.dimension);
     check(elstar_vector_create(flow.info.layout, &flow.u));
@@ -131,12 +152,18 @@ void model_destroy(model *flow)
     elstar_vector_destroy(flow->u);
     free(flow->method);
     physics_destroy_fields(&flow->fields);
+    elstar_dg_probes_destroy(flow->probes);
     elstar_dg_destroy(flow->dg);
 }
 
 elstar_vector *model_create_vector(const model *flow, int components)
 {
     return create_vector(flow, components, flow->posed->run.precision);
+}
+
+elstar_restriction *model_create_nodes(const model *flow, int components)
+{
+    return create_nodes(flow, components, flow->posed->run.precision);
 }
 
 elstar_vector *model_begin_from_places(const model *flow, elstar_vector *result, int components)

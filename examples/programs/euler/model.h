@@ -9,6 +9,7 @@ typedef struct model {
     elstar_runtime *runtime;
     elstar_dg *dg;
     elstar_dg_info info;
+    elstar_dg_probes *probes; /**< NULL without any */
     int64_t node_count;
     field_qfunctions fields;
     char *method; /**< for checkpoints */
@@ -22,6 +23,9 @@ void model_destroy(model *flow);
 
 /** An element vector of zeros on the model's nodes, as [cell][component][node]. */
 elstar_vector *model_create_vector(const model *flow, int components);
+
+/** The restriction that operators need for such a vector. */
+elstar_restriction *model_create_nodes(const model *flow, int components);
 
 /** These enclose the computing of `result` from the precise coordinates. The first returns the
  * vector to compute, which has their precision. */

@@ -10,12 +10,14 @@ typedef enum flux_name {
     FLUX_KENNEDY_GRUBER,
     FLUX_CHANDRASHEKAR,
     FLUX_LLF,
-    FLUX_HLL
+    FLUX_HLL,
+    FLUX_HLLC
 } flux_name;
 
 typedef enum state_name {
     STATE_BLAST,
     STATE_MANUFACTURED,
+    STATE_VISCOUS_MANUFACTURED,
     STATE_TAYLOR_GREEN,
     STATE_DENSITY_WAVE,
     STATE_CONSTANT,
@@ -26,6 +28,25 @@ typedef enum state_name {
     STATE_NONE /**< a restart needs none */
 } state_name;
 
-typedef enum boundary_kind { BOUNDARY_WALL, BOUNDARY_STATE, BOUNDARY_OUTFLOW } boundary_kind;
+/** Those before BOUNDARY_STATE are walls, and those after it are open ends. */
+typedef enum boundary_kind {
+    BOUNDARY_WALL,
+    BOUNDARY_NO_SLIP,
+    BOUNDARY_ISOTHERMAL,
+    BOUNDARY_STATE,
+    BOUNDARY_OUTFLOW,
+    BOUNDARY_PRESSURE,
+    BOUNDARY_TOTAL,
+    BOUNDARY_FAR_FIELD
+} boundary_kind;
+
+/** The values that a boundary may be given. */
+enum {
+    GIVEN_DENSITY,
+    GIVEN_VELOCITY,
+    GIVEN_PRESSURE = GIVEN_VELOCITY + 3,
+    GIVEN_TEMPERATURE,
+    GIVEN_VALUES
+};
 
 #endif

@@ -19,6 +19,8 @@ ELSTAR_EMBED(states_header, "euler/states.h");
 ELSTAR_EMBED(given_header, "euler/given.h");
 ELSTAR_EMBED(fluxes_header, "euler/fluxes.h");
 ELSTAR_EMBED(law_header, "euler/law_qfunctions.h");
+ELSTAR_EMBED(boundary_header, "euler/boundary_qfunctions.h");
+ELSTAR_EMBED(viscous_header, "euler/viscous_qfunctions.h");
 ELSTAR_EMBED(field_header, "euler/field_qfunctions.h");
 
 /* By bisection: the gas has one velocity behind the rarefaction and behind the shock. */
@@ -92,15 +94,86 @@ static int define_fluxes(source *code, const problem *posed, int dimension)
     return dimension + 2 + 2 * logarithms + beta + energy;
 }
 
-/* The kind of each group, after that of the sides in none. */
-static void add_boundary_kinds(source *code, const problem *posed)
+static void add_viscosity_and_sources(source *code, const problem *posed)
 {
-    double *kinds = allocate(posed->group_count + 1, sizeof *kinds);
-    kinds[0] = posed->other_kind;
-    for (int i = 0; i < posed->group_count; i++)
-        kinds[i + 1] = posed->group_kinds[i];
-    source_add_table(code, "given_boundary", posed->group_count + 1, kinds);
-    free(kinds);
+    source_define(code, "SOURCE",
+                  (int)(problem_is_manufactured(posed) ? posed->state : STATE_NONE));
+    source_define(code, "HAS_GRAVITY", posed->gravity.axes > 0);
+    source_define(code, "HAS_VISCOSITY", posed->viscosity != NULL);
+    if (posed->gravity.axes > 0)
+        source_add_table(code, "given_gravity", posed->gravity.axes, posed->gravity.values);
+    if (!posed->viscosity)
+        return;
+    source_define(code, "ENTROPY_GRADIENTS", posed->entropy_gradients);
+    source_add_expression(code, "given_viscosity", posed->viscosity);
+    source_add_number(code, "given_conduction",
+                      posed->gamma / ((posed->gamma - 1) * posed->prandtl));
+}
+
+/* A row for each group, after that of the sides in none: its kind, and then its values that are
+ * constant. The table is the context's last part, so that its length changes no kernel. */
+static void add_boundary_table(source *code, const problem *posed, int width)
+{
+    const double origin[EXPRESSION_VARIABLES] = {0};
+    const int count = (posed->group_count + 1) * width;
+    double *table = allocate(count, sizeof *table);
+    for (int i = 0; i < count; i++) {
+        const boundary *side = problem_boundary(posed, i / width - 1);
+        const expression *value = i % width > 0 ? side->values[i % width - 1] : NULL;
+        table[i] = i % width == 0                           ? side->kind
+                   : value && expression_is_constant(value) ? expression_evaluate(value, origin)
+                                                            : 0;
+    }
+    source_define(code, "BOUNDARY_ROW", width);
+    source_add_table(code, "given_boundary", count, table);
+    free(table);
+}
+
+/* VARYING_VALUES(X) has X(group, number) for each function given_value_GROUP_NUMBER(). */
+static void add_varying_values(source *code, const problem *posed)
+{
+    char *all = format_text("#define VARYING_VALUES(X)");
+    for (int group = 0; group <= posed->group_count; group++)
+        for (int number = 0; number < GIVEN_VALUES; number++) {
+            const expression *value = problem_boundary(posed, group - 1)->values[number];
+            if (!value || expression_is_constant(value))
+                continue;
+            char *name = format_text("given_value_%d_%d", group, number);
+            char *longer = format_text("%s X(%d, %d)", all, group, number);
+            source_add_expression(code, name, value);
+            free(name);
+            free(all);
+            all = longer;
+        }
+    char *line = format_text("%s\n", all);
+    source_add_header(code, "--boundary", line);
+    free(line);
+    free(all);
+}
+
+/* Only the costly kinds are left out where no side has them, so that most runs share kernels. */
+static void add_boundaries(source *code, const problem *posed)
+{
+    int kinds = (1 << BOUNDARY_PRESSURE) - 1;
+    for (boundary_kind kind = BOUNDARY_PRESSURE; kind <= BOUNDARY_FAR_FIELD; kind++)
+        kinds |= problem_has_kind(posed, kind) << kind;
+    const bool has_values = posed->viscosity || kinds >= 1 << BOUNDARY_PRESSURE;
+    source_define(code, "KINDS", kinds);
+    add_varying_values(code, posed);
+    add_boundary_table(code, posed, has_values ? 1 + GIVEN_VALUES : 1);
+}
+
+static void add_viscous_functions(elstar_law *law, source *code, elstar_runtime *runtime,
+                                  int dimension)
+{
+    law->gradient_count = dimension + 1;
+    law->gradient_variables = source_qfunction(code, runtime, "gradient_variables");
+    law->viscous_flux = source_qfunction(code, runtime, "viscous_flux");
+    law->diffusivity = source_qfunction(code, runtime, "diffusivity");
+    if (!law->boundary_flux)
+        return;
+    law->boundary_values = source_qfunction(code, runtime, "boundary_values");
+    law->viscous_boundary_flux = source_qfunction(code, runtime, "viscous_boundary_flux");
 }
 
 elstar_law physics_create_law(const problem *posed, elstar_runtime *runtime,
@@ -108,7 +181,7 @@ elstar_law physics_create_law(const problem *posed, elstar_runtime *runtime,
 {
     static const char *const positive_names[] = {"density", "pressure"};
     static const int momentum = 1;
-    source *code = begin(posed, mesh->dimension, problem_has_open_boundary(posed));
+    source *code = begin(posed, mesh->dimension, problem_has_state_boundary(posed));
     elstar_law law = {.size = sizeof law,
                       .variables = mesh->dimension + 2,
                       .prepared = define_fluxes(code, posed, mesh->dimension),
@@ -116,9 +189,13 @@ elstar_law physics_create_law(const problem *posed, elstar_runtime *runtime,
                       .positive_names = positive_names,
                       .vector_count = 1,
                       .vectors = &momentum};
-    add_boundary_kinds(code, posed);
+    add_viscosity_and_sources(code, posed);
+    add_boundaries(code, posed);
     source_add_header(code, "euler/fluxes.h", fluxes_header);
     source_add_header(code, "euler/law_qfunctions.h", law_header);
+    source_add_header(code, "euler/boundary_qfunctions.h", boundary_header);
+    if (posed->viscosity)
+        source_add_header(code, "euler/viscous_qfunctions.h", viscous_header);
 
     law.prepare = source_qfunction(code, runtime, "prepare");
     law.volume_flux = source_qfunction(code, runtime, "volume_flux");
@@ -127,10 +204,12 @@ elstar_law physics_create_law(const problem *posed, elstar_runtime *runtime,
     law.positive = source_qfunction(code, runtime, "positive");
     if (mesh->boundary_side_count > 0 || posed->group_count > 0)
         law.boundary_flux = source_qfunction(code, runtime, "boundary_flux");
-    if (posed->state == STATE_MANUFACTURED)
+    if (problem_is_manufactured(posed) || posed->gravity.axes > 0)
         law.source = source_qfunction(code, runtime, "source");
     if (posed->shock_capturing)
         law.sensor = source_qfunction(code, runtime, "sensor");
+    if (posed->viscosity)
+        add_viscous_functions(&law, code, runtime, mesh->dimension);
     source_destroy(code);
     return law;
 }
@@ -145,6 +224,11 @@ void physics_destroy_law(elstar_law *law)
     elstar_qfunction_destroy(law->boundary_flux);
     elstar_qfunction_destroy(law->source);
     elstar_qfunction_destroy(law->sensor);
+    elstar_qfunction_destroy(law->viscous_flux);
+    elstar_qfunction_destroy(law->gradient_variables);
+    elstar_qfunction_destroy(law->boundary_values);
+    elstar_qfunction_destroy(law->viscous_boundary_flux);
+    elstar_qfunction_destroy(law->diffusivity);
 }
 
 static elstar_qfunction *field_qfunction(source *code, elstar_runtime *runtime, const char *name)
@@ -161,7 +245,8 @@ field_qfunctions physics_create_fields(const problem *posed, elstar_runtime *run
         .initial_state = field_qfunction(begin(posed, dimension, true), runtime, "initial_state"),
         .primitives = field_qfunction(begin(posed, dimension, false), runtime, "primitives"),
         .integrands = field_qfunction(begin(posed, dimension, false), runtime, "integrands"),
-        .entropy_rate = field_qfunction(begin(posed, dimension, false), runtime, "entropy_rate")};
+        .entropy_rate = field_qfunction(begin(posed, dimension, false), runtime, "entropy_rate"),
+        .enstrophy = field_qfunction(begin(posed, dimension, false), runtime, "enstrophy")};
 }
 
 void physics_destroy_fields(field_qfunctions *fields)
@@ -170,6 +255,7 @@ void physics_destroy_fields(field_qfunctions *fields)
     elstar_qfunction_destroy(fields->primitives);
     elstar_qfunction_destroy(fields->integrands);
     elstar_qfunction_destroy(fields->entropy_rate);
+    elstar_qfunction_destroy(fields->enstrophy);
 }
 
 static conserved evaluate_expressions(const problem *posed, gas_law law, point at)

@@ -5,9 +5,15 @@
 #include "common/expression.h"
 #include "common/mesh_flags.h"
 #include "common/run.h"
-#include "euler/names.h"
+#include "euler/boundary.h"
 
 enum { MAX_VARIABLES = 5 };
+
+/** A place or a direction from the command line. */
+typedef struct triple {
+    int axes; /**< 0 unless given */
+    double values[3];
+} triple;
 
 typedef struct problem {
     mesh_flags mesh; /**< a box has its extent and its periodic axes filled in */
@@ -15,20 +21,25 @@ typedef struct problem {
     run_flags run;
 
     double gamma;
+    expression *viscosity; /**< in T; NULL for the Euler equations */
+    double prandtl;
+    triple gravity;
     state_name state;
     int initial_count;                  /**< the expressions that --initial gave, or 0 */
     expression *initial[MAX_VARIABLES]; /**< ρ, vx, vy, vz and p; zeros where none was given */
 
     int group_count;
     char **groups;
-    boundary_kind *group_kinds;
+    boundary *group_sides;
     bool has_other_kind; /**< for the sides that are in no group */
-    boundary_kind other_kind;
+    boundary other_sides;
 
     int degree;
     flux_name volume_flux, surface_flux;
+    bool entropy_gradients;
     bool shock_capturing;
-    double floor; /**< 0 without the limiter */
+    double shock_limit; /**< 0 unless given */
+    double floor;       /**< 0 without the limiter */
 
     double cfl, time_step; /**< 0 unless given */
     double final_time, interval;
@@ -37,6 +48,9 @@ typedef struct problem {
     const char *output_path, *history_path, *checkpoint_path, *restart_path;
     bool series; /**< `output_path` is a .pvd file */
     bool no_errors;
+    int force_count, probe_count;
+    const char **forces; /**< names among `groups` */
+    triple *probes;
 } problem;
 
 extern const char *const flux_names[];
@@ -48,8 +62,18 @@ void problem_destroy(problem *posed);
 /** Ends the program unless the flags suit a mesh of this dimension. */
 void problem_require_dimension(const problem *posed, int dimension);
 
-/** Whether some boundary is no wall, and so has the state beyond it. */
-bool problem_has_open_boundary(const problem *posed);
+/** The boundary with this number: -1 for the sides in no group, or that of a group. */
+const boundary *problem_boundary(const problem *posed, int number);
+bool problem_has_kind(const problem *posed, boundary_kind kind);
+
+/** The number of the last group of this name, or -1. */
+int problem_find_group(const problem *posed, const char *name);
+
+/** Whether some boundary has the state's formula beyond it. */
+bool problem_has_state_boundary(const problem *posed);
+
+/** Whether the state comes with a source. */
+bool problem_is_manufactured(const problem *posed);
 
 /** Whether a boundary or the source has a formula that is not constant. */
 bool problem_steps_need_places(const problem *posed);

@@ -15,12 +15,7 @@ typedef struct setting {
 static inline conserved from_primitive(gas_law law, real rho, real vx, real vy, real vz, real p)
 {
     const real v[3] = {vx, vy, vz};
-    conserved u;
-    u.mass = rho;
-    for (int axis = 0; axis < DIMENSION; axis++)
-        u.momentum[axis] = rho * v[axis];
-    u.energy = law.heat_capacity * p + rho * dot(v, v) / 2;
-    return u;
+    return conserved_of(law, rho, v, p);
 }
 
 static inline real radius(point at)
@@ -68,6 +63,94 @@ static inline conserved manufactured_source(gas_law law, point at)
     for (int axis = 0; axis < DIMENSION; axis++)
         s.momentum[axis] = slope * (d - 1 + q);
     s.energy = slope * (2 * (d - 1) * g + d * q);
+    return s;
+}
+
+/* A field of the viscous manufactured solution, with its derivatives. */
+typedef struct smooth_field {
+    real value, rate, gradient[3], hessian[3][3];
+} smooth_field;
+
+/* Sets a value and its first two derivatives: of sin π(x + shift). */
+static inline void sine_factor(real x, real shift, real factor[3])
+{
+    factor[0] = MATH(sin, PI * (x + shift));
+    factor[1] = PI * MATH(sin, PI * (x + shift + REAL(0.5)));
+    factor[2] = -PI * PI * factor[0];
+}
+
+/* sin πx · Y(y) · sin πz · cos πt, from Y and its derivatives. In 2-D it has no factor in z. */
+static inline smooth_field separated_field(int dimension, point at, const real y[3])
+{
+    real x[3], z[3] = {1, 0, 0}, t[3];
+    sine_factor(at.x, 0, x);
+    sine_factor(at.t, REAL(0.5), t);
+    if (dimension == 3)
+        sine_factor(at.z, 0, z);
+    const smooth_field field = {
+        x[0] * y[0] * z[0] * t[0],
+        x[0] * y[0] * z[0] * t[1],
+        {x[1] * y[0] * z[0] * t[0], x[0] * y[1] * z[0] * t[0], x[0] * y[0] * z[1] * t[0]},
+        {{x[2] * y[0] * z[0] * t[0], x[1] * y[1] * z[0] * t[0], x[1] * y[0] * z[1] * t[0]},
+         {x[1] * y[1] * z[0] * t[0], x[0] * y[2] * z[0] * t[0], x[0] * y[1] * z[1] * t[0]},
+         {x[1] * y[0] * z[1] * t[0], x[0] * y[1] * z[1] * t[0], x[0] * y[0] * z[2] * t[0]}}};
+    return field;
+}
+
+/* It is also the temperature. */
+static inline smooth_field viscous_density(int dimension, point at)
+{
+    real y[3];
+    sine_factor(at.y, REAL(0.5), y);
+    const real half[3] = {y[0] / 2, y[1] / 2, y[2] / 2};
+    smooth_field rho = separated_field(dimension, at, half);
+    rho.value += 2;
+    return rho;
+}
+
+/* Of each component. */
+static inline smooth_field viscous_velocity(int dimension, point at)
+{
+    const real a = MATH(log, at.y + 2), slope = 1 / (at.y + 2), e = MATH(exp, (1 - at.y) / 2);
+    const real y[3] = {a * (1 - e), slope * (1 - e) + a * e / 2,
+                       slope * (e - slope * (1 - e)) - a * e / 4};
+    return separated_field(dimension, at, y);
+}
+
+static inline conserved viscous_manufactured(setting given, point at)
+{
+    const real rho = viscous_density(given.dimension, at).value;
+    const real v = viscous_velocity(given.dimension, at).value;
+    return from_primitive(given.law, rho, v, v, given.dimension == 3 ? v : 0, rho * rho);
+}
+
+/* As all components of the velocity are v, a divergence is a sum of derivatives, `along`. */
+static inline conserved viscous_manufactured_source(gas_law law, real viscosity, real conductivity,
+                                                    point at)
+{
+    const smooth_field density = viscous_density(DIMENSION, at);
+    const smooth_field velocity = viscous_velocity(DIMENSION, at);
+    const real d = DIMENSION, rho = density.value, v = velocity.value;
+    real rho_along = 0, v_along = 0, rho_laplacian = 0, v_laplacian = 0;
+    for (int axis = 0; axis < DIMENSION; axis++) {
+        rho_along += density.gradient[axis];
+        v_along += velocity.gradient[axis];
+        rho_laplacian += density.hessian[axis][axis];
+        v_laplacian += velocity.hessian[axis][axis];
+    }
+    const real rho_change = density.rate + v * rho_along, v_change = velocity.rate + v * v_along;
+    const real heating =
+        viscosity * (d * dot(velocity.gradient, velocity.gradient) + v_along * v_along / 3);
+    conserved s;
+    s.mass = rho_change + rho * v_along;
+    s.energy = law.heat_capacity * rho * (2 * rho_change + law.gamma * rho * v_along) -
+               d * v * v / 2 * s.mass - heating - conductivity * rho_laplacian;
+    for (int axis = 0; axis < DIMENSION; axis++) {
+        const real *row = velocity.hessian[axis];
+        s.momentum[axis] = v * s.mass + rho * v_change + 2 * rho * density.gradient[axis] -
+                           viscosity * (v_laplacian + (row[0] + row[1] + row[2]) / 3);
+        s.energy += v * s.momentum[axis];
+    }
     return s;
 }
 
@@ -164,6 +247,8 @@ static inline conserved named_state(int name, setting given, point at)
         return blast(given, at);
     case STATE_MANUFACTURED:
         return manufactured(given, at);
+    case STATE_VISCOUS_MANUFACTURED:
+        return viscous_manufactured(given, at);
     case STATE_TAYLOR_GREEN:
         return taylor_green(given, at);
     case STATE_DENSITY_WAVE:

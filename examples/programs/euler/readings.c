@@ -1,0 +1,98 @@
+/* What --force and --probe ask for. */
+#include "euler/readings.h"
+
+#include "common/program.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+int readings_count(const model *flow)
+{
+    return flow->posed->force_count * flow->info.dimension +
+           flow->posed->probe_count * flow->info.variables;
+}
+
+/* A force is the momentum that leaves the gas. */
+static void take_forces(const model *flow, double *forces)
+{
+    const problem *posed = flow->posed;
+    const int d = flow->info.dimension, variables = flow->info.variables;
+    double *fluxes = allocate(posed->group_count * variables, sizeof *fluxes);
+    check(elstar_dg_boundary_fluxes(flow->dg, flow->clock.time, flow->u, fluxes));
+    for (int i = 0; i < posed->force_count * d; i++)
+        forces[i] = fluxes[problem_find_group(posed, posed->forces[i / d]) * variables + 1 + i % d];
+    free(fluxes);
+}
+
+static void take_probes(const model *flow, double *values)
+{
+    const int d = flow->info.dimension;
+    check(elstar_dg_probes_read(flow->probes, flow->u, values));
+    for (int i = 0; i < flow->posed->probe_count; i++, values += flow->info.variables) {
+        for (int axis = 1; axis <= d; axis++) {
+            values[axis] /= values[0];
+            values[d + 1] -= values[0] * values[axis] * values[axis] / 2;
+        }
+        values[d + 1] *= flow->posed->gamma - 1;
+    }
+}
+
+double *readings_take(const model *flow)
+{
+    const int force_values = flow->posed->force_count * flow->info.dimension;
+    double *readings = allocate(readings_count(flow) + 1, sizeof *readings);
+    if (force_values > 0)
+        take_forces(flow, readings);
+    if (flow->probes)
+        take_probes(flow, readings + force_values);
+    return readings;
+}
+
+void readings_write_names(const model *flow, FILE *stream)
+{
+    const int d = flow->info.dimension;
+    for (int i = 0; i < flow->posed->force_count * d; i++) {
+        fputc(',', stream);
+        for (const char *at = flow->posed->forces[i / d]; *at; at++)
+            fputc(strchr(",\"\r\n", *at) ? '_' : *at, stream);
+        fprintf(stream, "_force_%c", "xyz"[i % d]);
+    }
+    for (int number = 1; number <= flow->posed->probe_count; number++) {
+        fprintf(stream, ",probe%d_density", number);
+        for (int axis = 0; axis < d; axis++)
+            fprintf(stream, ",probe%d_velocity_%c", number, "xyz"[axis]);
+        fprintf(stream, ",probe%d_pressure", number);
+    }
+}
+
+static void report_vector(report *out, const char *key, int count, const double *values)
+{
+    report_begin_array(out, key);
+    for (int i = 0; i < count; i++)
+        report_real(out, NULL, values[i], 8);
+    report_end(out);
+}
+
+void readings_report(const model *flow, const double *readings, report *out)
+{
+    const problem *posed = flow->posed;
+    const int d = flow->info.dimension;
+    if (posed->force_count > 0) {
+        report_begin_object(out, "forces");
+        for (int i = 0; i < posed->force_count; i++, readings += d)
+            report_vector(out, posed->forces[i], d, readings);
+        report_end(out);
+    }
+    if (posed->probe_count == 0)
+        return;
+    report_begin_array(out, "probes");
+    for (int i = 0; i < posed->probe_count; i++, readings += flow->info.variables) {
+        report_begin_object(out, NULL);
+        report_vector(out, "point", d, posed->probes[i].values);
+        report_real(out, "density", readings[0], 8);
+        report_vector(out, "velocity", d, readings + 1);
+        report_real(out, "pressure", readings[d + 1], 8);
+        report_end(out);
+    }
+    report_end(out);
+}
