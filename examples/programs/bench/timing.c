@@ -93,6 +93,16 @@ static void run_round(const contestant *one, schedule plan, record *kept)
     }
 }
 
+/* An iteration holds an application, so a difference that is far shorter than one is noise. The
+ * whole longer solve then gives a time that errs on the slow side. */
+static double iteration_seconds(record *kept, double apply_seconds)
+{
+    const double least_share = 0.75, longer = take_median(&kept->long_solves);
+    const double each = (longer - take_median(&kept->base_solves)) / kept->iterations;
+    return each >= least_share * apply_seconds ? each
+                                               : longer / (BASE_ITERATIONS + kept->iterations);
+}
+
 void timing_compare(int count, const contestant *contestants, schedule plan, timing *results)
 {
     record *records = allocate(count, sizeof *records);
@@ -106,10 +116,8 @@ void timing_compare(int count, const contestant *contestants, schedule plan, tim
         }
     }
     for (int i = 0; i < count; i++) {
-        const double longer =
-            take_median(&records[i].long_solves) - take_median(&records[i].base_solves);
         results[i].apply_seconds = take_median(&records[i].apply);
-        results[i].iteration_seconds = longer > 0 ? longer / records[i].iterations : NAN;
+        results[i].iteration_seconds = iteration_seconds(&records[i], results[i].apply_seconds);
     }
     free(records);
 }
