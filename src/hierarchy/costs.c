@@ -61,7 +61,8 @@ static double count_entries(const struct problem *problem, int degree)
 /* Each column of the elements' matrices takes a staged application. */
 double assembly_seconds(const struct problem *problem, int degree)
 {
-    const double staged_over_fused = problem->space->domain->mesh->family == ELSTAR_TENSOR ? 15 : 45;
+    const double staged_over_fused =
+        problem->space->domain->mesh->family == ELSTAR_TENSOR ? 15 : 45;
     const double columns = sum_over_cells(problem, degree, 1) / sum_over_cells(problem, degree, 0);
     return columns * staged_over_fused * application_seconds(problem) *
            count_entries(problem, degree) / (double)problem->space->total_length;

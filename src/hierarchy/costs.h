@@ -24,8 +24,8 @@ struct vertex_factor {
     struct factor_cost cost;
 };
 
-/* Of all that on the true mesh, with `solves` uses of the factor. It is infinite if the memory is too
- * small, or if assembling alone would take longer than `limit`. */
+/* Of all that on the true mesh, with `solves` uses of the factor. It is infinite if the memory is
+ * too small, or if assembling alone would take longer than `limit`. */
 elstar_status factor_seconds(struct problem *problem, int degree, double solves, double limit,
                              struct vertex_factor *vertices, double *seconds);
 

@@ -18,10 +18,12 @@ struct choice strategy_begin(struct strategy *strategy)
     struct choice choice = strategy->asked;
     strategy->application_seconds = application_seconds(strategy->problem);
     if (choice.method == ELSTAR_METHOD_AUTOMATIC)
-        choice.method = may_factor(strategy) && degree > 1 &&
-                                factor_seconds_on_cube(strategy->problem, degree) <= small_seconds && assembly_seconds(strategy->problem, degree) <= 4 * small_seconds
-                            ? ELSTAR_METHOD_DIRECT
-                            : ELSTAR_METHOD_MULTIGRID;
+        choice.method =
+            may_factor(strategy) && degree > 1 &&
+                    factor_seconds_on_cube(strategy->problem, degree) <= small_seconds &&
+                    assembly_seconds(strategy->problem, degree) <= 4 * small_seconds
+                ? ELSTAR_METHOD_DIRECT
+                : ELSTAR_METHOD_MULTIGRID;
     return choice;
 }
 

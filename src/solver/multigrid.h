@@ -16,7 +16,7 @@ struct level {
     elstar_transfer *transfer;
     struct tiles *up, *down;
     bool next_is_refined; /* that is a matrix of degree 1 on the same nodes */
-    bool calls_back; /* as a map may, on this level or below */
+    bool calls_back;      /* as a map may, on this level or below */
     elstar_vector *b, *x; /* NULL on the finest level */
 };
 

@@ -24,7 +24,11 @@ static void inflate_block(const char *in, int64_t in_bytes, char *out, int64_t o
 
 const bool vtu_is_compressed = true;
 #else
-#define inflate_block(...) fail_with("the file is compressed, and the build has no libdeflate")
+static void inflate_block(const char *in, int64_t in_bytes, const char *out, int64_t out_bytes)
+{
+    (void)in, (void)in_bytes, (void)out, (void)out_bytes;
+    fail_with("the file is compressed, and the build has no libdeflate");
+}
 
 const bool vtu_is_compressed = false;
 #endif

@@ -5,6 +5,7 @@ set -u
 . "${srcdir:?}/tests/runtime/tap.bash"
 
 unset HWLOC_COMPONENTS # with which hwloc ignores the next
+unset ELSTAR_TEST_GPUS # these cases use none
 export HWLOC_SYNTHETIC='pack:2 numa:1(memory=4GB) core:1 pu:1' STARPU_USE_NUMA=1
 export STARPU_HOSTNAME=two-nodes STARPU_NCPU=2 STARPU_NCUDA=0
 for program in traffic sending sequences record shares; do
