@@ -35,17 +35,20 @@ ELSTAR_STAGE void vector_cast(const struct vector_cast_arguments *arguments, boo
 }
 DEFINE_CPU_KERNEL(vector_cast);
 
+ELSTAR_STAGE void iterate_each(const struct chebyshev_arguments a, int32_t iterates, bool has_q,
+                               bool single)
+{
+#pragma omp simd
+    for (int64_t i = 0; i < a.count; i++)
+        elstar_store(a.y, i, chebyshev_updated(&a, iterates, has_q, i, single), single);
+}
+
 ELSTAR_STAGE void iterate_all(const struct chebyshev_arguments a, int32_t iterates, bool single)
 {
-    if (a.q) {
-#pragma omp simd
-        for (int64_t i = 0; i < a.count; i++)
-            elstar_store(a.y, i, chebyshev_updated(&a, iterates, true, i, single), single);
-    } else {
-#pragma omp simd
-        for (int64_t i = 0; i < a.count; i++)
-            elstar_store(a.y, i, chebyshev_updated(&a, iterates, false, i, single), single);
-    }
+    if (a.q)
+        iterate_each(a, iterates, true, single);
+    else
+        iterate_each(a, iterates, false, single);
 }
 
 ELSTAR_STAGE void chebyshev_step(const struct chebyshev_arguments *a, bool single)

@@ -153,16 +153,17 @@ static elstar_status factorize_with_springs(struct factor *self, double noise)
     TRY(factorize(self, step * shift, before, &definite));
     if (definite && !has_small_pivot(before, order, step * shift))
         return ELSTAR_OK;
-    for (;; shift *= step) {
+    if (definite)
+        TRY(factorize(self, shift, pivots, &definite));
+    while (!definite && shift < most_shift) {
+        shift *= step;
+        TRY(factorize(self, step * shift, before, &definite));
         if (definite)
             TRY(factorize(self, shift, pivots, &definite));
-        if (definite)
-            break;
-        if (shift >= most_shift)
-            return FAIL(ELSTAR_ERROR_BREAKDOWN, "the matrix is not positive definite; check the "
-                                                "operator's signs and coefficients");
-        TRY(factorize(self, step * step * shift, before, &definite));
     }
+    if (!definite)
+        return FAIL(ELSTAR_ERROR_BREAKDOWN, "the matrix is not positive definite; check the "
+                                            "operator's signs and coefficients");
     for (size_t j = 0; j < order; j++)
         if (before[j] > step / 2 * pivots[j]) {
             ((double *)self->matrix->x)[((const int64_t *)self->matrix->p)[j]] += 1;
