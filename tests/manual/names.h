@@ -40,8 +40,6 @@ const double *coordinates;
 #elif defined(PAGE_spaces)
 elstar_operator *laplacian(elstar_region *block);
 #elif defined(PAGE_multigrid)
-elstar_operator *laplacian(elstar_space *space);
-elstar_space *spaces[3];
 elstar_operator *operators[3];
 elstar_transfer *transfers[2];
 elstar_multigrid *multigrid;
