@@ -13,7 +13,7 @@ static bool may_factor(const struct strategy *strategy)
  * such levels. */
 struct choice strategy_begin(struct strategy *strategy)
 {
-    const double small_seconds = 0.25;
+    const double small_seconds = 0.15, assembly_limit = 1;
     const int degree = strategy->problem->space->numbering->degree;
     struct choice choice = strategy->asked;
     strategy->application_seconds = application_seconds(strategy->problem);
@@ -21,10 +21,16 @@ struct choice strategy_begin(struct strategy *strategy)
         choice.method =
             may_factor(strategy) && degree > 1 &&
                     factor_seconds_on_cube(strategy->problem, degree) <= small_seconds &&
-                    assembly_seconds(strategy->problem, degree) <= 4 * small_seconds
+                    assembly_seconds(strategy->problem, degree) <= assembly_limit
                 ? ELSTAR_METHOD_DIRECT
                 : ELSTAR_METHOD_MULTIGRID;
     return choice;
+}
+
+/* Of cells from about 5:1 on. Only a factor helps such a solid; smoothing more does not. */
+static bool is_thin_solid(const struct problem *problem)
+{
+    return problem->space->components > 1 && problem->most_stretch >= 2.5;
 }
 
 /* The time that a stronger method may take. A residual often stays level at first, so an estimate
@@ -35,7 +41,8 @@ static double find_budget(const struct strategy *strategy, const elstar_multigri
 {
     const double least_seconds = 10e-3;
     const double applications = 3 * cycle->smoother_degree + 4;
-    return MIN(progress.remaining, pow((double)progress.iterations, 3) / 5) *
+    const double generosity = is_thin_solid(strategy->problem) ? 4 : 1;
+    return generosity * MIN(progress.remaining, pow((double)progress.iterations, 3) / 5) *
            MAX(applications * strategy->application_seconds, least_seconds);
 }
 
@@ -58,10 +65,21 @@ static int degree_to_factor(const struct strategy *strategy, const struct choice
     return asked ? MIN(asked, space->numbering->degree) : space->numbering->degree > 2 ? 2 : 1;
 }
 
+/* A higher degree saves iterations but little time, and starting again loses what conjugate
+ * gradients have learnt. So a large problem must be slower before it gets one. */
+static bool needs_higher_degree(const struct problem *problem, struct progress progress)
+{
+    enum { LEAST_EVIDENCE = 15, LARGE = 1000000 };
+    const double excess =
+        problem->space->total_length < LARGE && !is_thin_solid(problem) ? 1.15 : 3;
+    return progress.iterations >= LEAST_EVIDENCE &&
+           (double)progress.iterations + progress.remaining > excess * ENOUGH_ITERATIONS;
+}
+
 elstar_status strategy_strengthen(struct strategy *strategy, const elstar_multigrid_info *cycle,
                                   struct progress progress, struct choice *choice, bool *changed)
 {
-    enum { DIRECT_SOLVES = 3, CYCLES = 25, HIGHEST_FACTOR = 4, LEAST_EVIDENCE = 20 };
+    enum { DIRECT_SOLVES = 3, CYCLES = 25, HIGHEST_FACTOR = 4 };
     const double sure_seconds = 1; /* that it is worth that a whole factor is sure to help */
     struct problem *problem = strategy->problem;
     const double total = (double)progress.iterations + progress.remaining;
@@ -79,20 +97,22 @@ elstar_status strategy_strengthen(struct strategy *strategy, const elstar_multig
     if (could_refine(strategy, cycle))
         partial = 2 * refinement_seconds(problem);
     else if (coarse_degree > 0)
-        TRY(factor_seconds(problem, coarse_degree, CYCLES, budget / 4, &strategy->vertices,
+        TRY(factor_seconds(problem, coarse_degree, CYCLES, budget / 2, &strategy->vertices,
                            &partial));
     *changed = true;
-    if (direct <= MIN(budget, 4 * partial) + sure_seconds) {
+    /* In cells from about 30:1 on, degree 2 leaves much to the smoother. */
+    const bool partial_suffices = coarse_degree == 0 || problem->most_stretch < 15;
+    if (direct <= (partial_suffices ? MIN(budget, 4 * partial) : budget) + sure_seconds) {
         choice->method = ELSTAR_METHOD_DIRECT;
     } else if (2 * partial <= budget && coarse_degree == 0) {
         choice->multigrid.coarsening = ELSTAR_COARSENING_REFINED;
     } else if (2 * partial <= budget) {
         choice->multigrid.lowest_degree = coarse_degree;
         choice->multigrid.direct = true;
-    } else if (total > 3 * ENOUGH_ITERATIONS && progress.iterations >= LEAST_EVIDENCE &&
-               choice->degree_factor == 1 && !strategy->asked.multigrid.smoother_degree &&
-               !cycle->refined && cycle->smoother_degree > 0) {
-        choice->degree_factor = (int)MIN(total / ENOUGH_ITERATIONS, HIGHEST_FACTOR);
+    } else if (needs_higher_degree(problem, progress) && choice->degree_factor == 1 &&
+               !strategy->asked.multigrid.smoother_degree && !cycle->refined &&
+               cycle->smoother_degree > 0) {
+        choice->degree_factor = (int)MAX(2, MIN(total / ENOUGH_ITERATIONS, HIGHEST_FACTOR));
     } else {
         *changed = false;
     }
