@@ -43,11 +43,17 @@ typedef enum elstar_status {
     ELSTAR_ERROR_RUNTIME,     /**< StarPU or CUDA refused */
     ELSTAR_ERROR_QFUNCTION,   /**< a qfunction returned a value other than 0 */
     ELSTAR_ERROR_CONVERGENCE, /**< a solver cannot reach its tolerance */
-    ELSTAR_ERROR_BREAKDOWN    /**< a NaN, an unphysical state, or an indefinite operator */
+    ELSTAR_ERROR_BREAKDOWN,   /**< a NaN, an unphysical state, or an indefinite operator */
+    ELSTAR_ERROR_INTERRUPTED  /**< the flag of elstar_interrupt_when() was set */
 } elstar_status;
 
 /** The message of this thread's latest failed call. It is valid until the next one fails. */
 const char *elstar_error_message(void);
+
+/** While `*flag` is not 0, this thread's solvers and time steps end at their next check, with
+ * ELSTAR_ERROR_INTERRUPTED. A signal handler or a monitor may set it, on any one rank. The flag is
+ * borrowed until this is called again, with another or with NULL. */
+void elstar_interrupt_when(const volatile int *flag);
 
 /** The library's version, as "MAJOR.MINOR.PATCH". */
 const char *elstar_version(void);

@@ -6,6 +6,7 @@
 #include <string.h>
 
 static _Thread_local char message[MESSAGE_BYTES];
+static _Thread_local const volatile int *interruption;
 
 void error_set(const char *format, ...)
 {
@@ -24,6 +25,18 @@ elstar_status error_guard_callback(elstar_apply_callback callback, void *data, e
     const elstar_status status = callback(data, x, y);
     return status == ELSTAR_OK ? status
                                : FAIL(status, "%s failed%s%s", what, *message ? ": " : "", message);
+}
+
+void elstar_interrupt_when(const volatile int *flag)
+{
+    interruption = flag;
+}
+
+elstar_status error_check_interruption(void)
+{
+    return interruption && *interruption
+               ? FAIL(ELSTAR_ERROR_INTERRUPTED, "the program has interrupted the call")
+               : ELSTAR_OK;
 }
 
 void warn_user(const char *format, ...)

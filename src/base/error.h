@@ -32,6 +32,9 @@ void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 elstar_status error_guard_callback(elstar_apply_callback callback, void *data, elstar_vector *x,
                                    elstar_vector *y, const char *what);
 
+/* Fails if the caller has asked this thread to stop. Ranks must agree on the result. */
+elstar_status error_check_interruption(void);
+
 /* One line on standard error, for what carries on but should be known. */
 void warn_user(const char *format, ...) __attribute__((format(printf, 1, 2)));
 

@@ -225,6 +225,7 @@ static elstar_status take_steps(struct run *run)
 {
     TRY(read_clock(run));
     while (run->state.running) {
+        TRY_TOGETHER(run->dg->runtime->team, error_check_interruption());
         TRY(submit_steps(run, steps_to_submit(&run->state)));
         TRY(read_clock(run));
     }
@@ -316,10 +317,12 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
     TRY(start(&run, u));
     const elstar_status status = take_steps(&run);
     TRY(return_state(&run, u));
-    TRY(status);
+    if (status != ELSTAR_ERROR_INTERRUPTED)
+        TRY(status);
     now.time = run.state.time;
     now.steps = run.state.steps;
     TRY(INFO_WRITE(now, clock));
     TRY_TOGETHER(dg->runtime->team, judge(&run));
-    return elstar_vector_wait(u);
+    TRY(elstar_vector_wait(u));
+    return status;
 }

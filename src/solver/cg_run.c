@@ -57,6 +57,7 @@ static elstar_status iterate(struct cg_run *run, enum cg_stage opening)
     TRY(cg_submit_start(s, opening, watches));
     for (int64_t done = first; done < k->given.max_iterations && run->state.stop == CG_RUNNING &&
                                !s->finished && !k->abandoned;) {
+        TRY(krylov_check_interruption(k));
         const int64_t interval =
             watches ? MAX(1, MIN((done - first) / 16, LONGEST_INTERVAL)) : LONGEST_INTERVAL;
         const int64_t count = MIN(interval, k->given.max_iterations - done);

@@ -231,6 +231,7 @@ static elstar_status restart(struct gmres *s)
 static elstar_status iterate(struct gmres *s)
 {
     struct krylov *k = &s->krylov;
+    TRY(krylov_check_interruption(k));
     if (s->count == k->given.restart || s->exhausted)
         TRY(restart(s));
     TRY(extend_basis(s, s->count));

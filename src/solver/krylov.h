@@ -78,6 +78,9 @@ static inline double krylov_singular_growth(const struct krylov *k)
 /* Tells the monitor and the patience of the iterations and the residual. */
 void krylov_report(struct krylov *k);
 
+/* Fails on all ranks if the caller has interrupted any. It does not wait for the devices. */
+elstar_status krylov_check_interruption(const struct krylov *k);
+
 /* Fails with "<method> <event> after <n> iterations, at a residual of <r>: <cause>". */
 elstar_status krylov_fail(const struct krylov *k, elstar_status status, const char *event,
                           const char *cause);

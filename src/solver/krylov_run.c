@@ -15,6 +15,11 @@ void krylov_report(struct krylov *k)
                                              k->threshold / k->norm_of_b);
 }
 
+elstar_status krylov_check_interruption(const struct krylov *k)
+{
+    return team_agree(k->x->layout->runtime->team, error_check_interruption());
+}
+
 elstar_status krylov_fail(const struct krylov *k, elstar_status status, const char *event,
                           const char *cause)
 {

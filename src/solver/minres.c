@@ -171,6 +171,7 @@ static elstar_status iterate(struct minres *s)
 {
     struct krylov *k = &s->krylov;
     double alpha = 0, sums[SUM_COUNT] = {0};
+    TRY(krylov_check_interruption(k));
     TRY(require_progress(s));
     TRY(extend_basis(s, &alpha, sums));
     if (sums[W_MW] < 0)

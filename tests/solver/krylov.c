@@ -529,6 +529,23 @@ static void contradictory_options_are_refused(void **state)
     }
 }
 
+static void an_interrupted_solve_can_be_repeated(void **state)
+{
+    static volatile int stop;
+    solver *const all[] = {cg, gmres, minres};
+    problem p = of_matrix(*state, differences(1, 0, 1));
+    for (int i = 0; i < COUNT(all); i++) {
+        elstar_interrupt_when(&stop);
+        stop = 1;
+        const elstar_status status = SOLVE(all[i], p, .jacobi = true);
+        stop = 0;
+        assert_fails(status, ELSTAR_ERROR_INTERRUPTED, "interrupted");
+        assert_int_equal(p.result.iterations, 0);
+        assert_ok(SOLVE(all[i], p, .jacobi = true));
+        elstar_interrupt_when(NULL);
+    }
+}
+
 int main(void)
 {
     TEST_ON_GRAPHS(gmres_solves_what_is_not_symmetric);
@@ -548,6 +565,7 @@ int main(void)
     TEST_ON_DEVICES(a_nan_is_a_breakdown);
     TEST_ON_DEVICES(zeros_are_solved_for_or_refused);
     TEST_ON_DEVICES(minres_needs_a_positive_preconditioner);
+    TEST_ON_DEVICES(an_interrupted_solve_can_be_repeated);
     TEST(contradictory_options_are_refused);
     return test_run();
 }
