@@ -46,6 +46,7 @@ include src/comm/local.mk
 include src/machine/local.mk
 include src/trace/local.mk
 include src/jit/local.mk
+include src/symbolic/local.mk
 include src/exec/local.mk
 include src/plan/local.mk
 include codelets/local.mk

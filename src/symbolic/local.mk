@@ -1,0 +1,3 @@
+libcore_la_SOURCES += \
+    src/symbolic/graph.h \
+    src/symbolic/script.h
