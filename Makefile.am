@@ -15,6 +15,7 @@ pkginclude_HEADERS = include/elstar/cg.h include/elstar/cuda.h include/elstar/dg
     include/elstar/krylov.h \
     include/elstar/map.h include/elstar/mesh.h include/elstar/multigrid.h \
     include/elstar/number.h include/elstar/operator.h \
+    include/elstar/probe.h \
     include/elstar/qfunction.h include/elstar/runtime.h include/elstar/starpu.h \
     include/elstar/solver.h include/elstar/space.h include/elstar/vector.h
 pkgconfigdir = $(libdir)/pkgconfig

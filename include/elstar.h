@@ -87,6 +87,8 @@ const char *elstar_version(void);
 
 #include <elstar/space.h>
 
+#include <elstar/probe.h>
+
 #include <elstar/multigrid.h>
 
 #include <elstar/solver.h>

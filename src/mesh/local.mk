@@ -2,6 +2,10 @@ libcore_la_SOURCES += \
     src/mesh/arrays.c \
     src/mesh/box.c \
     src/mesh/cell_map.c src/mesh/cell_map.h \
+    src/mesh/cell_function.c src/mesh/cell_function.h \
+    src/mesh/cell_inverse.c src/mesh/cell_inverse.h \
+    src/mesh/facets.c src/mesh/facets.h \
+    src/mesh/locate.c src/mesh/locate.h \
     src/mesh/contact.c \
     src/mesh/distribute.c \
     src/mesh/entities.c src/mesh/entities.h \

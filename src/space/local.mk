@@ -6,6 +6,7 @@ libcore_la_SOURCES += \
     src/space/nodes.c \
     src/space/pieces.c \
     src/space/origin.c src/space/origin.h \
+    src/space/probe.c src/space/probe.h \
     src/space/region.c src/space/region.h \
     src/space/rigid.c \
     src/space/space.c src/space/space.h \

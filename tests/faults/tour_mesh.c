@@ -107,6 +107,21 @@ static void count_node(void *count, const elstar_node_view *view)
     *(int *)count += view->constrained[0];
 }
 
+/* The point is just outside, so that both passes of the search run. */
+static void visit_probe(elstar_mesh *mesh, elstar_space *space)
+{
+    static const double point[] = {0.3, 1.001};
+    elstar_space_info info = {.size = sizeof info};
+    elstar_probe *probe = NULL;
+    double values[2] = {0};
+    assert_ok(elstar_space_describe(space, &info));
+    elstar_vector *u = tour_vector(info.layout, 3);
+    CALL(elstar_probe_create, NEEDED(mesh), NOT_NEGATIVE(1), NEEDED(&point[0]), NEEDED(&probe));
+    KEEP(elstar_probe_destroy, probe);
+    CALL(elstar_probe_read, NEEDED(probe), NEEDED(space), NEEDED(u), values, NULL);
+    assert_true(values[0] == 3 && values[1] == 3);
+}
+
 /* A displacement of two squares that is clamped at both ends. */
 static void visit_solid(elstar_runtime *runtime)
 {
@@ -138,6 +153,7 @@ static void visit_solid(elstar_runtime *runtime)
     CALL_AFTER(held = 0, elstar_space_visit_nodes, NEEDED(space), true, NOT_NEGATIVE(2),
                NEEDED(&ends[0]), NEEDED(count_node), &held);
     assert_true(body_count == 1 && held == 4);
+    visit_probe(mesh, space);
 
     elstar_region *sides = NULL;
     elstar_operator *op = NULL;

@@ -1,6 +1,6 @@
 check_LTLIBRARIES += tests/mesh/libmeshes.la
 tests_mesh_libmeshes_la_SOURCES = tests/mesh/meshes.c tests/mesh/meshes.h tests/mesh/vtk.c \
-    tests/mesh/vtk.h
+    tests/mesh/vtk.h tests/mesh/spread.c tests/mesh/spread.h
 tests_mesh_libmeshes_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_mesh_libmeshes_la_CFLAGS = $(TEST_CFLAGS)
 tests_mesh_libmeshes_la_LIBADD = $(LIBDEFLATE_LIBS)
@@ -35,6 +35,14 @@ tests_mesh_polynomials_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
 tests_mesh_polynomials_CFLAGS = $(TEST_CFLAGS)
 tests_mesh_polynomials_LDADD = tests/libsupport.la libcore.la $(CMOCKA_LIBS)
 tests_mesh_polynomials_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/mesh/probes
+TESTS += tests/mesh/probes
+tests_mesh_probes_SOURCES = tests/mesh/probes.c
+tests_mesh_probes_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_mesh_probes_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_probes_LDADD = tests/mesh/libmeshes.la tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_mesh_probes_LDFLAGS = $(TEST_LINKING)
 
 tests_mesh_regions_SOURCES = tests/mesh/regions.c
 tests_mesh_regions_CPPFLAGS = $(TEST_CPPFLAGS)

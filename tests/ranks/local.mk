@@ -59,3 +59,11 @@ tests_ranks_multigrid_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_ranks_multigrid_CFLAGS = $(TEST_CFLAGS)
 tests_ranks_multigrid_LDADD = $(PROGRAM_TEST_LIBS)
 tests_ranks_multigrid_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/ranks/spaces
+TESTS += tests/ranks/spaces
+tests_ranks_spaces_SOURCES = tests/ranks/spaces.c
+tests_ranks_spaces_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_ranks_spaces_CFLAGS = $(TEST_CFLAGS)
+tests_ranks_spaces_LDADD = $(PROGRAM_TEST_LIBS)
+tests_ranks_spaces_LDFLAGS = $(TEST_LINKING)
