@@ -35,7 +35,15 @@ typedef enum elstar_shape {
 /** The length of arrays with an entry for each shape. It leaves room for later versions. */
 #define ELSTAR_MAX_SHAPES 8
 
-/** A named set of cells or of their sides. */
+/** The order in which a cell lists its nodes. Sides keep the numbers of elstar_shape. */
+typedef enum elstar_node_order {
+    ELSTAR_ORDER_LATTICE = 0, /**< as elstar_shape says */
+    ELSTAR_ORDER_GMSH,
+    /** That of VTK's linear, quadratic and Lagrange cells, since VTK 9. */
+    ELSTAR_ORDER_VTK
+} elstar_node_order;
+
+/** A named set of cells, or of their sides, edges or vertices. */
 typedef struct elstar_mesh_group {
     size_t size;
     const char *name; /**< may be NULL */
@@ -43,6 +51,11 @@ typedef struct elstar_mesh_group {
     int64_t count;
     const int64_t *cells;
     const int *sides; /**< the side of each, or NULL for a group of cells */
+    /** In place of `cells` and `sides`: each member's corner nodes, as [count][corner_count].
+     * Points have 1 and edges 2. Faces have 3 or 4, going round; among 4, a triangle ends with -1.
+     * Of the two sides between two cells, the one that the normal points out of is meant. */
+    const int64_t *corners;
+    int corner_count;
 } elstar_mesh_group;
 
 typedef struct elstar_mesh_options {
@@ -66,6 +79,10 @@ typedef struct elstar_mesh_options {
     const int64_t *periodic;
     double place[3]; /**< where a flat mesh lies: see elstar_mesh_info */
     bool slits;      /**< cells that touch or overlap without being joined are meant */
+    /** True or false: cells list only the nodes on their edges, as the 20 of a hexahedron. Those
+     * are the first of Gmsh's or VTK's order. */
+    int64_t edges_only;
+    elstar_node_order node_order;
 } elstar_mesh_options;
 
 elstar_status elstar_mesh_create(const elstar_mesh_options *options, elstar_mesh **mesh);
@@ -128,9 +145,23 @@ typedef struct elstar_mesh_info {
      * z = 5 has 2 axes and the place (0, 0, 5). */
     double place[3];
     bool turns; /**< some periodic sides are joined by a rotation, with which vectors turn */
+    int64_t group_count;
 } elstar_mesh_info;
 
 elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *info);
+
+typedef struct elstar_group_info {
+    size_t size;
+    const char *name; /**< NULL if it has none; it lives as long as the mesh */
+    int number;
+    int dimension; /**< of its members: 0 for points, 1 for curves, and so on */
+    /** Its cells, sides, edges or vertices, on all ranks. Periodic images count as one. */
+    int64_t count;
+} elstar_group_info;
+
+/** `index` is below the mesh's `group_count`. All ranks have the same groups. */
+elstar_status elstar_mesh_describe_group(const elstar_mesh *mesh, int64_t index,
+                                         elstar_group_info *info);
 
 /** Fills parts[cell] with the number of each cell's piece, below `part_count`. */
 elstar_status elstar_mesh_cell_parts(const elstar_mesh *mesh, int64_t *parts);

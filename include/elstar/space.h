@@ -71,7 +71,8 @@ elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info
 #define ELSTAR_ALL_COMPONENTS (-1)
 
 /** Puts a Dirichlet constraint on a group's sides, or with NULL on the whole boundary. A group is
- * given by its name or its number. Call it before asking a region for the space's fields. */
+ * given by its name or its number. Call it before asking a region for the space's fields.
+ * Here and in the calls on nodes below, a group of curves or points serves as one of sides does. */
 elstar_status elstar_space_constrain(elstar_space *space, const char *group, int component);
 
 /** The same for any number of groups, in one pass over the nodes. */

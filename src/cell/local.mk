@@ -1,7 +1,9 @@
 libcore_la_SOURCES += \
     src/cell/basis.c src/cell/basis.h \
+    src/cell/blend.c src/cell/blend.h \
     src/cell/cell.c src/cell/cell.h \
     src/cell/interpolation.c src/cell/interpolation.h \
+    src/cell/node_order.c src/cell/node_order.h \
     src/cell/orientation.c src/cell/orientation.h \
     src/cell/quadrature.c src/cell/quadrature.h \
     src/cell/simplex.c src/cell/simplex.h \

@@ -6,7 +6,7 @@
 #include "base/file.h"
 #include "base/text.h"
 #include "io/gmsh_file.h"
-#include "io/node_order.h"
+#include "mesh/conversion.h"
 #include "mesh/topology.h"
 
 typedef struct cell_choice {
@@ -128,52 +128,10 @@ static elstar_status choose_cells(const gmsh_file *file, cell_choice *choice)
     return ELSTAR_OK;
 }
 
-/* How the elements of one type become cells. */
-typedef struct conversion {
-    int *places;     /* in the cell, for each of Gmsh's nodes and then each missing one */
-    double *weights; /* [missing node][node of the cell] */
-} conversion;
-
 static void conversions_clear(conversion (*all)[GMSH_TYPE_LIMIT])
 {
-    for (int type = 0; type < GMSH_TYPE_LIMIT; type++) {
-        free((*all)[type].places);
-        free((*all)[type].weights);
-    }
-}
-
-static elstar_status tabulate_conversion(const gmsh_type *type, conversion *self)
-{
-    const cell_shape *shape = gmsh_cell_shape(type);
-    const int count = cell_node_count(shape, type->order), missing = count - type->node_count;
-    TRY(ALLOCATE(self->places, count));
-    TRY(ALLOCATE(self->weights, missing * count));
-    node_order_of_gmsh(shape, type->order, self->places);
-    for (int m = 0; m < missing; m++)
-        gmsh_blend_edges(shape, type->order, self->places[type->node_count + m],
-                         &self->weights[m * count]);
-    return ELSTAR_OK;
-}
-
-/* The missing nodes become new ones, from `*node_count` on. */
-static void complete_cell(elstar_mesh *mesh, int64_t cell, const conversion *how, int given,
-                          int64_t *node_count)
-{
-    const int64_t axes = mesh->axes;
-    const int count = mesh_block_of(mesh, cell)->node_count;
-    mesh_index *nodes = &mesh->nodes[cell * mesh->nodes_per_cell];
-    const double *origin = &mesh->coordinates[nodes[0] * axes];
-    for (int m = given; m < count; m++) {
-        const double *weights = &how->weights[(m - given) * count];
-        for (int axis = 0; axis < axes; axis++) {
-            double sum = 0;
-            for (int n = 0; n < given; n++)
-                sum += weights[how->places[n]] *
-                       (mesh->coordinates[nodes[how->places[n]] * axes + axis] - origin[axis]);
-            mesh->coordinates[*node_count * axes + axis] = origin[axis] + sum;
-        }
-        nodes[how->places[m]] = (mesh_index)(*node_count)++;
-    }
+    for (int type = 0; type < GMSH_TYPE_LIMIT; type++)
+        conversion_clear(&(*all)[type]);
 }
 
 static elstar_status copy_cells(const gmsh_file *file, const cell_choice *choice, elstar_mesh *mesh)
@@ -189,12 +147,14 @@ static elstar_status copy_cells(const gmsh_file *file, const cell_choice *choice
             continue;
         const gmsh_element *element = &file->elements[e];
         conversion *how = &conversions[element->type - file->types];
+        const cell_shape *shape = gmsh_cell_shape(element->type);
         if (!how->places)
-            TRY(tabulate_conversion(element->type, how));
-        mesh_index *nodes = mesh_begin_cell(mesh, cell, gmsh_cell_shape(element->type));
+            TRY(conversion_begin(how, shape, mesh->order, ELSTAR_ORDER_GMSH,
+                                 element->type->node_count < cell_node_count(shape, mesh->order)));
+        mesh_index *nodes = mesh_begin_cell(mesh, cell, shape);
         for (int n = 0; n < element->type->node_count; n++)
             nodes[how->places[n]] = file->element_nodes[element->first + n];
-        complete_cell(mesh, cell++, how, element->type->node_count, &node_count);
+        conversion_complete(how, mesh, cell++, &node_count);
     }
     return ELSTAR_OK;
 }

@@ -1,8 +1,6 @@
 /* Gmsh's element types. */
 #include "io/gmsh_element.h"
 
-#include "base/lagrange.h"
-
 /* clang-format off */
 static const gmsh_shape SHAPES[CELL_KINDS + 1] = {
     {CELL_POINT,         0, 1, 0,  {15},                                       {0}},
@@ -41,63 +39,4 @@ void gmsh_tabulate_types(gmsh_type types[GMSH_TYPE_LIMIT])
                 types[shape->edge_types[order - 1]] =
                     (gmsh_type){shape, order, shape->corners + shape->edges * (order - 1)};
         }
-}
-
-/* The node's barycentric coordinate for a corner in one factor, or in all others their product. */
-static double nearness(const cell_shape *shape, int order, int node, int corner, int factor,
-                       bool others)
-{
-    double product = 1;
-    for (int f = 0; f < shape->factor_count; corner /= shape->factors[f++] + 1) {
-        const int count = simplex_node_count(shape->factors[f], order);
-        int barycentric[4] = {0};
-        simplex_node_place(shape->factors[f], order, node % count, barycentric);
-        if ((f == factor) != others)
-            product *= (double)barycentric[corner % (shape->factors[f] + 1)] / order;
-        node /= count;
-    }
-    return product;
-}
-
-/* Adds the edge's departure from its chord, over the parabola that vanishes at its ends, times the
- * extension of that parabola into the cell. So a face depends on its own edges only. */
-static void blend_edge(const cell_shape *shape, int order, int missing, const int ends[2],
-                       double *weights)
-{
-    int at[2][3], factor = 0;
-    cell_node_place(shape, 1, ends[0], at[0]);
-    cell_node_place(shape, 1, ends[1], at[1]);
-    for (int stride = shape->factors[0] + 1; ends[0] / stride != ends[1] / stride;)
-        stride *= shape->factors[++factor] + 1;
-    const double lower = nearness(shape, order, missing, ends[0], factor, false);
-    const double upper = nearness(shape, order, missing, ends[1], factor, false);
-    if (lower == 0 || upper == 0)
-        return;
-    const double t = (1 + upper - lower) / 2;
-    const double share =
-        nearness(shape, order, missing, ends[0], factor, true) * lower * upper / (t * (1 - t));
-    double ticks[GMSH_MAX_ORDER + 1] = {0}, values[GMSH_MAX_ORDER + 1];
-    for (int i = 0; i <= order; i++)
-        ticks[i] = (double)i / order;
-    lagrange_evaluate(order + 1, ticks, 1, &t, values, NULL);
-    values[0] -= 1 - t;
-    values[order] -= t;
-    for (int i = 0; i <= order; i++) {
-        int place[3];
-        for (int d = 0; d < 3; d++)
-            place[d] = (order - i) * at[0][d] + i * at[1][d];
-        weights[cell_node(shape, order, place)] += share * values[i];
-    }
-}
-
-void gmsh_blend_edges(const cell_shape *shape, int order, int missing, double *weights)
-{
-    for (int node = 0; node < cell_node_count(shape, order); node++)
-        weights[node] = 0;
-    for (int corner = 0; corner < shape->corner_count; corner++)
-        weights[cell_corner_node(shape, order, corner)] =
-            nearness(shape, order, missing, corner, -1, true);
-    for (int slot = 0; slot < shape->slot_count; slot++)
-        if (shape->slots[slot].shape->kind == CELL_LINE)
-            blend_edge(shape, order, missing, shape->slots[slot].corners, weights);
 }

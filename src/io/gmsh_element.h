@@ -27,8 +27,4 @@ static inline const cell_shape *gmsh_cell_shape(const gmsh_type *type)
                                              : cell_shape_of_kind((cell_kind)type->shape->kind);
 }
 
-/* For a cell that has nodes on its edges only, fills weights[node] with the share of each of those
- * in the position of another one, `missing`. */
-void gmsh_blend_edges(const cell_shape *shape, int order, int missing, double *weights);
-
 #endif

@@ -1,93 +1,75 @@
-/* Turns Gmsh's physical groups into groups of cells and of their sides. */
+/* Turns Gmsh's physical groups into groups of cells, sides, edges and vertices. */
 #include "io/gmsh_file.h"
+#include "mesh/outline.h"
 
-/* How a side element with these corners, in Gmsh's order, lies on a cell's side. */
-typedef enum fit { FIT_NONE, FIT_INWARD, FIT_OUTWARD } fit;
-
-static fit fit_side(const elstar_mesh *mesh, int64_t code, const mesh_index *corners)
+static outline outline_of(const gmsh_file *file, const elstar_mesh *mesh, int64_t e)
 {
-    const cell_side *side = mesh_side(mesh, code);
-    int images[MAX_SIDE_CORNERS] = {-1, -1, -1, -1};
-    for (int c = 0; c < side->shape->corner_count; c++) {
-        const int own =
-            side->shape->kind == CELL_QUADRILATERAL ? c ^ c >> 1 : c; /* Gmsh goes round */
-        for (int image = 0; image < side->shape->corner_count; image++)
-            images[own] = corners[c] == mesh_side_corner(mesh, code, image) ? image : images[own];
-    }
-    const int orientation = cell_find_orientation(side->shape, images);
-    if (orientation < 0)
-        return FIT_NONE;
-    return orientation_mirrors(orientation) == side->faces_inward ? FIT_OUTWARD : FIT_INWARD;
+    const gmsh_element *element = &file->elements[e];
+    const gmsh_shape *shape = element->type->shape;
+    outline result = {.count = shape->dimension < mesh->dimension ? shape->corners : 0};
+    for (int c = 0; c < result.count; c++)
+        result.corners[c] = file->element_nodes[element->first + c];
+    return result;
 }
 
-static mesh_index least_node(int count, const mesh_index *nodes)
-{
-    mesh_index least = nodes[0];
-    for (int i = 1; i < count; i++)
-        least = MIN(least, nodes[i]);
-    return least;
-}
-
-/* Between two cells an element is the side that its normal points out of, so that an interior
- * surface keeps its orientation. */
 elstar_status gmsh_find_sides(const gmsh_file *file, const elstar_mesh *mesh, int64_t *sides)
 {
-    SCOPED_TABLE table elements = {0}; /* by their least corner */
-    for (int64_t e = 0; e < file->element_count; e++) {
-        const gmsh_element *element = &file->elements[e];
-        const gmsh_shape *shape = element->type->shape;
-        sides[e] = -1;
-        if (shape->dimension == mesh->dimension - 1)
-            TRY(table_add(&elements,
-                          least_node(shape->corners, &file->element_nodes[element->first]), e));
+    SCOPED outline *outlines = NULL;
+    TRY(ALLOCATE(outlines, file->element_count));
+    for (int64_t e = 0; e < file->element_count; e++)
+        outlines[e] = outline_of(file, mesh, e);
+    return outlines_find_sides(mesh, file->element_count, outlines, sides);
+}
+
+/* Only for the elements that are in groups. */
+static elstar_status find_slots(const gmsh_file *file, const elstar_mesh *mesh, table *slots)
+{
+    SCOPED outline *outlines = NULL;
+    int64_t count = 0, capacity = 0;
+    for (int64_t m = 0; m < file->membership_count; m++) {
+        const int64_t e = file->memberships[m].element;
+        if (file->elements[e].type->shape->dimension >= mesh->dimension - 1)
+            continue;
+        TRY(RESERVE(outlines, capacity, count + 1));
+        outlines[count++] = outline_of(file, mesh, e);
     }
-    for (int64_t cell = 0; cell < mesh->cell_count; cell++)
-        for (int number = 0; number < mesh_shape(mesh, cell)->side_count; number++) {
-            const int64_t side = side_code(cell, number);
-            const int count = mesh_side(mesh, side)->shape->corner_count;
-            mesh_index corners[MAX_SIDE_CORNERS] = {0};
-            for (int c = 0; c < count; c++)
-                corners[c] = mesh_side_corner(mesh, side, c);
-            for (const table_entry *entry = table_find(&elements, least_node(count, corners));
-                 entry; entry = table_next(&elements, entry)) {
-                const gmsh_element *element = &file->elements[entry->value];
-                const fit how = element->type->shape->corners == count
-                                    ? fit_side(mesh, side, &file->element_nodes[element->first])
-                                    : FIT_NONE;
-                if (how == FIT_OUTWARD || (how == FIT_INWARD && sides[entry->value] < 0))
-                    sides[entry->value] = side;
-            }
-        }
-    return ELSTAR_OK;
+    return outlines_find_slots(mesh, count, outlines, slots);
 }
 
 static int compare_groups(const void *a, const void *b)
 {
-    const int first = ((const mesh_group *)a)->number, second = ((const mesh_group *)b)->number;
-    return (first > second) - (first < second);
+    const mesh_group *first = a, *second = b;
+    if (first->number == second->number)
+        return second->codimension - first->codimension;
+    return first->number > second->number ? 1 : -1;
 }
 
-/* members[element] is its cell or side, or -1. */
-static elstar_status add_groups(const gmsh_file *file, bool of_sides, const int64_t *members,
-                                elstar_mesh *mesh)
+/* members[element] is its cell or side, or -1. Edges and vertices have `slots` in its place. */
+static elstar_status add_groups(const gmsh_file *file, int codimension, const int64_t *members,
+                                const table *slots, elstar_mesh *mesh)
 {
+    const int dimension = mesh->dimension - codimension;
     SCOPED_TABLE table names = {0}, groups = {0}; /* both by number */
     for (int64_t n = 0; n < file->name_count; n++)
-        if (file->names[n].dimension == mesh->dimension - of_sides)
+        if (file->names[n].dimension == dimension)
             TRY(table_add(&names, file->names[n].group, n));
     for (int64_t m = 0; m < file->membership_count; m++) {
-        const gmsh_membership *membership = &file->memberships[m];
-        if (members[membership->element] < 0)
+        const int64_t e = file->memberships[m].element;
+        const int number = file->memberships[m].group;
+        const outline corners = outline_of(file, mesh, e);
+        if (file->elements[e].type->shape->dimension != dimension ||
+            (members ? members[e] < 0 : !outline_has_slots(&corners, slots)))
             continue;
-        const table_entry *known = table_find(&groups, membership->group);
+        const table_entry *known = table_find(&groups, number);
         mesh_group *group = known ? &mesh->groups[known->value] : NULL;
         if (!group) {
-            const table_entry *name = table_find(&names, membership->group);
-            TRY(table_add(&groups, membership->group, mesh->group_count));
-            TRY(mesh_add_group(mesh, name ? file->names[name->value].text : NULL, membership->group,
-                               of_sides, &group));
+            const table_entry *name = table_find(&names, number);
+            TRY(table_add(&groups, number, mesh->group_count));
+            TRY(mesh_add_group(mesh, name ? file->names[name->value].text : NULL, number,
+                               codimension, &group));
         }
-        TRY(mesh_group_add(group, members[membership->element]));
+        TRY(members ? mesh_group_add(group, members[e])
+                    : outline_add_slots(&corners, slots, group));
     }
     return ELSTAR_OK;
 }
@@ -95,8 +77,13 @@ static elstar_status add_groups(const gmsh_file *file, bool of_sides, const int6
 elstar_status gmsh_add_groups(const gmsh_file *self, const int64_t *cells, const int64_t *sides,
                               elstar_mesh *mesh)
 {
-    TRY(add_groups(self, true, sides, mesh));
-    TRY(add_groups(self, false, cells, mesh));
+    SCOPED_TABLE table slots = {0};
+    TRY(find_slots(self, mesh, &slots));
+    TRY(add_groups(self, OF_CELLS, cells, NULL, mesh));
+    TRY(add_groups(self, OF_SIDES, sides, NULL, mesh));
+    for (int codimension = OF_SIDES + 1; slots.count > 0 && codimension <= mesh->dimension;
+         codimension++)
+        TRY(add_groups(self, codimension, NULL, &slots, mesh));
     if (mesh->groups)
         qsort(mesh->groups, (size_t)mesh->group_count, sizeof *mesh->groups, compare_groups);
     if (mesh->group_index)

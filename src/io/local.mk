@@ -11,7 +11,6 @@ libcore_la_SOURCES += \
     src/io/gmsh_periodic.c \
     src/io/gmsh_scanner.c src/io/gmsh_scanner.h \
     src/io/gmsh_sections.c \
-    src/io/node_order.c src/io/node_order.h \
     src/io/vtk.c src/io/vtk.h \
     src/io/vtk_blocks.c src/io/vtk_blocks.h \
     src/io/vtk_grid.c src/io/vtk_grid.h \

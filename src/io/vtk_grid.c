@@ -5,7 +5,7 @@
 #include "io/vtk_grid.h"
 
 #include "base/parallel.h"
-#include "io/node_order.h"
+#include "cell/node_order.h"
 
 enum { NODES_PER_RUN = 1 << 10, RUNS_PER_STRETCH = 1 << 8 };
 
@@ -82,7 +82,7 @@ elstar_status vtk_index_create(const vtk_grid *grid, struct vtk_index *self)
     for (int family = 0; family < SHAPE_COUNT; family++) {
         const cell_shape *shape = cell_shape_of((elstar_shape)family, grid->dimension);
         if (shape)
-            node_order_of_vtk(shape, grid->degree, &self->orders[family * most]);
+            node_order_of_old_vtk(shape, grid->degree, &self->orders[family * most]);
     }
     self->run_count = divide_up(grid->cell_count, self->cells_per_run);
     TRY(ALLOCATE(self->before, self->run_count + 1));

@@ -193,7 +193,7 @@ static elstar_status add_side(elstar_mesh *mesh, const grid *sizes, int side, bo
                              row_cell(own, own->cells - 1) == own->total - 1};
 
     mesh_group *group = NULL;
-    TRY(mesh_add_group(mesh, names[side], side + 1, true, &group));
+    TRY(mesh_add_group(mesh, names[side], side + 1, OF_SIDES, &group));
     if (!has_end[side % 2])
         return ELSTAR_OK;
     for (int64_t first = side % 2 * across; first < mesh->cell_count; first += block)

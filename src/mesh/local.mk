@@ -7,15 +7,18 @@ libcore_la_SOURCES += \
     src/mesh/facets.c src/mesh/facets.h \
     src/mesh/locate.c src/mesh/locate.h \
     src/mesh/contact.c \
+    src/mesh/conversion.c src/mesh/conversion.h \
     src/mesh/distribute.c \
     src/mesh/entities.c src/mesh/entities.h \
     src/mesh/finish.c \
     src/mesh/fold.c src/mesh/fold.h \
     src/mesh/glue.c \
+    src/mesh/groups.c \
     src/mesh/mesh.c src/mesh/mesh.h \
     src/mesh/motion.c src/mesh/motion.h \
     src/mesh/numbering.c src/mesh/numbering.h \
     src/mesh/orient.c \
+    src/mesh/outline.c src/mesh/outline.h \
     src/mesh/parts.c \
     src/mesh/periodic.c \
     src/mesh/periodic_groups.c \

@@ -104,12 +104,12 @@ elstar_status mesh_allocate(const mesh_sizes *sizes, elstar_mesh **mesh)
     return ELSTAR_OK;
 }
 
-elstar_status mesh_add_group(elstar_mesh *mesh, const char *name, int number, bool of_sides,
+elstar_status mesh_add_group(elstar_mesh *mesh, const char *name, int number, int codimension,
                              mesh_group **group)
 {
     TRY(RESERVE(mesh->groups, mesh->group_capacity, mesh->group_count + 1));
     *group = &mesh->groups[mesh->group_count++];
-    **group = (mesh_group){.number = number, .of_sides = of_sides};
+    **group = (mesh_group){.number = number, .codimension = codimension};
     if (name && *name)
         TRY(text_format(&(*group)->name, "%s", name));
     return mesh_index_group(mesh, mesh->group_count - 1);
@@ -208,7 +208,8 @@ elstar_status elstar_mesh_describe(const elstar_mesh *mesh, elstar_mesh_info *in
                              .part_count = mesh->part_count,
                              .affine = mesh_is_affine(mesh),
                              .periodic = mesh->periodic,
-                             .turns = mesh->turns};
+                             .turns = mesh->turns,
+                             .group_count = mesh->group_count};
     memcpy(ours.place, mesh->place, sizeof ours.place);
     for (int family = 0; family < SHAPE_COUNT; family++)
         ours.shape_counts[family] = mesh->blocks[family].count;

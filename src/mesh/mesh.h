@@ -34,12 +34,29 @@ static inline int side_number(int64_t code)
     return (int)(code % MAX_SIDES);
 }
 
+/* One number for an entity of a cell. */
+static inline int64_t slot_code(int64_t cell, int slot)
+{
+    return cell * MAX_SLOTS + slot;
+}
+
+/* A group's codimension is the mesh's dimension less that of its members. Those are cells, side
+ * codes, or beyond these two, slot codes. An edge or a vertex is listed for each cell that has it,
+ * so that it serves spaces that jump there. */
+enum { OF_CELLS, OF_SIDES };
+
+/* A member is its cell times this, plus its number in the cell. */
+static inline int member_stride(int codimension)
+{
+    return codimension == OF_CELLS ? 1 : codimension == OF_SIDES ? MAX_SIDES : MAX_SLOTS;
+}
+
 typedef struct mesh_group {
     char *name; /* may be NULL */
-    int number;
-    bool of_sides;
+    int number, codimension;
     int64_t count, capacity;
-    int64_t *members; /* cells, or side codes */
+    int64_t *members;
+    int64_t total_count; /* only in a distributed mesh: all ranks' members, without repeats */
 } mesh_group;
 
 /* Two sides that periodicity makes one. */
@@ -183,7 +200,7 @@ static inline mesh_index *mesh_begin_cell(elstar_mesh *mesh, int64_t cell, const
 }
 
 /* `*group` is valid until the next group is added. */
-elstar_status mesh_add_group(elstar_mesh *mesh, const char *name, int number, bool of_sides,
+elstar_status mesh_add_group(elstar_mesh *mesh, const char *name, int number, int codimension,
                              mesh_group **group);
 elstar_status mesh_group_add(mesh_group *group, int64_t member);
 elstar_status mesh_add_link(elstar_mesh *mesh, mesh_link link);
@@ -200,7 +217,7 @@ typedef struct mesh_culprit {
 void mesh_blame_cell(mesh_culprit *culprit, int64_t cell);
 
 /* Turns inside-out cells round, with the sides that groups and links have of them; refuses folded
- * ones; and finds which blocks are affine. */
+ * ones; and finds which blocks are affine. Groups get their edges and vertices afterwards. */
 elstar_status mesh_orient(elstar_mesh *mesh, mesh_culprit *culprit);
 
 /* For a new, oriented mesh that has its topology without periodicity: adds the links that periodic
@@ -224,9 +241,15 @@ elstar_status mesh_connect(elstar_mesh *mesh, mesh_culprit *culprit);
 /* Makes a group known by its name and its number. */
 elstar_status mesh_index_group(elstar_mesh *mesh, int64_t group);
 
-/* A number for a cell or a side code, below the count. The two cells at a side have one for it. */
-int64_t mesh_member_key(const elstar_mesh *mesh, bool of_sides, int64_t member);
-int64_t mesh_member_key_count(const elstar_mesh *mesh, bool of_sides);
+/* A number for a member, below the count. The cells that share an entity have one for it. */
+int64_t mesh_member_key(const elstar_mesh *mesh, int codimension, int64_t member);
+int64_t mesh_member_key_count(const elstar_mesh *mesh, int codimension);
+
+/* Counts a group's members without repeats. Each counts on one rank. */
+elstar_status mesh_count_members(const elstar_mesh *mesh, const mesh_group *group, int64_t *count);
+
+/* Gives the groups of a distributed mesh their `total_count`. The ranks call it together. */
+elstar_status mesh_total_groups(elstar_mesh *mesh);
 
 /* The cells or side codes that a region with these options has, each once, and those of ghosts
  * too. The caller frees `*members`. */
@@ -234,8 +257,9 @@ elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *
                           int64_t *count, int64_t **members);
 
 /* The same for a group, or with NULL for all, but with repeats: a periodic side and its image are
- * both listed if the group has both. */
-elstar_status mesh_list_group(const elstar_mesh *mesh, bool of_sides, const char *group,
+ * both listed if the group has both. `*codimension` is OF_CELLS or OF_SIDES. The latter is raised
+ * if the name is only that of edges or vertices. */
+elstar_status mesh_list_group(const elstar_mesh *mesh, int *codimension, const char *group,
                               int64_t *count, int64_t **members);
 
 #endif

@@ -75,7 +75,8 @@ static int turn_side(const elstar_mesh *mesh, const turning *all, const bool *tu
 static void turn_sides(elstar_mesh *mesh, const turning *all, const bool *turned)
 {
     for (int64_t g = 0; g < mesh->group_count; g++)
-        for (int64_t i = 0; mesh->groups[g].of_sides && i < mesh->groups[g].count; i++)
+        for (int64_t i = 0; mesh->groups[g].codimension == OF_SIDES && i < mesh->groups[g].count;
+             i++)
             turn_side(mesh, all, turned, &mesh->groups[g].members[i]);
     for (int64_t l = 0; l < mesh->link_count; l++) {
         mesh_link *link = &mesh->links[l];

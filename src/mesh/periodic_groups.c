@@ -284,7 +284,7 @@ static elstar_status copy_mesh(const elstar_mesh *mesh, elstar_mesh **copy)
     for (int64_t g = 0; g < mesh->group_count; g++) {
         const mesh_group *source = &mesh->groups[g];
         mesh_group *group = NULL;
-        TRY(mesh_add_group(self, source->name, source->number, source->of_sides, &group));
+        TRY(mesh_add_group(self, source->name, source->number, source->codimension, &group));
         for (int64_t i = 0; i < source->count; i++)
             TRY(mesh_group_add(group, source->members[i]));
     }

@@ -1,4 +1,4 @@
-/* Picks cells or sides by the names and numbers of their groups. */
+/* Picks cells, sides, edges or vertices by the names and numbers of their groups. */
 #include <string.h>
 
 #include "base/table.h"
@@ -7,7 +7,8 @@
 
 typedef struct selection {
     const elstar_mesh *mesh;
-    bool of_sides, keeps_repeats;
+    int codimension;
+    bool keeps_repeats, may_go_lower; /* from sides to edges and vertices */
     /* What is taken or left out, by mesh_member_key(). A table has the first few, so that a small
      * group costs no pass over a large mesh. */
     table few_seen;
@@ -23,21 +24,24 @@ static void selection_clear(selection *self)
     free(self->members);
 }
 
-int64_t mesh_member_key(const elstar_mesh *mesh, bool of_sides, int64_t member)
+int64_t mesh_member_key(const elstar_mesh *mesh, int codimension, int64_t member)
 {
-    return of_sides ? topology_side_entity(mesh->topology, member) : member;
+    const topology *shared = mesh->topology;
+    if (codimension > OF_SIDES)
+        return shared->entities[member / MAX_SLOTS * shared->slot_count + member % MAX_SLOTS];
+    return codimension == OF_SIDES ? topology_side_entity(shared, member) : member;
 }
 
-int64_t mesh_member_key_count(const elstar_mesh *mesh, bool of_sides)
+int64_t mesh_member_key_count(const elstar_mesh *mesh, int codimension)
 {
-    return of_sides ? mesh->topology->entity_count : mesh_stored_count(mesh);
+    return codimension == OF_CELLS ? mesh_stored_count(mesh) : mesh->topology->entity_count;
 }
 
 static elstar_status mark_seen(selection *self, int64_t key, bool *was_seen)
 {
     enum { KEYS_PER_ENTRY = 256 };
     if (!self->seen) {
-        const int64_t key_count = mesh_member_key_count(self->mesh, self->of_sides);
+        const int64_t key_count = mesh_member_key_count(self->mesh, self->codimension);
         if (self->few_seen.count < key_count / KEYS_PER_ENTRY) {
             *was_seen = table_find(&self->few_seen, key) != NULL;
             return *was_seen ? ELSTAR_OK : table_add(&self->few_seen, key, 0);
@@ -60,7 +64,7 @@ static elstar_status visit(selection *self, int64_t count, const int64_t *member
         const int64_t member = members ? members[i] : i;
         bool was_seen = false;
         if (!self->keeps_repeats)
-            TRY(mark_seen(self, mesh_member_key(self->mesh, self->of_sides, member), &was_seen));
+            TRY(mark_seen(self, mesh_member_key(self->mesh, self->codimension, member), &was_seen));
         if (take && !was_seen)
             self->members[self->count++] = member;
     }
@@ -89,12 +93,12 @@ static bool is_called(const mesh_group *group, const char *name, bool by_number)
     return strcmp(number, name) == 0;
 }
 
-static void list_groups_of_kind(FILE *stream, const elstar_mesh *mesh, bool of_sides)
+static void list_groups_of_kind(FILE *stream, const elstar_mesh *mesh, int codimension)
 {
     int64_t listed = 0;
     for (int64_t g = 0; g < mesh->group_count; g++) {
         const mesh_group *group = &mesh->groups[g];
-        if (group->of_sides != of_sides)
+        if (group->codimension != codimension)
             continue;
         fputs(listed++ ? ", " : "", stream);
         if (group->name)
@@ -105,36 +109,78 @@ static void list_groups_of_kind(FILE *stream, const elstar_mesh *mesh, bool of_s
     fputs(listed ? "" : "none", stream);
 }
 
+static const char *kind_name(const elstar_mesh *mesh, int codimension)
+{
+    if (codimension <= OF_SIDES)
+        return codimension == OF_SIDES ? "sides" : "cells";
+    return codimension == mesh->dimension ? "points" : "curves";
+}
+
 static elstar_status list_groups(FILE *stream, void *data)
 {
     const selection *self = data;
-    fprintf(stream, "its groups of %s: ", self->of_sides ? "sides" : "cells");
-    list_groups_of_kind(stream, self->mesh, self->of_sides);
-    fprintf(stream, "; of %s: ", self->of_sides ? "cells" : "sides");
-    list_groups_of_kind(stream, self->mesh, !self->of_sides);
+    const elstar_mesh *mesh = self->mesh;
+    bool listed[4] = {true, true};
+    for (int64_t g = 0; g < mesh->group_count; g++)
+        listed[mesh->groups[g].codimension] = true;
+    for (int i = 0; i < 4; i++) {
+        const int codimension = i > OF_SIDES || self->codimension == OF_CELLS ? i : 1 - i;
+        if (!listed[codimension])
+            continue;
+        fprintf(stream, "%s of %s: ", i == 0 ? "its groups" : ";", kind_name(mesh, codimension));
+        list_groups_of_kind(stream, mesh, codimension);
+    }
     return ELSTAR_OK;
 }
 
-static bool has_group(const elstar_mesh *mesh, const char *name, bool of_sides, bool by_number)
+static bool has_group(const elstar_mesh *mesh, const char *name, int codimension, bool by_number)
 {
     const table *index = mesh->group_index;
     for (const table_entry *entry = index ? table_find(index, table_key_of_text(name)) : NULL;
          entry; entry = table_next(index, entry))
-        if (mesh->groups[entry->value].of_sides == of_sides &&
+        if (mesh->groups[entry->value].codimension == codimension &&
             is_called(&mesh->groups[entry->value], name, by_number))
             return true;
     return false;
 }
 
+static bool knows(const elstar_mesh *mesh, const char *name, int codimension)
+{
+    return has_group(mesh, name, codimension, false) || has_group(mesh, name, codimension, true);
+}
+
+/* The codimension of the curves, or else the points, that have this name; or 0. It takes "curve:"
+ * or "point:" off a name that says which. */
+static int find_lower(const elstar_mesh *mesh, const char **name)
+{
+    enum { PREFIX_LENGTH = sizeof "curve:" - 1 };
+    for (int codimension = OF_SIDES + 1; codimension <= mesh->dimension; codimension++) {
+        if (knows(mesh, *name, codimension))
+            return codimension;
+        if (strncmp(*name, codimension == mesh->dimension ? "point:" : "curve:", PREFIX_LENGTH) ==
+                0 &&
+            knows(mesh, *name + PREFIX_LENGTH, codimension)) {
+            *name += PREFIX_LENGTH;
+            return codimension;
+        }
+    }
+    return 0;
+}
+
 static elstar_status refuse_name(selection *self, const char *name)
 {
     const elstar_mesh *mesh = self->mesh;
+    const char *kind = kind_name(mesh, self->codimension);
     SCOPED char *list = NULL;
     TRY(text_collect(&list, list_groups, self));
-    const bool is_surface = self->of_sides && mesh->dimension == 2 && mesh->axes == 3 &&
-                            has_group(mesh, name, false, false);
-    return FAIL(ELSTAR_ERROR_ARGUMENT, "the mesh has no group of %s \"%s\"; %s%s",
-                self->of_sides ? "sides" : "cells", name,
+    const int lower = find_lower(mesh, &(const char *){name});
+    REQUIRE(!lower,
+            "the mesh has no group of %s \"%s\": that is a group of %s, whose nodes can be "
+            "constrained, but over which nothing is integrated; %s",
+            kind, name, kind_name(mesh, lower), list);
+    const bool is_surface = self->codimension == OF_SIDES && mesh->dimension == 2 &&
+                            mesh->axes == 3 && has_group(mesh, name, OF_CELLS, false);
+    return FAIL(ELSTAR_ERROR_ARGUMENT, "the mesh has no group of %s \"%s\"; %s%s", kind, name,
                 is_surface
                     ? "it is only a surface, so if you meant the solid, give that a Physical "
                       "Volume in Gmsh and mesh with gmsh -3; "
@@ -146,9 +192,13 @@ static elstar_status refuse_name(selection *self, const char *name)
 static elstar_status visit_group(selection *self, const char *name, bool take)
 {
     const elstar_mesh *mesh = self->mesh;
-    const bool by_number = !has_group(mesh, name, self->of_sides, false);
-    if (by_number && !has_group(mesh, name, self->of_sides, true))
-        return refuse_name(self, name);
+    if (!knows(mesh, name, self->codimension)) {
+        const int lower = self->may_go_lower ? find_lower(mesh, &name) : 0;
+        if (!lower)
+            return refuse_name(self, name);
+        self->codimension = lower;
+    }
+    const bool by_number = !has_group(mesh, name, self->codimension, false);
     SCOPED int64_t *found = NULL;
     int64_t count = 0, capacity = 0;
     for (const table_entry *entry = table_find(mesh->group_index, table_key_of_text(name)); entry;
@@ -158,7 +208,7 @@ static elstar_status visit_group(selection *self, const char *name, bool take)
     }
     while (count-- > 0) { /* the table gave the last one first */
         const mesh_group *group = &mesh->groups[found[count]];
-        if (group->of_sides != self->of_sides || !is_called(group, name, by_number))
+        if (group->codimension != self->codimension || !is_called(group, name, by_number))
             continue;
         TRY(visit(self, group->count, group->members, take));
     }
@@ -170,7 +220,7 @@ elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *
 {
     const topology *shared = mesh->topology;
     __attribute__((cleanup(selection_clear)))
-    selection self = {.mesh = mesh, .of_sides = options->boundary};
+    selection self = {.mesh = mesh, .codimension = options->boundary ? OF_SIDES : OF_CELLS};
     TRY(RESERVE(self.members, self.capacity, 1));
     for (int i = 0; i < options->excluded_count; i++) {
         REQUIRE(options->excluded && options->excluded[i],
@@ -189,16 +239,30 @@ elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *
     return ELSTAR_OK;
 }
 
-elstar_status mesh_list_group(const elstar_mesh *mesh, bool of_sides, const char *group,
+elstar_status mesh_list_group(const elstar_mesh *mesh, int *codimension, const char *group,
                               int64_t *count, int64_t **members)
 {
+    const bool of_sides = *codimension == OF_SIDES;
     if (!group)
         return mesh_select(mesh, &(elstar_region_options){.boundary = of_sides}, count, members);
-    __attribute__((cleanup(selection_clear)))
-    selection self = {.mesh = mesh, .of_sides = of_sides, .keeps_repeats = true};
+    __attribute__((cleanup(selection_clear))) selection self = {
+        .mesh = mesh, .codimension = *codimension, .keeps_repeats = true, .may_go_lower = of_sides};
     TRY(RESERVE(self.members, self.capacity, 1));
     TRY(visit_group(&self, group, true));
+    *codimension = self.codimension;
     *count = self.count;
     *members = TAKE(self.members);
+    return ELSTAR_OK;
+}
+
+/* The first of a member's repeats decides. A rank that has one of their cells has all as ghosts. */
+elstar_status mesh_count_members(const elstar_mesh *mesh, const mesh_group *group, int64_t *count)
+{
+    __attribute__((cleanup(selection_clear)))
+    selection self = {.mesh = mesh, .codimension = group->codimension};
+    TRY(visit(&self, group->count, group->members, true));
+    *count = 0;
+    for (int64_t i = 0; i < self.count; i++)
+        *count += self.members[i] / member_stride(group->codimension) < mesh->cell_count;
     return ELSTAR_OK;
 }

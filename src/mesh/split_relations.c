@@ -23,10 +23,31 @@ static int64_t piece_code(const cut_side *side, int i)
     return side_code(side->first_cell + side->pieces[i].piece, side->pieces[i].side);
 }
 
+/* Adds the pieces' edges that lie on an edge, or their vertices that lie at a vertex. */
+static elstar_status split_slot(const cell_split *split, int64_t member, mesh_group *group)
+{
+    const cell_entity *whole = &split->whole->slots[member % MAX_SLOTS];
+    for (int piece = 0; piece < split->count; piece++) {
+        const cell_shape *shape = split->shape;
+        unsigned on_it = 0;
+        for (int corner = 0; corner < shape->corner_count; corner++) {
+            const int slot =
+                cell_node_slot(split->whole, split->degree, split->corners[piece][corner]);
+            on_it |= (unsigned)!(split->whole->slots[slot].mask & ~whole->mask) << corner;
+        }
+        if (__builtin_popcount(on_it) == whole->shape->corner_count)
+            TRY(mesh_group_add(group, slot_code(member / MAX_SLOTS * split->count + piece,
+                                                cell_find_slot(shape, on_it))));
+    }
+    return ELSTAR_OK;
+}
+
 static elstar_status split_member(const elstar_mesh *coarse, const cell_split *splits,
                                   int64_t member, mesh_group *group)
 {
-    if (group->of_sides) {
+    if (group->codimension > OF_SIDES)
+        return split_slot(&splits[mesh_family(coarse, member / MAX_SLOTS)], member, group);
+    if (group->codimension == OF_SIDES) {
         const cut_side side = cut(coarse, splits, member);
         for (int i = 0; i < side.count; i++)
             TRY(mesh_group_add(group, piece_code(&side, i)));
@@ -73,8 +94,8 @@ elstar_status split_relations(const elstar_mesh *coarse, const cell_split *split
     for (int64_t g = 0; g < coarse->group_count; g++) {
         const mesh_group *whole = &coarse->groups[g];
         mesh_group *group = NULL;
-        TRY(mesh_add_group(fine, whole->name, whole->number, whole->of_sides, &group));
-        if (!whole->of_sides)
+        TRY(mesh_add_group(fine, whole->name, whole->number, whole->codimension, &group));
+        if (whole->codimension == OF_CELLS)
             TRY(RESERVE(group->members, group->capacity,
                         whole->count * splits[coarse->family].count));
         for (int64_t i = 0; i < whole->count; i++)

@@ -17,7 +17,7 @@ typedef struct heading {
 } heading;
 
 typedef struct group_heading {
-    int64_t number, of_sides, name_bytes, count;
+    int64_t number, codimension, name_bytes, count;
 } group_heading;
 
 typedef struct cut {
@@ -96,17 +96,18 @@ static elstar_status cut_begin(cut *self, const elstar_mesh *source)
     return ELSTAR_OK;
 }
 
-/* A cell or a side code in the share's terms, or LEFT_OUT. */
-static int64_t new_member(const cut *self, bool is_side, int64_t member)
+/* A member in the share's terms, or LEFT_OUT. */
+static int64_t new_member(const cut *self, int codimension, int64_t member)
 {
-    const int64_t cell = self->new_cells[is_side ? side_cell(member) : member];
-    return is_side && cell != LEFT_OUT ? side_code(cell, side_number(member)) : cell;
+    const int stride = member_stride(codimension);
+    const int64_t cell = self->new_cells[member / stride];
+    return cell == LEFT_OUT ? LEFT_OUT : cell * stride + member % stride;
 }
 
 static bool keep_link(const cut *self, mesh_link *link)
 {
     for (int i = 0; i < 2; i++)
-        link->sides[i] = new_member(self, true, link->sides[i]);
+        link->sides[i] = new_member(self, OF_SIDES, link->sides[i]);
     return link->sides[0] != LEFT_OUT && link->sides[1] != LEFT_OUT;
 }
 
@@ -134,13 +135,13 @@ static elstar_status pack_cells(const cut *self, const cell_label *labels, struc
 static elstar_status pack_group(const cut *self, const mesh_group *group, struct payload *payload)
 {
     const char *name = group->name ? group->name : "";
-    group_heading head = {group->number, group->of_sides, (int64_t)strlen(name) + 1, 0};
+    group_heading head = {group->number, group->codimension, (int64_t)strlen(name) + 1, 0};
     for (int64_t i = 0; i < group->count; i++)
-        head.count += new_member(self, group->of_sides, group->members[i]) != LEFT_OUT;
+        head.count += new_member(self, group->codimension, group->members[i]) != LEFT_OUT;
     TRY(payload_add(payload, &head, sizeof head));
     TRY(payload_add(payload, name, (size_t)head.name_bytes));
     for (int64_t i = 0; i < group->count; i++) {
-        const int64_t member = new_member(self, group->of_sides, group->members[i]);
+        const int64_t member = new_member(self, group->codimension, group->members[i]);
         if (member != LEFT_OUT)
             TRY(PAYLOAD_ADD_WORDS(payload, member));
     }
@@ -177,7 +178,7 @@ static elstar_status unpack_group(const int64_t **next, elstar_mesh *mesh)
     group_heading head;
     payload_take(next, &head, sizeof head);
     mesh_group *group = NULL;
-    TRY(mesh_add_group(mesh, (const char *)*next, (int)head.number, head.of_sides, &group));
+    TRY(mesh_add_group(mesh, (const char *)*next, (int)head.number, (int)head.codimension, &group));
     *next += divide_up(head.name_bytes, sizeof **next);
     for (int64_t i = 0; i < head.count; i++)
         TRY(mesh_group_add(group, *(*next)++));
@@ -245,5 +246,5 @@ elstar_status subdomain_join(elstar_team *team, elstar_status made, elstar_mesh 
     mesh->periodic = facts[PERIODIC];
     mesh->turns = facts[TURNS];
     mesh->boundary_side_count = team_sum(team, sides);
-    return ELSTAR_OK;
+    return mesh_total_groups(mesh);
 }

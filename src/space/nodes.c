@@ -1,4 +1,4 @@
-/* The nodes of a space: which are on a group's sides, where they lie, and their constraints. */
+/* The nodes of a space: which are on a group, where they lie, and their constraints. */
 #include <string.h>
 
 #include "base/parallel.h"
@@ -20,24 +20,34 @@ typedef struct walk {
     void *data;
 } walk;
 
+static elstar_status step_on(const walk *self, int group, int64_t cell, int in_cell)
+{
+    const numbering *nodes = self->space->numbering;
+    const node_place *place = &nodes->places[mesh_family(self->space->domain->mesh, cell)][in_cell];
+    const seen_node seen = {group, cell, numbering_node_at(nodes, cell, place), in_cell,
+                            turns_image(self->space->turns, cell, place->slot)};
+    return seen.node < nodes->node_count ? self->step(self->data, &seen) : ELSTAR_OK;
+}
+
 static elstar_status walk_member(const walk *self, const side_lattices *lattices, int group,
-                                 int64_t member)
+                                 int codimension, int64_t member)
 {
     const elstar_mesh *mesh = self->space->domain->mesh;
     const numbering *nodes = self->space->numbering;
-    const int64_t cell = self->of_sides ? side_cell(member) : member;
-    const elstar_shape family = mesh_family(mesh, cell);
-    const int count = self->of_sides
-                          ? cell_node_count(mesh_side(mesh, member)->shape, nodes->degree)
-                          : nodes->node_counts[family];
-    for (int n = 0; n < count; n++) {
-        const int in_cell = self->of_sides ? lattices->nodes[family][side_number(member)][n] : n;
-        const node_place *place = &nodes->places[family][in_cell];
-        const seen_node seen = {group, cell, numbering_node_at(nodes, cell, place), in_cell,
-                                turns_image(self->space->turns, cell, place->slot)};
-        if (seen.node < nodes->node_count)
-            TRY(self->step(self->data, &seen));
+    const int64_t cell = member / member_stride(codimension);
+    const int number = (int)(member % member_stride(codimension));
+    const cell_shape *shape = mesh_shape(mesh, cell);
+    if (codimension == OF_SIDES) {
+        const int count = cell_node_count(shape->sides[number].shape, nodes->degree);
+        for (int n = 0; n < count; n++)
+            TRY(step_on(self, group, cell, lattices->nodes[shape->family][number][n]));
+        return ELSTAR_OK;
     }
+    const unsigned corners =
+        shape->slots[codimension == OF_CELLS ? shape->interior_slot : number].mask;
+    for (int n = 0; n < nodes->node_counts[shape->family]; n++)
+        if (!(shape->slots[nodes->places[shape->family][n].slot].mask & ~corners))
+            TRY(step_on(self, group, cell, n));
     return ELSTAR_OK;
 }
 
@@ -53,9 +63,10 @@ static elstar_status walk_groups(const walk *self, int group_count, const char *
     for (int g = 0; g < group_count; g++) {
         SCOPED int64_t *members = NULL;
         int64_t count = 0;
-        TRY(mesh_list_group(mesh, self->of_sides, groups[g], &count, &members));
+        int codimension = self->of_sides ? OF_SIDES : OF_CELLS;
+        TRY(mesh_list_group(mesh, &codimension, groups[g], &count, &members));
         for (int64_t i = 0; self->step && i < count; i++)
-            TRY(walk_member(self, &lattices, g, members[i]));
+            TRY(walk_member(self, &lattices, g, codimension, members[i]));
     }
     return ELSTAR_OK;
 }

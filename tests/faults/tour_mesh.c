@@ -51,6 +51,17 @@ static elstar_mesh *visit_meshes(void)
     KEEP(elstar_mesh_destroy, refined);
     CALL(elstar_mesh_describe, NEEDED(refined), SIZED(&info));
     assert_int_equal(info.cell_count, 4);
+    elstar_group_info group = {.size = sizeof group};
+    CALL(elstar_mesh_describe_group, NEEDED(refined), NOT_NEGATIVE(0), SIZED(&group));
+    elstar_mesh *pinned = NULL;
+    CALL(elstar_mesh_create,
+         ELSTAR_OPTIONS(elstar_mesh_options, .dimension = 2, .shape = ELSTAR_SIMPLEX,
+                        .node_count = 3, .coordinates = (const double[]){0, 0, 1, 0, 0, 1},
+                        .cell_count = 1, .cells = (const int64_t[]){0, 1, 2}, .group_count = 1,
+                        .groups = (const elstar_mesh_group *[]){ELSTAR_OPTIONS(
+                            elstar_mesh_group, .count = 2, .corners = pair, .corner_count = 1)}),
+         &pinned);
+    KEEP(elstar_mesh_destroy, pinned);
     int64_t parts[4];
     CALL(elstar_mesh_cell_parts, NEEDED(refined), NEEDED(parts));
     return visit_team(refined);

@@ -8,7 +8,7 @@ EXTRA_DIST += tests/mesh/check_readers.py tests/mesh/check_vtu.py tests/mesh/fil
 
 MESH_TESTS = tests/mesh/contacts tests/mesh/periodic tests/mesh/programs \
     tests/mesh/cells tests/mesh/collection tests/mesh/gmsh tests/mesh/polynomials \
-    tests/mesh/regions tests/mesh/shapes tests/mesh/spaces tests/mesh/vtu
+    tests/mesh/regions tests/mesh/shapes tests/mesh/spaces tests/mesh/vtu tests/mesh/groups
 check_PROGRAMS += $(MESH_TESTS)
 TESTS += $(MESH_TESTS)
 
@@ -43,6 +43,12 @@ tests_mesh_probes_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
 tests_mesh_probes_CFLAGS = $(TEST_CFLAGS)
 tests_mesh_probes_LDADD = tests/mesh/libmeshes.la tests/libsupport.la libcore.la $(CMOCKA_LIBS)
 tests_mesh_probes_LDFLAGS = $(TEST_LINKING)
+
+tests_mesh_groups_SOURCES = tests/mesh/groups.c
+tests_mesh_groups_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_groups_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_groups_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_groups_LDFLAGS = $(TEST_LINKING)
 
 tests_mesh_regions_SOURCES = tests/mesh/regions.c
 tests_mesh_regions_CPPFLAGS = $(TEST_CPPFLAGS)

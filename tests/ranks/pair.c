@@ -278,6 +278,44 @@ static bool solve_for_a_wave(pair *self)
     return solves_line(self, (line){.wavenumber = 8});
 }
 
+/* A strip of 4 x 1 squares, with a point at each end, and one where the ranks meet. */
+static bool constrain_points_that_both_touch(pair *self)
+{
+    static const double coordinates[] = {0, 0, 0, 1, 1, 0, 1, 1, 2, 0,
+                                         2, 1, 3, 0, 3, 1, 4, 0, 4, 1};
+    static const int64_t cells[] = {0, 2, 1, 3, 2, 4, 3, 5, 4, 6, 5, 7, 6, 8, 7, 9};
+    const elstar_mesh_group *pins =
+        ELSTAR_OPTIONS(elstar_mesh_group, .name = "pins", .count = 3,
+                       .corners = (int64_t[]){0, 4, 8}, .corner_count = 1);
+    elstar_mesh *whole = NULL, *share = NULL, *mesh = NULL;
+    elstar_space *space = NULL;
+    check(elstar_mesh_create(ELSTAR_OPTIONS(elstar_mesh_options, .dimension = 2, .node_count = 10,
+                                            .coordinates = coordinates, .cell_count = 4,
+                                            .cells = cells, .group_count = 1, .groups = &pins),
+                             &whole));
+    check(elstar_mesh_distribute(self->team, whole, &share));
+    check(elstar_mesh_refine(share, 1, &mesh));
+    check(elstar_space_create(self->runtime, mesh,
+                              ELSTAR_OPTIONS(elstar_space_options, .degree = 1), &space));
+    check(elstar_space_constrain(space, "pins", 0));
+    elstar_space_info info = {.size = sizeof info};
+    elstar_group_info group = {.size = sizeof group};
+    uint8_t marks[27] = {0};
+    double places[27][2];
+    check(elstar_space_describe(space, &info));
+    check(elstar_mesh_describe_group(mesh, 0, &group));
+    check(elstar_space_mark_boundary(space, "pins", marks));
+    check(elstar_space_coordinates(space, places[0]));
+    bool holds = group.count == 3 && info.total_constrained_count == 3;
+    for (int64_t n = 0; n < info.node_count; n++)
+        holds &= marks[n] == (places[n][1] == 0 && fmod(places[n][0], 2) == 0);
+    elstar_space_destroy(space);
+    elstar_mesh_destroy(mesh);
+    elstar_mesh_destroy(share);
+    elstar_mesh_destroy(whole);
+    return holds;
+}
+
 #define CLAIM(function)                                                                            \
     {                                                                                              \
 #function, function                                                                        \
@@ -295,6 +333,7 @@ int main(int argc, char **argv)
                   CLAIM(solve_with_a_monitor_on_one),
                   CLAIM(solve_advection_and_diffusion),
                   CLAIM(solve_for_a_wave),
+                  CLAIM(constrain_points_that_both_touch),
                   CLAIM(need_no_arrays_without_cells)};
     pair self = {0};
     elstar_team_info info = {.size = sizeof info};

@@ -1,6 +1,6 @@
 /* The orders in which file formats list the nodes of a cell. */
-#ifndef ELSTAR_IO_NODE_ORDER_H
-#define ELSTAR_IO_NODE_ORDER_H
+#ifndef ELSTAR_CELL_NODE_ORDER_H
+#define ELSTAR_CELL_NODE_ORDER_H
 
 #include "cell/cell.h"
 
@@ -8,5 +8,7 @@
  * first. */
 void node_order_of_gmsh(const cell_shape *shape, int degree, int *nodes);
 void node_order_of_vtk(const cell_shape *shape, int degree, int *nodes);
+/* As in XML files of version 1.0, whose hexahedra have the last two edges the other way round. */
+void node_order_of_old_vtk(const cell_shape *shape, int degree, int *nodes);
 
 #endif

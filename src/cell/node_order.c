@@ -2,7 +2,7 @@
  *
  * A format lists the nodes inside each entity in turn. Here a word stands for an entity, with the
  * cell's corners in the order of the format's frame for it. */
-#include "io/node_order.h"
+#include "cell/node_order.h"
 
 #include <string.h>
 
@@ -26,7 +26,6 @@ static const convention GMSH[CELL_KINDS] = {
                                   "0213 0145 0426 1357 3276 4567 01234567",
                          .nested = true}};
 
-/* As in XML files of version 1.0. */
 static const convention VTK[CELL_KINDS] = {
     [CELL_LINE] = {.words = "0 1 01"},
     [CELL_TRIANGLE] = {.words = "0 1 2 01 12 20 012", .nested = true},
@@ -35,8 +34,7 @@ static const convention VTK[CELL_KINDS] = {
                           .nested = true},
     [CELL_PRISM] = {.words =
                         "0 1 2 3 4 5 01 12 20 34 45 53 03 14 25 012 345 0134 1245 2053 012345"},
-    /* From version 2.1 on, files have the last two edges the other way round. */
-    [CELL_HEXAHEDRON] = {.words = "0 1 3 2 4 5 7 6 01 13 23 02 45 57 67 46 04 15 26 37 "
+    [CELL_HEXAHEDRON] = {.words = "0 1 3 2 4 5 7 6 01 13 23 02 45 57 67 46 04 15 37 26 "
                                   "0246 1357 0145 2367 0123 4567 01234567"}};
 
 /* A lattice within the cell's: its first node, and the step along each of its directions. */
@@ -160,4 +158,15 @@ void node_order_of_gmsh(const cell_shape *shape, int degree, int *nodes)
 void node_order_of_vtk(const cell_shape *shape, int degree, int *nodes)
 {
     list_cell((lister){VTK, shape, degree, nodes});
+}
+
+void node_order_of_old_vtk(const cell_shape *shape, int degree, int *nodes)
+{
+    node_order_of_vtk(shape, degree, nodes);
+    const int per_edge = degree - 1, first = 8 + 10 * per_edge;
+    for (int n = first; shape->kind == CELL_HEXAHEDRON && n < first + per_edge; n++) {
+        const int node = nodes[n];
+        nodes[n] = nodes[n + per_edge];
+        nodes[n + per_edge] = node;
+    }
 }
