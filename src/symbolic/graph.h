@@ -13,6 +13,8 @@ typedef struct graph graph;
 typedef int32_t expr;
 enum { EXPR_ZERO = 0, EXPR_ONE = 1 };
 
+enum { MOST_GRAPH_NODES = 2000000 };
+
 elstar_status graph_create(graph **self);
 
 /* The functions that return an expression cannot fail. If memory runs out or the graph grows past
@@ -32,6 +34,10 @@ expr expr_absolute(graph *self, expr a);
 
 /* Truth is any value but 0. The branch that is not taken may be a NaN. */
 expr expr_less(graph *self, expr a, expr b);
+expr expr_equal(graph *self, expr a, expr b);
+expr expr_not(graph *self, expr a);
+expr expr_and(graph *self, expr a, expr b);
+expr expr_or(graph *self, expr a, expr b);
 expr expr_select(graph *self, expr condition, expr a, expr b);
 
 /* The caller numbers the variables, from 0. An array that is "by variable" below has an item for

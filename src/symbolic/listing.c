@@ -1,0 +1,94 @@
+/* Lists the nodes that some roots need, and makes the simple passes over them. */
+#include "symbolic/listing.h"
+
+#include "base/table.h"
+
+void listing_clear(struct listing *self)
+{
+    free(self->lines);
+    free(self->roots);
+}
+
+/* `listed` has the line of each node so far. */
+static elstar_status list_root(const graph *source, expr root, table *listed, struct listing *self)
+{
+    SCOPED expr *stack = NULL;
+    int64_t depth = 0, capacity = 0;
+    TRY(RESERVE(stack, capacity, 1));
+    stack[depth++] = root;
+    while (depth > 0) {
+        const struct node *node = &source->nodes[stack[depth - 1]];
+        struct listing_line line = {node->operation, stack[depth - 1], {0}, node->value};
+        const int arity = operation_infos[node->operation].arity;
+        int ready = 0;
+        for (const table_entry *entry = NULL;
+             ready < arity && (entry = table_find(listed, node->operands[ready])); ready++)
+            line.operands[ready] = (int)entry->value;
+        if (ready < arity) {
+            TRY(RESERVE(stack, capacity, depth + 1));
+            stack[depth++] = node->operands[ready];
+            continue;
+        }
+        TRY(RESERVE(self->lines, self->capacity, self->count + 1));
+        TRY(table_add(listed, stack[--depth], self->count));
+        self->lines[self->count++] = line;
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status listing_make(const graph *source, int count, const expr *roots, struct listing *self)
+{
+    SCOPED_TABLE table listed = {0};
+    TRY(graph_status(source));
+    TRY(ALLOCATE(self->roots, count));
+    for (int i = 0; i < count; i++) {
+        if (!table_find(&listed, roots[i]))
+            TRY(list_root(source, roots[i], &listed, self));
+        self->roots[i] = (int)table_find(&listed, roots[i])->value;
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status graph_find_variables(const graph *self, int count, const expr *roots, bool *used)
+{
+    SCOPED_LISTING struct listing listing = {0};
+    TRY(listing_make(self, count, roots, &listing));
+    for (int64_t i = 0; i < listing.count; i++)
+        if (listing.lines[i].operation == OP_VARIABLE)
+            used[(int)listing.lines[i].value] = true;
+    return ELSTAR_OK;
+}
+
+elstar_status graph_cost(const graph *self, int count, const expr *roots, int64_t *operations)
+{
+    SCOPED_LISTING struct listing listing = {0};
+    TRY(listing_make(self, count, roots, &listing));
+    *operations = 0;
+    for (int64_t i = 0; i < listing.count; i++)
+        *operations += operation_infos[listing.lines[i].operation].cost;
+    return ELSTAR_OK;
+}
+
+elstar_status graph_substitute(graph *self, int count, const expr *roots, const expr *replacements,
+                               expr *results)
+{
+    SCOPED_LISTING struct listing listing = {0};
+    SCOPED expr *images = NULL;
+    TRY(listing_make(self, count, roots, &listing));
+    TRY(ALLOCATE(images, listing.count));
+    for (int64_t i = 0; i < listing.count; i++) {
+        const struct listing_line *line = &listing.lines[i];
+        expr operands[MOST_OPERANDS] = {EXPR_ZERO};
+        for (int k = 0; k < operation_infos[line->operation].arity; k++)
+            operands[k] = images[line->operands[k]];
+        if (line->operation == OP_CONSTANT)
+            images[i] = line->node;
+        else if (line->operation == OP_VARIABLE)
+            images[i] = replacements[(int)line->value];
+        else
+            images[i] = expr_apply(self, line->operation, operands[0], operands[1], operands[2]);
+    }
+    for (int i = 0; i < count; i++)
+        results[i] = images[listing.roots[i]];
+    return graph_status(self);
+}
