@@ -43,7 +43,7 @@ static uint64_t opaque(enum operation operation, uint64_t a, uint64_t b)
 static uint64_t print_of_constant(double value)
 {
     if (!isfinite(value))
-        return opaque(OP_CONSTANT, isnan(value) != 0, value > 0);
+        return opaque(OP_CONSTANT, isnan(value) ? 1U : 0U, value > 0 ? 1U : 0U);
     int exponent = 0;
     const uint64_t whole = (uint64_t)ldexp(frexp(fabs(value), &exponent), 53);
     const uint64_t size = times(whole, UINT64_C(1) << ((exponent - 53) % BITS + BITS) % BITS);
