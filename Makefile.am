@@ -65,12 +65,15 @@ include src/hierarchy/local.mk
 include src/io/local.mk
 include src/dg/local.mk
 include src/ceed/local.mk
+include bindings/fortran/local.mk
 include examples/local.mk
 include examples/embedding/local.mk
 include examples/tutorial/local.mk
 include examples/petsc/local.mk
+include examples/fortran/local.mk
 include benchmarks/local.mk
 include docs/local.mk
 include tests/local.mk
 include tests/interface/local.mk
+include tests/fortran/local.mk
 include tests/manual/local.mk

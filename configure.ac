@@ -12,6 +12,7 @@ AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 dnl ELSTAR_EMBED needs the assembler to see the -I folders, and at link time it does not.
 AS_CASE([" $CFLAGS "], [*' -fno-lto '*], [], [*' -flto'*], [CFLAGS="$CFLAGS -fno-lto"])
+ELSTAR_PROG_FORTRAN
 AC_PROG_AWK
 AM_PROG_AR
 LT_INIT([disable-static])
@@ -42,8 +43,10 @@ AC_ARG_ENABLE([werror],
     [AS_HELP_STRING([--enable-werror], [for developers: warnings in the source are errors])])
 AS_IF([test "$enable_werror" = yes], [STRICT_CFLAGS='-Wconversion -Werror'])
 AC_SUBST([STRICT_CFLAGS])
+ELSTAR_FIND_FORTRAN
 
 AC_CONFIG_FILES([Makefile elstar.pc elstar-ceed.pc:src/ceed/elstar-ceed.pc.in])
+AC_CONFIG_FILES([elstar-fortran.pc:bindings/fortran/elstar-fortran.pc.in])
 AC_OUTPUT
 
 cat <<END
@@ -57,6 +60,7 @@ Elstar $PACKAGE_VERSION
   CUDA      $cuda_summary
   MPI       $mpi_summary
   deflate   $libdeflate_summary
+  Fortran   $fortran_summary
   libCEED   $libceed_summary
   PETSc     $petsc_summary
   hypre     $hypre_summary

@@ -13,6 +13,9 @@ extern "C" {
  * StarPU-MPI to Elstar, and destroy the team's runtimes before MPI_Finalize(). */
 elstar_status elstar_team_create_mpi(MPI_Comm communicator, elstar_team **team);
 
+/** The same for a communicator as Fortran knows it: an integer, or the MPI_VAL of an MPI_Comm. */
+elstar_status elstar_team_create_fortran(int communicator, elstar_team **team);
+
 #ifdef __cplusplus
 }
 #endif

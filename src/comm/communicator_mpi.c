@@ -146,6 +146,15 @@ elstar_status elstar_team_create_mpi(MPI_Comm communicator, elstar_team **team)
     return team_new(self, self->rank, size, team);
 }
 
+elstar_status elstar_team_create_fortran(int communicator, elstar_team **team)
+{
+    int started = 0, ended = 0;
+    MPI_Initialized(&started);
+    MPI_Finalized(&ended);
+    return elstar_team_create_mpi(started && !ended ? MPI_Comm_f2c(communicator) : MPI_COMM_NULL,
+                                  team);
+}
+
 /* After a failure the other ranks may never come to join in. */
 static void end_mpi(int exit_status, void *unused)
 {

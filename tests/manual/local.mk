@@ -9,7 +9,7 @@ if HAVE_PETSC
 AM_TESTS_ENVIRONMENT += export MANUAL_HAS_PETSC=yes;
 endif
 
-installcheck-local:
+installcheck-local: $(FORTRAN_INSTALLCHECK)
 	srcdir='$(srcdir)' CC='$(CC)' CFLAGS='$(CFLAGS)' PKG_CONFIG='$(PKG_CONFIG)' \
 	    $(srcdir)/tests/support/run-test bash $(srcdir)/tests/manual/installed.sh \
 	    '$(pkgconfigdir)' '$(bindir)'
