@@ -12,7 +12,8 @@ SOURCE_CFLAGS = $(AM_CFLAGS) -Wshadow -Wstrict-prototypes -Wmissing-prototypes $
 include_HEADERS = include/elstar.h
 pkginclude_HEADERS = include/elstar/cg.h include/elstar/cuda.h include/elstar/dg.h \
     include/elstar/element.h include/elstar/geometry.h include/elstar/layout.h \
-    include/elstar/krylov.h \
+    include/elstar/eigen.h include/elstar/krylov.h include/elstar/newton.h \
+    include/elstar/stepper.h \
     include/elstar/map.h include/elstar/mesh.h include/elstar/multigrid.h \
     include/elstar/number.h include/elstar/operator.h \
     include/elstar/probe.h \

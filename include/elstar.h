@@ -2,7 +2,8 @@
  *
  * This header includes the lower level, for codes with their own mesh: <elstar/runtime.h>,
  * <elstar/layout.h>, <elstar/vector.h>, <elstar/number.h>, <elstar/element.h>,
- * <elstar/operator.h>, <elstar/map.h>, <elstar/cg.h> and <elstar/krylov.h>. It also includes
+ * <elstar/operator.h>, <elstar/map.h>, <elstar/cg.h>, <elstar/krylov.h>, <elstar/newton.h>,
+ * <elstar/stepper.h> and <elstar/eigen.h>. It also includes
  * <elstar/geometry.h>, <elstar/mesh.h>, <elstar/space.h>, <elstar/multigrid.h>, <elstar/team.h> and
  * <elstar/dg.h>. These rules hold for all:
  *
@@ -80,6 +81,10 @@ const char *elstar_version(void);
 #include <elstar/cg.h>
 
 #include <elstar/krylov.h>
+
+#include <elstar/eigen.h>
+#include <elstar/newton.h>
+#include <elstar/stepper.h>
 
 #include <elstar/geometry.h>
 #include <elstar/mesh.h>

@@ -166,6 +166,9 @@ static bool is_elstars(const char *name, const char *text)
                                             {"elstar/solver.h", "H"},
                                             {"elstar/space.h", "H"},
                                             {"elstar/starpu.h", "STARPU_H"},
+                                            {"elstar/eigen.h", "H"},
+                                            {"elstar/newton.h", "H"},
+                                            {"elstar/stepper.h", "H"},
                                             {"elstar/team.h", "H"},
                                             {"elstar/vector.h", "H"}};
     for (size_t i = 0; i < sizeof guards / sizeof *guards; i++)

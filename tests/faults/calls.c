@@ -184,9 +184,10 @@ static void assert_tour_covers(const char *header)
 static void null_and_empty_arguments_are_refused_by_every_call(void **state)
 {
     (void)state;
-    static const char *const headers[] = {"runtime", "layout", "vector",   "element",   "operator",
-                                          "cg",      "dg",     "geometry", "multigrid", "mesh",
-                                          "team",    "space",  "number",   "map",       "solver"};
+    static const char *const headers[] = {"runtime", "layout",  "vector",   "element",   "operator",
+                                          "cg",      "dg",      "geometry", "multigrid", "mesh",
+                                          "team",    "space",   "number",   "map",       "solver",
+                                          "newton",  "stepper", "eigen"};
     take_tour(ARGUMENTS, NEVER);
     printf("# %d functions refused %d calls\n", tour.function_count, tour.failures);
     for (int i = 0; i < COUNT(headers); i++)

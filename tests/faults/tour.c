@@ -320,5 +320,6 @@ void tour_lower_level(void)
     visit_pieces(&r);
     tour_numbers(r.runtime, r.nodes, NODES);
     tour_maps(fused, NODES, LENGTH, LENGTH * 2.0 / 3);
+    tour_nonlinear(r.runtime);
     tour_upper_level(r.runtime);
 }

@@ -52,6 +52,10 @@ elstar_vector *boundary_values;
 elstar_operator *stiffness, *mass;
 elstar_multigrid *multigrid;
 elstar_vector *r, *q;
+__typeof__((elstar_newton_options){0}.residual) find_residual;
+__typeof__((elstar_newton_options){0}.solve) solve_jacobian;
+__typeof__((elstar_stepper_options){0}.residual) find_imbalance;
+__typeof__((elstar_stepper_options){0}.solve) solve_shifted;
 #elif defined(PAGE_ranks)
 int argc;
 char **argv;

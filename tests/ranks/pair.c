@@ -278,6 +278,89 @@ static bool solve_for_a_wave(pair *self)
     return solves_line(self, (line){.wavenumber = 8});
 }
 
+/* M rate + K u = 0 on the line. */
+typedef struct heat {
+    elstar_map *stiffness, *mass;
+    elstar_vector *work;
+} heat;
+
+static elstar_status heat_residual(void *data, double time, elstar_vector *u, elstar_vector *rate,
+                                   elstar_vector *r)
+{
+    (void)time;
+    const heat *h = data;
+    check(elstar_map_apply(h->stiffness, u, r));
+    check(elstar_map_apply(h->mass, rate, h->work));
+    return elstar_vector_axpby(1, h->work, 1, r);
+}
+
+static elstar_status heat_solve(void *data, double time, elstar_vector *u, elstar_vector *rate,
+                                double shift, elstar_vector *b, elstar_vector *step,
+                                double tolerance, int64_t *iterations)
+{
+    (void)time, (void)u, (void)rate;
+    const heat *h = data;
+    elstar_map *sum = NULL;
+    elstar_cg_result result = {.size = sizeof result};
+    check(elstar_map_from_sum(2, (double[]){1, shift}, (elstar_map *[]){h->stiffness, h->mass},
+                              &sum));
+    const elstar_status status = elstar_cg_solve(
+        ELSTAR_OPTIONS(elstar_cg_options, .map = sum, .tolerance = tolerance), b, step, &result);
+    elstar_map_destroy(sum);
+    *iterations = result.iterations;
+    return status;
+}
+
+/* The lowest mode of the line has the value π², and decays at that rate. */
+static bool find_a_mode_and_let_it_decay(pair *self)
+{
+    elstar_mesh *mesh = NULL;
+    elstar_space *space = NULL;
+    elstar_space_info info = {.size = sizeof info};
+    elstar_map *terms[2] = {NULL};
+    elstar_stepper *stepper = NULL;
+    heat h = {0};
+    double values[2] = {0}, norms[2] = {0};
+    check(elstar_mesh_create_box(
+        ELSTAR_OPTIONS(elstar_box_options, .dimension = 1, .cells = {5}, .team = self->team),
+        &mesh));
+    check(elstar_space_create(self->runtime, mesh,
+                              ELSTAR_OPTIONS(elstar_space_options, .degree = 4, .batch_count = 2),
+                              &space));
+    check(elstar_space_constrain(space, NULL, 0));
+    check(elstar_space_describe(space, &info));
+    for (int i = 0; i < 2; i++) {
+        elstar_operator *op = create_line(self, space, (line){.wavenumber = i});
+        check(elstar_map_from_operator(op, &terms[i]));
+        elstar_operator_destroy(op);
+    }
+    h.stiffness = terms[0];
+    check(elstar_map_from_sum(2, (double[]){1, -1}, terms, &h.mass));
+    check(elstar_vector_create(info.layout, &self->x));
+    check(elstar_vector_create(info.layout, &self->y));
+    h.work = self->y;
+    check(elstar_eigen_solve(
+        ELSTAR_OPTIONS(elstar_eigen_options, .stiffness = h.stiffness, .mass = h.mass, .count = 2),
+        values, (elstar_vector *[]){self->x, self->y}, NULL));
+    check(elstar_stepper_create(info.layout,
+                                ELSTAR_OPTIONS(elstar_stepper_options, .residual = heat_residual,
+                                               .solve = heat_solve, .data = &h, .first_step = 0.005,
+                                               .longest_step = 0.005, .tolerance = 1e-4),
+                                &stepper));
+    check(elstar_vector_norm(self->x, ELSTAR_NORM_2, &norms[0]));
+    check(elstar_stepper_advance(stepper, self->x, 0.01, NULL));
+    check(elstar_vector_norm(self->x, ELSTAR_NORM_2, &norms[1]));
+    elstar_stepper_destroy(stepper);
+    elstar_map_destroy(h.mass);
+    elstar_map_destroy(terms[1]);
+    elstar_map_destroy(terms[0]);
+    elstar_space_destroy(space);
+    elstar_mesh_destroy(mesh);
+    const double lowest = pow(acos(-1), 2);
+    return fabs(values[0] / lowest - 1) < 1e-7 && fabs(values[1] / lowest - 4) < 1e-4 &&
+           fabs(norms[1] / norms[0] - exp(-0.01 * lowest)) < 1e-5;
+}
+
 /* A strip of 4 x 1 squares, with a point at each end, and one where the ranks meet. */
 static bool constrain_points_that_both_touch(pair *self)
 {
@@ -333,6 +416,7 @@ int main(int argc, char **argv)
                   CLAIM(solve_with_a_monitor_on_one),
                   CLAIM(solve_advection_and_diffusion),
                   CLAIM(solve_for_a_wave),
+                  CLAIM(find_a_mode_and_let_it_decay),
                   CLAIM(constrain_points_that_both_touch),
                   CLAIM(need_no_arrays_without_cells)};
     pair self = {0};

@@ -137,6 +137,7 @@ int main(void)
     TEST_WITH(two_ranks, "solve_with_a_monitor_on_one");
     TEST_WITH(two_ranks, "solve_advection_and_diffusion");
     TEST_WITH(two_ranks, "solve_for_a_wave");
+    TEST_WITH(two_ranks, "find_a_mode_and_let_it_decay");
     TEST_WITH(two_ranks, "constrain_points_that_both_touch");
     TEST_WITH(two_ranks, "need_no_arrays_without_cells");
     return test_run();

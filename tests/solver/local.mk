@@ -2,6 +2,7 @@ solver_tests = tests/solver/cg tests/solver/chebyshev tests/solver/multigrid \
     tests/solver/contrasts tests/solver/scales tests/solver/transfer \
     tests/solver/maps
 solver_tests += tests/solver/krylov
+solver_tests += tests/solver/newton tests/solver/stepper tests/solver/eigen
 solver_tests += tests/solver/sparse tests/solver/hierarchy tests/solver/strategy tests/solver/hard
 check_PROGRAMS += $(solver_tests)
 TESTS += $(solver_tests)
@@ -90,3 +91,26 @@ tests_solver_hard_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
 tests_solver_hard_CFLAGS = $(TEST_CFLAGS)
 tests_solver_hard_LDADD = $(PROGRAM_TEST_LIBS)
 tests_solver_hard_LDFLAGS = $(TEST_LINKING)
+
+check_LTLIBRARIES += tests/solver/librod.la
+tests_solver_librod_la_SOURCES = tests/solver/rod.c tests/solver/rod.h
+tests_solver_librod_la_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_librod_la_CFLAGS = $(TEST_CFLAGS)
+
+tests_solver_newton_SOURCES = tests/solver/newton.c
+tests_solver_newton_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_newton_CFLAGS = $(TEST_CFLAGS)
+tests_solver_newton_LDADD = tests/solver/librod.la $(TEST_LIBS)
+tests_solver_newton_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_stepper_SOURCES = tests/solver/stepper.c
+tests_solver_stepper_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_stepper_CFLAGS = $(TEST_CFLAGS)
+tests_solver_stepper_LDADD = tests/solver/librod.la $(TEST_LIBS)
+tests_solver_stepper_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_eigen_SOURCES = tests/solver/eigen.c
+tests_solver_eigen_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_solver_eigen_CFLAGS = $(TEST_CFLAGS)
+tests_solver_eigen_LDADD = tests/solver/librod.la $(TEST_LIBS)
+tests_solver_eigen_LDFLAGS = $(TEST_LINKING)
