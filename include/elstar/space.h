@@ -70,6 +70,12 @@ elstar_status elstar_space_describe(const elstar_space *space, elstar_space_info
 
 #define ELSTAR_ALL_COMPONENTS (-1)
 
+/** A roller: an ELSTAR_VECTOR may move along the sides, but not across them. Where they meet at an
+ * edge or a corner of the shape, all their normals are held. A node whose normal is not along an
+ * axis has its entries in a frame of its own, see elstar_node_view, and operators then run staged.
+ */
+#define ELSTAR_NORMAL_COMPONENT (-2)
+
 /** Puts a Dirichlet constraint on a group's sides, or with NULL on the whole boundary. A group is
  * given by its name or its number. Call it before asking a region for the space's fields.
  * Here and in the calls on nodes below, a group of curves or points serves as one of sides does. */
@@ -103,10 +109,14 @@ typedef struct elstar_node_view {
     double place[3];
     /** [axis][component]: takes the node's entries to the vector at this place. It is the identity
      * but where a vector turns. At the place that elstar_space_coordinates() gives, it differs from
-     * that only on a rotation's axis, or where a constraint of another image holds an oblique
-     * direction. So it is final once the constraints are. */
+     * that only on a rotation's axis, or where a roller or a constraint of another image holds an
+     * oblique direction. So it is final once the constraints are. */
     double frame[3][3];
     bool constrained[3]; /**< the first three of the node's entries */
+    /** The unit normals that rollers hold at this place, as [normal][axis]. They are independent,
+     * and on the boundary they point outward. */
+    int64_t normal_count;
+    double normals[3][3];
 } elstar_node_view;
 
 typedef void (*elstar_node_visitor)(void *data, const elstar_node_view *view);

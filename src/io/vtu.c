@@ -32,7 +32,7 @@ static void gather_cell(const elstar_space *space, const double *values, int64_t
         const node_place *place = &nodes->places[family][n];
         for (int c = 0; c < space->components; c++)
             at_nodes[c] = values[space_entry(space, numbering_node_at(nodes, cell, place), c)];
-        const mesh_index image = turns_image(space->turns, cell, place->slot);
+        const mesh_index image = turns_node_image(space->turns, nodes, cell, place);
         if (image) {
             const mat3 frame = turns_frame(space->turns, image);
             vec3 stored = {{0}};

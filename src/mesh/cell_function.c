@@ -99,3 +99,19 @@ vec3 cell_corner_point(const cell_shape *shape, int corner)
     cell_node_place(shape, 1, corner, at);
     return (vec3){{at[0], at[1], at[2]}};
 }
+
+vec3 cell_points_place(const cell_points *points, int index, double *weight)
+{
+    const cell_shape *shape = points->shape;
+    vec3 reference = {{0}};
+    double product = 1.0 / (1 << shape->dimension); /* the points' cell has edges of length 2 */
+    for (int f = 0, d = 0; f < shape->factor_count; index /= points->factors[f++].count) {
+        const point_set *own = &points->factors[f];
+        product *= own->weights[index % own->count];
+        for (int i = 0; i < shape->factors[f]; i++)
+            reference.x[d++] = (1 + own->points[index % own->count * shape->factors[f] + i]) / 2;
+    }
+    if (weight)
+        *weight = product;
+    return reference;
+}

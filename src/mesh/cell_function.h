@@ -3,6 +3,7 @@
 #ifndef ELSTAR_MESH_CELL_FUNCTION_H
 #define ELSTAR_MESH_CELL_FUNCTION_H
 
+#include "cell/basis.h"
 #include "cell/interpolation.h"
 #include "mesh/cell_map.h"
 
@@ -43,5 +44,8 @@ const cell_function *cell_functions_load(cell_functions *self, const elstar_mesh
 
 /* The reference point of a corner. */
 vec3 cell_corner_point(const cell_shape *shape, int corner);
+
+/* The reference point of one of a cell's points. Unless it is NULL, `*weight` gets its weight. */
+vec3 cell_points_place(const cell_points *points, int index, double *weight);
 
 #endif

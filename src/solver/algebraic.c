@@ -57,7 +57,8 @@ static elstar_status set_modes(const struct summed *summed, struct modes given,
                                struct sparse_level *level)
 {
     const elstar_layout *layout = summed->layout;
-    const int64_t block = layout_block(layout), width = block + given.count;
+    const int64_t block = layout_block(layout), first = given.have_translations ? 0 : block;
+    const int64_t width = first + given.count;
     level->translations = (int)block;
     level->mode_count = (int)width;
     TRY(ALLOCATE(level->modes, spread_count(&level->spread) * block * width));
@@ -66,7 +67,7 @@ static elstar_status set_modes(const struct summed *summed, struct modes given,
             double *own = level->modes + (summed->rows[node] * block + c) * width;
             own[c] = 1;
             for (int m = 0; m < given.count; m++)
-                own[block + m] =
+                own[first + m] =
                     given.values[m * layout->length + layout_entry_of(layout, node, c)];
         }
     for (int64_t i = 0; i < summed->constrained_count; i++) {

@@ -9,6 +9,7 @@
 struct modes {
     int count;
     double *values;
+    bool have_translations; /* they begin with one for each component, in place of the constants */
 };
 
 static inline void modes_clear(struct modes *modes)

@@ -285,7 +285,7 @@ static elstar_status list_images(const element_nodes *self, const space_turns *t
         const int *on_side = nodes_in_cell(self, element);
         for (int n = 0; n < self->count; n++)
             (*images)[element * self->count + n] =
-                turns_image(turns, cell, places[on_side ? on_side[n] : n].slot);
+                turns_node_image(turns, self->numbers, cell, &places[on_side ? on_side[n] : n]);
     }
     return ELSTAR_OK;
 }

@@ -4,11 +4,14 @@ libcore_la_SOURCES += \
     src/space/geometry.c \
     src/space/linkage.c src/space/linkage.h \
     src/space/nodes.c \
+    src/space/normals.c src/space/normals.h \
     src/space/pieces.c \
     src/space/origin.c src/space/origin.h \
     src/space/probe.c src/space/probe.h \
+    src/space/quadric.c src/space/quadric.h \
     src/space/region.c src/space/region.h \
     src/space/rigid.c \
+    src/space/rollers.c src/space/rollers.h \
     src/space/space.c src/space/space.h \
     src/space/transfer.c \
     src/space/turns.c src/space/turns.h

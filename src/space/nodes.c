@@ -25,7 +25,7 @@ static elstar_status step_on(const walk *self, int group, int64_t cell, int in_c
     const numbering *nodes = self->space->numbering;
     const node_place *place = &nodes->places[mesh_family(self->space->domain->mesh, cell)][in_cell];
     const seen_node seen = {group, cell, numbering_node_at(nodes, cell, place), in_cell,
-                            turns_image(self->space->turns, cell, place->slot)};
+                            turns_node_image(self->space->turns, nodes, cell, place)};
     return seen.node < nodes->node_count ? self->step(self->data, &seen) : ELSTAR_OK;
 }
 
@@ -170,20 +170,49 @@ static int64_t count_owned_constraints(const elstar_space *space)
     return all.count;
 }
 
-static elstar_status constrain(holding held, bool of_sides, int group_count,
-                               const char *const *groups)
+static void count_constraints(elstar_space *space)
+{
+    space->total_constrained_count = team_sum(
+        space->domain->mesh->team, space->constrained ? count_owned_constraints(space) : 0);
+    if (space->total_constrained_count == 0)
+        free(TAKE(space->constrained));
+}
+
+static elstar_status hold_groups(holding held, bool of_sides, int group_count,
+                                 const char *const *groups)
 {
     elstar_space *space = held.space;
     if (!space->constrained)
         TRY(ALLOCATE_IN_PARALLEL(space->constrained,
                                  space->numbering->node_count * space->components));
-    const elstar_status status =
-        walk_groups(&(walk){space, of_sides, hold_node, &held}, group_count, groups);
-    space->total_constrained_count =
-        team_sum(space->domain->mesh->team, count_owned_constraints(space));
-    if (space->total_constrained_count == 0)
-        free(TAKE(space->constrained));
+    return walk_groups(&(walk){space, of_sides, hold_node, &held}, group_count, groups);
+}
+
+static elstar_status constrain(holding held, bool of_sides, int group_count,
+                               const char *const *groups)
+{
+    elstar_space *space = held.space;
+    rollers_swap(space);
+    elstar_status status =
+        team_agree(space->domain->mesh->team, hold_groups(held, of_sides, group_count, groups));
+    rollers_swap(space);
+    if (status == ELSTAR_OK && space->rollers.sides)
+        status = rollers_lay(space, space->rollers.sides);
+    count_constraints(space);
     return status;
+}
+
+static elstar_status constrain_normals(elstar_space *space, int group_count,
+                                       const char *const *groups)
+{
+    SCOPED_OBJECT smooth_sides *sides = NULL;
+    if (group_count == 0)
+        return ELSTAR_OK;
+    TRY(smooth_sides_create(space->domain->mesh, space->rollers.sides, group_count, groups,
+                            &sides));
+    TRY(rollers_lay(space, sides));
+    count_constraints(space);
+    return ELSTAR_OK;
 }
 
 elstar_status space_constrain_axes(elstar_space *space)
@@ -202,7 +231,10 @@ elstar_status elstar_space_constrain_groups(elstar_space *space, int group_count
 {
     REQUIRE_GIVEN(space);
     const bool all = component == ELSTAR_ALL_COMPONENTS;
-    REQUIRE(all || (component >= 0 && component < space->components),
+    const bool normal = component == ELSTAR_NORMAL_COMPONENT;
+    REQUIRE(!normal || space->kind == ELSTAR_VECTOR,
+            "only a vector has a normal component; set the space's `kind` to ELSTAR_VECTOR");
+    REQUIRE(all || normal || (component >= 0 && component < space->components),
             "component %d cannot be constrained: the space has components 0 to %d", component,
             space->components - 1);
     REQUIRE(!space->constraints_in_use,
@@ -211,6 +243,8 @@ elstar_status elstar_space_constrain_groups(elstar_space *space, int group_count
             space->turns ? "a" : "an active");
     /* A wrong name must leave the space as it was. */
     TRY(walk_groups(&(walk){space, true, NULL, NULL}, group_count, groups));
+    if (normal)
+        return constrain_normals(space, group_count, groups);
     return constrain((holding){space, all ? 0 : component, all ? space->components : component + 1},
                      true, group_count, groups);
 }
@@ -271,6 +305,13 @@ static elstar_status show_node(void *data, const seen_node *seen)
         memcpy(view.frame[axis], frame.rows[axis].x, sizeof view.frame[axis]);
     for (int c = 0; c < MIN(self->space->components, 3); c++)
         view.constrained[c] = space_is_constrained(self->space, seen->node, c);
+    const node_normals *normals = rollers_find(&self->space->rollers, seen->node);
+    for (; normals && view.normal_count < normals->count; view.normal_count++) {
+        vec3 normal = normals->items[view.normal_count];
+        if (seen->image)
+            normal = mat3_apply(&self->space->turns->images[seen->image].rotation, normal);
+        memcpy(view.normals[view.normal_count], normal.x, sizeof normal.x);
+    }
     self->visit(self->data, &view);
     return ELSTAR_OK;
 }

@@ -126,7 +126,7 @@ static const cell_function *load_field(reading *self, int64_t cell, int first)
         field->values[n] = (vec3){{0}};
         for (int c = first; c < MIN(first + 3, space->components); c++)
             field->values[n].x[c - first] = self->entries[space_entry(space, node, c)];
-        const mesh_index image = turns_image(space->turns, cell, place->slot);
+        const mesh_index image = turns_node_image(space->turns, space->numbering, cell, place);
         if (image) {
             const mat3 frame = turns_frame(space->turns, image);
             field->values[n] = mat3_apply(&frame, field->values[n]);
@@ -290,16 +290,9 @@ static double measure_cell(const cell_function *geometry, const cell_points *rul
     const cell_shape *shape = rule->shape;
     double measure = 0;
     for (int q = 0; q < rule->count; q++) {
-        vec3 reference = {{0}}, tangents[3] = {{{0}}};
-        double weight = 1.0 / (1 << shape->dimension); /* the rule's edges have length 2 */
-        for (int f = 0, d = 0, rest = q; f < shape->factor_count;
-             rest /= rule->factors[f++].count) {
-            const point_set *own = &rule->factors[f];
-            weight *= own->weights[rest % own->count];
-            for (int i = 0; i < shape->factors[f]; i++)
-                reference.x[d++] = (1 + own->points[rest % own->count * shape->factors[f] + i]) / 2;
-        }
-        cell_function_apply(geometry, reference, tangents);
+        vec3 tangents[3] = {{{0}}};
+        double weight = 0;
+        cell_function_apply(geometry, cell_points_place(rule, q, &weight), tangents);
         const vec3 area = vec3_cross(tangents[0], tangents[1]);
         measure += weight * (shape->dimension == 3
                                  ? vec3_dot(area, tangents[2])

@@ -84,7 +84,7 @@ static bool find_contact(const checker *self, int64_t cell, int node, contact *f
     const node_place *own = &nodes->places[mesh_family(self->mesh, cell)][node];
     *found = (contact){.node = numbering_node_at(nodes, cell, own),
                        .body = self->bodies[cell],
-                       .image = turns_image(self->space->turns, cell, own->slot),
+                       .image = turns_node_image(self->space->turns, nodes, cell, own),
                        .tie = self->ties[shared->entities[cell * shared->slot_count + own->slot]]};
     if (found->node >= nodes->node_count)
         return false;
@@ -263,10 +263,14 @@ static elstar_status refuse(const checker *self, int64_t body, int motion)
             "mechanism with no single solution; join the parts along a side, or support them",
             part.text, write_place(mesh, hinge->place).text);
     const bool alone = self->equations.body_count == 1, slides = motion < mesh->axes;
+    const bool along_axis = slides && !(self->space->rollers.sides && self->space->turns);
     return FAIL(ELSTAR_ERROR_ARGUMENT,
                 "%s%s is free to %s%.*s, so there is no single solution; support it",
                 alone ? "the body" : "the part at ", alone ? "" : part.text,
-                slides ? "move along " : "rotate", slides, &"xyz"[motion % mesh->axes]);
+                along_axis ? "move along "
+                : slides   ? "slide"
+                           : "rotate",
+                along_axis, &"xyz"[motion % mesh->axes]);
 }
 
 elstar_status elstar_space_check_supports(const elstar_space *space)

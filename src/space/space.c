@@ -15,6 +15,7 @@ static void space_clear(void *self)
     free(space->constrained);
     object_release(space->original);
     object_release(space->turns);
+    rollers_clear(&space->rollers);
     object_release(space->numbering);
     object_release(space->domain);
 }
@@ -202,6 +203,7 @@ elstar_status space_recast(elstar_space *space, elstar_precision precision, elst
 
 typedef struct inheritance {
     const elstar_space *fine, *lower;
+    const uint8_t *constrained; /* the former's */
     int family;
 } inheritance;
 
@@ -221,7 +223,7 @@ static elstar_status inherit_constraints(void *data, struct stretch elements)
             const node_place *place = &lower->numbering->places[family][n];
             const int64_t from = numbering_node_at(fine->numbering, cell, in_slot[place->slot]);
             for (int c = 0; c < fine->components; c++)
-                if (space_is_constrained(fine, from, c))
+                if (self->constrained[space_entry(fine, from, c)])
                     RELAXED_STORE(&lower->constrained[space_entry(
                                       lower, numbering_node_at(lower->numbering, cell, place), c)],
                                   1);
@@ -233,24 +235,27 @@ static elstar_status inherit_constraints(void *data, struct stretch elements)
 elstar_status space_lower(elstar_space *space, int degree, elstar_precision precision,
                           elstar_space **lower)
 {
+    while (space->original) /* which has the rollers */
+        space = space->original;
+    const space_rollers *rollers = &space->rollers;
+    const uint8_t *constrained = rollers->sides ? rollers->constrained : space->constrained;
     TRY(OBJECT_CREATE(*lower, space_clear));
     elstar_space *self = *lower;
     self->domain = object_retain(space->domain);
-    self->turns = object_retain(space->turns);
+    self->turns = object_retain(rollers->sides ? rollers->turns : space->turns);
     self->node_rule = ELSTAR_GAUSS_LOBATTO;
     self->components = space->components;
     self->kind = space->kind;
     self->precision = precision;
     TRY(numbering_create(space->numbering->topology, degree, &self->numbering));
     TRY(create_layout(self, false));
-    if (!space->constrained)
-        return ELSTAR_OK;
-    TRY(ALLOCATE(self->constrained, self->numbering->node_count * self->components));
-    for (int family = 0; family < SHAPE_COUNT; family++)
+    if (constrained)
+        TRY(ALLOCATE(self->constrained, self->numbering->node_count * self->components));
+    for (int family = 0; constrained && family < SHAPE_COUNT; family++)
         if (self->domain->cells[family])
             TRY(parallel_for(self->domain->cells[family]->count, CELL_GRAIN, inherit_constraints,
-                             &(inheritance){space, self, family}));
-    return ELSTAR_OK;
+                             &(inheritance){space, self, constrained, family}));
+    return rollers->sides && space->constrained ? rollers_lay_like(self, space) : ELSTAR_OK;
 }
 
 void elstar_space_destroy(elstar_space *space)

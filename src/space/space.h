@@ -5,7 +5,7 @@
 #include <pthread.h>
 
 #include "mesh/numbering.h"
-#include "space/turns.h"
+#include "space/rollers.h"
 
 enum { PRECISION_COUNT = 2 };
 
@@ -45,7 +45,8 @@ struct elstar_space {
     elstar_rule node_rule;
     int components;
     elstar_component_kind kind;
-    space_turns *turns; /* NULL but for a vector on a mesh that turns */
+    space_turns *turns; /* NULL but for a vector on a mesh that turns, or with oblique rollers */
+    space_rollers rollers;
     elstar_ordering ordering;
     elstar_precision precision;
     elstar_layout *layout;
@@ -111,7 +112,8 @@ elstar_status topology_cut(const topology *whole, const mesh_index *keys, int pl
 /* The same space in another precision, with its constraints, which are then final. */
 elstar_status space_recast(elstar_space *space, elstar_precision precision, elstar_space **copy);
 
-/* The same at a lower degree. Each entity has the constraints that it has in `space`. */
+/* The same at a lower degree. Each entity has the constraints that it has in `space`, and
+ * the rollers are on the same sides. */
 elstar_status space_lower(elstar_space *space, int degree, elstar_precision precision,
                           elstar_space **lower);
 

@@ -1,11 +1,8 @@
 /* Finds the rotations between periodic images, and the frames that fit their constraints. */
 #include "space/turns.h"
 
-#include "base/table.h"
+#include "base/parallel.h"
 #include "mesh/motion.h"
-
-/* Unit vectors that differ by less are one direction, seen through rounded coordinates. */
-static const double negligible_angle = 1e-5;
 
 bool mat3_is_identity(const mat3 *matrix)
 {
@@ -22,6 +19,12 @@ static mat3 mat3_transpose(mat3 a)
     for (int i = 0; i < 3; i++)
         result.rows[i] = (vec3){{a.rows[0].x[i], a.rows[1].x[i], a.rows[2].x[i]}};
     return result;
+}
+
+vec3 mat3_apply_transpose(const mat3 *matrix, vec3 v)
+{
+    const mat3 transpose = mat3_transpose(*matrix);
+    return mat3_apply(&transpose, v);
 }
 
 static mat3 mat3_multiply(mat3 a, mat3 b)
@@ -47,16 +50,16 @@ static mat3 complement(mat3 projector)
     return projector;
 }
 
-/* Widens a projector's range by a direction. A short remainder is projected twice, since scaling it
- * up scales its rounding too. */
-static void include_direction(mat3 *projector, vec3 direction)
+/* A short remainder is projected twice, since scaling it up scales its rounding too. */
+bool projector_include(mat3 *projector, vec3 direction, double least_angle)
 {
     const mat3 rest = complement(*projector);
     direction = mat3_apply(&rest, direction);
-    if (vec3_length(direction) <= negligible_angle)
-        return;
+    if (vec3_length(direction) <= least_angle)
+        return false;
     direction = vec3_unit(mat3_apply(&rest, direction));
     *projector = add_outer(*projector, 1, direction, direction);
+    return true;
 }
 
 /* ---- The images and their rotations ---- */
@@ -82,6 +85,7 @@ static void turns_clear(void *self)
 {
     space_turns *cleared = self;
     free(cleared->numbers);
+    table_clear(&cleared->node_images);
     free(cleared->images);
     free(cleared->entities);
 }
@@ -184,12 +188,14 @@ static void follow_links(const finder *self, periodic_entity *entity, bool *reac
             if (!reached[next]) {
                 reached[next] = true;
                 images[next].rotation = rotation;
+                images[queue[count - 1]].next = next;
                 queue[count++] = next;
             }
             for (int row = 0; row < 3; row++)
-                include_direction(
+                projector_include(
                     &entity->across_axis,
-                    vec3_subtract(rotation.rows[row], images[next].rotation.rows[row]));
+                    vec3_subtract(rotation.rows[row], images[next].rotation.rows[row]),
+                    TURNS_NEGLIGIBLE_ANGLE);
         }
     entity->held = entity->across_axis;
 }
@@ -218,11 +224,57 @@ elstar_status turns_create(const elstar_mesh *mesh, space_turns **result)
     return ELSTAR_OK;
 }
 
+/* ---- Nodes by themselves ---- */
+
+elstar_status turns_copy(const elstar_mesh *mesh, const space_turns *plain, space_turns **result)
+{
+    TRY(OBJECT_CREATE(*result, turns_clear));
+    space_turns *self = *result;
+    self->axes = mesh->axes;
+    self->slot_count = mesh->topology->slot_count;
+    self->image_count = 1;
+    if (!plain || plain->entity_count == 0)
+        return ELSTAR_OK;
+    const int64_t places = mesh_stored_count(mesh) * self->slot_count;
+    TRY(ALLOCATE_UNSET(self->numbers, places));
+    TRY(RESERVE(self->images, self->image_capacity, plain->image_count));
+    TRY(RESERVE(self->entities, self->entity_capacity, plain->entity_count));
+    parallel_copy(self->numbers, plain->numbers, places * (int64_t)sizeof *self->numbers);
+    for (; self->image_count < plain->image_count; self->image_count++)
+        self->images[self->image_count] = plain->images[self->image_count];
+    for (; self->entity_count < plain->entity_count; self->entity_count++)
+        self->entities[self->entity_count] = plain->entities[self->entity_count];
+    return ELSTAR_OK;
+}
+
+elstar_status turns_add_node(space_turns *self, int64_t node, mesh_index image, mat3 held)
+{
+    const periodic_entity whole = image ? *turns_entity(self, image) : (periodic_entity){0};
+    TRY(RESERVE(self->entities, self->entity_capacity, self->entity_count + 1));
+    TRY(table_add(&self->node_images, node, self->image_count));
+    self->entities[self->entity_count++] =
+        (periodic_entity){(mesh_index)self->image_count, whole.across_axis, held};
+    image = whole.first_image;
+    do {
+        REQUIRE(self->image_count < MESH_INDEX_MAX, "too many nodes of one rank lie on rollers");
+        TRY(RESERVE(self->images, self->image_capacity, self->image_count + 1));
+        const periodic_image own =
+            image ? self->images[image] : (periodic_image){.rotation = MAT3_IDENTITY};
+        self->images[self->image_count] =
+            (periodic_image){(mesh_index)self->entity_count - 1,
+                             own.next ? (mesh_index)self->image_count + 1 : 0, image, own.rotation};
+        self->image_count++;
+        image = own.next;
+    } while (image);
+    return ELSTAR_OK;
+}
+
 /* ---- Constraints ---- */
 
 void turns_hold(space_turns *self, mesh_index image, int axis)
 {
-    include_direction(&turns_entity(self, image)->held, self->images[image].rotation.rows[axis]);
+    projector_include(&turns_entity(self, image)->held, self->images[image].rotation.rows[axis],
+                      TURNS_NEGLIGIBLE_ANGLE);
 }
 
 /* The frame nearest to the axes in which the held directions are entries, and a bit for each of
@@ -245,11 +297,16 @@ static mat3 fit_frame(const space_turns *self, const mat3 *held, unsigned *mask)
     return add_outer(add_outer(MAT3_IDENTITY, -1 / sum.x[k], sum, sum), 2, direction, axis);
 }
 
-unsigned turns_mask(const space_turns *self, mesh_index image)
+unsigned turns_mask_of(const space_turns *self, const mat3 *held)
 {
     unsigned mask = 0;
-    fit_frame(self, &turns_entity(self, image)->held, &mask);
+    fit_frame(self, held, &mask);
     return mask;
+}
+
+unsigned turns_mask(const space_turns *self, mesh_index image)
+{
+    return turns_mask_of(self, &turns_entity(self, image)->held);
 }
 
 /* No entry moves a node off the axis, not even a constrained one that is given a value. */

@@ -133,6 +133,31 @@ static void visit_probe(elstar_mesh *mesh, elstar_space *space)
     assert_true(values[0] == 3 && values[1] == 3);
 }
 
+static void shear(void *data, double *point)
+{
+    (void)data;
+    point[1] += point[0];
+}
+
+/* One corner of the parallelogram is also held along x. */
+static void visit_roller(elstar_runtime *runtime)
+{
+    elstar_mesh *mesh = NULL;
+    elstar_space *space = NULL;
+    elstar_space_info info = {.size = sizeof info};
+    assert_ok(elstar_mesh_create_box(
+        ELSTAR_OPTIONS(elstar_box_options, .dimension = 2, .cells = {1, 1}, .map = shear), &mesh));
+    KEEP(elstar_mesh_destroy, mesh);
+    assert_ok(elstar_space_create(
+        runtime, mesh, ELSTAR_OPTIONS(elstar_space_options, .degree = 1, .kind = ELSTAR_VECTOR),
+        &space));
+    KEEP(elstar_space_destroy, space);
+    CALL(elstar_space_constrain, space, "ymin", ELSTAR_NORMAL_COMPONENT);
+    CALL(elstar_space_constrain, space, "xmin", 0);
+    assert_ok(elstar_space_describe(space, &info));
+    assert_int_equal(info.total_constrained_count, 4);
+}
+
 /* A displacement of two squares that is clamped at both ends. */
 static void visit_solid(elstar_runtime *runtime)
 {
@@ -165,6 +190,7 @@ static void visit_solid(elstar_runtime *runtime)
                NEEDED(&ends[0]), NEEDED(count_node), &held);
     assert_true(body_count == 1 && held == 4);
     visit_probe(mesh, space);
+    visit_roller(runtime);
 
     elstar_region *sides = NULL;
     elstar_operator *op = NULL;

@@ -50,6 +50,14 @@ tests_mesh_groups_CFLAGS = $(TEST_CFLAGS)
 tests_mesh_groups_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
 tests_mesh_groups_LDFLAGS = $(TEST_LINKING)
 
+check_PROGRAMS += tests/mesh/rollers
+TESTS += tests/mesh/rollers
+tests_mesh_rollers_SOURCES = tests/mesh/rollers.c
+tests_mesh_rollers_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_mesh_rollers_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_rollers_LDADD = tests/mesh/libmeshes.la $(TEST_LIBS)
+tests_mesh_rollers_LDFLAGS = $(TEST_LINKING)
+
 tests_mesh_regions_SOURCES = tests/mesh/regions.c
 tests_mesh_regions_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_mesh_regions_CFLAGS = $(TEST_CFLAGS)

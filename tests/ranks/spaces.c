@@ -19,5 +19,6 @@ static void cases_hold_on_three_ranks(void **state)
 int main(void)
 {
     TEST_WITH(cases_hold_on_three_ranks, "probes");
+    TEST_WITH(cases_hold_on_three_ranks, "rollers");
     return test_run();
 }
