@@ -68,7 +68,7 @@ static void read_element(const struct reading *r, int64_t element)
 static elstar_status read_term(elstar_operator *member, struct reading r)
 {
     r.elements = term_elements(member);
-    if (r.elements->of_sides)
+    if (r.elements->of_sides || r.elements->seen_from)
         return ELSTAR_OK;
     SCOPED_OBJECT elstar_restriction *restriction = NULL;
     SCOPED_OBJECT elstar_vector *vector = NULL;

@@ -8,5 +8,5 @@ libcore_la_SOURCES += \
     src/hierarchy/rotations.c src/hierarchy/rotations.h \
     src/hierarchy/schwarz.c src/hierarchy/schwarz.h \
     src/hierarchy/schwarz_qfunction.h \
-    src/hierarchy/solver.c \
+    src/hierarchy/solver.c src/hierarchy/solver.h \
     src/hierarchy/strategy.c src/hierarchy/strategy.h

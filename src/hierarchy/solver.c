@@ -1,4 +1,6 @@
 /* The solver that chooses its own method: it makes preconditioners, and watches the iterations. */
+#include "hierarchy/solver.h"
+
 #include <string.h>
 
 #include "hierarchy/hierarchy.h"
@@ -136,6 +138,19 @@ elstar_status elstar_solver_describe(const elstar_solver *solver, elstar_solver_
                                      .switches = solver->switches,
                                      .multigrid = solver->multigrid};
     return INFO_WRITE(ours, info);
+}
+
+void solver_set_limits(elstar_solver *solver, const elstar_solver_options *limits)
+{
+    solver->given.tolerance = limits->tolerance;
+    solver->given.max_iterations = limits->max_iterations;
+    solver->given.monitor = limits->monitor;
+    solver->given.data = limits->data;
+}
+
+elstar_map *solver_preconditioner(const elstar_solver *solver)
+{
+    return solver->preconditioner;
 }
 
 /* ---- A solve ---- */

@@ -78,6 +78,17 @@ static elstar_status copy_constrained(struct submission *submission, const elsta
     return ELSTAR_OK;
 }
 
+elstar_status operator_copy_constrained(elstar_operator *op, elstar_vector *from, elstar_vector *to)
+{
+    SCOPED_OBJECT elstar_vector *read = NULL, *written = NULL;
+    SUBMISSION(submission, op->runtime);
+    TRY(operator_plan(op));
+    TRY(vector_for_reading(&submission, from, op->y_layout, &read));
+    TRY(vector_for_writing(&submission, to, op->y_layout, true, &written));
+    TRY(copy_constrained(&submission, op, read, written));
+    return vector_finish_writing(&submission, to, written);
+}
+
 elstar_status elstar_operator_lift(elstar_operator *op, elstar_vector *values, elstar_vector *b)
 {
     REQUIRE_GIVEN(op);

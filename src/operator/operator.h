@@ -161,6 +161,10 @@ elstar_status operator_check_active(const elstar_operator *op, const elstar_layo
                                     const elstar_vector *vector, const char *name,
                                     const char *role);
 
+/* Copies the entries that its active output constrains, and leaves the others. */
+elstar_status operator_copy_constrained(elstar_operator *op, elstar_vector *from,
+                                        elstar_vector *to);
+
 /* Gives an operator that is no sum, and has its kernels, the tuned ones that the cache names. For
  * the others it searches once the operator has been applied often enough. */
 elstar_status operator_tune(elstar_operator *op);

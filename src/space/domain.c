@@ -233,6 +233,30 @@ elstar_status domain_select(domain *self, const elstar_region_options *options,
     return ELSTAR_OK;
 }
 
+elstar_status domain_select_cells_of(const domain *self, const element_set *sides,
+                                     elstar_shape family, int number, element_set **result)
+{
+    SCOPED int64_t *cells = NULL;
+    SCOPED int *groups = NULL;
+    TRY(ALLOCATE(cells, sides->count));
+    if (sides->groups)
+        TRY(ALLOCATE(groups, sides->count));
+    int64_t count = 0;
+    for (int64_t i = 0; i < sides->count; i++) {
+        cells[count] = side_cell(sides->members[i]);
+        if (groups)
+            groups[count] = sides->groups[i];
+        count += side_number(sides->members[i]) == number &&
+                 mesh_family(self->mesh, cells[count]) == family;
+    }
+    *result = NULL;
+    if (team_sum(self->mesh->team, count) == 0)
+        return ELSTAR_OK;
+    TRY(create_subset(self, false, self->mesh->blocks[family].shape, count, cells, groups, result));
+    (*result)->seen_from = number + 1;
+    return ELSTAR_OK;
+}
+
 void element_nodes_clear(element_nodes *self)
 {
     side_lattices_clear(&self->sides);
@@ -314,17 +338,31 @@ static elstar_status set_turns(const space_turns *turns, int64_t count, mesh_ind
     return restriction_set_turns(restriction, images, matrix_count, (const double *)matrices);
 }
 
+static elstar_status restrict_turned(const element_nodes *lister, elstar_layout *layout,
+                                     elstar_restriction_options options,
+                                     const struct node_lists *lists, const space_turns *turns,
+                                     const elstar_restriction *like,
+                                     elstar_restriction **restriction)
+{
+    SCOPED mesh_index *images = NULL;
+    SCOPED_OBJECT elstar_restriction *made = NULL;
+    options.elements = lister->elements->members ? lister->elements->partition : NULL;
+    TRY(restriction_create_of_nodes(layout, &options, lists, like, &made));
+    if (turns) {
+        TRY(list_images(lister, turns, &images));
+        TRY(set_turns(turns, lister->elements->count * lister->count, images, made));
+    }
+    *restriction = TAKE(made);
+    return ELSTAR_OK;
+}
+
 elstar_status domain_restrict(const domain *self, const element_set *elements,
                               const numbering *nodes, elstar_layout *layout,
                               const uint8_t *constrained, const space_turns *turns,
                               const elstar_restriction *like, elstar_restriction **restriction)
 {
     SCOPED_ELEMENT_NODES element_nodes lister = {0};
-    SCOPED mesh_index *images = NULL;
-    SCOPED_OBJECT elstar_restriction *made = NULL;
     TRY(element_nodes_begin(&lister, self->mesh, elements, nodes));
-    const elstar_restriction_options options = {
-        .elements = elements->members ? elements->partition : NULL, .constrained = constrained};
     /* Only periodicity can join a cell to itself, but a cell may give several of its inner nodes
      * one node of the geometry. */
     const struct node_lists lists = {.per_element = lister.count,
@@ -332,11 +370,39 @@ elstar_status domain_restrict(const domain *self, const element_set *elements,
                                      .data = &lister,
                                      .distinct =
                                          nodes ? !self->mesh->periodic : self->mesh->order == 1};
-    TRY(restriction_create_of_nodes(layout, &options, &lists, like, &made));
-    if (turns) {
-        TRY(list_images(&lister, turns, &images));
-        TRY(set_turns(turns, elements->count * lister.count, images, made));
-    }
-    *restriction = TAKE(made);
-    return ELSTAR_OK;
+    return restrict_turned(&lister, layout,
+                           (elstar_restriction_options){.constrained = constrained}, &lists, turns,
+                           like, restriction);
+}
+
+typedef struct embedded_nodes {
+    const element_nodes *lister;
+    const elstar_space *space;
+    int64_t offset;
+} embedded_nodes;
+
+static void list_embedded(const void *data, int64_t element, int64_t *nodes)
+{
+    const embedded_nodes *self = data;
+    element_nodes_list(self->lister, element, nodes);
+    for (int n = 0; n < self->lister->count; n++)
+        nodes[n] = self->offset + space_entry(self->space, nodes[n], 0);
+}
+
+elstar_status domain_restrict_within(const element_set *elements, const elstar_space *space,
+                                     elstar_layout *layout, int64_t offset,
+                                     const uint8_t *constrained, elstar_restriction **restriction)
+{
+    const elstar_mesh *mesh = space->domain->mesh;
+    SCOPED_ELEMENT_NODES element_nodes lister = {0};
+    TRY(element_nodes_begin(&lister, mesh, elements, space->numbering));
+    const struct node_lists lists = {.per_element = lister.count,
+                                     .function = list_embedded,
+                                     .data = &(embedded_nodes){&lister, space, offset},
+                                     .distinct = !mesh->periodic};
+    const elstar_restriction_options options = {
+        .components = space->components,
+        .component_stride = space->components > 1 ? MAX(1, space_entry(space, 0, 1)) : 0,
+        .constrained = constrained};
+    return restrict_turned(&lister, layout, options, &lists, space->turns, NULL, restriction);
 }

@@ -12,6 +12,7 @@ libcore_la_SOURCES += \
     src/space/region.c src/space/region.h \
     src/space/rigid.c \
     src/space/rollers.c src/space/rollers.h \
+    src/space/side_basis.c src/space/side_basis.h \
     src/space/space.c src/space/space.h \
     src/space/transfer.c \
     src/space/turns.c src/space/turns.h

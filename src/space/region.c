@@ -4,7 +4,7 @@
  * the very same ones. */
 #include "space/region.h"
 
-#include "cell/basis.h"
+#include "space/side_basis.h"
 
 /* A space's restrictions to some of the cells or to sides: without its constraints, and with. */
 typedef struct restricted_space {
@@ -76,17 +76,17 @@ elstar_status region_create_on(elstar_space *space, element_set *elements, struc
     self->space = object_retain(space);
     self->elements = object_retain(elements);
     self->rule = rule;
-    TRY(rule.points
-            ? cell_points_of_rule(elements->shape, rule.quadrature, rule.points, &self->points)
-            : cell_points_of_exactness(elements->shape, rule.exactness, &self->points));
+    const cell_shape *shape = elements_integrated_shape(elements);
+    TRY(rule.points ? cell_points_of_rule(shape, rule.quadrature, rule.points, &self->points)
+                    : cell_points_of_exactness(shape, rule.exactness, &self->points));
     *region = TAKE(self);
     return ELSTAR_OK;
 }
 
-static elstar_status create_block(elstar_space *space, element_set *elements,
+elstar_status region_create_block(elstar_space *space, element_set *elements,
                                   const elstar_region_options *given, elstar_region **block)
 {
-    const cell_shape *shape = elements->shape;
+    const cell_shape *shape = elements_integrated_shape(elements);
     const bool tensor = shape->family == ELSTAR_TENSOR;
     const elstar_rule rule = given->quadrature ? given->quadrature : ELSTAR_GAUSS;
     const int points = given->points ? given->points : space->numbering->degree + 2;
@@ -134,7 +134,8 @@ elstar_status elstar_region_create(elstar_space *space, const elstar_region_opti
     TRY(OBJECT_CREATE(self, region_clear));
     for (int family = 0; family < SHAPE_COUNT; family++)
         if (sets[family])
-            TRY(create_block(space, sets[family], &given, &self->blocks[self->block_count++]));
+            TRY(region_create_block(space, sets[family], &given,
+                                    &self->blocks[self->block_count++]));
     *region = object_retain(self->block_count > 1 ? self : self->blocks[0]);
     return ELSTAR_OK;
 }
@@ -192,11 +193,26 @@ static elstar_status find_basis(elstar_region *region, elstar_rule node_rule, in
     /* Up to three nodes on an edge, the two rules are the same. */
     const bool uniform = node_rule == ELSTAR_UNIFORM && degree > 2;
     elstar_basis **kept = &region->bases[uniform][degree];
+    elstar_runtime *runtime = region->space->domain->runtime;
+    const element_set *elements = region->elements;
+    const elstar_rule rule = uniform ? ELSTAR_UNIFORM : ELSTAR_GAUSS_LOBATTO;
     if (!*kept)
-        TRY(cell_basis_create(region->space->domain->runtime, &region->points,
-                              uniform ? ELSTAR_UNIFORM : ELSTAR_GAUSS_LOBATTO, degree, kept));
+        TRY(elements->seen_from
+                ? side_basis_create(runtime, elements->shape, elements->seen_from - 1,
+                                    &region->points, rule, degree, kept)
+                : cell_basis_create(runtime, &region->points, rule, degree, kept));
     *basis = *kept;
     return ELSTAR_OK;
+}
+
+elstar_status region_basis(elstar_region *region, elstar_rule node_rule, int degree,
+                           elstar_basis **basis)
+{
+    pthread_mutex_t *lock = &region->space->domain->lock;
+    pthread_mutex_lock(lock);
+    const elstar_status status = find_basis(region, node_rule, degree, basis);
+    pthread_mutex_unlock(lock);
+    return status;
 }
 
 /* Restrictions to all cells are the space's, so that regions of several quadratures share them. */
@@ -328,11 +344,7 @@ elstar_status elstar_region_add_output(elstar_region *region, elstar_operator *o
 elstar_status region_add_data(elstar_region *region, elstar_operator *op, elstar_field field,
                               elstar_rule node_rule, int degree)
 {
-    pthread_mutex_t *lock = &region->space->domain->lock;
-    pthread_mutex_lock(lock);
-    const elstar_status status = find_basis(region, node_rule, degree, &field.basis);
-    pthread_mutex_unlock(lock);
-    TRY(status);
+    TRY(region_basis(region, node_rule, degree, &field.basis));
     return origin_add_field(op, &field, origin_in(region, ELSTAR_SPACE_VALUE, node_rule, degree));
 }
 

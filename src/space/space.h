@@ -15,6 +15,7 @@ typedef struct element_set {
     object counted;
     const cell_shape *shape;
     bool of_sides;
+    int seen_from; /* for cells that stand for one of their sides, its number plus 1; else 0 */
     int64_t count, total_count;
     int64_t *members; /* cells or side codes; NULL for all cells of the mesh */
     int *groups;      /* [element], the index among a region's `groups`; NULL without those */
@@ -78,6 +79,11 @@ elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batc
 elstar_status domain_select(domain *self, const elstar_region_options *options,
                             element_set *result[SHAPE_COUNT]);
 
+/* The cells of those sides that have this number in a cell of this family. The result is a new
+ * reference, or NULL if no rank has any. */
+elstar_status domain_select_cells_of(const domain *self, const element_set *sides,
+                                     elstar_shape family, int number, element_set **result);
+
 /* Lists the nodes of elements: those of a numbering, or with NULL those of the mesh's geometry. The
  * frame of a side gives its outward normal. */
 typedef struct element_nodes {
@@ -103,6 +109,11 @@ elstar_status domain_restrict(const domain *self, const element_set *elements,
                               const numbering *nodes, elstar_layout *layout,
                               const uint8_t *constrained, const space_turns *turns,
                               const elstar_restriction *like, elstar_restriction **restriction);
+
+/* The same for a space whose entries lie from `offset` on in a layout of single components. */
+elstar_status domain_restrict_within(const element_set *elements, const elstar_space *space,
+                                     elstar_layout *layout, int64_t offset,
+                                     const uint8_t *constrained, elstar_restriction **restriction);
 
 /* A topology in which two places of `whole` have one entity only if they had, and have the same
  * keys[place / places_per_key]. Without keys no two have. It has no list of the boundary. */

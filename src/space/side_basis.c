@@ -1,0 +1,102 @@
+/* A cell's basis at the points of one of its sides. */
+#include "space/side_basis.h"
+
+#include "mesh/cell_function.h"
+
+/* In the coordinates of cell_map.h, whose edges are half as long as a basis's. */
+struct side_frame {
+    vec3 origin, edges[2];
+};
+
+static struct side_frame find_frame(const cell_shape *cell, int side)
+{
+    const cell_side *own = &cell->sides[side];
+    struct side_frame frame = {.origin = cell_corner_point(cell, own->corners[0])};
+    for (int d = 0; d < own->shape->dimension; d++)
+        frame.edges[d] = vec3_subtract(
+            cell_corner_point(cell, own->corners[own->shape->direction_corners[d]]), frame.origin);
+    return frame;
+}
+
+void side_reference_area(const cell_shape *cell, int side, double area[3])
+{
+    const struct side_frame frame = find_frame(cell, side);
+    const vec3 normal = cell->dimension == 3   ? vec3_cross(frame.edges[0], frame.edges[1])
+                        : cell->dimension == 2 ? (vec3){{frame.edges[0].x[1], -frame.edges[0].x[0]}}
+                                               : (vec3){{1}};
+    double inward = 0;
+    for (int corner = 0; corner < cell->corner_count; corner++)
+        inward += vec3_dot(normal, vec3_subtract(cell_corner_point(cell, corner), frame.origin));
+    for (int d = 0; d < 3; d++)
+        area[d] = inward > 0 ? -normal.x[d] : normal.x[d];
+}
+
+static void place_points(struct side_frame frame, const cell_points *points, vec3 *places,
+                         double *weights)
+{
+    const cell_shape *shape = points->shape;
+    for (int q = 0; q < points->count; q++) {
+        places[q] = frame.origin;
+        weights[q] = 1;
+        for (int f = 0, rest = q, direction = 0; f < shape->factor_count; f++) {
+            const point_set *own = &points->factors[f];
+            const int at = rest % own->count, dimension = shape->factors[f];
+            for (int d = 0; d < dimension; d++)
+                places[q] = vec3_add(places[q], (own->points[at * dimension + d] + 1) / 2,
+                                     frame.edges[direction++]);
+            weights[q] *= own->weights[at];
+            rest /= own->count;
+        }
+    }
+}
+
+/* Fills table[value or direction][point][node], for three nodes at a time. */
+static void tabulate(cell_function *function, int count, const vec3 *places, double *table)
+{
+    const int nodes = function->map.node_count, dimension = function->map.shape->dimension;
+    for (int first = 0; first < nodes; first += 3) {
+        for (int n = 0; n < nodes; n++)
+            function->values[n] = (vec3){{n == first, n == first + 1, n == first + 2}};
+        cell_function_update(function);
+        for (int q = 0; q < count; q++) {
+            vec3 slopes[3];
+            const vec3 value =
+                vec3_add(function->map.origin, 1, cell_function_apply(function, places[q], slopes));
+            for (int k = 0; k < 3 && first + k < nodes; k++) {
+                table[q * nodes + first + k] = value.x[k];
+                for (int d = 0; d < dimension; d++)
+                    table[((d + 1) * count + q) * nodes + first + k] = slopes[d].x[k] / 2;
+            }
+        }
+    }
+}
+
+elstar_status side_basis_create(elstar_runtime *runtime, const cell_shape *cell, int side,
+                                const cell_points *points, elstar_rule node_rule, int degree,
+                                elstar_basis **basis)
+{
+    const int nodes = cell_node_count(cell, degree), count = points->count;
+    REQUIRE(nodes <= ELSTAR_MAX_DENSE_NODES,
+            "a side can see the gradient and the size of a cell with up to %d nodes, and %s of "
+            "degree %d have %d",
+            ELSTAR_MAX_DENSE_NODES, cell->name, degree, nodes);
+    __attribute__((cleanup(cell_function_clear))) cell_function function = {0};
+    SCOPED vec3 *places = NULL;
+    SCOPED double *table = NULL, *weights = NULL;
+    TRY(ALLOCATE(places, count));
+    TRY(ALLOCATE(weights, count));
+    TRY(ALLOCATE(table, (cell->dimension + 1) * count * nodes));
+    place_points(find_frame(cell, side), points, places, weights);
+    if (degree > 0) {
+        TRY(cell_function_begin(&function, cell, node_rule, degree));
+        tabulate(&function, count, places, table);
+    }
+    for (int q = 0; degree == 0 && q < count; q++)
+        table[q] = 1;
+    return elstar_basis_create_dense(
+        runtime,
+        ELSTAR_OPTIONS(elstar_dense_basis_options, .dimension = cell->dimension, .nodes = nodes,
+                       .points = count, .values = table, .gradients = &table[count * nodes],
+                       .weights = weights),
+        basis);
+}
