@@ -67,6 +67,7 @@ include src/io/local.mk
 include src/dg/local.mk
 include src/ceed/local.mk
 include bindings/fortran/local.mk
+include bindings/python/local.mk
 include examples/local.mk
 include examples/embedding/local.mk
 include examples/tutorial/local.mk

@@ -13,9 +13,9 @@ typedef struct file_kind {
 
 #define UNPACK(command) "unpack it with `" command "`"
 #define BY_GMSH(extension) "convert it with `gmsh FILE" extension " -save -o NEW.msh`"
-#define BY_MESHIO(extension)                                                                       \
-    "Gmsh cannot convert it, but meshio can, though without its named sets: `meshio convert -o "   \
-    "gmsh22 FILE" extension " NEW.msh`"
+#define BY_ELSTAR(extension)                                                                       \
+    "convert it, with its groups, by `elstar-convert FILE" extension " NEW.msh`, which comes "     \
+    "with Elstar's Python package"
 #define MESH_IT(extension)                                                                         \
     "mesh it with `gmsh -3 FILE" extension " -o NEW.msh`, or -2 for a surface"
 #define EXPORT                                                                                     \
@@ -42,13 +42,13 @@ static const file_kind KINDS[] = {
     {"an I-deas universal file", BY_GMSH(".unv"), " .unv ", NULL, {"  2411\n", "  2411\r"}},
     {"a Nastran file", BY_GMSH(".bdf"), " .bdf .nas ", NULL, {"BEGIN BULK", "\nGRID"}},
     {"an LS-DYNA file", EXPORT, " .k .key ", NULL, {"*KEYWORD"}},
-    {"an Abaqus .inp file", BY_MESHIO(".inp"), " .inp ", NULL, {"*Heading", "*NODE", "*Node"}},
-    {"a VTK XML file", BY_MESHIO(".vtu"), " .vtu ", NULL, {"<VTKFile"}},
-    {"an XDMF file", BY_MESHIO(".xdmf"), " .xdmf .xmf ", NULL, {"<Xdmf"}},
-    {"an SU2 mesh", BY_MESHIO(".su2"), " .su2 ", NULL, {"NDIME="}},
-    {"a Netgen mesh", BY_MESHIO(".vol"), " .vol ", NULL, {"mesh3d\n"}},
-    {"an Exodus file", BY_MESHIO(".exo"), " .exo .e .ex2 .g ", "CDF", {0}},
-    {"a MED file", BY_GMSH(".med") ", if your Gmsh was built with MED", " .med ", NULL, {0}},
+    {"an Abaqus .inp file", BY_ELSTAR(".inp"), " .inp ", NULL, {"*Heading", "*NODE", "*Node"}},
+    {"a VTK XML file", BY_ELSTAR(".vtu"), " .vtu ", NULL, {"<VTKFile"}},
+    {"an XDMF file", BY_ELSTAR(".xdmf"), " .xdmf .xmf ", NULL, {"<Xdmf"}},
+    {"an SU2 mesh", BY_ELSTAR(".su2"), " .su2 ", NULL, {"NDIME="}},
+    {"a Netgen mesh", BY_ELSTAR(".vol"), " .vol ", NULL, {"mesh3d\n"}},
+    {"an Exodus file", BY_ELSTAR(".exo"), " .exo .e .ex2 .g ", "CDF", {0}},
+    {"a MED file", BY_ELSTAR(".med"), " .med ", NULL, {0}},
     {"a CGNS file", BY_GMSH(".cgns") ", if your Gmsh was built with CGNS", " .cgns ", NULL, {0}},
     {"an HDF5 file", EXPORT, " .h5 ", "\x89HDF", {0}},
     {"an MFEM mesh", EXPORT, "", "MFEM ", {0}},

@@ -226,7 +226,8 @@ static void other_files_are_named_with_advice(void **state)
     (void)state;
     assert_refused("\x1f\x8b\x08", "compressed by gzip", "gunzip");
     assert_refused("// A square\nPoint(1) = {0, 0, 0};\n", ".geo script", "gmsh -3");
-    assert_refused("*Heading\n*NODE\n1, 0, 0, 0\n", "Abaqus", "Gmsh cannot", "meshio convert");
+    assert_refused("*Heading\n*NODE\n1, 0, 0, 0\n", "Abaqus", "its groups",
+                   "elstar-convert FILE.inp");
     assert_refused("# vtk DataFile Version 2.0\n", "VTK", "gmsh FILE.vtk -save");
     assert_refused("$# deck\n*KEYWORD\n*NODE\n", "LS-DYNA");
     assert_refused("(0 \"grid\")\n(2 3)\n", "Fluent");

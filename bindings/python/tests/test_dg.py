@@ -1,0 +1,66 @@
+"""Conservation laws."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+import numpy as np
+import pytest
+from physics import pointwise
+
+import elstar
+
+# u moves at the speed in the context. At a boundary, the state outside is the side's number.
+ADVECTION = "#define SPEED (*(const double *)context)\n" + "".join(
+    pointwise(name, f"out[0][i] = {value};")
+    for name, value in {
+        "volume_flux": "SPEED * in[2][i] * (in[0][i] + in[1][i]) / 2",
+        "upwind": "SPEED * in[2][i] * (SPEED * in[2][i] > 0 ? in[0][i] : in[1][i])",
+        "boundary_flux": "SPEED * in[1][i] * (SPEED * in[1][i] > 0 ? in[0][i] : in[4][i])",
+        "wave_speed": "fabs(SPEED * in[1][i])",
+    }.items()
+)
+LAW = elstar.Law(ADVECTION, 1, roles={"surface_flux": "upwind"})
+
+
+def advection() -> tuple[elstar.DG, elstar.Vector, Callable[[float], elstar.Vector]]:
+    dg = elstar.DG(elstar.Mesh.box(16, periodic=True), LAW, 5, context=[2])
+
+    def exact(time: float) -> elstar.Vector:
+        return dg.interpolate(lambda x: np.sin(2 * np.pi * (x - 2 * time)))
+
+    return dg, exact(0), exact
+
+
+def test_a_wave_travels_and_restarts(tmp_path: Path) -> None:
+    dg, u, exact = advection()
+    slope = -4 * np.pi * np.cos(2 * np.pi * dg.coordinates())
+    assert dg.rate(0, u.read()) == pytest.approx(slope, abs=1e-3)
+    dg.advance(u, 0.1)
+    dg.write_checkpoint(tmp_path / "state", u)
+    dg, _, exact = advection()
+    u = dg.read_checkpoint(tmp_path / "state")
+    assert dg.time == 0.1
+    dg.advance(u, 0.3)
+    assert (u - exact(0.3)).norm("max") < 1e-5
+    assert dg.probe([0.85])(u)[0] == pytest.approx([1], abs=1e-5)
+
+
+def test_boundaries_have_numbers_and_fluxes() -> None:
+    dg = elstar.DG(elstar.Mesh.box(4), LAW, 5, context=[2], boundaries=["xmax", "xmin"])
+    fluxes = dg.boundary_fluxes(dg.vector(3))
+    assert [*fluxes["xmin"], *fluxes["xmax"]] == pytest.approx([-2, 6])
+
+
+def test_a_nan_and_a_wrong_role_are_refused() -> None:
+    dg, _, _ = advection()
+    with pytest.raises(elstar.BreakdownError, match="NaN"):
+        dg.advance(dg.vector(np.nan), 1)
+    with pytest.raises(elstar.ArgumentError, match="'flux' is none of"):
+        elstar.DG(dg.mesh, elstar.Law(ADVECTION, 1, roles={"flux": "upwind"}), 5)
+
+
+def test_a_state_goes_to_pyvista() -> None:
+    pytest.importorskip("pyvista")
+    dg, u, _ = advection()
+    grid = elstar.to_pyvista(dg, wave=(u, 0))
+    assert np.ravel(grid["wave"]) == pytest.approx(np.sin(2 * np.pi * grid.points[:, 0]), abs=1e-5)
