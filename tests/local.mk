@@ -37,6 +37,7 @@ include tests/batch/local.mk
 include tests/codelets/local.mk
 include tests/operator/local.mk
 include tests/jit/local.mk
+include tests/symbolic/local.mk
 include tests/cuda/local.mk
 include tests/solver/local.mk
 include tests/runtime/local.mk

@@ -36,7 +36,7 @@ struct argument {
 
 /* A call of elstar_require(condition, "message") that may fail. */
 struct requirement {
-    expr broken; /* 1 where the call is reached and its condition is false, and else 0 */
+    expr broken;         /* 1 where the call is reached and its condition is false, and else 0 */
     const char *message; /* lives as long as the script */
 };
 
@@ -46,8 +46,8 @@ struct script_run {
      * front of which the run puts the place and the function. It is called once for each name. */
     elstar_status (*bind)(void *data, struct argument *argument);
     void *data;
-    /* The results, which script_run_clear() frees: a function's returned number if it has one, or
-     * the numbers of an expression. */
+    /* The results, which start as zeros, and which script_run_clear() or the next run frees: a
+     * function's returned number if it has one, or the numbers of an expression. */
     int value_count, requirement_count;
     expr *values;
     struct requirement *requirements;
