@@ -30,6 +30,13 @@ elstar_status elstar_map_from_sum(int count, const double *weights, elstar_map *
  * one of the solutions. It fails in a build without CHOLMOD. */
 elstar_status elstar_map_from_factor(elstar_operator *op, elstar_map **map);
 
+/** The same for any square operator, by a sparse LU factor with pivoting. The operator may be
+ * indefinite, not symmetric, and zero on its diagonal. If it is singular, the map gives one of the
+ * solutions for an x in its range. A factor that would not fit the host's memory gives
+ * ELSTAR_ERROR_MEMORY, and an entry that is not finite ELSTAR_ERROR_BREAKDOWN. It needs UMFPACK,
+ * which a build has if it has CHOLMOD. */
+elstar_status elstar_map_from_lu(elstar_operator *op, elstar_map **map);
+
 /** The caller's own y = A x. It may submit work and return, or wait for results. */
 typedef elstar_status (*elstar_apply_callback)(void *data, elstar_vector *x, elstar_vector *y);
 

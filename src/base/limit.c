@@ -91,6 +91,16 @@ elstar_status limit_require_room(int64_t bytes, const char *purpose)
                 purpose, (long long)divide_up(bytes - room, 1 << 20));
 }
 
+elstar_status limit_require_fit(double bytes, const char *purpose)
+{
+    const double host = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE);
+    if (bytes > host)
+        return FAIL(ELSTAR_ERROR_MEMORY,
+                    "out of host memory for %s: it needs about %.3g GB, and the host has %.3g GB",
+                    purpose, bytes / 1e9, host / 1e9);
+    return limit_require_room((int64_t)bytes, purpose);
+}
+
 bool limit_allows(int64_t bytes)
 {
     /* Each counts as more than its size, for what StarPU allocates along with it. */

@@ -14,7 +14,12 @@ bool limit_has_room(int64_t bytes);
 /* The same as a status. `purpose` completes "out of host memory for". */
 elstar_status limit_require_room(int64_t bytes, const char *purpose);
 
-/* The same, cheaply, for an allocation that is about to be made: small ones are only sampled. */
+/* The same, and without any limit it refuses more than the host has. That would be granted, and the
+ * process ended once it is used. */
+elstar_status limit_require_fit(double bytes, const char *purpose);
+
+/* As limit_has_room(), cheaply, for an allocation that is about to be made: small ones are only
+ * sampled. */
 bool limit_allows(int64_t bytes);
 
 /* Room for the stacks of so many new threads. */

@@ -57,7 +57,7 @@ static elstar_status check_components(const elstar_layout *layout,
     if (given->component_stride)
         REQUIRE(
             layout->components == 1 && given->first_component == 0 && given->component_stride > 0 &&
-                given->component_stride <= layout->node_count,
+                (given->component_stride <= layout->node_count || layout->node_count == 0),
             "restriction: a component_stride needs a layout of one component, and must be from 1 "
             "to its number of nodes");
     else

@@ -41,15 +41,23 @@ static int64_t total_length(const struct sparse_level *level)
     return spread_total(&level->spread) * level->matrix.height;
 }
 
-static elstar_status begin_descent(struct summed *summed, struct descent *descent)
+static double epsilon_of(const elstar_layout *layout)
+{
+    return layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
+}
+
+static elstar_status take_matrix(struct summed *summed, double epsilon, struct descent *descent)
 {
     elstar_layout *layout = summed->layout;
     struct level *level = NULL;
     TRY(multigrid_add_level(descent->multigrid, layout, &level));
     TRY(row_places_find(layout, summed->rows, spread_count(&summed->spread), &descent->places));
-    TRY(sparse_level_take(&summed->spread, &summed->matrix,
-                          layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON,
-                          &descent->host));
+    return sparse_level_take(&summed->spread, &summed->matrix, epsilon, &descent->host);
+}
+
+static elstar_status begin_descent(struct summed *summed, struct descent *descent)
+{
+    TRY(take_matrix(summed, epsilon_of(summed->layout), descent));
     return sparse_level_check(&descent->host);
 }
 
@@ -196,6 +204,16 @@ elstar_status algebraic_add_factor(elstar_multigrid *multigrid, struct summed *s
     return map_from_sparse_factor(&descent.host, descent.places.layout,
                                   &multigrid->cycle.info.sparse_bytes,
                                   &last_level(&descent)->solver);
+}
+
+elstar_status algebraic_add_lu(elstar_multigrid *multigrid, struct summed *summed,
+                               double most_flops)
+{
+    struct descent descent __attribute__((cleanup(descent_clear))) = {.multigrid = multigrid};
+    TRY_TOGETHER(summed->spread.team, take_matrix(summed, 0, &descent));
+    TRY(gather(&descent));
+    return map_from_sparse_lu(&descent.host.matrix, epsilon_of(summed->layout), most_flops,
+                              descent.places.layout, &last_level(&descent)->solver);
 }
 
 /* ---- For any operator ---- */

@@ -22,5 +22,7 @@ static inline void modes_clear(struct modes *modes)
 elstar_status algebraic_add_levels(elstar_multigrid *multigrid, elstar_map *map,
                                    struct summed *summed, struct modes modes, int degree);
 elstar_status algebraic_add_factor(elstar_multigrid *multigrid, struct summed *summed);
+elstar_status algebraic_add_lu(elstar_multigrid *multigrid, struct summed *summed,
+                               double most_flops);
 
 #endif

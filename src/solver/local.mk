@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
     src/solver/chebyshev.c src/solver/chebyshev.h \
     src/solver/gmres.c \
     src/solver/krylov.c src/solver/krylov.h src/solver/krylov_run.c \
+    src/solver/lu.c src/solver/lu.h \
     src/solver/map.c src/solver/map.h \
     src/solver/minres.c \
     src/solver/gauge.c src/solver/gauge.h src/solver/newton.c src/solver/newton.h \

@@ -49,11 +49,12 @@ elstar_status map_from_sparse(const struct sparse *matrix, const struct row_plac
     return map_create(&kind, places->layout, self, "a sparse matrix", map);
 }
 
-/* ---- The factor ---- */
+/* ---- The factors ---- */
 
 struct direct {
     object base;
-    struct factor *factor;
+    struct factor *factor; /* either of these two */
+    struct lu *lu;
     double *values; /* of this rank's vector */
 };
 
@@ -61,13 +62,15 @@ static void direct_clear(void *self)
 {
     const struct direct *direct = self;
     object_release(direct->factor);
+    object_release(direct->lu);
     free(direct->values);
 }
 
 static elstar_status solve_here(const struct direct *direct, elstar_vector *b)
 {
     TRY(elstar_vector_read(b, b->layout->length, direct->values));
-    return factor_solve(direct->factor, direct->values);
+    return direct->lu ? lu_solve(direct->lu, direct->values)
+                      : factor_solve(direct->factor, direct->values);
 }
 
 /* The other ranks have no rows. Writing gives them the first one's values. */
@@ -78,22 +81,37 @@ static elstar_status solve(elstar_map *map, elstar_vector *b, elstar_vector *x)
     return elstar_vector_write(x, x->layout->length, direct->values);
 }
 
-static elstar_status direct_create(const struct sparse_level *level, int64_t length,
-                                   struct direct **direct)
+static elstar_status direct_create(elstar_layout *layout, struct direct **direct)
 {
     TRY(OBJECT_CREATE(*direct, direct_clear));
-    TRY(ALLOCATE((*direct)->values, length));
-    return factor_create(&level->matrix, level->noise, &(*direct)->factor);
+    return ALLOCATE((*direct)->values, layout->length);
+}
+
+static elstar_status map_from_direct(struct direct *direct, elstar_layout *layout, elstar_map **map)
+{
+    static const struct map_kind kind = {.apply = solve};
+    TRY(map_create(&kind, layout, direct, "a sparse factor", map));
+    (*map)->calls_back = true; /* as it waits */
+    return ELSTAR_OK;
 }
 
 elstar_status map_from_sparse_factor(const struct sparse_level *level, elstar_layout *layout,
                                      int64_t *bytes, elstar_map **map)
 {
-    static const struct map_kind kind = {.apply = solve};
+    elstar_team *team = layout->runtime->team;
     SCOPED_OBJECT struct direct *self = NULL;
-    TRY_TOGETHER(layout->runtime->team, direct_create(level, layout->length, &self));
-    TRY(map_create(&kind, layout, self, "a sparse factor", map));
-    (*map)->calls_back = true; /* as it waits */
+    TRY_TOGETHER(team, direct_create(layout, &self));
+    TRY_TOGETHER(team, factor_create(&level->matrix, level->noise, &self->factor));
     *bytes += factor_bytes(self->factor);
-    return ELSTAR_OK;
+    return map_from_direct(self, layout, map);
+}
+
+elstar_status map_from_sparse_lu(const struct sparse *matrix, double epsilon, double most_flops,
+                                 elstar_layout *layout, elstar_map **map)
+{
+    elstar_team *team = layout->runtime->team;
+    SCOPED_OBJECT struct direct *self = NULL;
+    TRY_TOGETHER(team, direct_create(layout, &self));
+    TRY_TOGETHER(team, lu_create(matrix, epsilon, most_flops, &self->lu));
+    return map_from_direct(self, layout, map);
 }

@@ -14,4 +14,8 @@ elstar_status map_from_sparse(const struct sparse *matrix, const struct row_plac
 elstar_status map_from_sparse_factor(const struct sparse_level *level, elstar_layout *layout,
                                      int64_t *bytes, elstar_map **map);
 
+/* The same with an LU factor. The other arguments are those of lu_create(). */
+elstar_status map_from_sparse_lu(const struct sparse *matrix, double epsilon, double most_flops,
+                                 elstar_layout *layout, elstar_map **map);
+
 #endif

@@ -1,4 +1,4 @@
-/* The sparse Cholesky factor of a matrix on one rank, from CHOLMOD if the build has it. */
+/* Sparse factors of a matrix on one rank, from CHOLMOD and UMFPACK if the build has them. */
 #ifndef ELSTAR_SPARSE_FACTOR_H
 #define ELSTAR_SPARSE_FACTOR_H
 
@@ -7,8 +7,10 @@
 
 bool factor_is_built(void);
 
-/* Fails, with the remedy, in a build without CHOLMOD. So does each call below. */
+/* Fails, with the remedy, in a build without them. So does each call below. */
 elstar_status factor_require(void);
+
+/* ---- Cholesky's ---- */
 
 struct factor_cost {
     double entries, flops; /* of the factor, and of making it */
@@ -27,5 +29,17 @@ elstar_status factor_create(const struct sparse *matrix, double noise, struct fa
 elstar_status factor_solve(struct factor *factor, double *values);
 
 int64_t factor_bytes(const struct factor *factor);
+
+/* ---- LU, with pivoting ---- */
+
+/* It is an object, for a square matrix whose entries have the relative error `epsilon`. Pivots that
+ * are only rounding are replaced, so the factor is regular, and exact on the matrix's range. One
+ * that would take more than `most_flops`, or the host's memory, gives ELSTAR_ERROR_MEMORY. */
+struct lu;
+elstar_status lu_create(const struct sparse *matrix, double epsilon, double most_flops,
+                        struct lu **lu);
+
+/* In place. One thread at a time may use a factor. */
+elstar_status lu_solve(struct lu *lu, double *values);
 
 #endif

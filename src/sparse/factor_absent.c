@@ -9,8 +9,8 @@ bool factor_is_built(void)
 elstar_status factor_require(void)
 {
     return FAIL(ELSTAR_ERROR_ARGUMENT,
-                "this build has no sparse direct solver; install CHOLMOD, which is in the package "
-                "libsuitesparse-dev, and build Elstar again");
+                "this build has no sparse direct solver; install CHOLMOD and UMFPACK, which are in "
+                "the package libsuitesparse-dev, and build Elstar again");
 }
 
 elstar_status factor_estimate(const struct sparse *pattern, struct factor_cost *cost)
@@ -40,4 +40,22 @@ int64_t factor_bytes(const struct factor *factor)
 {
     (void)factor;
     return 0;
+}
+
+elstar_status lu_create(const struct sparse *matrix, double epsilon, double most_flops,
+                        struct lu **lu)
+{
+    (void)matrix;
+    (void)epsilon;
+    (void)most_flops;
+    (void)lu;
+    return factor_require();
+}
+
+/* NOLINTNEXTLINE(readability-non-const-parameter) */
+elstar_status lu_solve(struct lu *lu, double *values)
+{
+    (void)lu;
+    (void)values;
+    return factor_require();
 }

@@ -1,11 +1,11 @@
 /* The sparse Cholesky factor, by CHOLMOD's supernodal method. */
 #include <cholmod.h>
 #include <math.h>
-#include <pthread.h>
 
 #include "base/lapack.h"
 #include "base/limit.h"
 #include "sparse/factor.h"
+#include "sparse/ordering.h"
 
 struct factor {
     object base;
@@ -89,15 +89,11 @@ static elstar_status copy_triangle(struct factor *self, const struct sparse *mat
     return ELSTAR_OK;
 }
 
-/* METIS, which orders large matrices, keeps its state in global variables. */
 static elstar_status analyse(struct factor *self)
 {
-    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-    const int64_t bytes_per_entry = 64; /* METIS ends the process if it lacks them */
-    TRY(limit_require_room(bytes_per_entry * (int64_t)self->matrix->nzmax, "a sparse ordering"));
-    pthread_mutex_lock(&lock);
+    TRY(ordering_begin((int64_t)self->matrix->nzmax));
     self->factor = cholmod_l_analyze(self->matrix, &self->common);
-    pthread_mutex_unlock(&lock);
+    ordering_end();
     return check_memory(self, self->factor);
 }
 
@@ -182,8 +178,8 @@ elstar_status factor_create(const struct sparse *matrix, double noise, struct fa
     if (matrix->row_count > 0) {
         TRY(copy_triangle(self, matrix, matrix->height));
         TRY(analyse(self));
-        TRY(limit_require_room(LAPACK_ROOM_BYTES + 2 * factor_bytes(self),
-                               "a sparse factorisation"));
+        TRY(limit_require_fit(LAPACK_ROOM_BYTES + 2 * (double)factor_bytes(self),
+                              "a sparse factorisation"));
         TRY(factorize_with_springs(self, noise));
         cholmod_l_free_sparse(&self->matrix, &self->common);
     }

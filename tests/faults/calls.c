@@ -176,7 +176,8 @@ static void assert_tour_covers(const char *header)
     while ((at = strstr(at, start))) {
         at += sizeof start - 1;
         const size_t length = strcspn(at, "(");
-        const bool left_out = !HAS_CHOLMOD && strncmp(at, "elstar_map_from_factor", length) == 0;
+        const bool left_out = !HAS_CHOLMOD && (strncmp(at, "elstar_map_from_factor", length) == 0 ||
+                                               strncmp(at, "elstar_map_from_lu", length) == 0);
         assert_that(was_called(at, length) || left_out, "the tour lacks %.*s()", (int)length, at);
     }
 }

@@ -25,7 +25,7 @@ static void visit_rows(const equation *given)
 static void visit_inverses(const equation *given)
 {
     elstar_multigrid *algebraic = NULL;
-    elstar_map *factor = NULL;
+    elstar_map *factor = NULL, *lu = NULL;
     CALL(elstar_multigrid_create_algebraic, NEEDED(given->op),
          OPTIONAL(ELSTAR_OPTIONS(elstar_algebraic_options, .mode_count = NOT_NEGATIVE(0))),
          NEEDED(&algebraic));
@@ -39,6 +39,11 @@ static void visit_inverses(const equation *given)
     tour_keep_map(factor);
     FILL(given->x, 0);
     CALL(elstar_map_apply, factor, given->b, given->x);
+    assert_sum(given->x, given->length);
+    CALL(elstar_map_from_lu, NEEDED(given->op), NEEDED(&lu));
+    tour_keep_map(lu);
+    FILL(given->x, 0);
+    CALL(elstar_map_apply, lu, given->b, given->x);
     assert_sum(given->x, given->length);
 }
 

@@ -14,6 +14,7 @@ static const sample samples[] = {
     {"sparse", 4,
      "the_rows_of_a_scalar|the_factor_is|an_operator_that_is_not|iterations_stay_on_a_finer"},
     {"sparse", 9, "a_small_matrix"},
+    {"lu", 3, "a_saddle_point|gmres_needs|entries_that_are_not|a_limit_on"},
     {"hierarchy", 3, "flat_cells|a_wide_range|a_failed_renewal"},
     {"strategy", 2, "a_slow_solve"},
 };

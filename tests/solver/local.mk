@@ -4,6 +4,7 @@ solver_tests = tests/solver/cg tests/solver/chebyshev tests/solver/multigrid \
 solver_tests += tests/solver/krylov
 solver_tests += tests/solver/newton tests/solver/stepper tests/solver/eigen
 solver_tests += tests/solver/sparse tests/solver/hierarchy tests/solver/strategy tests/solver/hard
+solver_tests += tests/solver/lu
 check_PROGRAMS += $(solver_tests)
 TESTS += $(solver_tests)
 
@@ -73,6 +74,13 @@ tests_solver_sparse_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
 tests_solver_sparse_CFLAGS = $(TEST_CFLAGS)
 tests_solver_sparse_LDADD = tests/solver/libsheet.la $(TEST_LIBS)
 tests_solver_sparse_LDFLAGS = $(TEST_LINKING)
+
+tests_solver_lu_SOURCES = tests/solver/lu.c tests/solver/lu_qfunction.h
+tests_solver_lu_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests $(TEST_CHOLMOD)
+tests_solver_lu_CFLAGS = $(TEST_CFLAGS)
+tests_solver_lu_LDADD = tests/solver/libsheet.la tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_solver_lu_LDFLAGS = $(TEST_LINKING)
+$(tests_solver_lu_OBJECTS): tests/solver/lu_qfunction.h
 
 tests_solver_hierarchy_SOURCES = tests/solver/hierarchy.c
 tests_solver_hierarchy_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
