@@ -20,7 +20,8 @@ typedef struct elstar_mesh elstar_mesh;
  *
  * A reference cell has corner 0 at -1 in every direction, and edges of length 2 from there. Its
  * nodes of degree p stand for the whole (i, j, k) from 0 to p, with i running fastest. A simplex
- * has those with i + j + k <= p, and a prism those with i + j <= p. */
+ * has those with i + j + k <= p, a prism those with i + j <= p, and a pyramid those with
+ * i + k <= p and j + k <= p. */
 typedef enum elstar_shape {
     /** Points, lines, quadrilaterals, hexahedra. Side 2 * direction is at the lower end of that
      * direction, and the next at its upper end. */
@@ -29,7 +30,9 @@ typedef enum elstar_shape {
      * opposite corner 0. */
     ELSTAR_SIMPLEX,
     /** A triangle times a line, with the sides of the one and then those of the other. */
-    ELSTAR_PRISM
+    ELSTAR_PRISM,
+    /** Its apex lies above corner 0. It has the sides of a hexahedron, but for the last. */
+    ELSTAR_PYRAMID
 } elstar_shape;
 
 /** The length of arrays with an entry for each shape. It leaves room for later versions. */
@@ -39,7 +42,8 @@ typedef enum elstar_shape {
 typedef enum elstar_node_order {
     ELSTAR_ORDER_LATTICE = 0, /**< as elstar_shape says */
     ELSTAR_ORDER_GMSH,
-    /** That of VTK's linear, quadratic and Lagrange cells, since VTK 9. */
+    /** That of VTK's linear, quadratic and Lagrange cells, since VTK 9. Pyramids have it up to
+     * order 2, with the middle of the base last. */
     ELSTAR_ORDER_VTK
 } elstar_node_order;
 
@@ -97,7 +101,8 @@ typedef struct elstar_box_options {
     void (*map)(void *data, double *point);
     void *data;
     int order;
-    /** Cuts each cell into 2 triangles, 6 tetrahedra or 2 prisms, which lie along z. */
+    /** Cuts each cell into 2 triangles, 6 tetrahedra, 2 prisms along z, or 6 pyramids that meet
+     * in its middle. */
     elstar_shape shape;
     int axes; /**< as in elstar_mesh_options; the further ones are 0 until they are mapped */
     elstar_team *team; /**< optional: each of its ranks makes and keeps only its own share */
@@ -126,8 +131,9 @@ elstar_status elstar_mesh_join_periodic(const elstar_mesh *mesh, const char *fir
  * `whole` is not read, and may be NULL. Refine afterwards, which needs no rank to hold it all. */
 elstar_status elstar_mesh_distribute(elstar_team *team, elstar_mesh *whole, elstar_mesh **mesh);
 
-/** Halves every cell in every direction, `times` times, keeping its curved shape. A mesh that
- * could not fit in memory is refused before any work is done. */
+/** Halves every cell in every direction, `times` times, keeping its curved shape. A pyramid gives 6
+ * pyramids and 4 tetrahedra. A mesh that could not fit in memory is refused before any work is
+ * done. */
 elstar_status elstar_mesh_refine(elstar_mesh *mesh, int times, elstar_mesh **refined);
 void elstar_mesh_destroy(elstar_mesh *mesh);
 

@@ -27,7 +27,7 @@ typedef enum elstar_component_kind {
 
 typedef struct elstar_space_options {
     size_t size;
-    int degree;     /**< 1 to 16; to 10 with simplices or prisms */
+    int degree;     /**< 1 to 16; to 10 with simplices, prisms or pyramids */
     int components; /**< 1 by default, or for a vector the mesh's axes */
     elstar_ordering ordering;
     elstar_precision precision;
@@ -152,11 +152,12 @@ typedef struct elstar_region_options {
     int excluded_count;
     const char *const *excluded;
     int points; /**< per direction; by default the space's degree plus 2 */
-    /** ELSTAR_GAUSS_LOBATTO gives the nodes of a space of degree `points` - 1. On simplices and
-     * prisms it serves to evaluate there, and integrates only linear functions exactly.
-     * ELSTAR_UNIFORM gives equally spaced nodes with equal weights, also to evaluate there. */
+    /** ELSTAR_GAUSS_LOBATTO gives the nodes of a space of degree `points` - 1. On all but
+     * tensor cells it serves to evaluate there, and integrates only linear functions exactly.
+     * ELSTAR_UNIFORM gives equally spaced nodes, also to evaluate there. Their weights are equal,
+     * except in a pyramid. */
     elstar_rule quadrature;
-    /** Of a Gauss rule on simplices and prisms: the degree that it integrates exactly, up to 31. By
+    /** Of a Gauss rule on all but tensor cells: the degree that it integrates exactly, up to 31. By
      * default that of `points`, if they are given. Else it is twice the space's degree, or, if that
      * is more, what makes the measure and linear solutions exact on curved cells. */
     int exactness;

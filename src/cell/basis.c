@@ -1,7 +1,7 @@
 /* The bases of the reference cells. */
 #include "cell/basis.h"
 
-#include "cell/simplex.h"
+#include "cell/factor.h"
 
 void cell_points_clear(cell_points *self)
 {
@@ -13,8 +13,24 @@ elstar_status cell_points_of_exactness(const cell_shape *shape, int exactness, c
 {
     *self = (cell_points){.shape = shape, .rule = ELSTAR_GAUSS, .count = 1};
     for (int f = 0; f < shape->factor_count; self->count *= self->factors[f++].count)
-        TRY(simplex_quadrature(shape->factors[f], exactness, &self->factors[f]));
+        TRY(shape->kind == CELL_PYRAMID
+                ? pyramid_quadrature(exactness, &self->factors[f])
+                : simplex_quadrature(shape->factors[f], exactness, &self->factors[f]));
     return ELSTAR_OK;
+}
+
+/* The weights grow linearly with the height, such that their centre is the centroid, at -1/2. */
+static void weigh_pyramid_nodes(point_set *nodes)
+{
+    double mean = 0, spread = 0;
+    for (int i = 0; i < nodes->count; i++)
+        mean += nodes->points[3 * i + 2] / nodes->count;
+    for (int i = 0; i < nodes->count; i++)
+        spread += (nodes->points[3 * i + 2] - mean) * (nodes->points[3 * i + 2] - mean);
+    const double rate = nodes->count > 1 ? (-0.5 - mean) / spread : 0;
+    for (int i = 0; i < nodes->count; i++)
+        nodes->weights[i] =
+            PYRAMID_MEASURE * (1.0 / nodes->count + rate * (nodes->points[3 * i + 2] - mean));
 }
 
 elstar_status cell_points_of_rule(const cell_shape *shape, elstar_rule rule, int width,
@@ -24,13 +40,15 @@ elstar_status cell_points_of_rule(const cell_shape *shape, elstar_rule rule, int
     for (int f = 0; f < shape->factor_count; f++) {
         const int dimension = shape->factors[f];
         point_set *own = &self->factors[f];
-        TRY(point_set_allocate(own, dimension, simplex_node_count(dimension, width - 1)));
+        TRY(point_set_allocate(own, dimension, factor_node_count(shape, f, width - 1)));
         const bool has_weights = dimension == 1 && rule != ELSTAR_UNIFORM;
         TRY(has_weights ? elstar_rule_evaluate(rule, width, own->points, own->weights)
-                        : simplex_nodes(dimension, rule, width - 1, own->points));
+                        : factor_nodes(shape, f, rule, width - 1, own->points));
         for (int i = 0; !has_weights && i < own->count; i++)
             own->weights[i] = simplex_measure(dimension) / own->count;
     }
+    if (shape->kind == CELL_PYRAMID)
+        weigh_pyramid_nodes(&self->factors[0]);
     return ELSTAR_OK;
 }
 
@@ -40,10 +58,10 @@ static elstar_status tabulate_factor(const cell_points *points, int f, elstar_ru
 {
     const int dimension = points->shape->factors[f];
     const point_set *own = &points->factors[f];
-    const int size = own->count * simplex_node_count(dimension, degree);
+    const int size = own->count * factor_node_count(points->shape, f, degree);
     TRY(ALLOCATE(*table, (dimension + 1) * size));
-    return simplex_lagrange(dimension, node_rule, degree, own->count, own->points, *table,
-                            *table + size);
+    return factor_lagrange(points->shape, f, node_rule, degree, own->count, own->points, *table,
+                           *table + size);
 }
 
 static elstar_status create_tensor(elstar_runtime *runtime, const cell_points *points,
@@ -93,7 +111,7 @@ static elstar_status tabulate_product(const cell_points *points, elstar_rule nod
     int first_direction = 1, node_stride = 1, point_stride = 1;
     for (int f = 0; f < shape->factor_count; first_direction += shape->factors[f++]) {
         const point_set *own = &points->factors[f];
-        const int own_nodes = simplex_node_count(shape->factors[f], degree);
+        const int own_nodes = factor_node_count(shape, f, degree);
         SCOPED double *factor = NULL;
         TRY(tabulate_factor(points, f, node_rule, degree, &factor));
         for (int q = 0; q < points->count; q++) {

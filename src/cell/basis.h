@@ -19,8 +19,8 @@ void cell_points_clear(cell_points *self);
 elstar_status cell_points_of_exactness(const cell_shape *shape, int exactness, cell_points *self);
 
 /* With `width` points along an edge. Other cells than tensor ones have no ELSTAR_GAUSS. The other
- * rules give the nodes of a space. The weights are equal in a triangle or a tetrahedron, and with
- * ELSTAR_UNIFORM. */
+ * rules give the nodes of a space. On a line, Gauss-Lobatto points have their own weights. All
+ * other weights integrate only linear functions. */
 elstar_status cell_points_of_rule(const cell_shape *shape, elstar_rule rule, int width,
                                   cell_points *self);
 

@@ -11,7 +11,8 @@ static cell_shape shapes[CELL_KINDS] = {
     [CELL_HEXAHEDRON] = {.name = "hexahedra", .factors = {1, 1, 1}},
     [CELL_TRIANGLE] = {.name = "triangles", .family = ELSTAR_SIMPLEX, .factors = {2}},
     [CELL_TETRAHEDRON] = {.name = "tetrahedra", .family = ELSTAR_SIMPLEX, .factors = {3}},
-    [CELL_PRISM] = {.name = "prisms", .family = ELSTAR_PRISM, .factors = {2, 1}}};
+    [CELL_PRISM] = {.name = "prisms", .family = ELSTAR_PRISM, .factors = {2, 1}},
+    [CELL_PYRAMID] = {.name = "pyramids", .family = ELSTAR_PYRAMID, .factors = {3}}};
 
 int simplex_node_count(int dimension, int degree)
 {
@@ -40,8 +41,35 @@ void simplex_node_place(int dimension, int degree, int node, int *barycentric)
     barycentric[0] = degree;
 }
 
+static int pyramid_node_count(int degree)
+{
+    return degree < 0 ? 0 : (degree + 1) * (degree + 2) * (2 * degree + 3) / 6;
+}
+
+static int pyramid_node(int degree, const int at[3])
+{
+    const int last = degree - at[2];
+    if (MIN(MIN(at[0], at[1]), at[2]) < 0 || MAX(at[0], at[1]) > last)
+        return -1;
+    return pyramid_node_count(degree) - pyramid_node_count(last) + at[0] + (last + 1) * at[1];
+}
+
+static void locate_in_pyramid(int degree, int node, int at[3], int *depths)
+{
+    int width = degree + 1;
+    for (; width > 1 && node >= width * width; width--)
+        node -= width * width;
+    depths[0] = at[0] = node % width;
+    depths[1] = width - 1 - at[0];
+    depths[2] = at[1] = node / width;
+    depths[3] = width - 1 - at[1];
+    depths[4] = at[2] = degree + 1 - width;
+}
+
 int cell_node_count(const cell_shape *shape, int degree)
 {
+    if (shape->kind == CELL_PYRAMID)
+        return pyramid_node_count(degree);
     int count = 1;
     for (int f = 0; f < shape->factor_count; f++)
         count *= simplex_node_count(shape->factors[f], degree);
@@ -50,6 +78,8 @@ int cell_node_count(const cell_shape *shape, int degree)
 
 int cell_inner_count(const cell_shape *shape, int degree)
 {
+    if (shape->kind == CELL_PYRAMID)
+        return pyramid_node_count(cell_inner_degree(shape, 0, degree));
     int count = 1;
     for (int f = 0; f < shape->factor_count; f++)
         count *=
@@ -59,6 +89,8 @@ int cell_inner_count(const cell_shape *shape, int degree)
 
 int cell_node(const cell_shape *shape, int degree, const int at[3])
 {
+    if (shape->kind == CELL_PYRAMID)
+        return pyramid_node(degree, at);
     int node = 0;
     for (int f = 0, stride = 1; f < shape->factor_count; at += shape->factors[f++]) {
         const int own = simplex_node(shape->factors[f], degree, at);
@@ -73,6 +105,10 @@ int cell_node(const cell_shape *shape, int degree, const int at[3])
 /* Also fills depths[side] with the node's distance from each side. */
 static void locate(const cell_shape *shape, int degree, int node, int at[3], int *depths)
 {
+    if (shape->kind == CELL_PYRAMID) {
+        locate_in_pyramid(degree, node, at, depths);
+        return;
+    }
     at[0] = at[1] = at[2] = 0;
     for (int f = 0; f < shape->factor_count; f++) {
         const int count = simplex_node_count(shape->factors[f], degree);
@@ -154,6 +190,10 @@ int tensor_side_node(int width, int side, int node)
     return node % stride + stride * ((side % 2) * (width - 1) + width * (node / stride));
 }
 
+/* The corners of each slot: the base's as in a quadrilateral, then each of those with the apex. */
+static const unsigned PYRAMID_SLOTS[] = {0x01, 0x03, 0x02, 0x05, 0x0f, 0x0a, 0x04, 0x0c, 0x08, 0x11,
+                                         0x13, 0x12, 0x15, 0x1f, 0x1a, 0x14, 0x1c, 0x18, 0x10};
+
 static void tabulate_counts(cell_shape *shape)
 {
     shape->corner_count = shape->slot_count = 1;
@@ -165,6 +205,11 @@ static void tabulate_counts(cell_shape *shape)
         shape->side_count += shape->factors[f] + 1;
         shape->slot_count *= (2 << shape->factors[f]) - 1;
     }
+    if (shape->kind == CELL_PYRAMID) {
+        shape->corner_count = shape->side_count = 5;
+        shape->slot_count = sizeof PYRAMID_SLOTS / sizeof *PYRAMID_SLOTS;
+        shape->direction_corners[2] = 4;
+    }
     const int counts[CELL_KINDS] = {
         [CELL_LINE] = 2, [CELL_QUADRILATERAL] = SQUARE_ORIENTATIONS, [CELL_TRIANGLE] = 6};
     shape->orientation_count = MAX(counts[shape->kind], 1);
@@ -174,27 +219,36 @@ static void tabulate_counts(cell_shape *shape)
 
 /* An entity takes some corners of each factor. Counting those sets in Gray's code puts a line's
  * interior between its ends. */
-static void tabulate_slot(cell_shape *shape, int slot)
+static unsigned corners_of_product(const cell_shape *shape, int slot, int *dimension)
 {
-    cell_entity *entity = &shape->slots[slot];
-    unsigned sets[3] = {0};
-    int dimension = 0, count = 0;
+    unsigned sets[3] = {0}, mask = 0;
     for (int f = 0, rest = slot; f < shape->factor_count; f++) {
         const int set_count = (2 << shape->factors[f]) - 1;
         const unsigned rank = (unsigned)(rest % set_count + 1);
         sets[f] = rank ^ rank >> 1;
-        dimension += __builtin_popcount(sets[f]) - 1;
+        *dimension += __builtin_popcount(sets[f]) - 1;
         rest /= set_count;
     }
     for (int corner = 0; corner < shape->corner_count; corner++) {
         bool touches = true;
         for (int f = 0, rest = corner; f < shape->factor_count; rest /= shape->factors[f++] + 1)
             touches &= sets[f] >> rest % (shape->factors[f] + 1) & 1;
-        if (touches) {
-            entity->corners[count++] = corner;
-            entity->mask |= 1U << corner;
-        }
+        mask |= (unsigned)touches << corner;
     }
+    return mask;
+}
+
+static void tabulate_slot(cell_shape *shape, int slot)
+{
+    cell_entity *entity = &shape->slots[slot];
+    int dimension = 0, count = 0;
+    entity->mask = shape->kind == CELL_PYRAMID ? PYRAMID_SLOTS[slot]
+                                               : corners_of_product(shape, slot, &dimension);
+    for (int corner = 0; corner < shape->corner_count; corner++)
+        if (entity->mask >> corner & 1)
+            entity->corners[count++] = corner;
+    if (shape->kind == CELL_PYRAMID)
+        dimension = count - 1 - (count > 3);
     for (int kind = 0; kind < CELL_KINDS; kind++)
         if (shapes[kind].dimension == dimension && shapes[kind].corner_count == count)
             entity->shape = &shapes[kind];
@@ -264,8 +318,10 @@ const cell_shape *cell_shape_of_kind(cell_kind kind)
 
 const cell_shape *cell_shape_of(elstar_shape family, int dimension)
 {
-    if (family == ELSTAR_PRISM)
-        return dimension == 3 ? cell_shape_of_kind(CELL_PRISM) : NULL;
+    if (family == ELSTAR_PRISM || family == ELSTAR_PYRAMID)
+        return dimension == 3
+                   ? cell_shape_of_kind(family == ELSTAR_PRISM ? CELL_PRISM : CELL_PYRAMID)
+                   : NULL;
     if (family == ELSTAR_SIMPLEX && dimension > 1)
         return cell_shape_of_kind(dimension == 2 ? CELL_TRIANGLE : CELL_TETRAHEDRON);
     return cell_shape_of_kind((cell_kind)dimension);

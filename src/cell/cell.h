@@ -1,10 +1,13 @@
 /* The reference cells: their lattices of nodes, corners, sides and entities.
  *
- * Every shape is a product of simplices, its "factors": a hexahedron of three lines, a prism of a
- * triangle and a line. Its lattice of degree p has the points whose whole coordinates sum to at
- * most p in each factor, numbered with the first direction running fastest. The corners are the
- * lattice of degree 1. Each factor gives a side at the lower end of each of its directions, and
- * then one opposite its first corner.
+ * Every shape but one is a product of simplices, its "factors": a hexahedron of three lines, a
+ * prism of a triangle and a line. Its lattice of degree p has the points whose whole coordinates
+ * sum to at most p in each factor, numbered with the first direction running fastest. The corners
+ * are the lattice of degree 1. Each factor gives a side at the lower end of each of its directions,
+ * and then one opposite its first corner.
+ *
+ * The pyramid counts as one factor of dimension 3, which is no simplex: see factor.h. Layer k of
+ * its lattice is a square one of degree p - k. It has the sides of a hexahedron, but for the last.
  *
  * Vertices, edges, faces and the interior are "entities", each in a "slot" of the cell. The cell's
  * frame of an entity is the one in which its corners ascend. Its nodes then ascend too. */
@@ -14,7 +17,7 @@
 #include "base/memory.h"
 #include "cell/orientation.h"
 
-enum { SHAPE_COUNT = ELSTAR_PRISM + 1 };
+enum { SHAPE_COUNT = ELSTAR_PYRAMID + 1 };
 enum { MAX_SIDES = 6, MAX_CORNERS = 8, MAX_SIDE_CORNERS = 4, MAX_SLOTS = 27, MAX_SIDE_SLOTS = 9 };
 
 /* That of a tensor cell is its dimension. */
@@ -26,6 +29,7 @@ typedef enum cell_kind {
     CELL_TRIANGLE,
     CELL_TETRAHEDRON,
     CELL_PRISM,
+    CELL_PYRAMID,
     CELL_KINDS
 } cell_kind;
 
@@ -60,7 +64,7 @@ struct cell_shape {
 };
 
 const cell_shape *cell_shape_of_kind(cell_kind kind);
-/* NULL for a prism below three dimensions. */
+/* NULL for a prism or a pyramid below three dimensions. */
 const cell_shape *cell_shape_of(elstar_shape family, int dimension);
 
 int simplex_node_count(int dimension, int degree);
@@ -76,6 +80,13 @@ int cell_inner_count(const cell_shape *shape, int degree);
 static inline int simplex_inner_degree(int dimension, int degree)
 {
     return degree - dimension - 1;
+}
+
+/* The same for a factor of any shape. */
+static inline int cell_inner_degree(const cell_shape *shape, int f, int degree)
+{
+    return shape->kind == CELL_PYRAMID ? degree - 3
+                                       : simplex_inner_degree(shape->factors[f], degree);
 }
 
 /* Between a node and its coordinates in the lattice. -1 stands for a place outside. */

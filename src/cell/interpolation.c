@@ -1,7 +1,7 @@
 /* Linear maps between the nodes of a cell, applied one factor at a time. */
 #include "cell/interpolation.h"
 
-#include "cell/simplex.h"
+#include "cell/factor.h"
 #include "cell/split.h"
 
 static void interpolation_clear(void *self)
@@ -17,8 +17,8 @@ static elstar_status allocate(const cell_shape *shape, int from_degree, int to_d
     (*result)->factor_count = shape->factor_count;
     for (int f = 0; f < shape->factor_count; f++) {
         struct factor_matrix *matrix = &(*result)->factors[f];
-        matrix->from = simplex_node_count(shape->factors[f], from_degree);
-        matrix->to = simplex_node_count(shape->factors[f], to_degree);
+        matrix->from = factor_node_count(shape, f, from_degree);
+        matrix->to = factor_node_count(shape, f, to_degree);
         TRY(ALLOCATE(matrix->weights, matrix->from * matrix->to));
     }
     return ELSTAR_OK;
@@ -34,9 +34,9 @@ elstar_status interpolation_between_nodes(const cell_shape *shape, elstar_rule f
         const struct factor_matrix *matrix = &self->factors[f];
         SCOPED double *points = NULL;
         TRY(ALLOCATE(points, matrix->to * shape->factors[f]));
-        TRY(simplex_nodes(shape->factors[f], to_rule, to_degree, points));
-        TRY(simplex_lagrange(shape->factors[f], from_rule, from_degree, matrix->to, points,
-                             matrix->weights, NULL));
+        TRY(factor_nodes(shape, f, to_rule, to_degree, points));
+        TRY(factor_lagrange(shape, f, from_rule, from_degree, matrix->to, points, matrix->weights,
+                            NULL));
     }
     *result = TAKE(self);
     return ELSTAR_OK;
@@ -47,16 +47,18 @@ elstar_status interpolation_to_bezier(const cell_shape *shape, int degree, inter
     SCOPED_OBJECT interpolation *self = NULL;
     TRY(allocate(shape, degree, degree, &self));
     for (int f = 0; f < shape->factor_count; f++)
-        TRY(simplex_to_bezier(shape->factors[f], degree, self->factors[f].weights));
+        TRY(factor_to_bezier(shape, f, degree, self->factors[f].weights));
     *result = TAKE(self);
     return ELSTAR_OK;
 }
 
 /* The child's nodes lie on its parent's lattice of twice the degree. */
-static elstar_status tabulate_child(int dimension, int degree, int child, double *weights)
+static elstar_status tabulate_child(const cell_shape *factor, int degree, int child,
+                                    struct factor_matrix *matrix)
 {
-    const cell_split halves = cell_halves(cell_shape_of(ELSTAR_SIMPLEX, dimension));
-    const int count = simplex_node_count(dimension, degree);
+    const cell_split halves = cell_halves(factor);
+    const int dimension = factor->dimension;
+    const int count = matrix->to = cell_node_count(halves.shapes[child], degree);
     SCOPED double *points = NULL;
     TRY(ALLOCATE(points, count * dimension));
     for (int node = 0; node < count; node++) {
@@ -65,7 +67,7 @@ static elstar_status tabulate_child(int dimension, int degree, int child, double
         for (int d = 0; d < dimension; d++)
             points[node * dimension + d] = (double)(at[d] - degree) / degree;
     }
-    return simplex_lagrange(dimension, ELSTAR_UNIFORM, degree, count, points, weights, NULL);
+    return factor_lagrange(factor, 0, ELSTAR_UNIFORM, degree, count, points, matrix->weights, NULL);
 }
 
 elstar_status interpolation_to_child(const cell_shape *shape, int degree, int child, bool bezier,
@@ -73,11 +75,15 @@ elstar_status interpolation_to_child(const cell_shape *shape, int degree, int ch
 {
     SCOPED_OBJECT interpolation *self = NULL;
     TRY(allocate(shape, degree, degree, &self));
-    for (int f = 0; f < shape->factor_count; child >>= shape->factors[f++]) {
+    if (shape->kind == CELL_PYRAMID)
+        TRY(tabulate_child(shape, degree, child, &self->factors[0]));
+    for (int f = 0; shape->kind != CELL_PYRAMID && f < shape->factor_count;
+         child >>= shape->factors[f++]) {
         const int dimension = shape->factors[f], own = child % (1 << dimension);
-        double *weights = self->factors[f].weights;
-        TRY(bezier ? simplex_bezier_piece(dimension, degree, simplex_half(dimension, own), weights)
-                   : tabulate_child(dimension, degree, own, weights));
+        struct factor_matrix *matrix = &self->factors[f];
+        TRY(bezier ? simplex_bezier_piece(dimension, degree, simplex_half(dimension, own),
+                                          matrix->weights)
+                   : tabulate_child(cell_shape_of(ELSTAR_SIMPLEX, dimension), degree, own, matrix));
     }
     *result = TAKE(self);
     return ELSTAR_OK;

@@ -23,7 +23,8 @@ elstar_status interpolation_between_nodes(const cell_shape *shape, elstar_rule f
 /* From equally spaced nodes to Bézier coefficients. */
 elstar_status interpolation_to_bezier(const cell_shape *shape, int degree, interpolation **result);
 
-/* From equally spaced nodes, or Bézier coefficients, to those of a child of cell_halves(). */
+/* From equally spaced nodes, or Bézier coefficients, to those of a child of cell_halves(). A
+ * pyramid has only the former, since its tetrahedra do not hold its functions. */
 elstar_status interpolation_to_child(const cell_shape *shape, int degree, int child, bool bezier,
                                      interpolation **result);
 

@@ -22,6 +22,8 @@ static const convention GMSH[CELL_KINDS] = {
     [CELL_PRISM] = {.words = "0 1 2 3 4 5 01 02 03 12 14 25 34 35 45 021 345 0134 0325 1245 012345",
                     .nested = true,
                     .columns = true},
+    [CELL_PYRAMID] = {.words = "0 1 3 2 4 01 02 04 13 14 32 34 24 014 204 134 324 0213 01234",
+                      .nested = true},
     [CELL_HEXAHEDRON] = {.words = "0 1 3 2 4 5 7 6 01 02 04 13 15 32 37 26 45 46 57 76 "
                                   "0213 0145 0426 1357 3276 4567 01234567",
                          .nested = true}};
@@ -34,6 +36,8 @@ static const convention VTK[CELL_KINDS] = {
                           .nested = true},
     [CELL_PRISM] = {.words =
                         "0 1 2 3 4 5 01 12 20 34 45 53 03 14 25 012 345 0134 1245 2053 012345"},
+    /* Up to degree 2. */
+    [CELL_PYRAMID] = {.words = "0 1 3 2 4 01 13 32 20 04 14 34 24 0123"},
     [CELL_HEXAHEDRON] = {.words = "0 1 3 2 4 5 7 6 01 13 23 02 45 57 67 46 04 15 37 26 "
                                   "0246 1357 0145 2367 0123 4567 01234567"}};
 
@@ -78,10 +82,11 @@ static lattice inside_entity(const lattice *grid, const char *word, size_t lengt
         part.origin[axis] = grid->origin[axis] + grid->degrees[0] * first[axis];
     add_steps(&part, (const int[3]){1, 1, 1}, part.origin);
     for (int f = 0; f < part.shape->factor_count; f++)
-        part.degrees[f] = simplex_inner_degree(part.shape->factors[f], grid->degrees[0]);
+        part.degrees[f] = cell_inner_degree(part.shape, f, grid->degrees[0]);
     return part;
 }
 
+/* A pyramid has at most one node here. */
 static void list_rows(lister *self, const lattice *grid)
 {
     int sizes[3] = {1, 1, 1};

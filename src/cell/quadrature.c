@@ -1,4 +1,4 @@
-/* Quadratures on a line, a triangle or a tetrahedron, with positive weights and inner points. */
+/* Quadratures on simplices and pyramids, with positive weights and inner points. */
 #include "cell/quadrature.h"
 
 #include <math.h>
@@ -73,6 +73,24 @@ static elstar_status collapsed_rule(int dimension, int width, point_set *rule)
             weight *= weights[d][i];
         }
         rule->weights[q] = (double)weight;
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status pyramid_quadrature(int exactness, point_set *rule)
+{
+    const int width = exactness / 2 + 1;
+    long double points[2][MAX_LINE_POINTS] = {{0}}, weights[2][MAX_LINE_POINTS] = {{0}};
+    gauss_jacobi(0, width, points[0], weights[0]);
+    gauss_jacobi(2, width, points[1], weights[1]);
+    TRY(point_set_allocate(rule, 3, integer_power(width, 3)));
+    for (int q = 0; q < rule->count; q++) {
+        const int at[3] = {q % width, q / width % width, q / width / width};
+        const long double height = points[1][at[2]];
+        for (int d = 0; d < 2; d++)
+            rule->points[3 * q + d] = (double)((1 + points[0][at[d]]) * (1 - height) / 2 - 1);
+        rule->points[3 * q + 2] = (double)height;
+        rule->weights[q] = (double)(weights[0][at[0]] * weights[0][at[1]] * weights[1][at[2]]);
     }
     return ELSTAR_OK;
 }

@@ -1,4 +1,4 @@
-/* Quadratures on a line, a triangle or a tetrahedron, with positive weights and inner points. */
+/* Quadratures on simplices and pyramids, with positive weights and inner points. */
 #ifndef ELSTAR_CELL_QUADRATURE_H
 #define ELSTAR_CELL_QUADRATURE_H
 
@@ -24,6 +24,12 @@ elstar_status point_set_allocate(point_set *self, int dimension, int count);
 
 /* The smallest rule at hand that is exact for polynomials of this total degree. */
 elstar_status simplex_quadrature(int dimension, int exactness, point_set *rule);
+
+#define PYRAMID_MEASURE (8.0 / 3)
+
+/* Exact for polynomials of this degree in each of the collapsed coordinates of pyramid.h. So it is
+ * for the product of two functions of a pyramid, or their gradients, whose degrees sum to that. */
+elstar_status pyramid_quadrature(int exactness, point_set *rule);
 
 /* The points whose barycentric coordinates are the permutations of those in `pattern`. */
 typedef struct orbit {

@@ -89,8 +89,7 @@ static void evaluate_uniform(int dimension, int degree, const double *point, lon
     }
 }
 
-/* Gauss-Jordan elimination on rows[count][2 count], which turns (A I) into (I A⁻¹). */
-static void eliminate(int count, long double *rows)
+void invert_beside(int count, long double *rows)
 {
     const int length = 2 * count;
     for (int k = 0; k < count; k++) {
@@ -126,7 +125,7 @@ static elstar_status express_in_uniform(int dimension, elstar_rule rule, int deg
             rows[2 * count * i + j] = table[j];
         rows[2 * count * i + count + i] = 1;
     }
-    eliminate(count, rows);
+    invert_beside(count, rows);
     return ELSTAR_OK;
 }
 

@@ -21,4 +21,7 @@ elstar_status simplex_to_bezier(int dimension, int degree, double *matrix);
  * the lattice of degree 2. */
 elstar_status simplex_bezier_piece(int dimension, int degree, const int *corners, double *matrix);
 
+/* Gauss-Jordan elimination on rows[count][2 count], which turns (A I) into (I A⁻¹). */
+void invert_beside(int count, long double *rows);
+
 #endif

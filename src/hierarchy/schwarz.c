@@ -32,7 +32,7 @@ void schwarz_clear(struct schwarz *schwarz)
 bool schwarz_suits(const elstar_space *space)
 {
     const struct domain *shared = space->domain;
-    return !space->turns && !shared->cells[ELSTAR_SIMPLEX] && !shared->cells[ELSTAR_PRISM];
+    return !space->turns && shared->mesh->family == ELSTAR_TENSOR;
 }
 
 /* The 1-D bases of an operator, as [point][node]. */

@@ -15,18 +15,6 @@ typedef struct cell_choice {
     int64_t *cells;   /* [element]: the cell that it is, or -1 */
 } cell_choice;
 
-static elstar_status refuse_pyramids(const gmsh_file *file)
-{
-    for (int64_t e = 0; e < file->element_count; e++)
-        if (!gmsh_cell_shape(file->elements[e].type))
-            return FAIL_AT(&file->input, file->elements[e].place,
-                           "the mesh has pyramids, from cell %" PRId64 " on, but Elstar takes only "
-                           "tetrahedra, prisms and hexahedra; Gmsh puts pyramids where tetrahedra "
-                           "meet quadrilaterals, so do not recombine those surfaces",
-                           file->elements[e].tag);
-    return ELSTAR_OK;
-}
-
 /* The fewest axes, from x on, outside of which the cells' coordinates are constant. */
 static int count_axes(const gmsh_file *file, int dimension)
 {
@@ -99,7 +87,6 @@ static elstar_status choose_cells(const gmsh_file *file, cell_choice *choice)
                           .node_count = file->node_tags.count};
     memcpy(sizes->place, file->nodes[file->element_nodes[choice->first->first]].point,
            sizeof sizes->place);
-    TRY(refuse_pyramids(file));
     TRY(check_dimension(file, choice->first, sizes->axes));
 
     int64_t cell_count = 0;

@@ -136,7 +136,7 @@ static void join_ranks(struct document *self, struct vtk_index *index)
     const struct vtk_counts own = index->before[index->run_count];
     index->earlier.points = find_starts(self->team, own.points, self->first_points);
     index->earlier.entries = find_starts(self->team, own.entries, self->first_entries);
-    index->earlier.cells = find_starts(self->team, own.cells, self->first_cells);
+    index->earlier.pieces = find_starts(self->team, own.pieces, self->first_cells);
 }
 
 static struct vtk_items items_of(const struct document *self, const struct vtk_index *index,

@@ -1,17 +1,22 @@
 /* Lagrange cells with fields, and any stretch of the arrays that VTK has for them.
  *
  * Points are numbered in the order in which cells first touch them. So a stretch of points comes
- * from a stretch of cells, and each point takes its values from the first cell that has it. */
+ * from a stretch of cells, and each point takes its values from the first cell that has it.
+ *
+ * VTK has a number for Lagrange pyramids, but no such cell. So above degree 1, a pyramid is written
+ * as two Lagrange tetrahedra on the same points. */
 #include "io/vtk_grid.h"
 
 #include "base/parallel.h"
 #include "cell/node_order.h"
+#include "cell/split.h"
 
 enum { NODES_PER_RUN = 1 << 10, RUNS_PER_STRETCH = 1 << 8 };
 
 static const uint8_t VTK_CELL_TYPES[CELL_KINDS] = {
     [CELL_LINE] = 68,        [CELL_TRIANGLE] = 69,   [CELL_QUADRILATERAL] = 70,
-    [CELL_TETRAHEDRON] = 71, [CELL_HEXAHEDRON] = 72, [CELL_PRISM] = 73};
+    [CELL_TETRAHEDRON] = 71, [CELL_HEXAHEDRON] = 72, [CELL_PRISM] = 73,
+    [CELL_PYRAMID] = 14};
 
 static int own_components(const vtk_grid *grid, int array)
 {
@@ -34,6 +39,11 @@ static int node_count(const struct vtk_index *self, int64_t cell)
 {
     const numbering *points = self->grid->points;
     return points ? points->node_counts[family_of(self->grid, cell)] : self->most_nodes;
+}
+
+static const struct vtk_form *form_of(const struct vtk_index *self, int64_t cell)
+{
+    return &self->forms[family_of(self->grid, cell)];
 }
 
 /* Fills points[node], and returns one more than the largest. */
@@ -61,7 +71,9 @@ static elstar_status count_runs(void *data, struct stretch runs)
         for (int64_t cell = run * self->cells_per_run; cell < own->cells; cell++) {
             const int64_t end = list_points(self, cell, points);
             own->points = MAX(own->points, end);
-            own->entries += node_count(self, cell);
+            const struct vtk_form *form = form_of(self, cell);
+            own->pieces += form->piece_count;
+            own->entries += (int64_t)form->piece_count * form->piece_nodes;
         }
     }
     return ELSTAR_OK;
@@ -73,6 +85,26 @@ void vtk_index_clear(struct vtk_index *self)
     free(self->before);
 }
 
+/* Also fills order[], with one piece's nodes after the other's. */
+static struct vtk_form find_form(const cell_shape *shape, int degree, int *order)
+{
+    if (shape->kind != CELL_PYRAMID || degree == 1) {
+        node_order_of_old_vtk(shape, degree, order);
+        return (struct vtk_form){1, cell_node_count(shape, degree), VTK_CELL_TYPES[shape->kind]};
+    }
+    const cell_split split = cell_split_pyramid();
+    const int count = cell_node_count(split.shapes[0], degree);
+    for (int piece = 0; piece < split.count; piece++, order += count) {
+        node_order_of_old_vtk(split.shapes[piece], degree, order);
+        for (int n = 0; n < count; n++) {
+            int at[3];
+            split_node_place(&split, piece, degree, order[n], at);
+            order[n] = cell_node(shape, degree, at);
+        }
+    }
+    return (struct vtk_form){split.count, count, VTK_CELL_TYPES[CELL_TETRAHEDRON]};
+}
+
 elstar_status vtk_index_create(const vtk_grid *grid, struct vtk_index *self)
 {
     const int most = integer_power(grid->degree + 1, grid->dimension);
@@ -82,7 +114,7 @@ elstar_status vtk_index_create(const vtk_grid *grid, struct vtk_index *self)
     for (int family = 0; family < SHAPE_COUNT; family++) {
         const cell_shape *shape = cell_shape_of((elstar_shape)family, grid->dimension);
         if (shape)
-            node_order_of_old_vtk(shape, grid->degree, &self->orders[family * most]);
+            self->forms[family] = find_form(shape, grid->degree, &self->orders[family * most]);
     }
     self->run_count = divide_up(grid->cell_count, self->cells_per_run);
     TRY(ALLOCATE(self->before, self->run_count + 1));
@@ -90,6 +122,7 @@ elstar_status vtk_index_create(const vtk_grid *grid, struct vtk_index *self)
     for (struct vtk_counts *run = self->before; run < self->before + self->run_count; run++) {
         run[1].points = MAX(run[1].points, run->points);
         run[1].entries += run->entries;
+        run[1].pieces += run->pieces;
     }
     return ELSTAR_OK;
 }
@@ -101,12 +134,14 @@ elstar_status vtk_index_select(struct vtk_index *self, int array)
 }
 
 /* What comes before the last run that begins within these limits. */
-static struct vtk_counts find_run(const struct vtk_index *self, int64_t points, int64_t entries)
+static struct vtk_counts find_run(const struct vtk_index *self, int64_t points, int64_t entries,
+                                  int64_t pieces)
 {
     int64_t low = 0, high = self->run_count;
     while (high - low > 1) {
         const int64_t middle = (low + high) / 2;
-        if (self->before[middle].points <= points && self->before[middle].entries <= entries)
+        const struct vtk_counts *own = &self->before[middle];
+        if (own->points <= points && own->entries <= entries && own->pieces <= pieces)
             low = middle;
         else
             high = middle;
@@ -125,7 +160,8 @@ elstar_status vtk_fill_samples(const void *index, int64_t first, int64_t count, 
     TRY(ALLOCATE(points, self->most_nodes));
     TRY(ALLOCATE(work, 3 * (int64_t)self->most_nodes * own));
     int64_t made = first;
-    for (int64_t cell = find_run(self, first, INT64_MAX).cells; made < first + count; cell++) {
+    for (int64_t cell = find_run(self, first, INT64_MAX, INT64_MAX).cells; made < first + count;
+         cell++) {
         const int64_t end = list_points(self, cell, points);
         if (end <= made)
             continue;
@@ -147,11 +183,12 @@ elstar_status vtk_fill_connectivity(const void *index, int64_t first, int64_t co
     const struct vtk_index *self = index;
     SCOPED int64_t *points = NULL;
     TRY(ALLOCATE(points, self->most_nodes));
-    const struct vtk_counts run = find_run(self, INT64_MAX, first);
+    const struct vtk_counts run = find_run(self, INT64_MAX, first, INT64_MAX);
     for (int64_t cell = run.cells, item = run.entries - first; item < count; cell++) {
         const int *order = &self->orders[(int)family_of(self->grid, cell) * self->most_nodes];
         list_points(self, cell, points);
-        for (int n = 0, nodes = node_count(self, cell); n < nodes; n++, item++)
+        const struct vtk_form *form = form_of(self, cell);
+        for (int n = 0; n < form->piece_count * form->piece_nodes; n++, item++)
             if (item >= 0 && item < count)
                 ((int64_t *)items)[item] = self->earlier.points + points[order[n]];
     }
@@ -161,21 +198,24 @@ elstar_status vtk_fill_connectivity(const void *index, int64_t first, int64_t co
 elstar_status vtk_fill_offsets(const void *index, int64_t first, int64_t count, void *items)
 {
     const struct vtk_index *self = index;
-    const struct vtk_counts run = self->before[first / self->cells_per_run];
+    const struct vtk_counts run = find_run(self, INT64_MAX, INT64_MAX, first);
     int64_t end = self->earlier.entries + run.entries;
-    for (int64_t cell = run.cells; cell < first + count; cell++) {
-        end += node_count(self, cell);
-        if (cell >= first)
-            ((int64_t *)items)[cell - first] = end;
-    }
+    for (int64_t cell = run.cells, item = run.pieces - first; item < count; cell++)
+        for (int piece = 0; piece < form_of(self, cell)->piece_count; piece++, item++) {
+            end += form_of(self, cell)->piece_nodes;
+            if (item >= 0 && item < count)
+                ((int64_t *)items)[item] = end;
+        }
     return ELSTAR_OK;
 }
 
 elstar_status vtk_fill_types(const void *index, int64_t first, int64_t count, void *items)
 {
-    const vtk_grid *grid = ((const struct vtk_index *)index)->grid;
-    for (int64_t i = 0; i < count; i++)
-        ((uint8_t *)items)[i] =
-            VTK_CELL_TYPES[cell_shape_of(family_of(grid, first + i), grid->dimension)->kind];
+    const struct vtk_index *self = index;
+    const struct vtk_counts run = find_run(self, INT64_MAX, INT64_MAX, first);
+    for (int64_t cell = run.cells, item = run.pieces - first; item < count; cell++)
+        for (int piece = 0; piece < form_of(self, cell)->piece_count; piece++, item++)
+            if (item >= 0 && item < count)
+                ((uint8_t *)items)[item] = form_of(self, cell)->type;
     return ELSTAR_OK;
 }

@@ -32,9 +32,15 @@ typedef struct vtk_grid {
 /* As the file has them. */
 int vtk_components(const vtk_grid *grid, int array);
 
-/* What a grid's first cells have: points, and entries of the connectivity. */
+/* What a grid's first cells have: points, entries of the connectivity, and cells in the file. */
 struct vtk_counts {
-    int64_t points, entries, cells;
+    int64_t points, entries, pieces, cells;
+};
+
+/* How a cell of one shape is written: as so many cells of the file, with so many nodes each. */
+struct vtk_form {
+    int piece_count, piece_nodes;
+    uint8_t type;
 };
 
 /* Lets a stretch of an array be made without what comes before it. */
@@ -42,6 +48,7 @@ struct vtk_index {
     const vtk_grid *grid;
     int most_nodes; /* of a cell */
     int *orders;    /* [family][most_nodes]: the cell's own numbers, in the file's order */
+    struct vtk_form forms[SHAPE_COUNT];
     int64_t cells_per_run, run_count;
     struct vtk_counts *before; /* [run], and those of all cells */
     struct vtk_counts earlier; /* of the ranks before this one in the file; the caller sets it */

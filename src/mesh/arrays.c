@@ -39,6 +39,9 @@ static elstar_status find_sizes(const elstar_mesh_options *options, mesh_sizes *
             (int)options->node_order);
     REQUIRE(!options->edges_only || options->node_order != ELSTAR_ORDER_LATTICE,
             "`edges_only` needs the `node_order` of Gmsh or of VTK");
+    REQUIRE(options->node_order != ELSTAR_ORDER_VTK || sizes->order <= 2 ||
+                sizes->cell_counts[ELSTAR_PYRAMID] == 0,
+            "VTK has no order of nodes for pyramids of order %d; use Gmsh's", sizes->order);
     for (int family = 0; family < SHAPE_COUNT; family++) {
         const cell_shape *shape = cell_shape_of((elstar_shape)family, sizes->dimension);
         if (sizes->cell_counts[family] > 0)

@@ -87,9 +87,10 @@ static elstar_status check_box(elstar_box_options *box, grid *sizes)
         cell_count *= (double)box->cells[d];
         sizes->rows[d].total = box->cells[d];
     }
-    REQUIRE(cell_count <= MESH_MOST_CELLS / MAX_PIECES,
-            "the box is too large: it may have %.0f cells, and %d nodes on each rank",
-            MESH_MOST_CELLS / MAX_PIECES, MESH_INDEX_MAX);
+    const double most = MESH_MOST_CELLS / 8; /* leaves room for the pieces of cubes */
+    REQUIRE(cell_count <= most,
+            "the box is too large: it may have %.0f cells, and %d nodes on each rank", most,
+            MESH_INDEX_MAX);
     return ELSTAR_OK;
 }
 
@@ -132,6 +133,12 @@ static elstar_status place_nodes(elstar_mesh *mesh, const elstar_box_options *bo
                 for (const int64_t end = node + stride; node < end; node++)
                     mesh->coordinates[node * axes + d] = ticks[i];
     }
+    return ELSTAR_OK;
+}
+
+static void map_nodes(elstar_mesh *mesh, const elstar_box_options *box)
+{
+    const int axes = mesh->axes;
     for (int64_t node = 0; box->map && node < mesh->node_count; node++) {
         double point[3] = {0}, *stored = &mesh->coordinates[node * axes];
         for (int axis = 0; axis < axes; axis++)
@@ -140,7 +147,6 @@ static elstar_status place_nodes(elstar_mesh *mesh, const elstar_box_options *bo
         for (int axis = 0; axis < axes; axis++)
             stored[axis] = point[axis];
     }
-    return ELSTAR_OK;
 }
 
 static int64_t grid_node(const grid *sizes, int64_t i, int64_t j, int64_t k)
@@ -207,31 +213,63 @@ static elstar_status add_side(elstar_mesh *mesh, const grid *sizes, int side, bo
     return ELSTAR_OK;
 }
 
-/* Replaces `*mesh` by one with the same nodes, whose cells are pieces of its cubes. */
+/* Pyramids also have nodes in the middles of the little cubes between a cube's own. */
+static void add_middles(const elstar_mesh *cubes, elstar_mesh *mesh)
+{
+    const int order = cubes->order, width = order + 1, diagonal = 1 + width + width * width;
+    double *next = &mesh->coordinates[3 * cubes->node_count];
+    for (int64_t cube = 0; cube < cubes->cell_count; cube++)
+        for (int i = 0; i < order * order * order; i++) {
+            const int first = i % order + width * (i / order % order + width * (i / order / order));
+            const mesh_index *ends = &cubes->nodes[cube * cubes->nodes_per_cell + first];
+            for (int64_t axis = 0; axis < 3; axis++)
+                *next++ = cubes->coordinates[3 * (int64_t)ends[0] + axis] / 2 +
+                          cubes->coordinates[3 * (int64_t)ends[diagonal] + axis] / 2;
+        }
+}
+
+/* The cube's node that is this one of a piece, or -1 less the number of such a middle. */
+static int find_in_cube(const cell_split *split, int order, int piece, int node)
+{
+    int at[3];
+    split_node_place(split, piece, order, node, at);
+    const bool is_middle = at[0] % split->degree != 0;
+    for (int d = 0; d < 3; d++)
+        at[d] /= split->degree;
+    return is_middle ? -1 - cell_node(split->whole, order - 1, at)
+                     : cell_node(split->whole, order, at);
+}
+
+/* Replaces `*mesh` by one whose cells are pieces of its cubes. */
 static elstar_status cut_cubes(mesh_sizes sizes, const cell_shape *shape, elstar_mesh **mesh)
 {
     SCOPED_OBJECT elstar_mesh *cubes = TAKE(*mesh);
-    const cell_split split = cell_split_cube(shape);
+    SCOPED_MESH_SPLIT mesh_split pieces = {.coarse = cubes,
+                                           .of_shapes[ELSTAR_TENSOR] = cell_split_cube(shape)};
+    const cell_split *split = &pieces.of_shapes[ELSTAR_TENSOR];
+    TRY(mesh_split_count(&pieces));
+    const int64_t middles = shape->kind == CELL_PYRAMID ? integer_power(cubes->order, 3) : 0;
     sizes.cell_counts[ELSTAR_TENSOR] = 0;
-    sizes.cell_counts[shape->family] = cubes->total_cell_count * split.count;
-    sizes.stored_count *= split.count;
+    sizes.cell_counts[shape->family] = cubes->total_cell_count * split->count;
+    sizes.stored_count *= split->count;
+    sizes.node_count += middles * cubes->cell_count;
     TRY(mesh_allocate(&sizes, mesh));
     memcpy((*mesh)->coordinates, cubes->coordinates,
            (size_t)(cubes->node_count * cubes->axes) * sizeof *cubes->coordinates);
+    if (middles > 0)
+        add_middles(cubes, *mesh);
 
-    const int per_piece = (*mesh)->nodes_per_cell, per_cube = split.count * per_piece;
+    const int per_piece = (*mesh)->nodes_per_cell, per_cube = split->count * per_piece;
     SCOPED int *places = NULL;
     TRY(ALLOCATE(places, per_cube));
-    for (int i = 0; i < per_cube; i++) {
-        int at[3];
-        split_node_place(&split, i / per_piece, cubes->order, i % per_piece, at);
-        places[i] = cell_node(split.whole, cubes->order, at);
-    }
+    for (int i = 0; i < per_cube; i++)
+        places[i] = find_in_cube(split, cubes->order, i / per_piece, i % per_piece);
     for (int64_t cube = 0; cube < cubes->cell_count; cube++)
         for (int i = 0; i < per_cube; i++)
             (*mesh)->nodes[cube * per_cube + i] =
-                cubes->nodes[cube * cubes->nodes_per_cell + places[i]];
-    return split_relations(cubes, &split, *mesh);
+                places[i] >= 0 ? cubes->nodes[cube * cubes->nodes_per_cell + places[i]]
+                               : (mesh_index)(cubes->node_count + cube * middles - 1 - places[i]);
+    return split_relations(&pieces, *mesh);
 }
 
 static elstar_status plan_share(elstar_box_options *box, grid *sizes, mesh_sizes *cubes)
@@ -276,6 +314,7 @@ static elstar_status make_share(const elstar_box_options *box, const grid *sizes
     const cell_shape *shape = cell_shape_of(box->shape, box->dimension);
     if (shape->family != ELSTAR_TENSOR)
         TRY(cut_cubes(cubes, shape, mesh));
+    map_nodes(*mesh, box);
     TRY(mesh_finish(*mesh, 0, NULL, true));
     return box->team ? subdomain_trim(box->team, mesh) : ELSTAR_OK;
 }

@@ -37,6 +37,7 @@ void cell_function_update(cell_function *self)
                                              (double *)&values[map->node_count]);
     for (int n = 0; n < map->node_count; n++)
         map->offsets[n] = values[n];
+    cell_map_update(map);
 }
 
 static vec3 apply_lobatto_tensor(const cell_function *self, vec3 reference, vec3 slopes[3])

@@ -1,10 +1,17 @@
 /* The map from the reference cell to a cell of a mesh at any point, and its inverse. */
 #include "mesh/cell_map.h"
 
+#include "cell/pyramid.h"
+
 /* Fills barycentric[] from coordinates that sum to at most `whole` in each factor, and returns
  * their number. The directions' own come first, and then the remainder of each factor. */
 static int to_barycentric(const cell_shape *shape, vec3 at, double whole, double *barycentric)
 {
+    if (shape->kind == CELL_PYRAMID) {
+        for (int b = 0; b < shape->side_count; b++)
+            barycentric[b] = b < 3 ? at.x[b] : whole - at.x[b - 3] - at.x[2];
+        return shape->side_count;
+    }
     for (int f = 0, d = 0; f < shape->factor_count; f++) {
         barycentric[shape->dimension + f] = whole;
         for (const int end = d + shape->factors[f]; d < end; d++) {
@@ -33,13 +40,29 @@ elstar_status cell_map_begin(cell_map *self, const cell_shape *shape, int order)
         for (int b = 0; b < MAX_BARYCENTRIC; b++)
             self->lattice[node][b] = (int)barycentric[b];
     }
-    return ELSTAR_OK;
+    if (shape->kind != CELL_PYRAMID)
+        return ELSTAR_OK;
+    TRY(ALLOCATE(self->layered, self->node_count));
+    TRY(ALLOCATE(self->to_layered, self->node_count * self->node_count));
+    return pyramid_to_layered(order, self->to_layered);
 }
 
 void cell_map_clear(cell_map *self)
 {
     free(self->lattice);
     free(self->offsets);
+    free(self->layered);
+    free(self->to_layered);
+}
+
+void cell_map_update(cell_map *self)
+{
+    for (int to = 0; self->layered && to < self->node_count; to++) {
+        const double *row = &self->to_layered[to * self->node_count];
+        self->layered[to] = (vec3){{0}};
+        for (int n = 0; n < self->node_count; n++)
+            self->layered[to] = vec3_add(self->layered[to], row[n], self->offsets[n]);
+    }
 }
 
 void cell_map_load(cell_map *self, const elstar_mesh *mesh, int64_t cell)
@@ -48,6 +71,7 @@ void cell_map_load(cell_map *self, const elstar_mesh *mesh, int64_t cell)
     self->origin = mesh_point(mesh, nodes[0]);
     for (int n = 0; n < self->node_count; n++)
         self->offsets[n] = vec3_subtract(mesh_point(mesh, nodes[n]), self->origin);
+    cell_map_update(self);
 }
 
 vec3 cell_map_middle(const cell_map *self, int slot)
@@ -73,9 +97,30 @@ static void tabulate_terms(int order, double barycentric, double *values, double
     }
 }
 
+/* The functions have poles beside the apex, so the map goes on linearly there. */
+static vec3 apply_pyramid(const cell_map *self, vec3 reference, vec3 tangents[3])
+{
+    double collapsed[3];
+    long double table[4 * MAX_PYRAMID_NODES];
+    pyramid_collapse(reference.x, collapsed);
+    pyramid_layered_basis(self->order, collapsed, table);
+    vec3 sums[4] = {{{0}}};
+    for (int d = 0; d < 4; d++)
+        for (int n = 0; n < self->node_count; n++)
+            sums[d] = vec3_add(sums[d], (double)table[d * self->node_count + n], self->layered[n]);
+    for (int d = 0; d < 3; d++)
+        tangents[d] = sums[d + 1];
+    for (int d = 0; d < 2; d++)
+        sums[0] =
+            vec3_add(sums[0], reference.x[d] - collapsed[d] * (1 - collapsed[2]), tangents[d]);
+    return sums[0];
+}
+
 vec3 cell_map_apply(const cell_map *self, vec3 reference, vec3 tangents[3])
 {
     const cell_shape *shape = self->shape;
+    if (shape->kind == CELL_PYRAMID)
+        return apply_pyramid(self, reference, tangents);
     double barycentric[MAX_BARYCENTRIC] = {0};
     double values[MAX_BARYCENTRIC][ELSTAR_MAX_NODES], slopes[MAX_BARYCENTRIC][ELSTAR_MAX_NODES];
     const int count = to_barycentric(shape, reference, 1, barycentric);
@@ -118,6 +163,11 @@ void dual_basis(int dimension, const vec3 tangents[3], vec3 gradients[3])
 
 static vec3 clamp_to_cell(const cell_shape *shape, vec3 reference)
 {
+    if (shape->kind == CELL_PYRAMID) {
+        const double z = fmin(fmax(reference.x[2], 0), 1);
+        return (vec3){
+            {fmin(fmax(reference.x[0], 0), 1 - z), fmin(fmax(reference.x[1], 0), 1 - z), z}};
+    }
     for (int f = 0, first = 0; f < shape->factor_count; first += shape->factors[f++]) {
         double sum = 0;
         for (int d = first; d < first + shape->factors[f]; d++) {
@@ -185,14 +235,15 @@ static void clip_to_cell(const cell_shape *shape, vec3 reference, const vec3 gra
                          vec3 start, vec3 along, double margin, interval *steps)
 {
     double barycentric[MAX_BARYCENTRIC] = {0};
-    to_barycentric(shape, reference, 1, barycentric);
+    const int count = to_barycentric(shape, reference, 1, barycentric);
     vec3 inward[MAX_BARYCENTRIC] = {{{0}}};
-    for (int f = 0, d = 0; f < shape->factor_count; f++)
-        for (const int end = d + shape->factors[f]; d < end; d++) {
-            inward[d] = gradients[d];
-            inward[shape->dimension + f] = vec3_subtract(inward[shape->dimension + f], inward[d]);
-        }
-    for (int b = 0; b < shape->dimension + shape->factor_count; b++)
+    for (int d = 0; d < shape->dimension; d++) {
+        double rates[MAX_BARYCENTRIC] = {0};
+        to_barycentric(shape, (vec3){{d == 0, d == 1, d == 2}}, 0, rates);
+        for (int b = 0; b < count; b++)
+            inward[b] = vec3_add(inward[b], rates[b], gradients[d]);
+    }
+    for (int b = 0; b < count; b++)
         clip(steps, barycentric[b] + vec3_dot(inward[b], start) + margin * vec3_length(inward[b]),
              vec3_dot(inward[b], along));
     const vec3 normal = vec3_unit(vec3_cross(vec3_unit(gradients[0]), vec3_unit(gradients[1])));

@@ -5,7 +5,8 @@
 
 #include "mesh/point.h"
 
-/* Each factor of a shape has one more barycentric coordinate than it has dimensions. */
+/* Each factor of a shape has one more barycentric coordinate than it has dimensions. A pyramid
+ * has one for each side. */
 enum { MAX_BARYCENTRIC = 6 };
 
 typedef struct cell_map {
@@ -14,6 +15,9 @@ typedef struct cell_map {
     int (*lattice)[MAX_BARYCENTRIC]; /* [node]: its barycentric coordinates, times the order */
     vec3 origin;                     /* the cell's first node */
     vec3 *offsets; /* [node]: from there, which keeps the digits of a small cell */
+    /* Only for a pyramid: the offsets in its layered basis, and the matrix that gives them. */
+    vec3 *layered;
+    double *to_layered;
 } cell_map;
 
 elstar_status cell_map_begin(cell_map *self, const cell_shape *shape, int order);
@@ -21,6 +25,9 @@ void cell_map_clear(cell_map *self);
 
 /* Makes it the map of this cell, which must have its shape. */
 void cell_map_load(cell_map *self, const elstar_mesh *mesh, int64_t cell);
+
+/* For a caller that has filled `origin` and `offsets` itself. */
+void cell_map_update(cell_map *self);
 
 /* The reference point in the middle of an entity of the cell. */
 vec3 cell_map_middle(const cell_map *self, int slot);

@@ -73,10 +73,24 @@ static elstar_status prepare_tools(const elstar_mesh *mesh, const mesh_block *bl
     return interpolation_to_bezier(block->shape, mesh->order, &tools->to_bezier);
 }
 
+/* Only one of its edges runs upwards. */
+static void find_pyramid_edges(const cell_map *map, const mesh_block *block, vec3 edges[3])
+{
+    const int *corners = block->corner_nodes;
+    const vec3 skew = vec3_subtract(map->offsets[corners[1]], map->offsets[corners[2]]);
+    edges[0] = vec3_scale(0.5, vec3_add(map->offsets[corners[3]], 1, skew));
+    edges[1] = vec3_scale(0.5, vec3_subtract(map->offsets[corners[3]], skew));
+    edges[2] = map->offsets[corners[4]];
+}
+
 /* The mean of the cell's edges along each direction. */
 static void find_mean_edges(const cell_map *map, const mesh_block *block, vec3 edges[3])
 {
     const cell_shape *shape = map->shape;
+    if (shape->kind == CELL_PYRAMID) {
+        find_pyramid_edges(map, block, edges);
+        return;
+    }
     for (int f = 0, d = 0, stride = 1; f < shape->factor_count; stride *= shape->factors[f++] + 1)
         for (const int end = d + shape->factors[f]; d < end; d++) {
             const double share = (shape->factors[f] + 1.0) / shape->corner_count;

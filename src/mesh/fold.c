@@ -3,13 +3,17 @@
  * In Bézier form, the derivative along a direction lies in the convex hull of the differences of
  * the control points. If those stay close enough to one regular matrix, the determinant cannot
  * vanish. Most cells pass that test at once; the others are halved until their pieces do, or until
- * the pieces' corners show both signs. */
+ * the pieces' corners show both signs.
+ *
+ * A pyramid's map is rational, but its Jacobian is a polynomial on the cube that it is collapsed
+ * from. So the net of that Jacobian takes the same test. */
 #include "mesh/fold.h"
 
 #include <float.h>
 #include <math.h>
 
 #include "cell/interpolation.h"
+#include "cell/pyramid.h"
 #include "cell/split.h"
 
 enum { MAX_HALVINGS = 5 };
@@ -28,7 +32,7 @@ typedef struct jacobian {
 
 static const jacobian IDENTITY = {{{1, 0, 0}, {0, 1, 0}, {0, 0, 1}}};
 
-/* From one node to another, as places in a net. */
+/* From one node to another, as places in a net. A net of Jacobians has only `to`. */
 typedef struct step {
     int from, to;
 } step;
@@ -37,17 +41,22 @@ struct inspector {
     object counted;
     const elstar_mesh *mesh;
     const cell_shape *shape;
-    int node_count;
-    int64_t length; /* of one net of control points, [node][axis] */
+    bool of_jacobians; /* its nets have those, and not points */
+    int node_count, components;
+    int64_t length; /* of one net, [node][component] */
     struct {
         int count, chord_count;
         step *steps;                  /* all between neighbours */
-        step chords[MAX_CORNERS / 2]; /* between corners */
+        step chords[MAX_CORNERS];     /* between corners */
         step at_corners[MAX_CORNERS]; /* the one that gives the derivative there */
     } directions[3];
     interpolation *to_bezier, *halves[MAX_PIECES]; /* made when first needed */
     double *nets;                                  /* two for each level of halving */
     double least, greatest, noise;                 /* of the determinant */
+    /* For a pyramid, made when first needed: that of its Jacobians, and the matrix that gives them.
+     */
+    inspector *cube;
+    double *to_cube;
 };
 
 static void inspector_clear(void *self)
@@ -59,6 +68,8 @@ static void inspector_clear(void *self)
     for (int child = 0; child < MAX_PIECES; child++)
         object_release(cleared->halves[child]);
     free(cleared->nets);
+    object_release(cleared->cube);
+    free(cleared->to_cube);
 }
 
 /* `to` is negative if it leads out of the cell. */
@@ -96,19 +107,46 @@ static elstar_status tabulate_direction(inspector *self, int d)
     return ELSTAR_OK;
 }
 
-elstar_status inspector_create(const elstar_mesh *mesh, const cell_shape *shape, inspector **result)
+static elstar_status tabulate_jacobian_direction(inspector *self, int d)
+{
+    __typeof__(self->directions[0]) *own = &self->directions[d];
+    TRY(ALLOCATE(own->steps, self->node_count));
+    for (; own->count < self->node_count; own->count++)
+        own->steps[own->count].to = own->count * self->components + 3 * d;
+    for (; own->chord_count < self->shape->corner_count; own->chord_count++)
+        own->chords[own->chord_count] = own->at_corners[own->chord_count] =
+            own->steps[cell_corner_node(self->shape, self->mesh->order, own->chord_count)];
+    return ELSTAR_OK;
+}
+
+static elstar_status create(const elstar_mesh *mesh, const cell_shape *shape, bool of_jacobians,
+                            inspector **result)
 {
     SCOPED_OBJECT inspector *self = NULL;
     TRY(OBJECT_CREATE(self, inspector_clear));
     self->mesh = mesh;
     self->shape = shape;
+    self->of_jacobians = of_jacobians;
     self->node_count = cell_node_count(shape, mesh->order);
-    self->length = self->node_count * mesh->axes;
+    self->components = of_jacobians ? 9 : mesh->axes;
+    self->length = self->node_count * self->components;
     TRY(ALLOCATE(self->nets, self->length * 2 * (MAX_HALVINGS + 1)));
     for (int d = 0; d < shape->dimension; d++)
-        TRY(tabulate_direction(self, d));
+        TRY(of_jacobians ? tabulate_jacobian_direction(self, d) : tabulate_direction(self, d));
     *result = TAKE(self);
     return ELSTAR_OK;
+}
+
+elstar_status inspector_create(const elstar_mesh *mesh, const cell_shape *shape, inspector **result)
+{
+    return create(mesh, shape, false, result);
+}
+
+/* The derivative that a step gives, if so many of them make an edge. */
+static double slope_of(const inspector *self, const double *net, step own, int per_edge, int axis)
+{
+    return self->of_jacobians ? net[own.to + axis]
+                              : per_edge * (net[own.to + axis] - net[own.from + axis]);
 }
 
 static double determinant(const jacobian *matrix)
@@ -128,7 +166,7 @@ static jacobian mean_jacobian(const inspector *self, const double *net, int axes
             const step *chords = self->directions[d].chords;
             double sum = 0;
             for (int i = 0; i < self->directions[d].chord_count; i++)
-                sum += net[chords[i].to + axis] - net[chords[i].from + axis];
+                sum += slope_of(self, net, chords[i], 1, axis);
             mean.at[d][axis] = sum / self->directions[d].chord_count;
         }
     return mean;
@@ -140,7 +178,7 @@ static jacobian corner_jacobian(const inspector *self, const double *net, int co
     for (int d = 0; d < self->shape->dimension; d++) {
         const step own = self->directions[d].at_corners[corner];
         for (int axis = 0; axis < self->shape->dimension; axis++)
-            result.at[d][axis] = self->mesh->order * (net[own.to + axis] - net[own.from + axis]);
+            result.at[d][axis] = slope_of(self, net, own, self->mesh->order, axis);
     }
     return result;
 }
@@ -156,7 +194,7 @@ static void bound_derivative(const inspector *self, const double *net, const jac
         const step own = self->directions[d].steps[s];
         double slope[3] = {0};
         for (int axis = 0; axis < dimension; axis++)
-            slope[axis] = order * (net[own.to + axis] - net[own.from + axis]);
+            slope[axis] = slope_of(self, net, own, order, axis);
         for (int i = 0; i < 3; i++) {
             const double *row = dual->at[i];
             const double off =
@@ -191,7 +229,8 @@ static bool is_regular(const inspector *self, const double *net, const jacobian 
 
 static void record(inspector *self, const jacobian *sample, int level)
 {
-    const double value = determinant(sample) * (1 << level * self->mesh->dimension);
+    const double value =
+        determinant(sample) * (self->of_jacobians ? 1 : 1 << level * self->mesh->dimension);
     self->least = MIN(value, self->least);
     self->greatest = MAX(value, self->greatest);
 }
@@ -230,9 +269,54 @@ static elstar_status inspect_piece(inspector *self, const double *net, int level
         for (int64_t i = 0; i < self->length; i++)
             piece[i] = net[i];
         TRY(inspect_piece(self,
-                          interpolation_apply(*half, self->mesh->axes, piece, piece + self->length),
+                          interpolation_apply(*half, self->components, piece, piece + self->length),
                           level + 1));
     }
+    return ELSTAR_OK;
+}
+
+/* `net` is the first of `nets`, with values at equally spaced nodes. */
+static elstar_status inspect_nodes(inspector *self, double *net)
+{
+    const int order = self->mesh->order;
+    if (order > 1 && !self->to_bezier)
+        TRY(interpolation_to_bezier(self->shape, order, &self->to_bezier));
+    if (order > 1)
+        net = interpolation_apply(self->to_bezier, self->components, net, net + self->length);
+    return inspect_piece(self, net, 0);
+}
+
+static elstar_status prepare_cube(inspector *self)
+{
+    SCOPED_OBJECT inspector *cube = NULL;
+    SCOPED double *matrix = NULL;
+    TRY(create(self->mesh, cell_shape_of_kind(CELL_HEXAHEDRON), true, &cube));
+    TRY(ALLOCATE(matrix, 3 * cube->node_count * self->node_count));
+    TRY(pyramid_to_cube_of_gradients(self->mesh->order, matrix));
+    self->cube = TAKE(cube);
+    self->to_cube = TAKE(matrix);
+    return ELSTAR_OK;
+}
+
+static elstar_status inspect_pyramid(inspector *self, const double *points)
+{
+    if (!self->cube)
+        TRY(prepare_cube(self));
+    inspector *cube = self->cube;
+    const double *row = self->to_cube;
+    for (int d = 0; d < 3; d++)
+        for (int q = 0; q < cube->node_count; q++, row += self->node_count)
+            for (int axis = 0; axis < 3; axis++) {
+                double sum = 0;
+                for (int n = 1; n < self->node_count; n++)
+                    sum += row[n] * (points[3 * n + axis] - points[axis]);
+                cube->nets[cube->directions[d].steps[q].to + axis] = sum;
+            }
+    cube->least = cube->greatest = 0;
+    cube->noise = self->noise;
+    TRY(inspect_nodes(cube, cube->nets));
+    self->least = cube->least;
+    self->greatest = cube->greatest;
     return ELSTAR_OK;
 }
 
@@ -306,15 +390,11 @@ elstar_status inspect_cell(inspector *self, int64_t cell, bool *affine, bool *in
     self->noise = FLAT_TOLERANCE;
     for (int d = 0; d < mesh->dimension; d++)
         self->noise *= fabs(mean.at[d][0]) + fabs(mean.at[d][1]) + fabs(mean.at[d][2]);
-    if (*affine) {
+    if (*affine)
         record(self, &mean, 0);
-    } else {
-        if (mesh->order > 1 && !self->to_bezier)
-            TRY(interpolation_to_bezier(self->shape, mesh->order, &self->to_bezier));
-        if (mesh->order > 1)
-            net = interpolation_apply(self->to_bezier, mesh->axes, net, net + self->length);
-        TRY(inspect_piece(self, net, 0));
-    }
+    else
+        TRY(self->shape->kind == CELL_PYRAMID ? inspect_pyramid(self, net)
+                                              : inspect_nodes(self, net));
 
     if (is_flat(self))
         return FAIL(ELSTAR_ERROR_MESH, "is flat (its Jacobian vanishes)");

@@ -46,7 +46,8 @@ elstar_status mesh_check_sizes(const mesh_sizes *sizes, elstar_shape family)
             sizes->dimension, sizes->axes);
     REQUIRE((unsigned)family < SHAPE_COUNT, "%d is no elstar_shape", (int)family);
     const cell_shape *shape = cell_shape_of(family, sizes->dimension);
-    REQUIRE(shape, "a mesh of prisms has dimension 3, not %d", sizes->dimension);
+    REQUIRE(shape, "a mesh of %s has dimension 3, not %d", cell_shape_of(family, 3)->name,
+            sizes->dimension);
     REQUIRE(sizes->order >= 1 && sizes->order <= max_degree(shape->family),
             "a mesh of %s has geometric order 1 to %d, not %d", shape->name,
             max_degree(shape->family), sizes->order);
@@ -148,7 +149,8 @@ double mesh_cubes_per_cell(const elstar_mesh *mesh)
 {
     return ((double)mesh->blocks[ELSTAR_TENSOR].count +
             (double)mesh->blocks[ELSTAR_SIMPLEX].count / (mesh->dimension == 3 ? 6 : 2) +
-            (double)mesh->blocks[ELSTAR_PRISM].count / 2) /
+            (double)mesh->blocks[ELSTAR_PRISM].count / 2 +
+            (double)mesh->blocks[ELSTAR_PYRAMID].count / 6) /
            (double)mesh->total_cell_count;
 }
 

@@ -20,7 +20,7 @@ static int turn_node(const cell_shape *shape, int degree, int node)
     int at[3], rest = degree;
     cell_node_place(shape, degree, node, at);
     for (int d = 0; d < shape->factors[0]; d++)
-        rest -= at[d];
+        rest -= shape->kind == CELL_PYRAMID && d == 1 ? 0 : at[d];
     at[0] = rest;
     return cell_node(shape, degree, at);
 }

@@ -15,10 +15,13 @@ static const double SMALL_BYTES = 16 << 20;
 mesh_needs mesh_estimate_needs(const mesh_sizes *like, const double cells[SHAPE_COUNT])
 {
     /* In an endless mesh, each cell brings so many vertices, and so many entities in all. */
-    static const double shares[CELL_KINDS][2] = {
-        [CELL_LINE] = {1, 2},       [CELL_QUADRILATERAL] = {1, 4},
-        [CELL_HEXAHEDRON] = {1, 8}, [CELL_TRIANGLE] = {0.5, 3},
-        [CELL_PRISM] = {0.5, 6},    [CELL_TETRAHEDRON] = {1.0 / 6, 13.0 / 3}};
+    static const double shares[CELL_KINDS][2] = {[CELL_LINE] = {1, 2},
+                                                 [CELL_QUADRILATERAL] = {1, 4},
+                                                 [CELL_HEXAHEDRON] = {1, 8},
+                                                 [CELL_TRIANGLE] = {0.5, 3},
+                                                 [CELL_PRISM] = {0.5, 6},
+                                                 [CELL_TETRAHEDRON] = {1.0 / 6, 13.0 / 3},
+                                                 [CELL_PYRAMID] = {1.0 / 3, 17.0 / 3}};
     /* The topology, and its search for shared entities. */
     enum {
         SLOT_BYTES = 6,

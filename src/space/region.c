@@ -62,9 +62,10 @@ static int choose_exactness(const elstar_space *space, const element_set *elemen
     const cell_shape *shape = elements->shape;
     const int degree = space->numbering->degree;
     /* The degree of the determinant, or of a cofactor times a basis function's derivative. Each
-     * derivative lowers it only in its own factor, which may be the line of a prism. */
+     * derivative lowers it only in its own factor, which may be the line of a prism. A pyramid
+     * counts as the cube that it is collapsed from. */
     const int curved = MAX(degree, mesh->order) + (shape->dimension - 1) * mesh->order -
-                       shape->factors[shape->factor_count - 1];
+                       (shape->kind == CELL_PYRAMID ? 1 : shape->factors[shape->factor_count - 1]);
     return MIN(MAX(2 * degree, has_constant_jacobians(mesh, elements) ? 0 : curved), MAX_EXACTNESS);
 }
 

@@ -16,6 +16,7 @@ except ImportError:
 
 SHAPES = ["CURVE", "TRIANGLE", "QUADRILATERAL", "TETRAHEDRON", "HEXAHEDRON", "WEDGE"]
 TYPES = {f"VTK_LAGRANGE_{shape}": 68 + number for number, shape in enumerate(SHAPES)}
+TYPES["pyramid"] = 14
 
 
 def as_vtk_has_them(block):

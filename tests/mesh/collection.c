@@ -26,7 +26,7 @@ static void assert_measure(const char *path, double expected)
                 "%s has measure %.15g, not %.15g", path, measure, expected);
 }
 
-static void public_meshes_give_their_measure_unless_they_have_pyramids(void **state)
+static void public_meshes_give_their_measure(void **state)
 {
     (void)state;
     char *rest = test_read_file(collection("public/INDEX.tsv"), NULL);
@@ -35,13 +35,8 @@ static void public_meshes_give_their_measure_unless_they_have_pyramids(void **st
     for (char *line = strsep(&rest, "\n"); line && *line; line = strsep(&rest, "\n")) {
         const char *path = collection(test_format("public/%s", strsep(&line, "\t")));
         assert_that(line, "%s has no measure in the index", path);
-        const bool has_pyramids = strstr(line, "Pyramid") != NULL;
-        if (has_pyramids)
-            assert_fails(elstar_mesh_read_gmsh(path, NULL, &(elstar_mesh *){NULL}),
-                         ELSTAR_ERROR_MESH, "pyramids");
-        else
-            assert_measure(path, strtod(line, NULL));
-        measured += !has_pyramids;
+        assert_measure(path, strtod(line, NULL));
+        measured++;
     }
     assert_true(measured > 0);
 }
@@ -77,7 +72,7 @@ static void periodic_meshes_are_tori(void **state)
 
 int main(void)
 {
-    TEST(public_meshes_give_their_measure_unless_they_have_pyramids);
+    TEST(public_meshes_give_their_measure);
     TEST(awkward_squares_have_nine_cells_and_unit_area);
     TEST(periodic_meshes_are_tori);
     return test_run();

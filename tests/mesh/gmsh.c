@@ -270,12 +270,9 @@ static void errors_give_the_line_and_the_cause(void **state)
     assert_fails(try_path("no/such.msh"), ELSTAR_ERROR_FILE, "no/such.msh");
 }
 
-static void pyramids_and_lone_boundaries_are_refused_by_name(void **state)
+static void lone_boundaries_are_refused_by_name(void **state)
 {
     (void)state;
-    assert_refused(SQUARE
-                   "$Elements\n3\n1 2 0 1 2 3\n2 4 0 1 2 3 4\n3 7 0 1 2 3 4 1\n$EndElements\n",
-                   "test.msh:15: ", "has pyramids, from cell 3");
     assert_refused(SQUARE ONE_ELEMENT("8 1 0 1 3"), "only lines were saved", "Physical Surface");
 }
 
@@ -361,7 +358,7 @@ int main(void)
     TEST(other_files_are_named_with_advice);
     TEST(a_decimal_comma_changes_nothing);
     TEST(errors_give_the_line_and_the_cause);
-    TEST(pyramids_and_lone_boundaries_are_refused_by_name);
+    TEST(lone_boundaries_are_refused_by_name);
     TEST(surfaces_and_curves_keep_the_axes_that_they_need);
     TEST_WITH(a_damaged_file_is_read_or_refused, "mixed.msh");
     return test_run();

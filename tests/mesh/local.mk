@@ -36,6 +36,15 @@ tests_mesh_polynomials_CFLAGS = $(TEST_CFLAGS)
 tests_mesh_polynomials_LDADD = tests/libsupport.la libcore.la $(CMOCKA_LIBS)
 tests_mesh_polynomials_LDFLAGS = $(TEST_LINKING)
 
+EXTRA_DIST += tests/mesh/check_pyramids.py
+check_PROGRAMS += tests/mesh/pyramids
+TESTS += tests/mesh/pyramids
+tests_mesh_pyramids_SOURCES = tests/mesh/pyramids.c
+tests_mesh_pyramids_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_mesh_pyramids_CFLAGS = $(TEST_CFLAGS)
+tests_mesh_pyramids_LDADD = tests/mesh/libmeshes.la tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_mesh_pyramids_LDFLAGS = $(TEST_LINKING)
+
 check_PROGRAMS += tests/mesh/probes
 TESTS += tests/mesh/probes
 tests_mesh_probes_SOURCES = tests/mesh/probes.c

@@ -12,7 +12,8 @@ const char mesh_flags_help[] =
     "  --no-periodic                  ignore that file's $Periodic section\n"
     "  --slits                        its parts that touch without being joined are meant\n"
     "  --box 8x8x8                    a box of 1 to 3 dimensions, with so many cells\n"
-    "  --shape NAME                   cut those into triangles, tetrahedra or prisms\n"
+    "  --shape NAME                   cut those into triangles, tetrahedra, prisms or\n"
+    "                                 pyramids\n"
     "  --domain LO:HI[,LO:HI...]      the box's extent, for all axes or for each (0:1)\n"
     "  --periodic x,y,z               the axes along which the box is periodic\n"
     "  --periodic-pair A,B            join two groups of sides by a translation or a rotation\n"
@@ -73,10 +74,10 @@ static void take_pair(mesh_flags *chosen, const char *text)
 
 static void take_shape(mesh_flags *chosen, const char *text)
 {
-    static const char *const names[] = {"quadrilaterals", "triangles", "hexahedra",
-                                        "tetrahedra",     "prisms",    NULL};
-    static const elstar_shape shapes[] = {ELSTAR_TENSOR, ELSTAR_SIMPLEX, ELSTAR_TENSOR,
-                                          ELSTAR_SIMPLEX, ELSTAR_PRISM};
+    static const char *const names[] = {"quadrilaterals", "triangles", "hexahedra", "tetrahedra",
+                                        "prisms",         "pyramids",  NULL};
+    static const elstar_shape shapes[] = {ELSTAR_TENSOR,  ELSTAR_SIMPLEX, ELSTAR_TENSOR,
+                                          ELSTAR_SIMPLEX, ELSTAR_PRISM,   ELSTAR_PYRAMID};
     const int choice = parse_choice("--shape", text, names);
     chosen->shape = names[choice];
     chosen->shape_dimension = choice < 2 ? 2 : 3;

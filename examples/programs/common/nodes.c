@@ -48,7 +48,8 @@ double nodes_cubes(const elstar_mesh_info *mesh)
 {
     return (double)mesh->shape_counts[ELSTAR_TENSOR] +
            (double)mesh->shape_counts[ELSTAR_SIMPLEX] / (mesh->dimension == 3 ? 6 : 2) +
-           (double)mesh->shape_counts[ELSTAR_PRISM] / 2;
+           (double)mesh->shape_counts[ELSTAR_PRISM] / 2 +
+           (double)mesh->shape_counts[ELSTAR_PYRAMID] / 6;
 }
 
 elstar_vector *nodes_create_vector(const elstar_space *space)

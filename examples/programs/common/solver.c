@@ -17,7 +17,7 @@ static const char *const smoother_names[] = {"jacobi", "schwarz", NULL};
 
 const char solver_flags_help[] =
     "\nSolver:\n"
-    "  --degree P                     1 to 16, or to 10 on simplices and prisms (4, or\n"
+    "  --degree P                     1 to 16, or to 10 on all but tensor cells (4, or\n"
     "                                 the mesh's order if that is higher)\n"
     "  --points Q                     Gauss points per direction (P + 2, or what the mesh needs)\n"
     "  --tolerance T                  the relative residual, or less where a part of the\n"
