@@ -42,8 +42,14 @@ void restriction_add_turn(struct commands *commands, struct turn turn)
                                                  .components = turn.components,
                                                  .transposed = turn.transposed};
     const int64_t items = (int64_t)a.count * a.nodes;
-    builtin_add(commands, BUILTIN(restriction_turn), turn.elements.precision, items,
-                (struct cost){.bytes = 8 * (double)items}, &a, sizeof a);
+    const double per_node = 4 + 2 * a.components * (double)scalar_bytes(turn.elements.precision);
+    if (turn.matrices)
+        builtin_add(commands, BUILTIN(restriction_turn), turn.elements.precision, items,
+                    (struct cost){.bytes = 8 * (double)items}, &a, sizeof a);
+    else
+        builtin_add(commands, BUILTIN(restriction_mix), turn.elements.precision,
+                    (int64_t)a.count * a.components,
+                    (struct cost){.bytes = per_node * (double)items}, &a, sizeof a);
     commands_bind(commands, PLACE(a, table), turn.table,
                   (int64_t)turn.first * a.nodes * (int64_t)sizeof(int32_t), ACCESS_READ);
     commands_bind(commands, PLACE(a, matrices), turn.matrices, 0, ACCESS_READ);

@@ -20,7 +20,7 @@ void restriction_add_gather(struct commands *commands, struct gather gather);
 /* Turns the signs of `result`, in place, where the table's entries are negated. */
 void restriction_add_signs(struct commands *commands, struct gather gather);
 
-/* See restriction_turn_arguments. */
+/* See restriction_turn_arguments. Without `matrices`, the table has tridiagonal rows. */
 struct turn {
     struct elements elements;
     int32_t first; /* element of the table */
@@ -38,6 +38,6 @@ void restriction_add_rows(struct commands *commands, elstar_precision precision,
                           double value, bool add, const struct buffer *y);
 
 extern const cpu_kernel restriction_gather_cpu[2], restriction_orient_cpu[2],
-    restriction_turn_cpu[2], restriction_rows_cpu[2];
+    restriction_turn_cpu[2], restriction_mix_cpu[2], restriction_rows_cpu[2];
 
 #endif

@@ -29,6 +29,14 @@ ELSTAR_STAGE void restriction_turn(const struct restriction_turn_arguments *argu
 }
 DEFINE_CPU_KERNEL(restriction_turn);
 
+ELSTAR_STAGE void restriction_mix(const struct restriction_turn_arguments *arguments, bool single)
+{
+    const struct restriction_turn_arguments a = *arguments;
+    for (int64_t item = 0; item < (int64_t)a.count * a.components; item++)
+        restriction_mix_one(&a, item, single);
+}
+DEFINE_CPU_KERNEL(restriction_mix);
+
 ELSTAR_STAGE void restriction_rows(const struct restriction_rows_arguments *arguments, bool single)
 {
     const struct restriction_rows_arguments a = *arguments;

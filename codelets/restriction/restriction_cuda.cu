@@ -21,6 +21,13 @@ ELSTAR_CUDA_KERNEL(256) restriction_turn(const restriction_turn_arguments a)
         restriction_turn_one(&a, ELSTAR_THREAD, ELSTAR_IS_SINGLE);
 }
 
+/* It works in place, so one thread takes all nodes of a component. */
+ELSTAR_CUDA_KERNEL(256) restriction_mix(const restriction_turn_arguments a)
+{
+    if (ELSTAR_THREAD < (int64_t)a.count * a.components)
+        restriction_mix_one(&a, ELSTAR_THREAD, ELSTAR_IS_SINGLE);
+}
+
 ELSTAR_CUDA_KERNEL(256) restriction_rows(const elstar_merged<restriction_rows_arguments> all)
 {
     const auto &a = all.of[blockIdx.y];

@@ -73,6 +73,40 @@ ELSTAR_STAGE void restriction_turn_one(const struct restriction_turn_arguments *
     }
 }
 
+/* A row of a tridiagonal matrix is packed into an int32_t, as a signed byte for each of the columns
+ * at -1, 0 and 1 from the diagonal. The middle one has its lowest bit flipped, so that 0 is a row
+ * of the identity. */
+ELSTAR_STAGE int32_t tridiagonal_entry(int32_t row, int32_t offset)
+{
+    const uint32_t byte = ((uint32_t)row ^ 0x100U) >> 8 * (offset + 1) & 0xffU;
+    return (int32_t)(byte ^ 0x80U) - 0x80;
+}
+
+/* Multiplies one component of one element by the tridiagonal matrix whose rows are in the table.
+ * There are no `matrices`. */
+ELSTAR_STAGE void restriction_mix_one(const struct restriction_turn_arguments *a, int64_t item,
+                                      bool single)
+{
+    const int32_t element = (int32_t)(item / a->components);
+    const int32_t *rows = a->table + (int64_t)element * a->nodes;
+    const struct elstar_element_view view =
+        elstar_element(element, a->nodes * a->components, a->count, a->lanes);
+    int64_t place = view.first + item % a->components * a->nodes * view.stride;
+    double before = 0, own = elstar_load(a->elements, place, single);
+    for (int32_t n = 0; n < a->nodes; n++, place += view.stride) {
+        const bool is_last = n + 1 == a->nodes;
+        const double after = is_last ? 0 : elstar_load(a->elements, place + view.stride, single);
+        const int32_t lower = a->transposed && n > 0 ? tridiagonal_entry(rows[n - 1], 1)
+                                                     : tridiagonal_entry(rows[n], -1);
+        const int32_t upper = a->transposed && !is_last ? tridiagonal_entry(rows[n + 1], -1)
+                                                        : tridiagonal_entry(rows[n], 1);
+        elstar_store(a->elements, place,
+                     lower * before + tridiagonal_entry(rows[n], 0) * own + upper * after, single);
+        before = own;
+        own = after;
+    }
+}
+
 /* At the listed entries, y (+)= x, or y (+)= value without an x. */
 struct restriction_rows_arguments {
     void *y;

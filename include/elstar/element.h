@@ -35,6 +35,10 @@ typedef struct elstar_restriction_options {
     /** Optional, [element][nodes_per_element]: not 0 where the element sees a node with the
      * opposite sign, as edge and face elements do whose edge or face runs the other way. */
     const uint8_t *negated;
+    /** Or, where a face's functions mix as it turns, [element][nodes_per_element][3]: the element
+     * sees at node n the sum of its nodes n - 1, n and n + 1 times these three. The two that lie
+     * outside the element are ignored. Operators with such a restriction run staged. */
+    const int8_t *tridiagonal;
 } elstar_restriction_options;
 
 elstar_status elstar_restriction_create(elstar_layout *layout,

@@ -22,7 +22,8 @@ static elstar_status add_block(struct matrix *matrix, struct block block)
     const struct term *term = block.term;
     const elstar_restriction *trial = term->fields[block.source].restriction;
     const elstar_restriction *test = term->fields[block.sink].restriction;
-    block.pointwise = !term->fields[block.source].basis && !term->fields[block.sink].basis;
+    block.pointwise = !term->fields[block.source].basis && !term->fields[block.sink].basis &&
+                      !restriction_mixes_nodes(trial) && !restriction_mixes_nodes(test);
     block.rows = test->components * test->nodes;
     block.columns = trial->components * (block.pointwise ? 1 : trial->nodes);
     REQUIRE(column_length(&block) <= INT32_MAX,

@@ -44,25 +44,68 @@ static int gather(const struct plugin *plugin, CeedElemRestriction restriction,
     return CeedVectorRestoreArrayRead(elements, &out);
 }
 
-/* libCEED's unsigned copy of a restriction answers every question as the original does, so only
- * applying one shows its signs. That also finds the curl-oriented ones that merely permute. */
+/* Whether each node was given one entry of the vector, with either sign. */
+static bool only_permutes(int64_t count, const double *ordinals, const double *fingerprints)
+{
+    for (int64_t i = 0; i < count; i++)
+        if (ordinals[i] == 0 || fingerprints[i] != (ordinals[i] < 0 ? -1 : 1) *
+                                                       fingerprint((int64_t)fabs(ordinals[i]) - 1))
+            return false;
+    return true;
+}
+
+static bool tridiagonal_gives(const struct indices *self, const double *fingerprints)
+{
+    for (int64_t i = 0; i < (int64_t)self->element_count * self->nodes; i++) {
+        const int64_t node = i % self->nodes;
+        double sum = 0;
+        for (int step = node > 0 ? -1 : 0; step <= 1 && node + step < self->nodes; step++)
+            sum += self->tridiagonal[3 * i + 1 + step] * fingerprint(self->entries[i + step]);
+        if (!(fabs(sum - fingerprints[i]) < 1e-12))
+            return false;
+    }
+    return true;
+}
+
+/* They are the ones that libCEED keeps, or for an unsigned copy their magnitudes. */
+static int read_tridiagonal(CeedElemRestriction restriction, const double *fingerprints,
+                            struct indices *self)
+{
+    const int64_t count = 3 * (int64_t)self->element_count * self->nodes;
+    const CeedInt8 *kept = NULL;
+    TRY_ALLOCATE(self->tridiagonal, count);
+    TRY(CeedElemRestrictionGetCurlOrientations(restriction, CEED_MEM_HOST, &kept));
+    memcpy(self->tridiagonal, kept, (size_t)count);
+    TRY(CeedElemRestrictionRestoreCurlOrientations(restriction, &kept));
+    if (tridiagonal_gives(self, fingerprints))
+        return 0;
+    for (int64_t i = 0; i < count; i++)
+        self->tridiagonal[i] = (int8_t)abs(self->tridiagonal[i]);
+    DECLINE_UNLESS(tridiagonal_gives(self, fingerprints),
+                   "a curl-oriented restriction does not do what its matrices say");
+    return 0;
+}
+
+/* libCEED's unsigned and unoriented copies of a restriction answer every question as the original
+ * does, so only applying one shows what it is. That also finds the curl-oriented ones that merely
+ * permute, which can be fused. */
 static int probe(const struct plugin *plugin, CeedElemRestriction restriction, struct indices *self)
 {
     const int64_t count = (int64_t)self->element_count * self->nodes;
     SCOPED double *ordinals = NULL, *fingerprints = NULL;
     TRY_ALLOCATE(ordinals, count);
     TRY_ALLOCATE(fingerprints, count);
-    TRY_ALLOCATE(self->negated, count);
     TRY(gather(plugin, restriction, self, ordinal, ordinals));
     TRY(gather(plugin, restriction, self, fingerprint, fingerprints));
+    if (!only_permutes(count, ordinals, fingerprints)) {
+        DECLINE_UNLESS(self->type == CEED_RESTRICTION_CURL_ORIENTED,
+                       "a restriction is of a kind that Elstar does not know");
+        return read_tridiagonal(restriction, fingerprints, self);
+    }
+    TRY_ALLOCATE(self->negated, count);
     for (int64_t i = 0; i < count; i++) {
-        const int64_t entry = (int64_t)fabs(ordinals[i]) - 1;
         self->negated[i] = ordinals[i] < 0;
-        DECLINE_UNLESS(entry >= 0 &&
-                           fingerprints[i] == (self->negated[i] ? -1 : 1) * fingerprint(entry),
-                       "a curl-oriented restriction combines nodes, and Elstar's only permute "
-                       "them and change their signs");
-        self->entries[i] = (CeedInt)entry;
+        self->entries[i] = (CeedInt)(fabs(ordinals[i]) - 1);
     }
     return 0;
 }
@@ -144,6 +187,7 @@ void indices_clear(struct indices *self)
 {
     free(self->entries);
     free(self->negated);
+    free(self->tridiagonal);
     free(self->cells);
     *self = (struct indices){0};
 }

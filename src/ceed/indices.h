@@ -8,9 +8,10 @@ struct indices {
     CeedRestrictionType type;
     CeedSize length; /* of the vector */
     CeedInt element_count, nodes, components;
-    CeedInt strides[3]; /* between nodes, components and elements; unless strided, only [1] */
-    CeedInt *entries;   /* [element][node], of component 0; NULL if strided or at points */
-    uint8_t *negated;   /* the same, or NULL */
+    CeedInt strides[3];  /* between nodes, components and elements; unless strided, only [1] */
+    CeedInt *entries;    /* [element][node], of component 0; NULL if strided or at points */
+    uint8_t *negated;    /* the same, or NULL */
+    int8_t *tridiagonal; /* [element][node][3], or NULL */
     CeedInt point_count;
     int64_t *cells; /* at points: [point] */
 };

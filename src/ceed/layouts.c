@@ -239,6 +239,7 @@ static int make_restriction(const struct translation *self, struct use *use)
         ELSTAR_OPTIONS(elstar_restriction_options, .elements = self->terms[use->term].elements,
                        .nodes = nodes, .nodes_per_element = indices->nodes,
                        .components = indices->components, .negated = indices->negated,
+                       .tridiagonal = indices->tridiagonal,
                        .component_stride = copies_of(self, use) > 1 ? indices->strides[1] : 0),
         &use->made));
 }

@@ -99,10 +99,14 @@ elstar_status restriction_create_of_nodes(elstar_layout *layout,
     const int components =
         given->components ? given->components : layout->components - given->first_component;
     TRY(check_components(layout, given, components));
+    REQUIRE(!given->negated || !given->tridiagonal,
+            "restriction: it has both `negated` and `tridiagonal`; put the signs into the latter");
     SCOPED_OBJECT elstar_restriction *self = NULL;
     TRY(restriction_new(layout, elements, lists->per_element, components, &self));
     self->first_component = given->first_component;
     TRY(restriction_build_tables(self, given, lists, like));
+    if (given->tridiagonal)
+        TRY(restriction_set_tridiagonal(self, given->tridiagonal));
     join_tables(self);
     *restriction = TAKE(self);
     return ELSTAR_OK;
@@ -119,6 +123,8 @@ elstar_status restriction_repeat(elstar_restriction *original, elstar_partition 
     self->oriented = original->oriented;
     self->first_component = original->first_component;
     TRY(restriction_repeat_tables(self));
+    if (original->turns)
+        TRY(restriction_repeat_turns(self));
     join_tables(self);
     *repeated = TAKE(self);
     return ELSTAR_OK;

@@ -22,6 +22,7 @@ struct restriction_turns {
     int batch_count;
     struct buffer *tables; /* [batch]; no buffer where nothing turns */
     struct buffer matrices;
+    bool tridiagonal; /* the tables have rows, and there are no matrices */
 };
 
 struct elstar_restriction {
@@ -94,12 +95,26 @@ void restriction_add_transpose(struct commands *commands, elstar_restriction *re
                                int batch, bool masked, const struct buffer *elements, bool add,
                                elstar_vector *y);
 
-/* ---- Turns, by which vectors follow a rotational periodicity. Fused kernels have none. ------- */
+/* ---- Turns, which fused kernels do not have -------------------------------------------------- */
+
+/* They mix either a node's components, for vectors that follow a rotational periodicity, or
+ * neighbouring nodes, for face functions. */
 
 /* An element sees the components of a node multiplied by matrix numbers[element][node] of
  * matrices[matrix][TURN_SCALARS]. Matrix 0 stands for the identity. */
 elstar_status restriction_set_turns(elstar_restriction *restriction, const int32_t *numbers,
                                     int64_t matrix_count, const double *matrices);
+
+/* As in elstar_restriction_options. */
+elstar_status restriction_set_tridiagonal(elstar_restriction *restriction, const int8_t *rows);
+
+/* Gives each element of a repeated restriction the turns of its parent. */
+elstar_status restriction_repeat_turns(elstar_restriction *repeated);
+
+static inline bool restriction_mixes_nodes(const elstar_restriction *restriction)
+{
+    return restriction->turns && restriction->turns->tridiagonal;
+}
 
 static inline bool restriction_turns_batch(const elstar_restriction *restriction, int batch)
 {
@@ -111,7 +126,7 @@ void restriction_add_turns(struct commands *commands, const elstar_restriction *
                            int batch, int32_t first, struct elements elements, bool transposed,
                            struct span array);
 
-/* A batch's turns on the host. The arrays are NULL if it has none. */
+/* A batch's turns on the host. The arrays are NULL where it has no buffer. */
 struct batch_turns {
     int32_t nodes;
     int32_t *table;

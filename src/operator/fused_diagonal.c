@@ -60,7 +60,7 @@ static const struct bound_field *common_field(const struct term *term)
     }
     const elstar_restriction *nodes = common ? common->restriction : NULL;
     return nodes && nodes->components == 1 && nodes->table != TABLE_NONE && !nodes->oriented &&
-                   !nodes->has_repeats
+                   !nodes->turns && !nodes->has_repeats
                ? common
                : NULL;
 }

@@ -29,8 +29,11 @@ static elstar_status load_fused(struct term *term)
     elstar_runtime *runtime = term->elements->runtime;
     for (int f = 0; f < term->plan.field_count; f++)
         if (term->fields[f].restriction && term->fields[f].restriction->turns)
-            return FAIL(ELSTAR_ERROR_COMPILE, "a fused kernel cannot turn vectors, as a rotational "
-                                              "periodicity or an oblique roller needs");
+            return FAIL(
+                ELSTAR_ERROR_COMPILE, "a fused kernel cannot %s",
+                restriction_mixes_nodes(term->fields[f].restriction)
+                    ? "apply a restriction's tridiagonal matrices"
+                    : "turn vectors, as a rotational periodicity or an oblique roller needs");
     TRY(plan_for_gpus(term));
     for (int f = 0; term->plan.form == FORM_DENSE && f < term->plan.field_count; f++)
         if (term->fields[f].basis)

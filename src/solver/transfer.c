@@ -27,6 +27,8 @@ static elstar_status check_piece(const elstar_transfer_piece *piece,
     REQUIRE(coarse->layout->precision == fine->layout->precision,
             "its restrictions differ in precision; give them one, and vectors of the other are "
             "converted");
+    REQUIRE(!restriction_mixes_nodes(fine),
+            "its fine restriction has tridiagonal matrices, which a transfer cannot invert");
     REQUIRE(!layout_matches(coarse->layout, fine->layout),
             "its restrictions have the same layout; each degree needs its own");
     REQUIRE(layout_matches(coarse->layout, first->coarse->layout) &&

@@ -77,10 +77,14 @@ static CeedVector set_then_add(struct problem *p)
 
 static void applications_agree_with_libceed(void **state)
 {
+    const enum numbering numbering = *(enum numbering *)*state;
     capture_reports();
-    assert_agrees(SMALL, *(enum numbering *)*state, set_then_add);
-    assert_agrees(LARGE, *(enum numbering *)*state, set_then_add);
-    assert_string_equal(read_reports(), "");
+    assert_agrees(SMALL, numbering, set_then_add);
+    assert_agrees(LARGE, numbering, set_then_add);
+    if (numbering == COMBINED || numbering == COMBINED_UNSIGNED)
+        assert_contains(read_reports(), "tridiagonal");
+    else
+        assert_string_equal(read_reports(), "");
 }
 
 static CeedVector apply_to_longer(struct problem *p)
@@ -148,6 +152,7 @@ static void composites_agree_with_libceed(void **state)
     (void)state;
     assert_agrees(SMALL, PADDED, apply_composite);
     assert_agrees(LARGE, INTERLACED, apply_composite);
+    assert_agrees(SMALL, COMBINED, apply_composite);
 }
 
 static void empty_operators_give_zero(void **state)
@@ -161,14 +166,20 @@ static void empty_operators_give_zero(void **state)
                      NEW(double, p.length), 0);
 }
 
-static void a_member_that_combines_nodes_is_handed_back_and_reported_once(void **state)
+static CeedVector apply_composite_in_pairs(struct problem *p)
+{
+    p->in_pairs = true;
+    return apply_composite(p);
+}
+
+static void a_member_that_is_declined_is_handed_back_and_reported_once(void **state)
 {
     (void)state;
     test_setenv("ELSTAR_CEED_STRICT", "0");
     capture_reports();
-    assert_agrees(SMALL, COMBINED, apply_composite);
+    assert_agrees(SMALL, INTERLACED, apply_composite_in_pairs);
     const char *reports = read_reports();
-    assert_contains(reports, "couple is handed back to libCEED: a curl-oriented restriction");
+    assert_contains(reports, "couple is handed back to libCEED: its qfunction takes points");
     assert_ptr_equal(strchr(reports, '\n'), strrchr(reports, '\n'));
 }
 
@@ -184,8 +195,9 @@ static void assert_refused(struct problem *p, CeedOperator op, const char *words
 static void the_strict_setting_makes_that_an_error(void **state)
 {
     (void)state;
-    struct problem p = make_problem(SMALL, COMBINED);
-    assert_refused(&p, volume_term(&p, "couple", NULL), "ELSTAR_CEED_STRICT is set: a curl-");
+    struct problem p = make_problem(SMALL, INTERLACED);
+    p.in_pairs = true;
+    assert_refused(&p, volume_term(&p, "couple", NULL), "ELSTAR_CEED_STRICT is set: its qfunction");
 }
 
 static void an_operator_works_again_after_an_error(void **state)
@@ -281,21 +293,22 @@ static void headers_with_the_same_text_are_told_apart(void **state)
 
 void add_application_cases(void)
 {
-    static const char *const names[] = {"interlaced", "blocked", "padded",   "signed",
-                                        "unsigned",   "swapped", "combined", "strided"};
+    static const char *const names[] = {"interlaced", "blocked",           "padded",
+                                        "signed",     "unsigned",          "swapped",
+                                        "combined",   "combined_unsigned", "combined_unoriented",
+                                        "strided"};
     CASE(general_resources_stay_libceeds);
     CASE(the_cpu_delegate_can_be_chosen);
     CASE(a_cpu_delegate_must_be_one_of_libceeds);
     for (enum numbering numbering = INTERLACED; numbering <= STRIDED; numbering++)
-        if (numbering != COMBINED)
-            add_case(applications_agree_with_libceed, numbering,
-                     test_format("applications_agree_with_libceed/%s", names[numbering]));
+        add_case(applications_agree_with_libceed, numbering,
+                 test_format("applications_agree_with_libceed/%s", names[numbering]));
     CASE(vectors_may_be_longer_than_needed);
     CASE(active_and_passive_outputs_integrate_the_area);
     CASE(jit_definitions_reach_the_kernel);
     CASE(composites_agree_with_libceed);
     CASE(empty_operators_give_zero);
-    CASE(a_member_that_combines_nodes_is_handed_back_and_reported_once);
+    CASE(a_member_that_is_declined_is_handed_back_and_reported_once);
     CASE(the_strict_setting_makes_that_an_error);
     CASE(an_operator_works_again_after_an_error);
     CASE(an_offset_outside_the_vector_is_an_error);

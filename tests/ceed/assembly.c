@@ -1,5 +1,6 @@
 /* Assembly, and operators at points. */
 #include <ceed/backend.h>
+#include <string.h>
 
 #include "problem.h"
 
@@ -83,6 +84,43 @@ static void the_matrix_does_what_the_operator_does(void **state)
     assert_true(statistics_of(p.ceed).basis_tasks > 0);
 }
 
+static CeedVector assembled_product(struct problem *p)
+{
+    return multiply_assembled(p, both_terms(p), NULL);
+}
+
+/* libCEED's own diagonal is only an estimate where nodes mix, so its applications give the truth.
+ */
+static CeedVector true_diagonal(struct problem *p)
+{
+    const char *resource = NULL;
+    CeedOperator op = both_terms(p);
+    CeedGetResource(p->ceed, &resource);
+    if (strstr(resource, "elstar")) {
+        CeedOperatorLinearAssembleDiagonal(op, p->y, CEED_REQUEST_IMMEDIATE);
+        return p->y;
+    }
+    double *unit = NEW(double, p->length), *entries = NEW(double, p->length);
+    for (int i = 0; i < p->length; i++) {
+        unit[i] = 1;
+        CeedVectorSetArray(p->x, CEED_MEM_HOST, CEED_COPY_VALUES, unit);
+        entries[i] = values_of(apply(p, op))[i];
+        unit[i] = 0;
+    }
+    CeedVectorSetArray(p->y, CEED_MEM_HOST, CEED_COPY_VALUES, entries);
+    return p->y;
+}
+
+static void curl_oriented_matrices_agree_with_libceed(void **state)
+{
+    (void)state;
+    struct problem p = make_problem(LARGE, COMBINED);
+    assert_matrix_applies(&p, both_terms(&p), NULL);
+    assert_agrees(SMALL, COMBINED, assembled_product);
+    assert_agrees(SMALL, COMBINED, true_diagonal);
+    assert_agrees(SMALL, COMBINED_UNSIGNED, true_diagonal);
+}
+
 static void begin_counting(struct problem *p)
 {
     p->context->scale = 2;
@@ -108,10 +146,11 @@ static void a_pattern_stays_valid_when_its_operator_is_handed_back(void **state)
     assert_contains(read_reports(), "writes to its context");
     assert_matrix_applies(&p, op, NULL);
 
-    p = make_problem(SMALL, COMBINED);
+    p = make_problem(SMALL, INTERLACED);
+    p.in_pairs = true;
     capture_reports();
     assert_matrix_applies(&p, both_terms(&p), NULL);
-    assert_contains(read_reports(), "curl-oriented");
+    assert_contains(read_reports(), "multiples of 2");
 }
 
 #if HAS_POINTS_AND_DEFINITIONS
@@ -170,6 +209,7 @@ void add_assembly_cases(void)
     CASE(diagonals_and_blocks_agree_with_libceed);
     CASE(assembled_qfunctions_agree_with_libceed);
     CASE(the_matrix_does_what_the_operator_does);
+    CASE(curl_oriented_matrices_agree_with_libceed);
     CASE(a_pattern_stays_valid_when_its_operator_is_handed_back);
     CASE(operators_at_points_agree_with_libceed);
 }

@@ -112,15 +112,15 @@ static CeedInt *cell_offsets(const struct problem *problem)
     return offsets;
 }
 
-/* Each cell exchanges its first two nodes, or also adds them. */
+/* Each cell exchanges its first two nodes, or has any small whole numbers. */
 static CeedInt8 *tridiagonals(const struct problem *problem)
 {
     CeedInt8 *rows = NEW(CeedInt8, 3 * problem->cells * PER_CELL);
     for (int i = 0; i < problem->cells * PER_CELL; i++) {
         const int n = i % PER_CELL;
         rows[3 * i + (n == 0 ? 2 : n == 1 ? 0 : 1)] = test_random() < 0 ? -1 : 1;
-        if (n == 0 && problem->numbering == COMBINED)
-            rows[3 * i + 1] = 1;
+        for (int k = 0; k < 3 && problem->numbering != SWAPPED; k++)
+            rows[3 * i + k] = (CeedInt8)(test_random_below(5) - 2);
     }
     return rows;
 }
@@ -135,7 +135,7 @@ static CeedElemRestriction make_restriction(const struct problem *p)
         CeedElemRestrictionCreateStrided(p->ceed, p->cells, PER_CELL, COMPONENTS, p->length,
                                          (CeedInt[]){COMPONENTS, 1, COMPONENTS * PER_CELL + 1},
                                          &made);
-    else if (p->numbering == SWAPPED || p->numbering == COMBINED)
+    else if (p->numbering >= SWAPPED && p->numbering <= COMBINED_UNORIENTED)
         CeedElemRestrictionCreateCurlOriented(p->ceed, p->cells, PER_CELL, COMPONENTS, 1, p->length,
                                               CEED_MEM_HOST, CEED_COPY_VALUES, cell_offsets(p),
                                               tridiagonals(p), &made);
@@ -148,9 +148,12 @@ static CeedElemRestriction make_restriction(const struct problem *p)
                                   p->length, CEED_MEM_HOST, CEED_COPY_VALUES, cell_offsets(p),
                                   &made);
     KEEP(CeedElemRestriction, made);
-    if (p->numbering != UNSIGNED)
+    if (p->numbering == UNSIGNED || p->numbering == COMBINED_UNSIGNED)
+        CeedElemRestrictionCreateUnsignedCopy(made, &copy);
+    else if (p->numbering == COMBINED_UNORIENTED)
+        CeedElemRestrictionCreateUnorientedCopy(made, &copy);
+    else
         return made;
-    CeedElemRestrictionCreateUnsignedCopy(made, &copy);
     KEEP(CeedElemRestriction, copy);
     return copy;
 }
@@ -213,7 +216,8 @@ void assert_agrees(int side, enum numbering numbering, CeedVector (*use)(struct 
     assert_all_close(length_of(actual), values_of(actual), values_of(expected), 1e-12);
 }
 
-CeedQFunction make_qfunction(Ceed ceed, const char *name, const char *source)
+static CeedQFunction qfunction_of_length(Ceed ceed, const char *name, const char *source,
+                                         int length)
 {
     const CeedQFunctionUser functions[] = {measure, couple, count, mass};
     const char *const places[] = {measure_loc, couple_loc, count_loc, mass_loc};
@@ -221,7 +225,7 @@ CeedQFunction make_qfunction(Ceed ceed, const char *name, const char *source)
     for (int i = 0; i < COUNT(functions); i++)
         if (strcmp(strrchr(places[i], ':') + 1, name) == 0)
             CeedQFunctionCreateInterior(
-                ceed, 1, functions[i],
+                ceed, length, functions[i],
                 source ? source
                        : test_format("%s:%s", test_source_path("tests/ceed/qfunctions.h"), name),
                 &made);
@@ -232,6 +236,11 @@ CeedQFunction make_qfunction(Ceed ceed, const char *name, const char *source)
         CeedQFunctionAddOutput(made, "v", COMPONENTS, CEED_EVAL_INTERP);
     }
     return made;
+}
+
+CeedQFunction make_qfunction(Ceed ceed, const char *name, const char *source)
+{
+    return qfunction_of_length(ceed, name, source, 1);
 }
 
 static CeedOperator make_operator(Ceed ceed, CeedQFunction qfunction)
@@ -245,7 +254,7 @@ static CeedOperator make_operator(Ceed ceed, CeedQFunction qfunction)
 CeedOperator volume_term(struct problem *p, const char *name, const char *source)
 {
     CeedQFunctionContext context = NULL;
-    p->qfunction = make_qfunction(p->ceed, name, source);
+    p->qfunction = qfunction_of_length(p->ceed, name, source, p->in_pairs ? 2 : 1);
     CeedQFunctionAddInput(p->qfunction, "du", 2 * COMPONENTS, CEED_EVAL_GRAD);
     CeedQFunctionContextCreate(p->ceed, &context);
     CeedQFunctionContextSetData(context, CEED_MEM_HOST, CEED_USE_POINTER, sizeof *p->context,

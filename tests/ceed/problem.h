@@ -19,7 +19,18 @@ enum { NODES = 3, POINTS = 4, COMPONENTS = 2 };
 /* The larger has several batches on a machine with several cores. */
 enum { SMALL = 3, LARGE = 120 };
 
-enum numbering { INTERLACED, BLOCKED, PADDED, SIGNED, UNSIGNED, SWAPPED, COMBINED, STRIDED };
+enum numbering {
+    INTERLACED,
+    BLOCKED,
+    PADDED,
+    SIGNED,
+    UNSIGNED,
+    SWAPPED,
+    COMBINED,
+    COMBINED_UNSIGNED,
+    COMBINED_UNORIENTED,
+    STRIDED
+};
 
 struct problem {
     Ceed ceed;
@@ -31,6 +42,7 @@ struct problem {
     CeedVector x, y, data;
     CeedElemRestriction data_restriction;
     struct context *context; /* lent to libCEED */
+    bool in_pairs;           /* volume_term() takes points two at a time, which Elstar declines */
     CeedQFunction qfunction; /* the latest that volume_term() made */
 };
 

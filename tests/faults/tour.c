@@ -144,6 +144,13 @@ static void visit_loans(const row *r)
 
 static void visit_stages(row *r)
 {
+    static const int8_t rows[sizeof cell_nodes / sizeof(int64_t) * 3] = {0, 1, 1};
+    elstar_restriction *mixed = NULL;
+    CALL(elstar_restriction_create, r->nodes,
+         ELSTAR_OPTIONS(elstar_restriction_options, .nodes = cell_nodes, .nodes_per_element = 2,
+                        .tridiagonal = rows),
+         &mixed);
+    KEEP(elstar_restriction_destroy, mixed);
     CALL(elstar_restriction_create, NEEDED(r->nodes),
          OPTIONS(elstar_restriction_options, .nodes = NEEDED(cell_nodes),
                  .nodes_per_element = POSITIVE(2), .components = NOT_NEGATIVE(1)),

@@ -327,6 +327,10 @@ int main(void)
     TEST_ASSEMBLY(dense_helmholtz, .dimension = 2);
     TEST_ASSEMBLY(vector_elements, .dimension = 2);
     TEST_ASSEMBLY(vector_elements, .dimension = 3);
+    TEST_ASSEMBLY(mixed_vector_elements, .dimension = 2);
+    TEST_ASSEMBLY(mixed_vector_elements, .dimension = 3);
+    TEST_ASSEMBLY(mixed_without_a_basis, .dimension = 2);
+    TEST_ASSEMBLY(mixed_at_points, .dimension = 2);
     TEST_ASSEMBLY(tensor_beside_dense, .dimension = 2);
     TEST_ASSEMBLY(helmholtz_at_points, .dimension = 3);
     TEST_ASSEMBLY(nodes_to_points, .dimension = 2);

@@ -1,4 +1,4 @@
-/* Dense bases, the modes of vector elements, and signs. */
+/* Dense bases, the modes of vector elements, signs and tridiagonal matrices. */
 #include <math.h>
 
 #include "support/builders.h"
@@ -58,6 +58,71 @@ static void a_restriction_turns_signs_and_has_an_adjoint(void **state)
     assert_close(dot(vector_values(back->vector), u->values, u->length),
                  dot(expected, v->values, v->length), 1e-13);
     assert_vector(v->vector, v->values, 0);
+}
+
+static void a_restriction_mixes_nodes_and_has_an_adjoint(void **state)
+{
+    enum { NODES = 9, COMPONENTS = 2 };
+    const grid *cells =
+        grid_create((grid){.runtime = test_runtime(*state), .dimension = 2, .batch_count = 3});
+    const gather *r =
+        gather_create(space_create(cells, (space){.nodes = 3, .components = COMPONENTS}),
+                      (gather){.mixed = true});
+    elstar_layout *of_elements = gather_strided(cells, NODES, COMPONENTS, NULL)->layout;
+    const data *u = data_random(r->layout), *v = data_random(of_elements);
+    const data *forward = data_of_nans(of_elements), *back = data_of_nans(r->layout);
+    double *expected = NEW(double, v->length), *transposed = NEW(double, u->length);
+    for (int64_t i = 0; i < v->length; i++) {
+        const int64_t node = i % NODES, element = i / NODES / COMPONENTS;
+        for (int step = node > 0 ? -1 : 0; step <= 1 && node + step < NODES; step++) {
+            const double weight = r->tridiagonal[(element * NODES + node) * 3 + 1 + step];
+            expected[i] += weight * u->values[r->entries[i + step]];
+            transposed[r->entries[i + step]] += weight * v->values[i];
+        }
+    }
+    assert_ok(elstar_restriction_apply(r->restriction, u->vector, forward->vector));
+    assert_vector(forward->vector, expected, 1e-15);
+    assert_ok(elstar_restriction_apply_transpose(r->restriction, v->vector, back->vector));
+    assert_vector(back->vector, transposed, 1e-14);
+    assert_vector(v->vector, v->values, 0);
+}
+
+/* The last has several chunks on a CPU. */
+static void operators_with_tridiagonal_matrices_run_staged(void **state)
+{
+    const grid grids[] = {{.dimension = 2, .batch_count = 20},
+                          {.dimension = 3, .batch_count = 2, .precision = ELSTAR_SINGLE},
+                          {.dimension = 2, .batch_count = 1, .extent = {61, 47}}};
+    for (int i = 0; i < COUNT(grids); i++) {
+        grid options = grids[i];
+        options.runtime = test_runtime(*state);
+        const grid *cells = grid_create(options);
+        const model *op = mixed_vector_elements(cells);
+        const char *reason = NULL;
+        assert_ok(elstar_operator_prepare(op->op, NULL, &reason));
+        assert_contains(reason, "tridiagonal");
+        assert_applies(op);
+        if (i == 0) {
+            assert_applies(mixed_without_a_basis(cells));
+            assert_applies(mixed_at_points(cells));
+        }
+    }
+}
+
+static void signs_beside_tridiagonal_matrices_are_refused(void **state)
+{
+    (void)state;
+    const grid *cells =
+        grid_create((grid){.runtime = test_runtime("cpu"), .dimension = 1, .extent = {1}});
+    const space *nodes = space_create(cells, (space){.nodes = 2});
+    elstar_restriction *restriction = NULL;
+    assert_fails(elstar_restriction_create(
+                     nodes->layout,
+                     ELSTAR_OPTIONS(elstar_restriction_options, .nodes = nodes->cell_nodes,
+                                    .nodes_per_element = 2, .negated = (uint8_t[2]){0},
+                                    .tridiagonal = (int8_t[6]){0}),
+                     &restriction),
+                 ELSTAR_ERROR_ARGUMENT, "both");
 }
 
 static void signs_hold_in_reproducible_mode(void **state)
@@ -128,6 +193,9 @@ int main(void)
     TEST_OPERATOR(oriented_tensor_field, .dimension = 2);
     TEST_ON_DEVICES(each_mode_is_its_matrix_and_has_an_adjoint);
     TEST_ON_DEVICES(a_restriction_turns_signs_and_has_an_adjoint);
+    TEST_ON_DEVICES(a_restriction_mixes_nodes_and_has_an_adjoint);
+    TEST_ON_DEVICES(operators_with_tridiagonal_matrices_run_staged);
+    TEST(signs_beside_tridiagonal_matrices_are_refused);
     TEST_ON_DEVICES(signs_hold_in_reproducible_mode);
     TEST(a_tensor_basis_too_large_to_expand_runs_staged);
     TEST(wrong_bases_are_refused);

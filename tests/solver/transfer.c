@@ -207,6 +207,9 @@ static void pieces_that_do_not_fit_are_refused(void **state)
     assert_fails(create_from(coarse, gather_nodes(grid_create(options), 3, 1), basis), refused,
                  "different elements");
     assert_fails(create_from(fine, fine, interpolation(cells, 3, 3)), refused, "same layout");
+    const gather *mixed =
+        gather_create(space_create(cells, (space){.nodes = 3}), (gather){.mixed = true});
+    assert_fails(create_from(coarse, mixed, basis), refused, "tridiagonal");
 
     const elstar_transfer_piece *pieces[] = {
         ELSTAR_OPTIONS(elstar_transfer_piece, coarse->restriction, fine->restriction, basis->basis),

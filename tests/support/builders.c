@@ -66,6 +66,35 @@ static const model *at_uneven_points(const gather *u, const shape *basis)
                            FIELDS(value, gradient));
 }
 
+static const gather *mixed_field(const grid *cells, space options)
+{
+    const space *nodes = space_create(cells, options);
+    return gather_create(nodes, (gather){.constrained = constrain_nodes(nodes), .mixed = true});
+}
+
+const model *mixed_vector_elements(const grid *cells)
+{
+    const bool flat = cells->dimension == 2;
+    const gather *u =
+        mixed_field(cells, (space){.nodes = 2, .components = flat ? 2 : 1, .pinched = flat});
+    const shape *basis = shape_dense(cells, u->nodes_per_element, 5, cells->dimension);
+    const field value = {ELSTAR_VALUE, u, basis}, curl = {ELSTAR_CURL, u, basis};
+    return model_create(cells, FIELDS(curl, value), FIELDS(value, curl));
+}
+
+const model *mixed_without_a_basis(const grid *cells)
+{
+    const field u = {.gather = mixed_field(cells, (space){.nodes = 3, .components = 2})};
+    return model_create(cells, FIELDS(u), FIELDS(u));
+}
+
+const model *mixed_at_points(const grid *cells)
+{
+    const field u = {ELSTAR_VALUE, mixed_field(cells, (space){.nodes = 3}),
+                     shape_gauss(cells, 3, 3)};
+    return model_at_points(cloud_create(cells, UNEVEN), FIELDS(u), FIELDS(u));
+}
+
 const model *helmholtz_at_points(const grid *cells)
 {
     const space nodes = {.nodes = 3, .components = cells->dimension == 3 ? 1 : 2};

@@ -15,6 +15,11 @@ const model *tensor_beside_dense(const grid *cells);
 
 const model *oriented_tensor_field(const grid *cells);
 
+/* With tridiagonal matrices: H(curl) elements, a field without a basis, and one at points. */
+const model *mixed_vector_elements(const grid *cells);
+const model *mixed_without_a_basis(const grid *cells);
+const model *mixed_at_points(const grid *cells);
+
 /* Values and gradients in and out, at points, with data at the points and derived from them. */
 const model *helmholtz_at_points(const grid *cells);
 const model *nodes_to_points(const grid *cells);

@@ -78,14 +78,16 @@ typedef struct gather {
     int components, first_component; /* by default all */
     const uint8_t *constrained;
     bool oriented; /* with random signs */
+    bool mixed;    /* with random tridiagonal matrices */
 
     /* Set by the functions below. */
     elstar_restriction *restriction;
     elstar_layout *layout;
     int64_t length;
     int nodes_per_element;
-    const int64_t *entries; /* [element][component][node] */
-    const uint8_t *negated; /* [element][node], or NULL */
+    const int64_t *entries;    /* [element][component][node] */
+    const uint8_t *negated;    /* [element][node], or NULL */
+    const int8_t *tridiagonal; /* [element][node][3], or NULL */
     int layout_components;
     int64_t component_stride; /* of the layout, in the caller's numbering */
     bool at_points;           /* each point counts as an element of one node */

@@ -25,6 +25,19 @@ static site site_of(const model *term, int64_t i, constraints use)
                : (site){i / term->points_per_element, (int)(i % term->points_per_element), use};
 }
 
+/* row = row T, for one element's tridiagonal T. */
+static void mix_row(const int8_t *matrix, int count, double *row)
+{
+    static double product[MAX_CELL_NODES];
+    for (int j = 0; j < count; j++) {
+        product[j] = 0;
+        for (int i = j > 0 ? j - 1 : 0; i <= j + 1 && i < count; i++)
+            product[j] += row[i] * matrix[3 * i + 1 + j - i];
+    }
+    for (int j = 0; j < count; j++)
+        row[j] = product[j];
+}
+
 /* What each of the element's nodes contributes to the point. It lasts until the next call. */
 static const double *field_row(const field *f, site at, int r)
 {
@@ -43,6 +56,8 @@ static const double *field_row(const field *f, site at, int r)
         reference_row(f->shape, at.point, direction, row);
     for (int i = 0; f->gather->negated && i < count; i++)
         row[i] *= f->gather->negated[at.element * count + i] ? -1 : 1;
+    if (f->gather->tridiagonal)
+        mix_row(f->gather->tridiagonal + at.element * count * 3, count, row);
     return row;
 }
 

@@ -110,6 +110,15 @@ static const int64_t *element_nodes(const space *nodes, const grid *elements)
     return numbers;
 }
 
+/* Two elements of three have the identity, so that some small batches have nothing else. */
+static const int8_t *random_tridiagonal(int64_t elements, int nodes)
+{
+    int8_t *rows = NEW(int8_t, (elements * nodes * 3));
+    for (int64_t i = 0; i < elements * nodes * 3; i++)
+        rows[i] = (int8_t)(i / 3 / nodes % 3 ? i % 3 == 1 : test_random_below(5) - 2);
+    return rows;
+}
+
 const gather *gather_create(const space *nodes, gather options)
 {
     gather *made = NEW(gather, 1);
@@ -137,6 +146,8 @@ const gather *gather_create(const space *nodes, gather options)
             negated[i] = (uint8_t)(test_random_below(2) * 6);
         made->negated = negated;
     }
+    if (made->mixed)
+        made->tridiagonal = random_tridiagonal(made->elements->count, made->nodes_per_element);
 
     assert_ok(elstar_restriction_create(
         nodes->layout,
@@ -146,7 +157,8 @@ const gather *gather_create(const space *nodes, gather options)
                        .components = nodes->stacked ? made->components : options.components,
                        .first_component = made->first_component,
                        .component_stride = nodes->stacked ? nodes->node_count : 0,
-                       .constrained = made->constrained, .negated = made->negated),
+                       .constrained = made->constrained, .negated = made->negated,
+                       .tridiagonal = made->tridiagonal),
         &made->restriction));
     DEFER(elstar_restriction_destroy, made->restriction);
     return made;
