@@ -97,7 +97,8 @@ def build_library(work: Path) -> Library:
         require({"autoconf": "autoconf", "automake": "automake", "libtoolize": "libtool"})
         run(["sh", "autogen.sh"], source)
     print("elstar: building the library")
-    options = ["--disable-dependency-tracking", "--without-petsc", "--without-hypre"]
+    options = ["--disable-dependency-tracking"]
+    options += ["--without-petsc", "--without-hypre", "--without-fortran"]
     os.environ.setdefault("CONFIG_SHELL", "/bin/sh")  # Libtool's scripts start faster in it.
     print(run(["sh", "configure", "--quiet", *options, *words("ELSTAR_CONFIGURE")], source))
     jobs = [] if "-j" in os.environ.get("MAKEFLAGS", "") else [f"-j{len(os.sched_getaffinity(0))}"]
