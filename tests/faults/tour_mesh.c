@@ -62,6 +62,16 @@ static elstar_mesh *visit_meshes(void)
                             elstar_mesh_group, .count = 2, .corners = pair, .corner_count = 1)}),
          &pinned);
     KEEP(elstar_mesh_destroy, pinned);
+    elstar_mesh *pyramid = NULL, *pieces = NULL;
+    CALL(elstar_mesh_create,
+         ELSTAR_OPTIONS(
+             elstar_mesh_options, .dimension = 3, .shape = ELSTAR_PYRAMID, .node_count = 5,
+             .coordinates = (const double[]){0, 0, 0, 1, 0, 0, 0, 1, 0, 2, 2, 0, 0, 0, 1},
+             .cell_count = 1, .cells = (const int64_t[]){0, 1, 2, 3, 4}),
+         &pyramid);
+    KEEP(elstar_mesh_destroy, pyramid);
+    CALL(elstar_mesh_refine, pyramid, 1, &pieces);
+    KEEP(elstar_mesh_destroy, pieces);
     int64_t parts[4];
     CALL(elstar_mesh_cell_parts, NEEDED(refined), NEEDED(parts));
     return visit_team(refined);

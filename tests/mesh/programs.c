@@ -1,5 +1,6 @@
 /* The programs on meshes that are periodic, slit, raised, hollow or too large. */
 #include <math.h>
+#include <stdlib.h>
 #include <sys/resource.h>
 
 #include "examples/programs.h"
@@ -121,8 +122,44 @@ static void a_mesh_that_cannot_fit_is_refused_at_once(void **state)
     assert_fails(elstar_mesh_create_box(&box, &large), ELSTAR_ERROR_MEMORY, "the box would need");
 }
 
+static const char *hybrid(const char *name)
+{
+    return test_format("--mesh '%s/%s.msh'", test_source_path("tests/mesh/files"), name);
+}
+
+static void a_curved_hybrid_mesh_has_linear_solutions(void **state)
+{
+    if (*state)
+        use_ranks(3);
+    const char *linear = "1+x+2*y-3*z";
+    const json *result = poisson("%s --refine 1 --degree 3 --source 0 --dirichlet %s --exact %s "
+                                 "--preconditioner jacobi --tolerance 1e-12",
+                                 hybrid("hybrid_round"), linear, linear);
+    assert_near(json_number(result, "l2_error"), 0, 1e-9);
+    /* From Gmsh's own Jacobians of the file's cells. The true shape has 3/2 + pi/4. */
+    assert_near(json_number(result, "measure"), 2.2856995442, 1e-9);
+}
+
+static void a_hybrid_mesh_converges_at_full_order(void **state)
+{
+    const char *exact = "sin(2*x+y)*exp(z)", *degree = *state;
+    double errors[2];
+    for (int i = 0; i < 2; i++) {
+        const json *result = poisson("%s --refine %d --degree %s --source '4*%s' --dirichlet '%s' "
+                                     "--exact '%s' --preconditioner multigrid --tolerance 1e-11",
+                                     hybrid("hybrid"), 1 + i, degree, exact, exact, exact);
+        errors[i] = json_number(result, "l2_error");
+        assert_true(json_number(result, "iterations") < 35);
+    }
+    assert_near(log2(errors[0] / errors[1]), strtod(degree, NULL) + 1, 0.15);
+}
+
 int main(void)
 {
+    TEST(a_curved_hybrid_mesh_has_linear_solutions);
+    TEST_WITH(a_curved_hybrid_mesh_has_linear_solutions, "ranks");
+    TEST_WITH(a_hybrid_mesh_converges_at_full_order, "2");
+    TEST_WITH(a_hybrid_mesh_converges_at_full_order, "4");
     TEST(a_channel_is_periodic_in_both_directions);
     TEST(parts_that_only_touch_are_refused);
     TEST(a_slit_that_is_meant_insulates);

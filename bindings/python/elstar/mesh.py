@@ -37,7 +37,7 @@ if TYPE_CHECKING:
 
 Group: TypeAlias = str | int
 Groups: TypeAlias = Group | Sequence[Group | None] | None
-Shape: TypeAlias = Literal["tensor", "simplex", "prism"]
+Shape: TypeAlias = Literal["tensor", "simplex", "prism", "pyramid"]
 
 
 class GroupInfo(NamedTuple):
