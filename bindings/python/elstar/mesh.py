@@ -102,6 +102,7 @@ class Mesh(Object):
                 self._read_gmsh(path, slits=slits)
             except MeshError as error:
                 cause = re.sub(re.escape(path) + r"(: offset \d+)?: ", "", str(error))
+                cause = re.sub(r" in Gmsh, put .*? again", ", merge their nodes", cause)
                 raise MeshError(f"{name}: {cause}") from error.__cause__
             if copy:
                 os.replace(path, copy)

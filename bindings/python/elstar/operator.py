@@ -273,9 +273,12 @@ class Operator(Map):
             check(lib.elstar_operator_lift(self.handle, given.handle, lifted.handle))
         return lifted
 
-    def factor(self) -> Map:
-        """The inverse of a symmetric and positive operator as it is now, by Cholesky's factor."""
-        return Map._new(self.source, lib.elstar_map_from_factor, self)
+    def factor(self, method: Literal["cholesky", "lu"] = "cholesky") -> Map:
+        """The inverse of the operator as it is now. Cholesky's needs it symmetric and positive."""
+        if method not in ("cholesky", "lu"):
+            raise ArgumentError(f"method: {method!r} is none of 'cholesky', 'lu'")
+        create = lib.elstar_map_from_lu if method == "lu" else lib.elstar_map_from_factor
+        return Map._new(self.source, create, self)
 
     def matrix(self) -> scipy.sparse.csr_array[np.float64]:
         """The sparse matrix of a linear operator. On several ranks, use `assemble`."""

@@ -115,6 +115,19 @@ def test_a_curved_mesh_comes_back_from_its_vtu_file(tmp_path: Path, shape: str) 
     assert_close(places(elstar.Mesh.read(tmp_path / "box.vtu")), places(mesh))
 
 
+def test_a_pyramid_has_vtks_nodes_and_abaquss_faces(tmp_path: Path) -> None:
+    corners = np.array([*CUBE[:4], (0.25, 0.5, 1)])
+    edges = [(0, 1), (1, 2), (2, 3), (3, 0), (0, 4), (1, 4), (2, 4), (3, 4)]
+    mesh = elstar.Mesh([*corners, *corners[edges, :].mean(axis=1)], {"pyramid13": [range(13)]})
+    nodes = "".join(f"{k},{x},{y},{z}\n" for k, (x, y, z) in enumerate(corners, 1))
+    surfaces = "*SURFACE,NAME=base\n1,S1\n*SURFACE,NAME=front\n1,S2"
+    (tmp_path / "a.inp").write_text(f"*NODE\n{nodes}*ELEMENT,TYPE=C3D5\n1,1,2,3,4,5\n{surfaces}")
+    straight = elstar.Mesh.read(tmp_path / "a.inp")
+    assert_close(places(mesh), places(straight))
+    assert {z for _, _, z in places(straight, "base")} == {0}
+    assert {(0, 0, 0), (1, 0, 0), (0.25, 0.5, 1)} < places(straight, "front")
+
+
 def plate() -> meshio.Mesh:
     points = [(0, 0, 0), (1, 0, 0), (2, 0, 0), (0, 1, 0), (1, 1, 0), (2, 1, 0)]
     blocks = [("quad", [(0, 1, 4, 3)]), ("triangle", [(1, 2, 5), (1, 5, 4)]), ("line", [(2, 5)])]
@@ -226,6 +239,7 @@ TRIANGLE = "*NODE\n1,0,0\n2,1,0\n3,0,1\n*ELEMENT,TYPE=CPS3\n"
         ("a.inp", TRIANGLE + "5,1,2", "does not have 3 nodes"),
         ("a.inp", TRIANGLE + "55,1,2,2", r"a\.inp: [^/]*55"),
         ("a.inp", TRIANGLE + "5,1,2,3\n*SURFACE,NAME=s\n5,S4", "no face S4"),
+        ("a.inp", TRIANGLE + "5,1,2,3\n6,4,5,3\n*NODE\n4,1,0\n5,1,1", "parts, merge their nodes"),
         ("a.inp", TRIANGLE + "5,1,2,3\n*NGEN\n1,9", "NGEN.*not supported"),
         ("a.inp", TRIANGLE.replace("CPS3", "U99") + "5,1,2,3", "U99"),
         ("a.inp", "*INCLUDE,INPUT=a.inp", "includes itself"),

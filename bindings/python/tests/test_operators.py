@@ -101,6 +101,18 @@ def test_krylov_methods_take_any_map_and_scipys_preconditioners(method: str) -> 
     assert solver.report.iterations <= 2
 
 
+@pytest.mark.parametrize("method", ["cholesky", "lu"])
+def test_a_factor_is_the_inverse(method: str) -> None:
+    op, b, exact = harmonic_problem(square())
+    try:
+        inverse = op.factor(method)
+    except elstar.Error as error:
+        if "CHOLMOD" not in str(error):
+            raise
+        pytest.skip(str(error))
+    assert (inverse @ b - exact).norm("max") < 1e-12
+
+
 def test_scipy_solves_with_an_operator_and_multigrid() -> None:
     op, b, exact = harmonic_problem(square())
     x, status = scipy.sparse.linalg.cg(op, b.read(), M=elstar.Multigrid(op), rtol=1e-12, maxiter=20)
