@@ -71,6 +71,17 @@ vec3 cell_function_apply(const cell_function *self, vec3 reference, vec3 slopes[
                                    : cell_map_apply(&self->map, reference, slopes);
 }
 
+vec3 cell_function_node(const cell_function *self, int node)
+{
+    int at[3] = {0};
+    vec3 reference = {{0}};
+    cell_node_place(self->map.shape, self->map.order, node, at);
+    for (int d = 0; d < self->map.shape->dimension; d++)
+        reference.x[d] = self->is_lobatto_tensor ? (1 + self->abscissae[at[d]]) / 2
+                                                 : (double)at[d] / self->map.order;
+    return reference;
+}
+
 elstar_status cell_functions_begin(cell_functions *self, const elstar_mesh *mesh, elstar_rule rule,
                                    int degree)
 {

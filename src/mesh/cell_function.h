@@ -28,6 +28,9 @@ void cell_function_update(cell_function *self);
 /* Returns the offset from `map.origin`, and fills the derivatives along each direction. */
 vec3 cell_function_apply(const cell_function *self, vec3 reference, vec3 slopes[3]);
 
+/* The reference point at which the function is `map.offsets[node]` from its origin. */
+vec3 cell_function_node(const cell_function *self, int node);
+
 /* One for each shape of a mesh. */
 typedef struct cell_functions {
     cell_function of[SHAPE_COUNT];

@@ -100,9 +100,39 @@ static double noise_at(vec3 point)
     return 8 * DBL_EPSILON * vec3_length(point);
 }
 
+void cell_inverse_begin(cell_inverse *self)
+{
+    vec3 tangents[3] = {{{0}}};
+    self->centre = cell_function_apply(self->geometry, self->cell->middle, tangents);
+    dual_basis(self->cell->shape->dimension, tangents, self->gradients);
+    self->guess_error = INFINITY;
+}
+
+/* `offset` is from the origin of the cell's map. */
+static vec3 guess_at(const cell_inverse *self, vec3 offset)
+{
+    vec3 guess = self->cell->middle;
+    for (int d = 0; d < self->cell->shape->dimension; d++)
+        guess.x[d] += vec3_dot(self->gradients[d], vec3_subtract(offset, self->centre));
+    return guess;
+}
+
+void cell_inverse_survey(cell_inverse *self)
+{
+    const double safety = 3; /* for what lies between the nodes */
+    double most = 0;
+    for (int n = 0; n < self->geometry->map.node_count; n++)
+        most = fmax(most, vec3_distance(guess_at(self, self->geometry->map.offsets[n]),
+                                        cell_function_node(self->geometry, n)));
+    self->guess_error = safety * most + CELL_OVERHANG;
+}
+
 bool cell_inverse_contains(const cell_inverse *self, vec3 point, vec3 *reference)
 {
-    vec3 at = self->cell->middle;
+    vec3 at = guess_at(self, vec3_subtract(point, self->geometry->map.origin));
+    if (overhang_of(self->cell, at) > self->guess_error)
+        return false;
+    at = pull_back(self->cell, at);
     for (int i = 0; i < MOST_STEPS; i++) {
         const tangent_map map = linearize(self, point, at);
         const vec3 target = newton_target(&map, self->cell->shape->dimension);
@@ -181,6 +211,12 @@ static bool extrapolate(const cell_inverse *self, vec3 point, tangent_map *map)
 
 double cell_inverse_approach(const cell_inverse *self, vec3 point, double slack, vec3 *reference)
 {
+    const vec3 guess = guess_at(self, vec3_subtract(point, self->geometry->map.origin));
+    double reach = self->guess_error;
+    for (int d = 0; d < 3; d++)
+        reach += slack * vec3_length(self->gradients[d]);
+    if (overhang_of(self->cell, guess) > 2 * reach)
+        return INFINITY;
     tangent_map map = linearize(self, point, self->cell->middle);
     for (int i = 0; i < MOST_STEPS; i++) {
         const vec3 step = vec3_subtract(best_in_cell(self->cell, &map), map.at);

@@ -19,7 +19,17 @@ typedef struct cell_inverse {
     const cell_function *geometry;
     double diameter;
     double rounding; /* as a fraction of the cell */
+    /* The affine map that agrees with the cell's in its middle, whose inverse gives first guesses.
+     */
+    vec3 centre, gradients[3];
+    double guess_error; /* the most that those seem to be off by; infinite until it is surveyed */
 } cell_inverse;
+
+/* Sets the affine map. */
+void cell_inverse_begin(cell_inverse *self);
+
+/* Sets the error, with which most other cells' points are turned away at once. */
+void cell_inverse_survey(cell_inverse *self);
 
 /* Whether the point is in the cell, up to rounding. It gives up early on one that is not. */
 bool cell_inverse_contains(const cell_inverse *self, vec3 point, vec3 *reference);

@@ -22,7 +22,7 @@ typedef struct search {
     bool is_second_pass;
     double *slacks; /* [cell], or NULL */
     /* The cell at hand. */
-    int64_t cell;
+    int64_t cell, tries;
     cell_inverse inverse;
 } search;
 
@@ -48,6 +48,8 @@ static bool try_point(void *data, const tree_point *point)
     vec3 reference = {{0}};
     if (*best == 0)
         return false;
+    if (self->tries++ == 0)
+        cell_inverse_survey(&self->inverse);
     if (self->is_second_pass)
         distance = cell_inverse_approach(&self->inverse, point->place, slack_of(self), &reference);
     else if (cell_inverse_contains(&self->inverse, point->place, &reference))
@@ -67,11 +69,12 @@ static bool accept_any(void *data, const tree_point *point)
 }
 
 /* Round the cell's nodes, with room for it to bulge between them. */
-static hull find_hull(search *self, const vec3 directions[3])
+static hull find_hull(search *self)
 {
     const cell_map *map = &self->inverse.geometry->map;
     const double bulge = (map->order > 1 ? 0.25 : 0.02) * (self->is_second_pass ? 3 : 1);
-    hull around = hull_around(map->origin, map->node_count, map->offsets, directions, 0);
+    hull around =
+        hull_around(map->origin, map->node_count, map->offsets, self->inverse.gradients, 0);
     self->inverse.diameter = vec3_distance(around.box.lower, around.box.upper);
     const double beyond = slack_of(self) + 1e-14 * vec3_length(map->origin);
     for (int d = 0; d < 3; d++) {
@@ -91,14 +94,14 @@ static void try_cell(search *self)
     reference_cell *reference = &self->references[shape->family];
     if (!reference->shape)
         reference_cell_fill(reference, shape);
-    self->inverse = (cell_inverse){reference, geometry, 0, self->cells->rounding};
-    vec3 tangents[3] = {{{0}}}, directions[3] = {{{0}}};
-    hull around = find_hull(self, directions);
+    self->inverse =
+        (cell_inverse){.cell = reference, .geometry = geometry, .rounding = self->cells->rounding};
+    self->tries = 0;
+    hull around = find_hull(self);
     if (!point_tree_find(&self->tree, &around, accept_any, NULL))
         return;
-    cell_function_apply(geometry, reference->middle, tangents);
-    dual_basis(shape->dimension, tangents, directions);
-    around = find_hull(self, directions);
+    cell_inverse_begin(&self->inverse);
+    around = find_hull(self);
     point_tree_find(&self->tree, &around, try_point, self);
 }
 

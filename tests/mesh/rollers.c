@@ -134,6 +134,21 @@ static void other_normals_converge_at_the_order_of_the_mesh(void **state)
                 errors[0], errors[1]);
 }
 
+/* The wedge is periodic about its edge on the z axis, and its outer side is flat. */
+static void rollers_combine_with_a_periodic_rotation(void **state)
+{
+    (void)state;
+    elstar_space *sector = displacement(spread_case("sector"), 3);
+    hold(sector, NULL, NORMAL);
+    assert_int_equal(held_count(sector), 2 * 4 * 3);
+    assert_fails(elstar_space_check_supports(sector), ELSTAR_ERROR_ARGUMENT, "free to rotate");
+    elstar_space *wedge = displacement(spread_case("wedge"), 2);
+    hold(wedge, "outer", NORMAL);
+    assert_fails(elstar_space_check_supports(wedge), ELSTAR_ERROR_ARGUMENT, "free to slide");
+    hold(wedge, "bottom", NORMAL);
+    assert_ok(elstar_space_check_supports(wedge));
+}
+
 /* ---- Edges and corners ---- */
 
 static void tilt(void *data, double *x)
@@ -381,6 +396,7 @@ int main(void)
             3);
         ADD(other_normals_converge_at_the_order_of_the_mesh, EGG, ELSTAR_SIMPLEX, order, 3);
     }
+    TEST(rollers_combine_with_a_periodic_rotation);
     TEST(edges_and_corners_hold_all_their_normals);
     TEST(a_shallow_edge_between_flat_sides_is_one);
     TEST(the_order_of_constraints_does_not_matter);
