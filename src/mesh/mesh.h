@@ -251,6 +251,10 @@ elstar_status mesh_count_members(const elstar_mesh *mesh, const mesh_group *grou
 /* Gives the groups of a distributed mesh their `total_count`. The ranks call it together. */
 elstar_status mesh_total_groups(elstar_mesh *mesh);
 
+/* Whether a name that is given for sides is only that of curves or points. To leave such a group
+ * out of a region changes nothing. */
+bool mesh_group_is_below_sides(const elstar_mesh *mesh, bool of_sides, const char *name);
+
 /* The cells or side codes that a region with these options has, each once, and those of ghosts
  * too. The caller frees `*members`. */
 elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *options,

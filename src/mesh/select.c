@@ -167,6 +167,11 @@ static int find_lower(const elstar_mesh *mesh, const char **name)
     return 0;
 }
 
+bool mesh_group_is_below_sides(const elstar_mesh *mesh, bool of_sides, const char *name)
+{
+    return of_sides && !knows(mesh, name, OF_SIDES) && find_lower(mesh, &name) > 0;
+}
+
 static elstar_status refuse_name(selection *self, const char *name)
 {
     const elstar_mesh *mesh = self->mesh;
@@ -226,7 +231,8 @@ elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *
         REQUIRE(options->excluded && options->excluded[i],
                 "`excluded_count` is %d, but name %d in `excluded` is NULL",
                 options->excluded_count, i);
-        TRY(visit_group(&self, options->excluded[i], false));
+        if (!mesh_group_is_below_sides(mesh, options->boundary, options->excluded[i]))
+            TRY(visit_group(&self, options->excluded[i], false));
     }
     if (options->group)
         TRY(visit_group(&self, options->group, true));

@@ -122,6 +122,8 @@ static elstar_status take_group(const elstar_mesh *mesh, const elstar_region_opt
     const elstar_region_options one = {.boundary = options->boundary,
                                        .group = excluded < 0 ? options->groups[g]
                                                              : options->excluded[excluded]};
+    if (excluded >= 0 && mesh_group_is_below_sides(mesh, one.boundary, one.group))
+        return ELSTAR_OK;
     SCOPED int64_t *members = NULL;
     int64_t count = 0;
     TRY(mesh_select(mesh, &one, &count, &members));

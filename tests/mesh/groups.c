@@ -69,6 +69,11 @@ static void spaces_take_them_and_regions_do_not(void **state)
     assert_ok(elstar_space_visit_nodes(space, true, 2, names, count_visit, farthest));
     assert_all_close(2, farthest, ((double[]){1, 0}), 1e-14);
 
+    for (int several = 0; several < 2; several++)
+        assert_int_equal(
+            element_count(REGION(space, .boundary = true, .excluded = names, .excluded_count = 2,
+                                 .groups = (const char *[]){NULL}, .group_count = several)),
+            mesh_info(mesh).boundary_side_count);
     elstar_region *region = NULL;
     assert_fails(elstar_region_create(
                      space,
