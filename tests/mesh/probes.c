@@ -46,7 +46,8 @@ typedef struct variant {
     int dimension, degree;
 } variant;
 
-/* A third of the coordinates are on the planes between cells or on the boundary. */
+/* A third of the coordinates are on the planes between cells or on the boundary. The first points
+ * approach the middle of a cube, where pyramids have their apex. */
 static void quadratics_are_exact_on_curved_cells(void **state)
 {
     enum { POINTS = 200, COMPONENTS = 4 };
@@ -61,6 +62,8 @@ static void quadratics_are_exact_on_curved_cells(void **state)
         double x[3] = {0};
         for (int axis = 0; axis < d; axis++)
             x[axis] = test_random_below(3) ? (1 + test_random()) / 2 : 0.5 * test_random_below(3);
+        for (int axis = 0; p < 18 && axis < d; axis++)
+            x[axis] = 0.25 + pow(0.1, p) * test_random() / 4;
         bend(&v->dimension, x);
         quadratics(x, COMPONENTS, &values[0][p * COMPONENTS]);
         for (int axis = 0; axis < d; axis++) {
@@ -204,6 +207,15 @@ static void points_know_their_cells_groups_and_sizes(void **state)
     assert_all_close(3, sizes, ((const double[]){2, sqrt(3), 2}), 1e-14);
 }
 
+static void a_pyramid_has_a_sixth_of_its_cube(void **state)
+{
+    (void)state;
+    elstar_mesh *mesh = spread(BOX(.dimension = 3, .cells = {1, 1, 1}, .shape = ELSTAR_PYRAMID));
+    double size = 0;
+    assert_ok(probe_cell_sizes(make_probe(mesh, 1, (const double[]){0.2, 0.3, 1.001}), &size));
+    assert_near(size, cbrt(1.0 / 6), 1e-14);
+}
+
 static void bad_input_gets_its_cause(void **state)
 {
     (void)state;
@@ -226,7 +238,8 @@ int main(void)
 {
     static const variant variants[] = {{ELSTAR_TENSOR, 1, 16}, {ELSTAR_TENSOR, 2, 4},
                                        {ELSTAR_TENSOR, 3, 12}, {ELSTAR_SIMPLEX, 2, 10},
-                                       {ELSTAR_SIMPLEX, 3, 4}, {ELSTAR_PRISM, 3, 5}};
+                                       {ELSTAR_SIMPLEX, 3, 4}, {ELSTAR_PRISM, 3, 5},
+                                       {ELSTAR_PYRAMID, 3, 4}};
     for (int i = 0; i < COUNT(variants); i++)
         test_add(quadratics_are_exact_on_curved_cells, &variants[i], sizeof variants[i],
                  "quadratics_are_exact_on_curved_cells shape %d in %d-D", variants[i].shape,
@@ -237,6 +250,7 @@ int main(void)
     TEST(a_shared_point_is_in_the_first_cell);
     TEST(a_vector_is_read_as_it_is_at_the_point);
     TEST(points_know_their_cells_groups_and_sizes);
+    TEST(a_pyramid_has_a_sixth_of_its_cube);
     TEST(bad_input_gets_its_cause);
     return test_run();
 }

@@ -164,7 +164,7 @@ static void tilt(void *data, double *x)
 static void edges_and_corners_hold_all_their_normals(void **state)
 {
     (void)state;
-    for (int shape = ELSTAR_TENSOR; shape <= ELSTAR_PRISM; shape++) {
+    for (int shape = ELSTAR_TENSOR; shape <= ELSTAR_PYRAMID; shape++) {
         elstar_space *space = displacement(
             spread(BOX(.dimension = 3, .cells = {2, 2, 2}, .shape = shape, .map = tilt)), 2);
         hold(space, NULL, NORMAL);
@@ -260,10 +260,9 @@ static void sides_along_the_axes_turn_nothing(void **state)
 static void lame(const double *x, int count, double *u)
 {
     const double swelling = pow(2 / hypot(hypot(x[0], x[1]), x[2]), count) - 1;
-    for (int c = 0; c < count; c++)
-        u[c] = swelling * x[c];
-    u[0] -= x[1];
-    u[1] += x[0];
+    const double turn[3] = {-x[1], x[0], 0};
+    for (int c = 0; c < count && c < 3; c++)
+        u[c] = swelling * x[c] + turn[c];
 }
 
 static void rotation(const double *x, int count, double *u)
@@ -311,7 +310,7 @@ static double sleeve_error(const body *given, solution solved)
 {
     enum { POINTS = 400 };
     const int d = given->dimension;
-    double points[POINTS * 3], values[POINTS * 3], exact[POINTS * 3], sum = 0;
+    double points[POINTS * 3], values[POINTS * 3], exact[POINTS * 3] = {0}, sum = 0;
     test_random_restart();
     for (int p = 0; p < POINTS; p++) {
         double x[3] = {0};
@@ -396,6 +395,7 @@ int main(void)
             3);
         ADD(other_normals_converge_at_the_order_of_the_mesh, EGG, ELSTAR_SIMPLEX, order, 3);
     }
+    ADD(a_round_body_is_free_to_turn, "pyramids", to_ball, 3, 3, ELSTAR_PYRAMID, 2, 3);
     TEST(rollers_combine_with_a_periodic_rotation);
     TEST(edges_and_corners_hold_all_their_normals);
     TEST(a_shallow_edge_between_flat_sides_is_one);
