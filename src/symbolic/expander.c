@@ -209,7 +209,7 @@ static elstar_status add_quoted(struct expander *self, struct use *use, struct r
     SCOPED char *text = NULL;
     struct lexeme quoted = use->name;
     for (int64_t i = 0; i < tokens.count; i++)
-        TRY(charge(self, use, (int64_t)strlen(tokens.items[i].word->text)));
+        TRY(charge(self, use, tokens.items[i].word->length));
     TRY(text_collect(&text, write_quoted, &tokens));
     TRY(words_find(self->words, text, strlen(text), &quoted.word));
     return lexemes_add(&use->result, quoted);
@@ -288,8 +288,11 @@ static elstar_status expand(struct expander *self, struct input *input, struct l
     name.is_mark = true;
     TRY(lexemes_add(&input->pending, name));
     name.word->macro->is_expanding = true;
-    for (int64_t i = use.result.count - 1; i >= 0; i--)
+    for (int64_t i = use.result.count - 1; i >= 0; i--) {
+        /* A long token counts as several, since it is read again wherever it ends up. */
+        TRY(charge(self, &use, use.result.items[i].word->length / 16));
         TRY(lexemes_add(&input->pending, use.result.items[i]));
+    }
     return ELSTAR_OK;
 }
 

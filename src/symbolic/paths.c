@@ -65,7 +65,7 @@ elstar_status tracer_check(struct tracer *self, expr broken, const char *format,
         return ELSTAR_OK;
     TRY(tracer_spend(self, 10));
     snprintf(cause, sizeof cause, format, name);
-    TRY(text_format(&message, "%s:%d: %s", self->site.file, self->site.line, cause));
+    TRY(text_format(&message, "%.500s:%d: %s", self->site.file, self->site.line, cause));
     TRY(words_find(&self->unit->words, message, strlen(message), &kept));
     return tracer_require(self, broken, kept->text);
 }

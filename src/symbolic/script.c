@@ -273,8 +273,7 @@ static elstar_status start_run(script *self, const struct symbol *function, stru
                             .call = trace_call};
     elstar_status status = run_tracer(&tracer, function);
     /* A graph that has failed gives zeros, which may have led to any other error. */
-    if (status == ELSTAR_OK || run->graph->status == ELSTAR_ERROR_MEMORY ||
-        (run->graph->status != ELSTAR_OK && tracer.ran_away))
+    if (run->graph->status != ELSTAR_OK && !tracer.blames_loop)
         status = graph_status(run->graph);
     tracer_clear(&tracer);
     if (status != ELSTAR_OK)

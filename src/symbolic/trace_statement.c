@@ -99,8 +99,8 @@ static elstar_status trace_turns(struct tracer *self, const struct syntax *loop,
         status = trace_turn(self, loop, is_first, end);
         self->top = status == ELSTAR_OK ? end->top : self->top;
     }
-    if (status != ELSTAR_OK && self->ran_away && end->reach != EXPR_ONE) {
-        self->ran_away = false;
+    if (status != ELSTAR_OK && self->ran_away && !self->blames_loop && end->reach != EXPR_ONE) {
+        self->blames_loop = true;
         return FAIL_AT(loop->site,
                        "the end of this loop depends on the data, and so it cannot be "
                        "differentiated without a fixed bound that avoids this: %s",

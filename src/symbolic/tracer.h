@@ -113,7 +113,8 @@ struct tracer {
     struct site site;
     int64_t steps;
     int depth, calls_named;
-    bool ran_away; /* it failed as a loop without end would */
+    bool ran_away;    /* it failed as a loop without end would */
+    bool blames_loop; /* and the message says so */
 
     struct words arena;
     struct type basic[KIND_POINTER];

@@ -9,7 +9,8 @@ const struct symbol *callee_of(const struct syntax *call)
     struct builtin builtin;
     const struct symbol *symbol = call->symbol;
     /* A function may be defined after its use, but a later one does not replace a built-in one. */
-    if (!symbol && call->word->symbol && !builtin_find(call->word->text, &builtin))
+    if (!(symbol && symbol->is_defined) && call->word->symbol &&
+        !builtin_find(call->word->text, &builtin))
         symbol = call->word->symbol;
     return symbol && symbol->role == SYMBOL_FUNCTION && symbol->is_defined ? symbol : NULL;
 }

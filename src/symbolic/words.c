@@ -137,6 +137,7 @@ elstar_status words_find(struct words *self, const char *text, size_t length, st
     TRY(KEEP(self, *word, 1));
     TRY(KEEP(self, copy, length + 1));
     (*word)->text = memcpy(copy, text, length);
+    (*word)->length = (int)length;
     classify(*word);
     TRY(RESERVE(self->all, self->capacity, self->count + 1));
     TRY(table_add(&self->by_text, key_of(text, length), self->count));

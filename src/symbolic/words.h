@@ -42,7 +42,7 @@ enum code {
 
 struct word {
     const char *text;
-    int code;
+    int length, code;
     bool is_name; /* also if it is a keyword */
     bool is_argument;
     int parameter; /* its position plus 1 in the macro that is being defined */

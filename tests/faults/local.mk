@@ -23,7 +23,7 @@ $(tests_faults_libadvection_la_OBJECTS): tests/faults/physics.h
 
 fault_tests = tests/faults/cache tests/faults/calls tests/faults/files tests/faults/limits \
     tests/faults/meshes tests/faults/properties tests/faults/fuzz_checkpoint tests/faults/fuzz_expression \
-    tests/faults/fuzz_gmsh
+    tests/faults/fuzz_gmsh tests/faults/fuzz_physics
 check_PROGRAMS += $(fault_tests)
 TESTS += $(fault_tests)
 
@@ -85,3 +85,9 @@ tests_faults_fuzz_gmsh_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_faults_fuzz_gmsh_CFLAGS = $(TEST_CFLAGS)
 tests_faults_fuzz_gmsh_LDADD = $(FUZZ_DRIVER) $(TEST_LIBS)
 tests_faults_fuzz_gmsh_LDFLAGS = $(TEST_LINKING) $(FUZZ_LINKING)
+
+tests_faults_fuzz_physics_SOURCES = tests/faults/fuzz_physics.c
+tests_faults_fuzz_physics_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
+tests_faults_fuzz_physics_CFLAGS = $(TEST_CFLAGS)
+tests_faults_fuzz_physics_LDADD = $(FUZZ_DRIVER) tests/libsupport.la libcore.la $(CMOCKA_LIBS)
+tests_faults_fuzz_physics_LDFLAGS = $(TEST_LINKING) $(FUZZ_LINKING)

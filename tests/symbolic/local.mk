@@ -1,4 +1,5 @@
-symbolic_tests = tests/symbolic/agreement
+symbolic_tests = tests/symbolic/agreement tests/symbolic/graph tests/symbolic/refusals \
+    tests/symbolic/script
 check_PROGRAMS += $(symbolic_tests)
 TESTS += $(symbolic_tests)
 
@@ -15,3 +16,22 @@ tests_symbolic_agreement_CPPFLAGS = $(SYMBOLIC_CPPFLAGS)
 tests_symbolic_agreement_CFLAGS = $(TEST_CFLAGS) -ffp-contract=off
 tests_symbolic_agreement_LDADD = $(SYMBOLIC_LIBS)
 tests_symbolic_agreement_LDFLAGS = $(TEST_LINKING)
+
+tests_symbolic_graph_SOURCES = tests/symbolic/graph.c
+tests_symbolic_graph_CPPFLAGS = $(SYMBOLIC_CPPFLAGS)
+tests_symbolic_graph_CFLAGS = $(TEST_CFLAGS)
+tests_symbolic_graph_LDADD = $(SYMBOLIC_LIBS)
+tests_symbolic_graph_LDFLAGS = $(TEST_LINKING)
+
+tests_symbolic_refusals_SOURCES = tests/symbolic/refusals.c
+tests_symbolic_refusals_CPPFLAGS = $(SYMBOLIC_CPPFLAGS)
+tests_symbolic_refusals_CFLAGS = $(TEST_CFLAGS)
+tests_symbolic_refusals_LDADD = $(SYMBOLIC_LIBS)
+tests_symbolic_refusals_LDFLAGS = $(TEST_LINKING) -Wl,--wrap=malloc -Wl,--wrap=calloc \
+    -Wl,--wrap=realloc -Wl,--wrap=open_memstream
+
+tests_symbolic_script_SOURCES = tests/symbolic/script.c
+tests_symbolic_script_CPPFLAGS = $(SYMBOLIC_CPPFLAGS)
+tests_symbolic_script_CFLAGS = $(TEST_CFLAGS)
+tests_symbolic_script_LDADD = $(SYMBOLIC_LIBS)
+tests_symbolic_script_LDFLAGS = $(TEST_LINKING)
