@@ -26,7 +26,8 @@ elstar_status place_create(struct tracer *self, const struct type *type, const c
     for (int i = 0; i < count; i++)
         self->cells[self->top++] = (struct cell){states[i], protection, self->serial, .name = name};
     *place = (struct value){.type = type, .is_place = true, .is_const = protection == CONSTANT};
-    place->target = (struct target){start, start, self->top, self->top, self->serial, EXPR_ONE, 0};
+    place->target =
+        (struct target){start, start, self->top, self->top, self->serial, .condition = EXPR_ONE};
     return ELSTAR_OK;
 }
 
@@ -190,7 +191,14 @@ elstar_status target_advance(struct tracer *self, struct target *target, int ite
         const int64_t count = self->choice_count;
         for (int64_t i = 0; i < count; i++)
             TRY(spread(self, self->choices[i], item_cells, index, extent));
-        return link_choices(self, count, target);
+        TRY(link_choices(self, count, target));
+        if (count == 1 || extent >= 0)
+            return ELSTAR_OK;
+        int32_t list = 0;
+        TRY(target_keep(self, *target, &list));
+        TRY(target_condense(self, &list));
+        *target = self->pool[list];
+        return ELSTAR_OK;
     }
     if (extent >= 0 && !(known >= 0 && known < extent)) {
         self->ran_away = true;

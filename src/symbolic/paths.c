@@ -79,7 +79,46 @@ elstar_status target_keep(struct tracer *self, struct target target, int32_t *in
     return ELSTAR_OK;
 }
 
-/* Copies the list `a` under the condition, in front of the list `b`. */
+static bool are_one_target(const struct target *a, const struct target *b)
+{
+    return a->serial == b->serial && a->address == b->address && a->low == b->low &&
+           a->high == b->high && a->row_end == b->row_end;
+}
+
+elstar_status target_condense(struct tracer *self, int32_t *list)
+{
+    graph *g = self->graph;
+    SCOPED_TABLE table by_address = {0};
+    const int32_t first = (int32_t)self->pool_count;
+    expr rest = EXPR_ONE;
+    for (int32_t at = *list, index = 0; at; at = self->pool[at].next) {
+        struct target target = self->pool[at];
+        const expr taken = expr_and(g, rest, target.condition);
+        const table_entry *same = table_find(&by_address, target.address);
+        rest = expr_and(g, rest, expr_not(g, target.condition));
+        TRY(tracer_spend(self, 1));
+        while (same && !are_one_target(&self->pool[same->value], &target))
+            same = table_next(&by_address, same);
+        if (same) {
+            expr *condition = &self->pool[same->value].condition;
+            *condition = expr_or(g, *condition, taken);
+            continue;
+        }
+        target.condition = taken;
+        target.next = (int32_t)self->pool_count + 1;
+        TRY(target_keep(self, target, &index));
+        TRY(table_add(&by_address, target.address, index));
+    }
+    self->pool[self->pool_count - 1].condition = EXPR_ONE;
+    self->pool[self->pool_count - 1].next = 0;
+    self->pool[first].credit = (int)self->pool_count - first;
+    *list = first;
+    return ELSTAR_OK;
+}
+
+/* Copies the list `a` under the condition, in front of the list `b`. Without condensing, each
+ * "if (c) p++" would double a list; with it every time, a long chain of cases would be quadratic.
+ */
 static elstar_status select_targets(struct tracer *self, expr condition, int32_t a, int32_t b,
                                     int32_t *result)
 {
@@ -94,7 +133,8 @@ static elstar_status select_targets(struct tracer *self, expr condition, int32_t
         target.next = a ? (int32_t)self->pool_count + 1 : b;
         TRY(target_keep(self, target, &index));
     } while (a);
-    return ELSTAR_OK;
+    self->pool[*result].credit = self->pool[b].credit - ((int)self->pool_count - *result);
+    return self->pool[*result].credit < 0 ? target_condense(self, result) : ELSTAR_OK;
 }
 
 elstar_status state_select(struct tracer *self, expr condition, struct state a, struct state b,

@@ -46,7 +46,8 @@ struct target {
     int row_end;   /* of the array whose first item it was */
     int serial;    /* of the object, or 0 for a null pointer or an index out of range */
     expr condition;
-    int next; /* in the pool, or 0 */
+    int next;   /* in the pool, or 0 */
+    int credit; /* how many may go in front of it before the list is searched for repeats */
 };
 
 #define NULL_TARGET ((struct target){.condition = EXPR_ONE})
@@ -174,6 +175,9 @@ elstar_status tracer_check(struct tracer *self, expr broken, const char *format,
 
 /* The list's first target goes into the pool, where the others are. */
 elstar_status target_keep(struct tracer *self, struct target target, int32_t *index);
+
+/* Replaces a list in the pool by one that has each target once. */
+elstar_status target_condense(struct tracer *self, int32_t *list);
 elstar_status state_select(struct tracer *self, expr condition, struct state a, struct state b,
                            struct state *result);
 elstar_status cell_set(struct tracer *self, int address, struct state state);

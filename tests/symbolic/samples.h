@@ -11,10 +11,11 @@
 
 #define SAMPLES(X)                                                                                 \
     X(elementary)                                                                                  \
-    X(special) X(kinks) X(powers) X(constants) X(whole_numbers) X(small_integers) X(macros)        \
-        X(neo_hooke) X(structs) X(initializers) X(pointers) X(branches) X(side_effects)            \
-            X(early_returns) X(cases) X(local_newton) X(nested_jumps) X(tables) X(scattering)      \
-                X(chosen_pointers) X(copies) X(recursion) X(scopes)
+    X(special)                                                                                     \
+    X(kinks) X(powers) X(constants) X(whole_numbers) X(small_integers) X(macros) X(neo_hooke)      \
+        X(structs) X(initializers) X(pointers) X(branches) X(side_effects) X(early_returns)        \
+            X(cases) X(local_newton) X(nested_jumps) X(tables) X(scattering) X(chosen_pointers)    \
+                X(moving_pointers) X(copies) X(recursion) X(scopes)
 
 static double elementary(const double x[3])
 {
@@ -387,6 +388,18 @@ static double chosen_pointers(const double x[3])
     const pair *chosen = material((int)(x[0] + 2));
     *larger *= 2;
     return y + 3 * z + (chosen ? chosen->first * chosen->rest[x[1] > 0] : -1);
+}
+
+static double moving_pointers(const double x[3])
+{
+    double kept[41] = {0}, *end = kept;
+    const double *at = heights;
+    for (int i = 0; i < 40; i++)
+        if (x[i % 3] > 0.1 * i - 2)
+            *end++ = x[i % 3] + i;
+    for (int i = 0; i < 12; i++)
+        at += i % 3 == 0 && x[0] > 0.3 * i - 2;
+    return (double)(end - kept) + kept[2] * kept[7] + *at;
 }
 
 static double copies(const double x[3])

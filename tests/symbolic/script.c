@@ -199,6 +199,8 @@ static const struct generated {
     {"sum", "return b", " + 2 * @ * (a == @)", ";"},
     {"or", "return (0", " || a == @", ") * 2 * a + b;"},
     {"own_cells", "double t[5000] = {0};", "if (a == @) t[@] = 2 * @; else ", "; return t[a] + b;"},
+    {"pointers", "double t[5000], *p = t; for (int i = 0; i < 5000; i++) t[i] = 2 * i;",
+     "if (a == @) p = &t[@]; else ", "; return *p + b;"},
     {"table", "static const double t[] = {", "2 * @, ", "}; return t[a] + b;"},
     {"variables", "double y = b;", "const double v@ = @ < a; y += 2 * v@;\n", "return y;"},
 };
@@ -227,7 +229,7 @@ static void generated_sources_give_a_few_operations_for_each_case(void **state)
     test_defer(free, source);
     const expr root = trace_function(trace, source);
     assert_ok(graph_cost(trace->run.graph, 1, &root, &cost));
-    assert_in_range(cost, CASES, 8 * CASES);
+    assert_in_range(cost, CASES, 10 * CASES);
     for (int a = 0; a < CASES; a += (CASES - 2) / 2)
         assert_near(trace_value(trace, root, (double[]){a, 0.5, 0}), 2 * a + 0.5, 0);
 }
