@@ -16,7 +16,7 @@ pkginclude_HEADERS = include/elstar/cg.h include/elstar/cuda.h include/elstar/dg
     include/elstar/stepper.h \
     include/elstar/map.h include/elstar/mesh.h include/elstar/multigrid.h \
     include/elstar/number.h include/elstar/operator.h \
-    include/elstar/probe.h \
+    include/elstar/probe.h include/elstar/form.h \
     include/elstar/qfunction.h include/elstar/runtime.h include/elstar/starpu.h \
     include/elstar/solver.h include/elstar/space.h include/elstar/vector.h
 pkgconfigdir = $(libdir)/pkgconfig
@@ -64,6 +64,7 @@ include src/mesh/local.mk
 include src/space/local.mk
 include src/hierarchy/local.mk
 include src/io/local.mk
+include src/form/local.mk
 include src/dg/local.mk
 include src/ceed/local.mk
 include bindings/fortran/local.mk

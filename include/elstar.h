@@ -3,9 +3,9 @@
  * This header includes the lower level, for codes with their own mesh: <elstar/runtime.h>,
  * <elstar/layout.h>, <elstar/vector.h>, <elstar/number.h>, <elstar/element.h>,
  * <elstar/operator.h>, <elstar/map.h>, <elstar/cg.h>, <elstar/krylov.h>, <elstar/newton.h>,
- * <elstar/stepper.h> and <elstar/eigen.h>. It also includes
- * <elstar/geometry.h>, <elstar/mesh.h>, <elstar/space.h>, <elstar/multigrid.h>, <elstar/team.h> and
- * <elstar/dg.h>. These rules hold for all:
+ * <elstar/stepper.h> and <elstar/eigen.h>. Above that come <elstar/geometry.h>, <elstar/mesh.h>,
+ * <elstar/team.h>, <elstar/space.h>, <elstar/probe.h>, <elstar/multigrid.h> and <elstar/solver.h>,
+ * and at the top <elstar/form.h> and <elstar/dg.h>. These rules hold for all:
  *
  * - Every call that can fail returns a status; elstar_error_message() then says why.
  * - Objects are counted, so they may be destroyed in any order, also with tasks in flight.
@@ -97,6 +97,8 @@ const char *elstar_version(void);
 #include <elstar/multigrid.h>
 
 #include <elstar/solver.h>
+
+#include <elstar/form.h>
 
 #include <elstar/dg.h>
 

@@ -145,32 +145,21 @@ static int search(struct headers *self, struct inclusion inclusion, const char *
  * name lacks their guard. `text` is NULL if no file was found. */
 static bool is_elstars(const char *name, const char *text)
 {
-    static const char *const guards[][2] = {{"elstar.h", "H"},
-                                            {"elstar/ceed.h", "CEED_H"},
-                                            {"elstar/cg.h", "H"},
-                                            {"elstar/cuda.h", "CUDA_H"},
-                                            {"elstar/dg.h", "H"},
-                                            {"elstar/element.h", "H"},
-                                            {"elstar/geometry.h", "H"},
-                                            {"elstar/krylov.h", "H"},
-                                            {"elstar/layout.h", "H"},
-                                            {"elstar/map.h", "H"},
-                                            {"elstar/mesh.h", "H"},
-                                            {"elstar/mpi.h", "MPI_H"},
-                                            {"elstar/multigrid.h", "H"},
-                                            {"elstar/number.h", "H"},
-                                            {"elstar/operator.h", "H"},
-                                            {"elstar/qfunction.h", "QFUNCTION_H"},
-                                            {"elstar/probe.h", "H"},
-                                            {"elstar/runtime.h", "H"},
-                                            {"elstar/solver.h", "H"},
-                                            {"elstar/space.h", "H"},
-                                            {"elstar/starpu.h", "STARPU_H"},
-                                            {"elstar/eigen.h", "H"},
-                                            {"elstar/newton.h", "H"},
-                                            {"elstar/stepper.h", "H"},
-                                            {"elstar/team.h", "H"},
-                                            {"elstar/vector.h", "H"}};
+    static const char *const guards[][2] = {
+        {"elstar.h", "H"},           {"elstar/ceed.h", "CEED_H"},
+        {"elstar/cg.h", "H"},        {"elstar/cuda.h", "CUDA_H"},
+        {"elstar/dg.h", "H"},        {"elstar/element.h", "H"},
+        {"elstar/geometry.h", "H"},  {"elstar/krylov.h", "H"},
+        {"elstar/layout.h", "H"},    {"elstar/map.h", "H"},
+        {"elstar/mesh.h", "H"},      {"elstar/mpi.h", "MPI_H"},
+        {"elstar/multigrid.h", "H"}, {"elstar/number.h", "H"},
+        {"elstar/operator.h", "H"},  {"elstar/qfunction.h", "QFUNCTION_H"},
+        {"elstar/probe.h", "H"},     {"elstar/form.h", "H"},
+        {"elstar/runtime.h", "H"},   {"elstar/solver.h", "H"},
+        {"elstar/space.h", "H"},     {"elstar/starpu.h", "STARPU_H"},
+        {"elstar/eigen.h", "H"},     {"elstar/newton.h", "H"},
+        {"elstar/stepper.h", "H"},   {"elstar/team.h", "H"},
+        {"elstar/vector.h", "H"}};
     for (size_t i = 0; i < sizeof guards / sizeof *guards; i++)
         if (strcmp(name, guards[i][0]) == 0) {
             char line[64];

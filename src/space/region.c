@@ -166,6 +166,11 @@ elstar_status elstar_region_describe(const elstar_region *region, elstar_region_
     return INFO_WRITE(ours, info);
 }
 
+struct point_rule region_rule(const elstar_region *region)
+{
+    return region->rule;
+}
+
 static elstar_status require_one_block(const elstar_region *region)
 {
     REQUIRE(

@@ -18,6 +18,8 @@ static inline const cell_shape *elements_integrated_shape(const element_set *ele
                                : elements->shape;
 }
 
+struct point_rule region_rule(const elstar_region *region);
+
 /* The region keeps it. */
 elstar_status region_basis(elstar_region *region, elstar_rule node_rule, int degree,
                            elstar_basis **basis);

@@ -55,6 +55,7 @@ struct elstar_space {
     uint8_t *constrained;   /* [entry], or NULL if none is */
     int64_t total_length, total_constrained_count;
     bool constraints_in_use;
+    uint64_t mark_of_fixes; /* tells apart the conditions by which forms constrain it; else 0 */
     /* To all cells of a shape: without the constraints, and with. */
     elstar_restriction *restrictions[SHAPE_COUNT][2];
 };

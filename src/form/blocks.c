@@ -1,0 +1,192 @@
+/* A block-triangular preconditioner. Each unknown has the solver of a positive model of its own
+ * block, and hands what it has left of the residual to the next. */
+#include "form/blocks.h"
+
+#include <string.h>
+
+#include "form/integrals.h"
+#include "form/models.h"
+#include "form/unknowns.h"
+#include "hierarchy/solver.h"
+#include "solver/map.h"
+
+struct block {
+    int unknown;
+    bool is_elliptic;
+    struct form_operator *model;
+    elstar_solver *solver;    /* of an elliptic one */
+    elstar_map *polynomial;   /* of another */
+    elstar_vector *from, *to; /* in its space */
+};
+
+struct blocks {
+    object counted;
+    struct equations *equations;
+    enum derivative by;
+    const struct form_operator *jacobian;
+    elstar_solver_options options;
+    elstar_hierarchy_options multigrid;
+    int count;
+    struct block items[MOST_UNKNOWNS]; /* in the order of their solves */
+    elstar_vector *rest;
+};
+
+static void block_forget_solver(struct block *self)
+{
+    object_release(TAKE(self->solver));
+    object_release(TAKE(self->polynomial));
+}
+
+static void blocks_clear(void *data)
+{
+    struct blocks *self = data;
+    for (struct block *own = self->items; own < self->items + self->count; own++) {
+        block_forget_solver(own);
+        object_release(own->model);
+        object_release(own->from);
+        object_release(own->to);
+    }
+    object_release(self->rest);
+}
+
+/* ---- Making it ---- */
+
+static elstar_status create_model(const struct blocks *self, bool cautious, struct block *block)
+{
+    struct equations *equations = self->equations;
+    SCOPED_OBJECT struct form_operator *made = NULL;
+    TRY(form_operator_create(equations->form, STATE_OF_JACOBIAN, &made));
+    memcpy(made->factors, self->jacobian->factors, sizeof made->factors);
+    made->is_block = true;
+    double weight = 0;
+    for (int64_t k = 0; k < equations->count; k++) {
+        const struct integral *integral = &equations->integrals[k];
+        struct model model;
+        elstar_storage storage = ELSTAR_STORAGE_AUTOMATIC;
+        TRY(model_of_block(equations, integral, self->by, block->unknown, cautious, &model));
+        TRY(jacobian_add_action(made, equations->all, integral, model.action, &storage));
+        if (model.weight != EXPR_ZERO)
+            TRY(integrals_add(made, equations->all, &integral->pieces, 1, &model.weight, &weight));
+    }
+    REQUIRE(made->member_count > 0,
+            "no equation determines %s: no term that has test_%s depends on it, or on an unknown "
+            "whose terms do",
+            equations->form->fields[block->unknown].name,
+            equations->form->fields[block->unknown].name);
+    made->factors[FACTOR_SIGN] = weight < 0 ? -1 : 1;
+    TRY(form_operator_finish(made));
+    object_release(block->model);
+    block->model = TAKE(made);
+    return ELSTAR_OK;
+}
+
+/* A mass matrix's eigenvalues, over its diagonal, lie within this range on most meshes. */
+static elstar_status create_polynomial(struct block *block)
+{
+    SCOPED_OBJECT elstar_chebyshev *chebyshev = NULL;
+    TRY(elstar_chebyshev_create(
+        ELSTAR_OPTIONS(elstar_chebyshev_options, .op = block->model->op, .degree = 6, .range = 30),
+        &chebyshev));
+    return elstar_map_from_chebyshev(chebyshev, &block->polynomial);
+}
+
+static elstar_status create_solver(const struct blocks *self, struct block *block)
+{
+    block->model->factors[FACTOR_SHIFT] = self->jacobian->factors[FACTOR_SHIFT];
+    TRY(form_operator_update(block->model));
+    if (block->solver)
+        return elstar_solver_renew(block->solver);
+    block_forget_solver(block);
+    if (!block->is_elliptic)
+        return create_polynomial(block);
+    return elstar_solver_create(block->model->op,
+                                self->equations->form->fields[block->unknown].space, &self->options,
+                                &block->solver);
+}
+
+elstar_status blocks_renew(struct blocks *self)
+{
+    for (struct block *own = self->items; own < self->items + self->count; own++) {
+        const elstar_status status = create_solver(self, own);
+        if (status != ELSTAR_ERROR_BREAKDOWN || !own->is_elliptic) {
+            TRY(status);
+            continue;
+        }
+        block_forget_solver(own);
+        TRY(create_model(self, true, own));
+        TRY(create_solver(self, own));
+    }
+    return ELSTAR_OK;
+}
+
+/* Multipliers, such as a pressure, come first. */
+elstar_status blocks_create(struct equations *equations, enum derivative by,
+                            const struct form_operator *jacobian,
+                            const elstar_solver_options *options, struct blocks **self)
+{
+    const elstar_form *form = equations->form;
+    SCOPED_OBJECT struct blocks *made = NULL;
+    TRY(OBJECT_CREATE(made, blocks_clear));
+    made->equations = equations;
+    made->by = by;
+    made->jacobian = jacobian;
+    made->multigrid = *options->multigrid;
+    made->options = (elstar_solver_options){
+        .size = sizeof made->options, .method = options->method, .multigrid = &made->multigrid};
+    bool is_elliptic[MOST_UNKNOWNS];
+    TRY(model_find_elliptic(equations, by, is_elliptic));
+    for (int elliptic = 0; elliptic < 2; elliptic++)
+        for (int k = form->unknown_count - 1; k >= 0; k--) {
+            if (is_elliptic[k] != elliptic)
+                continue;
+            struct block *own = &made->items[made->count++];
+            *own = (struct block){.unknown = k, .is_elliptic = elliptic};
+            TRY(create_model(made, false, own));
+            TRY(elstar_vector_create(form->fields[k].space->layout, &own->from));
+            TRY(elstar_vector_create(form->fields[k].space->layout, &own->to));
+        }
+    if (made->count > 1)
+        TRY(elstar_vector_create(form->layout, &made->rest));
+    TRY(blocks_renew(made));
+    *self = TAKE(made);
+    return ELSTAR_OK;
+}
+
+const elstar_solver *blocks_solver(const struct blocks *self)
+{
+    for (int i = self->count - 1; i >= 0; i--)
+        if (self->items[i].solver)
+            return self->items[i].solver;
+    return NULL;
+}
+
+/* ---- Applying it ---- */
+
+static elstar_status apply(void *data, elstar_vector *x, elstar_vector *y)
+{
+    const struct blocks *self = data;
+    const elstar_form *form = self->equations->form;
+    TRY(elstar_vector_fill(y, 0));
+    for (const struct block *own = self->items; own < self->items + self->count; own++) {
+        if (own > self->items) {
+            TRY(elstar_operator_apply(self->jacobian->op, y, self->rest));
+            TRY(elstar_vector_axpby(1, x, -1, self->rest));
+        }
+        TRY(unknowns_extract(form, own->unknown, own > self->items ? self->rest : x, own->from));
+        TRY(elstar_map_apply(own->solver ? solver_preconditioner(own->solver) : own->polynomial,
+                             own->from, own->to));
+        if (own->model->factors[FACTOR_SIGN] < 0)
+            TRY(elstar_vector_axpby(-1, own->to, 0, own->to));
+        TRY(unknowns_insert(form, own->unknown, own->to, y));
+    }
+    return ELSTAR_OK;
+}
+
+elstar_status map_from_blocks(struct blocks *self, elstar_map **map)
+{
+    const elstar_callback_options options = {.size = sizeof options,
+                                             .layout = self->equations->form->layout,
+                                             .apply = apply,
+                                             .data = self};
+    return map_from_callback(&options, "the block preconditioner", map);
+}

@@ -1,0 +1,48 @@
+/* A Jacobian of a form, and the solves with it. */
+#ifndef ELSTAR_FORM_LINEAR_H
+#define ELSTAR_FORM_LINEAR_H
+
+#include "form/blocks.h"
+
+struct linear {
+    object counted;
+    struct equations *equations;
+    enum derivative by;
+    struct form_operator *jacobian;
+    elstar_storage storage;
+    bool is_symmetric;
+
+    /* The ways to solve, from the fastest to the surest. It moves on when one fails. */
+    enum { WAY_CG, WAY_BLOCKS, WAY_LU } way;
+    elstar_solver_options options;
+    elstar_hierarchy_options multigrid;
+    elstar_solver *solver;
+    struct blocks *blocks;
+    elstar_map *lu;
+    bool is_made, refuses_lu;
+    int64_t version; /* of the Jacobian, when the preconditioner was made */
+    double pace;     /* iterations for each digit, when it was new */
+    double residual; /* of the latest solve */
+};
+
+elstar_status linear_create(struct equations *equations, enum derivative by, struct linear **self);
+
+/* Moves the Jacobian to a state. */
+elstar_status linear_set_state(struct linear *self, elstar_vector *u, elstar_vector *rate,
+                               double shift);
+
+/* Takes the method, the limit on iterations and the monitor for later solves. */
+elstar_status linear_set_options(struct linear *self, const elstar_solve_options *options);
+
+/* Solves from x = 0, for a b whose constrained entries are 0, and adds to `*iterations`. */
+elstar_status linear_solve(struct linear *self, elstar_vector *b, elstar_vector *x,
+                           double tolerance, int64_t *iterations);
+
+/* The present one, made for the present state, for the caller to release before the next call. */
+elstar_status linear_preconditioner(struct linear *self, elstar_map **map);
+
+/* May be NULL. */
+const elstar_solver *linear_solver(const struct linear *self);
+elstar_method linear_method(const struct linear *self);
+
+#endif

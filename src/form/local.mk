@@ -1,0 +1,22 @@
+libcore_la_SOURCES += \
+    src/form/blocks.c src/form/blocks.h \
+    src/form/dirichlet.c src/form/dirichlet.h \
+    src/form/equations.c src/form/equations.h \
+    src/form/form.c src/form/form.h \
+    src/form/geometry.c src/form/geometry.h \
+    src/form/host.c src/form/host.h \
+    src/form/integrals.c src/form/integrals.h \
+    src/form/jacobian.c src/form/jacobian.h \
+    src/form/kernel.c src/form/kernel.h \
+    src/form/linear.c src/form/linear.h \
+    src/form/models.c src/form/models.h \
+    src/form/parameters.c src/form/parameters.h \
+    src/form/physics.c src/form/physics.h \
+    src/form/pieces.c src/form/pieces.h \
+    src/form/probes.c \
+    src/form/quantities.c \
+    src/form/reactions.c \
+    src/form/ready_made.h \
+    src/form/solve.c \
+    src/form/symbols.c src/form/symbols.h \
+    src/form/unknowns.c src/form/unknowns.h

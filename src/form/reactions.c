@@ -1,0 +1,308 @@
+/* What supports supply: the residual in the entries that they hold.
+ *
+ * Where several hold an entry, each first gets what the cells' own flux carries through its sides
+ * there, and they share the rest equally. So the sum is the residual's, and each part is right
+ * wherever the solution is. */
+#include <string.h>
+
+#include "form/equations.h"
+#include "form/unknowns.h"
+
+/* The groups that have a node. */
+struct meeting {
+    int64_t node;
+    int group;
+    mat3 frame; /* as that group sees the node */
+};
+
+struct supports {
+    struct equations *equations;
+    const elstar_space *space;
+    int unknown, count;
+    const char *const *groups;
+    bool *holds;    /* [group][component], in space */
+    double *bounds; /* [group][lowest and negated highest][axis] */
+    table by_node;  /* to `meetings` */
+    int64_t capacity;
+    struct meeting *meetings;
+    double *values;
+    elstar_status status;
+};
+
+static void supports_clear(struct supports *self)
+{
+    free(self->holds);
+    free(self->bounds);
+    table_clear(&self->by_node);
+    free(self->meetings);
+}
+
+/* ---- Who holds what ---- */
+
+static elstar_status meet(struct supports *self, const elstar_node_view *view)
+{
+    for (int a = 0; a < 3; a++) {
+        double *bounds = &self->bounds[view->group * 6 + a];
+        bounds[0] = MIN(bounds[0], view->place[a]);
+        bounds[3] = MIN(bounds[3], -view->place[a]);
+    }
+    const table_entry *latest = table_find(&self->by_node, view->node);
+    if (latest && self->meetings[latest->value].group == view->group)
+        return ELSTAR_OK;
+    TRY(RESERVE(self->meetings, self->capacity, self->by_node.count + 1));
+    struct meeting *added = &self->meetings[self->by_node.count];
+    *added = (struct meeting){.node = view->node, .group = view->group};
+    memcpy(&added->frame, view->frame, sizeof added->frame);
+    return table_add(&self->by_node, view->node, self->by_node.count);
+}
+
+static void visit_node(void *data, const elstar_node_view *view)
+{
+    struct supports *self = data;
+    if (self->status == ELSTAR_OK)
+        self->status = meet(self, view);
+}
+
+/* The axis across a group that is flat along all others, or -1. */
+static int flat_axis(const struct supports *self, int group)
+{
+    const double *bounds = &self->bounds[group * 6];
+    const int axes = self->space->domain->mesh->axes;
+    double extent = 0;
+    for (int a = 0; a < axes; a++)
+        extent = MAX(extent, -bounds[3 + a] - bounds[a]);
+    for (int a = 0; a < axes; a++)
+        if (-bounds[3 + a] - bounds[a] <= 1e-9 * extent)
+            return a;
+    return -1;
+}
+
+/* A group that no condition names holds whatever is constrained on it. */
+static void find_holds(struct supports *self, int group)
+{
+    const elstar_form *form = self->equations->form;
+    const int components = self->space->components;
+    const char *name = self->groups[group];
+    bool *holds = &self->holds[group * components], is_named = false;
+    for (const struct fix *fix = form->fixes; fix < form->fixes + form->fix_count; fix++) {
+        if (fix->unknown != self->unknown ||
+            (fix->group && (!name || strcmp(fix->group, name) != 0)))
+            continue;
+        is_named = is_named || !fix->group == !name;
+        const int held =
+            fix->component == ELSTAR_NORMAL_COMPONENT ? flat_axis(self, group) : fix->component;
+        for (int c = 0; c < components; c++)
+            holds[c] = holds[c] || held < 0 || held == c;
+    }
+    for (int c = 0; !is_named && c < components; c++)
+        holds[c] = true;
+}
+
+static elstar_status find_meetings(struct supports *self)
+{
+    TRY(ALLOCATE(self->holds, (int64_t)self->count * self->space->components));
+    TRY(ALLOCATE(self->bounds, (int64_t)self->count * 6));
+    for (int64_t i = 0; i < (int64_t)self->count * 6; i++)
+        self->bounds[i] = INFINITY;
+    TRY(elstar_space_visit_nodes(self->space, true, self->count, self->groups, visit_node, self));
+    return self->status;
+}
+
+static bool meeting_holds(const struct supports *self, const struct meeting *meeting, int component)
+{
+    return self->holds[meeting->group * self->space->components + component];
+}
+
+static int count_holders(const struct supports *self, int64_t node, int component)
+{
+    int count = 0;
+    for (const table_entry *entry = table_find(&self->by_node, node); entry;
+         entry = table_next(&self->by_node, entry))
+        count += meeting_holds(self, &self->meetings[entry->value], component);
+    return count;
+}
+
+/* ---- The residual ---- */
+
+/* A constrained entry counts along each axis that its direction has. */
+static double supply_at(const struct supports *self, const struct meeting *meeting, int component,
+                        const double *residual)
+{
+    const elstar_space *space = self->space;
+    double sum = 0;
+    for (int c = space->turns ? 0 : component;
+         c < (space->turns ? space->components : component + 1); c++)
+        if (space_is_constrained(space, meeting->node, c))
+            sum += (space->turns ? meeting->frame.rows[component].x[c] : 1) *
+                   residual[space_entry(space, meeting->node, c)];
+    return sum;
+}
+
+/* Reads the unknown's part, with zeros where another rank counts an entry. */
+static elstar_status read_residual(const struct supports *self, elstar_vector *u, double *entries)
+{
+    elstar_form *form = self->equations->form;
+    elstar_layout *layout = self->space->layout;
+    SCOPED_OBJECT elstar_vector *whole = NULL, *part = NULL;
+    TRY(vector_new(form->layout, &whole));
+    TRY(equations_evaluate(self->equations, u, form->rate, whole));
+    if (form->product) {
+        TRY(elstar_vector_create(layout, &part));
+        TRY(unknowns_extract(form, self->unknown, whole, part));
+    }
+    TRY_TOGETHER(form_team(form), elstar_vector_read(part ? part : whole, layout->length, entries));
+    for (int b = 0; b < layout->batch_count; b++)
+        for (int64_t i = layout->batches[b].owned; i < layout_distinct(layout, b); i++)
+            entries[layout_entry(layout, b, i)] = 0;
+    return ELSTAR_OK;
+}
+
+/* Returns whether any entry is shared. */
+static bool share_residual(struct supports *self, const double *residual)
+{
+    const int components = self->space->components;
+    bool is_shared = false;
+    for (const struct meeting *own = self->meetings; own < self->meetings + self->by_node.count;
+         own++)
+        for (int c = 0; c < components; c++) {
+            const int holders = meeting_holds(self, own, c) ? count_holders(self, own->node, c) : 0;
+            if (holders > 0)
+                self->values[own->group * components + c] +=
+                    supply_at(self, own, c, residual) / holders;
+            is_shared = is_shared || holders > 1;
+        }
+    return is_shared;
+}
+
+/* ---- The cells' own fluxes ---- */
+
+/* Moves what a group's side carries at a node from the common pool to that group. */
+static void credit(struct supports *self, int group, int64_t node, int component, double flux)
+{
+    const int components = self->space->components;
+    const int holders = count_holders(self, node, component);
+    if (holders < 2 || !self->holds[group * components + component] ||
+        (!self->space->turns && !space_is_constrained(self->space, node, component)))
+        return;
+    self->values[group * components + component] += flux;
+    for (const table_entry *entry = table_find(&self->by_node, node); entry;
+         entry = table_next(&self->by_node, entry))
+        if (meeting_holds(self, &self->meetings[entry->value], component))
+            self->values[self->meetings[entry->value].group * components + component] -=
+                flux / holders;
+}
+
+static elstar_status credit_piece(struct supports *self, const struct kernel_request *kernel,
+                                  const expr *fluxes, const int *indices)
+{
+    const element_set *cells = kernel->piece->elements;
+    const numbering *nodes = self->space->numbering;
+    const int components = self->space->components,
+              count = nodes->node_counts[cells->shape->family];
+    SCOPED double *values = NULL;
+    SCOPED int *on_side = NULL;
+    const int side_count = cell_node_count(elements_integrated_shape(cells), nodes->degree);
+    TRY(ALLOCATE(on_side, side_count));
+    cell_side_nodes(cells->shape, nodes->degree, cells->seen_from - 1, false, on_side);
+    TRY(kernel_integrate(kernel, components, fluxes, self->space, &values));
+    for (int64_t e = 0; e < cells->count; e++)
+        for (int i = 0; kernel->piece->cell_groups[cells->members[e]] >= 0 && i < side_count; i++)
+            for (int c = 0; c < components; c++)
+                credit(self, indices[cells->groups[e]],
+                       numbering_node(nodes, cells->members[e], on_side[i]), c,
+                       values[(e * components + c) * count + on_side[i]]);
+    return ELSTAR_OK;
+}
+
+static elstar_status credit_integral(struct supports *self, const struct integral *integral,
+                                     const struct pieces *sides, const int *indices)
+{
+    elstar_form *form = self->equations->form;
+    symbols *all = self->equations->all;
+    expr fluxes[MOST_SLOTS] = {EXPR_ZERO};
+    for (int c = 0; c < self->space->components; c++)
+        for (int a = 0; a < form_mesh(form)->axes; a++)
+            fluxes[c] =
+                expr_add_product(all->graph, fluxes[c],
+                                 integral->physics.values[form_slot(form, self->unknown, c, a)],
+                                 SYMBOL(all, .kind = SYMBOL_NORMAL, .index = a));
+    if (integral->where->boundary || exprs_are_zero(self->space->components, fluxes))
+        return ELSTAR_OK;
+    SCOPED int *cell_groups = NULL;
+    SCOPED_OBJECT struct form_operator *owner = NULL;
+    TRY(ALLOCATE_UNSET(cell_groups, form_mesh(form)->cell_count));
+    memset(cell_groups, -1, (size_t)form_mesh(form)->cell_count * sizeof *cell_groups);
+    for (const struct piece *own = integral->pieces.items;
+         own < integral->pieces.items + integral->pieces.count; own++)
+        for (int64_t e = 0; e < own->elements->count; e++)
+            cell_groups[piece_cell(own, e)] = own->elements->groups ? own->elements->groups[e] : 0;
+    TRY(form_operator_create(form, STATE_OF_RESULTS, &owner));
+    for (int p = 0; p < sides->count; p++) {
+        struct piece piece = sides->items[p];
+        piece.cell_groups = cell_groups;
+        TRY(credit_piece(self, &(struct kernel_request){owner, all, &piece, "form_flux", NULL},
+                         fluxes, indices));
+    }
+    return ELSTAR_OK;
+}
+
+/* Groups of curves and points have no sides, and cells of too high a degree no basis there. */
+static elstar_status credit_fluxes(struct supports *self)
+{
+    const elstar_form *form = self->equations->form;
+    SCOPED const char **groups = NULL;
+    SCOPED int *indices = NULL;
+    TRY(ALLOCATE(groups, self->count));
+    TRY(ALLOCATE(indices, self->count));
+    elstar_term where = {
+        .function = "reactions", .boundary = true, .groups = groups, .repeated = true};
+    for (int g = 0; g < self->count; g++) {
+        SCOPED int64_t *members = NULL;
+        int64_t count = 0;
+        int codimension = OF_SIDES;
+        TRY(mesh_list_group(form_mesh(form), &codimension, self->groups[g], &count, &members));
+        groups[where.group_count] = self->groups[g];
+        indices[where.group_count] = g;
+        where.group_count += codimension == OF_SIDES;
+    }
+    for (int f = 0; f < MOST_FORM_FIELDS; f++)
+        if (form->fields[f].name &&
+            form->fields[f].space->numbering->nodes_per_cell > ELSTAR_MAX_DENSE_NODES)
+            return ELSTAR_OK;
+    if (where.group_count == 0 || form_mesh(form)->nodes_per_cell > ELSTAR_MAX_DENSE_NODES)
+        return ELSTAR_OK;
+    SCOPED_PIECES struct pieces sides = {0};
+    TRY(pieces_create(form, &where, (struct piece_needs){.sees_cells = true}, &sides));
+    for (int64_t i = 0; i < self->equations->count; i++)
+        TRY(credit_integral(self, &self->equations->integrals[i], &sides, indices));
+    return ELSTAR_OK;
+}
+
+elstar_status elstar_form_reactions(elstar_form *form, elstar_vector *u, const char *unknown,
+                                    int group_count, const char *const *groups, double *values)
+{
+    REQUIRE_GIVEN(form);
+    REQUIRE(group_count == 0 || (group_count > 0 && groups && values),
+            "%s: `group_count` is %d, which needs so many `groups` and their `values`", __func__,
+            group_count);
+    __attribute__((cleanup(supports_clear))) struct supports self = {
+        .count = group_count, .groups = groups, .values = values};
+    elstar_team *team = form_team(form);
+    TRY(form_find_unknown(form, unknown, &self.unknown));
+    TRY(equations_of(form, &self.equations));
+    self.space = form->fields[self.unknown].space;
+    const int64_t total = (int64_t)group_count * self.space->components;
+    for (int64_t i = 0; i < total; i++)
+        values[i] = 0;
+    TRY_TOGETHER(team, find_meetings(&self));
+    team_reduce(team, ELSTAR_REDUCE_MIN, (int64_t)group_count * 6, self.bounds);
+    for (int g = 0; g < group_count; g++)
+        find_holds(&self, g);
+    SCOPED double *residual = NULL;
+    TRY_TOGETHER(team, ALLOCATE_UNSET(residual, self.space->layout->length));
+    TRY(read_residual(&self, u, residual));
+    if (team_sum(team, share_residual(&self, residual)) > 0)
+        TRY(credit_fluxes(&self));
+    team_reduce(team, ELSTAR_REDUCE_SUM, total, values);
+    return ELSTAR_OK;
+}
