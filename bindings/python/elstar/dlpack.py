@@ -96,7 +96,10 @@ def _is_contiguous(tensor: _Tensor, shape: list[int]) -> bool:
 
 def memory_of(array: Array) -> Memory:
     """The capsule is left unconsumed, so its destructor releases the array."""
-    capsule = _export(array)
+    try:
+        capsule = _export(array)
+    except BufferError as error:
+        raise ArgumentError(f"the array cannot be lent: {error}") from None
     name = _name_of(capsule)
     if name == b"dltensor_versioned":
         managed = _Versioned.from_address(_contents_of(capsule, name))

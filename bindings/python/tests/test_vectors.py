@@ -81,7 +81,7 @@ def test_an_array_lives_until_it_is_given_back() -> None:
         (np.zeros(10, np.int64), "neither float64 nor float32"),
         (np.zeros(20)[::2], "contiguous"),
         (np.zeros((5, 2)).T, "contiguous"),
-        (np.frombuffer(bytes(80)), "read-only"),
+        (np.frombuffer(bytes(80)), "read-?only"),
         (np.frombuffer(bytearray(81), offset=1), "aligned"),
     ],
 )
