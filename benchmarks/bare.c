@@ -1,6 +1,7 @@
 /* What StarPU costs: times CG on one GPU, and then the very same launches bare on a stream. It
  * takes the flags of elstar-bench, and runs their first case. */
 #include <cuda_runtime_api.h>
+#include <math.h>
 #include <stdio.h>
 #include <string.h>
 
@@ -83,11 +84,6 @@ static double time_solve(workload *work, int iterations)
     return seconds_now() - start;
 }
 
-static int compare_reals(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
 int main(int argc, char **argv)
 {
     options chosen;
@@ -102,18 +98,24 @@ int main(int argc, char **argv)
     struct replay wanted = {.work = &work};
     const int base = record_solve(&wanted, BASE_ITERATIONS, 0);
     const int launches = record_solve(&wanted, BASE_ITERATIONS + ITERATIONS, 0) - base;
+    const figure apply =
+        timing_of_apply(workload_contestant(&work), (schedule){chosen.seconds, chosen.rounds, 0});
     double tasks[ROUNDS], bare[ROUNDS];
     for (int round = 0; round < ROUNDS; round++) {
         const double longer = time_solve(&work, BASE_ITERATIONS + ITERATIONS);
-        tasks[round] = (longer - time_solve(&work, BASE_ITERATIONS)) / ITERATIONS;
+        tasks[round] = timing_of_iteration(time_solve(&work, BASE_ITERATIONS), longer, ITERATIONS,
+                                           apply.value);
         record_solve(&wanted, BASE_ITERATIONS + ITERATIONS, launches);
         bare[round] = wanted.seconds / ITERATIONS;
     }
-    qsort(tasks, ROUNDS, sizeof *tasks, compare_reals);
-    qsort(bare, ROUNDS, sizeof *bare, compare_reals);
-    printf("An iteration of %d launches takes %.1f µs through StarPU and %.1f µs bare: %.3f\n",
-           launches / ITERATIONS, 1e6 * tasks[ROUNDS / 2], 1e6 * bare[ROUNDS / 2],
-           bare[ROUNDS / 2] / tasks[ROUNDS / 2]);
+    const figure through = figure_of_rounds(ROUNDS, tasks), alone = figure_of_rounds(ROUNDS, bare);
+    const figure speed = figure_ratio(alone, through);
+    if (isnan(speed.value))
+        fail("the times are only noise; use an idle machine");
+    printf("An iteration of %d launches takes %.1f µs through StarPU and %.1f µs bare: %.3f ± "
+           "%.0f%%\n",
+           launches / ITERATIONS, 1e6 * through.value, 1e6 * alone.value, speed.value,
+           100 * figure_spread(speed));
 
     workload_destroy(&work);
     elstar_mesh_destroy(mesh);

@@ -24,12 +24,13 @@ benchmarks_backlog_CFLAGS = $(SOURCE_CFLAGS)
 benchmarks_backlog_LDADD = $(PROGRAM_LIBS)
 $(benchmarks_backlog_OBJECTS): examples/membrane/physics.h
 
-BENCH_WORKLOAD = examples/programs/bench/kershaw.c examples/programs/bench/options.c \
+BENCH_WORKLOAD = examples/programs/bench/figure.c examples/programs/bench/timing.c \
+    examples/programs/bench/kershaw.c examples/programs/bench/options.c \
     examples/programs/bench/peer/absent.c examples/programs/bench/workload.c
 
 noinst_PROGRAMS += benchmarks/own_cg
 benchmarks_own_cg_SOURCES = benchmarks/own_cg.c examples/embedding/own_cg.c \
-    examples/programs/bench/timing.c $(BENCH_WORKLOAD)
+    $(BENCH_WORKLOAD)
 benchmarks_own_cg_CPPFLAGS = $(PROGRAM_CPPFLAGS) -I$(srcdir)/examples
 benchmarks_own_cg_CFLAGS = $(SOURCE_CFLAGS)
 benchmarks_own_cg_LDADD = $(PROGRAM_LIBS)

@@ -48,9 +48,12 @@ int main(int argc, char **argv)
         fail("the two solutions differ: the ratio of their norms is %g", ratio);
     timing times[2];
     timing_compare(2, both, (schedule){chosen.seconds, chosen.rounds, MOST_ITERATIONS}, times);
-    printf("An iteration takes %.1f µs built in and %.1f µs on public calls: %.3f\n",
-           1e6 * times[0].iteration_seconds, 1e6 * times[1].iteration_seconds,
-           times[0].iteration_seconds / times[1].iteration_seconds);
+    const figure speed = figure_ratio(times[0].iteration_seconds, times[1].iteration_seconds);
+    if (isnan(speed.value))
+        fail("the times are only noise; give more --seconds, or use an idle machine");
+    printf("An iteration takes %.1f µs built in and %.1f µs on public calls: %.3f ± %.0f%%\n",
+           1e6 * times[0].iteration_seconds.value, 1e6 * times[1].iteration_seconds.value,
+           speed.value, 100 * figure_spread(speed));
 
     workload_destroy(&work);
     elstar_mesh_destroy(mesh);

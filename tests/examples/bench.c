@@ -4,13 +4,39 @@
 #include <math.h>
 #include <string.h>
 
+#include "bench/timing.h"
+
+const char program_name[] = "bench";
+
 #define bench(...) json_of(run("elstar-bench", "--json --seconds 1e-4 --rounds 1 " __VA_ARGS__))
+
+static void a_figure_is_a_median_with_its_spread(void **state)
+{
+    (void)state;
+    const figure seconds = figure_of_rounds(5, (double[]){5, NAN, 2, 3, 10});
+    assert_near(seconds.value, 4, 0);
+    assert_near(figure_spread(seconds), 1.5, 0);
+    const figure ratio = figure_ratio((figure){8, 6, 9}, seconds);
+    assert_true(ratio.value == 2 && ratio.least == 0.6 && ratio.most == 4.5);
+    assert_true(isnan(figure_spread(figure_of_rounds(1, (double[]){3}))));
+    assert_true(isnan(figure_of_rounds(4, (double[]){1, NAN, 2, NAN}).value));
+}
+
+/* The solves have 4 and 10 iterations, and an application takes 1. */
+static void no_iteration_is_shorter_than_its_application(void **state)
+{
+    (void)state;
+    assert_near(timing_of_iteration(11, 23, 6, 1), 2, 0);
+    assert_near(timing_of_iteration(18, 23, 6, 1), 2.3, 0);
+    assert_near(timing_of_iteration(40, 23, 6, 1), 2.3, 0);
+    assert_true(isnan(timing_of_iteration(4, 9, 6, 1)));
+}
 
 static void wrong_flags_give_status_2(void **state)
 {
     (void)state;
     static const char *const cases[][2] = {
-        {"--problem bp1,bp7", "bp6, bps3 or bps5"},
+        {"--problem bp1,bp7", "neo-hookean, bps3 or bps5"},
         {"--degree 2,0", "from 1 to 16"},
         {"--dofs many", "whole number"},
         {"--geometry affine", "stored or recomputed"},
@@ -46,7 +72,7 @@ static void mesh_must_have_hexahedra(void **state)
 static void one_case_has_its_keys_at_the_top(void **state)
 {
     (void)state;
-    const json *result = bench("--problem bp3 --degree 2 --dofs 1.3e3 --batches 2");
+    const json *result = bench("--problem bp3 --degree 2 --dofs 1.3e3 --batches 2 --rounds 2");
     const double cell_bytes = 125 * (4 * 27 + 48 * 64);
     assert_near(json_number(result, "cells"), 125, 0);
     assert_near(json_number(result, "dofs"), 1331, 0);
@@ -62,6 +88,11 @@ static void one_case_has_its_keys_at_the_top(void **state)
     assert_true(json_has(result, "cg_dofs_per_second") && json_has(result, "bytes_moved") &&
                 json_has(result, "peak_host_bytes"));
     assert_false(json_has(result, "cases.0.dofs"));
+    static const char *const timed[] = {"apply_dofs_per_second", "bytes_per_second",
+                                        "mesh_seconds",          "setup_seconds",
+                                        "setup_applications",    "limit_bytes_per_second"};
+    for (int i = 0; i < COUNT(timed); i++)
+        assert_true(json_number(result, test_format("%s_spread", timed[i])) >= 0);
 }
 
 static void lists_give_every_combination(void **state)
@@ -90,6 +121,18 @@ static void other_elements_pass_the_check_in_both_precisions(void **state)
         assert_near(json_number(result, test_format("cases.%d.cells", i)), i < 2 ? 6 * 27 : 27, 0);
         assert_near(json_number(result, test_format("cases.%d.check_error", i)), 0,
                     i % 2 ? 1e-5 : 1e-12);
+    }
+}
+
+/* The program holds each against differences of the stored energy. */
+static void solids_pass_the_check(void **state)
+{
+    (void)state;
+    const json *result = bench("--problem elasticity,neo-hookean --elements hexahedra,tetrahedra "
+                               "--degree 1 --cells 3 --no-cg");
+    for (int i = 0; i < 4; i++) {
+        assert_near(json_number(result, test_format("cases.%d.dofs", i)), 3 * 64, 0);
+        assert_near(json_number(result, test_format("cases.%d.check_error", i)), 0, 1e-10);
     }
 }
 
@@ -152,15 +195,22 @@ static void peer_gives_the_same_result(void **state)
         assert_contains(json_string(result, test_format("cases.%d.peer_recomputed", i)), "/cpu/");
         assert_true(json_number(result, test_format("cases.%d.peer_apply_dofs_per_second", i)) > 0);
     }
+    result = bench("--problem elasticity,neo-hookean --elements tetrahedra --degree 2 --dofs 1e3 "
+                   "--geometry recomputed --peer /cpu/self/opt/blocked");
+    assert_near(json_number(result, "cases.0.peer_difference"), 0, 1e-12);
+    assert_near(json_number(result, "cases.1.peer_difference"), 0, 1e-12);
 }
 
 int main(void)
 {
+    TEST(a_figure_is_a_median_with_its_spread);
+    TEST(no_iteration_is_shorter_than_its_application);
     TEST(wrong_flags_give_status_2);
     TEST(mesh_must_have_hexahedra);
     TEST(one_case_has_its_keys_at_the_top);
     TEST(lists_give_every_combination);
     TEST(other_elements_pass_the_check_in_both_precisions);
+    TEST(solids_pass_the_check);
     TEST(curved_mesh_passes_the_check);
     TEST(solves_come_near_the_exact_energy);
     TEST(peer_gives_the_same_result);

@@ -7,10 +7,11 @@ PROGRAM_TEST_LIBS = tests/examples/libprograms.la $(TEST_LIBS)
 
 check_PROGRAMS += tests/examples/bench
 TESTS += tests/examples/bench
-tests_examples_bench_SOURCES = tests/examples/bench.c
-tests_examples_bench_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_bench_SOURCES = tests/examples/bench.c examples/programs/bench/figure.c \
+    examples/programs/bench/timing.c
+tests_examples_bench_CPPFLAGS = $(TEST_CPPFLAGS) -I$(srcdir)/examples/programs
 tests_examples_bench_CFLAGS = $(TEST_CFLAGS)
-tests_examples_bench_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_bench_LDADD = examples/libcommon.la $(PROGRAM_TEST_LIBS)
 tests_examples_bench_LDFLAGS = $(TEST_LINKING)
 
 check_PROGRAMS += tests/examples/command_line

@@ -1,7 +1,9 @@
 bin_PROGRAMS += examples/elstar-bench
 examples_elstar_bench_SOURCES = examples/programs/bench/main.c examples/programs/bench/qfunctions.h \
+    examples/programs/bench/figure.c examples/programs/bench/figure.h \
     examples/programs/bench/kershaw.c examples/programs/bench/kershaw.h \
-    examples/programs/bench/load_qfunction.h \
+    examples/programs/bench/load_qfunction.h examples/programs/bench/material.h \
+    examples/programs/bench/solid_qfunctions.h \
     examples/programs/bench/machine.c examples/programs/bench/machine.h \
     examples/programs/bench/measure.c examples/programs/bench/measure.h \
     examples/programs/bench/options.c examples/programs/bench/options.h \
@@ -14,8 +16,10 @@ examples_elstar_bench_SOURCES = examples/programs/bench/main.c examples/programs
 examples_elstar_bench_CPPFLAGS = $(PROGRAM_CPPFLAGS) $(LIBCEED_CFLAGS)
 examples_elstar_bench_CFLAGS = $(SOURCE_CFLAGS)
 examples_elstar_bench_LDADD = $(PROGRAM_LIBS) $(LIBCEED_LIBS)
-$(examples_elstar_bench_OBJECTS): examples/programs/bench/qfunctions.h examples/programs/common/geometry.h \
-    examples/programs/bench/load_qfunction.h
+BENCH_EMBEDDED = examples/programs/bench/qfunctions.h examples/programs/common/geometry.h \
+    examples/programs/bench/load_qfunction.h examples/programs/bench/material.h \
+    examples/programs/bench/solid_qfunctions.h
+$(examples_elstar_bench_OBJECTS): $(BENCH_EMBEDDED)
 
 if HAVE_LIBCEED
 examples_elstar_bench_SOURCES += examples/programs/bench/peer/engine.h examples/programs/bench/peer/host.c \

@@ -22,7 +22,7 @@ static void run_stream(void *state, int64_t count)
         check(elstar_vector_wait(vectors->to));
 }
 
-double machine_bandwidth(elstar_runtime *runtime, schedule plan)
+figure machine_bandwidth(elstar_runtime *runtime, schedule plan)
 {
     const bool copies = run_is_on_gpu(runtime);
     const int64_t cell_count =
@@ -49,11 +49,11 @@ double machine_bandwidth(elstar_runtime *runtime, schedule plan)
         check(elstar_vector_create(layout, &vectors.to));
 
     run_stream(&vectors, 1);
-    const double seconds =
+    const figure seconds =
         timing_of_apply((contestant){.state = &vectors, .apply = run_stream}, plan);
     elstar_vector_destroy(vectors.to);
     elstar_vector_destroy(vectors.from);
     elstar_restriction_destroy(points);
     elstar_partition_destroy(cells);
-    return ranks_sum((double)(bytes_per_cell * cell_count)) / seconds;
+    return figure_ratio(figure_exact(ranks_sum((double)(bytes_per_cell * cell_count))), seconds);
 }

@@ -7,6 +7,6 @@
 #include <elstar.h>
 
 /** Bytes per second over all devices: of a copy if the main one is a GPU, and else of a read. */
-double machine_bandwidth(elstar_runtime *runtime, schedule plan);
+figure machine_bandwidth(elstar_runtime *runtime, schedule plan);
 
 #endif

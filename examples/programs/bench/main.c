@@ -24,7 +24,7 @@ static void report_cases(report *out, int count, const result *all)
     report_end(out);
 }
 
-static double measure_bandwidth(const options *chosen, elstar_runtime *runtime)
+static figure measure_bandwidth(const options *chosen, elstar_runtime *runtime)
 {
     progress("measuring the bandwidth");
     return machine_bandwidth(runtime,
@@ -52,7 +52,7 @@ int main(int argc, char **argv)
         results_print_row(table, &all[i]);
     }
     fputc('\n', table);
-    const double limit = chosen.solves ? 0 : measure_bandwidth(&chosen, runtime);
+    const figure limit = chosen.solves ? figure_exact(0) : measure_bandwidth(&chosen, runtime);
 
     report out = report_begin(chosen.run.json);
     if (chosen.run.json)
@@ -60,7 +60,7 @@ int main(int argc, char **argv)
     if (chosen.peers.count > 0)
         results_report_means(&out, count, all);
     if (!chosen.solves)
-        report_real(&out, "limit_bytes_per_second", limit, 4);
+        results_report_figure(&out, "limit_bytes_per_second", limit);
     report_text(&out, "device", device.model);
     run_report(&chosen.run, runtime, &out);
     report_end(&out);

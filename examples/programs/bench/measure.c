@@ -68,7 +68,7 @@ static peer *choose_peer(const options *chosen, const trial *task, bool recomput
         peer *next = peer_create(resource, &task->input, recomputed);
         const double difference = require_agreement(task, resource, next);
         const double seconds =
-            chosen->peers.count > 1 ? timing_of_apply(peer_contestant(next), brief) : 0;
+            chosen->peers.count > 1 ? timing_of_apply(peer_contestant(next), brief).value : 0;
         if (seconds >= best_seconds) {
             peer_destroy(next);
             continue;
@@ -114,7 +114,8 @@ static void time_against_peers(const options *chosen, workload *work, schedule p
     peer *peers[2] = {NULL, NULL};
     const int peer_count = create_peers(chosen, work, residual, figures, peers);
     contestant contestants[3] = {workload_contestant(work)};
-    timing seconds[3] = {{NAN, NAN}, {NAN, NAN}, {NAN, NAN}};
+    const timing none = {figure_exact(NAN), figure_exact(NAN)};
+    timing seconds[3] = {none, none, none};
     for (int i = 0; i < peer_count; i++)
         contestants[1 + i] = peer_contestant(peers[i]);
     progress("timing %s at degree %d", work->spec.problem->name, work->spec.degree);
@@ -134,11 +135,13 @@ static int64_t bytes_moved_by_solve(workload *work, int iterations)
     return run_statistics(work->runtime).bytes_moved - before;
 }
 
+/* Where the scheduler moves data as it likes, the shorter solve may move more. That gives NaN. */
 static double bytes_moved_per_iteration(workload *work, int most_iterations)
 {
     const int more = most_iterations < BASE_ITERATIONS ? most_iterations : BASE_ITERATIONS;
     const int64_t base = bytes_moved_by_solve(work, BASE_ITERATIONS);
-    return (double)(bytes_moved_by_solve(work, BASE_ITERATIONS + more) - base) / more;
+    const int64_t added = bytes_moved_by_solve(work, BASE_ITERATIONS + more) - base;
+    return added >= 0 ? (double)added / more : NAN;
 }
 
 static void record_solve(workload *work, bool with_cg)
@@ -172,7 +175,7 @@ static void describe(const workload *work, result *figures)
     figures->graph = work->graph;
     figures->traffic_bytes = workload_traffic(work);
     figures->footprint_bytes = workload_footprint(work);
-    figures->setup_seconds = work->setup_seconds;
+    figures->first_setup_seconds = work->setup_seconds;
 }
 
 static void measure_operator(const options *chosen, workload *work, memory_mark mark, bool record,
@@ -201,7 +204,7 @@ static void measure_solves(const options *chosen, workload *work, memory_mark ma
 {
     const int64_t compilations = run_statistics(work->runtime).compilations;
     figures->solve = solves_begin(work);
-    figures->setup_seconds += figures->solve.setup_seconds;
+    figures->first_setup_seconds += figures->solve.setup_seconds;
     figures->setup_compilations += run_statistics(work->runtime).compilations - compilations;
     figures->peak_host_bytes = ranks_max(memory_peak_since(mark));
     figures->checked = verify(work, true);
@@ -211,6 +214,31 @@ static void measure_solves(const options *chosen, workload *work, memory_mark ma
         solves_record(work);
 }
 
+/* The first set-up is one of the rounds, unless it had to compile and there are to be more. */
+static void time_setups(const options *chosen, const run_flags *run, elstar_runtime *runtime,
+                        double first_mesh_seconds, result *figures)
+{
+    double *meshes = allocate(chosen->rounds, sizeof *meshes);
+    double *setups = allocate(chosen->rounds, sizeof *setups);
+    const bool keeps_first = chosen->rounds == 1 || figures->setup_compilations == 0;
+    meshes[0] = first_mesh_seconds;
+    setups[0] = figures->first_setup_seconds;
+    for (int round = keeps_first ? 1 : 0; round < chosen->rounds; round++) {
+        const double began = seconds_now();
+        elstar_mesh *mesh = create_mesh(chosen, &figures->spec);
+        meshes[round] = seconds_since(began);
+        workload work = workload_create(&figures->spec, run, runtime, mesh);
+        setups[round] = work.setup_seconds +
+                        (work.spec.problem->solved ? solves_begin(&work).setup_seconds : 0);
+        workload_destroy(&work);
+        elstar_mesh_destroy(mesh);
+    }
+    figures->mesh_seconds = figure_of_rounds(chosen->rounds, meshes);
+    figures->setup_seconds = figure_of_rounds(chosen->rounds, setups);
+    free(setups);
+    free(meshes);
+}
+
 result measure(const options *chosen, const bench_case *spec, elstar_runtime *runtime, bool record)
 {
     result figures = {.spec = *spec, .bytes_moved = NAN};
@@ -218,7 +246,7 @@ result measure(const options *chosen, const bench_case *spec, elstar_runtime *ru
     const int64_t compilations = run_statistics(runtime).compilations;
     const double began = seconds_now();
     elstar_mesh *mesh = create_mesh(chosen, spec);
-    figures.mesh_seconds = seconds_since(began);
+    const double mesh_seconds = seconds_since(began);
     progress("setting up %s at degree %d", spec->problem->name, spec->degree);
     run_flags run = chosen->run;
     run.precision = spec->precision;
@@ -232,5 +260,6 @@ result measure(const options *chosen, const bench_case *spec, elstar_runtime *ru
         measure_operator(chosen, &work, mark, record, &figures);
     workload_destroy(&work);
     elstar_mesh_destroy(mesh);
+    time_setups(chosen, &run, runtime, mesh_seconds, &figures);
     return figures;
 }

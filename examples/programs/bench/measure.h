@@ -23,8 +23,9 @@ typedef struct result {
     int64_t traffic_bytes, footprint_bytes, exchange_bytes;
     double bytes_moved;     /**< between memory nodes, in one CG iteration */
     double peak_host_bytes; /**< of the rank that needs most */
-    double mesh_seconds, setup_seconds;
-    int64_t setup_compilations;
+    figure mesh_seconds, setup_seconds;
+    double first_setup_seconds;
+    int64_t setup_compilations; /**< in the first */
     peer_result stored_peer, recomputing_peer;
     solve_figures solve;
 } result;

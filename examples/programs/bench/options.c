@@ -18,11 +18,22 @@ enum {
 static const double default_seconds = 0.05;
 static const int64_t max_dofs = INT64_C(1000000000000);
 
+static const point_physics mass = {"mass", 1, false, false, false};
+static const point_physics laplace = {"laplace", 6, true, false, false};
+static const point_physics elasticity = {"elasticity", 9, true, true, false};
+static const point_physics neo_hookean = {"neo_hookean", 16, true, true, true};
+
 static const bake_off problems[] = {
-    {"bp1", false, 1, false, false}, {"bp2", false, 3, false, false},
-    {"bp3", true, 1, false, false},  {"bp4", true, 3, false, false},
-    {"bp5", true, 1, true, false},   {"bp6", true, 3, true, false},
-    {"bps3", true, 1, false, true},  {"bps5", true, 1, true, true},
+    {"bp1", &mass, 1, false, false},
+    {"bp2", &mass, 3, false, false},
+    {"bp3", &laplace, 1, false, false},
+    {"bp4", &laplace, 3, false, false},
+    {"bp5", &laplace, 1, true, false},
+    {"bp6", &laplace, 3, true, false},
+    {"elasticity", &elasticity, 3, false, false},
+    {"neo-hookean", &neo_hookean, 3, false, false},
+    {"bps3", &laplace, 1, false, true},
+    {"bps5", &laplace, 1, true, true},
 };
 
 const char *const element_names[] = {
@@ -33,7 +44,8 @@ static const char usage[] =
     "Checks and times the CEED bake-off problems. A LIST has commas, and every combination is\n"
     "run. Without --problem, those are bp1, bp3 and bp5 at degrees 2, 4 and 7.\n"
     "\nCases:\n"
-    "  --problem LIST                 of bp1 ... bp6, or of the solves bps3 and bps5\n"
+    "  --problem LIST                 of bp1 ... bp6, elasticity and neo-hookean,\n"
+    "                                 or of the solves bps3 and bps5\n"
     "  --elements LIST                of hexahedra, tetrahedra and points (hexahedra)\n"
     "  --degree LIST                  of 1 ... 16 (4)\n"
     "  --dofs LIST                    unknowns of the box (1e7 on a GPU, 2e6 on CPUs)\n"
@@ -48,7 +60,7 @@ static const char usage[] =
     "  --preconditioner LIST          of jacobi, multigrid and direct (the solver chooses)\n"
     "\nTiming:\n"
     "  --seconds S                    the length of one measurement (0.05)\n"
-    "  --rounds N                     measurements of each figure, for the median (5)\n"
+    "  --rounds N                     measurements of each figure, for its median and spread (5)\n"
     "  --no-cg                        time the application only\n"
     "  --peer LIST                    libCEED's resources, of which the fastest is reported\n";
 
@@ -137,9 +149,8 @@ static void check_elements(const options *chosen)
         return;
     for (int i = 0; i < chosen->problems.count; i++)
         if (problems[chosen->problems.items[i]].collocated)
-            fail_usage(
-                "%s has its points at the nodes of hexahedra; other --elements take bp1 to bp4",
-                problems[chosen->problems.items[i]].name);
+            fail_usage("%s has its points at the nodes of hexahedra; it takes no other --elements",
+                       problems[chosen->problems.items[i]].name);
     if (chosen->mesh_path && holds(&chosen->elements, TETRAHEDRA))
         fail_usage("--elements tetrahedra cuts the box, and takes no --mesh");
 }
@@ -148,7 +159,7 @@ static void check_solves(const options *chosen)
 {
     for (int i = 0; i < chosen->problems.count; i++)
         if (problems[chosen->problems.items[i]].solved != chosen->solves)
-            fail_usage("bps3 and bps5 have figures of their own; run them apart from bp1 to bp6");
+            fail_usage("bps3 and bps5 have figures of their own; run them apart from the others");
     if (!chosen->solves) {
         if (chosen->epsilon_count > 0 || chosen->preconditioners.count > 0)
             fail_usage("--kershaw and --preconditioner go with --problem bps3 or bps5");

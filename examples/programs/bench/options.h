@@ -4,10 +4,19 @@
 
 #include "common/run.h"
 
-/** One of the CEED bake-off problems. */
+/** What an operator does at a point. */
+typedef struct point_physics {
+    const char *name; /**< with which those of its qfunctions begin */
+    int factor_count; /**< stored at a point */
+    bool gradient;    /**< it takes ∇u, and otherwise u */
+    bool elastic;
+    bool deformed; /**< it is linearised about a displacement */
+} point_physics;
+
+/** One of the CEED bake-off problems, or a solid in their manner. */
 typedef struct bake_off {
     const char *name;
-    bool laplacian; /**< or mass */
+    const point_physics *physics;
     int components;
     bool collocated; /**< p + 1 Gauss-Lobatto points, or p + 2 Gauss points */
     bool solved;     /**< a whole solve on Kershaw's mesh, with u = 0 on the boundary */

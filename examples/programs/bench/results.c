@@ -6,62 +6,79 @@
 
 #include <inttypes.h>
 #include <math.h>
+#include <stdlib.h>
 
-enum { DIGITS = 4 };
+enum { DIGITS = 4, FIGURE_WIDTH = 14 };
 
 static const double giga = 1e9;
 
-static double rate(const result *figures, double seconds)
+static figure per_second(double amount, figure seconds)
 {
-    return (double)figures->dofs / seconds;
+    return figure_ratio(figure_exact(amount), seconds);
 }
 
-static double apply_ratio(const result *figures)
+static figure apply_ratio(const result *figures)
 {
-    return figures->stored_peer.seconds.apply_seconds / figures->seconds.apply_seconds;
+    return figure_ratio(figures->stored_peer.seconds.apply_seconds, figures->seconds.apply_seconds);
 }
 
-static double cg_ratio(const result *figures)
+static figure cg_ratio(const result *figures)
 {
-    return figures->stored_peer.seconds.iteration_seconds / figures->seconds.iteration_seconds;
+    return figure_ratio(figures->stored_peer.seconds.iteration_seconds,
+                        figures->seconds.iteration_seconds);
 }
 
-static double setup_applications(const result *figures)
+static figure setup_applications(const result *figures)
 {
-    return figures->setup_seconds / figures->seconds.apply_seconds;
+    return figure_ratio(figures->setup_seconds, figures->seconds.apply_seconds);
 }
 
-static void print_solve_heading(FILE *stream)
+/* Each stands over a value, which its spread follows. */
+static void print_titles(FILE *stream, const char *const *titles)
 {
-    fprintf(stream, "Times are in seconds.\n");
-    fprintf(stream, "%-4s %2s %-10s %8s %10s %-14s %10s %8s %8s %8s\n", "", "p", "geometry",
-            "epsilon", "dofs", "preconditioner", "iterations", "residual", "set-up", "solve");
+    for (; *titles; titles++)
+        fprintf(stream, " %8s%*s", *titles, FIGURE_WIDTH - 8, "");
 }
 
 void results_print_heading(FILE *stream, const options *chosen)
 {
     progress_end();
+    fprintf(stream, "%s Each is a median, and all rounds lie within its ±.\n",
+            chosen->solves ? "Times are in seconds."
+                           : "Speeds are in GDoF/s, and set-up is in applications.");
     if (chosen->solves) {
-        print_solve_heading(stream);
-        return;
+        fprintf(stream, "%-4s %2s %-10s %8s %10s %-14s %10s %8s", "", "p", "geometry", "epsilon",
+                "dofs", "preconditioner", "iterations", "residual");
+        print_titles(stream, (const char *[]){"set-up", "solve", NULL});
+    } else {
+        fprintf(stream, "%-11s %-10s %2s %-10s %-6s %10s", "", "elements", "p", "geometry", "type",
+                "dofs");
+        print_titles(stream, (const char *[]){"apply", "GB/s", "CG", "set-up", NULL});
     }
-    fprintf(stream, "Speeds are in GDoF/s, and set-up is in applications.\n");
-    fprintf(stream, "%-4s %-10s %2s %-10s %-6s %10s %8s %8s %8s %8s", "", "elements", "p",
-            "geometry", "type", "dofs", "apply", "GB/s", "CG", "set-up");
     if (chosen->peers.count > 0)
-        fprintf(stream, " %8s %8s %8s %8s %8s  %s", "peer", "ratio", "peer CG", "ratio", "recomp.",
-                "resource");
+        print_titles(stream, (const char *[]){"peer", "ratio", "peer CG", "ratio", "recomp.",
+                                              "resource", NULL});
     fputc('\n', stream);
 }
 
-static void print_figure(FILE *stream, double value)
+static void print_figure(FILE *stream, figure measured)
 {
-    if (isnan(value))
+    const double percent = ceil(100 * figure_spread(measured));
+    if (isnan(measured.value))
         fprintf(stream, " %8s", "-");
-    else if (value >= 1000)
-        fprintf(stream, " %8.0f", value);
+    else if (measured.value >= 1000)
+        fprintf(stream, " %8.0f", measured.value);
     else
-        fprintf(stream, " %8.3g", value);
+        fprintf(stream, " %8.3g", measured.value);
+    if (isnan(percent))
+        fprintf(stream, "%*s", FIGURE_WIDTH - 8, "");
+    else
+        fprintf(stream, " ±%3.0f%%", percent);
+}
+
+static void print_speed(FILE *stream, const result *figures, figure seconds)
+{
+    print_figure(stream, per_second((double)figures->dofs / giga, seconds));
 }
 
 static void print_solve_row(FILE *stream, const result *figures)
@@ -79,21 +96,22 @@ static void print_solve_row(FILE *stream, const result *figures)
 static void print_operator_row(FILE *stream, const result *figures)
 {
     const bench_case *spec = &figures->spec;
-    fprintf(stream, "%-4s %-10s %2d %-10s %-6s %10" PRId64, spec->problem->name,
+    fprintf(stream, "%-11s %-10s %2d %-10s %-6s %10" PRId64, spec->problem->name,
             element_names[spec->elements], spec->degree, geometry_names[spec->recomputed],
             precision_names[spec->precision], figures->dofs);
-    print_figure(stream, rate(figures, figures->seconds.apply_seconds) / giga);
-    print_figure(stream, (double)figures->traffic_bytes / figures->seconds.apply_seconds / giga);
-    print_figure(stream, rate(figures, figures->seconds.iteration_seconds) / giga);
+    print_speed(stream, figures, figures->seconds.apply_seconds);
+    print_figure(stream,
+                 per_second((double)figures->traffic_bytes / giga, figures->seconds.apply_seconds));
+    print_speed(stream, figures, figures->seconds.iteration_seconds);
     print_figure(stream, setup_applications(figures));
     const peer_result *peer = &figures->stored_peer;
     if (peer->resource) {
-        print_figure(stream, rate(figures, peer->seconds.apply_seconds) / giga);
+        print_speed(stream, figures, peer->seconds.apply_seconds);
         print_figure(stream, apply_ratio(figures));
-        print_figure(stream, rate(figures, peer->seconds.iteration_seconds) / giga);
+        print_speed(stream, figures, peer->seconds.iteration_seconds);
         print_figure(stream, cg_ratio(figures));
-        print_figure(stream, rate(figures, figures->recomputing_peer.seconds.apply_seconds) / giga);
-        fprintf(stream, "  %s", peer->resource);
+        print_speed(stream, figures, figures->recomputing_peer.seconds.apply_seconds);
+        fprintf(stream, " %s", peer->resource);
     }
 }
 
@@ -108,9 +126,17 @@ void results_print_row(FILE *stream, const result *figures)
     fflush(stream);
 }
 
-static void report_rate(report *out, const char *key, const result *figures, double seconds)
+void results_report_figure(report *out, const char *key, figure measured)
 {
-    report_real(out, key, rate(figures, seconds), DIGITS);
+    char *spread_key = format_text("%s_spread", key);
+    report_real(out, key, measured.value, DIGITS);
+    report_real(out, spread_key, figure_spread(measured), 2);
+    free(spread_key);
+}
+
+static void report_rate(report *out, const char *key, const result *figures, figure seconds)
+{
+    results_report_figure(out, key, per_second((double)figures->dofs, seconds));
 }
 
 static void report_peers(report *out, const result *figures)
@@ -134,10 +160,11 @@ static void report_operator(report *out, const result *figures)
 {
     report_rate(out, "apply_dofs_per_second", figures, figures->seconds.apply_seconds);
     report_rate(out, "cg_dofs_per_second", figures, figures->seconds.iteration_seconds);
-    report_real(out, "bytes_per_second",
-                (double)figures->traffic_bytes / figures->seconds.apply_seconds, DIGITS);
+    results_report_figure(
+        out, "bytes_per_second",
+        per_second((double)figures->traffic_bytes, figures->seconds.apply_seconds));
     report_real(out, "bytes_moved", figures->bytes_moved, DIGITS);
-    report_real(out, "setup_applications", setup_applications(figures), DIGITS);
+    results_report_figure(out, "setup_applications", setup_applications(figures));
     report_integer(out, "needed_bytes", figures->footprint_bytes);
 }
 
@@ -149,7 +176,7 @@ static void report_solve(report *out, const result *figures)
     report_real(out, "true_residual", solve->true_residual, DIGITS);
     report_real(out, "energy", solve->energy, DIGITS);
     report_real(out, "first_solve_seconds", solve->first.seconds, DIGITS);
-    report_real(out, "solve_seconds", solve->seconds, DIGITS);
+    results_report_figure(out, "solve_seconds", solve->seconds);
 }
 
 void results_report_case(report *out, const result *figures)
@@ -170,25 +197,30 @@ void results_report_case(report *out, const result *figures)
     else
         report_operator(out, figures);
     report_integer(out, "exchange_bytes", figures->exchange_bytes);
-    report_real(out, "mesh_seconds", figures->mesh_seconds, DIGITS);
-    report_real(out, "setup_seconds", figures->setup_seconds, DIGITS);
+    results_report_figure(out, "mesh_seconds", figures->mesh_seconds);
+    results_report_figure(out, "setup_seconds", figures->setup_seconds);
+    report_real(out, "first_setup_seconds", figures->first_setup_seconds, DIGITS);
     report_integer(out, "setup_compilations", figures->setup_compilations);
     report_real(out, "peak_host_bytes", figures->peak_host_bytes, DIGITS);
     report_peers(out, figures);
 }
 
-static double geometric_mean(int count, const result *all, double (*ratio)(const result *))
+static figure geometric_mean(int count, const result *all, figure (*ratio)(const result *))
 {
-    double sum = 0;
-    for (int i = 0; i < count; i++)
-        sum += log(ratio(&all[i]));
-    return exp(sum / count);
+    figure mean = figure_exact(1);
+    for (int i = 0; i < count; i++) {
+        const figure one = ratio(&all[i]);
+        mean.value *= pow(one.value, 1.0 / count);
+        mean.least *= pow(one.least, 1.0 / count);
+        mean.most *= pow(one.most, 1.0 / count);
+    }
+    return mean;
 }
 
 void results_report_means(report *out, int count, const result *all)
 {
-    const double cg = geometric_mean(count, all, cg_ratio);
-    report_real(out, "mean_apply_ratio", geometric_mean(count, all, apply_ratio), DIGITS);
-    if (!isnan(cg))
-        report_real(out, "mean_cg_ratio", cg, DIGITS);
+    const figure cg = geometric_mean(count, all, cg_ratio);
+    results_report_figure(out, "mean_apply_ratio", geometric_mean(count, all, apply_ratio));
+    if (!isnan(cg.value))
+        results_report_figure(out, "mean_cg_ratio", cg);
 }

@@ -9,6 +9,9 @@
 void results_print_heading(FILE *stream, const options *chosen);
 void results_print_row(FILE *stream, const result *figures);
 
+/** Adds the key, and beside it KEY_spread. */
+void results_report_figure(report *out, const char *key, figure measured);
+
 void results_report_case(report *out, const result *figures);
 
 /** The geometric means over the cases of Elstar's speed against the peer's. */

@@ -61,14 +61,14 @@ static double time_round(workload *work, double seconds)
     return sum / count;
 }
 
-double solves_time(workload *work, schedule plan)
+figure solves_time(workload *work, schedule plan)
 {
     double *seconds = allocate(plan.rounds, sizeof *seconds);
     for (int round = 0; round < plan.rounds; round++)
         seconds[round] = time_round(work, plan.seconds);
-    const double median = timing_median(plan.rounds, seconds);
+    const figure result = figure_of_rounds(plan.rounds, seconds);
     free(seconds);
-    return median;
+    return result;
 }
 
 void solves_record(workload *work)

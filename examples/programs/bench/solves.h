@@ -10,14 +10,14 @@ typedef struct solve_figures {
     double true_residual; /**< |b - A x| / |b| */
     double energy;        /**< ∫ f u */
     double setup_seconds; /**< of its preconditioner */
-    double seconds;       /**< the median of the rounds */
+    figure seconds;       /**< of the further solves */
 } solve_figures;
 
 /** Solves once, and ends the program if the answer is wrong. */
 solve_figures solves_begin(workload *work);
 
-/** The median time of further solves. Each has a new solver, so that it pays for its switches. */
-double solves_time(workload *work, schedule plan);
+/** The time of further solves. Each has a new solver, so that it pays for its switches. */
+figure solves_time(workload *work, schedule plan);
 
 /** Writes one more solve to the files of --trace and --dag, if there are any. */
 void solves_record(workload *work);

@@ -9,39 +9,11 @@
 
 enum { SETTLING_NANOSECONDS = 50000000, FEWEST_ITERATIONS = 4, MOST_PAIRS = 16 };
 
-typedef struct samples {
-    int count;
-    double *values;
-} samples;
-
 typedef struct record {
-    int64_t applications; /**< in one measurement */
-    int iterations;       /**< beyond the base */
-    samples apply, base_solves, long_solves;
+    int64_t applications;                      /**< in one measurement */
+    int iterations;                            /**< beyond the base, or 0 */
+    double *apply, *base_solves, *long_solves; /**< [round] */
 } record;
-
-static int compare_doubles(const void *a, const void *b)
-{
-    const double left = *(const double *)a;
-    const double right = *(const double *)b;
-    return (left > right) - (left < right);
-}
-
-double timing_median(int count, double *values)
-{
-    if (count == 0)
-        return NAN;
-    qsort(values, (size_t)count, sizeof *values, compare_doubles);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
-/* It frees the samples. */
-static double take_median(samples *taken)
-{
-    const double median = timing_median(taken->count, taken->values);
-    free(taken->values);
-    return median;
-}
 
 void timing_let_settle(void)
 {
@@ -55,11 +27,11 @@ static double time_applications(const contestant *one, int64_t count)
     return seconds_since(began) / (double)count;
 }
 
-static void time_solve(const contestant *one, int iterations, samples *taken)
+static double time_solve(const contestant *one, int iterations)
 {
     const double began = seconds_now();
     one->iterate(one->state, iterations);
-    taken->values[taken->count++] = seconds_since(began);
+    return seconds_since(began);
 }
 
 /* The longer and longer streams also warm up the caches and the scheduler's models. */
@@ -69,38 +41,59 @@ static record calibrate(const contestant *one, schedule plan)
     for (int64_t count = 2; each * (double)count < plan.seconds; count *= 2)
         each = time_applications(one, count);
     const double fitting = ceil(plan.seconds / each);
-    const int solves = plan.rounds * MOST_PAIRS;
+    const int most = one->iterate ? plan.most_iterations : 0;
     return (record){.applications = (int64_t)fitting,
-                    .iterations = (int)fmin(fmax(fitting, FEWEST_ITERATIONS), plan.most_iterations),
-                    .apply = {0, allocate(plan.rounds, sizeof(double))},
-                    .base_solves = {0, allocate(solves, sizeof(double))},
-                    .long_solves = {0, allocate(solves, sizeof(double))}};
+                    .iterations = (int)fmin(fmax(fitting, FEWEST_ITERATIONS), most),
+                    .apply = allocate(plan.rounds, sizeof(double)),
+                    .base_solves = allocate(plan.rounds, sizeof(double)),
+                    .long_solves = allocate(plan.rounds, sizeof(double))};
 }
 
-static void run_round(const contestant *one, schedule plan, record *kept)
+static void run_round(const contestant *one, schedule plan, int round, const record *kept)
 {
     /* Waking up counts only where applications are short. */
     if (kept->applications > 1)
         one->apply(one->state, 1);
-    kept->apply.values[kept->apply.count++] = time_applications(one, kept->applications);
-    if (!one->iterate || kept->iterations == 0)
+    kept->apply[round] = time_applications(one, kept->applications);
+    if (kept->iterations == 0)
         return;
     const double began = seconds_now();
-    for (int pair = 0; pair == 0 || (pair < MOST_PAIRS && seconds_since(began) < plan.seconds);
-         pair++) {
-        time_solve(one, BASE_ITERATIONS, &kept->base_solves);
-        time_solve(one, BASE_ITERATIONS + kept->iterations, &kept->long_solves);
-    }
+    double base[MOST_PAIRS], longer[MOST_PAIRS];
+    int pairs = 0;
+    do {
+        base[pairs] = time_solve(one, BASE_ITERATIONS);
+        longer[pairs] = time_solve(one, BASE_ITERATIONS + kept->iterations);
+    } while (++pairs < MOST_PAIRS && seconds_since(began) < plan.seconds);
+    kept->base_solves[round] = figure_of_rounds(pairs, base).value;
+    kept->long_solves[round] = figure_of_rounds(pairs, longer).value;
 }
 
-/* An iteration holds an application, so a difference that is far shorter than one is noise. The
- * whole longer solve then gives a time that errs on the slow side. */
-static double iteration_seconds(record *kept, double apply_seconds)
+/* An iteration holds an application, so a difference that is shorter than one is noise.
+ * The whole longer solve then gives a time that errs on the slow side. */
+double timing_of_iteration(double base_seconds, double long_seconds, int more, double apply_seconds)
 {
-    const double least_share = 0.75, longer = take_median(&kept->long_solves);
-    const double each = (longer - take_median(&kept->base_solves)) / kept->iterations;
-    return each >= least_share * apply_seconds ? each
-                                               : longer / (BASE_ITERATIONS + kept->iterations);
+    const double difference = (long_seconds - base_seconds) / more;
+    const double whole = long_seconds / (BASE_ITERATIONS + more);
+    if (difference >= apply_seconds)
+        return difference;
+    return whole >= apply_seconds ? whole : NAN;
+}
+
+/* It frees the record. */
+static timing summarize(const record *kept, int rounds)
+{
+    timing result = {figure_of_rounds(rounds, kept->apply), figure_exact(NAN)};
+    if (kept->iterations > 0) {
+        for (int round = 0; round < rounds; round++)
+            kept->long_solves[round] =
+                timing_of_iteration(kept->base_solves[round], kept->long_solves[round],
+                                    kept->iterations, result.apply_seconds.value);
+        result.iteration_seconds = figure_of_rounds(rounds, kept->long_solves);
+    }
+    free(kept->apply);
+    free(kept->base_solves);
+    free(kept->long_solves);
+    return result;
 }
 
 void timing_compare(int count, const contestant *contestants, schedule plan, timing *results)
@@ -110,19 +103,17 @@ void timing_compare(int count, const contestant *contestants, schedule plan, tim
         for (int i = 0; i < count; i++) {
             if (round == 0)
                 records[i] = calibrate(&contestants[i], plan);
-            run_round(&contestants[i], plan, &records[i]);
+            run_round(&contestants[i], plan, round, &records[i]);
             if (contestants[i].spins && count > 1)
                 timing_let_settle();
         }
     }
-    for (int i = 0; i < count; i++) {
-        results[i].apply_seconds = take_median(&records[i].apply);
-        results[i].iteration_seconds = iteration_seconds(&records[i], results[i].apply_seconds);
-    }
+    for (int i = 0; i < count; i++)
+        results[i] = summarize(&records[i], plan.rounds);
     free(records);
 }
 
-double timing_of_apply(contestant one, schedule plan)
+figure timing_of_apply(contestant one, schedule plan)
 {
     timing result;
     plan.most_iterations = 0;

@@ -2,6 +2,8 @@
 #ifndef BENCH_TIMING_H
 #define BENCH_TIMING_H
 
+#include "bench/figure.h"
+
 #include <stdbool.h>
 #include <stdint.h>
 
@@ -18,9 +20,9 @@ typedef struct contestant {
     bool spins;
 } contestant;
 
-/** Medians, of one application and of one iteration. What was not timed is NaN. */
+/** Of one application and of one iteration, which is never the shorter. */
 typedef struct timing {
-    double apply_seconds, iteration_seconds;
+    figure apply_seconds, iteration_seconds;
 } timing;
 
 typedef struct schedule {
@@ -33,10 +35,12 @@ typedef struct schedule {
 void timing_compare(int count, const contestant *contestants, schedule plan, timing *results);
 
 /** The same for the application of one contestant. */
-double timing_of_apply(contestant one, schedule plan);
+figure timing_of_apply(contestant one, schedule plan);
 
-/** It sorts the values. */
-double timing_median(int count, double *values);
+/** The time of an iteration in one round, from a solve of the base and one of `more` iterations
+ * besides. It is NaN if noise has made both estimates shorter than an application. */
+double timing_of_iteration(double base_seconds, double long_seconds, int more,
+                           double apply_seconds);
 
 /** Waits until threads that spin have gone to sleep. */
 void timing_let_settle(void);

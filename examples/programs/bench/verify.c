@@ -1,11 +1,11 @@
 /* Checks an operator against an identity before it is timed: uᵀMu is |u|² times the volume for a
- * constant u, and uᵀKu is |∇u|² times the volume for a linear one. */
+ * constant u, and uᵀKu is a known density times the volume for a linear one. */
 #include "bench/verify.h"
 
+#include "bench/material.h"
 #include "common/nodes.h"
 #include "common/program.h"
 
-#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -86,55 +86,68 @@ static double quadrature_volume(const workload *work, bool is_unit_cube)
     return is_unit_cube ? 1 : volume_on_host(work, ELSTAR_GAUSS, determinant_degree / 2 + 1);
 }
 
-/* These two fill u, and return the integrand of its energy. */
-static double fill_constant(const workload *work, double *u)
+static elstar_vector *constant_function(const workload *work)
 {
-    const int components = work->spec.problem->components;
-    for (int64_t node = 0; node < work->space_info.node_count; node++)
-        for (int c = 0; c < components; c++)
-            u[node * components + c] = c + 1;
-    double density = 0;
-    for (int c = 0; c < components; c++)
-        density += (c + 1) * (c + 1);
-    return density;
+    double *values = allocate(work->space_info.length, sizeof *values);
+    for (int64_t i = 0; i < work->space_info.length; i++)
+        values[i] = (double)(1 + i % work->spec.problem->components);
+    elstar_vector *u = nodes_create_vector(work->space);
+    check(elstar_vector_write(u, work->space_info.length, values));
+    free(values);
+    return u;
 }
 
-static double fill_linear(const workload *work, double *u)
+/* The neo-Hookean energy at F = I + strain + t slopes, where a linear solid has no strain. */
+static long double stored_energy(bool deformed, long double t)
 {
-    const int components = work->spec.problem->components;
-    assert(components <= COUNT(slopes));
-    double *x = nodes_coordinates(work->space, &work->mesh_info);
-    double origin[3]; /* near the mesh, so that rounding does not drown the slopes */
-    for (int axis = 0; axis < 3; axis++)
-        origin[axis] = ranks_max(work->space_info.node_count > 0 ? x[axis] : -INFINITY);
-    for (int64_t node = 0; node < work->space_info.node_count; node++) {
-        const double offset[3] = {x[3 * node] - origin[0], x[3 * node + 1] - origin[1],
-                                  x[3 * node + 2] - origin[2]};
-        for (int c = 0; c < components; c++)
-            u[node * components + c] = dot(slopes[c], offset);
-    }
-    free(x);
+    long double f[3][3], square = 0, volume = 0;
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++) {
+            f[i][j] = (i == j) + (deformed ? workload_strain[i][j] : 0.0L) + t * slopes[i][j];
+            square += f[i][j] * f[i][j];
+        }
+    for (int j = 0; j < 3; j++)
+        volume += f[0][j] *
+                  (f[1][(j + 1) % 3] * f[2][(j + 2) % 3] - f[1][(j + 2) % 3] * f[2][(j + 1) % 3]);
+    return SOLID_MU * (square - 3) / 2 +
+           (SOLID_LAMBDA * logl(volume) / 2 - SOLID_MU) * logl(volume);
+}
+
+/* Its second derivative, by differences of order 8, which share no formula with the qfunctions. */
+static double solid_density(bool deformed)
+{
+    static const long double weights[] = {8.0L / 5, -1.0L / 5, 8.0L / 315, -1.0L / 560};
+    const long double step = 2e-3L;
+    long double sum = 0;
+    for (int k = 1; k <= COUNT(weights); k++)
+        sum +=
+            weights[k - 1] * (stored_energy(deformed, k * step) - 2 * stored_energy(deformed, 0) +
+                              stored_energy(deformed, -k * step));
+    return (double)(sum / (step * step));
+}
+
+/* The integrand of the energy, for the linear function or else the constant one. */
+static double energy_density(const bake_off *problem, bool linear)
+{
+    if (problem->physics->elastic)
+        return solid_density(problem->physics->deformed);
     double density = 0;
-    for (int c = 0; c < components; c++)
-        density += dot(slopes[c], slopes[c]);
+    for (int c = 0; c < problem->components && c < COUNT(slopes); c++)
+        density += linear ? dot(slopes[c], slopes[c]) : (c + 1) * (c + 1);
     return density;
 }
 
 verdict verify(const workload *work, bool is_unit_cube)
 {
-    const bool laplacian = work->spec.problem->laplacian;
-    const bool linear = laplacian && work->spec.degree >= work->mesh_info.order;
-    double *values = allocate(work->space_info.length, sizeof *values);
-    const double density = linear ? fill_linear(work, values) : fill_constant(work, values);
-    elstar_vector *u = NULL;
-    check(elstar_vector_create(work->space_info.layout, &u));
-    check(elstar_vector_write(u, work->space_info.length, values));
-    free(values);
+    const bool gradient = work->spec.problem->physics->gradient;
+    const bool linear = gradient && work->spec.degree >= work->mesh_info.order;
+    const double density = energy_density(work->spec.problem, linear);
+    elstar_vector *u = linear ? workload_linear_function(work, slopes) : constant_function(work);
     check(work->spec.problem->solved ? elstar_operator_apply_unconstrained(work->op, u, work->x)
                                      : elstar_operator_apply(work->op, u, work->x));
 
     verdict found = {.volume = quadrature_volume(work, is_unit_cube)};
-    if (laplacian && !linear) {
+    if (gradient && !linear) {
         /* Below the mesh's order the space has no linear functions, but constants still vanish. */
         double left = 0;
         double typical = 0;

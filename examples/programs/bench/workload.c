@@ -15,12 +15,14 @@ enum { CG_VECTORS = 5 };
 static const double perturbation = 0.15;
 
 ELSTAR_EMBED(bench_header, "bench/qfunctions.h");
+ELSTAR_EMBED(material_header, "bench/material.h");
+ELSTAR_EMBED(solid_header, "bench/solid_qfunctions.h");
 ELSTAR_EMBED(load_header, "bench/load_qfunction.h");
 
-const char *workload_qfunctions(void)
-{
-    return bench_header;
-}
+const char *const workload_headers[] = {bench_header, material_header, solid_header, NULL};
+
+/* A tension, under which the solid is stable without supports. */
+const double workload_strain[3][3] = {{0.1, 0.03, 0}, {-0.02, 0.08, 0.04}, {0.01, 0, 0.06}};
 
 /* Boundary vertices stay in their planes, so the volume stays 1. */
 static void perturb(void *data, double *point)
@@ -82,11 +84,6 @@ elstar_mesh *workload_box(const bench_case *spec)
     return mesh;
 }
 
-static int factor_count(const workload *work)
-{
-    return work->spec.problem->laplacian ? 6 : 1;
-}
-
 static int nodes_of_degree(const workload *work, int degree)
 {
     return work->spec.elements == TETRAHEDRA ? (degree + 1) * (degree + 2) * (degree + 3) / 6
@@ -99,7 +96,7 @@ static int64_t operator_bytes_per_cell(const workload *work)
     const int64_t points = work->points_per_cell;
     const int64_t scalars = work->spec.recomputed
                                 ? 3 * (int64_t)nodes_of_degree(work, work->mesh_info.order)
-                                : factor_count(work) * points;
+                                : work->spec.problem->physics->factor_count * points;
     return (scalars + (work->spec.elements == AT_POINTS ? 3 * points : 0)) *
                run_scalar_bytes(work->run) +
            work->nodes_per_cell * (int64_t)sizeof(int32_t);
@@ -107,6 +104,7 @@ static int64_t operator_bytes_per_cell(const workload *work)
 
 static int64_t bytes_with_vectors(const workload *work, int vectors)
 {
+    vectors += work->spec.recomputed && work->spec.problem->physics->deformed;
     return work->mesh_info.total_cell_count * operator_bytes_per_cell(work) +
            vectors * work->space_info.total_length * run_scalar_bytes(work->run);
 }
@@ -141,6 +139,10 @@ elstar_operator *workload_begin_operator(const workload *work, const char *name)
 {
     source *code = source_begin(3);
     source_add_header(code, "bench/qfunctions.h", bench_header);
+    if (work->spec.problem->physics->elastic) {
+        source_add_header(code, "bench/material.h", material_header);
+        source_add_header(code, "bench/solid_qfunctions.h", solid_header);
+    }
     return source_finish(code, work->runtime, name);
 }
 
@@ -226,6 +228,46 @@ static void add_point_weights(const workload *work, elstar_points *points, elsta
     free(weights);
 }
 
+elstar_vector *workload_linear_function(const workload *work, const double slopes[3][3])
+{
+    const int components = work->spec.problem->components;
+    double *x = nodes_coordinates(work->space, &work->mesh_info);
+    double *values = allocate(work->space_info.length, sizeof *values);
+    for (int axis = 0; axis < 3; axis++) {
+        /* Near the mesh, so that rounding does not drown the slopes. */
+        const double origin = ranks_max(work->space_info.node_count > 0 ? x[axis] : -INFINITY);
+        for (int64_t node = 0; node < work->space_info.node_count; node++)
+            for (int c = 0; c < components; c++)
+                values[node * components + c] += slopes[c][axis] * (x[3 * node + axis] - origin);
+    }
+    elstar_vector *u = nodes_create_vector(work->space);
+    check(elstar_vector_write(u, work->space_info.length, values));
+    free(values);
+    free(x);
+    return u;
+}
+
+static elstar_operator *create_setup(workload *work, elstar_region *cells, elstar_points *points)
+{
+    const point_physics *physics = work->spec.problem->physics;
+    char *name = format_text("%s_factors", physics->name);
+    elstar_operator *setup = workload_begin_operator(work, name);
+    free(name);
+    check(elstar_region_add_input(cells, setup, ELSTAR_POINT_JACOBIAN, NULL, NULL));
+    if (points)
+        add_point_weights(work, points, setup);
+    else
+        check(elstar_region_add_input(cells, setup, ELSTAR_POINT_WEIGHT, NULL, NULL));
+    if (physics->deformed) {
+        work->displacement = workload_linear_function(work, workload_strain);
+        check(
+            elstar_region_add_input(cells, setup, ELSTAR_SPACE_GRADIENT, NULL, work->displacement));
+    }
+    check(elstar_operator_add_output(
+        setup, ELSTAR_OPTIONS(elstar_field, .components = physics->factor_count)));
+    return setup;
+}
+
 static void create_operator(workload *work)
 {
     const bake_off *problem = work->spec.problem;
@@ -234,18 +276,11 @@ static void create_operator(workload *work)
     check(elstar_region_describe(cells, &info));
     work->points_per_cell = info.points_per_element;
     elstar_points *points = create_points(work);
-    elstar_operator *setup =
-        workload_begin_operator(work, problem->laplacian ? "laplace_factors" : "mass_factors");
-    check(elstar_region_add_input(cells, setup, ELSTAR_POINT_JACOBIAN, NULL, NULL));
-    if (points)
-        add_point_weights(work, points, setup);
-    else
-        check(elstar_region_add_input(cells, setup, ELSTAR_POINT_WEIGHT, NULL, NULL));
-    check(elstar_operator_add_output(
-        setup, ELSTAR_OPTIONS(elstar_field, .components = factor_count(work))));
+    elstar_operator *setup = create_setup(work, cells, points);
 
-    char *name = format_text("%s_%d", problem->laplacian ? "laplace" : "mass", problem->components);
-    const elstar_quantity active = problem->laplacian ? ELSTAR_SPACE_GRADIENT : ELSTAR_SPACE_VALUE;
+    char *name = format_text("%s_%d", problem->physics->name, problem->components);
+    const elstar_quantity active =
+        problem->physics->gradient ? ELSTAR_SPACE_GRADIENT : ELSTAR_SPACE_VALUE;
     work->op = workload_begin_operator(work, name);
     if (points)
         check(elstar_operator_set_points(work->op, points));
@@ -330,6 +365,7 @@ void workload_destroy(workload *work)
 {
     elstar_vector_destroy(work->x);
     elstar_vector_destroy(work->b);
+    elstar_vector_destroy(work->displacement);
     elstar_operator_destroy(work->op);
     elstar_space_destroy(work->space);
 }
@@ -351,6 +387,9 @@ static double iterate(void *state, int iterations)
                                          .max_iterations = iterations),
                           work->b, work->x, &result));
     check(elstar_runtime_wait(work->runtime));
+    if (result.iterations != iterations || !isfinite(result.residual))
+        fail("%s at degree %d: CG ends early, so it cannot be timed; give more --dofs, or --no-cg",
+             work->spec.problem->name, work->spec.degree);
     return result.residual;
 }
 

@@ -20,6 +20,7 @@ typedef struct workload {
     const char *graph;
     /** An application is x = A b, and CG solves A x = b. So b never changes. */
     elstar_vector *b, *x;
+    elstar_vector *displacement; /**< about which it is linearised, or NULL */
     double setup_seconds; /**< from the mesh to an operator that is ready, and a solve's load */
 } workload;
 
@@ -30,8 +31,11 @@ typedef struct geometry_nodes {
     int64_t *cells;      /**< [cell][node], in a space of the mesh's order */
 } geometry_nodes;
 
-/** The text of qfunctions.h. */
-const char *workload_qfunctions(void);
+/** The texts of the qfunctions' headers, in order, and then NULL. */
+extern const char *const workload_headers[];
+
+/** The gradient of that displacement, as [component][axis]. */
+extern const double workload_strain[3][3];
 
 /** A cube of volume 1 and about the case's size: Kershaw's for a solve, and else one without an
  * affine cell. */
@@ -51,6 +55,9 @@ elstar_operator *workload_begin_operator(const workload *work, const char *name)
 /** The Gauss points of all its hexahedra as [cell][point][3], or their weights; for free(). */
 double *workload_point_coordinates(const workload *work);
 double *workload_point_weights(const workload *work);
+
+/** A new vector of a linear function, with slopes[component][axis]. */
+elstar_vector *workload_linear_function(const workload *work, const double slopes[3][3]);
 
 contestant workload_contestant(workload *work);
 

@@ -21,7 +21,7 @@ typedef struct engine {
 extern const engine host_engine;
 extern const engine cublas_engine;
 
-/** The qfunction of that name in bench/qfunctions.h, compiled for the host. */
+/** The qfunction of that name in the benchmark's headers, compiled for the host. */
 CeedQFunctionUser host_qfunction(const char *name);
 
 /** Ends the program with libCEED's message unless the code is 0. */

@@ -15,7 +15,9 @@
 #define INDEPENDENT_POINTS CeedPragmaSIMD
 #include "common/geometry.h"
 
+#include "bench/material.h"
 #include "bench/qfunctions.h"
+#include "bench/solid_qfunctions.h"
 
 #if defined(__x86_64__) && !defined(__clang__) && __GNUC__ >= 12
 #define TUNED __attribute__((flatten, target_clones("arch=x86-64-v4", "arch=x86-64-v3", "default")))
@@ -27,7 +29,9 @@
 #define EACH_QFUNCTION(DO)                                                                         \
     DO(mass_factors) DO(mass_1) DO(mass_3) DO(mass_recomputed_1) DO(mass_recomputed_3)             \
     DO(laplace_factors) DO(laplace_1) DO(laplace_3)                                                \
-    DO(laplace_recomputed_1) DO(laplace_recomputed_3)
+    DO(laplace_recomputed_1) DO(laplace_recomputed_3)                                              \
+    DO(elasticity_factors) DO(elasticity_3) DO(elasticity_recomputed_3)                            \
+    DO(neo_hookean_factors) DO(neo_hookean_3) DO(neo_hookean_recomputed_3)
 /* clang-format on */
 
 #define DEFINE_TUNED(name)                                                                         \

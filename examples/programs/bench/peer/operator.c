@@ -35,7 +35,8 @@ char *peer_write_source(void)
           "#define DIMENSION 3\n",
           file);
     fputs(peer_geometry_header, file);
-    fputs(workload_qfunctions(), file);
+    for (const char *const *header = workload_headers; *header; header++)
+        fputs(*header, file);
     if (fclose(file) != 0)
         fail("cannot write %s: %s", path, strerror(errno));
     return path;
@@ -107,10 +108,24 @@ static field active_field(Ceed ceed, const peer_input *input)
     field made = nodal_field(ceed, work, work->spec.degree, problem->components,
                              work->space_info.node_count, input->cells);
     made.name = "u";
-    made.size = problem->components * (problem->laplacian ? 3 : 1);
-    made.mode = problem->laplacian ? CEED_EVAL_GRAD : CEED_EVAL_INTERP;
+    made.size = problem->components * (problem->physics->gradient ? 3 : 1);
+    made.mode = problem->physics->gradient ? CEED_EVAL_GRAD : CEED_EVAL_INTERP;
     made.vector = CEED_VECTOR_ACTIVE;
     return made;
+}
+
+/* It borrows the restriction and the basis of u, and has no vector unless the case is deformed. */
+static field displacement_field(Ceed ceed, const workload *work, field u)
+{
+    u.name = "displacement";
+    u.vector = NULL;
+    if (!work->displacement)
+        return u;
+    double *values = nodes_read(work->displacement);
+    check_ceed(ceed, CeedVectorCreate(ceed, work->space_info.length, &u.vector));
+    check_ceed(ceed, CeedVectorSetArray(u.vector, CEED_MEM_HOST, CEED_COPY_VALUES, values));
+    free(values);
+    return u;
 }
 
 #ifdef HAVE_CEEDGETJITDEFINES
@@ -205,9 +220,11 @@ CeedOperator peer_operator_create(Ceed ceed, const char *source_path, const peer
                                   bool recomputed)
 {
     const bake_off *problem = input->work->spec.problem;
-    const char *kind = problem->laplacian ? "laplace" : "mass";
+    const char *kind = problem->physics->name;
     field jacobian = jacobian_field(ceed, input);
     field u = active_field(ceed, input);
+    field state = displacement_field(ceed, input->work, u);
+    const int state_count = state.vector != NULL;
     field weight = {.name = "weight",
                     .size = 1,
                     .mode = CEED_EVAL_WEIGHT,
@@ -223,14 +240,16 @@ CeedOperator peer_operator_create(Ceed ceed, const char *source_path, const peer
     CeedOperator op = NULL;
     if (recomputed) {
         op = assemble(ceed, source_path, &places,
-                      format_text("%s_recomputed_%d", kind, problem->components), 3,
-                      (const field[]){jacobian, weight, u}, &u);
+                      format_text("%s_recomputed_%d", kind, problem->components), 3 + state_count,
+                      (const field[]){jacobian, weight, u, state}, &u);
     } else {
-        field factors = point_field(ceed, input->work, "factors", problem->laplacian ? 6 : 1, NULL);
+        field factors =
+            point_field(ceed, input->work, "factors", problem->physics->factor_count, NULL);
         field coordinates = jacobian;
         coordinates.vector = CEED_VECTOR_ACTIVE;
-        CeedOperator setup = assemble(ceed, source_path, &places, format_text("%s_factors", kind),
-                                      2, (const field[]){coordinates, weight}, &factors);
+        CeedOperator setup =
+            assemble(ceed, source_path, &places, format_text("%s_factors", kind), 2 + state_count,
+                     (const field[]){coordinates, weight, state}, &factors);
         check_ceed(ceed, CeedOperatorApply(setup, jacobian.vector, factors.vector,
                                            CEED_REQUEST_IMMEDIATE));
         check_ceed(ceed, CeedOperatorDestroy(&setup));
@@ -242,6 +261,7 @@ CeedOperator peer_operator_create(Ceed ceed, const char *source_path, const peer
         destroy_field(ceed, &weight);
         destroy_field(ceed, &places);
     }
+    check_ceed(ceed, CeedVectorDestroy(&state.vector));
     destroy_field(ceed, &u);
     destroy_field(ceed, &jacobian);
     return op;
