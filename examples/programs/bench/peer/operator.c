@@ -32,6 +32,7 @@ char *peer_write_source(void)
         fail("cannot write %s: %s", path, strerror(errno));
     fputs("typedef CeedScalar elstar_scalar;\n"
           "#define ELSTAR_QFUNCTION CEED_QFUNCTION\n"
+          "#define INDEPENDENT_POINTS CeedPragmaSIMD\n"
           "#define DIMENSION 3\n",
           file);
     fputs(peer_geometry_header, file);

@@ -6,7 +6,7 @@
 
 #include <ceed.h>
 
-/** Writes the qfunctions to a temporary file, from which libCEED's GPU backends compile them when
+/** Writes the qfunctions to a temporary file, from which libCEED's backends may compile them when
  * an operator is first applied. Returns its path, for unlink() and free(). */
 char *peer_write_source(void);
 
