@@ -20,8 +20,20 @@ void pyramid_collapse(const double unit[3], double collapsed[3])
     collapsed[2] = unit[2];
 }
 
-/* Node (i, j, k) takes u from node (i, k) of a triangle, and v from node (j, k). Its height is the
- * edge's, plus what both of those have above that. So each side gets the nodes of its own shape. */
+/* Node (i, j) of a layer, from that row of a triangle's nodes, as [node][2]. It takes u from node i
+ * and v from node j. The row arches above its ends. The layer does so too, by the same on its sides
+ * and by no more in its middle, which keeps Lebesgue's constant small. */
+static void place_in_layer(const double *row, int last, int i, int j, double point[3])
+{
+    const double *across[2] = {&row[2 * i], &row[2 * j]};
+    const double rises[2] = {across[0][1] - row[1], across[1][1] - row[1]};
+    const double crown = row[2 * (last / 2) + 1] - row[1];
+    point[2] =
+        row[1] + rises[0] + rises[1] - (fabs(crown) > 1e-12 ? rises[0] * rises[1] / crown : 0);
+    for (int d = 0; d < 2; d++)
+        point[d] = last > 0 ? (1 + across[d][0]) / (1 - across[d][1]) * (1 - point[2]) - 1 : -1;
+}
+
 elstar_status pyramid_nodes(elstar_rule rule, int degree, double *points)
 {
     if (degree == 0) { /* the centroid */
@@ -29,19 +41,13 @@ elstar_status pyramid_nodes(elstar_rule rule, int degree, double *points)
         points[2] = -0.5;
         return ELSTAR_OK;
     }
-    SCOPED double(*triangle)[2] = NULL;
-    TRY(ALLOCATE(triangle, simplex_node_count(2, degree)));
-    TRY(simplex_nodes(2, rule, degree, triangle[0]));
+    SCOPED double *triangle = NULL;
+    TRY(ALLOCATE(triangle, 2 * simplex_node_count(2, degree)));
+    TRY(simplex_nodes(2, rule, degree, triangle));
     for (int k = 0, first = 0; k <= degree; first += degree - k++ + 1)
         for (int j = 0; j <= degree - k; j++)
-            for (int i = 0; i <= degree - k; i++, points += 3) {
-                const double *across[2] = {triangle[first + i], triangle[first + j]};
-                points[2] = across[0][1] + across[1][1] - triangle[first][1];
-                for (int d = 0; d < 2; d++)
-                    points[d] = k == degree
-                                    ? -1
-                                    : (1 + across[d][0]) / (1 - across[d][1]) * (1 - points[2]) - 1;
-            }
+            for (int i = 0; i <= degree - k; i++, points += 3)
+                place_in_layer(&triangle[2 * first], degree - k, i, j, points);
     return ELSTAR_OK;
 }
 
@@ -131,7 +137,8 @@ static void collapse_point(const double point[3], double collapsed[3])
 
 typedef void (*pyramid_basis)(int degree, const double collapsed[3], long double *table);
 
-/* Row i of `*rows` gets, in its second half, coefficient i of each node's Lagrange function. */
+/* `*rows` gets [node][2 count], with the coefficients of the node's Lagrange function in the second
+ * half. */
 static elstar_status express_in(pyramid_basis basis, elstar_rule rule, int degree,
                                 long double **rows)
 {
@@ -147,7 +154,7 @@ static elstar_status express_in(pyramid_basis basis, elstar_rule rule, int degre
         collapse_point(&nodes[3 * i], collapsed);
         basis(degree, collapsed, table);
         for (int j = 0; j < count; j++)
-            (*rows)[2 * count * i + j] = table[j];
+            (*rows)[2 * count * j + i] = table[j];
         (*rows)[2 * count * i + count + i] = 1;
     }
     invert_beside(count, *rows);
@@ -161,7 +168,7 @@ static elstar_status tabulate_change(pyramid_basis basis, int degree, double *ma
     TRY(express_in(basis, ELSTAR_UNIFORM, degree, &rows));
     for (int to = 0; to < count; to++)
         for (int from = 0; from < count; from++)
-            matrix[to * count + from] = (double)rows[2 * count * to + count + from];
+            matrix[to * count + from] = (double)rows[2 * count * from + count + to];
     return ELSTAR_OK;
 }
 
@@ -182,7 +189,7 @@ static void combine(int count, const long double *layered, const long double *ro
     for (int j = 0; j < count; j++) {
         long double sum = 0;
         for (int i = 0; i < count; i++)
-            sum += layered[i] * rows[2 * count * i + count + j];
+            sum += layered[i] * rows[2 * count * j + count + i];
         row[j] = fabsl(sum) < DBL_EPSILON / 8 ? 0 : scale * (double)sum;
     }
 }

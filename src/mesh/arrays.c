@@ -129,6 +129,8 @@ static elstar_status copy_outlines(elstar_mesh *mesh, const elstar_mesh_group *g
 
 static elstar_status find_outlines(elstar_mesh *mesh, const outline_list *list)
 {
+    if (!list->outlines)
+        return ELSTAR_OK;
     SCOPED int64_t *sides = NULL;
     SCOPED_TABLE table slots = {0};
     TRY(ALLOCATE(sides, list->count));
