@@ -15,6 +15,7 @@ from .errors import (
     OutOfMemoryError,
     QFunctionError,
 )
+from .form import Form, FormReport, SolveOptions, Where
 from .maps import Map
 from .mesh import GroupInfo, Mesh
 from .nonlinear import NewtonReport, eigenpairs, newton
@@ -39,6 +40,8 @@ __all__ = [
     "Error",
     "Field",
     "FileError",
+    "Form",
+    "FormReport",
     "GroupInfo",
     "InterruptError",
     "Krylov",
@@ -58,10 +61,12 @@ __all__ = [
     "Region",
     "Report",
     "Runtime",
+    "SolveOptions",
     "Solver",
     "Space",
     "Team",
     "Vector",
+    "Where",
     "c",
     "default_runtime",
     "eigenpairs",

@@ -49,7 +49,12 @@ def test_each_status_has_an_exception() -> None:
 
 @pytest.mark.parametrize(
     ("ours", "struct"),
-    [(elstar.MultigridOptions, "elstar_hierarchy_options"), (elstar.Report, "elstar_cg_result")],
+    [
+        (elstar.MultigridOptions, "elstar_hierarchy_options"),
+        (elstar.Report, "elstar_cg_result"),
+        (elstar.SolveOptions, "elstar_solve_options"),
+        (elstar.FormReport, "elstar_solve_result"),
+    ],
 )
 def test_a_class_has_the_members_of_its_struct(ours: type, struct: str) -> None:
     members = {k: f.type for k, f in c.ffi.typeof(struct).fields if k not in ("size", "data")}

@@ -28,6 +28,11 @@ def solve_in_groups() -> None:
     assert (x - exact).norm("max") < 1e-9
     rows, _, _ = op.assemble()
     assert team.reduce(rows.shape[0]) == rows.shape[1] == 45
+    form = elstar.Form(elstar.Space(mesh, 2))
+    form.add("elstar_diffusion")
+    form.set(conductivity=1)
+    form.fix(value="x[0] * x[1]")
+    assert form.integrate("u", form.solve()) == pytest.approx(1)
     os.write(1, f"solved on {mesh.cell_count} cells\n".encode())
 
 

@@ -1,0 +1,118 @@
+"""Forms, and the files of three programs that give one answer."""
+
+import runpy
+import sys
+from pathlib import Path
+
+import meshio
+import numpy as np
+import pytest
+import scipy.sparse.linalg
+from test_interrupts import interrupt_at_work
+from writers import Source, write_abaqus, write_exodus
+
+import elstar
+
+HEAT = Path(__file__).parents[1] / "examples/heat.py"
+
+
+def test_a_short_script_reads_solves_and_writes(
+    tmp_path: Path, monkeypatch: pytest.MonkeyPatch
+) -> None:
+    """On a bar that is cold at 0 and insulated at 1, u + u³/3 = 10 (x - x²/2)."""
+    ticks = np.linspace(0, 1, 101) ** 2
+    lines = [("line", [(i, i + 1) for i in range(100)])]
+    meshio.Mesh(np.outer(ticks, [1, 0, 0]), lines, point_sets={"cold": [0]}).write(
+        tmp_path / "bar.inp"
+    )
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr(sys, "argv", ["heat.py", "bar.inp", "cold"])
+    assert runpy.run_path(str(HEAT))["form"].report.newton_iterations > 2
+    written = meshio.read("heat.vtu")
+    u, x = written.point_data["temperature"], written.points[:, 0]
+    assert u + u**3 / 3 == pytest.approx(10 * (x - x * x / 2), abs=1e-5)
+    assert len(HEAT.read_text().splitlines()) < 20
+
+
+def test_exodus_abaqus_and_gmsh_give_one_answer(meshes: Path, tmp_path: Path) -> None:
+    """Heat crosses the ring from the outer wall to the inner, where the rim's cap is insulated."""
+    write_exodus(tmp_path / "bend.exo", Source(meshes / "bend.msh"))
+    write_abaqus(tmp_path / "bend.inp", Source(meshes / "bend.msh"))
+    flows = []
+    for path in (meshes / "bend.msh", tmp_path / "bend.exo", tmp_path / "bend.inp"):
+        form = elstar.Form(elstar.Space(elstar.Mesh.read(path), 2))
+        form.add("elstar_diffusion")
+        form.set("core", conductivity=1)
+        form.set("rim", conductivity=1000)
+        form.fix("inner", 0)
+        form.fix("outer", 1)
+        flows.append(form.reactions(form.solve(tolerance=1e-12), ["inner", "outer"]))
+    assert flows[1] == pytest.approx(flows[0], rel=1e-9)
+    assert flows[2] == pytest.approx(flows[0], rel=1e-9)
+    through_core = np.pi / 2 / np.log(2)  # The rim hardly resists.
+    assert flows[0] == pytest.approx({"inner": -through_core, "outer": through_core}, rel=5e-3)
+
+
+def rod() -> elstar.Form:
+    form = elstar.Form(elstar.Space(elstar.Mesh.box(8), 4))
+    form.add("elstar_diffusion")
+    form.add("elstar_capacity")
+    form.set(conductivity=1, capacity=1)
+    form.fix()
+    return form
+
+
+def test_a_mode_decays_at_its_eigenvalue() -> None:
+    form = rod()
+    values, modes = form.eigenpairs(2)
+    assert values == pytest.approx([np.pi**2, 4 * np.pi**2], rel=1e-6)
+    assert form.integrate("u * u", modes[1]) == pytest.approx(1)
+    u = form.advance(form.space.interpolate(lambda x: np.sin(np.pi * x)), 0.1)
+    assert (form.time, form.report.steps > 1) == (0.1, True)
+    assert form.probe("u", u, [0.5]) == pytest.approx([np.exp(-0.1 * np.pi**2)], rel=1e-3)
+
+
+def test_ctrl_c_stops_time_steps() -> None:
+    form = rod()
+    u = form.vector(u=1)
+    interrupt_at_work(lambda: form.advance(u, 1, time_step=1e-9))
+    assert form.time < 1
+
+
+def test_fields_sides_and_results() -> None:
+    """-u'' = 6x, with u(0) = 1 and u'(1) = 2, gives u = 1 + 5x - x³."""
+    space = elstar.Space(elstar.Mesh.box(2), 3)
+    form = elstar.Form(space, "void load(double f, double test_u[1]) { test_u[0] = -f; }")
+    form.add("elstar_diffusion")
+    form.add("load")
+    form.add("elstar_source", "xmax", boundary=True)
+    form.set(conductivity=1, f=space.interpolate(lambda x: 6 * x))
+    form.set_on_sides("xmax", source=2)
+    form.fix("xmin", "1 + x[0]")
+    u, x = form.solve(), space.coordinates()[:, 0]
+    assert u.read() == pytest.approx(1 + 5 * x - x**3)
+    assert form.integrate("u, fmax(u, 100)", u) == pytest.approx([3.25, 100])
+    assert form.interpolate("grad_u[0]", u).read() == pytest.approx(5 - 3 * x * x)
+    step = scipy.sparse.linalg.spsolve(form.jacobian().matrix(), form.residual(u + x).read())
+    assert step == pytest.approx(x)
+
+
+def test_several_unknowns_share_a_vector() -> None:
+    """-u'' = v and v = 2, with u = 0 at both ends."""
+    source = """void coupled(double v, const double grad_u[3], double test_u[1],
+                             double test_grad_u[3], double test_v[1])
+    { test_grad_u[0] = grad_u[0]; test_u[0] = -v; test_v[0] = v - 2; }"""
+    first = elstar.Space(elstar.Mesh.box(3), 2)
+    form = elstar.Form({"u": first, "v": elstar.Space(first.mesh, 1, like=first)}, source)
+    form.add("coupled")
+    form.fix(unknown="u")
+    parts, x = form.split(form.solve(form.vector(v=7))), first.coordinates()[:, 0]
+    assert parts["u"].read() == pytest.approx(x * (1 - x), abs=1e-8)
+    assert parts["v"].read() == pytest.approx([2] * 4)
+
+
+def test_a_missing_parameter_is_named() -> None:
+    form = elstar.Form(elstar.Space(elstar.Mesh.box(2), 1))
+    form.add("elstar_diffusion")
+    with pytest.raises(elstar.Error, match="conductivity"):
+        form.solve()
