@@ -103,12 +103,12 @@ static elstar_status call_math(struct tracer *self, const struct builtin *builti
     return number_convert(self, builtin->result, value);
 }
 
-static elstar_status call_require(struct tracer *self, const struct syntax *node)
+static elstar_status call_require(struct tracer *self, const struct syntax *const *arguments)
 {
     expr holds = EXPR_ZERO;
-    DEMAND(node->a->next->kind == SYNTAX_STRING, "elstar_require needs a string as its message");
-    TRY(value_truth(self, node->a, &holds));
-    return tracer_require(self, expr_not(self->graph, holds), node->a->next->text);
+    DEMAND(arguments[1]->kind == SYNTAX_STRING, "elstar_require needs a string as its message");
+    TRY(value_truth(self, arguments[0], &holds));
+    return tracer_require(self, expr_not(self->graph, holds), arguments[1]->text);
 }
 
 static elstar_status evaluate_pointer(struct tracer *self, const struct syntax *call,
@@ -135,13 +135,13 @@ static elstar_status call_length(struct tracer *self, const struct syntax *node,
     return number_of_integer(self, KIND_INT, cells / value->type->item->cells, value);
 }
 
-/* The cells that so many bytes fill, where `pointer` points. */
+/* The cells that the bytes of `argument` fill, from the target on. */
 static elstar_status count_cells(struct tracer *self, const struct syntax *call,
-                                 struct target target, int *count)
+                                 const struct syntax *argument, struct target target, int *count)
 {
     struct value size = {0};
     int64_t bytes = 0;
-    TRY(self->evaluate(self, call->a->next->next, &size));
+    TRY(self->evaluate(self, argument, &size));
     TRY(number_known(self, size, "the number of bytes", &bytes));
     DEMAND(target_is_alive(self, target), "this points at a variable that no longer exists");
     for (int at = target.address; bytes != 0; at++, ++*count) {
@@ -153,19 +153,20 @@ static elstar_status count_cells(struct tracer *self, const struct syntax *call,
     return ELSTAR_OK;
 }
 
-static elstar_status call_memory(struct tracer *self, bool copies, const struct syntax *node)
+static elstar_status call_memory(struct tracer *self, bool copies, const struct syntax *node,
+                                 const struct syntax *const *arguments)
 {
     struct value to = {0}, from = {0};
     SCOPED struct state *states = NULL;
     int count = 0;
-    TRY(evaluate_pointer(self, node, node->a, &to));
+    TRY(evaluate_pointer(self, node, arguments[0], &to));
     DEMAND(!to.type->to_const, "%s is const, and cannot be written",
            self->cells[to.target.low].name);
-    TRY(copies ? evaluate_pointer(self, node, node->a->next, &from)
-               : self->evaluate(self, node->a->next, &from));
+    TRY(copies ? evaluate_pointer(self, node, arguments[1], &from)
+               : self->evaluate(self, arguments[1], &from));
     DEMAND(copies || (kind_is_number(from.type->kind) && from.number == EXPR_ZERO),
            "memset can only fill with 0");
-    TRY(count_cells(self, node, to.target, &count));
+    TRY(count_cells(self, node, arguments[2], to.target, &count));
     if (count == 0)
         return ELSTAR_OK;
     TRY(ALLOCATE(states, count));
@@ -179,20 +180,22 @@ static elstar_status call_memory(struct tracer *self, bool copies, const struct 
 elstar_status builtin_call(struct tracer *self, const struct builtin *builtin,
                            const struct syntax *node, struct value *value)
 {
+    const struct syntax *arguments[MOST_OPERANDS] = {node, node, node};
     int count = 0;
-    for (const struct syntax *argument = node->a; argument; argument = argument->next)
-        count++;
+    for (const struct syntax *argument = node->a; argument; argument = argument->next, count++)
+        if (count < MOST_OPERANDS)
+            arguments[count] = argument;
     DEMAND(count == builtin->arity, "%s takes %d argument%s, not %d", node->word->text,
            builtin->arity, builtin->arity == 1 ? "" : "s", count);
     *value = number_value(self, KIND_VOID, EXPR_ZERO);
     switch (builtin->action) {
     case DO_REQUIRE:
-        return call_require(self, node);
+        return call_require(self, arguments);
     case DO_LENGTH:
         return call_length(self, node, value);
     case DO_COPY:
     case DO_FILL:
-        return call_memory(self, builtin->action == DO_COPY, node);
+        return call_memory(self, builtin->action == DO_COPY, node, arguments);
     default:
         return call_math(self, builtin, node, value);
     }

@@ -139,7 +139,8 @@ static elstar_status fill(struct tracer *self, struct image *image, struct level
         DEMAND(!item || (!item->next && !item->a), "there are too many initialisers");
         return item ? fill(self, image, whole, item->b) : ELSTAR_OK;
     }
-    struct cursor cursor = {.levels = {whole}};
+    struct cursor cursor = {0};
+    cursor.levels[0] = whole;
     for (struct site outer; item; item = item->next) {
         TRY(tracer_enter(self, item, &outer));
         TRY(tracer_leave(self, outer, fill_item(self, image, &cursor, item)));

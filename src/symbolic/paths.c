@@ -201,10 +201,10 @@ elstar_status join_arrive(struct tracer *self, struct join *join)
     self->join->reach = EXPR_ZERO;
     if (reach == EXPR_ZERO)
         return ELSTAR_OK;
-    for (struct join *inner = self->join; inner != join; inner = inner->outer)
-        inner->was_left = true;
     join->arrivals++;
     join->arrived = expr_or(self->graph, join->arrived, reach);
+    for (struct join *inner = self->join; inner && inner != join; inner = inner->outer)
+        inner->was_left = true;
     TRY(tracer_spend(self, self->journal.count - join->start));
     for (int i = join->start; i < self->journal.count; i++) {
         const int address = self->journal.items[i].address;
