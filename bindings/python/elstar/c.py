@@ -298,6 +298,8 @@ class Object:
 
 def handle_of(given: Object | None) -> Pointer:
     """An optional object's handle."""
+    if not isinstance(given, Object | None):
+        raise TypeError(f"it takes one of Elstar's objects, and not a {type(given).__name__}")
     return ffi.NULL if given is None else given.handle
 
 

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numbers
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Literal, TypedDict
+from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -27,13 +27,14 @@ from .c import (
     several,
     text,
 )
+from .dlpack import Array
 from .errors import ArgumentError
 from .mesh import Group, Groups
 from .operator import Operator
 from .probe import Probe
 from .solvers import Monitor, MultigridOptions
 from .space import Component, Space, component_number
-from .vector import Layout, Values, Vector
+from .vector import A, Layout, Values, Vector
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -230,6 +231,10 @@ class Form(Object):
             raise ArgumentError(f"form: {unknown!r} is none of its unknowns, {list(self.spaces)}")
         return self.spaces[unknown]
 
+    def _state(self, u: Values | None) -> Vector | None:
+        """An array is copied."""
+        return u if u is None or isinstance(u, Vector) else self.layout.vector(u)
+
     def vector(self, **parts: Values) -> Vector:
         """A vector for all unknowns. Those that are not named here are zero."""
         whole = self.layout.vector()
@@ -249,17 +254,18 @@ class Form(Object):
         """Gives the constrained entries of u their Dirichlet values."""
         check(lib.elstar_form_impose(self.handle, u.handle))
 
-    def residual(self, u: Vector | None = None, rate: Vector | None = None) -> Vector:
+    def residual(self, u: Values | None = None, rate: Values | None = None) -> Vector:
         """F(u), where a constrained entry is u less its value. None stands for zeros."""
-        r = self.vector()
+        u, rate, r = self._state(u), self._state(rate), self.vector()
         check(lib.elstar_form_residual(self.handle, handle_of(u), handle_of(rate), r.handle))
         return r
 
     def jacobian(
-        self, u: Vector | None = None, rate: Vector | None = None, shift: float = 0
+        self, u: Values | None = None, rate: Values | None = None, shift: float = 0
     ) -> Operator:
         """∂F/∂u + shift ∂F/∂rate. The form's next Jacobian, also in a solve, may change it."""
         made, layout = object.__new__(Operator), self.layout
+        u, rate = self._state(u), self._state(rate)
         state = (self, handle_of(u), handle_of(rate), shift)
         made._create(lib.elstar_operator_destroy, lib.elstar_form_jacobian, *state)
         made._set_layouts(layout, layout)
@@ -277,18 +283,24 @@ class Form(Object):
         finally:
             self.report = FormReport(**outcome.read())
 
-    def solve(self, u: Vector | None = None, **options: Unpack[SolveOptions]) -> Vector:
+    @overload
+    def solve(self, u: None = None, **options: Unpack[SolveOptions]) -> Vector: ...
+    @overload
+    def solve(self, u: A, **options: Unpack[SolveOptions]) -> A: ...
+    def solve(self, u: Vector | Array | None = None, **options: Unpack[SolveOptions]) -> Any:
         """Solves F(u) = 0, by Newton's method unless it is linear: in place from u, or from zero.
 
         It returns u, and sets `report`, also when it raises ConvergenceError. Ctrl-C stops it.
         """
         u = self.vector() if u is None else u
-        self._solve(lib.elstar_form_solve, options, u.handle)
+        with self.layout._writing(u) as state:
+            self._solve(lib.elstar_form_solve, options, state.handle)
         return u
 
-    def advance(self, u: Vector, final_time: float, **options: Unpack[SolveOptions]) -> Vector:
+    def advance(self, u: A, final_time: float, **options: Unpack[SolveOptions]) -> A:
         """Takes u, in place, and `time` to the final time, in implicit steps. It returns u."""
-        self._solve(lib.elstar_form_advance, options, u.handle, final_time)
+        with self.layout._writing(u) as state:
+            self._solve(lib.elstar_form_advance, options, state.handle, final_time)
         return u
 
     def eigenpairs(

@@ -135,9 +135,12 @@ class Mesh(Object):
         dimensions, that may be on a surface or a curve. Each rank of a `team` makes its share.
         """
         counts = np.atleast_1d(cells).tolist()
-        lowers, uppers, joined = (
-            np.broadcast_to(value, len(counts)).tolist() for value in (lower, upper, periodic)
-        )
+        given = (lower, upper, periodic)
+        if any(np.shape(value) not in ((), (len(counts),)) for value in given):
+            raise ArgumentError(
+                "box: lower, upper and periodic have one value, or one for each axis"
+            )
+        lowers, uppers, joined = (np.broadcast_to(value, len(counts)).tolist() for value in given)
         options = Struct(
             "elstar_box_options",
             dimension=len(counts),
@@ -222,6 +225,9 @@ class Mesh(Object):
 
     def write(self, path: FilePath, /, **fields: Vector) -> None:
         """Writes the mesh, with named vectors of its spaces, as a .vtu or .pvtu file."""
+        for name, vector in fields.items():
+            if not hasattr(vector, "layout"):
+                raise TypeError(f"{name}: it is no Vector; space.vector() makes one of an array")
         structs = [
             Struct("elstar_output_field", name=name, space=vector.layout, vector=vector)
             for name, vector in fields.items()

@@ -202,8 +202,9 @@ class Vector(Object):
         check(lib.elstar_vector_axpby(alpha, x.handle, beta, self.handle))
         return self
 
-    def dot(self, other: Vector) -> float:
+    def dot(self, other: Values) -> float:
         """The inner product. Like sums and norms, it is that of all ranks."""
+        other = self._operand(other)
         return float(result("double", lib.elstar_vector_dot, self.handle, other.handle))
 
     def sum(self) -> float:

@@ -95,6 +95,7 @@ def test_fields_sides_and_results() -> None:
     assert form.interpolate("grad_u[0]", u).read() == pytest.approx(5 - 3 * x * x)
     step = scipy.sparse.linalg.spsolve(form.jacobian().matrix(), form.residual(u + x).read())
     assert step == pytest.approx(x)
+    assert form.residual(form.solve(np.zeros(space.length))).norm() < 1e-8
 
 
 def test_several_unknowns_share_a_vector() -> None:

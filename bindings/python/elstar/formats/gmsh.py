@@ -73,7 +73,9 @@ def _number_groups(model: Model) -> list[Group]:
             or (group.number, group.dimension) in taken
         ):
             fresh += 1
-            group.name, group.number = group.name or str(group.number), fresh
+            if not group.name and group.number is not None:
+                group.name = str(group.number)  # so that it is still found by that
+            group.number = fresh
         taken.add((group.number, group.dimension))
         groups.append(group)
     return groups
