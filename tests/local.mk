@@ -42,6 +42,7 @@ include tests/cuda/local.mk
 include tests/solver/local.mk
 include tests/runtime/local.mk
 include tests/mesh/local.mk
+include tests/form/local.mk
 include tests/dg/local.mk
 include tests/examples/local.mk
 include tests/ceed/local.mk

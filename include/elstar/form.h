@@ -40,6 +40,9 @@ extern "C" {
 
 typedef struct elstar_form elstar_form;
 
+/** Makes a text of the functions between its parentheses, for `source`. It cannot hold directives. */
+#define ELSTAR_SOURCE(...) #__VA_ARGS__
+
 /** Where the Jacobian's kernels get their geometry and coefficients. */
 typedef enum elstar_storage {
     ELSTAR_STORAGE_AUTOMATIC = 0, /**< whichever should be faster */

@@ -2,9 +2,6 @@
  * block, and hands what it has left of the residual to the next. */
 #include "form/blocks.h"
 
-#include <string.h>
-
-#include "form/integrals.h"
 #include "form/models.h"
 #include "form/unknowns.h"
 #include "hierarchy/solver.h"
@@ -24,6 +21,7 @@ struct blocks {
     struct equations *equations;
     enum derivative by;
     const struct form_operator *jacobian;
+    const double *scales;
     elstar_solver_options options;
     elstar_hierarchy_options multigrid;
     int count;
@@ -56,24 +54,19 @@ static elstar_status create_model(const struct blocks *self, bool cautious, stru
     struct equations *equations = self->equations;
     SCOPED_OBJECT struct form_operator *made = NULL;
     TRY(form_operator_create(equations->form, STATE_OF_JACOBIAN, &made));
-    memcpy(made->factors, self->jacobian->factors, sizeof made->factors);
     made->is_block = true;
-    double weight = 0;
     for (int64_t k = 0; k < equations->count; k++) {
         const struct integral *integral = &equations->integrals[k];
-        struct model model;
+        expr action[MOST_SLOTS];
         elstar_storage storage = ELSTAR_STORAGE_AUTOMATIC;
-        TRY(model_of_block(equations, integral, self->by, block->unknown, cautious, &model));
-        TRY(jacobian_add_action(made, equations->all, integral, model.action, &storage));
-        if (model.weight != EXPR_ZERO)
-            TRY(integrals_add(made, equations->all, &integral->pieces, 1, &model.weight, &weight));
+        TRY(model_of_block(equations, integral, self->by, block->unknown, cautious, action));
+        TRY(jacobian_add_action(made, equations->all, integral, action, &storage));
     }
     REQUIRE(made->member_count > 0,
             "no equation determines %s: no term that has test_%s depends on it, or on an unknown "
             "whose terms do",
             equations->form->fields[block->unknown].name,
             equations->form->fields[block->unknown].name);
-    made->factors[FACTOR_SIGN] = weight < 0 ? -1 : 1;
     TRY(form_operator_finish(made));
     object_release(block->model);
     block->model = TAKE(made);
@@ -93,6 +86,7 @@ static elstar_status create_polynomial(struct block *block)
 static elstar_status create_solver(const struct blocks *self, struct block *block)
 {
     block->model->factors[FACTOR_SHIFT] = self->jacobian->factors[FACTOR_SHIFT];
+    block->model->factors[FACTOR_SIGN] = self->scales[block->unknown] < 0 ? -1 : 1;
     TRY(form_operator_update(block->model));
     if (block->solver)
         return elstar_solver_renew(block->solver);
@@ -121,7 +115,7 @@ elstar_status blocks_renew(struct blocks *self)
 
 /* Multipliers, such as a pressure, come first. */
 elstar_status blocks_create(struct equations *equations, enum derivative by,
-                            const struct form_operator *jacobian,
+                            const struct form_operator *jacobian, const double *scales,
                             const elstar_solver_options *options, struct blocks **self)
 {
     const elstar_form *form = equations->form;
@@ -130,6 +124,7 @@ elstar_status blocks_create(struct equations *equations, enum derivative by,
     made->equations = equations;
     made->by = by;
     made->jacobian = jacobian;
+    made->scales = scales;
     made->multigrid = *options->multigrid;
     made->options = (elstar_solver_options){
         .size = sizeof made->options, .method = options->method, .multigrid = &made->multigrid};

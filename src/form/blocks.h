@@ -7,9 +7,10 @@
 /* It is an object. */
 struct blocks;
 
-/* For the Jacobian as it is now. `options` has the method and the multigrid's options. */
+/* For the Jacobian as it is now. It borrows that, and the `scales` of model_find_scales().
+ * `options` has the method and the multigrid's options. */
 elstar_status blocks_create(struct equations *equations, enum derivative by,
-                            const struct form_operator *jacobian,
+                            const struct form_operator *jacobian, const double *scales,
                             const elstar_solver_options *options, struct blocks **self);
 
 /* Makes it anew, for the Jacobian as it is now. */

@@ -222,7 +222,7 @@ elstar_status equations_evaluate(struct equations *self, elstar_vector *u, elsta
 }
 
 elstar_status equations_residual(struct equations *self, elstar_vector *u, elstar_vector *rate,
-                                 double scale, elstar_vector *r)
+                                 elstar_vector *r)
 {
     REQUIRE(r != u, "the residual cannot be written over u");
     SCOPED_OBJECT elstar_vector *gaps = NULL;
@@ -230,9 +230,9 @@ elstar_status equations_residual(struct equations *self, elstar_vector *u, elsta
     TRY(equations_evaluate(self, u, rate, r));
     TRY(dirichlet_values(self->dirichlet, &values));
     TRY(vector_new(self->form->layout, &gaps));
-    TRY(elstar_vector_axpby(-scale, values, 0, gaps));
+    TRY(elstar_vector_axpby(-1, values, 0, gaps));
     if (u)
-        TRY(elstar_vector_axpby(scale, u, 1, gaps));
+        TRY(elstar_vector_axpby(1, u, 1, gaps));
     return equations_copy_constrained(self, gaps, r);
 }
 
@@ -252,5 +252,5 @@ elstar_status elstar_form_residual(elstar_form *form, elstar_vector *u, elstar_v
     REQUIRE_GIVEN(r);
     struct equations *self = NULL;
     TRY(equations_of(form, &self));
-    return equations_residual(self, u, rate, 1, r);
+    return equations_residual(self, u, rate, r);
 }

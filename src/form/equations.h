@@ -36,8 +36,8 @@ elstar_status equations_copy_constrained(struct equations *self, elstar_vector *
 elstar_status equations_evaluate(struct equations *self, elstar_vector *u, elstar_vector *rate,
                                  elstar_vector *r);
 
-/* The same with `scale` times u less its Dirichlet value there. */
+/* The same with u less its Dirichlet value there. */
 elstar_status equations_residual(struct equations *self, elstar_vector *u, elstar_vector *rate,
-                                 double scale, elstar_vector *r);
+                                 elstar_vector *r);
 
 #endif

@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "form/models.h"
 #include "form/unknowns.h"
 #include "hierarchy/solver.h"
 #include "solver/krylov.h"
@@ -22,6 +23,8 @@ static void linear_clear(void *data)
     struct linear *self = data;
     forget_preconditioner(self);
     object_release(self->jacobian);
+    object_release(self->weights);
+    object_release(self->work);
 }
 
 elstar_status linear_create(struct equations *equations, enum derivative by, struct linear **self)
@@ -82,6 +85,36 @@ elstar_status linear_set_options(struct linear *self, const elstar_solve_options
 
 /* ---- Preconditioners ---- */
 
+elstar_status linear_find_weights(struct linear *self, int exponent, elstar_vector *weights)
+{
+    const elstar_form *form = self->equations->form;
+    double of_free[MOST_UNKNOWNS] = {0}, of_constrained[MOST_UNKNOWNS] = {0};
+    SCOPED_OBJECT elstar_vector *others = NULL;
+    TRY(model_find_scales(self->equations, self->by, self->jacobian, self->scales));
+    for (int k = 0; k < form->unknown_count; k++) {
+        of_free[k] = ldexp(1, -ilogb(self->scales[k]) / 2);
+        of_constrained[k] = pow(of_free[k], exponent);
+    }
+    TRY(vector_new(form->layout, &others));
+    TRY(unknowns_fill(form, of_free, weights));
+    TRY(unknowns_fill(form, of_constrained, others));
+    return operator_copy_constrained(self->jacobian->op, others, weights);
+}
+
+static elstar_status find_scales(struct linear *self)
+{
+    elstar_layout *layout = self->equations->form->layout;
+    if (self->equations->form->unknown_count == 1)
+        return self->way == WAY_BLOCKS
+                   ? model_find_scales(self->equations, self->by, self->jacobian, self->scales)
+                   : ELSTAR_OK;
+    if (!self->weights)
+        TRY(vector_new(layout, &self->weights));
+    if (!self->work)
+        TRY(vector_new(layout, &self->work));
+    return linear_find_weights(self, 0, self->weights);
+}
+
 static elstar_status make_lu(struct linear *self)
 {
     const double most_flops = 2e11; /* some tens of seconds on one core */
@@ -94,12 +127,13 @@ static elstar_status make_lu(struct linear *self)
 static elstar_status make(struct linear *self)
 {
     self->is_made = false;
+    TRY(find_scales(self));
     if (self->way == WAY_LU)
         TRY(make_lu(self));
     else if (self->way == WAY_BLOCKS)
         TRY(self->blocks ? blocks_renew(self->blocks)
-                         : blocks_create(self->equations, self->by, self->jacobian, &self->options,
-                                         &self->blocks));
+                         : blocks_create(self->equations, self->by, self->jacobian, self->scales,
+                                         &self->options, &self->blocks));
     else
         TRY(self->solver
                 ? elstar_solver_renew(self->solver)
@@ -143,6 +177,53 @@ static void pass_on(void *data, int64_t iteration, double residual)
                                   residual);
 }
 
+struct weighting {
+    const struct linear *self;
+    elstar_map *preconditioner;
+    elstar_vector *inverse; /* of the weights */
+};
+
+static elstar_status apply_weighted(void *data, elstar_vector *x, elstar_vector *y)
+{
+    const struct linear *self = ((const struct weighting *)data)->self;
+    TRY(elstar_vector_multiply(self->weights, x, self->work));
+    TRY(elstar_operator_apply(self->jacobian->op, self->work, y));
+    return elstar_vector_multiply(self->weights, y, y);
+}
+
+static elstar_status precondition_weighted(void *data, elstar_vector *x, elstar_vector *y)
+{
+    const struct weighting *weighting = data;
+    TRY(elstar_vector_multiply(weighting->inverse, x, weighting->self->work));
+    TRY(elstar_map_apply(weighting->preconditioner, weighting->self->work, y));
+    return elstar_vector_multiply(weighting->inverse, y, y);
+}
+
+static elstar_status solve_weighted(const struct linear *self, elstar_krylov_options options,
+                                    const struct attempt *attempt, elstar_krylov_result *result)
+{
+    elstar_layout *layout = self->weights->layout;
+    SCOPED_OBJECT elstar_vector *inverse = NULL, *b = NULL;
+    SCOPED_OBJECT elstar_map *map = NULL, *preconditioner = NULL;
+    TRY(vector_new(layout, &inverse));
+    TRY(vector_new(layout, &b));
+    TRY(elstar_vector_copy(self->weights, inverse));
+    TRY(elstar_vector_invert(inverse));
+    struct weighting weighting = {self, options.preconditioner, inverse};
+    elstar_callback_options callback = {sizeof callback, layout, apply_weighted, &weighting, NULL};
+    TRY(map_from_callback(&callback, "the Jacobian", &map));
+    callback.apply = precondition_weighted;
+    TRY(map_from_callback(&callback, "its preconditioner", &preconditioner));
+    options.op = NULL;
+    options.map = map;
+    options.preconditioner = preconditioner;
+    TRY(elstar_vector_multiply(self->weights, attempt->b, b));
+    TRY(elstar_vector_multiply(inverse, attempt->x, attempt->x));
+    const elstar_status status = elstar_gmres_solve(&options, b, attempt->x, result);
+    TRY(elstar_vector_multiply(self->weights, attempt->x, attempt->x));
+    return status;
+}
+
 static elstar_status iterate(struct linear *self, struct attempt *attempt, int64_t most)
 {
     enum { RESTART = 100 };
@@ -160,12 +241,16 @@ static elstar_status iterate(struct linear *self, struct attempt *attempt, int64
     } else {
         SCOPED_OBJECT elstar_map *map = NULL;
         TRY(current_map(self, &map));
-        status = elstar_gmres_solve(ELSTAR_OPTIONS(elstar_krylov_options, .op = self->jacobian->op,
-                                                   .preconditioner = map, .restart = RESTART,
-                                                   .tolerance = limits.tolerance,
-                                                   .max_iterations = limits.max_iterations,
-                                                   .monitor = limits.monitor, .data = attempt),
-                                    attempt->b, attempt->x, &gmres);
+        const elstar_krylov_options options = {.size = sizeof options,
+                                               .op = self->jacobian->op,
+                                               .preconditioner = map,
+                                               .restart = RESTART,
+                                               .tolerance = limits.tolerance,
+                                               .max_iterations = limits.max_iterations,
+                                               .monitor = limits.monitor,
+                                               .data = attempt};
+        status = self->weights ? solve_weighted(self, options, attempt, &gmres)
+                               : elstar_gmres_solve(&options, attempt->b, attempt->x, &gmres);
     }
     attempt->iterations += cg.iterations + gmres.iterations;
     self->residual = cg.residual + gmres.residual;

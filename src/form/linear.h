@@ -19,6 +19,9 @@ struct linear {
     elstar_solver *solver;
     struct blocks *blocks;
     elstar_map *lu;
+    double scales[MOST_UNKNOWNS];
+    /* With several unknowns, GMRES solves W J W y = W b, in which all have one unit. */
+    elstar_vector *weights, *work;
     bool is_made, refuses_lu;
     int64_t version; /* of the Jacobian, when the preconditioner was made */
     double pace;     /* iterations for each digit, when it was new */
@@ -33,6 +36,11 @@ elstar_status linear_set_state(struct linear *self, elstar_vector *u, elstar_vec
 
 /* Takes the method, the limit on iterations and the monitor for later solves. */
 elstar_status linear_set_options(struct linear *self, const elstar_solve_options *options);
+
+/* Fills a vector with powers of two that bring the unknowns' rows to one unit, at the present
+ * state: about 1 over the root of the diagonal. Constrained entries get those to the power
+ * `exponent`. */
+elstar_status linear_find_weights(struct linear *self, int exponent, elstar_vector *weights);
 
 /* Solves from x = 0, for a b whose constrained entries are 0, and adds to `*iterations`. */
 elstar_status linear_solve(struct linear *self, elstar_vector *b, elstar_vector *x,

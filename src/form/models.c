@@ -6,6 +6,8 @@
  * Stokes's equations, that is the pressure's mass over the viscosity. */
 #include "form/models.h"
 
+#include "form/integrals.h"
+
 /* One integral's matrix. A component is given by its first slot. */
 struct reader {
     const elstar_form *form;
@@ -121,8 +123,7 @@ static expr direction(const struct reader *self, int slot)
     return symbols_get(self->all, form_slot_symbol(self->form, slot, ROLE_DIRECTION));
 }
 
-static void add_diffusion(const struct reader *self, int unknown, bool cautious,
-                          struct model *model)
+static void add_diffusion(const struct reader *self, int unknown, bool cautious, expr *action)
 {
     graph *g = self->g;
     const int first = self->form->fields[unknown].first_slot, end = end_slot(self->form, unknown);
@@ -140,32 +141,81 @@ static void add_diffusion(const struct reader *self, int unknown, bool cautious,
                 sum = expr_add_product(g, sum, expr_add(g, entry(self, i, j), entry(self, j, i)),
                                        direction(self, j));
         sum = expr_multiply(g, half, sum);
-        model->action[i] = expr_add_product(g, sum, diagonal, direction(self, i));
-        model->weight = expr_add(g, model->weight, entry(self, i, i));
+        action[i] = expr_add_product(g, sum, diagonal, direction(self, i));
     }
 }
 
+static elstar_status reader_begin(struct equations *equations, enum derivative by,
+                                  struct reader *self)
+{
+    const elstar_form *form = equations->form;
+    *self = (struct reader){.form = form, .all = equations->all, .g = equations->all->graph};
+    TRY(ALLOCATE(self->matrix, form->slot_count * form->slot_count));
+    return model_find_elliptic(equations, by, self->is_elliptic);
+}
+
 elstar_status model_of_block(struct equations *equations, const struct integral *integral,
-                             enum derivative by, int unknown, bool cautious, struct model *self)
+                             enum derivative by, int unknown, bool cautious, expr *action)
 {
     const elstar_form *form = equations->form;
     graph *g = equations->all->graph;
-    __attribute__((cleanup(reader_clear))) struct reader reader = {
-        .form = form, .all = equations->all, .g = g};
-    TRY(ALLOCATE(reader.matrix, form->slot_count * form->slot_count));
-    TRY(model_find_elliptic(equations, by, reader.is_elliptic));
+    __attribute__((cleanup(reader_clear))) struct reader reader = {0};
+    TRY(reader_begin(equations, by, &reader));
     TRY(jacobian_matrix(equations, integral, by, reader.matrix));
-    *self = (struct model){0};
-    const bool in_cells = !integral->where->boundary, is_elliptic = reader.is_elliptic[unknown];
-    if (in_cells && is_elliptic)
-        add_diffusion(&reader, unknown, cautious, self);
+    for (int slot = 0; slot < form->slot_count; slot++)
+        action[slot] = EXPR_ZERO;
+    const bool in_cells = !integral->where->boundary;
+    if (in_cells && reader.is_elliptic[unknown])
+        add_diffusion(&reader, unknown, cautious, action);
     for (int own = form->fields[unknown].first_slot; own < end_slot(form, unknown);
          own += SLOTS_PER_COMPONENT) {
         const expr schur = in_cells ? schur_reaction(&reader, unknown, own) : EXPR_ZERO;
         const expr reaction = expr_add(g, entry(&reader, own, own), schur);
-        self->action[own] = expr_multiply(g, expr_absolute(g, reaction), direction(&reader, own));
-        if (in_cells && !is_elliptic)
-            self->weight = expr_add(g, self->weight, reaction);
+        action[own] = expr_multiply(g, expr_absolute(g, reaction), direction(&reader, own));
     }
     return graph_status(g);
+}
+
+/* Adds what the shortest wave sees of a block: with its sign, and as a size. */
+static void add_responses(const struct reader *self, int unknown, expr sums[2])
+{
+    graph *g = self->g;
+    const int axes = form_mesh(self->form)->axes;
+    for (int own = self->form->fields[unknown].first_slot; own < end_slot(self->form, unknown);
+         own += SLOTS_PER_COMPONENT) {
+        const expr schur = schur_reaction(self, unknown, own), share = expr_constant(g, 1.0 / axes);
+        for (int axis = 0; axis < axes; axis++) {
+            const struct response seen = respond(self, own, own, axis, wave_number(self, unknown));
+            const expr real = expr_add(g, seen.real, schur);
+            sums[0] = expr_add_product(g, sums[0], share, real);
+            sums[1] = expr_add_product(g, sums[1], share, expr_absolute(g, real));
+            sums[1] = expr_add_product(g, sums[1], share, expr_absolute(g, seen.imaginary));
+        }
+    }
+}
+
+elstar_status model_find_scales(struct equations *equations, enum derivative by,
+                                const struct form_operator *jacobian, double *scales)
+{
+    const elstar_form *form = equations->form;
+    __attribute__((cleanup(reader_clear))) struct reader reader = {0};
+    double sums[MOST_UNKNOWNS][2] = {{0}};
+    TRY(reader_begin(equations, by, &reader));
+    for (int64_t i = 0; i < equations->count; i++) {
+        const struct integral *integral = &equations->integrals[i];
+        expr roots[MOST_UNKNOWNS][2] = {{EXPR_ZERO}};
+        if (integral->where->boundary)
+            continue;
+        TRY(jacobian_matrix(equations, integral, by, reader.matrix));
+        for (int k = 0; k < form->unknown_count; k++)
+            add_responses(&reader, k, roots[k]);
+        if (!exprs_are_zero(2 * form->unknown_count, (const expr *)roots))
+            TRY(integrals_add(jacobian, equations->all, &integral->pieces, 2 * form->unknown_count,
+                              (const expr *)roots, (double *)sums));
+    }
+    for (int k = 0; k < form->unknown_count; k++) {
+        const double size = sums[k][1] / (double)form->fields[k].space->total_length;
+        scales[k] = !isnormal(size) ? 1 : sums[k][0] < 0 ? -size : size;
+    }
+    return ELSTAR_OK;
 }

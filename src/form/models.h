@@ -8,14 +8,14 @@
 elstar_status model_find_elliptic(struct equations *equations, enum derivative by,
                                   bool *is_elliptic);
 
-struct model {
-    /* By slot. It is like FACTOR_SIGN times the block, or times its Schur complement. */
-    expr action[MOST_SLOTS];
-    expr weight; /* whose integral has the sign that FACTOR_SIGN needs */
-};
+/* Fills scales[unknown] with a typical diagonal entry of its block, or of its Schur complement,
+ * with its sign, for the Jacobian as it is now. Where that is 0 or not finite, it gives 1. */
+elstar_status model_find_scales(struct equations *equations, enum derivative by,
+                                const struct form_operator *jacobian, double *scales);
 
-/* A cautious one couples nothing, so that it is positive whatever the block is. */
+/* Fills action[slot] with what is like FACTOR_SIGN times the block, or its Schur complement. A
+ * cautious model couples nothing, so that it is positive whatever the block is. */
 elstar_status model_of_block(struct equations *equations, const struct integral *integral,
-                             enum derivative by, int unknown, bool cautious, struct model *self);
+                             enum derivative by, int unknown, bool cautious, expr *action);
 
 #endif

@@ -10,8 +10,10 @@ struct solvers {
     elstar_vector *masks[MOST_UNKNOWNS]; /* 1 at each unknown's entries, if there are several */
     /* Of the present call. */
     elstar_solve_options options;
-    double row_scale; /* of the residual's constrained entries */
-    bool is_imposed;  /* those are all zero */
+    bool is_imposed; /* the residual's constrained entries are all zero */
+    /* A line search compares residuals, so a nonlinear form's are multiplied by these. A gap in a
+     * constrained entry then counts like the force that closing it would cause. */
+    elstar_vector *weights, *inverse_weights;
     elstar_stepper *stepper;
     elstar_solve_options stepper_options;
     double stepper_time;
@@ -21,6 +23,8 @@ static void solvers_clear(void *data)
 {
     struct solvers *self = data;
     object_release(self->stepper);
+    object_release(self->weights);
+    object_release(self->inverse_weights);
     for (int by = 0; by < DERIVATIVE_COUNT; by++)
         object_release(self->linears[by]);
     for (int k = 0; k < MOST_UNKNOWNS; k++)
@@ -34,11 +38,10 @@ static elstar_status solvers_of(elstar_form *form, struct solvers **result)
         TRY(OBJECT_CREATE(self, solvers_clear));
         TRY(equations_of(form, &self->equations));
         for (int k = 0; form->unknown_count > 1 && k < form->unknown_count; k++) {
-            SCOPED_OBJECT elstar_vector *ones = NULL;
-            TRY(vector_new(form->fields[k].space->layout, &ones));
-            TRY(elstar_vector_fill(ones, 1));
-            TRY(elstar_vector_create(form->layout, &self->masks[k]));
-            TRY(unknowns_insert(form, k, ones, self->masks[k]));
+            double values[MOST_UNKNOWNS] = {0};
+            values[k] = 1;
+            TRY(vector_new(form->layout, &self->masks[k]));
+            TRY(unknowns_fill(form, values, self->masks[k]));
         }
         form->solvers = &TAKE(self)->counted;
     }
@@ -104,28 +107,28 @@ static elstar_status begin(elstar_form *form, const elstar_solve_options *option
             "no term of the form has dt_%s, so it does not evolve in time", form->fields[0].name);
     TRY(take_linear(self, by));
     self->options = given;
-    self->row_scale = 1;
     self->is_imposed = false;
     return linear_set_options(self->latest, &given);
 }
 
-/* The line search compares residuals, so a constrained entry must count like the force that closing
- * its gap would cause. */
-static elstar_status find_row_scale(struct solvers *self, elstar_vector *u, double shift)
+static elstar_status find_weights(struct solvers *self, elstar_vector *u, double shift)
 {
     elstar_layout *layout = self->equations->form->layout;
-    SCOPED_OBJECT elstar_vector *gaps = NULL, *forces = NULL;
-    double gap = 0, force = 0;
-    TRY(elstar_vector_create(layout, &gaps));
-    TRY(vector_new(layout, &forces));
-    TRY(elstar_vector_fill(forces, 1));
-    TRY(equations_copy_constrained(self->equations, forces, gaps));
+    if (!self->weights)
+        TRY(vector_new(layout, &self->weights));
+    if (!self->inverse_weights)
+        TRY(vector_new(layout, &self->inverse_weights));
     TRY(linear_set_state(self->latest, u, NULL, shift));
-    TRY(elstar_operator_apply_unconstrained(self->latest->jacobian->op, gaps, forces));
-    TRY(elstar_vector_norm(gaps, ELSTAR_NORM_2, &gap));
-    TRY(elstar_vector_norm(forces, ELSTAR_NORM_2, &force));
-    self->row_scale = isnormal(force / gap) ? force / gap : 1;
-    return ELSTAR_OK;
+    TRY(linear_find_weights(self->latest, -1, self->weights));
+    TRY(elstar_vector_copy(self->weights, self->inverse_weights));
+    return elstar_vector_invert(self->inverse_weights);
+}
+
+static elstar_status find_residual(const struct solvers *self, elstar_vector *u,
+                                   elstar_vector *rate, elstar_vector *r)
+{
+    TRY(equations_residual(self->equations, u, rate, r));
+    return self->weights ? elstar_vector_multiply(self->weights, r, r) : ELSTAR_OK;
 }
 
 static elstar_status solve_step(struct solvers *self, elstar_vector *b, elstar_vector *step,
@@ -138,9 +141,9 @@ static elstar_status solve_step(struct solvers *self, elstar_vector *b, elstar_v
     SCOPED_OBJECT elstar_vector *gaps = NULL, *lifted = NULL;
     TRY(elstar_vector_create(layout, &gaps));
     TRY(vector_new(layout, &lifted));
-    TRY(equations_copy_constrained(self->equations, b, gaps));
-    TRY(elstar_vector_axpby(1 / self->row_scale, gaps, 0, gaps));
-    TRY(elstar_vector_copy(b, lifted));
+    TRY(self->weights ? elstar_vector_multiply(self->inverse_weights, b, lifted)
+                      : elstar_vector_copy(b, lifted));
+    TRY(equations_copy_constrained(self->equations, lifted, gaps));
     TRY(elstar_operator_lift(self->latest->jacobian->op, gaps, lifted));
     TRY(elstar_vector_axpby(-1, gaps, 1, lifted));
     TRY(linear_solve(self->latest, lifted, step, tolerance, iterations));
@@ -149,8 +152,7 @@ static elstar_status solve_step(struct solvers *self, elstar_vector *b, elstar_v
 
 static elstar_status steady_residual(void *data, elstar_vector *u, elstar_vector *r)
 {
-    const struct solvers *self = data;
-    return equations_residual(self->equations, u, NULL, self->is_imposed ? 0 : self->row_scale, r);
+    return find_residual(data, u, NULL, r);
 }
 
 static elstar_status steady_step(void *data, elstar_vector *u, elstar_vector *b,
@@ -189,7 +191,7 @@ elstar_status elstar_form_solve(elstar_form *form, const elstar_solve_options *o
     object_release(TAKE(form->rate));
     const bool is_linear = self->equations->is_linear;
     self->is_imposed = is_linear;
-    TRY(is_linear ? equations_impose(self->equations, u) : find_row_scale(self, u, 0));
+    TRY(is_linear ? equations_impose(self->equations, u) : find_weights(self, u, 0));
     const double usual = form_precision(form) == ELSTAR_SINGLE ? 1e-5 : 1e-10;
     const elstar_newton_options newton = {
         .size = sizeof newton,
@@ -221,7 +223,7 @@ static elstar_status moving_residual(void *data, double time, elstar_vector *u, 
 {
     const struct solvers *self = data;
     self->equations->form->time = time;
-    return equations_residual(self->equations, u, rate, self->row_scale, r);
+    return find_residual(self, u, rate, r);
 }
 
 static elstar_status moving_step(void *data, double time, elstar_vector *u, elstar_vector *rate,
@@ -266,7 +268,7 @@ elstar_status elstar_form_advance(elstar_form *form, const elstar_solve_options 
     TRY(unknowns_check(form, u, "u"));
     TRY(take_stepper(self));
     if (!self->equations->is_linear && final_time > form->time)
-        TRY(find_row_scale(self, u, 1 / (final_time - form->time)));
+        TRY(find_weights(self, u, 1 / (final_time - form->time)));
     elstar_stepper_result done = {.size = sizeof done, .time = form->time};
     elstar_status status = elstar_stepper_advance(self->stepper, u, final_time, &done);
     self->stepper_time = form->time = done.time;

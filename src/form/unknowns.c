@@ -286,6 +286,18 @@ elstar_status unknowns_insert(const elstar_form *form, int unknown, elstar_vecto
     return copy_between(form, unknown, true, part, whole);
 }
 
+elstar_status unknowns_fill(const elstar_form *form, const double *values, elstar_vector *whole)
+{
+    TRY(elstar_vector_fill(whole, values[0]));
+    for (int k = 1; k < form->unknown_count; k++) {
+        SCOPED_OBJECT elstar_vector *part = NULL;
+        TRY(vector_new(form->fields[k].space->layout, &part));
+        TRY(elstar_vector_fill(part, values[k]));
+        TRY(unknowns_insert(form, k, part, whole));
+    }
+    return ELSTAR_OK;
+}
+
 elstar_status unknowns_set_state(elstar_form *form, enum state state, elstar_vector *u,
                                  elstar_vector *rate)
 {

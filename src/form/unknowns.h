@@ -19,6 +19,9 @@ elstar_status unknowns_extract(const elstar_form *form, int unknown, elstar_vect
 elstar_status unknowns_insert(const elstar_form *form, int unknown, elstar_vector *part,
                               elstar_vector *whole);
 
+/* Fills each unknown's entries with its own value. */
+elstar_status unknowns_fill(const elstar_form *form, const double *values, elstar_vector *whole);
+
 /* With several unknowns: one's restriction from the form's vectors. The form keeps it. */
 elstar_status unknowns_restriction(elstar_form *form, int unknown, element_set *elements,
                                    elstar_restriction **restriction);

@@ -151,7 +151,7 @@ static void end_tour(void *unused)
     tour.object_count = 0;
 }
 
-static void take_tour(fault kind, int chosen)
+static void begin_tour(fault kind, int chosen)
 {
     test_runtime("cpu"); /* StarPU itself ends the process if it cannot start */
     memset(&attempt, 0, sizeof attempt);
@@ -160,7 +160,15 @@ static void take_tour(fault kind, int chosen)
     tour.chosen = chosen;
     tour.path = test_format("%s/file", test_directory());
     test_defer(end_tour, NULL);
+}
+
+/* Forms allocate so often that they meet a lack of memory in a case of their own. */
+static void take_tour(fault kind, int chosen)
+{
+    begin_tour(kind, chosen);
     tour_lower_level();
+    if (kind == ARGUMENTS)
+        tour_forms(test_runtime("cpu"));
     end_tour(NULL);
     assert_int_equal(tour.surprises, 0);
 }
@@ -188,7 +196,7 @@ static void null_and_empty_arguments_are_refused_by_every_call(void **state)
     static const char *const headers[] = {"runtime", "layout",  "vector",   "element",   "operator",
                                           "cg",      "dg",      "geometry", "multigrid", "mesh",
                                           "team",    "space",   "number",   "map",       "solver",
-                                          "newton",  "stepper", "eigen"};
+                                          "newton",  "stepper", "eigen",    "probe",     "form"};
     take_tour(ARGUMENTS, NEVER);
     printf("# %d functions refused %d calls\n", tour.function_count, tour.failures);
     for (int i = 0; i < COUNT(headers); i++)
@@ -218,6 +226,22 @@ static void any_one_allocation_may_fail(void **state)
     assert_true(failures > 0);
 }
 
+static void any_one_allocation_of_a_form_may_fail(void **state)
+{
+    (void)state;
+    int chosen = 0, failures = 0;
+    do {
+        begin_tour(ONE_ALLOCATION, chosen);
+        tour_forms(test_runtime("cpu"));
+        end_tour(NULL);
+        assert_int_equal(tour.surprises, 0);
+        chosen += test_all_requested() ? 7 : 499;
+        failures += tour.failures;
+    } while (tour.chosen < 0);
+    printf("# %d calls failed\n", failures);
+    assert_true(failures > 0);
+}
+
 static void a_worker_without_memory_spoils_only_its_result(void **state)
 {
     (void)state;
@@ -244,6 +268,7 @@ int main(void)
     TEST(null_and_empty_arguments_are_refused_by_every_call);
     TEST(a_call_that_ran_out_of_memory_can_be_repeated);
     TEST(any_one_allocation_may_fail);
+    TEST(any_one_allocation_of_a_form_may_fail);
     TEST(a_worker_without_memory_spoils_only_its_result);
     return test_run();
 }

@@ -35,6 +35,7 @@ tests_faults_cache_LDFLAGS = $(TEST_LINKING) -Wl,--wrap=cuda_version -Wl,--wrap=
     -Wl,--wrap=cuda_load -Wl,--wrap=cuda_find
 
 tests_faults_calls_SOURCES = tests/faults/calls.c tests/faults/tour.c tests/faults/tour_mesh.c \
+    tests/faults/tour_forms.c \
     tests/faults/tour_maps.c tests/faults/tour_nonlinear.c tests/faults/tour_solvers.c tests/faults/tour.h
 tests_faults_calls_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
 tests_faults_calls_CFLAGS = $(TEST_CFLAGS)

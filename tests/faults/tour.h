@@ -52,6 +52,7 @@ void tour_numbers(elstar_runtime *runtime, elstar_layout *layout, int length);
 void tour_maps(elstar_operator *op, int length, double total, double trace);
 void tour_solvers(elstar_operator *op, elstar_space *space, elstar_layout *layout);
 void tour_nonlinear(elstar_runtime *runtime);
+void tour_forms(elstar_runtime *runtime);
 void tour_lower_level(void);
 void tour_upper_level(elstar_runtime *runtime);
 
