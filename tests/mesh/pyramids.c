@@ -287,6 +287,18 @@ static void folded_and_flat_pyramids_are_refused(void **state)
                  ELSTAR_ERROR_ARGUMENT, "VTK has no order");
 }
 
+static void a_refinement_that_would_fold_is_refused(void **state)
+{
+    (void)state;
+    static const double x[14][3] = {{0, 0, 0},   {1, 0, 0},      {1.75, 0, 0}, {0, 0.875, 0},
+                                    {1, 1, 0},   {2, 1, -0.125}, {0, 2, 0.5},  {0.625, 2, 0},
+                                    {2, 2, 0},   {0, 0, 1},      {1, 0, 1},    {0, 1, 1},
+                                    {0.5, 1, 1}, {0, 0, 1.5}};
+    elstar_mesh *mesh = make_mesh(PYRAMID(.order = 2, .node_count = 14, .coordinates = x[0]));
+    assert_fails(elstar_mesh_refine(mesh, 1, &(elstar_mesh *){NULL}), ELSTAR_ERROR_MESH,
+                 "apex at (0, 0, 1.5) is too distorted");
+}
+
 /* The second hangs by its apex from a point on the first's slanted side, or from just above it. */
 static void pyramids_that_only_touch_are_refused(void **state)
 {
@@ -339,6 +351,7 @@ int main(void)
     TEST_WITH(edges_alone_give_a_quadratic_map, "vtk");
     TEST_WITH(edges_alone_give_a_quadratic_map, "gmsh");
     TEST(folded_and_flat_pyramids_are_refused);
+    TEST(a_refinement_that_would_fold_is_refused);
     TEST(pyramids_that_only_touch_are_refused);
     TEST(vtk_and_meshio_read_a_hybrid_mesh);
     return test_run();
