@@ -4,6 +4,7 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "cuda/bench_case.h"
 #include "cuda/euler_law.h"
 #include "dg/dg.h"
 #include "machine/cuda_target.h"
@@ -175,6 +176,32 @@ static void transfers_compile(void **state)
     DEFER(elstar_transfer_destroy, transfer);
     assert_fused_kernel_compiles(&transfer->up->members[0]->term->plan);
     assert_fused_kernel_compiles(&transfer->down->members[0]->term->plan);
+}
+
+/* With those of the set-up operators whose results it stores. */
+static void assert_kernels_of_compile(elstar_operator *op)
+{
+    const struct term *term = op->members[0]->term;
+    assert_int_equal(op->member_count, 1);
+    assert_fused_kernel_compiles(&term->plan);
+    for (int f = 0; f < term->plan.field_count; f++)
+        if (term->fields[f].setup)
+            assert_kernels_of_compile(term->fields[f].setup);
+}
+
+struct benchmark {
+    char *problem, *elements, *degree, *geometry, *precision;
+};
+
+static void a_benchmark_and_its_form_compile(void **state)
+{
+    needs_nvrtc();
+    const struct benchmark *given = *state;
+    bench_case_visit(test_runtime("cpu"),
+                     (char *[]){"bench", "--cells", "2", "--problem", given->problem, "--elements",
+                                given->elements, "--degree", given->degree, "--geometry",
+                                given->geometry, "--precision", given->precision, NULL},
+                     assert_kernels_of_compile);
 }
 
 #define TEST_FORM(builder, ...)                                                                    \
@@ -362,6 +389,11 @@ int main(void)
     static const struct method methods[] = {{&FULL_LAW, 3, 3, ELSTAR_DOUBLE, 0, 1, false},
                                             {&BARE_LAW, 2, 4, ELSTAR_SINGLE, 1, 8, false},
                                             {&SMOOTH_LAW, 3, 15, ELSTAR_DOUBLE, 0, 1, true}};
+    static const struct benchmark benchmarks[] = {
+        {"bp3", "hexahedra", "4", "stored", "double"},
+        {"neo-hookean", "hexahedra", "2", "stored", "double"},
+        {"neo-hookean", "tetrahedra", "1", "recomputed", "single"},
+        {"elasticity", "tetrahedra", "2", "stored", "double"}};
     choose_cards();
     TEST_WITH(builtin_compiles, "qfunction/context");
     TEST_WITH(builtin_compiles, "assembly/assembly");
@@ -384,6 +416,10 @@ int main(void)
         test_add(dg_kernels_compile, &methods[i], sizeof *methods,
                  "dg_kernels_compile %s, %d-D, degree %d", methods[i].law->name,
                  methods[i].dimension, methods[i].degree);
+    for (int i = 0; i < COUNT(benchmarks); i++)
+        test_add(a_benchmark_and_its_form_compile, &benchmarks[i], sizeof *benchmarks,
+                 "a_benchmark_and_its_form_compile %s on %s", benchmarks[i].problem,
+                 benchmarks[i].elements);
     TEST_FORM(vector_elements, .dimension = 3, .precision = ELSTAR_SINGLE);
     TEST_FORM(tensor_beside_dense, .dimension = 2);
     TEST_FORM(oriented_tensor_field, .dimension = 2);

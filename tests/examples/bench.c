@@ -55,6 +55,8 @@ static void wrong_flags_give_status_2(void **state)
         {"--problem bps3 --mesh a.msh", "no --mesh"},
         {"--problem bps3 --elements tetrahedra", "other --elements"},
         {"--problem bps5 --precision single", "--precision double"},
+        {"--problem bp3,bp5 --form", "--form goes with"},
+        {"--problem bp3 --elements points --form", "--form goes with"},
         {"--problem bps5 --no-cg", "no --no-cg"},
     };
     for (int i = 0; i < COUNT(cases); i++)
@@ -124,15 +126,24 @@ static void other_elements_pass_the_check_in_both_precisions(void **state)
     }
 }
 
-/* The program holds each against differences of the stored energy. */
-static void solids_pass_the_check(void **state)
+/* The program holds a solid against differences of its stored energy. */
+static void solids_and_forms_pass_the_check(void **state)
 {
     (void)state;
-    const json *result = bench("--problem elasticity,neo-hookean --elements hexahedra,tetrahedra "
-                               "--degree 1 --cells 3 --no-cg");
-    for (int i = 0; i < 4; i++) {
-        assert_near(json_number(result, test_format("cases.%d.dofs", i)), 3 * 64, 0);
-        assert_near(json_number(result, test_format("cases.%d.check_error", i)), 0, 1e-10);
+    static const char *const flags[] = {"bp3,neo-hookean", "bp2,elasticity --elements tetrahedra"};
+    for (int f = 0; f < COUNT(flags); f++) {
+        const json *result = bench("--degree 1 --cells 3 --no-cg --form --problem %s", flags[f]);
+        assert_near(json_number(result, "cases.1.dofs"), 3 * 64, 0);
+        for (int i = 0; i < 2; i++) {
+            assert_near(json_number(result, test_format("cases.%d.check_error", i)), 0, 1e-10);
+            assert_near(json_number(result, test_format("cases.%d.form_difference", i)), 0, 1e-12);
+            assert_string_equal(json_string(result, test_format("cases.%d.form_graph", i)),
+                                "fused");
+            assert_close(json_number(result, test_format("cases.%d.form_ratio", i)) *
+                             json_number(result, test_format("cases.%d.apply_dofs_per_second", i)),
+                         json_number(result, test_format("cases.%d.form_apply_dofs_per_second", i)),
+                         1e-12);
+        }
     }
 }
 
@@ -210,7 +221,7 @@ int main(void)
     TEST(one_case_has_its_keys_at_the_top);
     TEST(lists_give_every_combination);
     TEST(other_elements_pass_the_check_in_both_precisions);
-    TEST(solids_pass_the_check);
+    TEST(solids_and_forms_pass_the_check);
     TEST(curved_mesh_passes_the_check);
     TEST(solves_come_near_the_exact_energy);
     TEST(peer_gives_the_same_result);

@@ -1,6 +1,7 @@
 bin_PROGRAMS += examples/elstar-bench
 examples_elstar_bench_SOURCES = examples/programs/bench/main.c examples/programs/bench/qfunctions.h \
     examples/programs/bench/figure.c examples/programs/bench/figure.h \
+    examples/programs/bench/form.c examples/programs/bench/form.h \
     examples/programs/bench/kershaw.c examples/programs/bench/kershaw.h \
     examples/programs/bench/load_qfunction.h examples/programs/bench/material.h \
     examples/programs/bench/solid_qfunctions.h \

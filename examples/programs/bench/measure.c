@@ -1,6 +1,7 @@
 /* Sets up, checks and times one case, beside its peers. */
 #include "bench/measure.h"
 
+#include "bench/form.h"
 #include "bench/peer.h"
 #include "common/memory.h"
 #include "common/mesh_flags.h"
@@ -108,21 +109,38 @@ static int create_peers(const options *chosen, workload *work, double residual, 
     return count;
 }
 
-static void time_against_peers(const options *chosen, workload *work, schedule plan,
-                               double residual, result *figures)
+static contestant enter_form(const workload *work, form_rival *rival, form_result *figures)
+{
+    progress("setting up %s", work->spec.problem->physics->form);
+    *rival = form_rival_create(work);
+    figures->graph = rival->work.graph;
+    figures->difference = form_rival_check(rival, work);
+    contestant entered = workload_contestant(&rival->work);
+    entered.iterate = NULL;
+    return entered;
+}
+
+static void time_against_rivals(const options *chosen, workload *work, schedule plan,
+                                double residual, result *figures)
 {
     peer *peers[2] = {NULL, NULL};
+    form_rival form = {0};
     const int peer_count = create_peers(chosen, work, residual, figures, peers);
-    contestant contestants[3] = {workload_contestant(work)};
-    const timing none = {figure_exact(NAN), figure_exact(NAN)};
-    timing seconds[3] = {none, none, none};
+    contestant contestants[4] = {workload_contestant(work)};
+    timing seconds[4];
+    int count = 1;
     for (int i = 0; i < peer_count; i++)
-        contestants[1 + i] = peer_contestant(peers[i]);
+        contestants[count++] = peer_contestant(peers[i]);
+    if (chosen->form)
+        contestants[count++] = enter_form(work, &form, &figures->form);
     progress("timing %s at degree %d", work->spec.problem->name, work->spec.degree);
-    timing_compare(1 + peer_count, contestants, plan, seconds);
+    timing_compare(count, contestants, plan, seconds);
+    const timing none = {figure_exact(NAN), figure_exact(NAN)};
     figures->seconds = seconds[0];
-    figures->stored_peer.seconds = seconds[1];
-    figures->recomputing_peer.seconds = seconds[2];
+    figures->stored_peer.seconds = peer_count > 0 ? seconds[1] : none;
+    figures->recomputing_peer.seconds = peer_count > 1 ? seconds[2] : none;
+    figures->form.apply_seconds = (chosen->form ? seconds[count - 1] : none).apply_seconds;
+    form_rival_destroy(&form);
     for (int i = 0; i < peer_count; i++)
         peer_destroy(peers[i]);
 }
@@ -192,7 +210,7 @@ static void measure_operator(const options *chosen, workload *work, memory_mark 
     figures->peak_host_bytes = ranks_max(memory_peak_since(mark));
 
     figures->checked = verify(work, !chosen->mesh_path);
-    time_against_peers(chosen, work, plan, residual, figures);
+    time_against_rivals(chosen, work, plan, residual, figures);
     if (with_cg)
         figures->bytes_moved = bytes_moved_per_iteration(work, plan.most_iterations);
     if (record)

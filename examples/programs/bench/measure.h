@@ -12,6 +12,13 @@ typedef struct peer_result {
     double difference; /**< from Elstar's application: relative, in the maximum norm */
 } peer_result;
 
+/** The Jacobian of the ready-made form. */
+typedef struct form_result {
+    const char *graph; /**< NULL if it did not run */
+    figure apply_seconds;
+    double difference; /**< as a peer's */
+} form_result;
+
 /** A figure that was not measured is NaN. */
 typedef struct result {
     bench_case spec;
@@ -27,6 +34,7 @@ typedef struct result {
     double first_setup_seconds;
     int64_t setup_compilations; /**< in the first */
     peer_result stored_peer, recomputing_peer;
+    form_result form;
     solve_figures solve;
 } result;
 

@@ -18,10 +18,12 @@ enum {
 static const double default_seconds = 0.05;
 static const int64_t max_dofs = INT64_C(1000000000000);
 
-static const point_physics mass = {"mass", 1, false, false, false};
-static const point_physics laplace = {"laplace", 6, true, false, false};
-static const point_physics elasticity = {"elasticity", 9, true, true, false};
-static const point_physics neo_hookean = {"neo_hookean", 16, true, true, true};
+static const point_physics mass = {"mass", "elstar_mass", 1, false, false, false};
+static const point_physics laplace = {"laplace", "elstar_diffusion", 6, true, false, false};
+static const point_physics elasticity = {"elasticity", "elstar_linear_elasticity", 9, true, true,
+                                         false};
+static const point_physics neo_hookean = {"neo_hookean", "elstar_neo_hookean", 16, true, true,
+                                          true};
 
 static const bake_off problems[] = {
     {"bp1", &mass, 1, false, false},
@@ -62,6 +64,7 @@ static const char usage[] =
     "  --seconds S                    the length of one measurement (0.05)\n"
     "  --rounds N                     measurements of each figure, for its median and spread (5)\n"
     "  --no-cg                        time the application only\n"
+    "  --form                         also time the Jacobian of the ready-made form\n"
     "  --peer LIST                    libCEED's resources, of which the fastest is reported\n";
 
 static void take_integers(flags *line, int64_t most, numbers *values)
@@ -128,6 +131,8 @@ static bool take_flag(options *chosen, flags *line)
         chosen->rounds = flag_integer(line, 1, MAX_ROUNDS);
     else if (flag_is(line, "--no-cg"))
         chosen->no_cg = true;
+    else if (flag_is(line, "--form"))
+        chosen->form = true;
     else if (flag_is(line, "--peer"))
         parse_list(line->name, flag_text(line), ',', &chosen->peers);
     else
@@ -153,6 +158,16 @@ static void check_elements(const options *chosen)
                        problems[chosen->problems.items[i]].name);
     if (chosen->mesh_path && holds(&chosen->elements, TETRAHEDRA))
         fail_usage("--elements tetrahedra cuts the box, and takes no --mesh");
+}
+
+static void check_form(const options *chosen)
+{
+    bool fits = !chosen->solves && !holds(&chosen->elements, AT_POINTS);
+    for (int i = 0; i < chosen->problems.count; i++)
+        fits = fits && !problems[chosen->problems.items[i]].collocated;
+    if (chosen->form && !fits)
+        fail_usage("--form goes with --problem bp1 to bp4, elasticity or neo-hookean, on hexahedra "
+                   "or tetrahedra");
 }
 
 static void check_solves(const options *chosen)
@@ -207,6 +222,7 @@ void options_from_flags(int argc, char *const *argv, options *chosen)
     if (chosen->problems.count == 0)
         chosen->problems = (numbers){3, {0, 2, 4}};
     check_elements(chosen);
+    check_form(chosen);
     chosen->run.precision = (elstar_precision)chosen->precisions.items[0];
 }
 

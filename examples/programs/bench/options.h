@@ -7,6 +7,7 @@
 /** What an operator does at a point. */
 typedef struct point_physics {
     const char *name; /**< with which those of its qfunctions begin */
+    const char *form; /**< the ready-made function that does the same */
     int factor_count; /**< stored at a point */
     bool gradient;    /**< it takes ∇u, and otherwise u */
     bool elastic;
@@ -57,7 +58,7 @@ typedef struct options {
     int refinements;
     double seconds;
     int rounds;
-    bool no_cg;
+    bool no_cg, form;
     list peers;
 } options;
 

@@ -28,6 +28,11 @@ static figure cg_ratio(const result *figures)
                         figures->seconds.iteration_seconds);
 }
 
+static figure form_ratio(const result *figures)
+{
+    return figure_ratio(figures->seconds.apply_seconds, figures->form.apply_seconds);
+}
+
 static figure setup_applications(const result *figures)
 {
     return figure_ratio(figures->setup_seconds, figures->seconds.apply_seconds);
@@ -55,6 +60,8 @@ void results_print_heading(FILE *stream, const options *chosen)
                 "dofs");
         print_titles(stream, (const char *[]){"apply", "GB/s", "CG", "set-up", NULL});
     }
+    if (chosen->form)
+        print_titles(stream, (const char *[]){"form", "ratio", NULL});
     if (chosen->peers.count > 0)
         print_titles(stream, (const char *[]){"peer", "ratio", "peer CG", "ratio", "recomp.",
                                               "resource", NULL});
@@ -104,6 +111,10 @@ static void print_operator_row(FILE *stream, const result *figures)
                  per_second((double)figures->traffic_bytes / giga, figures->seconds.apply_seconds));
     print_speed(stream, figures, figures->seconds.iteration_seconds);
     print_figure(stream, setup_applications(figures));
+    if (figures->form.graph) {
+        print_speed(stream, figures, figures->form.apply_seconds);
+        print_figure(stream, form_ratio(figures));
+    }
     const peer_result *peer = &figures->stored_peer;
     if (peer->resource) {
         print_speed(stream, figures, peer->seconds.apply_seconds);
@@ -156,6 +167,15 @@ static void report_peers(report *out, const result *figures)
     }
 }
 
+static void report_form(report *out, const result *figures)
+{
+    report_text(out, "form", figures->spec.problem->physics->form);
+    report_text(out, "form_graph", figures->form.graph);
+    report_real(out, "form_difference", figures->form.difference, DIGITS);
+    report_rate(out, "form_apply_dofs_per_second", figures, figures->form.apply_seconds);
+    results_report_figure(out, "form_ratio", form_ratio(figures));
+}
+
 static void report_operator(report *out, const result *figures)
 {
     report_rate(out, "apply_dofs_per_second", figures, figures->seconds.apply_seconds);
@@ -202,6 +222,8 @@ void results_report_case(report *out, const result *figures)
     report_real(out, "first_setup_seconds", figures->first_setup_seconds, DIGITS);
     report_integer(out, "setup_compilations", figures->setup_compilations);
     report_real(out, "peak_host_bytes", figures->peak_host_bytes, DIGITS);
+    if (figures->form.graph)
+        report_form(out, figures);
     report_peers(out, figures);
 }
 

@@ -6,6 +6,7 @@
 #include "common/program.h"
 #include "common/source.h"
 
+#include <assert.h>
 #include <math.h>
 #include <stdlib.h>
 
@@ -147,7 +148,7 @@ elstar_operator *workload_begin_operator(const workload *work, const char *name)
 }
 
 /* Tetrahedra get the rule that is exact for their mass matrix. */
-elstar_region *workload_region(const workload *work, elstar_space *space)
+elstar_region_options workload_rule(const workload *work)
 {
     elstar_region_options rule = {.size = sizeof rule};
     if (work->spec.elements == TETRAHEDRA) {
@@ -156,6 +157,12 @@ elstar_region *workload_region(const workload *work, elstar_space *space)
         rule.points = work->points;
         rule.quadrature = work->quadrature;
     }
+    return rule;
+}
+
+elstar_region *workload_region(const workload *work, elstar_space *space)
+{
+    const elstar_region_options rule = workload_rule(work);
     elstar_region *cells = NULL;
     check(elstar_region_create(space, &rule, &cells));
     return cells;
@@ -231,6 +238,7 @@ static void add_point_weights(const workload *work, elstar_points *points, elsta
 elstar_vector *workload_linear_function(const workload *work, const double slopes[3][3])
 {
     const int components = work->spec.problem->components;
+    assert(components <= 3);
     double *x = nodes_coordinates(work->space, &work->mesh_info);
     double *values = allocate(work->space_info.length, sizeof *values);
     for (int axis = 0; axis < 3; axis++) {

@@ -46,6 +46,8 @@ workload workload_create(const bench_case *spec, const run_flags *run, elstar_ru
                          elstar_mesh *mesh);
 void workload_destroy(workload *work);
 
+elstar_region_options workload_rule(const workload *work);
+
 /** Its cells or those of another space, with its quadrature. */
 elstar_region *workload_region(const workload *work, elstar_space *space);
 
