@@ -116,6 +116,15 @@ elstar_status elstar_form_set(elstar_form *form, const char *name, const char *g
 elstar_status elstar_form_set_on_sides(elstar_form *form, const char *name, const char *group,
                                        int count, const double *values);
 
+/** Fills a parameter's values at x[3], in double precision and in the mesh's own unit. */
+typedef void (*elstar_parameter_function)(void *data, const double *x, double *values);
+
+/** As those two, for values that the host gives at each quadrature point, such as measured ones.
+ * They are data too. The form may call `function` from the caller's thread in any later call. */
+elstar_status elstar_form_set_function(elstar_form *form, const char *name, bool on_sides,
+                                       const char *group, int count,
+                                       elstar_parameter_function function, void *data);
+
 /** A known field, on a space as for an unknown. The form keeps the vector, and follows it. */
 elstar_status elstar_form_set_field(elstar_form *form, const char *name, elstar_space *space,
                                     elstar_vector *vector);
@@ -247,6 +256,13 @@ elstar_status elstar_form_project(elstar_form *form, const elstar_term *quantity
  * meet. A group that is NULL stands for the whole boundary. */
 elstar_status elstar_form_reactions(elstar_form *form, elstar_vector *u, const char *unknown,
                                     int group_count, const char *const *groups, double *values);
+
+/** For a scalar, fills values[group] with what flows out through each group of sides: the terms on
+ * those sides, less what the conditions of elstar_form_fix() supply there. These balance the loads
+ * as reactions do, but the groups may be any, and may overlap. A group of curves or points has what
+ * is supplied at its nodes, unless a fixed side or an earlier group has them too. */
+elstar_status elstar_form_fluxes(elstar_form *form, elstar_vector *u, const char *unknown,
+                                 int group_count, const char *const *groups, double *values);
 
 #ifdef __cplusplus
 }

@@ -23,7 +23,7 @@ static void parameter_clear(struct parameter *self)
         free(self->settings[s].values);
     }
     free(self->settings);
-    free(self->general);
+    free(self->general.values);
     free(self->name);
 }
 
@@ -242,21 +242,23 @@ static void setting_clear(struct setting *self)
     free(self->values);
 }
 
-static elstar_status set_parameter(elstar_form *form, const char *name, bool of_sides,
+/* Without values, `rule` has the function. */
+static elstar_status set_parameter(elstar_form *form, const char *name, struct setting rule,
                                    const char *group, int count, const double *values)
 {
     enum { MOST_VALUES = 1 << 16 };
     REQUIRE(count > 0 && count <= MOST_VALUES, "the parameter \"%s\" needs 1 to %d values, not %d",
             name, MOST_VALUES, count);
-    for (int i = 0; i < count; i++)
+    for (int i = 0; values && i < count; i++)
         REQUIRE(!isnan(values[i]), "value %d of the parameter \"%s\" is NaN", i, name);
     if (group)
-        TRY(check_group(form, of_sides, group));
-    __attribute__((cleanup(setting_clear))) struct setting setting = {.of_sides = of_sides};
+        TRY(check_group(form, rule.of_sides, group));
+    __attribute__((cleanup(setting_clear))) struct setting setting = rule;
     __attribute__((cleanup(parameter_clear))) struct parameter added = {.count = count};
     TRY(copy_text(group, &setting.group));
     TRY(ALLOCATE(setting.values, count));
-    memcpy(setting.values, values, (size_t)count * sizeof *values);
+    if (values)
+        memcpy(setting.values, values, (size_t)count * sizeof *values);
     const int known = form_find_parameter(form, name);
     if (known < 0) {
         TRY(check_new_name(form, name));
@@ -269,11 +271,13 @@ static elstar_status set_parameter(elstar_form *form, const char *name, bool of_
     if (group) {
         TRY(add_setting(self, &setting));
     } else {
-        free(self->general);
-        self->general = TAKE(setting.values);
+        free(self->general.values);
+        self->general = setting;
+        setting = (struct setting){0};
     }
+    self->is_sampled = self->is_sampled || rule.function;
     /* Operators hold copies of the values that vary by group. */
-    if (self->setting_count > 0 && self->is_used)
+    if ((self->setting_count > 0 || self->is_sampled) && self->is_used)
         forget_derived(form);
     if (known < 0) {
         form->parameters[form->parameter_count++] = added;
@@ -289,7 +293,7 @@ elstar_status elstar_form_set(elstar_form *form, const char *name, const char *g
     REQUIRE_GIVEN(form);
     REQUIRE_GIVEN(name);
     REQUIRE_GIVEN(values);
-    return set_parameter(form, name, false, group, count, values);
+    return set_parameter(form, name, (struct setting){0}, group, count, values);
 }
 
 elstar_status elstar_form_set_on_sides(elstar_form *form, const char *name, const char *group,
@@ -299,7 +303,20 @@ elstar_status elstar_form_set_on_sides(elstar_form *form, const char *name, cons
     REQUIRE_GIVEN(name);
     REQUIRE_GIVEN(group);
     REQUIRE_GIVEN(values);
-    return set_parameter(form, name, true, group, count, values);
+    return set_parameter(form, name, (struct setting){.of_sides = true}, group, count, values);
+}
+
+elstar_status elstar_form_set_function(elstar_form *form, const char *name, bool on_sides,
+                                       const char *group, int count,
+                                       elstar_parameter_function function, void *data)
+{
+    REQUIRE_GIVEN(form);
+    REQUIRE_GIVEN(name);
+    REQUIRE_GIVEN(function);
+    REQUIRE(group || !on_sides, "%s: values on sides need a group", __func__);
+    return set_parameter(form, name,
+                         (struct setting){.of_sides = on_sides, .function = function, .data = data},
+                         group, count, NULL);
 }
 
 elstar_status elstar_form_set_time(elstar_form *form, double time)

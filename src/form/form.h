@@ -23,17 +23,22 @@ struct form_field {
     elstar_vector *copies[STATE_COUNT][2]; /* of its value and its rate, once a kernel needs them */
 };
 
+struct setting {
+    char *group;
+    bool of_sides;
+    double *values;
+    elstar_parameter_function function; /* in place of those, or NULL */
+    void *data;
+};
+
 struct parameter {
     char *name;
     int count;
     bool is_used;
-    double *general; /* NULL if only groups have values */
+    bool is_sampled;        /* some setting has had a function, so it may vary in an element */
+    struct setting general; /* its values are NULL if only groups have any */
     int64_t setting_count, setting_capacity;
-    struct setting {
-        char *group;
-        bool of_sides;
-        double *values;
-    } * settings;
+    struct setting *settings;
 };
 
 struct fix {

@@ -186,8 +186,8 @@ static struct variation find_variation(int slots, const expr *action,
     for (int i = 0; i < inputs->count; i++) {
         const struct symbol symbol = inputs->items[i].symbol;
         const bool is_field = symbol.kind == SYMBOL_FIELD;
-        found.with_place =
-            found.with_place || symbol.kind == SYMBOL_POSITION || symbol.kind == SYMBOL_SIZE;
+        found.with_place = found.with_place || symbol.kind == SYMBOL_POSITION ||
+                           symbol.kind == SYMBOL_SAMPLE || symbol.kind == SYMBOL_SIZE;
         found.with_fields = found.with_fields || (is_field && symbol.role != ROLE_DIRECTION);
         found.has_values = found.has_values || (is_field && symbol.role == ROLE_DIRECTION);
     }

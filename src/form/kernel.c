@@ -7,6 +7,7 @@
 #include "base/text.h"
 #include "form/geometry.h"
 #include "form/parameters.h"
+#include "form/samples.h"
 #include "form/unknowns.h"
 #include "space/side_basis.h"
 
@@ -226,6 +227,8 @@ static elstar_status add_passive(const struct kernel_request *kernel, elstar_ope
 static elstar_status add_input(const struct kernel_request *kernel, elstar_operator *op,
                                struct symbol symbol)
 {
+    if (symbol.kind == SYMBOL_SAMPLE)
+        return samples_add_input(kernel->owner->form, kernel->piece, symbol.owner, op);
     if (symbol.kind == SYMBOL_STORED)
         return elstar_operator_add_input(op,
                                          ELSTAR_OPTIONS(elstar_field, .derived = kernel->setup));

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
     src/form/blocks.c src/form/blocks.h \
     src/form/dirichlet.c src/form/dirichlet.h \
     src/form/equations.c src/form/equations.h \
+    src/form/fluxes.c \
     src/form/form.c src/form/form.h \
     src/form/geometry.c src/form/geometry.h \
     src/form/host.c src/form/host.h \
@@ -17,6 +18,8 @@ libcore_la_SOURCES += \
     src/form/quantities.c \
     src/form/reactions.c \
     src/form/ready_made.h \
+    src/form/samples.c src/form/samples.h \
     src/form/solve.c \
+    src/form/supplies.c src/form/supplies.h \
     src/form/symbols.c src/form/symbols.h \
     src/form/unknowns.c src/form/unknowns.h

@@ -11,7 +11,7 @@ bool symbol_is_uniform(const elstar_form *form, struct symbol symbol, bool on_si
     for (int64_t s = 0; s < parameter->setting_count; s++)
         if (on_sides || !parameter->settings[s].of_sides)
             return false;
-    return parameter->general;
+    return parameter->general.values;
 }
 
 void symbol_update(const elstar_form *form, struct symbol symbol, double *value)
@@ -20,8 +20,8 @@ void symbol_update(const elstar_form *form, struct symbol symbol, double *value)
         *value = form->time;
     else if (symbol.kind == SYMBOL_PER_UNIT)
         *value = 1 / form->given.length_unit;
-    else if (symbol.kind == SYMBOL_PARAMETER && form->parameters[symbol.owner].general)
-        *value = form->parameters[symbol.owner].general[symbol.index];
+    else if (symbol.kind == SYMBOL_PARAMETER && form->parameters[symbol.owner].general.values)
+        *value = form->parameters[symbol.owner].general.values[symbol.index];
 }
 
 /* Which of a parameter's settings holds where. */
@@ -62,24 +62,28 @@ static elstar_status find_holders(const elstar_mesh *mesh, bool on_sides, struct
     return ELSTAR_OK;
 }
 
-static const double *values_of_group(const struct holders *self, const char *group)
+/* For a copy that a repeated term has for this group. */
+static const struct setting *setting_of_group(const struct holders *self, const struct piece *piece,
+                                              const char *group)
 {
-    for (const table_entry *entry = group ? table_find(&self->by_name, table_key_of_text(group))
-                                          : NULL;
-         entry; entry = table_next(&self->by_name, entry))
+    if (!group)
+        return piece->where->boundary ? NULL : parameter_general(self->parameter);
+    for (const table_entry *entry = table_find(&self->by_name, table_key_of_text(group)); entry;
+         entry = table_next(&self->by_name, entry))
         if (strcmp(self->parameter->settings[entry->value].group, group) == 0)
-            return self->parameter->settings[entry->value].values;
+            return &self->parameter->settings[entry->value];
     return NULL;
 }
 
-static const double *values_on(const struct holders *self, const elstar_mesh *mesh,
-                               const struct piece *piece, int64_t element)
+static const struct setting *setting_on(const struct holders *self, const elstar_mesh *mesh,
+                                        const struct piece *piece, int64_t element)
 {
     const element_set *elements = piece->elements;
     const int64_t cell = piece_cell(piece, element);
-    const double *own = piece->where->repeated && elements->groups && !piece->cell_groups
-                            ? values_of_group(self, piece->where->groups[elements->groups[element]])
-                            : NULL;
+    const struct setting *own =
+        piece->where->repeated && elements->groups && !piece->cell_groups
+            ? setting_of_group(self, piece, piece->where->groups[elements->groups[element]])
+            : NULL;
     if (own)
         return own;
     if (self->of_sides.count > 0) {
@@ -88,32 +92,42 @@ static const double *values_on(const struct holders *self, const elstar_mesh *me
         const table_entry *entry =
             table_find(&self->of_sides, mesh_member_key(mesh, OF_SIDES, side));
         if (entry)
-            return self->parameter->settings[entry->value].values;
+            return &self->parameter->settings[entry->value];
     }
     return self->of_cells && self->of_cells[cell]
-               ? self->parameter->settings[self->of_cells[cell] - 1].values
-               : self->parameter->general;
+               ? &self->parameter->settings[self->of_cells[cell] - 1]
+               : parameter_general(self->parameter);
+}
+
+elstar_status parameter_settings(const elstar_form *form, const struct piece *piece, int parameter,
+                                 const struct setting ***settings)
+{
+    const elstar_mesh *mesh = form_mesh(form);
+    __attribute__((cleanup(holders_clear))) struct holders holders = {
+        .parameter = &form->parameters[parameter]};
+    TRY(find_holders(mesh, piece->where->boundary && !piece->cell_groups, &holders));
+    TRY(ALLOCATE(*settings, piece->elements->count));
+    for (int64_t element = 0; element < piece->elements->count; element++) {
+        (*settings)[element] = setting_on(&holders, mesh, piece, element);
+        REQUIRE((*settings)[element] || piece->cell_groups,
+                "\"%s\" needs the parameter %s, which has no value %s cell %lld; set it for that "
+                "group, or for all with NULL",
+                term_name(piece->where), holders.parameter->name,
+                piece->where->boundary ? "on a side of" : "in",
+                (long long)mesh_cell_number(mesh, piece_cell(piece, element)));
+    }
+    return ELSTAR_OK;
 }
 
 /* For `count` symbols of one parameter, which are among `stride` of each element. */
 static elstar_status fill_parameter(const elstar_form *form, const struct piece *piece, int count,
                                     const struct listed_symbol *listed, int stride, double *values)
 {
-    const elstar_mesh *mesh = form_mesh(form);
-    __attribute__((cleanup(holders_clear))) struct holders holders = {
-        .parameter = &form->parameters[listed->symbol.owner]};
-    TRY(find_holders(mesh, piece->where->boundary && !piece->cell_groups, &holders));
-    for (int64_t element = 0; element < piece->elements->count; element++) {
-        const double *own = values_on(&holders, mesh, piece, element);
-        REQUIRE(own || piece->cell_groups,
-                "\"%s\" needs the parameter %s, which has no value %s cell %lld; set it for that "
-                "group, or for all with NULL",
-                term_name(piece->where), holders.parameter->name,
-                piece->where->boundary ? "on a side of" : "in",
-                (long long)mesh_cell_number(mesh, piece_cell(piece, element)));
-        for (int i = 0; own && i < count; i++)
-            values[element * stride + i] = own[listed[i].symbol.index];
-    }
+    SCOPED const struct setting **settings = NULL;
+    TRY(parameter_settings(form, piece, listed->symbol.owner, &settings));
+    for (int64_t element = 0; element < piece->elements->count; element++)
+        for (int i = 0; settings[element] && i < count; i++)
+            values[element * stride + i] = settings[element]->values[listed[i].symbol.index];
     return ELSTAR_OK;
 }
 

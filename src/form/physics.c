@@ -124,9 +124,10 @@ static elstar_status find_meaning(const struct binder *self, const char *name,
             IS_INPUT, {.kind = own[i].kind}, is_vector ? axes : 1, is_vector, false};
         return ELSTAR_OK;
     }
+    const bool is_sampled = p >= 0 && self->form->parameters[p].is_sampled;
     const int count = p >= 0 ? self->form->parameters[p].count : self->result_count;
     *meaning = (struct meaning){p >= 0 ? IS_INPUT : IS_RESULT,
-                                {.kind = SYMBOL_PARAMETER, .owner = p},
+                                {.kind = is_sampled ? SYMBOL_SAMPLE : SYMBOL_PARAMETER, .owner = p},
                                 count,
                                 count == axes,
                                 false};

@@ -1,5 +1,6 @@
 /* A quantity at the points of a probe, from the fields there. */
 #include "form/host.h"
+#include "form/parameters.h"
 #include "form/unknowns.h"
 #include "linalg/vector.h"
 #include "space/probe.h"
@@ -81,22 +82,30 @@ static elstar_status sample_parameter(struct sampler *self, int count,
 {
     const struct parameter *parameter = &self->form->parameters[inputs->symbol.owner];
     SCOPED const char **groups = NULL;
-    SCOPED const double **values = NULL;
+    SCOPED const struct setting **settings = NULL;
+    SCOPED double *room = NULL;
     SCOPED int *holders = NULL;
     TRY(ALLOCATE(groups, parameter->setting_count));
-    TRY(ALLOCATE(values, parameter->setting_count));
+    TRY(ALLOCATE(settings, parameter->setting_count));
+    TRY(ALLOCATE(room, parameter->count));
     TRY(ALLOCATE(holders, self->count));
     int group_count = 0;
     for (int64_t s = 0; s < parameter->setting_count; s++)
         if (!parameter->settings[s].of_sides) {
             groups[group_count] = parameter->settings[s].group;
-            values[group_count++] = parameter->settings[s].values;
+            settings[group_count++] = &parameter->settings[s];
         }
     TRY(probe_groups(self->probe, group_count, groups, holders));
     for (int64_t point = 0; point < self->count; point++) {
-        const double *own = holders[point] < 0 ? parameter->general : values[holders[point]];
-        if (!own)
+        const struct setting *setting =
+            holders[point] < 0 ? parameter_general(parameter) : settings[holders[point]];
+        if (!setting)
             return refuse_point(self, point, "that has no value of", parameter->name);
+        double place[3];
+        for (int a = 0; a < 3; a++)
+            place[a] = a < probe_axes(self->probe) ? place_of(self, point)[a]
+                                                   : form_mesh(self->form)->place[a];
+        const double *own = setting_at(setting, place, room);
         for (int i = 0; i < count; i++)
             samples[i * self->count + point] = own[inputs[i].symbol.index];
     }
@@ -107,7 +116,7 @@ static elstar_status sample(struct sampler *self, int count, const struct listed
                             double *samples)
 {
     const enum symbol_kind kind = inputs->symbol.kind;
-    if (kind == SYMBOL_FIELD || kind == SYMBOL_PARAMETER)
+    if (kind == SYMBOL_FIELD || kind == SYMBOL_PARAMETER || kind == SYMBOL_SAMPLE)
         return (kind == SYMBOL_FIELD ? sample_field : sample_parameter)(self, count, inputs,
                                                                         samples);
     if (kind == SYMBOL_SIZE)

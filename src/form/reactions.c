@@ -5,8 +5,7 @@
  * wherever the solution is. */
 #include <string.h>
 
-#include "form/equations.h"
-#include "form/unknowns.h"
+#include "form/supplies.h"
 
 /* The groups that have a node. */
 struct meeting {
@@ -25,6 +24,7 @@ struct supports {
     table by_node;  /* to `meetings` */
     int64_t capacity;
     struct meeting *meetings;
+    int *of_sides; /* the groups that have sides */
     double *values;
     elstar_status status;
 };
@@ -32,6 +32,7 @@ struct supports {
 static void supports_clear(struct supports *self)
 {
     free(self->holds);
+    free(self->of_sides);
     free(self->bounds);
     table_clear(&self->by_node);
     free(self->meetings);
@@ -138,25 +139,6 @@ static double supply_at(const struct supports *self, const struct meeting *meeti
     return sum;
 }
 
-/* Reads the unknown's part, with zeros where another rank counts an entry. */
-static elstar_status read_residual(const struct supports *self, elstar_vector *u, double *entries)
-{
-    elstar_form *form = self->equations->form;
-    elstar_layout *layout = self->space->layout;
-    SCOPED_OBJECT elstar_vector *whole = NULL, *part = NULL;
-    TRY(vector_new(form->layout, &whole));
-    TRY(equations_evaluate(self->equations, u, form->rate, whole));
-    if (form->product) {
-        TRY(elstar_vector_create(layout, &part));
-        TRY(unknowns_extract(form, self->unknown, whole, part));
-    }
-    TRY_TOGETHER(form_team(form), elstar_vector_read(part ? part : whole, layout->length, entries));
-    for (int b = 0; b < layout->batch_count; b++)
-        for (int64_t i = layout->batches[b].owned; i < layout_distinct(layout, b); i++)
-            entries[layout_entry(layout, b, i)] = 0;
-    return ELSTAR_OK;
-}
-
 /* Returns whether any entry is shared. */
 static bool share_residual(struct supports *self, const double *residual)
 {
@@ -177,8 +159,13 @@ static bool share_residual(struct supports *self, const double *residual)
 /* ---- The cells' own fluxes ---- */
 
 /* Moves what a group's side carries at a node from the common pool to that group. */
-static void credit(struct supports *self, int group, int64_t node, int component, double flux)
+static void credit(void *data, const struct side_supply *supply)
 {
+    struct supports *self = data;
+    const int group = self->of_sides[supply->cells->groups[supply->element]],
+              component = supply->component;
+    const int64_t node = supply->node;
+    const double flux = supply->value;
     const int components = self->space->components;
     const int holders = count_holders(self, node, component);
     if (holders < 2 || !self->holds[group * components + component] ||
@@ -192,68 +179,13 @@ static void credit(struct supports *self, int group, int64_t node, int component
                 flux / holders;
 }
 
-static elstar_status credit_piece(struct supports *self, const struct kernel_request *kernel,
-                                  const expr *fluxes, const int *indices)
-{
-    const element_set *cells = kernel->piece->elements;
-    const numbering *nodes = self->space->numbering;
-    const int components = self->space->components,
-              count = nodes->node_counts[cells->shape->family];
-    SCOPED double *values = NULL;
-    SCOPED int *on_side = NULL;
-    const int side_count = cell_node_count(elements_integrated_shape(cells), nodes->degree);
-    TRY(ALLOCATE(on_side, side_count));
-    cell_side_nodes(cells->shape, nodes->degree, cells->seen_from - 1, false, on_side);
-    TRY(kernel_integrate(kernel, components, fluxes, self->space, &values));
-    for (int64_t e = 0; e < cells->count; e++)
-        for (int i = 0; kernel->piece->cell_groups[cells->members[e]] >= 0 && i < side_count; i++)
-            for (int c = 0; c < components; c++)
-                credit(self, indices[cells->groups[e]],
-                       numbering_node(nodes, cells->members[e], on_side[i]), c,
-                       values[(e * components + c) * count + on_side[i]]);
-    return ELSTAR_OK;
-}
-
-static elstar_status credit_integral(struct supports *self, const struct integral *integral,
-                                     const struct pieces *sides, const int *indices)
-{
-    elstar_form *form = self->equations->form;
-    symbols *all = self->equations->all;
-    expr fluxes[MOST_SLOTS] = {EXPR_ZERO};
-    for (int c = 0; c < self->space->components; c++)
-        for (int a = 0; a < form_mesh(form)->axes; a++)
-            fluxes[c] =
-                expr_add_product(all->graph, fluxes[c],
-                                 integral->physics.values[form_slot(form, self->unknown, c, a)],
-                                 SYMBOL(all, .kind = SYMBOL_NORMAL, .index = a));
-    if (integral->where->boundary || exprs_are_zero(self->space->components, fluxes))
-        return ELSTAR_OK;
-    SCOPED int *cell_groups = NULL;
-    SCOPED_OBJECT struct form_operator *owner = NULL;
-    TRY(ALLOCATE_UNSET(cell_groups, form_mesh(form)->cell_count));
-    memset(cell_groups, -1, (size_t)form_mesh(form)->cell_count * sizeof *cell_groups);
-    for (const struct piece *own = integral->pieces.items;
-         own < integral->pieces.items + integral->pieces.count; own++)
-        for (int64_t e = 0; e < own->elements->count; e++)
-            cell_groups[piece_cell(own, e)] = own->elements->groups ? own->elements->groups[e] : 0;
-    TRY(form_operator_create(form, STATE_OF_RESULTS, &owner));
-    for (int p = 0; p < sides->count; p++) {
-        struct piece piece = sides->items[p];
-        piece.cell_groups = cell_groups;
-        TRY(credit_piece(self, &(struct kernel_request){owner, all, &piece, "form_flux", NULL},
-                         fluxes, indices));
-    }
-    return ELSTAR_OK;
-}
-
-/* Groups of curves and points have no sides, and cells of too high a degree no basis there. */
+/* Groups of curves and points have no sides. */
 static elstar_status credit_fluxes(struct supports *self)
 {
     const elstar_form *form = self->equations->form;
     SCOPED const char **groups = NULL;
-    SCOPED int *indices = NULL;
     TRY(ALLOCATE(groups, self->count));
-    TRY(ALLOCATE(indices, self->count));
+    TRY(ALLOCATE(self->of_sides, self->count));
     elstar_term where = {
         .function = "reactions", .boundary = true, .groups = groups, .repeated = true};
     for (int g = 0; g < self->count; g++) {
@@ -262,20 +194,10 @@ static elstar_status credit_fluxes(struct supports *self)
         int codimension = OF_SIDES;
         TRY(mesh_list_group(form_mesh(form), &codimension, self->groups[g], &count, &members));
         groups[where.group_count] = self->groups[g];
-        indices[where.group_count] = g;
+        self->of_sides[where.group_count] = g;
         where.group_count += codimension == OF_SIDES;
     }
-    for (int f = 0; f < MOST_FORM_FIELDS; f++)
-        if (form->fields[f].name &&
-            form->fields[f].space->numbering->nodes_per_cell > ELSTAR_MAX_DENSE_NODES)
-            return ELSTAR_OK;
-    if (where.group_count == 0 || form_mesh(form)->nodes_per_cell > ELSTAR_MAX_DENSE_NODES)
-        return ELSTAR_OK;
-    SCOPED_PIECES struct pieces sides = {0};
-    TRY(pieces_create(form, &where, (struct piece_needs){.sees_cells = true}, &sides));
-    for (int64_t i = 0; i < self->equations->count; i++)
-        TRY(credit_integral(self, &self->equations->integrals[i], &sides, indices));
-    return ELSTAR_OK;
+    return supplies_visit_sides(self->equations, self->unknown, &where, credit, self);
 }
 
 elstar_status elstar_form_reactions(elstar_form *form, elstar_vector *u, const char *unknown,
@@ -300,7 +222,7 @@ elstar_status elstar_form_reactions(elstar_form *form, elstar_vector *u, const c
         find_holds(&self, g);
     SCOPED double *residual = NULL;
     TRY_TOGETHER(team, ALLOCATE_UNSET(residual, self.space->layout->length));
-    TRY(read_residual(&self, u, residual));
+    TRY(supplies_read(self.equations, self.unknown, u, residual));
     if (team_sum(team, share_residual(&self, residual)) > 0)
         TRY(credit_fluxes(&self));
     team_reduce(team, ELSTAR_REDUCE_SUM, total, values);

@@ -17,6 +17,7 @@ enum symbol_kind {
     /* At a point, in physical space. */
     SYMBOL_POSITION, /* [axis], in the mesh's unit */
     SYMBOL_FIELD,    /* by field_slot() */
+    SYMBOL_SAMPLE,   /* of a parameter that the host evaluates */
     SYMBOL_NORMAL,
     SYMBOL_SIZE,
     SYMBOL_INVERSE, /* [direction][3]: the gradients of the reference coordinates */
