@@ -104,13 +104,24 @@ static expr store(struct split *self, expr value)
 
 static expr store_if_varying(void *self, struct symbol symbol, expr own)
 {
-    return symbol_varies(symbol) && symbol.role != ROLE_DIRECTION ? store(self, own) : own;
+    const bool is_due = symbol.role != ROLE_DIRECTION && symbol.kind != SYMBOL_STORED;
+    return symbol_varies(symbol) && is_due ? store(self, own) : own;
 }
 
+static expr store_call(void *self, expr call)
+{
+    return store(self, call);
+}
+
+/* The results of logarithms and the like are stored too, since one such call keeps a CPU's whole
+ * kernel from using vectors. The action is linear in the direction, so no call depends on that. */
 static elstar_status split_by_state(int slots, const expr *action, struct split *self)
 {
-    TRY(ALLOCATE(self->stored, self->all->count));
-    return symbols_substitute(self->all, slots, action, store_if_varying, self, self->action);
+    int64_t operations = 0;
+    TRY(graph_cost(self->all->graph, slots, action, &operations));
+    TRY(ALLOCATE(self->stored, self->all->count + operations));
+    TRY(graph_replace_calls(self->all->graph, slots, action, store_call, self, self->action));
+    return symbols_substitute(self->all, slots, self->action, store_if_varying, self, self->action);
 }
 
 /* Entries that are equal, as in a symmetric matrix, are stored once. */

@@ -54,6 +54,11 @@ elstar_status graph_find_variables(const graph *self, int count, const expr *roo
 elstar_status graph_substitute(graph *self, int count, const expr *roots, const expr *replacements,
                                expr *results);
 
+/* The roots with each outermost call of a costly function of <math.h> replaced by what `rule` gives
+ * for it, once and in an order that depends only on their structure. `results` may be `roots`. */
+elstar_status graph_replace_calls(graph *self, int count, const expr *roots,
+                                  expr (*rule)(void *data, expr call), void *data, expr *results);
+
 /* Forward differentiation along `directions`, by variable. Each result is linear in those. */
 elstar_status graph_differentiate(graph *self, int count, const expr *roots, const expr *directions,
                                   expr *results);

@@ -69,6 +69,14 @@ elstar_status graph_cost(const graph *self, int count, const expr *roots, int64_
     return ELSTAR_OK;
 }
 
+static expr apply_to_images(graph *self, const struct listing_line *line, const expr *images)
+{
+    expr operands[MOST_OPERANDS] = {EXPR_ZERO};
+    for (int k = 0; k < operation_infos[line->operation].arity; k++)
+        operands[k] = images[line->operands[k]];
+    return expr_apply(self, line->operation, operands[0], operands[1], operands[2]);
+}
+
 elstar_status graph_substitute(graph *self, int count, const expr *roots, const expr *replacements,
                                expr *results)
 {
@@ -78,15 +86,43 @@ elstar_status graph_substitute(graph *self, int count, const expr *roots, const 
     TRY(ALLOCATE(images, listing.count));
     for (int64_t i = 0; i < listing.count; i++) {
         const struct listing_line *line = &listing.lines[i];
-        expr operands[MOST_OPERANDS] = {EXPR_ZERO};
-        for (int k = 0; k < operation_infos[line->operation].arity; k++)
-            operands[k] = images[line->operands[k]];
         if (line->operation == OP_CONSTANT)
             images[i] = line->node;
         else if (line->operation == OP_VARIABLE)
             images[i] = replacements[(int)line->value];
         else
-            images[i] = expr_apply(self, line->operation, operands[0], operands[1], operands[2]);
+            images[i] = apply_to_images(self, line, images);
+    }
+    for (int i = 0; i < count; i++)
+        results[i] = images[listing.roots[i]];
+    return graph_status(self);
+}
+
+elstar_status graph_replace_calls(graph *self, int count, const expr *roots,
+                                  expr (*rule)(void *data, expr call), void *data, expr *results)
+{
+    SCOPED_LISTING struct listing listing = {0};
+    SCOPED expr *images = NULL;
+    SCOPED bool *needed = NULL;
+    TRY(listing_make(self, count, roots, &listing));
+    TRY(ALLOCATE(images, listing.count));
+    TRY(ALLOCATE(needed, listing.count));
+    for (int i = 0; i < count; i++)
+        needed[listing.roots[i]] = true;
+    for (int64_t i = listing.count - 1; i >= 0; i--) {
+        const struct operation_info *info = &operation_infos[listing.lines[i].operation];
+        for (int k = 0; needed[i] && info->cost <= 1 && k < info->arity; k++)
+            needed[listing.lines[i].operands[k]] = true;
+    }
+    for (int64_t i = 0; i < listing.count; i++) {
+        const struct listing_line *line = &listing.lines[i];
+        const struct operation_info *info = &operation_infos[line->operation];
+        if (!needed[i] || info->arity == 0)
+            images[i] = line->node;
+        else if (info->cost > 1)
+            images[i] = rule(data, line->node);
+        else
+            images[i] = apply_to_images(self, line, images);
     }
     for (int i = 0; i < count; i++)
         results[i] = images[listing.roots[i]];

@@ -161,6 +161,30 @@ static void substitution_simplifies_and_costs_are_counted(void **state)
     assert_true(!used[0] && used[1] && !used[2]);
 }
 
+struct calls {
+    int count;
+    expr last;
+};
+
+static expr note_call(void *data, expr call)
+{
+    struct calls *calls = data;
+    *calls = (struct calls){calls->count + 1, call};
+    return EXPR_ONE;
+}
+
+static void only_outermost_calls_are_replaced(void **state)
+{
+    (void)state;
+    struct trace *trace = trace_new();
+    struct calls calls = {0};
+    expr root = trace_formula(trace, "fabs(c) * log(a + exp(b)) + b / log(a + exp(b))");
+    assert_ok(graph_replace_calls(trace->run.graph, 1, &root, note_call, &calls, &root));
+    assert_int_equal(calls.count, 1);
+    assert_close(trace_value(trace, calls.last, (double[]){2, 0, 0}), log(3), 1e-15);
+    assert_close(trace_value(trace, root, (double[]){2, 3, -5}), 8, 1e-15);
+}
+
 static void a_graph_may_be_deep_but_not_too_large(void **state)
 {
     (void)state;
@@ -281,6 +305,7 @@ int main(void)
     TEST(equal_expressions_are_one_node);
     TEST(fingerprints_know_the_laws_of_a_field);
     TEST(substitution_simplifies_and_costs_are_counted);
+    TEST(only_outermost_calls_are_replaced);
     TEST(a_graph_may_be_deep_but_not_too_large);
     TEST(written_code_agrees_in_both_precisions);
     TEST(written_code_does_not_depend_on_the_order_of_building);
