@@ -60,7 +60,7 @@ void problem_renew(problem *p)
     }
 }
 
-problem *problem_create(problem options)
+problem *problem_pose(problem options)
 {
     const law_kind *law = options.law;
     problem *p = NEW(problem, 1);

@@ -83,7 +83,7 @@ typedef struct problem {
     int degree;
     elstar_precision precision;
 
-    /* Set by problem_create(). A test may change these three. */
+    /* Set by problem_pose(). A test may change these three. */
     law_context contexts[PART_COUNT];
     double *u, *fields;
 
@@ -101,9 +101,9 @@ typedef struct problem {
 } problem;
 
 /* With a random state, of a roughness that blends some cells fully, some partly and some not. */
-problem *problem_create(problem options);
+problem *problem_pose(problem options);
 #define PROBLEM(lattice, kind, ...)                                                                \
-    problem_create((problem){.cells = lattice, .law = &(kind), __VA_ARGS__})
+    problem_pose((problem){.cells = lattice, .law = &(kind), __VA_ARGS__})
 
 /* Other random values for `u` and `fields`. */
 void problem_renew(problem *p);
