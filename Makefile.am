@@ -71,6 +71,7 @@ include bindings/fortran/local.mk
 include bindings/python/local.mk
 include examples/local.mk
 include examples/embedding/local.mk
+include examples/forms/local.mk
 include examples/tutorial/local.mk
 include examples/petsc/local.mk
 include examples/fortran/local.mk
