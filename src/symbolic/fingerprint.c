@@ -1,12 +1,13 @@
-/* Tells equal functions by their values at one random point of the field of 2⁶¹ - 1 elements, where
- * nothing is rounded. By the lemma of Schwartz and Zippel, different ones seldom agree there. */
+/* Tells equal functions by their values at one random point of the field of 2⁶¹ - 31 elements,
+ * where nothing is rounded. By the lemma of Schwartz and Zippel, different ones seldom agree there.
+ */
 #include <math.h>
 
 #include "base/hash.h"
 #include "symbolic/listing.h"
 
-enum { BITS = 61 };
-static const uint64_t prime = (UINT64_C(1) << BITS) - 1;
+/* With a Mersenne prime, constants that differ by a power of two could be equal. */
+static const uint64_t prime = (UINT64_C(1) << 61) - 31;
 
 static uint64_t plus(uint64_t a, uint64_t b)
 {
@@ -21,17 +22,22 @@ static uint64_t minus(uint64_t a, uint64_t b)
 static uint64_t times(uint64_t a, uint64_t b)
 {
     __extension__ const unsigned __int128 product = (unsigned __int128)a * b;
-    return plus((uint64_t)product & prime, (uint64_t)(product >> BITS));
+    return (uint64_t)(product % prime);
+}
+
+static uint64_t power(uint64_t a, uint64_t exponent)
+{
+    uint64_t result = 1;
+    for (; exponent > 0; exponent /= 2, a = times(a, a))
+        if (exponent % 2)
+            result = times(result, a);
+    return result;
 }
 
 /* By Fermat's little theorem. */
 static uint64_t inverse(uint64_t a)
 {
-    uint64_t result = 1;
-    for (uint64_t exponent = prime - 2; exponent > 0; exponent /= 2, a = times(a, a))
-        if (exponent % 2)
-            result = times(result, a);
-    return result;
+    return power(a, prime - 2);
 }
 
 static uint64_t opaque(enum operation operation, uint64_t a, uint64_t b)
@@ -39,14 +45,15 @@ static uint64_t opaque(enum operation operation, uint64_t a, uint64_t b)
     return hash_word(hash_word(hash_word(operation) ^ a) ^ b) % prime;
 }
 
-/* A double is a whole number times a power of two, and 2⁶¹ is 1 in the field. */
+/* A double is a whole number times a power of two. */
 static uint64_t print_of_constant(double value)
 {
     if (!isfinite(value))
         return opaque(OP_CONSTANT, isnan(value) ? 1U : 0U, value > 0 ? 1U : 0U);
     int exponent = 0;
     const uint64_t whole = (uint64_t)ldexp(frexp(fabs(value), &exponent), 53);
-    const uint64_t size = times(whole, UINT64_C(1) << ((exponent - 53) % BITS + BITS) % BITS);
+    const uint64_t base = exponent < 53 ? (prime + 1) / 2 : 2;
+    const uint64_t size = times(whole, power(base, (uint64_t)abs(exponent - 53)));
     return value < 0 ? minus(0, size) : size;
 }
 

@@ -8,6 +8,13 @@ static const char source[] =
     "    test_grad_u[0] = stiffness * grad_u[0];\n"
     "}\n";
 
+static void give_two(void *data, const double *x, double *values)
+{
+    (void)data;
+    (void)x;
+    values[0] = 2;
+}
+
 static void visit_statements(elstar_form *form, elstar_space *space, elstar_vector *known)
 {
     const double two = 2;
@@ -15,6 +22,8 @@ static void visit_statements(elstar_form *form, elstar_space *space, elstar_vect
     CALL(elstar_form_set, NEEDED(form), TEXT("stiffness"), NULL, POSITIVE(1), NEEDED(&two));
     CALL(elstar_form_set_on_sides, NEEDED(form), TEXT("stiffness"), TEXT("xmin"), POSITIVE(1),
          NEEDED(&two));
+    CALL(elstar_form_set_function, NEEDED(form), TEXT("stiffness"), false, NULL, POSITIVE(1),
+         NEEDED(give_two), NULL);
     CALL(elstar_form_set_field, NEEDED(form), TEXT("known"), NEEDED(space), NEEDED(known));
     CALL(elstar_form_set_time, NEEDED(form), 1);
     CALL(elstar_form_fix, NEEDED(form), "u", "xmin", 0, "1");
@@ -62,6 +71,9 @@ static void visit_results(elstar_form *form, elstar_mesh *mesh, elstar_space *sp
     CALL(elstar_form_reactions, NEEDED(form), u, "u", NOT_NEGATIVE(1),
          NEEDED(((const char *[]){"xmin"})), NEEDED(&value));
     assert_near(value, -4, 1e-7);
+    CALL(elstar_form_fluxes, NEEDED(form), u, "u", NOT_NEGATIVE(1),
+         NEEDED(((const char *[]){"xmin"})), NEEDED(&value));
+    assert_near(value, 4, 1e-7);
     CALL(elstar_form_create_vector, form, &field);
     KEEP(elstar_vector_destroy, field);
     CALL(elstar_form_interpolate, NEEDED(form), OPTIONS(elstar_term, .expression = "2 * u"), u,

@@ -12,7 +12,8 @@ struct cells {
 static const struct cells all_cells[] = {
     {"segments", ELSTAR_TENSOR, 1, 1},    {"quadrilaterals", ELSTAR_TENSOR, 2, 2},
     {"triangles", ELSTAR_SIMPLEX, 2, 2},  {"hexahedra", ELSTAR_TENSOR, 3, 3},
-    {"tetrahedra", ELSTAR_SIMPLEX, 3, 3}, {"prisms", ELSTAR_PRISM, 3, 3}};
+    {"tetrahedra", ELSTAR_SIMPLEX, 3, 3}, {"prisms", ELSTAR_PRISM, 3, 3},
+    {"pyramids", ELSTAR_PYRAMID, 3, 3}};
 
 static elstar_mesh *curved_box(const struct cells *cells)
 {
@@ -137,14 +138,21 @@ static void rare_branches_count_in_the_proofs(void **state)
         "void far(const double x[3], const double grad_u[3], double test_u[1]) {\n"
         "    if (x[0] > 1e9) test_u[0] = grad_u[0];\n"
         "}\n"
+        "void skew(const double grad_u[1], double u, double test_u[1], double test_grad_u[1]) {\n"
+        "    test_u[0] = 512 * grad_u[0];\n"
+        "    test_grad_u[0] = DBL_EPSILON * u;\n"
+        "}\n"
         "void spread(double u, const double x[3], double test_u[1]) {\n"
         "    test_u[0] = (u + 1) * (u + sin(x[0])) - u * u;\n"
         "}\n";
     const struct {
         const char *function;
         bool is_linear, is_symmetric;
-    } cases[] = {
-        {"step", false, true}, {"kink", false, true}, {"far", true, false}, {"spread", true, true}};
+    } cases[] = {{"step", false, true},
+                 {"kink", false, true},
+                 {"far", true, false},
+                 {"skew", true, false},
+                 {"spread", true, true}};
     elstar_space *space = SPREAD_SPACE(curved_box(&all_cells[0]), .degree = 1);
     for (int i = 0; i < COUNT(cases); i++) {
         elstar_form *form = FORM(space, .source = source);

@@ -33,6 +33,10 @@ elstar_operator *sample;
 elstar_vector *samples;
 int64_t count, *cells;
 const double *reference_coordinates;
+#elif defined(PAGE_forms)
+elstar_form *form;
+elstar_probe *probe;
+elstar_space *pressure;
 #elif defined(PAGE_geometry)
 elstar_partition *cells;
 int64_t cell_count;

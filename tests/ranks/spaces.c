@@ -1,4 +1,4 @@
-/* Tests of spaces, on several ranks. Each rank checks its own answers. */
+/* Tests of spaces and forms, on several ranks. Each rank checks its own answers. */
 #include "examples/programs.h"
 
 static void cases_hold_on_three_ranks(void **state)
@@ -9,7 +9,7 @@ static void cases_hold_on_three_ranks(void **state)
     test_setenv("CMOCKA_MESSAGE_OUTPUT", "TAP");
     test_setenv("ELSTAR_TEST_EXCLUDE", NULL);
     test_setenv("ELSTAR_TEST_FILTER", NULL);
-    const outcome finished = run(test_format("../tests/mesh/%s", (const char *)*state), " ");
+    const outcome finished = run(test_format("../tests/%s", (const char *)*state), " ");
     test_setenv("CMOCKA_TEST_ABORT", NULL);
     assert_that(finished.status == 0, "status %d: %s%s", finished.status, finished.output,
                 finished.errors);
@@ -18,7 +18,10 @@ static void cases_hold_on_three_ranks(void **state)
 
 int main(void)
 {
-    TEST_WITH(cases_hold_on_three_ranks, "probes");
-    TEST_WITH(cases_hold_on_three_ranks, "rollers");
+    TEST_WITH(cases_hold_on_three_ranks, "mesh/probes");
+    TEST_WITH(cases_hold_on_three_ranks, "mesh/rollers");
+    TEST_WITH(cases_hold_on_three_ranks, "form/results");
+    TEST_WITH(cases_hold_on_three_ranks, "form/solves");
+    TEST_WITH(cases_hold_on_three_ranks, "form/systems");
     return test_run();
 }
