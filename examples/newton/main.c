@@ -52,6 +52,39 @@ static void pass_on(elstar_region *cells, int components, elstar_operator *from,
     elstar_restriction_destroy(stored.restriction);
 }
 
+typedef struct equations {
+    elstar_operator *residual, *jacobian;
+} equations;
+
+/* The operator has u as a passive input, and Newton's method changes that very vector. */
+static elstar_status find_residual(void *data, elstar_vector *u, elstar_vector *r)
+{
+    (void)u;
+    return elstar_operator_apply(((equations *)data)->residual, NULL, r);
+}
+
+/* The latest residual was at this u, so what it has stored is up to date. */
+static elstar_status find_step(void *data, elstar_vector *u, elstar_vector *b, elstar_vector *step,
+                               double tolerance, int64_t *iterations)
+{
+    (void)u;
+    elstar_cg_result result = {.size = sizeof result};
+    const elstar_status status =
+        elstar_cg_solve(ELSTAR_OPTIONS(elstar_cg_options, .op = ((equations *)data)->jacobian,
+                                       .jacobi = true, .tolerance = tolerance),
+                        b, step, &result);
+    *iterations = result.iterations;
+    return status;
+}
+
+static void show(void *data, int iteration, double residual, double step)
+{
+    (void)data;
+    if (iteration > 0)
+        printf("step %d changed u by %.1e, and left a residual of %.1e\n", iteration, step,
+               residual);
+}
+
 int main(void)
 {
     const elstar_box_options box = {.size = sizeof box, .dimension = 2, .cells = {8, 8}};
@@ -60,7 +93,7 @@ int main(void)
     elstar_mesh *mesh;
     elstar_space *space;
     elstar_region *cells;
-    elstar_vector *u, *r, *du;
+    elstar_vector *u, *r;
     check(elstar_runtime_create(NULL, &runtime));
     check(elstar_mesh_create_box(&box, &mesh));
     check(elstar_space_create(runtime, mesh, ELSTAR_OPTIONS(elstar_space_options, .degree = 7),
@@ -70,7 +103,6 @@ int main(void)
     check(elstar_region_create(space, NULL, &cells));
     check(elstar_vector_create(info.layout, &u));
     check(elstar_vector_create(info.layout, &r));
-    check(elstar_vector_create(info.layout, &du));
 
     elstar_operator *residual = weak_form(runtime, cells, "residual");
     elstar_operator *jacobian = weak_form(runtime, cells, "jacobian");
@@ -84,17 +116,11 @@ int main(void)
 
     /* The solution is -2 log cos x. Constrained rows of r are 0, so u keeps its start there. */
     const double edge = -2 * log(cos(1));
-    double change = INFINITY;
     check(elstar_vector_fill(u, edge));
-    for (int step = 1; step <= 20 && change > 1e-10; step++) {
-        check(elstar_operator_apply(residual, NULL, r));
-        check(elstar_vector_fill(du, 0));
-        check(elstar_cg_solve(ELSTAR_OPTIONS(elstar_cg_options, .op = jacobian, .jacobi = true), r,
-                              du, NULL));
-        check(elstar_vector_axpby(-1, du, 1, u));
-        check(elstar_vector_norm(du, ELSTAR_NORM_MAX, &change));
-        printf("step %d changed u by %.1e\n", step, change);
-    }
+    check(elstar_newton_solve(ELSTAR_OPTIONS(elstar_newton_options, .residual = find_residual,
+                                             .solve = find_step, .monitor = show,
+                                             .data = &(equations){residual, jacobian}),
+                              u, NULL));
     double depth;
     check(elstar_vector_fill(r, edge));
     check(elstar_vector_axpby(-1, u, 1, r));
@@ -103,7 +129,6 @@ int main(void)
 
     elstar_operator_destroy(jacobian);
     elstar_operator_destroy(residual);
-    elstar_vector_destroy(du);
     elstar_vector_destroy(r);
     elstar_vector_destroy(u);
     elstar_region_destroy(cells);

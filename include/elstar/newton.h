@@ -27,7 +27,7 @@ typedef struct elstar_newton_options {
     /** For the error in u, relative to its largest entry. The default is 1e-8, or 1e-5 in single
      * precision. */
     double tolerance;
-    int max_iterations; /**< 50 by default */
+    int max_iterations; /**< 100 by default */
     /** F is linear, so one step is solved to the full tolerance. Another follows only if the start
      * was far larger than the solution. */
     bool linear;

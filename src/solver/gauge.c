@@ -63,8 +63,9 @@ double gauge_ratio(const struct gauge *gauge, int field, const struct field_size
                    const struct field_sizes *size, double tolerance)
 {
     enum { MARGIN = 30 }; /* the noise comes from a single sample */
-    const double least = fmax(gauge->least.of[field], MARGIN * gauge->noise.of[field] / tolerance);
-    return change->of[field] == 0 ? 0 : change->of[field] / fmax(size->of[field], least);
+    const double noise = MARGIN * gauge->noise.of[field];
+    const double least = fmax(gauge->least.of[field], noise / tolerance);
+    return change->of[field] <= noise ? 0 : change->of[field] / fmax(size->of[field], least);
 }
 
 double gauge_worst(const struct gauge *gauge, const struct field_sizes *change,

@@ -27,7 +27,8 @@ void gauge_clear(struct gauge *gauge);
 /* It waits. If any entry is not finite, neither is any of the sizes. */
 elstar_status gauge_measure(const struct gauge *gauge, elstar_vector *v, struct field_sizes *sizes);
 
-/* One field's change over its size. A change that is only noise is within the tolerance. */
+/* One field's change over its size. A change that is only noise counts as none, and one a little
+ * above that is about the tolerance. */
 double gauge_ratio(const struct gauge *gauge, int field, const struct field_sizes *change,
                    const struct field_sizes *size, double tolerance);
 

@@ -33,6 +33,10 @@ struct solve {
     double step, previous_step, shortest_step;
     double damping; /* the part of the step that was taken */
     bool knows_noise;
+    bool is_slow; /* short steps have failed to fall, which loose linear solves may cause */
+    int damped_steps;
+    double overshoot; /* the largest finite ratio that a long trial has had */
+    bool is_bold;     /* it takes any step that has a residual */
     /* Why the residual failed in the latest line search, if it did. */
     elstar_status obstacle;
     char cause[MESSAGE_BYTES / 2];
@@ -122,8 +126,10 @@ static double negligible(const struct solve *s)
 static double forcing_term(const struct solve *s)
 {
     const elstar_newton_options *given = &s->n->given;
-    if (given->linear)
+    if (given->linear || (s->is_bold && s->step == 0))
         return given->tolerance;
+    if (s->is_slow)
+        return fmin(loosest_forcing, negligible(s));
     if (s->damping < 1 || s->step == 0)
         return loosest_forcing;
     const double contraction = s->residual / s->previous_residual;
@@ -160,6 +166,7 @@ static elstar_status find_step(struct solve *s)
         s->gauge.noise = n->gauge.noise;
         s->step = gauge_worst(&s->gauge, &s->change, &s->size, n->given.tolerance);
     }
+    s->is_slow |= s->previous_step > 0 && s->previous_step < 1e-3 && s->step > s->previous_step / 4;
     n->result.step = s->step;
     return ELSTAR_OK;
 }
@@ -237,7 +244,8 @@ static elstar_status try_step(struct solve *s, double *ratio, bool *accepted)
         return ELSTAR_OK;
     }
     TRY(status);
-    *accepted = gains_enough(*ratio, s->damping) || is_negligible(s) || s->n->given.linear;
+    *accepted =
+        gains_enough(*ratio, s->damping) || is_negligible(s) || s->n->given.linear || s->is_bold;
     if (*accepted || s->damping < shortest_natural)
         return ELSTAR_OK;
     status = find_natural_ratio(s, &natural);
@@ -296,6 +304,7 @@ static elstar_status search_line(struct solve *s)
         TRY(try_step(s, &ratio, &accepted));
         if (accepted)
             return ELSTAR_OK;
+        s->overshoot = fmax(s->overshoot, isfinite(ratio) && s->damping > 0.01 ? ratio : 0);
         s->damping = shorten(s->damping, ratio);
         if (is_hopeless(s, ratio))
             return explain(s, "no part of the step brings u nearer to a solution");
@@ -312,29 +321,101 @@ static void report(const struct solve *s)
         n->given.monitor(n->given.data, n->result.iterations, n->result.residual, s->step);
 }
 
-static elstar_status iterate(struct solve *s)
+static elstar_status take_step(struct solve *s, bool *done)
 {
     struct newton *n = s->n;
-    TRY(gauge_measure(&s->gauge, n->u, &s->size));
+    TRY_TOGETHER(team_of(n), error_check_interruption());
+    TRY(find_step(s));
+    TRY(search_line(s));
+    TRY(elstar_vector_copy(n->u, n->iterate));
+    n->result.iterations++;
+    report(s);
+    *done = s->residual == 0 || is_done(s);
+    s->shortest_step = fmin(s->shortest_step, s->step);
+    s->damped_steps += s->damping < 1 && s->obstacle == ELSTAR_OK;
+    return ELSTAR_OK;
+}
+
+/* Full steps from u, until they have become short or have plainly gone astray. */
+static elstar_status step_boldly(struct solve *s, bool *done, bool *arrived)
+{
+    enum { MOST_STEPS = 30, ASTRAY = 10 };
+    struct newton *n = s->n;
+    const int last = MIN(n->result.iterations + MOST_STEPS, n->given.max_iterations);
+    double reach = 0;
+    TRY(elstar_vector_copy(n->u, n->iterate));
+    TRY(evaluate(n, &s->residual));
+    s->step = 0;
+    s->is_bold = true;
+    while (!*arrived && n->result.iterations < last) {
+        TRY(take_step(s, done));
+        *arrived = *done || (s->step < 1e-4 && s->residual < s->first_residual);
+        reach = reach > 0 ? reach : fmax(s->start, field_sizes_largest(&s->size));
+        if (field_sizes_largest(&s->size) > ASTRAY * reach)
+            break;
+    }
+    s->is_bold = false;
+    return ELSTAR_OK;
+}
+
+/* A step that bends a thin body also stretches it, and the next takes that back. A line search
+ * would creep there for hundreds of steps. So the plain method gets one chance, from the start, and
+ * is undone if it fails. Its first solve is exact, in case a loose one has led the search astray.
+ */
+static elstar_status try_full_steps(struct solve *s, elstar_vector *start, bool *done)
+{
+    struct newton *n = s->n;
+    const struct solve before = *s;
+    elstar_vector *kept = start; /* the start is not needed again */
+    bool arrived = false;
+    TRY(elstar_vector_copy(start, n->u));
+    TRY(elstar_vector_copy(n->iterate, kept));
+    const elstar_status status = step_boldly(s, done, &arrived);
+    if (arrived)
+        return status;
+    *s = before;
+    n->result.residual = s->residual / s->first_residual;
+    n->result.step = s->step;
+    TRY(elstar_vector_copy(kept, n->iterate));
+    TRY(newton_failure_is_numerical(status) ? ELSTAR_OK : status);
+    TRY(elstar_vector_copy(kept, n->u));
+    return evaluate(n, &s->residual);
+}
+
+static elstar_status begin(struct solve *s)
+{
+    TRY(gauge_measure(&s->gauge, s->n->u, &s->size));
     if (!isfinite(s->size.of[0]))
         return FAIL(ELSTAR_ERROR_BREAKDOWN, "u is not finite");
     s->start = field_sizes_largest(&s->size);
     field_sizes_raise(&s->gauge.least, s->limits.epsilon, &s->size);
-    TRY(evaluate(n, &s->residual));
+    TRY(evaluate(s->n, &s->residual));
     s->first_residual = s->residual;
     report(s);
-    while (s->residual > 0) {
+    return ELSTAR_OK;
+}
+
+static elstar_status iterate(struct solve *s)
+{
+    enum { CREEPING = 3 };
+    struct newton *n = s->n;
+    SCOPED_OBJECT elstar_vector *start = NULL; /* while full steps may yet be tried */
+    TRY(begin(s));
+    if (!n->is_stage && !n->given.linear) {
+        TRY(vector_new(n->r->layout, &start));
+        TRY(elstar_vector_copy(n->u, start));
+    }
+    for (bool done = s->residual == 0; !done;) {
         if (n->result.iterations == n->given.max_iterations)
             return explain(s, "it has not converged");
-        TRY_TOGETHER(team_of(n), error_check_interruption());
-        TRY(find_step(s));
-        TRY(search_line(s));
-        TRY(elstar_vector_copy(n->u, n->iterate));
-        n->result.iterations++;
-        report(s);
-        if (is_done(s))
-            break;
-        s->shortest_step = fmin(s->shortest_step, s->step);
+        TRY(take_step(s, &done));
+        /* After a step that was far too long, the plain method would only crawl back. */
+        if (done || s->overshoot > 1e10)
+            object_release(TAKE(start));
+        if (start && s->damped_steps == CREEPING) {
+            TRY(try_full_steps(s, start, &done));
+            object_release(TAKE(start));
+        }
     }
     return ELSTAR_OK;
 }
@@ -361,7 +442,7 @@ elstar_status newton_run(struct newton *n)
 
 elstar_status newton_prepare(struct newton *n, const char *name, elstar_layout *layout)
 {
-    enum { DEFAULT_ITERATIONS = 50 };
+    enum { DEFAULT_ITERATIONS = 100 };
     elstar_newton_options *given = &n->given;
     REQUIRE(given->tolerance >= 0 && given->tolerance < 1,
             "%s: the tolerance is %g, but must lie between 0 and 1", name, given->tolerance);

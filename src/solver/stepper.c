@@ -156,7 +156,6 @@ static elstar_status estimate_error(elstar_stepper *s, const struct attempt *a,
 
 static elstar_status judge(elstar_stepper *s, struct attempt *a)
 {
-    enum { FAR_OFF = 100 };
     const double tolerance = s->given.tolerance;
     struct gauge *gauge = &s->newton.gauge;
     struct field_sizes error, size = a->size;
@@ -165,7 +164,7 @@ static elstar_status judge(elstar_stepper *s, struct attempt *a)
     field_sizes_raise(&size, part_of_peak, &s->peak);
     a->error = gauge_worst(gauge, &error, &size, tolerance) / tolerance;
     /* A field that is 0 holds the rounding errors of the others. */
-    if (a->error > FAR_OFF && gauge->count > 1) {
+    if (a->error > 1 && gauge->count > 1) {
         TRY(newton_measure_noise(&s->newton));
         a->error = gauge_worst(gauge, &error, &size, tolerance) / tolerance;
     }

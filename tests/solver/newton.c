@@ -276,6 +276,35 @@ static void a_linear_equation_takes_one_solve_unless_the_start_is_far_larger(voi
     assert_constant(p, 2, 1e-6);
 }
 
+/* The gradient of Rosenbrock's energy (x - 1)² / 2 + a (y - x²)² / 2, for each pair of entries. */
+static rod_row valley(const problem *p, const double *u, int i)
+{
+    if (i == LENGTH - 1)
+        return (rod_row){u[i] - 1, .middle = 1};
+    const double x = u[i - i % 2], force = p->a * (u[i - i % 2 + 1] - x * x), mixed = -2 * p->a * x;
+    return i % 2 ? (rod_row){force, mixed, p->a, 0}
+                 : (rod_row){x - 1 - 2 * x * force, 0, 1 - 2 * force - 2 * x * mixed, mixed};
+}
+
+static void full_steps_take_over_where_the_search_creeps(void **state)
+{
+    (void)state;
+    problem *p = problem_of(valley, 1e5, 0, 0);
+    assert_ok(RUN(p, .max_iterations = 15));
+    assert_constant(p, 1, 1e-8);
+}
+
+/* Here they go astray, and are undone. */
+static void the_search_goes_on_where_full_steps_fail(void **state)
+{
+    (void)state;
+    for (int k = 0; k < 5; k++) {
+        problem *p = problem_of(arctangent, 2, 0, 700 + 300 * k);
+        assert_ok(RUN(p, .linear = false));
+        assert_constant(p, 2, 1e-8);
+    }
+}
+
 /* ---- Fields ---- */
 
 static double is_even(int i, int length)
@@ -345,6 +374,8 @@ int main(void)
     TEST(a_coarsely_rounded_residual_gives_what_it_can);
     TEST(a_solution_of_zero_is_found);
     TEST(a_linear_equation_takes_one_solve_unless_the_start_is_far_larger);
+    TEST(full_steps_take_over_where_the_search_creeps);
+    TEST(the_search_goes_on_where_full_steps_fail);
     TEST(each_field_meets_the_tolerance_in_its_own_units);
     TEST(a_field_that_vanishes_does_not_keep_it_going);
     return test_run();
