@@ -3,6 +3,7 @@
 #
 # A block with a function's opening brace, or with only #include lines, stands at file scope, where
 # the page's later blocks see it. Any other is a function's body, with the variables of names.h.
+# A block of Python in the README or the tutorial must be an excerpt, since nothing else runs it.
 set -u
 # shellcheck source=tests/runtime/tap.bash
 . "${srcdir:?}/tests/runtime/tap.bash"
@@ -16,7 +17,8 @@ unindented() {
     sed 's/^ *//' "$@"
 }
 
-sources=$'\n'$(unindented "$srcdir"/examples/tutorial/*.[ch] "$srcdir"/codelets/restriction/*.{c,h,cu} \
+sources=$'\n'$(unindented "$srcdir"/examples/{forms,tutorial}/*.[ch] \
+    "$srcdir"/bindings/python/examples/*.py "$srcdir"/codelets/restriction/*.{c,h,cu} \
     "$srcdir/src/element/split_form.c")$'\n'
 
 is_excerpt() {
@@ -51,10 +53,12 @@ END
 # check_page PAGE: one case for each block.
 check_page() {
     local lines line number=0 start=0 block file_scope='' name messages=$folder/messages
+    local languages=c
+    [[ $1 == */docs/* && $1 != */tutorial.md ]] || languages='c|py|python'
     mapfile -t lines <"$1"
     for line in "${lines[@]}"; do
         number=$((number + 1))
-        if [[ $line =~ ^\ *\`\`\`c$ ]]; then
+        if [[ $line =~ ^\ *\`\`\`($languages)$ ]]; then
             start=$((number + 1)) block=''
         elif [ "$start" -gt 0 ] && [[ $line != *'```' ]]; then
             block+=$line$'\n'
@@ -62,7 +66,7 @@ check_page() {
             name="$((++case_count)) - ${1#"$srcdir"/}:$start"
             if is_excerpt "$block"; then
                 echo "ok $name is an excerpt"
-            elif [[ $1 == */tutorial.md || $1 == */codelets.md ]]; then
+            elif [[ $1 == */tutorial.md || $1 == */codelets.md || ${lines[start - 2]} != *c ]]; then
                 echo "not ok $name is no excerpt of a source file"
             elif [[ -z ${MANUAL_HAS_MPI:-} && $file_scope$block =~ MPI_|mpi\.h|_mpi ]]; then
                 echo "ok $name # SKIP this build has no MPI"
@@ -77,10 +81,10 @@ check_page() {
     done
 }
 
-# is_refused PAGE-NAME CODE
+# is_refused PAGE-NAME CODE [LANGUAGE]
 is_refused() {
     # shellcheck disable=SC2016 # Markdown's fences.
-    printf '```c\n%s\n```\n' "$2" >"$folder/$1.md"
+    printf '```%s\n%s\n```\n' "${3:-c}" "$2" >"$folder/$1.md"
     [[ $(check_page "$folder/$1.md") == *'not ok'* ]]
 }
 
@@ -92,4 +96,5 @@ for page in "$srcdir/README.md" "$srcdir"/docs/*.md; do
 done
 succeeds a_wrong_argument_is_refused is_refused page 'elstar_operator_apply(x, op, y);'
 succeeds the_tutorial_must_quote is_refused tutorial 'elstar_operator_apply(op, x, y); /* new */'
+succeeds python_must_be_quoted is_refused README 'form.set(unheard_of=1)' py
 end_cases

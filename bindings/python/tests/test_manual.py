@@ -19,8 +19,3 @@ def test_the_manuals_code_runs(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) 
     assert names["steady"].norm("max") == pytest.approx(1)
     assert names["dg"].time == 0.3
     assert (tmp_path / "burgers.vtu").exists()
-
-
-def test_the_manual_quotes_the_example() -> None:
-    script = (Path(__file__).parents[1] / "examples/heat.py").read_text()
-    assert script[script.index("import sys") :] in MANUAL.read_text()
