@@ -41,7 +41,7 @@ static double find_budget(const struct strategy *strategy, const elstar_multigri
 {
     const double least_seconds = 10e-3;
     const double applications = 3 * cycle->smoother_degree + 4;
-    const double generosity = is_thin_solid(strategy->problem) ? 4 : 1;
+    const double generosity = is_thin_solid(strategy->problem) ? 6 : 1;
     return generosity * MIN(progress.remaining, pow((double)progress.iterations, 3) / 5) *
            MAX(applications * strategy->application_seconds, least_seconds);
 }
