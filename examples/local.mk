@@ -5,13 +5,16 @@ PROGRAM_LIBS = examples/libcommon.la libelstar.la
 
 noinst_LTLIBRARIES += examples/libcommon.la
 examples_libcommon_la_SOURCES = \
-    examples/programs/common/choices.c examples/programs/common/choices.h \
-    examples/programs/common/coefficient.c examples/programs/common/coefficient.h \
+    examples/programs/common/collection.c examples/programs/common/collection.h \
+    examples/programs/common/conditions.c examples/programs/common/conditions.h \
     examples/programs/common/expression.c examples/programs/common/expression.h \
-    examples/programs/common/expression_parse.c examples/programs/common/expression_steps.h \
+    examples/programs/common/expression_parse.c \
+    examples/programs/common/expression_steps.h \
     examples/programs/common/files.c examples/programs/common/files.h \
     examples/programs/common/flags.c examples/programs/common/flags.h \
+    examples/programs/common/formulation.c examples/programs/common/formulation.h \
     examples/programs/common/geometry.h \
+    examples/programs/common/groups.c examples/programs/common/groups.h \
     examples/programs/common/memory.c examples/programs/common/memory.h \
     examples/programs/common/mesh_flags.c examples/programs/common/mesh_flags.h \
     examples/programs/common/nodes.c examples/programs/common/nodes.h \
@@ -20,34 +23,12 @@ examples_libcommon_la_SOURCES = \
     examples/programs/common/ranks.c examples/programs/common/ranks.h \
     examples/programs/common/report.c examples/programs/common/report.h \
     examples/programs/common/run.c examples/programs/common/run.h \
-    examples/programs/common/sample_qfunction.h \
     examples/programs/common/solver.c examples/programs/common/solver.h \
     examples/programs/common/source.c examples/programs/common/source.h \
-    examples/programs/common/tally.c examples/programs/common/tally.h \
-    examples/programs/common/terms.c examples/programs/common/terms.h
+    examples/programs/common/study.c examples/programs/common/study.h
 examples_libcommon_la_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 examples_libcommon_la_CFLAGS = $(SOURCE_CFLAGS)
-$(examples_libcommon_la_OBJECTS): examples/programs/common/geometry.h examples/programs/common/sample_qfunction.h
-
-bin_PROGRAMS += examples/elstar-poisson
-POISSON_EMBEDDED = examples/programs/poisson/load_qfunction.h examples/programs/poisson/norms_qfunction.h \
-    examples/programs/poisson/operator_qfunctions.h examples/programs/poisson/survey.h
-examples_elstar_poisson_SOURCES = $(POISSON_EMBEDDED) examples/programs/poisson/main.c \
-    examples/programs/poisson/datum.c examples/programs/poisson/datum.h \
-    examples/programs/poisson/dirichlet.c examples/programs/poisson/dirichlet.h \
-    examples/programs/poisson/floating.c examples/programs/poisson/floating.h \
-    examples/programs/poisson/hinges.c examples/programs/poisson/hinges.h \
-    examples/programs/poisson/load.c examples/programs/poisson/load.h \
-    examples/programs/poisson/model.c examples/programs/poisson/model.h \
-    examples/programs/poisson/norms.c examples/programs/poisson/norms.h \
-    examples/programs/poisson/operator.c examples/programs/poisson/operator.h \
-    examples/programs/poisson/problem.c examples/programs/poisson/problem.h \
-    examples/programs/poisson/solution.c examples/programs/poisson/solution.h \
-    examples/programs/poisson/units.c examples/programs/poisson/units.h
-examples_elstar_poisson_CPPFLAGS = $(PROGRAM_CPPFLAGS)
-examples_elstar_poisson_CFLAGS = $(SOURCE_CFLAGS)
-examples_elstar_poisson_LDADD = $(PROGRAM_LIBS)
-$(examples_elstar_poisson_OBJECTS): $(POISSON_EMBEDDED)
+$(examples_libcommon_la_OBJECTS): examples/programs/common/geometry.h
 
 noinst_PROGRAMS += examples/membrane/membrane
 examples_membrane_membrane_SOURCES = examples/membrane/main.c examples/membrane/physics.h
@@ -75,3 +56,4 @@ include examples/programs/bench/local.mk
 include examples/programs/elasticity/local.mk
 include examples/programs/euler/local.mk
 include examples/programs/info/local.mk
+include examples/programs/poisson/local.mk

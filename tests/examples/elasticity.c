@@ -11,11 +11,6 @@
 
 #define elasticity(...) json_of(run("elstar-elasticity", "--json --tolerance 1e-12 " __VA_ARGS__))
 
-static const char *mesh_flag(const char *name)
-{
-    return test_format("--mesh '%s'", test_source_path(test_format("tests/cases/%s.msh", name)));
-}
-
 /* The first piece of a file that the program wrote. */
 typedef struct samples {
     int64_t count;
@@ -136,7 +131,7 @@ static void sector_of_a_cylinder_moves_radially(void **state)
 {
     const char *path = new_output();
     const json *result = elasticity("%s --clamp outer --traction inner=x,y --output '%s' %s",
-                                    mesh_flag("sector"), path, devices_flag(*state));
+                                    case_mesh("sector"), path, devices_flag(*state));
     assert_close(json_number(result, "max_displacement"), 0.6, 1e-6);
     assert_string_equal(json_string(result, "graph"), "staged");
     const samples file = read_samples(path);
@@ -155,7 +150,7 @@ static void assert_wedge_expands(const char *flags, double tolerance)
     const json *result = json_of(run("elstar-elasticity",
                                      "--json %s --degree 2 --traction outer=1,0,0 --fix bottom=z "
                                      "--fix outer=y:0.7*y --output '%s' %s",
-                                     mesh_flag("wedge"), path, flags));
+                                     case_mesh("wedge"), path, flags));
     assert_close(json_number(result, "max_displacement"), hypot(1.4 / sqrt(3), 0.6), tolerance);
     const samples file = read_samples(path);
     for (int64_t i = 0; i < file.count; i++) {
@@ -179,7 +174,7 @@ static void ranks_agree_on_turns_and_hinges(void **state)
     (void)state;
     use_ranks(3);
     assert_wedge_expands("--devices cpu --preconditioner multigrid --tolerance 1e-8", 1e-6);
-    assert_refused(run("elstar-elasticity", "%s --clamp left", mesh_flag("hinge")), 1,
+    assert_refused(run("elstar-elasticity", "%s --clamp left", case_mesh("hinge")), 1,
                    "hinge at (1, 1)");
 }
 
@@ -190,7 +185,7 @@ static void each_material_keeps_its_stress_up_to_the_interface(void **state)
     const double copper = 210e3 / 910 * sqrt(0.79), glass = 2.0 / 910 * sqrt(0.79);
     const json *result = elasticity("%s --degree 2 --young copper=210e3 --young glass=2 --fix "
                                     "bottom=y --fix left=x --fix top=y:0.001 --output '%s' %s",
-                                    mesh_flag("two_materials"), path, devices_flag(*state));
+                                    case_mesh("two_materials"), path, devices_flag(*state));
     assert_close(json_number(result, "max_von_mises"), copper, 1e-5);
     const samples file = read_samples(path);
     int on_interface[2] = {0};
@@ -306,14 +301,14 @@ static void ill_posed_meshes_are_refused(void **state)
 {
     (void)state;
     const outcome hinged =
-        run("elstar-elasticity", "%s --clamp left --body-force 0,1", mesh_flag("hinge"));
+        run("elstar-elasticity", "%s --clamp left --body-force 0,1", case_mesh("hinge"));
     assert_refused(hinged, 1, "mechanism");
     assert_contains(hinged.errors, "hinge at (1, 1)");
     assert_refused(run("elstar-elasticity",
                        "%s --young copper=210e3 --poisson-ratio glass=0.2 --clamp left",
-                       mesh_flag("two_materials")),
+                       case_mesh("two_materials")),
                    1, "are in no group of --young");
-    assert_refused(run("elstar-elasticity", "%s --traction inner=x,y", mesh_flag("sector")), 1,
+    assert_refused(run("elstar-elasticity", "%s --traction inner=x,y", case_mesh("sector")), 1,
                    "free to rotate");
 }
 

@@ -12,7 +12,7 @@ static const char *const truths[] = {
     "(x > 1)/(2*(x < 2)) == 0.5",
     "x >= x && x <= x && x != 0 && !(x < x) && (0 || x) == 1 && (1 || 0 && 0)",
     "(x < 0 ? 1 : x < 1 ? 2 : 3) == 3 && (x > 0 ? 1 : log(-x)) == 1",
-    "y == 0 && z == 0 && t == 0",
+    "y == 0 && z == 0",
     "abs(sin(x)^2 + cos(x)^2 - 1) < 1e-14 && abs(atan2(x, -x) - 3*pi/4) < 1e-14",
     "abs(asin(sin(x/2)) + acos(cos(x)) + atan(tan(x/2)) - 2*x) < 1e-13",
     "abs(asinh(sinh(x)) + acosh(cosh(x)) + atanh(tanh(x)) - 3*x) < 1e-13",
@@ -66,7 +66,7 @@ static void anything_else_is_refused_with_its_column(void **state)
         {"nan", "'nan' is not"},
     };
     for (int i = 0; i < COUNT(cases); i++)
-        assert_refused(run("elstar-poisson", "--box 1 --source '%s'", cases[i][0]), 2, cases[i][1]);
+        assert_refused(run("elstar-poisson", "--box 1 --exact '%s'", cases[i][0]), 2, cases[i][1]);
 }
 
 static const char *repeat(const char *piece, int times)

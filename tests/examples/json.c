@@ -112,3 +112,16 @@ const char *json_string(const json *object, const char *path)
     assert_that(text && *text == '"', "%s is not a string", path);
     return unquote(text);
 }
+
+double json_sum(const json *object, const char *pattern, const char *names)
+{
+    const char *gap = strstr(pattern, "%s");
+    double sum = 0;
+    for (const char *at = names; *at; at += strspn(at, " ")) {
+        const int length = (int)strcspn(at, " ");
+        sum += json_number(
+            object, test_format("%.*s%.*s%s", (int)(gap - pattern), pattern, length, at, gap + 2));
+        at += length;
+    }
+    return sum;
+}

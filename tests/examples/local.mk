@@ -54,6 +54,14 @@ tests_examples_poisson_groups_CFLAGS = $(TEST_CFLAGS)
 tests_examples_poisson_groups_LDADD = $(PROGRAM_TEST_LIBS)
 tests_examples_poisson_groups_LDFLAGS = $(TEST_LINKING)
 
+check_PROGRAMS += tests/examples/poisson_models
+TESTS += tests/examples/poisson_models
+tests_examples_poisson_models_SOURCES = tests/examples/poisson_models.c
+tests_examples_poisson_models_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_poisson_models_CFLAGS = $(TEST_CFLAGS)
+tests_examples_poisson_models_LDADD = tests/mesh/libmeshes.la $(PROGRAM_TEST_LIBS)
+tests_examples_poisson_models_LDFLAGS = $(TEST_LINKING)
+
 check_PROGRAMS += tests/examples/poisson_units
 TESTS += tests/examples/poisson_units
 tests_examples_poisson_units_SOURCES = tests/examples/poisson_units.c
@@ -77,6 +85,14 @@ tests_examples_shapes_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_examples_shapes_CFLAGS = $(TEST_CFLAGS)
 tests_examples_shapes_LDADD = $(PROGRAM_TEST_LIBS)
 tests_examples_shapes_LDFLAGS = $(TEST_LINKING)
+
+check_PROGRAMS += tests/examples/validation
+TESTS += tests/examples/validation
+tests_examples_validation_SOURCES = tests/examples/validation.c
+tests_examples_validation_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_examples_validation_CFLAGS = $(TEST_CFLAGS)
+tests_examples_validation_LDADD = $(PROGRAM_TEST_LIBS)
+tests_examples_validation_LDFLAGS = $(TEST_LINKING)
 
 TESTS += tests/examples/plot.sh tests/examples/plot-trace.sh
 EXTRA_DIST += tests/examples/plot.sh tests/examples/plot-trace.sh tests/examples/format-1.checkpoint

@@ -134,3 +134,8 @@ const char *write_two_squares(int gap)
     test_write_file(path, text, strlen(text));
     return path;
 }
+
+const char *case_mesh(const char *name)
+{
+    return test_format("--mesh '%s'", test_source_path(test_format("tests/cases/%s.msh", name)));
+}

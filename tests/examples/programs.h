@@ -32,6 +32,12 @@ const char *json_string(const json *object, const char *path);
 /* The numbers under these paths, which spaces separate, agree to a relative tolerance. */
 void assert_agree(const json *actual, const json *expected, const char *paths, double tolerance);
 
+/* The sum over keys such as "fluxes.%s", for the names, which spaces separate. */
+double json_sum(const json *object, const char *pattern, const char *names);
+
+/* The flag for a mesh of tests/cases, by its name without the suffix. */
+const char *case_mesh(const char *name);
+
 int count_of(const char *text, const char *words);
 
 #define poisson(...) json_of(run("elstar-poisson", "--json " __VA_ARGS__))

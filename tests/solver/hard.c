@@ -54,9 +54,10 @@ static void a_cantilever_of_1000_to_1(void **state)
     needs_cholmod();
     const json *result = solve(state, "elasticity",
                                "--box 20x1x1 --degree 3 --domain 0:1000,0:1,0:1 --young 210e3 "
-                               "--clamp xmin --traction xmax=0,0,-1",
+                               "--clamp xmin --traction xmax=0,0,-1 --probe 1000,0.5,0.5",
                                60);
     assert_close(json_number(result, "max_displacement"), 1e9 / (3 * 210e3 / 12), 5e-3);
+    assert_close(json_number(result, "probes.0.displacement.2"), -19048, 5e-3);
 }
 
 /* The middle of the loaded side rises by 16.43. The load is 1, so the energy is half the mean rise
@@ -67,9 +68,11 @@ static void cooks_membrane_of_rubber(void **state)
     const json *result =
         solve(state, "elasticity",
               on_mesh("cook", "--refine 2 --young 1.1249812509 --poisson-ratio "
-                              "0.49997500125 --clamp left --traction right=0,0.0625"),
+                              "0.49997500125 --clamp left --traction right=0,0.0625 --probe 48,52"),
               60);
     assert_close(2 * json_number(result, "strain_energy"), 16.43, 3e-3);
+    assert_close(json_number(result, "probes.0.displacement.1"), 16.43, 5e-3);
+    assert_near(json_number(result, "reactions.left.1"), -1, 1e-7);
 }
 
 /* Beam theory gives q L⁴ / (8 E I). */

@@ -79,12 +79,18 @@ const char *expression_label(const expression *formula)
     return formula->label;
 }
 
-bool expression_is_constant(const expression *formula)
+unsigned expression_variables(const expression *formula)
 {
+    unsigned used = 0;
     for (int i = 0; i < formula->count; i++)
         if (formula->steps[i].kind == VARIABLE)
-            return false;
-    return true;
+            used |= 1U << (unsigned)formula->steps[i].operands[0];
+    return used;
+}
+
+bool expression_is_constant(const expression *formula)
+{
+    return expression_variables(formula) == 0;
 }
 
 bool expression_is_zero(const expression *formula)
@@ -197,4 +203,54 @@ void expression_write(const expression *formula, FILE *stream)
         fputs(");\n", stream);
     }
     fprintf(stream, "    return v%d;\n", formula->count - 1);
+}
+
+/* Those stay in the text, so that a square needs no call. */
+static bool is_exponent(const expression *formula, int index)
+{
+    const step *next = &formula->steps[index + 1];
+    return index + 1 < formula->count && next->kind == CALL && next->function->binary == pow;
+}
+
+void expression_write_for_form(const expression *formula, FILE *stream, double *numbers, int *count)
+{
+    fputs("    {\n", stream);
+    for (int i = 0; i < formula->count; i++) {
+        const step *next = &formula->steps[i];
+        fprintf(stream, "        const double v%d = ", i);
+        if (next->kind == VARIABLE && !is_fixed_coordinate(next)) {
+            fprintf(stream, "at[%d]", next->operands[0]);
+        } else if (next->kind == NUMBER && numbers && !is_exponent(formula, i)) {
+            fprintf(stream, "data[%d]", *count);
+            numbers[(*count)++] = next->number;
+        } else {
+            write_step(next, stream);
+        }
+        fputs(";\n", stream);
+    }
+    fprintf(stream, "        value = v%d;\n    }\n", formula->count - 1);
+}
+
+void expression_add(expression *formula, expression *other)
+{
+    const double origin[EXPRESSION_VARIABLES] = {0};
+    const int first = formula->count, count = first + other->count + 1;
+    if (count > EXPRESSION_MAX_LENGTH)
+        fail_usage("%s: the sum with the earlier flags on its group is too long", other->label);
+    step *steps = allocate(count, sizeof *steps);
+    for (int i = 0; i < count - 1; i++) {
+        steps[i] = i < first ? formula->steps[i] : other->steps[i - first];
+        for (int k = 0; i >= first && steps[i].kind != VARIABLE && k < 3; k++)
+            steps[i].operands[k] += first;
+    }
+    steps[count - 1] = (step){.kind = ADD, .operands = {first - 1, count - 2}};
+    char *label = format_text("%.200s plus %s", formula->label, other->label);
+    free(formula->label);
+    free(formula->steps);
+    *formula = (expression){.label = label, .count = count, .steps = steps};
+    if (expression_is_constant(formula)) {
+        steps[0] = (step){.kind = NUMBER, .number = expression_evaluate(formula, origin)};
+        formula->count = 1;
+    }
+    expression_destroy(other);
 }

@@ -9,8 +9,9 @@
 
 typedef struct parser {
     const char *flag, *text;
-    char letter;    /**< the only variable, or 0 for x, y, z and t */
-    const char *at; /**< never at a space */
+    const char *const *names; /**< [EXPRESSION_VARIABLES] */
+    unsigned allowed;         /**< those that the text may use */
+    const char *at;           /**< never at a space */
     int nesting;
     expression *result;
 } parser;
@@ -106,27 +107,35 @@ static int parse_call(parser *state, const math_function *function)
     return add_step(state, call);
 }
 
+static _Noreturn void refuse_name(const parser *state, size_t length)
+{
+    char known[64] = "";
+    for (unsigned i = 0; i < EXPRESSION_VARIABLES; i++)
+        if (state->allowed >> i & 1U)
+            snprintf(known + strlen(known), sizeof known - strlen(known), "%s, ", state->names[i]);
+    refuse(state,
+           format_text("'%.*s' is not %spi or a known function", (int)length, state->at, known));
+}
+
 static int parse_name(parser *state)
 {
-    static const char variables[] = "xyzt";
     size_t length = 0;
     while (isalnum((unsigned char)state->at[length]) || state->at[length] == '_')
         length++;
-    const char *variable = length != 1                   ? NULL
-                           : !state->letter              ? strchr(variables, *state->at)
-                           : *state->at == state->letter ? strchr(variables, 't')
-                                                         : NULL;
+    int variable = -1;
+    for (unsigned i = 0; i < EXPRESSION_VARIABLES; i++)
+        if (state->allowed >> i & 1U && strlen(state->names[i]) == length &&
+            strncmp(state->at, state->names[i], length) == 0)
+            variable = (int)i;
     const bool is_pi = length == 2 && strncmp(state->at, "pi", length) == 0;
     const math_function *function = math_function_find(state->at, length);
-    if (!variable && !is_pi && !function)
-        refuse(state,
-               format_text("'%.*s' is not %s, pi or a known function", (int)length, state->at,
-                           state->letter ? (char[]){state->letter, 0} : "x, y, z, t"));
+    if (variable < 0 && !is_pi && !function)
+        refuse_name(state, length);
     advance(state, length);
     if (function)
         return parse_call(state, function);
-    if (variable)
-        return add_step(state, (step){.kind = VARIABLE, .operands = {(int)(variable - variables)}});
+    if (variable >= 0)
+        return add_step(state, (step){.kind = VARIABLE, .operands = {variable}});
     return add_step(state, (step){.kind = NUMBER, .number = M_PI});
 }
 
@@ -206,12 +215,8 @@ static int parse_conditional(parser *state)
 }
 /* NOLINTEND(misc-no-recursion) */
 
-expression *expression_parse(const char *flag, const char *text)
-{
-    return expression_parse_in(flag, text, 0);
-}
-
-expression *expression_parse_in(const char *flag, const char *text, char letter)
+static expression *parse_text(const char *flag, const char *text, const char *const *names,
+                              unsigned allowed)
 {
     const size_t length = strlen(text);
     if (length > EXPRESSION_MAX_LENGTH)
@@ -220,10 +225,32 @@ expression *expression_parse_in(const char *flag, const char *text, char letter)
     expression *result = allocate(1, sizeof *result);
     result->label = format_text("%s '%s'", flag, text);
     result->steps = allocate((int64_t)length, sizeof *result->steps);
-    parser state = {.flag = flag, .text = text, .letter = letter, .at = text, .result = result};
+    parser state = {.flag = flag,
+                    .text = text,
+                    .names = names,
+                    .allowed = allowed,
+                    .at = text,
+                    .result = result};
     advance(&state, 0);
     parse_conditional(&state);
     if (*state.at)
         refuse(&state, "expected an operator or the end");
     return result;
+}
+
+expression *expression_parse(const char *flag, const char *text)
+{
+    return expression_parse_using(flag, text, USES_PLACE | USES_TIME);
+}
+
+expression *expression_parse_using(const char *flag, const char *text, unsigned variables)
+{
+    static const char *const names[] = {"x", "y", "z", "t", "u", "nx", "ny", "nz"};
+    return parse_text(flag, text, names, variables);
+}
+
+expression *expression_parse_in(const char *flag, const char *text, char letter)
+{
+    const char *const names[EXPRESSION_VARIABLES] = {[3] = (char[]){letter, 0}};
+    return parse_text(flag, text, names, USES_TIME);
 }

@@ -34,7 +34,7 @@ typedef struct math_function {
 
 typedef struct step {
     operation kind;
-    int operands[3]; /**< earlier steps; for a VARIABLE, its place in "xyzt" */
+    int operands[3]; /**< earlier steps; for a VARIABLE, its index */
     double number;
     const math_function *function;
 } step;

@@ -1,6 +1,7 @@
 /* A cursor over the command line, and the values that flags take. */
 #include "common/flags.h"
 
+#include "common/expression.h"
 #include "common/program.h"
 
 #include <inttypes.h>
@@ -84,24 +85,46 @@ int flag_choice(flags *line, const char *const *choices)
     return parse_choice(line->name, flag_text(line), choices);
 }
 
-int64_t parse_integer(const char *flag, const char *text, int64_t least, int64_t most)
+/* `demand` begins the message if the text is no arithmetic. */
+static double evaluate(const char *demand, const char *text)
 {
     char *end = NULL;
-    const double value = strtod(text, &end);
-    if (end == text || *end || value != floor(value) || value < (double)least ||
-        value > (double)most)
-        fail_usage("%s needs a whole number from %" PRId64 " to %" PRId64 ", not '%s'", flag, least,
-                   most, text);
+    const double plain = strtod(text, &end), origin[EXPRESSION_VARIABLES] = {0};
+    if (end != text && !*end)
+        return plain;
+    expression *formula = expression_parse_using(demand, text, 0);
+    const double value = expression_evaluate(formula, origin);
+    expression_destroy(formula);
+    return value;
+}
+
+int64_t parse_integer(const char *flag, const char *text, int64_t least, int64_t most)
+{
+    char *demand = format_text("%s needs a whole number from %" PRId64 " to %" PRId64 ", not '%s'",
+                               flag, least, most, text);
+    const double value = evaluate(demand, text);
+    if (value != floor(value) || value < (double)least || value > (double)most)
+        fail_usage("%s", demand);
+    free(demand);
     return (int64_t)value;
 }
 
 double parse_real(const char *flag, const char *text)
 {
-    char *end = NULL;
-    const double value = strtod(text, &end);
-    if (end == text || *end || !isfinite(value))
-        fail_usage("%s needs a number, not '%s'", flag, text);
+    char *demand = format_text("%s needs a number, not '%s'", flag, text);
+    const double value = evaluate(demand, text);
+    if (!isfinite(value))
+        fail_usage("%s", demand);
+    free(demand);
     return value;
+}
+
+size_t parse_item_length(const char *text, char separator)
+{
+    size_t length = 0;
+    for (int depth = 0; text[length] && (text[length] != separator || depth > 0); length++)
+        depth += (text[length] == '(') - (text[length] == ')');
+    return length;
 }
 
 int parse_choice(const char *flag, const char *text, const char *const *choices)
@@ -129,9 +152,9 @@ void parse_list(const char *flag, const char *text, char separator, list *result
         if (result->count == LIST_CAPACITY)
             fail_usage("%s takes at most %d items", flag, LIST_CAPACITY);
         result->items[result->count++] = item;
-        item = strchr(item, separator);
-        if (item)
-            *item++ = '\0';
+        char *end = item + parse_item_length(item, separator);
+        item = *end ? end + 1 : NULL;
+        *end = '\0';
     }
 }
 

@@ -10,6 +10,7 @@
 #define EXAMPLES_FLAGS_H
 
 #include <stdbool.h>
+#include <stddef.h>
 #include <stdint.h>
 
 typedef struct flags {
@@ -38,10 +39,13 @@ int flag_choice(flags *line, const char *const *choices);
 /** Takes a value [GROUP=]TEXT, and returns its TEXT. `*group` is NULL, or a copy for free(). */
 const char *flag_after_group(flags *line, char **group);
 
-/** These read a part of a value. An integer may have an exponent, as in 1e7. */
+/** These read a part of a value. A number may be arithmetic, as in 2*pi or 1e7. */
 int64_t parse_integer(const char *flag, const char *text, int64_t least, int64_t most);
 double parse_real(const char *flag, const char *text);
 int parse_choice(const char *flag, const char *text, const char *const *choices);
+
+/** The characters before the first separator that is not inside parentheses. */
+size_t parse_item_length(const char *text, char separator);
 
 enum { LIST_CAPACITY = 64, LIST_BYTES = 1024 };
 

@@ -29,13 +29,6 @@ elstar_space_info nodes_describe(const elstar_space *space)
     return info;
 }
 
-elstar_precision nodes_precision(const elstar_space *space)
-{
-    elstar_layout_info info = {.size = sizeof info};
-    check(elstar_layout_describe(nodes_describe(space).layout, &info));
-    return info.precision;
-}
-
 int64_t tensor_size(int64_t base, int exponent)
 {
     int64_t size = 1;

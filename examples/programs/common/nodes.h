@@ -18,7 +18,6 @@ double nodes_cubes(const elstar_mesh_info *mesh);
 double nodes_lagrange(int count, const double *nodes, int node, double x, double *slope);
 
 elstar_space_info nodes_describe(const elstar_space *space);
-elstar_precision nodes_precision(const elstar_space *space);
 elstar_vector *nodes_create_vector(const elstar_space *space);
 
 /** A new vector of the space, with the values of one that may have the other precision. */

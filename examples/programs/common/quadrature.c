@@ -31,10 +31,3 @@ quadrature quadrature_of_points(int points)
 {
     return (quadrature){.points = points, .exactness = smaller(2 * points - 1, MOST_EXACTNESS)};
 }
-
-quadrature quadrature_for_stiffness(quadrature rule, int degree, const elstar_mesh_info *mesh)
-{
-    if (mesh->affine && mesh->shape_counts[ELSTAR_SIMPLEX] == mesh->total_cell_count)
-        rule.exactness = larger(2 * degree - 2, 1);
-    return rule;
-}

@@ -15,7 +15,4 @@ quadrature quadrature_default(int degree, const elstar_mesh_info *mesh);
 /** As exact on every shape as so many Gauss points are. */
 quadrature quadrature_of_points(int points);
 
-/** For products of gradients with constant coefficients: a smaller rule where that is exact. */
-quadrature quadrature_for_stiffness(quadrature rule, int degree, const elstar_mesh_info *mesh);
-
 #endif

@@ -129,6 +129,14 @@ void report_real(report *out, const char *key, double value, int digits)
         printf("%.*g", out->json ? DBL_DECIMAL_DIG : digits, value);
 }
 
+void report_reals(report *out, const char *key, int count, const double *values, int digits)
+{
+    report_begin_array(out, key);
+    for (int i = 0; i < count; i++)
+        report_real(out, NULL, values[i], digits);
+    report_end(out);
+}
+
 void report_text(report *out, const char *key, const char *value)
 {
     print_key(out, key);

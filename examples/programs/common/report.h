@@ -30,6 +30,7 @@ void report_boolean(report *out, const char *key, bool value);
 
 /** JSON gets every digit, and null for what is not finite. A table gets `digits` of them. */
 void report_real(report *out, const char *key, double value, int digits);
+void report_reals(report *out, const char *key, int count, const double *values, int digits);
 
 /** NULL is JSON's null. Bytes that are not UTF-8 become U+FFFD there. */
 void report_text(report *out, const char *key, const char *value);

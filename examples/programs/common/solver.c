@@ -22,7 +22,7 @@ const char solver_flags_help[] =
     "  --points Q                     Gauss points per direction (P + 2, or what the mesh needs)\n"
     "  --tolerance T                  the relative residual, or less where a part of the\n"
     "                                 domain needs it (1e-10; 1e-5 in single precision)\n"
-    "  --max-iterations N             of conjugate gradients (100000)\n"
+    "  --max-iterations N             of a linear solve (100000)\n"
     "  --preconditioner NAME          jacobi, multigrid or direct (whichever should be\n"
     "                                 fastest, and a stronger one if that is slow)\n"
     "  --smoother jacobi|schwarz      of multigrid (schwarz on distorted cells)\n"
@@ -53,7 +53,7 @@ bool solver_flags_take(solver_flags *chosen, flags *line)
         chosen->cycle_precision =
             (elstar_cycle_precision)(ELSTAR_CYCLE_SAME + flag_choice(line, cycle_precisions));
     else if (flag_is(line, "--geometry"))
-        chosen->geometry = (geometry_kind)(GEOMETRY_STORED + flag_choice(line, geometry_names));
+        chosen->geometry = (elstar_storage)(ELSTAR_STORED + flag_choice(line, geometry_names));
     else
         return false;
     return true;
@@ -76,15 +76,16 @@ void solver_require_range(const run_flags *run, const char *what, double least, 
 
 static void show_iteration(void *data, int64_t iteration, double residual)
 {
-    double *last_shown = data;
+    (void)data;
+    static double last_shown;
     const double now = seconds_now();
-    if (now - *last_shown < seconds_between_updates)
+    if (now - last_shown < seconds_between_updates)
         return;
-    *last_shown = now;
+    last_shown = now;
     progress("iteration %" PRId64 ", residual %.2e", iteration, residual);
 }
 
-static void describe(const elstar_solver *solver, solver_result *figures)
+void solver_describe(const elstar_solver *solver, solver_result *figures)
 {
     elstar_solver_info info = {.size = sizeof info};
     elstar_chebyshev_info coarse = {.size = sizeof coarse};
@@ -101,10 +102,19 @@ static void describe(const elstar_solver *solver, solver_result *figures)
     figures->coarse_degree = coarse.degree;
 }
 
-void solver_lift(elstar_operator *op, elstar_vector *given, elstar_vector *b)
+elstar_solve_options solver_options(const solver_flags *chosen, elstar_hierarchy_options *multigrid)
 {
-    check(elstar_operator_lift(op, given, b));
-    check(elstar_vector_axpby(-1, given, 1, b));
+    *multigrid = (elstar_hierarchy_options){.size = sizeof *multigrid,
+                                            .smoother = chosen->smoother,
+                                            .smoother_degree = chosen->smoother_degree,
+                                            .precision = chosen->cycle_precision,
+                                            .portable_contexts = true};
+    return (elstar_solve_options){.size = sizeof(elstar_solve_options),
+                                  .tolerance = chosen->tolerance,
+                                  .method = chosen->preconditioner,
+                                  .multigrid = multigrid,
+                                  .max_iterations = chosen->max_iterations,
+                                  .monitor = show_iteration};
 }
 
 solver_result solver_run(const solver_flags *chosen, const run_flags *run, elstar_runtime *runtime,
@@ -113,18 +123,15 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run, elsta
 {
     progress("making the preconditioner");
     solver_result figures = {0};
-    double last_shown = 0;
+    elstar_hierarchy_options multigrid;
+    const elstar_solve_options given = solver_options(chosen, &multigrid);
     const elstar_solver_options options = {
         .size = sizeof options,
-        .method = chosen->preconditioner,
-        .multigrid =
-            ELSTAR_OPTIONS(elstar_hierarchy_options, .smoother = chosen->smoother,
-                           .smoother_degree = chosen->smoother_degree,
-                           .precision = chosen->cycle_precision, .portable_contexts = true),
-        .monitor = show_iteration,
-        .data = &last_shown,
-        .tolerance = chosen->tolerance > 0 ? chosen->tolerance : default_tolerance[run->precision],
-        .max_iterations = chosen->max_iterations ? chosen->max_iterations : DEFAULT_MAX_ITERATIONS};
+        .method = given.method,
+        .multigrid = given.multigrid,
+        .monitor = given.monitor,
+        .tolerance = given.tolerance > 0 ? given.tolerance : default_tolerance[run->precision],
+        .max_iterations = given.max_iterations ? given.max_iterations : DEFAULT_MAX_ITERATIONS};
     elstar_solver *solver = NULL;
     check(elstar_solver_create(op, space, &options, &solver));
     check(elstar_runtime_wait(runtime));
@@ -143,30 +150,17 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run, elsta
     figures.iterations = result.iterations;
     figures.residual = result.residual;
     figures.bytes_moved = run_statistics(runtime).bytes_moved - moved_before;
-    describe(solver, &figures);
+    solver_describe(solver, &figures);
     elstar_solver_destroy(solver);
     return figures;
-}
-
-void solver_report_space(report *out, const char *mesh_path, const elstar_mesh_info *mesh,
-                         const elstar_space_info *space, quadrature rule)
-{
-    if (mesh_path)
-        report_text(out, "mesh", mesh_path);
-    report_integer(out, "dimension", mesh->dimension);
-    report_integer(out, "cells", mesh->total_cell_count);
-    report_integer(out, "degree", space->degree);
-    if (mesh->shape_counts[ELSTAR_SIMPLEX] < mesh->total_cell_count)
-        report_integer(out, "points", rule.points);
-    if (mesh->shape_counts[ELSTAR_TENSOR] < mesh->total_cell_count)
-        report_integer(out, "exactness", rule.exactness);
-    report_integer(out, "dofs", space->total_length);
 }
 
 void solver_report_iterations(report *out, const solver_result *result)
 {
     const elstar_multigrid_info *cycle = &result->multigrid;
-    report_text(out, "preconditioner", preconditioner_names[result->method - ELSTAR_METHOD_JACOBI]);
+    report_text(out, "preconditioner",
+                result->method ? preconditioner_names[result->method - ELSTAR_METHOD_JACOBI]
+                               : NULL);
     if (result->method == ELSTAR_METHOD_MULTIGRID) {
         report_integer(out, "levels", cycle->level_count - cycle->algebraic_count);
         report_integer(out, "algebraic_levels", cycle->algebraic_count);
@@ -181,11 +175,4 @@ void solver_report_iterations(report *out, const solver_result *result)
     report_integer(out, "switches", result->switches);
     report_integer(out, "iterations", result->iterations);
     report_real(out, "residual", result->residual, 3);
-}
-
-void solver_report_costs(report *out, const solver_result *result, double began)
-{
-    report_integer(out, "bytes_moved", result->bytes_moved);
-    report_real(out, "setup_seconds", result->began - began, 3);
-    report_real(out, "solve_seconds", result->seconds, 3);
 }

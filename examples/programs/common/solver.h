@@ -2,16 +2,9 @@
 #ifndef EXAMPLES_SOLVER_H
 #define EXAMPLES_SOLVER_H
 
-#include "common/quadrature.h"
 #include "common/run.h"
 
-typedef enum geometry_kind {
-    GEOMETRY_AUTOMATIC = 0,
-    GEOMETRY_STORED,
-    GEOMETRY_RECOMPUTED
-} geometry_kind;
-
-/** The names of GEOMETRY_STORED and GEOMETRY_RECOMPUTED, then NULL. */
+/** The names of ELSTAR_STORED and ELSTAR_RECOMPUTED, then NULL. */
 extern const char *const geometry_names[];
 
 /** The names of ELSTAR_METHOD_JACOBI and the methods after it, then NULL. */
@@ -22,7 +15,7 @@ typedef struct solver_flags {
     int degree, points;
     double tolerance;
     int max_iterations;
-    geometry_kind geometry;
+    elstar_storage geometry;
     elstar_method preconditioner;
     elstar_smoother smoother;
     int smoother_degree;
@@ -44,25 +37,21 @@ typedef struct solver_result {
     double began, seconds; /**< of the iterations, which follow the preconditioner's set-up */
 } solver_result;
 
-/** Makes b the right-hand side for the solution less `given`, its boundary values, so that the
- * reported residual does not depend on the coefficients' units. */
-void solver_lift(elstar_operator *op, elstar_vector *given, elstar_vector *b);
-
 /** Solves the problem for b from the x given, and ends the program if it does not converge. The
  * recording for --trace and --dag begins with the iterations. */
 solver_result solver_run(const solver_flags *chosen, const run_flags *run, elstar_runtime *runtime,
                          elstar_operator *op, elstar_space *space, elstar_vector *b,
                          elstar_vector *x);
 
-/** Adds mesh, unless that is NULL, and dimension, cells, degree, points, exactness and dofs. */
-void solver_report_space(report *out, const char *mesh_path, const elstar_mesh_info *mesh,
-                         const elstar_space_info *space, quadrature rule);
+/** The options for a form's solves, which point to `*multigrid`. */
+elstar_solve_options solver_options(const solver_flags *chosen,
+                                    elstar_hierarchy_options *multigrid);
+
+/** Fills in what the preconditioner has chosen. */
+void solver_describe(const elstar_solver *solver, solver_result *figures);
 
 /** Adds preconditioner, with what multigrid has chosen, switches, iterations and residual. */
 void solver_report_iterations(report *out, const solver_result *result);
-
-/** Adds bytes_moved, solve_seconds, and setup_seconds for a program that began then. */
-void solver_report_costs(report *out, const solver_result *result, double began);
 
 /** For a unit of the solver's own, which then rounds nothing. */
 double power_of_two_near(double value);

@@ -31,18 +31,12 @@ struct source {
 
 source *source_begin(int dimension)
 {
-    return source_begin_embedded(dimension, dimension);
-}
-
-source *source_begin_embedded(int dimension, int axes)
-{
     source *code = allocate(1, sizeof *code);
     code->stream = open_memstream(&code->text, &code->length);
     if (!code->stream)
         fail("out of memory");
     fprintf(code->stream, "#include <math.h>\n%s", constant_reader);
     source_define(code, "DIMENSION", dimension);
-    source_define(code, "AXES", axes);
     source_add_header(code, "common/geometry.h", geometry_header);
     return code;
 }
@@ -86,28 +80,6 @@ void source_add_expression(source *code, const char *name, const expression *for
         expression_write(formula, code->stream);
         fputs("}\n", code->stream);
     }
-}
-
-void source_add_scaled_expression(source *code, const char *name, const expression *formula,
-                                  double factor)
-{
-    if (expression_is_constant(formula)) {
-        const double origin[EXPRESSION_VARIABLES] = {0};
-        begin_function(code, name, ", point at");
-        end_with_constant(code, factor * expression_evaluate(formula, origin));
-        return;
-    }
-    char *unscaled = format_text("unscaled_%s", name);
-    source_add_expression(code, unscaled, formula);
-    begin_function(code, name, ", point at");
-    fprintf(code->stream, "    return source_constant(context, %d) * %s(context, at);\n}\n",
-            add_constants(code, 1, &factor), unscaled);
-    free(unscaled);
-}
-
-void source_add_input(source *code, const char *name, int input)
-{
-    fprintf(code->stream, "#define %s(context, at) ((void)(at), in[%d][i])\n", name, input);
 }
 
 void source_add_number(source *code, const char *name, double value)

@@ -12,22 +12,11 @@ typedef struct source source;
 /** A source that holds DIMENSION and common/geometry.h. */
 source *source_begin(int dimension);
 
-/** The same for cells in a space of more axes, as those of a surface are. */
-source *source_begin_embedded(int dimension, int axes);
-
 void source_define(source *code, const char *name, int value);
 
 /** Adds `elstar_scalar name(const void *context, point at)`. The value of a constant expression
  * goes into the context, so that all constants share one kernel. */
 void source_add_expression(source *code, const char *name, const expression *formula);
-
-/** The same, times a factor that goes into the context. */
-void source_add_scaled_expression(source *code, const char *name, const expression *formula,
-                                  double factor);
-
-/** Makes `name(context, at)` stand for an input at the current point, in a qfunction that calls its
- * inputs `in` and that point `i`. */
-void source_add_input(source *code, const char *name, int input);
 
 /** Add `elstar_scalar name(const void *context)`, and the same with an `int index` below `count`.
  * The values go into the context, so that changing them compiles nothing. */

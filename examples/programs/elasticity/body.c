@@ -1,281 +1,213 @@
-/* The problem on a space, and its operators. */
+/* The problem on a space, and its forms. */
 #include "elasticity/body.h"
 
-#include "common/coefficient.h"
 #include "common/nodes.h"
 #include "common/program.h"
-#include "common/tally.h"
-#include "elasticity/supports.h"
 
+#include <inttypes.h>
 #include <math.h>
 #include <stdlib.h>
 
-ELSTAR_EMBED(qfunctions_header, "elasticity/qfunctions.h");
+ELSTAR_EMBED(physics_header, "elasticity/physics.h");
 
-static elstar_space *create_precise_space(const body *solid)
+static void set_lame(elstar_form *form, const conditions *ratios)
 {
-    elstar_space *precise = NULL;
-    check(elstar_space_create(solid->runtime, solid->mesh,
-                              ELSTAR_OPTIONS(elstar_space_options, .degree = solid->made.degree,
-                                             .kind = ELSTAR_VECTOR, .like = solid->space),
-                              &precise));
-    supports_constrain(&solid->posed->supports, precise);
-    return precise;
-}
-
-/* Its nodes are the points of the output. Between other nodes, a polynomial through values of the
- * von Mises stress would miss it, and even dip below zero, wherever the stress changes its sign. */
-static elstar_space *create_stress_space(const body *solid)
-{
-    const int order = solid->mesh_info.order;
-    int count = 0;
-    const char **groups = materials_groups(solid->posed, &count);
-    elstar_space *stresses = NULL;
-    check(elstar_space_create(
-        solid->runtime, solid->mesh,
-        ELSTAR_OPTIONS(elstar_space_options,
-                       .degree = order > solid->made.degree ? order : solid->made.degree,
-                       .node_rule = ELSTAR_UNIFORM, .separate = groups, .separate_count = count,
-                       .like = solid->space),
-        &stresses));
-    free((void *)groups);
-    return stresses;
-}
-
-static elstar_operator *finish(const body *solid, source *code, const char *name)
-{
-    source_add_header(code, "elasticity/qfunctions.h", qfunctions_header);
-    return source_finish(code, solid->runtime, name);
-}
-
-static elstar_operator *begin_material(const body *solid, const char *name)
-{
-    source *code = source_begin(solid->mesh_info.dimension);
-    materials_define(&solid->constants, code);
-    source_define(code, "SCALES_LENGTHS", solid->posed->run.precision == ELSTAR_SINGLE);
-    source_add_number(code, "inverse_length", 1 / solid->length);
-    return finish(solid, code, name);
-}
-
-static void add_geometry(elstar_region *region, elstar_operator *op)
-{
-    check(elstar_region_add_input(region, op, ELSTAR_POINT_JACOBIAN, NULL, NULL));
-    check(elstar_region_add_input(region, op, ELSTAR_POINT_WEIGHT, NULL, NULL));
-}
-
-/* Fills `info` with the blocks of a new region of all cells. */
-static elstar_region *create_cells(elstar_space *space, quadrature rule, elstar_rule kind,
-                                   elstar_region_info *info)
-{
-    elstar_region *region = NULL;
-    check(elstar_region_create(space,
-                               ELSTAR_OPTIONS(elstar_region_options, .points = rule.points,
-                                              .exactness = rule.exactness, .quadrature = kind),
-                               &region));
-    *info = (elstar_region_info){.size = sizeof *info};
-    check(elstar_region_describe(region, info));
-    return region;
-}
-
-/* Of the strain's energy, in the material's unit, or without `u` of 1. It runs once, so a fused
- * kernel would not repay its compilation. */
-static double integrate(const body *solid, elstar_vector *u)
-{
-    tally integral = tally_create(solid->runtime, solid->mesh, solid->space, ELSTAR_DOUBLE, 1);
-    elstar_region_info cells;
-    elstar_region *region = create_cells(solid->precise, solid->made.rule, ELSTAR_GAUSS, &cells);
-    for (int b = 0; b < cells.block_count; b++) {
-        elstar_region *block = cells.blocks[b];
-        elstar_operator *op =
-            u ? begin_material(solid, "elastic_energy")
-              : finish(solid, source_begin(solid->mesh_info.dimension), "elastic_measure");
-        check(elstar_operator_set_graph(op, ELSTAR_GRAPH_STAGED));
-        add_geometry(block, op);
-        if (u) {
-            check(elstar_region_add_input(block, op, ELSTAR_SPACE_GRADIENT, NULL, u));
-            materials_add_input(&solid->constants, b, block, op);
-        }
-        tally_attach(&integral, block, op);
-        check(elstar_operator_apply_add(op, NULL, NULL));
-        elstar_operator_destroy(op);
+    for (int i = 0; i < ratios->count; i++) {
+        const double nu = problem_constant(ratios, i);
+        const double lame[2] = {nu / ((1 + nu) * (1 - 2 * nu)), 1 / (2 * (1 + nu))};
+        conditions_check(ratios, elstar_form_set(form, "lame", ratios->items[i].group, 2, lame));
     }
-    elstar_region_destroy(region);
-    tally_read(&integral);
-    const double total = tally_total(&integral, 0);
-    tally_destroy(&integral);
-    return total;
 }
 
-double body_strain_energy(const body *solid, elstar_vector *u)
+/* Without loads it is the stiffness alone. The moduli are multiplied by `factor`. */
+static formulation formulate(const body *solid, elstar_space *space, double factor, bool loaded,
+                             formulation_options options)
 {
-    return solid->constants.unit * integrate(solid, u);
+    const problem *posed = solid->posed;
+    const int d = solid->on->mesh_info.dimension;
+    const coefficient all[] = {
+        {"young", &posed->young, 0, 1, POSITIVE, factor},
+        {"density", &posed->density, 0, 1, POSITIVE, loaded && posed->mode_count > 0},
+        {"expansion", &posed->expansion, 0, 1, ANY_VALUE, loaded},
+        {"temperature", &posed->temperature, 0, 1, ANY_VALUE, loaded},
+        {"body_force", &posed->body_forces, 0, d, ANY_VALUE, loaded},
+        {"traction", &posed->tractions, 0, d, ANY_VALUE, loaded},
+        {"pressure", &posed->pressures, 0, 1, ANY_VALUE, loaded}};
+    char *definitions = format_text(
+        "#define DIMENSION %d\n#define PLANE_STRESS %d\n#define AXISYMMETRIC %d\n"
+        "#define NEO_HOOKEAN %d\n",
+        d, posed->section == PLANE_STRESS, posed->section == AXISYMMETRIC, posed->neo_hookean);
+    options.path = "elasticity/physics.h";
+    options.physics = physics_header;
+    options.definitions = definitions;
+    options.axes = d;
+    options.coefficient_count = COUNT(all);
+    options.coefficients = all;
+    options.supports = &posed->supports;
+    options.supports_grow = true;
+    const formulation made = formulation_create(space, &options);
+    free(definitions);
+    set_lame(made.form, &posed->poisson_ratio);
+    check(elstar_form_set_time(made.form, 1));
+    check(elstar_form_add(made.form, ELSTAR_OPTIONS(elstar_term, .function = "balance")));
+    if (loaded) {
+        formulation_add_term(&made, "weigh", &posed->body_forces);
+        formulation_add_term(&made, "pull", &posed->tractions);
+        formulation_add_term(&made, "press", &posed->pressures);
+    }
+    return made;
 }
 
-body body_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mesh)
+static void require_everywhere(const study *on, const conditions *given, const char *what)
 {
-    body solid = {.posed = posed,
-                  .runtime = runtime,
-                  .mesh = mesh,
-                  .mesh_info = {.size = sizeof(elstar_mesh_info)}};
-    check(elstar_mesh_describe(mesh, &solid.mesh_info));
-    const int d = solid.mesh_info.dimension;
-    problem_require_dimension(posed, d);
-    if (solid.mesh_info.axes > d)
-        fail("the mesh is a surface in 3-D, and there is no model of shells; give a solid, or for "
-             "plane strain a mesh at constant z");
-    solid.made = choices_make(&posed->solver, runtime, &solid.mesh_info, 0);
-    solid.space = choices_create_space(&solid.made, &posed->run, runtime, mesh, d, d * d);
-    solid.constants = materials_create(posed, solid.space);
-    supports_constrain(&posed->supports, solid.space);
-    const elstar_status held = elstar_space_check_supports(solid.space);
+    if (given->count == 1 || !given->is_default)
+        return;
+    int64_t *counts = conditions_count_elements(given, on->space);
+    if (counts[0] > 0)
+        fail("%" PRId64 " of the %" PRId64 " cells are in no group of %s, and would be left with a "
+             "%s of 1; give their groups one too, or give %s without a group",
+             counts[0], on->mesh_info.total_cell_count, given->flags, what, given->flags);
+    free(counts);
+}
+
+static double choose_modulus(const problem *posed)
+{
+    const conditions *young = &posed->young;
+    double least = INFINITY, largest = 0;
+    for (int i = young->count > 1 && young->is_default; i < young->count; i++) {
+        least = fmin(least, problem_constant(young, i));
+        largest = fmax(largest, problem_constant(young, i));
+    }
+    solver_require_range(&posed->common.run, "the moduli", least, largest);
+    return power_of_two_near(sqrt(least) * sqrt(largest));
+}
+
+static void require_radii(const study *on)
+{
+    const double rounding = 1e-10;
+    double *places = nodes_coordinates(on->space, &on->mesh_info), least = 0, largest = 0;
+    for (int64_t node = 0; node < on->space_info.node_count; node++) {
+        least = fmin(least, places[2 * node]);
+        largest = fmax(largest, places[2 * node]);
+    }
+    free(places);
+    least = -ranks_max(-least);
+    if (least < -rounding * ranks_max(largest))
+        fail("--axisymmetric takes x for the radius, but the mesh reaches x = %.9g", least);
+}
+
+/* Any motion of a ring but that along its axis strains its hoops. So it is as well held as a plane
+ * body whose whole boundary is held in x. */
+static void require_supports(const body *solid)
+{
+    const study *on = solid->on;
+    const conditions *supports = &solid->posed->supports;
+    elstar_space *ring = NULL;
+    if (solid->posed->section == AXISYMMETRIC) {
+        check(elstar_space_create(on->runtime, on->mesh,
+                                  ELSTAR_OPTIONS(elstar_space_options, .degree = 2,
+                                                 .kind = ELSTAR_VECTOR, .like = on->space),
+                                  &ring));
+        check(elstar_space_constrain(ring, NULL, 0));
+        for (int i = 0; i < supports->count; i++)
+            check(elstar_space_constrain(ring, supports->items[i].group,
+                                         supports->items[i].component));
+    }
+    const elstar_status held = elstar_space_check_supports(ring ? ring : on->precise);
     if (held == ELSTAR_ERROR_ARGUMENT)
         fail("%s with --clamp or --fix", elstar_error_message());
     check(held);
-    solid.space_info = nodes_describe(solid.space);
-    solid.precise =
-        posed->run.precision == ELSTAR_DOUBLE ? solid.space : create_precise_space(&solid);
-    solid.given = supports_values(&posed->supports, solid.precise,
-                                  solid.mesh_info.turns ? NULL : solid.translation);
-    solid.stresses = create_stress_space(&solid);
-    solid.measure = integrate(&solid, NULL);
-    const double cell = pow(solid.measure / (double)solid.mesh_info.total_cell_count, 1.0 / d);
-    solid.length = posed->run.precision == ELSTAR_SINGLE ? power_of_two_near(cell) : 1;
+    elstar_space_destroy(ring);
+}
+
+body body_create(const problem *posed, study *on)
+{
+    const int d = on->mesh_info.dimension;
+    study_discretize(on, ELSTAR_VECTOR, d * d);
+    if (posed->section == AXISYMMETRIC)
+        require_radii(on);
+    body solid = {.posed = posed, .on = on, .modulus = choose_modulus(posed)};
+    require_everywhere(on, &posed->young, "modulus");
+    if (posed->mode_count > 0)
+        require_everywhere(on, &posed->density, "density");
+    solid.physics = formulate(&solid, on->precise, 1, true,
+                              (formulation_options){.form = study_form_options(on, on->rule)});
+    check(elstar_form_prepare(solid.physics.form));
+    if (posed->mode_count == 0 || problem_has_loads(posed))
+        require_supports(&solid);
     return solid;
 }
 
 void body_destroy(body *solid)
 {
-    materials_destroy(&solid->constants);
-    elstar_vector_destroy(solid->given);
-    elstar_space_destroy(solid->stresses);
-    if (solid->precise != solid->space)
-        elstar_space_destroy(solid->precise);
-    elstar_space_destroy(solid->space);
+    formulation_destroy(&solid->physics);
 }
 
-static elstar_operator *stiffness_of(const body *solid, int block, elstar_region *cells)
+void body_require_finite(const body *solid, elstar_vector *load)
 {
-    const int d = solid->mesh_info.dimension;
-    elstar_operator *setup = begin_material(solid, "elastic_factors");
-    add_geometry(cells, setup);
-    check(elstar_operator_add_output(setup, ELSTAR_OPTIONS(elstar_field, .components = d * d)));
-    elstar_operator *op = begin_material(solid, "elastic_apply");
-    check(elstar_operator_add_input(
-        op, ELSTAR_OPTIONS(elstar_field, .derived = setup, .recomputed = solid->made.recomputed)));
-    check(elstar_region_add_input(cells, op, ELSTAR_SPACE_GRADIENT, NULL, NULL));
-    materials_add_input(&solid->constants, block, cells, op);
-    check(elstar_region_add_output(cells, op, ELSTAR_SPACE_GRADIENT, NULL, NULL));
-    elstar_operator_destroy(setup);
-    return op;
-}
-
-elstar_operator *body_stiffness(const body *solid)
-{
-    const quadrature rule = quadrature_for_stiffness(
-        solid->made.rule, nodes_describe(solid->space).degree, &solid->mesh_info);
-    elstar_region_info cells;
-    elstar_region *region = create_cells(solid->space, rule, ELSTAR_GAUSS, &cells);
-    elstar_operator *parts[ELSTAR_MAX_SHAPES] = {NULL}, *op = NULL;
-    for (int b = 0; b < cells.block_count; b++)
-        parts[b] = stiffness_of(solid, b, cells.blocks[b]);
-    check(elstar_operator_create_sum(solid->runtime, cells.block_count, parts, &op));
-    for (int b = 0; b < cells.block_count; b++)
-        elstar_operator_destroy(parts[b]);
-    elstar_region_destroy(region);
-    return op;
-}
-
-double body_stiffness_unit(const body *solid)
-{
-    return solid->constants.unit * pow(solid->length, solid->mesh_info.dimension - 2);
-}
-
-static bool is_finite(double value)
-{
-    return isfinite(value);
-}
-
-/* Adds the integrals of the term's forces against the test functions. */
-static void add_forces(const body *solid, const term *part, elstar_vector *b)
-{
-    enum { OWN_INPUTS = 3 };
-    static const coefficient forces[MOST_AXES] = {{.name = "force_x", .value = 0},
-                                                  {.name = "force_y", .value = 1},
-                                                  {.name = "force_z", .value = 2}};
-    const int d = solid->mesh_info.dimension;
-    source *code = source_begin(d);
-    source_define(code, "ON_SIDES", part->given->on_sides);
-    coefficients_define(part, d, forces, OWN_INPUTS, code);
-    elstar_operator *op = finish(solid, code, "elastic_load");
-    add_geometry(part->region, op);
-    check(elstar_region_add_input(part->region, op, ELSTAR_POINT_POSITION, NULL, NULL));
-    coefficients_add_inputs(part, d, forces, op);
-    check(elstar_region_add_output(part->region, op, ELSTAR_SPACE_VALUE, NULL, b));
-    check(elstar_operator_apply_add(op, NULL, NULL));
-    elstar_operator_destroy(op);
-
+    const study *on = solid->on;
     double total = 0;
-    check(elstar_vector_sum(b, &total));
-    for (int axis = 0; !isfinite(total) && axis < d; axis++)
-        coefficient_require(part, &forces[axis], is_finite, "NaN or infinite");
-    if (ranks_any(!isfinite(total)))
-        fail("the integral of %s is NaN or infinite", part->given->flags);
+    check(elstar_vector_sum(load, &total));
+    if (isfinite(total))
+        return;
+    const formulation checked =
+        formulate(solid, on->precise, 1, true,
+                  (formulation_options){
+                      .on_host = true, .strict = true, .form = study_form_options(on, on->rule)});
+    check(elstar_form_residual(checked.form, NULL, NULL, load));
+    check(elstar_vector_sum(load, &total));
+    fail("the integral of the loads is NaN or infinite");
 }
 
-elstar_vector *body_load(const body *solid)
+static double measure_of(const body *solid)
 {
-    const site where = {.runtime = solid->runtime,
-                        .mesh = &solid->mesh_info,
-                        .space = solid->precise,
-                        .precise = solid->precise,
-                        .rule = solid->made.rule};
-    terms all = {0};
-    terms_add(&all, &where, &solid->posed->tractions);
-    terms_add(&all, &where, &solid->posed->body_forces);
-    elstar_vector *sum = nodes_create_vector(solid->precise);
-    for (int i = 0; i < all.count; i++)
-        add_forces(solid, &all.items[i], sum);
-    terms_destroy(&all);
-    return sum;
+    double measure = 0;
+    check(elstar_form_integrate(solid->physics.form, ELSTAR_OPTIONS(elstar_term, .expression = "1"),
+                                NULL, 1, &measure));
+    if (!isnormal(measure))
+        fail("the body is beyond the range of double precision; give the problem in other units");
+    return measure;
 }
 
-/* A basis function of a simplex is zero at the other nodes only to rounding. */
-static void clear_negative_rounding(const elstar_space *space, elstar_vector *vector)
+/* A product of several lengths may be beyond a float, but not beyond a double. */
+formulation body_scale(const body *solid, double *unit)
 {
-    const int64_t length = nodes_describe(space).length;
-    double *values = nodes_read(vector);
-    for (int64_t i = 0; i < length; i++)
-        values[i] = values[i] < 0 ? 0 : values[i];
-    check(elstar_vector_write(vector, length, values));
-    free(values);
+    const study *on = solid->on;
+    const elstar_mesh_info *mesh = &on->mesh_info;
+    const bool single = on->space != on->precise, ring = solid->posed->section == AXISYMMETRIC;
+    formulation_options options = {.form = study_form_options(on, on->rule)};
+    const double cell = single ? measure_of(solid) / (double)mesh->total_cell_count : 1;
+    options.form.length_unit = power_of_two_near(pow(cell, 1.0 / mesh->dimension));
+    *unit = solid->modulus * pow(options.form.length_unit, mesh->dimension - 2 + ring);
+    return formulate(solid, on->space, 1 / solid->modulus, false, options);
 }
 
-/* The region's points are the nodes of the stress, so each cell adds its own value there. It runs
- * once, so a fused kernel would not repay its compilation. */
-elstar_vector *body_von_mises(const body *solid, elstar_vector *u)
+/* Its nodes are the points of the output. Between other nodes, a polynomial through values of the
+ * von Mises stress would miss it, and even dip below zero, wherever the stress changes its sign.
+ * The components of a stress differ between the images of a periodic node that turns. */
+elstar_space *body_create_stress_space(const body *solid, int components)
 {
-    elstar_vector *stress = nodes_create_vector(solid->stresses);
-    elstar_vector *masses = nodes_create_vector(solid->stresses);
-    const quadrature nodes = {.points = nodes_describe(solid->stresses).degree + 1};
-    elstar_region_info cells;
-    elstar_region *region = create_cells(solid->precise, nodes, ELSTAR_UNIFORM, &cells);
-    for (int b = 0; b < cells.block_count; b++) {
-        elstar_region *block = cells.blocks[b];
-        elstar_operator *op = begin_material(solid, "elastic_von_mises");
-        check(elstar_operator_set_graph(op, ELSTAR_GRAPH_STAGED));
-        add_geometry(block, op);
-        check(elstar_region_add_input(block, op, ELSTAR_SPACE_GRADIENT, NULL, u));
-        materials_add_input(&solid->constants, b, block, op);
-        check(elstar_region_add_output(block, op, ELSTAR_SPACE_VALUE, solid->stresses, stress));
-        check(elstar_region_add_output(block, op, ELSTAR_SPACE_VALUE, solid->stresses, masses));
-        check(elstar_operator_apply_add(op, NULL, NULL));
-        elstar_operator_destroy(op);
+    const problem *posed = solid->posed;
+    const study *on = solid->on;
+    const conditions *const all[] = {&posed->young, &posed->poisson_ratio, &posed->expansion,
+                                     &posed->temperature};
+    const char **groups = NULL;
+    int count = 0;
+    for (int k = 0; k < COUNT(all); k++) {
+        groups = reallocate((void *)groups, count + all[k]->count, sizeof *groups);
+        for (int i = 1; i < all[k]->count; i++)
+            groups[count++] = all[k]->items[i].group;
     }
-    elstar_region_destroy(region);
-    check(elstar_vector_invert(masses));
-    check(elstar_vector_multiply(masses, stress, stress));
-    elstar_vector_destroy(masses);
-    nodes_scale(stress, solid->constants.unit);
-    clear_negative_rounding(solid->stresses, stress);
-    return stress;
+    const int order = on->mesh_info.order, degree = on->space_info.degree;
+    const bool apart = components > 1 && on->mesh_info.turns;
+    elstar_space *space = NULL;
+    check(elstar_space_create(
+        on->runtime, on->mesh,
+        ELSTAR_OPTIONS(elstar_space_options, .degree = order > degree ? order : degree,
+                       .components = components, .kind = ELSTAR_SCALARS,
+                       .node_rule = ELSTAR_UNIFORM, .discontinuous = apart, .separate = groups,
+                       .separate_count = apart ? 0 : count, .like = on->space),
+        &space));
+    free((void *)groups);
+    return space;
 }

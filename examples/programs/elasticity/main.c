@@ -1,148 +1,186 @@
-/* elstar-elasticity: solves for the small displacements of an isotropic elastic body. */
-#include "common/files.h"
+/* elstar-elasticity: solves for the displacements and vibrations of an isotropic elastic body. */
 #include "common/nodes.h"
 #include "common/program.h"
-#include "elasticity/body.h"
+#include "elasticity/solution.h"
 
 #include <math.h>
 #include <stdlib.h>
 
 const char program_name[] = "elstar-elasticity";
 
-typedef struct solution {
-    elstar_vector *u, *von_mises;
-    const char *graph;
-    solver_result solver;
-    double strain_energy, max_displacement, max_von_mises;
-    uint64_t checksum;
-} solution;
+/* Where the function reading() puts its results. */
+enum { STRESS_COMPONENTS = 6, AT_VON_MISES = 6, AT_DISPLACEMENT = 7 };
 
-/* The solver's unit of displacement. With it and the stiffness's, a float has room for the numbers,
- * whatever units the user has. */
-static double choose_unit(const body *solid, elstar_vector *load)
+typedef struct results {
+    double measure, strain_energy, max_displacement, max_von_mises;
+    elstar_output_field von_mises, stress; /* the latter only for --output */
+    int support_count;
+    const char **supports;
+    double *reactions, *readings;
+    modes vibrations;
+} results;
+
+static elstar_output_field interpolate(const body *solid, elstar_vector *u, const char *name,
+                                       const char *function, int components)
 {
-    double force = 0, given = 0;
-    check(elstar_vector_norm(load, ELSTAR_NORM_MAX, &force));
-    check(elstar_vector_norm(solid->given, ELSTAR_NORM_MAX, &given));
-    const double stiffness = body_stiffness_unit(solid);
-    const double size = force > 0 || given > 0 ? fmax(force / stiffness, given) : 1;
-    if (!isnormal(solid->measure) || !isnormal(size) || !isnormal(size * stiffness))
-        fail("the body or its displacement is beyond the range of double precision; give the "
-             "problem in other units");
-    return power_of_two_near(size);
+    elstar_output_field field = {.name = name,
+                                 .space = body_create_stress_space(solid, components)};
+    field.vector = nodes_create_vector(field.space);
+    check(elstar_form_interpolate(solid->physics.form,
+                                  ELSTAR_OPTIONS(elstar_term, .function = function), u, field.space,
+                                  field.vector));
+    return field;
 }
 
-/* It leaves the supports' translation out of `u`. */
-static solution solve(const body *solid)
+static void evaluate_stress(const body *solid, elstar_vector *u, results *all)
 {
-    const problem *posed = solid->posed;
-    progress("integrating the load");
-    elstar_vector *load = body_load(solid);
-    const double unit = choose_unit(solid, load);
-    nodes_scale(load, 1 / (unit * body_stiffness_unit(solid)));
-    elstar_vector *b = nodes_copy_to(solid->space, load);
-    elstar_vector_destroy(load);
-
-    progress("preparing the operator");
-    elstar_operator *op = body_stiffness(solid);
-    solution found = {.u = nodes_copy_to(solid->precise, solid->given),
-                      .graph = run_prepare(&posed->run, op)};
-    nodes_scale(found.u, 1 / unit);
-    elstar_vector *x = nodes_copy_to(solid->space, found.u);
-    solver_lift(op, x, b);
-    check(elstar_vector_fill(x, 0));
-    found.solver = solver_run(&posed->solver, &posed->run, solid->runtime, op, solid->space, b, x);
-    check(elstar_vector_axpby(unit, x, unit, found.u));
-    elstar_vector_destroy(x);
-    elstar_operator_destroy(op);
-    elstar_vector_destroy(b);
-    return found;
-}
-
-static void evaluate_stress(const body *solid, solution *found)
-{
-    progress("computing the stress");
-    found->strain_energy = body_strain_energy(solid, found->u);
-    found->von_mises = body_von_mises(solid, found->u);
-    check(elstar_vector_norm(found->von_mises, ELSTAR_NORM_MAX, &found->max_von_mises));
-    if (!isfinite(found->strain_energy) || !isfinite(found->max_von_mises))
+    double sums[2];
+    check(elstar_form_integrate(solid->physics.form,
+                                ELSTAR_OPTIONS(elstar_term, .function = "measure_and_energy"), u, 2,
+                                sums));
+    all->measure = sums[0];
+    all->strain_energy = sums[1];
+    all->von_mises = interpolate(solid, u, "von_mises", "von_mises", 1);
+    check(elstar_vector_norm(all->von_mises.vector, ELSTAR_NORM_MAX, &all->max_von_mises));
+    if (!isnormal(all->measure) || !isfinite(all->strain_energy) || !isfinite(all->max_von_mises))
         fail("the stress or its energy is beyond the range of double precision; give the problem "
              "in other units");
+    if (solid->on->chosen->output_path)
+        all->stress = interpolate(solid, u, "stress", "stresses", STRESS_COMPONENTS);
 }
 
-static void complete_displacement(const body *solid, solution *found)
+static void find_reactions(const body *solid, elstar_vector *u, results *all)
 {
-    const int64_t length = solid->space_info.length;
-    const int d = solid->mesh_info.dimension;
-    double *u = nodes_read(found->u);
-    for (double *own = u; own < u + length; own += d) {
+    const conditions *supports = &solid->posed->supports;
+    int *firsts = conditions_firsts(supports, solid->on->mesh);
+    all->supports = conditions_groups(supports);
+    for (int i = 0; i < supports->count; i++)
+        if (firsts[i] == i)
+            all->supports[all->support_count++] = supports->items[i].group;
+    free(firsts);
+    all->reactions = allocate(all->support_count, MOST_AXES * sizeof(double));
+    if (all->support_count > 0)
+        check(elstar_form_reactions(solid->physics.form, u, "u", all->support_count, all->supports,
+                                    all->reactions));
+}
+
+static void add_translation(const study *on, solution *found, results *all)
+{
+    const int d = on->mesh_info.dimension;
+    for (int64_t i = 0; i < on->chosen->probe_count; i++)
         for (int axis = 0; axis < d; axis++)
-            own[axis] += solid->translation[axis];
+            all->readings[i * (AT_DISPLACEMENT + d) + AT_DISPLACEMENT + axis] +=
+                found->translation[axis];
+    double *u = nodes_read(found->u);
+    for (double *own = u; own < u + on->space_info.length; own += d) {
+        for (int axis = 0; axis < d; axis++)
+            own[axis] += found->translation[axis];
         const double distance = hypot(hypot(own[0], own[1]), d == 3 ? own[2] : 0);
-        found->max_displacement = fmax(found->max_displacement, distance);
+        all->max_displacement = fmax(all->max_displacement, distance);
     }
-    check(elstar_vector_write(found->u, length, u));
-    found->max_displacement = ranks_max(found->max_displacement);
-    found->checksum = run_checksum(length, u);
+    check(elstar_vector_write(found->u, on->space_info.length, u));
+    all->max_displacement = ranks_max(all->max_displacement);
     free(u);
 }
 
-static void write_output(const body *solid, const solution *found)
-{
-    progress("writing the solution");
-    const elstar_output_field *const fields[] = {
-        ELSTAR_OPTIONS(elstar_output_field, .name = "displacement", .space = solid->precise,
-                       .vector = found->u),
-        ELSTAR_OPTIONS(elstar_output_field, .name = "von_mises", .space = solid->stresses,
-                       .vector = found->von_mises)};
-    check(elstar_mesh_write_vtu(solid->mesh, solid->posed->output_path, 2, fields));
-}
-
-static void print_report(const body *solid, const solution *found, double began)
+/* Rounding may leave the eigenvalue of a rigid motion just below 0. One that is well below belongs
+ * to a state that buckles, and keeps its sign. */
+static void find_frequencies(const body *solid, elstar_vector *u, results *all)
 {
     const problem *posed = solid->posed;
-    report out = report_begin(posed->run.json);
-    solver_report_space(&out, posed->mesh.path, &solid->mesh_info, &solid->space_info,
-                        solid->made.rule);
-    report_real(&out, "measure", solid->measure, 14);
-    solver_report_iterations(&out, &found->solver);
-    report_real(&out, "strain_energy", found->strain_energy, 10);
-    report_real(&out, "max_displacement", found->max_displacement, 10);
-    report_real(&out, "max_von_mises", found->max_von_mises, 6);
-    run_report_solution(&out, found->checksum, solid->space_info.partition, found->graph);
-    report_text(&out, "geometry", geometry_names[solid->made.recomputed]);
-    run_report(&posed->run, solid->runtime, &out);
-    solver_report_costs(&out, &found->solver, began);
+    const bool prestressed = posed->neo_hookean && problem_has_loads(posed);
+    all->vibrations =
+        study_find_modes(solid->on, solid->physics.form, u, posed->mode_count, "--modes");
+    for (int i = 0; i < posed->mode_count; i++) {
+        const double value = all->vibrations.values[i];
+        all->vibrations.values[i] =
+            value < 0 && !prestressed ? 0 : copysign(sqrt(fabs(value)), value) / (2 * M_PI);
+    }
+}
+
+static results evaluate(const body *solid, solution *found)
+{
+    const study *on = solid->on;
+    const int per_probe = AT_DISPLACEMENT + on->mesh_info.dimension;
+    results all = {.readings =
+                       allocate(on->chosen->probe_count, (size_t)per_probe * sizeof(double))};
+    find_frequencies(solid, found->u, &all);
+    progress("computing the stress");
+    evaluate_stress(solid, found->u, &all);
+    find_reactions(solid, found->u, &all);
+    if (on->probe)
+        check(elstar_form_probe(solid->physics.form,
+                                ELSTAR_OPTIONS(elstar_term, .function = "reading"), found->u,
+                                on->probe, per_probe, all.readings));
+    add_translation(on, found, &all);
+    return all;
+}
+
+static void report_probes(const study *on, const results *all, report *out)
+{
+    const int d = on->mesh_info.dimension;
+    report_begin_array(out, "probes");
+    for (int i = 0; i < on->chosen->probe_count; i++) {
+        const double *own = &all->readings[(int64_t)i * (AT_DISPLACEMENT + d)];
+        study_begin_probe(on, out, i);
+        report_reals(out, "displacement", d, &own[AT_DISPLACEMENT], 8);
+        report_real(out, "von_mises", own[AT_VON_MISES], 6);
+        report_reals(out, "stress", STRESS_COMPONENTS, own, 6);
+        report_end(out);
+    }
+    report_end(out);
+}
+
+static void print_report(const body *solid, const solution *found, const results *all)
+{
+    const study *on = solid->on;
+    const int d = on->mesh_info.dimension;
+    report out = study_begin_report(on, all->measure);
+    if (solid->posed->neo_hookean) {
+        report_integer(&out, "newton_iterations", on->newton_iterations);
+        report_integer(&out, "load_steps", found->load_steps);
+    }
+    report_real(&out, "strain_energy", all->strain_energy, 10);
+    report_real(&out, "max_displacement", all->max_displacement, 10);
+    report_real(&out, "max_von_mises", all->max_von_mises, 6);
+    if (all->vibrations.count > 0)
+        report_reals(&out, "frequencies", all->vibrations.count, all->vibrations.values, 8);
+    report_begin_object(&out, "reactions");
+    for (int i = 0; i < all->support_count; i++)
+        report_reals(&out, all->supports[i], d, &all->reactions[(int64_t)i * d], 8);
     report_end(&out);
+    if (on->probe)
+        report_probes(on, all, &out);
+    study_end_report(on, &out, found->u);
 }
 
 int main(int argc, char **argv)
 {
     ranks_join();
     problem posed = problem_from_flags(argc, argv);
-    const double began = seconds_now();
-    const named_file files[] = {{"--mesh", posed.mesh.path, FILE_INPUT, NULL},
-                                {"--output", posed.output_path, FILE_OUTPUT, NULL}};
-    files_check(&posed.run, COUNT(files), files);
-    mesh_flags_check(&posed.mesh);
-    run_start_early(&posed.run);
-    elstar_mesh *mesh = mesh_flags_load(&posed.mesh);
-    elstar_runtime *runtime = run_start(&posed.run);
-    body solid = body_create(&posed, runtime, mesh);
+    study on = study_begin(&posed.common);
+    problem_fit(&posed, &on);
+    body solid = body_create(&posed, &on);
+    solution found = solution_find(&solid);
+    results all = evaluate(&solid, &found);
+    run_write_record(&posed.common.run, on.runtime);
+    const elstar_output_field fields[] = {
+        {.name = "displacement", .space = on.precise, .vector = found.u},
+        all.von_mises,
+        all.stress};
+    if (posed.common.output_path)
+        study_write(&on, posed.common.output_path, COUNT(fields), fields, &all.vibrations);
+    print_report(&solid, &found, &all);
 
-    solution found = solve(&solid);
-    evaluate_stress(&solid, &found);
-    complete_displacement(&solid, &found);
-    run_write_record(&posed.run, runtime);
-    if (posed.output_path)
-        write_output(&solid, &found);
-    print_report(&solid, &found, began);
-
-    elstar_vector_destroy(found.von_mises);
-    elstar_vector_destroy(found.u);
+    for (int i = 0; i < COUNT(fields); i++)
+        elstar_vector_destroy(fields[i].vector);
+    elstar_space_destroy(all.von_mises.space);
+    elstar_space_destroy(all.stress.space);
+    study_modes_destroy(&all.vibrations);
+    free(all.readings);
+    free(all.reactions);
+    free((void *)all.supports);
     body_destroy(&solid);
-    elstar_runtime_destroy(runtime);
-    elstar_mesh_destroy(mesh);
     problem_destroy(&posed);
-    return finish_output();
+    return study_end(&on);
 }

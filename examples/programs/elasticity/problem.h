@@ -2,33 +2,32 @@
 #ifndef ELASTICITY_PROBLEM_H
 #define ELASTICITY_PROBLEM_H
 
-#include "common/mesh_flags.h"
-#include "common/solver.h"
-#include "common/terms.h"
+#include "common/conditions.h"
+#include "common/study.h"
 
-enum { MOST_AXES = 3 };
-
-/** A constant of the material, by groups of cells. Where those overlap, the later one holds. */
-typedef struct property {
-    const char *flag;
-    int count;
-    char **groups; /**< the first, and only that, is NULL, for all cells */
-    double *values;
-    bool has_general; /**< a flag has set the first value */
-} property;
+/** What a mesh of two dimensions stands for. */
+typedef enum section { SECTION_DEFAULT = 0, PLANE_STRAIN, PLANE_STRESS, AXISYMMETRIC } section;
 
 typedef struct problem {
-    mesh_flags mesh;
-    run_flags run;
-    solver_flags solver;
-    const char *output_path;
-    property young, poisson_ratio;
-    /** Their values are by axis. Those of a support are NULL along the axes that it leaves free. */
-    conditions supports, tractions, body_forces;
+    study_flags common;
+    /** Of each of these, the first, and only that, is for all cells. */
+    conditions young, poisson_ratio, density, expansion, temperature;
+    conditions supports, tractions, pressures, body_forces;
+    section section;
+    bool neo_hookean;
+    int mode_count;
 } problem;
 
 problem problem_from_flags(int argc, char *const *argv);
-void problem_require_dimension(const problem *posed, int dimension);
+
+/** Ends the program unless the flags suit the mesh. It sums the forces on each group. */
+void problem_fit(problem *posed, const study *on);
 void problem_destroy(problem *posed);
+
+/** Whether anything strains the body. */
+bool problem_has_loads(const problem *posed);
+
+/** The value of a constant of the material. */
+double problem_constant(const conditions *given, int index);
 
 #endif

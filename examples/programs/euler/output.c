@@ -1,17 +1,14 @@
 /* The files of --output, for ParaView: one state, or a series of them listed in a .pvd file. */
 #include "euler/output.h"
 
+#include "common/collection.h"
 #include "common/files.h"
 #include "common/program.h"
 
-#include <errno.h>
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
-#include <unistd.h>
 
-static const char list_begin[] = "<VTKFile type=\"Collection\" version=\"0.1\">\n";
-static const char entry_begin[] = "    <DataSet timestep=\"";
 static const char note_begin[] = " <!-- mass, energy and kinetic energy:";
 
 struct series {
@@ -68,12 +65,12 @@ static void keep_entries(series *frames, FILE *old, const lineage *run)
     size_t capacity = 0;
     bool known = false, foreign = false;
     while (getline(&line, &capacity, old) > 0) {
-        known |= strcmp(line, list_begin) == 0;
-        if (strncmp(line, entry_begin, strlen(entry_begin)) != 0) {
+        known |= strcmp(line, collection_begin) == 0;
+        if (strncmp(line, collection_entry_begin, strlen(collection_entry_begin)) != 0) {
             foreign |= strstr(line, "<DataSet") != NULL;
             continue;
         }
-        const double time = strtod(line + strlen(entry_begin), NULL);
+        const double time = strtod(line + strlen(collection_entry_begin), NULL);
         if (admit_entry(&file, line, time)) {
             fputs(line, frames->entries);
             frames->last_time = time;
@@ -121,15 +118,8 @@ static void add_frame(series *frames, integrator *sums)
     integrator_shrink(sums);
     char *path = files_frame(frames->path, clock->steps);
     output_write_state(frames->flow, path);
-    fprintf(frames->entries, "%s%.17g\" file=\"", entry_begin, clock->time);
-    const char *folder_end = strrchr(path, '/');
-    for (const char *at = folder_end ? folder_end + 1 : path; *at; at++) {
-        if (strchr("&<>\"'", *at))
-            fprintf(frames->entries, "&#%d;", *at);
-        else
-            fputc(*at, frames->entries);
-    }
-    fprintf(frames->entries, "\"/>%s", note_begin);
+    collection_write_entry(frames->entries, clock->time, path);
+    fputs(note_begin, frames->entries);
     for (int i = 0; i < NOTED_INTEGRALS; i++)
         fprintf(frames->entries, " %.7g", found.values[noted_integral(&found, i)]);
     fputs(" -->\n", frames->entries);
@@ -137,46 +127,12 @@ static void add_frame(series *frames, integrator *sums)
     free(path);
 }
 
-/* Under a name that no file has, which the caller frees. */
-static FILE *create_beside(const char *path, char **name)
-{
-    for (int number = 1;; number++) {
-        *name = format_text("%s.%d.part", path, number);
-        FILE *stream = fopen(*name, "wx");
-        if (stream)
-            return stream;
-        if (errno != EEXIST)
-            fail("cannot write %s: %s", path, strerror(errno));
-        free(*name);
-    }
-}
-
-/* Beside its place first, so that ParaView never finds half a list. */
-static void write_list(series *frames)
-{
-    if (fflush(frames->entries) != 0 || ferror(frames->entries))
-        fail("out of memory");
-    char *resolved = realpath(frames->path, NULL); /* so that a link stays a link */
-    const char *target = resolved ? resolved : frames->path;
-    char *partial = NULL;
-    FILE *stream = create_beside(target, &partial);
-    if (fprintf(stream,
-                "<?xml version=\"1.0\"?>\n%s  <Collection>\n%s  </Collection>\n</VTKFile>\n",
-                list_begin, frames->text) < 0 ||
-        fflush(stream) != 0 || (fsync(fileno(stream)) != 0 && errno != EINVAL) ||
-        fclose(stream) != 0 || rename(partial, target) != 0) {
-        const int cause = errno;
-        unlink(partial);
-        fail("cannot write %s: %s", frames->path, strerror(cause));
-    }
-    free(partial);
-    free(resolved);
-}
-
 void series_write(series *frames, integrator *sums)
 {
     if (frames->last_time != frames->flow->clock.time)
         add_frame(frames, sums);
+    if (fflush(frames->entries) != 0 || ferror(frames->entries))
+        fail("out of memory");
     if (ranks_is_first())
-        write_list(frames);
+        collection_write(frames->path, frames->text);
 }

@@ -21,12 +21,12 @@ typedef struct level {
 } level;
 
 struct datum {
-    const model *discrete;
     int64_t node_count, part_count;
     level *parts;
     int64_t *node_parts;
-    bool *owned;     /* [node] */
-    double *weights; /* [node]: the load of u = 1, or on a floating part that of f = 1 */
+    /* These two are by node, and NULL where the load does not see the constants. */
+    bool *owned;
+    double *weights; /* the load of u = 1, or on a floating part that of f = 1 */
 };
 
 typedef enum summand { PLAIN, ABSOLUTE, WEIGHTED } summand;
@@ -95,9 +95,8 @@ static void remove_from_load(datum *levels, elstar_vector *vector)
 }
 
 /* Returns whether any part needs one. */
-static bool choose_levels(datum *levels, const load *given, const dirichlet *fixed)
+static bool choose_levels(datum *levels, budget *budgets, const dirichlet *fixed)
 {
-    budget *budgets = load_budgets(levels->discrete, given);
     bool any = false;
     for (int64_t part = 0; part < levels->part_count; part++) {
         level *own = &levels->parts[part];
@@ -109,53 +108,58 @@ static bool choose_levels(datum *levels, const load *given, const dirichlet *fix
             own->value = fmin(fmax(fixed->lowest[part], 0), fixed->highest[part]);
         any = any || own->is_loose || own->value != 0;
     }
-    free(budgets);
     return any;
 }
 
-datum *datum_remove(const model *discrete, load *given, dirichlet *fixed)
+static void find_weights(datum *levels, const model *discrete, const dirichlet *fixed)
 {
+    levels->owned = nodes_owned(discrete->on->precise);
+    levels->weights = survey_weights(discrete);
+    for (int64_t node = 0; node < levels->node_count; node++) {
+        const bool reacts = levels->parts[levels->node_parts[node]].reacts;
+        const double *own = &levels->weights[node * WEIGHTS];
+        levels->weights[node] =
+            fixed->held[node] ? 0 : own[reacts ? WEIGHT_OF_REACTION : WEIGHT_OF_MEASURE];
+    }
+}
+
+datum *datum_remove(const model *discrete, const survey *data, elstar_vector *load,
+                    dirichlet *fixed)
+{
+    const study *on = discrete->on;
     datum *levels = allocate(1, sizeof *levels);
-    *levels = (datum){.discrete = discrete,
-                      .node_count = discrete->space_info.node_count,
-                      .part_count = discrete->mesh_info.part_count,
-                      .parts = allocate(discrete->mesh_info.part_count, sizeof(level))};
-    if (!choose_levels(levels, given, fixed)) {
+    *levels = (datum){.node_count = on->space_info.node_count,
+                      .part_count = on->mesh_info.part_count,
+                      .parts = allocate(on->mesh_info.part_count, sizeof(level))};
+    if (!choose_levels(levels, data->parts, fixed)) {
         datum_destroy(levels);
         return NULL;
     }
-    levels->node_parts = nodes_parts(discrete->precise, discrete->mesh);
-    levels->owned = nodes_owned(discrete->precise);
-    levels->weights = nodes_read(given->reactions);
-    double *masses = nodes_read(given->masses);
-    for (int64_t node = 0; node < levels->node_count; node++) {
-        const level *own = &levels->parts[levels->node_parts[node]];
-        levels->weights[node] = own->reacts ? levels->weights[node] : masses[node];
-    }
-    for (int64_t i = 0; i < fixed->count; i++)
-        fixed->values[i] -= levels->parts[levels->node_parts[fixed->nodes[i]]].value;
-    free(masses);
-    remove_from_load(levels, given->b);
-    return levels;
-}
-
-void datum_center(const datum *levels, elstar_vector *rest)
-{
-    double *u = nodes_read(rest);
-    double *means = mean_by_part(levels, u, WEIGHTED);
+    levels->node_parts = nodes_parts(on->precise, on->mesh);
+    double *values = nodes_read(fixed->values);
     for (int64_t node = 0; node < levels->node_count; node++)
-        u[node] -= means[levels->node_parts[node]];
-    check(elstar_vector_write(rest, levels->node_count, u));
-    free(means);
-    free(u);
+        values[node] -= fixed->held[node] ? levels->parts[levels->node_parts[node]].value : 0;
+    check(elstar_vector_write(fixed->values, levels->node_count, values));
+    free(values);
+    for (int64_t part = 0; part < levels->part_count && !levels->weights; part++)
+        if (levels->parts[part].is_loose || levels->parts[part].reacts)
+            find_weights(levels, discrete, fixed);
+    if (levels->weights)
+        remove_from_load(levels, load);
+    return levels;
 }
 
 void datum_restore(const datum *levels, elstar_vector *rest, elstar_vector *whole)
 {
     double *u = nodes_read(rest);
+    double *means = levels->weights ? mean_by_part(levels, u, WEIGHTED) : NULL;
+    for (int64_t node = 0; means && node < levels->node_count; node++)
+        u[node] -= means[levels->node_parts[node]];
+    check(elstar_vector_write(rest, levels->node_count, u));
     for (int64_t node = 0; node < levels->node_count; node++)
         u[node] += levels->parts[levels->node_parts[node]].value;
     check(elstar_vector_write(whole, levels->node_count, u));
+    free(means);
     free(u);
 }
 

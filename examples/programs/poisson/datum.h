@@ -9,18 +9,17 @@
 #define POISSON_DATUM_H
 
 #include "poisson/dirichlet.h"
-#include "poisson/load.h"
+#include "poisson/survey.h"
 
 typedef struct datum datum;
 
-/** Takes the constants out of the load's b and the Dirichlet values. NULL if all parts need none.
+/** Takes the constants out of the load and the Dirichlet values. NULL if all parts need none.
  */
-datum *datum_remove(const model *discrete, load *given, dirichlet *fixed);
+datum *datum_remove(const model *discrete, const survey *data, elstar_vector *load,
+                    dirichlet *fixed);
 
-/** Gives the solver's result the mean of 0 that it must have where no Dirichlet value holds it. */
-void datum_center(const datum *levels, elstar_vector *rest);
-
-/** Sets `whole` to `rest` with the constants added. */
+/** Gives the solver's result, `rest`, the mean of 0 that it must have where no Dirichlet value
+ * holds it, and sets `whole` to that with the constants added. */
 void datum_restore(const datum *levels, elstar_vector *rest, elstar_vector *whole);
 
 /** It takes NULL too. */

@@ -6,18 +6,13 @@
 
 typedef struct dirichlet {
     uint8_t *held;            /**< [node]: 0 or 1 */
-    int64_t count;            /**< of those that are held */
-    int64_t *nodes;           /**< they, ascending */
-    double *values;           /**< theirs */
+    elstar_vector *values;    /**< 0 where nothing is held */
     double *lowest, *highest; /**< [part], of all ranks; infinite if the part has no value */
 } dirichlet;
 
 /** Ends the program if an expression has no value at one of its nodes. */
 dirichlet dirichlet_create(const model *discrete);
 void dirichlet_destroy(dirichlet *given);
-
-/** A new vector in double precision, which is 0 where nothing is held. */
-elstar_vector *dirichlet_vector(const model *discrete, const dirichlet *given);
 
 bool dirichlet_holds_part(const dirichlet *given, int64_t part);
 

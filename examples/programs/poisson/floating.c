@@ -19,29 +19,23 @@ static const double negligible = 1e-9;
 /* How far the quadrature's error may exceed the difference between two rules. */
 static const double error_over_difference = 3;
 
-static budget *take_budgets_again(const model *discrete, int more_points)
+static survey survey_again(const model *discrete, int more_points)
 {
-    const int finer = discrete->rule.points + more_points;
-    terms all =
-        model_terms(discrete, discrete->precise,
-                    quadrature_of_points(
-                        finer <= ELSTAR_MAX_POINTS ? finer : discrete->rule.points - more_points));
-    load given = load_create(discrete, &all);
-    budget *budgets = load_budgets(discrete, &given);
-    load_destroy(&given);
-    terms_destroy(&all);
-    return budgets;
+    const int points = discrete->on->rule.points;
+    return survey_take(discrete, quadrature_of_points(points + more_points <= ELSTAR_MAX_POINTS
+                                                          ? points + more_points
+                                                          : points - more_points));
 }
 
 /* `net` and `gross` may be those of another quadrature than the part's own. */
 static bool balances(const model *discrete, const floating_part *part, double net, double gross)
 {
-    const elstar_mesh_info *mesh = &discrete->mesh_info;
+    const elstar_mesh_info *mesh = &discrete->on->mesh_info;
     const bool faceted = mesh->order == 1 && mesh->axes > mesh->dimension;
     const double fraction =
-        rounding[discrete->posed->run.precision] + (faceted        ? faceted_surface
-                                                    : mesh->affine ? 0
-                                                                   : curved_domain);
+        rounding[discrete->posed->common.run.precision] + (faceted        ? faceted_surface
+                                                           : mesh->affine ? 0
+                                                                          : curved_domain);
     const double explained = fraction * gross + error_over_difference * fabs(net - part->imbalance);
     return fabs(net) <= fmin(explained, never * gross);
 }
@@ -49,8 +43,8 @@ static bool balances(const model *discrete, const floating_part *part, double ne
 /* Words that name the part if the mesh has several, for free(). */
 static char *name_part(const model *discrete, const floating_part *part)
 {
-    char *place = format_point(discrete->mesh_info.axes, part->point);
-    char *words = discrete->mesh_info.part_count > 1
+    char *place = format_point(discrete->on->mesh_info.axes, part->point);
+    char *words = discrete->on->mesh_info.part_count > 1
                       ? format_text(" on the part of the mesh at %s", place)
                       : format_text("%s", "");
     free(place);
@@ -65,7 +59,8 @@ static void require_balance(const model *discrete, const floating *found)
     bool *settled = allocate(found->count, sizeof *settled);
     const floating_part *unsettled = found->parts;
     for (int rule = 0; rule < COUNT(more_points) && unsettled; rule++) {
-        budget *others = rule > 0 ? take_budgets_again(discrete, more_points[rule]) : NULL;
+        survey again = rule > 0 ? survey_again(discrete, more_points[rule]) : (survey){0};
+        budget *others = again.parts;
         unsettled = NULL;
         for (int64_t i = found->count - 1; i >= 0; i--) {
             const floating_part *part = &found->parts[i];
@@ -74,14 +69,13 @@ static void require_balance(const model *discrete, const floating *found)
             settled[i] = settled[i] || balances(discrete, part, net, gross);
             unsettled = settled[i] ? unsettled : part;
         }
-        free(others);
+        survey_destroy(&again);
     }
     free(settled);
     if (unsettled)
         fail("the problem has no solution: nothing fixes the constant%s, so the source and the "
              "boundary fluxes must sum to 0, but they sum to %.6g; balance them, or add "
-             "--dirichlet, "
-             "--robin or --reaction",
+             "--dirichlet, --robin or --reaction",
              name_part(discrete, unsettled), unsettled->imbalance);
 }
 
@@ -110,12 +104,12 @@ static void warn_of_removals(const model *discrete, const floating *found)
                 count - MOST_LIKE_WARNINGS);
 }
 
-floating floating_find(const model *discrete, const load *given, const dirichlet *fixed)
+floating floating_find(const model *discrete, const survey *data, const dirichlet *fixed)
 {
-    const int64_t part_count = discrete->mesh_info.part_count;
-    floating found = {.axes = discrete->mesh_info.axes,
+    const int64_t part_count = discrete->on->mesh_info.part_count;
+    floating found = {.axes = discrete->on->mesh_info.axes,
                       .parts = allocate(part_count, sizeof *found.parts)};
-    budget *budgets = load_budgets(discrete, given);
+    budget *budgets = data->parts;
     for (int64_t part = 0; part < part_count; part++)
         if (budgets[part][SURVEY_REACTION] == 0 && !dirichlet_holds_part(fixed, part))
             found.parts[found.count++] =
@@ -123,12 +117,11 @@ floating floating_find(const model *discrete, const load *given, const dirichlet
                                 .imbalance = budgets[part][SURVEY_NET_SUPPLY],
                                 .gross = budgets[part][SURVEY_GROSS_SUPPLY],
                                 .measure = budgets[part][SURVEY_MEASURE]};
-    free(budgets);
     if (found.count == 0)
         return found;
 
-    int64_t *parts = nodes_parts(given->survey.space, discrete->mesh);
-    double *corners = nodes_least(given->survey.space, &discrete->mesh_info, part_count, parts);
+    int64_t *parts = nodes_parts(data->space, discrete->on->mesh);
+    double *corners = nodes_least(data->space, &discrete->on->mesh_info, part_count, parts);
     free(parts);
     for (int64_t i = 0; i < found.count; i++)
         for (int axis = 0; axis < found.axes; axis++)

@@ -4,7 +4,7 @@
 #define POISSON_FLOATING_H
 
 #include "poisson/dirichlet.h"
-#include "poisson/load.h"
+#include "poisson/survey.h"
 
 typedef struct floating_part {
     int64_t number;   /**< among the mesh's parts */
@@ -22,7 +22,7 @@ typedef struct floating {
 
 /** Ends the program if the supplies of one are out of balance by more than quadrature and geometry
  * explain. A smaller imbalance will be removed, and gets a message unless it is negligible. */
-floating floating_find(const model *discrete, const load *given, const dirichlet *fixed);
+floating floating_find(const model *discrete, const survey *data, const dirichlet *fixed);
 void floating_destroy(floating *found);
 
 /** Adds floating_parts, if there are any. */

@@ -16,20 +16,18 @@ typedef struct bodies {
 } bodies;
 
 /* As [body][fact], for free(). */
-static double *gather_facts(const model *discrete, const load *given, const dirichlet *fixed,
-                            const bodies *all)
+static double *gather_facts(const model *discrete, const dirichlet *fixed, const bodies *all)
 {
     double *facts = allocate(all->count * FACTS, sizeof *facts);
-    double *reactions = nodes_read(given->reactions), *b = nodes_read(given->b);
-    for (int64_t node = 0; node < discrete->space_info.node_count; node++) {
+    double *weights = survey_weights(discrete);
+    for (int64_t node = 0; node < discrete->on->space_info.node_count; node++) {
         const int64_t body = all->of_nodes[node];
-        if (body >= 0 && (fixed->held[node] || reactions[node] != 0))
+        if (body >= 0 && (fixed->held[node] || weights[node * WEIGHTS + WEIGHT_OF_REACTION] != 0))
             facts[body * FACTS + ANCHORED] = 1;
-        if (body >= 0 && b[node] != 0)
+        if (body >= 0 && weights[node * WEIGHTS + WEIGHT_OF_SUPPLY] != 0)
             facts[body * FACTS + SUPPLIED] = 1;
     }
-    free(b);
-    free(reactions);
+    free(weights);
     ranks_reduce(ELSTAR_REDUCE_MAX, all->count * FACTS, facts);
     return facts;
 }
@@ -37,21 +35,20 @@ static double *gather_facts(const model *discrete, const load *given, const diri
 /* A rank that has some of such a body ends the run. One that touches none is a floating part. */
 static void require_anchors(const model *discrete, const bodies *all, const double *facts)
 {
-    const int64_t part_count = discrete->mesh_info.part_count;
-    int64_t *parts = nodes_parts(discrete->precise, discrete->mesh);
+    const int64_t part_count = discrete->on->mesh_info.part_count;
+    int64_t *parts = nodes_parts(discrete->on->precise, discrete->on->mesh);
     double *hinged = allocate(part_count, sizeof *hinged);
-    for (int64_t node = 0; node < discrete->space_info.node_count; node++)
+    for (int64_t node = 0; node < discrete->on->space_info.node_count; node++)
         hinged[parts[node]] += all->of_nodes[node] < 0;
     ranks_reduce(ELSTAR_REDUCE_SUM, part_count, hinged);
-    for (int64_t node = 0; node < discrete->space_info.node_count; node++) {
+    for (int64_t node = 0; node < discrete->on->space_info.node_count; node++) {
         const int64_t body = all->of_nodes[node];
         if (body >= 0 && hinged[parts[node]] > 0 && facts[body * FACTS + SUPPLIED] > 0 &&
             facts[body * FACTS + ANCHORED] == 0)
             fail("the problem has no single solution: the part at %s hangs on a hinge, a mere "
                  "vertex or edge, which conducts nothing; join it along a side, or give it "
-                 "--dirichlet, "
-                 "--robin or --reaction",
-                 nodes_place(discrete->precise, &discrete->mesh_info, node));
+                 "--dirichlet, --robin or --reaction",
+                 nodes_place(discrete->on->precise, &discrete->on->mesh_info, node));
     }
     free(hinged);
     free(parts);
@@ -59,11 +56,11 @@ static void require_anchors(const model *discrete, const bodies *all, const doub
 
 static void warn_of_contacts(const model *discrete, const dirichlet *fixed, const bodies *all)
 {
-    int64_t *sets = allocate(discrete->space_info.node_count, sizeof *sets);
-    for (int64_t node = 0; node < discrete->space_info.node_count; node++)
+    int64_t *sets = allocate(discrete->on->space_info.node_count, sizeof *sets);
+    for (int64_t node = 0; node < discrete->on->space_info.node_count; node++)
         sets[node] = all->of_nodes[node] < 0 && !fixed->held[node] ? 0 : -1;
-    double *contact = nodes_least(discrete->precise, &discrete->mesh_info, 1, sets);
-    char *place = format_point(discrete->mesh_info.axes, contact);
+    double *contact = nodes_least(discrete->on->precise, &discrete->on->mesh_info, 1, sets);
+    char *place = format_point(discrete->on->mesh_info.axes, contact);
     if (isfinite(contact[0]))
         warning(
             "parts of the mesh touch at a mere vertex or edge, at %s; any flux through it is due "
@@ -74,15 +71,15 @@ static void warn_of_contacts(const model *discrete, const dirichlet *fixed, cons
     free(sets);
 }
 
-void hinges_check(const model *discrete, const load *given, const dirichlet *fixed)
+void hinges_check(const model *discrete, const dirichlet *fixed)
 {
     bodies all = {0};
-    check(elstar_space_node_bodies(discrete->precise, &all.count, NULL));
-    if (all.count == discrete->mesh_info.part_count)
+    check(elstar_space_node_bodies(discrete->on->precise, &all.count, NULL));
+    if (all.count == discrete->on->mesh_info.part_count)
         return;
-    all.of_nodes = allocate(discrete->space_info.node_count, sizeof *all.of_nodes);
-    check(elstar_space_node_bodies(discrete->precise, &all.count, all.of_nodes));
-    double *facts = gather_facts(discrete, given, fixed, &all);
+    all.of_nodes = allocate(discrete->on->space_info.node_count, sizeof *all.of_nodes);
+    check(elstar_space_node_bodies(discrete->on->precise, &all.count, all.of_nodes));
+    double *facts = gather_facts(discrete, fixed, &all);
     require_anchors(discrete, &all, facts);
     warn_of_contacts(discrete, fixed, &all);
     free(facts);

@@ -5,10 +5,10 @@
 #define POISSON_HINGES_H
 
 #include "poisson/dirichlet.h"
-#include "poisson/load.h"
+#include "poisson/survey.h"
 
 /** Ends the program if a body has a supply and nothing but such a contact to fix its constant. Any
  * other contact that is free to carry a flux gets a message. */
-void hinges_check(const model *discrete, const load *given, const dirichlet *fixed);
+void hinges_check(const model *discrete, const dirichlet *fixed);
 
 #endif

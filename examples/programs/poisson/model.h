@@ -1,41 +1,31 @@
-/* The problem on a space: its degree, quadrature, constraints and regions. */
+/* The problem on a space, and its forms. */
 #ifndef POISSON_MODEL_H
 #define POISSON_MODEL_H
 
-#include "common/coefficient.h"
+#include "common/formulation.h"
 #include "poisson/problem.h"
 
 typedef struct model {
     const problem *posed;
-    elstar_runtime *runtime;
-    elstar_mesh *mesh;
-    elstar_mesh_info mesh_info;
-    elstar_space *space; /**< of the solver, in its precision */
-    /** Of the data and the solution, in double precision. It is `space` if that has it. */
-    elstar_space *precise;
-    elstar_space_info space_info;
-    quadrature rule;
-    bool recomputed;
-    terms all; /**< on `precise`, materials first */
+    study *on;
+    formulation physics; /**< in double precision and the user's units */
 } model;
 
-/** It borrows its arguments, and must not be moved. */
-void model_create(const problem *posed, elstar_runtime *runtime, elstar_mesh *mesh,
-                  model *discrete);
+/** It borrows its arguments, and makes the study's spaces. */
+model model_create(const problem *posed, study *on);
 void model_destroy(model *discrete);
 
-/** The model's terms on a space and with a quadrature, materials first. */
-terms model_terms(const model *discrete, elstar_space *space, quadrature rule);
+/** Makes `physics` anew, which frees the vectors that it has come to keep. */
+void model_renew(model *discrete);
 
-/** On sides the reaction is α and the supply is g, and there is no conductivity. */
-coefficient model_conductivity(void);
-coefficient model_reaction(const model *discrete, const term *part);
-coefficient model_supply(const model *discrete, const term *part);
+/** The integrals of functions for cells and sides against each basis function of a space, as
+ * [node][component] for free(). Formulas of t or u count as 1.
+ * With `on_host`, a coefficient that is out of its range ends the program. */
+double *model_moments(const model *discrete, const char *cell, const char *side, quadrature rule,
+                      bool on_host, elstar_space *space);
 
-/** Begins a qfunction's source for the model's cells. */
-source *model_begin_source(const model *discrete);
-
-/** Adds the inputs that most qfunctions begin with: Jacobian, weight and, if asked, position. */
-void term_add_geometry(const term *part, elstar_operator *op, bool position);
+/** A form on the solver's space whose Jacobian is the operator over `stiffness`. `length` is about
+ * that of a cell. */
+formulation model_scale(const model *discrete, double stiffness, double length);
 
 #endif

@@ -1,20 +1,21 @@
-/* The way from the data to the solution. */
+/* The ways from the data to the solution. */
 #ifndef POISSON_SOLUTION_H
 #define POISSON_SOLUTION_H
 
 #include "poisson/floating.h"
-#include "poisson/norms.h"
 
 typedef struct solution {
     elstar_vector *u; /**< in double precision */
-    norms integrals;
+    /** The same less a constant on each part, which has the more accurate gradient; or NULL. */
+    elstar_vector *rest;
     floating parts;
-    const char *graph;
-    solver_result solver;
+    /** With --output-interval: the times, and u at the probes as [time][probe]. */
+    int time_count;
+    double *times, *history;
 } solution;
 
-/** Ends the program if it finds none. */
-solution solution_find(const model *discrete);
-void solution_destroy(solution *found);
+/** Each ends the program if it finds none. The first is for simple problems. */
+solution solution_of_simple(model *discrete);
+solution solution_of_general(const model *discrete);
 
 #endif
