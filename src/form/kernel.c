@@ -5,31 +5,19 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "form/context.h"
 #include "form/geometry.h"
 #include "form/parameters.h"
 #include "form/samples.h"
 #include "form/unknowns.h"
-#include "space/side_basis.h"
-
-/* A qfunction's context is an array of doubles, in any precision. */
-struct context {
-    elstar_qfunction *qfunction;
-    int count;
-    struct symbol *symbols;
-    double *values;
-    bool is_set;
-};
 
 static void form_operator_clear(void *data)
 {
     struct form_operator *self = data;
     for (int64_t m = 0; m < self->member_count; m++)
         object_release(self->members[m]);
-    for (int64_t c = 0; c < self->context_count; c++) {
-        object_release(self->contexts[c].qfunction);
-        free(self->contexts[c].symbols);
-        free(self->contexts[c].values);
-    }
+    for (int64_t c = 0; c < self->context_count; c++)
+        context_clear(&self->contexts[c]);
     free((void *)self->members);
     free(self->contexts);
     free((void *)self->read);
@@ -55,20 +43,8 @@ elstar_status form_operator_finish(struct form_operator *self)
 
 elstar_status form_operator_update(struct form_operator *self)
 {
-    for (struct context *own = self->contexts; own < self->contexts + self->context_count; own++) {
-        for (int i = 0; i < own->count; i++) {
-            const struct symbol symbol = own->symbols[i];
-            double value =
-                symbol.kind == SYMBOL_FACTOR ? self->factors[symbol.index] : own->values[i];
-            symbol_update(self->form, symbol, &value);
-            own->is_set = own->is_set && value == own->values[i];
-            own->values[i] = value;
-        }
-        if (!own->is_set)
-            TRY(elstar_qfunction_set_context(own->qfunction, own->values,
-                                             (size_t)own->count * sizeof *own->values));
-        own->is_set = true;
-    }
+    for (int64_t c = 0; c < self->context_count; c++)
+        TRY(context_update(&self->contexts[c], self->form, self->factors));
     return ELSTAR_OK;
 }
 
@@ -91,6 +67,8 @@ struct wiring {
     int root_count, output_count;
     const expr *roots;
     const int *output_sizes;
+    expr *local_roots; /* without the parts that the context has */
+    struct context context;
     /* The uniform symbols come first, then those of elements, and then those of points. */
     struct symbol_list list;
     int uniform_count, element_count;
@@ -100,6 +78,8 @@ struct wiring {
 static void wiring_clear(struct wiring *self)
 {
     symbol_list_clear(&self->list);
+    context_clear(&self->context);
+    free(self->local_roots);
     free(self->texts);
 }
 
@@ -114,25 +94,24 @@ static int place_in_input(const elstar_form *form, struct symbol symbol)
 static elstar_status wire(struct wiring *self)
 {
     const elstar_form *form = self->kernel->owner->form;
-    const struct piece *piece = self->kernel->piece;
+    TRY(ALLOCATE(self->local_roots, self->root_count));
+    memcpy(self->local_roots, self->roots, (size_t)self->root_count * sizeof *self->roots);
+    self->roots = self->local_roots;
+    TRY(context_take(&self->context, form, self->kernel->all, self->kernel->piece, self->root_count,
+                     self->local_roots));
     TRY(symbols_list(self->kernel->all, self->root_count, self->roots, &self->list));
     TRY(ALLOCATE(self->texts, self->list.count + self->root_count));
-    struct listed_symbol *items = self->list.items;
+    const struct listed_symbol *items = self->list.items;
     for (int i = 0; i < self->list.count; i++) {
-        const struct listed_symbol item = items[i];
-        if (symbol_is_uniform(form, item.symbol, piece->where->boundary && !piece->cell_groups)) {
-            memmove(&items[self->uniform_count + 1], &items[self->uniform_count],
-                    (size_t)self->element_count * sizeof item);
-            items[self->uniform_count++] = item;
-        } else {
-            self->element_count += !symbol_varies(item.symbol);
-        }
+        const bool is_uniform = items[i].symbol.kind == SYMBOL_UNIFORM;
+        self->uniform_count += is_uniform;
+        self->element_count += !is_uniform && !symbol_varies(items[i].symbol);
     }
     const int first_varying = self->uniform_count + self->element_count;
     for (int i = 0, input = self->element_count > 0; i < self->list.count; i++) {
         input += i > first_varying && !symbols_share_source(items[i - 1].symbol, items[i].symbol);
         if (i < self->uniform_count)
-            snprintf(self->texts[i], NAME_BYTES, "c%d", i);
+            snprintf(self->texts[i], NAME_BYTES, "c%d", items[i].symbol.index);
         else
             snprintf(self->texts[i], NAME_BYTES, "in[%d][i + n * %d]",
                      i < first_varying ? 0 : input,
@@ -163,7 +142,7 @@ static elstar_status write_source(FILE *stream, void *data)
             "ELSTAR_QFUNCTION(%s)(void *context, int n, const elstar_scalar *const *in,\n"
             "    elstar_scalar *const *out)\n{\n",
             self->kernel->name);
-    for (int i = 0; i < self->uniform_count; i++)
+    for (int i = 0; i < self->context.count; i++)
         fprintf(stream, "const elstar_scalar c%d = (elstar_scalar)((const double *)context)[%d];\n",
                 i, i);
     fputs("for (int i = 0; i < n; i++) {\n", stream);
@@ -172,23 +151,13 @@ static elstar_status write_source(FILE *stream, void *data)
     return ELSTAR_OK;
 }
 
-static elstar_status add_context(const struct wiring *self, elstar_qfunction *qfunction)
+static elstar_status add_context(struct wiring *self, elstar_qfunction *qfunction)
 {
     struct form_operator *owner = self->kernel->owner;
-    const element_set *elements = self->kernel->piece->elements;
     TRY(RESERVE(owner->contexts, owner->context_capacity, owner->context_count + 1));
-    struct context *added = &owner->contexts[owner->context_count++];
-    *added = (struct context){.qfunction = object_retain(qfunction), .count = self->uniform_count};
-    TRY(ALLOCATE(added->symbols, added->count));
-    TRY(ALLOCATE(added->values, added->count));
-    double area[3] = {0};
-    if (elements->seen_from)
-        side_reference_area(elements->shape, elements->seen_from - 1, area);
-    for (int i = 0; i < added->count; i++) {
-        added->symbols[i] = self->list.items[i].symbol;
-        if (added->symbols[i].kind == SYMBOL_AREA)
-            added->values[i] = area[added->symbols[i].index];
-    }
+    self->context.qfunction = object_retain(qfunction);
+    owner->contexts[owner->context_count++] = self->context;
+    self->context = (struct context){0};
     return ELSTAR_OK;
 }
 

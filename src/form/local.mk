@@ -1,5 +1,6 @@
 libcore_la_SOURCES += \
     src/form/blocks.c src/form/blocks.h \
+    src/form/context.c src/form/context.h \
     src/form/dirichlet.c src/form/dirichlet.h \
     src/form/equations.c src/form/equations.h \
     src/form/fluxes.c \

@@ -11,6 +11,7 @@ enum symbol_kind {
     SYMBOL_PER_UNIT, /* 1 over the unit of length */
     SYMBOL_FACTOR,   /* an operator's own number, by enum operator_factor */
     SYMBOL_AREA,     /* [direction], from side_reference_area() */
+    SYMBOL_UNIFORM,  /* an expression of those and of parameters, as a kernel gets it */
     /* At least the same within an element. */
     SYMBOL_PARAMETER,
     SYMBOL_GROUP,

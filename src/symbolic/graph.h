@@ -59,6 +59,10 @@ elstar_status graph_substitute(graph *self, int count, const expr *roots, const 
 elstar_status graph_replace_calls(graph *self, int count, const expr *roots,
                                   expr (*rule)(void *data, expr call), void *data, expr *results);
 
+/* The same for each largest part that has variables, and only those with chosen[variable]. */
+elstar_status graph_replace_parts(graph *self, int count, const expr *roots, const bool *chosen,
+                                  expr (*rule)(void *data, expr part), void *data, expr *results);
+
 /* Forward differentiation along `directions`, by variable. Each result is linear in those. */
 elstar_status graph_differentiate(graph *self, int count, const expr *roots, const expr *directions,
                                   expr *results);

@@ -98,33 +98,63 @@ elstar_status graph_substitute(graph *self, int count, const expr *roots, const 
     return graph_status(self);
 }
 
+/* Replaces the outermost of the lines that are `picked`. */
+static elstar_status replace_lines(graph *self, const struct listing *listing, const bool *picked,
+                                   expr (*rule)(void *data, expr node), void *data, int count,
+                                   expr *results)
+{
+    SCOPED expr *images = NULL;
+    SCOPED bool *needed = NULL;
+    TRY(ALLOCATE(images, listing->count));
+    TRY(ALLOCATE(needed, listing->count));
+    for (int i = 0; i < count; i++)
+        needed[listing->roots[i]] = true;
+    for (int64_t i = listing->count - 1; i >= 0; i--) {
+        const struct listing_line *line = &listing->lines[i];
+        for (int k = 0; needed[i] && !picked[i] && k < operation_infos[line->operation].arity; k++)
+            needed[line->operands[k]] = true;
+    }
+    for (int64_t i = 0; i < listing->count; i++) {
+        const struct listing_line *line = &listing->lines[i];
+        if (needed[i] && picked[i])
+            images[i] = rule(data, line->node);
+        else if (needed[i] && operation_infos[line->operation].arity > 0)
+            images[i] = apply_to_images(self, line, images);
+        else
+            images[i] = line->node;
+    }
+    for (int i = 0; i < count; i++)
+        results[i] = images[listing->roots[i]];
+    return graph_status(self);
+}
+
 elstar_status graph_replace_calls(graph *self, int count, const expr *roots,
                                   expr (*rule)(void *data, expr call), void *data, expr *results)
 {
     SCOPED_LISTING struct listing listing = {0};
-    SCOPED expr *images = NULL;
-    SCOPED bool *needed = NULL;
+    SCOPED bool *picked = NULL;
     TRY(listing_make(self, count, roots, &listing));
-    TRY(ALLOCATE(images, listing.count));
-    TRY(ALLOCATE(needed, listing.count));
-    for (int i = 0; i < count; i++)
-        needed[listing.roots[i]] = true;
-    for (int64_t i = listing.count - 1; i >= 0; i--) {
-        const struct operation_info *info = &operation_infos[listing.lines[i].operation];
-        for (int k = 0; needed[i] && info->cost <= 1 && k < info->arity; k++)
-            needed[listing.lines[i].operands[k]] = true;
-    }
+    TRY(ALLOCATE(picked, listing.count));
+    for (int64_t i = 0; i < listing.count; i++)
+        picked[i] = operation_infos[listing.lines[i].operation].cost > 1;
+    return replace_lines(self, &listing, picked, rule, data, count, results);
+}
+
+/* Constants are folded, so any other line whose operands are constant or picked has a variable. */
+elstar_status graph_replace_parts(graph *self, int count, const expr *roots, const bool *chosen,
+                                  expr (*rule)(void *data, expr part), void *data, expr *results)
+{
+    SCOPED_LISTING struct listing listing = {0};
+    SCOPED bool *picked = NULL;
+    TRY(listing_make(self, count, roots, &listing));
+    TRY(ALLOCATE(picked, listing.count));
     for (int64_t i = 0; i < listing.count; i++) {
         const struct listing_line *line = &listing.lines[i];
-        const struct operation_info *info = &operation_infos[line->operation];
-        if (!needed[i] || info->arity == 0)
-            images[i] = line->node;
-        else if (info->cost > 1)
-            images[i] = rule(data, line->node);
-        else
-            images[i] = apply_to_images(self, line, images);
+        picked[i] = line->operation == OP_VARIABLE ? chosen[(int)line->value]
+                                                   : line->operation != OP_CONSTANT;
+        for (int k = 0; k < operation_infos[line->operation].arity; k++)
+            picked[i] = picked[i] && (picked[line->operands[k]] ||
+                                      listing.lines[line->operands[k]].operation == OP_CONSTANT);
     }
-    for (int i = 0; i < count; i++)
-        results[i] = images[listing.roots[i]];
-    return graph_status(self);
+    return replace_lines(self, &listing, picked, rule, data, count, results);
 }
