@@ -40,7 +40,7 @@ extern "C" {
 
 typedef struct elstar_form elstar_form;
 
-/** Makes a text of the functions between its parentheses, for `source`. It cannot hold directives. */
+/** Makes a `source` of the functions between its parentheses. It cannot hold directives. */
 #define ELSTAR_SOURCE(...) #__VA_ARGS__
 
 /** Where the Jacobian's kernels get their geometry and coefficients. */

@@ -9,13 +9,14 @@
 #include <stdlib.h>
 #include <string.h>
 
-#define SAMPLES(X)                                                                                 \
-    X(elementary)                                                                                  \
-    X(special)                                                                                     \
-    X(kinks) X(powers) X(constants) X(whole_numbers) X(small_integers) X(macros) X(neo_hooke)      \
-        X(structs) X(initializers) X(pointers) X(branches) X(side_effects) X(early_returns)        \
-            X(cases) X(local_newton) X(nested_jumps) X(tables) X(scattering) X(chosen_pointers)    \
-                X(moving_pointers) X(copies) X(recursion) X(scopes)
+// clang-format off
+#define SAMPLES(X) \
+    X(elementary) X(special) X(kinks) X(powers) X(constants) \
+    X(whole_numbers) X(small_integers) X(macros) X(neo_hooke) X(structs) \
+    X(initializers) X(pointers) X(branches) X(side_effects) X(early_returns) \
+    X(cases) X(local_newton) X(nested_jumps) X(tables) X(scattering) \
+    X(chosen_pointers) X(moving_pointers) X(copies) X(recursion) X(scopes)
+// clang-format on
 
 static double elementary(const double x[3])
 {
