@@ -51,11 +51,10 @@ elstar_multigrid *multigrid;
 elstar_qfunction *volume, *mass;
 elstar_operator *setup;
 elstar_region *cells;
-elstar_vector *boundary_values;
 #elif defined(PAGE_solvers)
 elstar_operator *stiffness, *mass;
 elstar_multigrid *multigrid;
-elstar_vector *r, *q;
+elstar_vector *r, *q, *boundary_values;
 __typeof__((elstar_newton_options){0}.residual) find_residual;
 __typeof__((elstar_newton_options){0}.solve) solve_jacobian;
 __typeof__((elstar_stepper_options){0}.residual) find_imbalance;
