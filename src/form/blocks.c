@@ -24,6 +24,7 @@ struct blocks {
     const double *scales;
     elstar_solver_options options;
     elstar_hierarchy_options multigrid;
+    bool is_elliptic[MOST_UNKNOWNS];
     int count;
     struct block items[MOST_UNKNOWNS]; /* in the order of their solves */
     elstar_vector *rest;
@@ -59,7 +60,8 @@ static elstar_status create_model(const struct blocks *self, bool cautious, stru
         const struct integral *integral = &equations->integrals[k];
         expr action[MOST_SLOTS];
         elstar_storage storage = ELSTAR_STORAGE_AUTOMATIC;
-        TRY(model_of_block(equations, integral, self->by, block->unknown, cautious, action));
+        TRY(model_of_block(equations, integral, self->by, self->is_elliptic, block->unknown,
+                           cautious, action));
         TRY(jacobian_add_action(made, equations->all, integral, action, &storage));
     }
     REQUIRE(made->member_count > 0,
@@ -128,11 +130,10 @@ elstar_status blocks_create(struct equations *equations, enum derivative by,
     made->multigrid = *options->multigrid;
     made->options = (elstar_solver_options){
         .size = sizeof made->options, .method = options->method, .multigrid = &made->multigrid};
-    bool is_elliptic[MOST_UNKNOWNS];
-    TRY(model_find_elliptic(equations, by, is_elliptic));
+    TRY(model_find_elliptic(equations, by, made->is_elliptic));
     for (int elliptic = 0; elliptic < 2; elliptic++)
         for (int k = form->unknown_count - 1; k >= 0; k--) {
-            if (is_elliptic[k] != elliptic)
+            if (made->is_elliptic[k] != elliptic)
                 continue;
             struct block *own = &made->items[made->count++];
             *own = (struct block){.unknown = k, .is_elliptic = elliptic};

@@ -19,6 +19,7 @@ static void equations_clear(void *data)
     }
     free(self->integrals);
     object_release(self->all);
+    unknowns_forget_restrictions(self->form);
 }
 
 /* ---- The integrals ---- */
@@ -73,20 +74,27 @@ static expr changed(void *all, struct symbol symbol, expr own)
     return expr_add(((symbols *)all)->graph, own, change_of(all, symbol, own));
 }
 
-/* It is linear if F(u + d) = F(u) + F'(u) d is an identity. A derivative alone would miss steps. */
+static expr changed_back(void *all, struct symbol symbol, expr own)
+{
+    return expr_subtract(((symbols *)all)->graph, own, change_of(all, symbol, own));
+}
+
+/* It is linear if F(u + d) - F(u) = F(u) - F(u - d) is an identity. A derivative would miss steps,
+ * and would round the inverse of a constant divisor. */
 static elstar_status examine(struct equations *self, int count, const expr *roots)
 {
     symbols *all = self->all;
     SCOPED_SYMBOL_LIST struct symbol_list list = {0};
-    expr moved[MOST_SLOTS], slopes[MOST_SLOTS];
+    expr moved[MOST_SLOTS], back[MOST_SLOTS];
     uint64_t prints[MOST_SLOTS];
     TRY(symbols_list(all, count, roots, &list));
     for (int i = 0; i < list.count; i++)
         self->has_rates = self->has_rates || list.items[i].symbol.role == ROLE_RATE;
     TRY(symbols_substitute(all, count, roots, changed, all, moved));
-    TRY(symbols_differentiate(all, count, roots, change_of, all, slopes));
+    TRY(symbols_substitute(all, count, roots, changed_back, all, back));
     for (int i = 0; i < count; i++)
-        moved[i] = expr_subtract(all->graph, moved[i], expr_add(all->graph, roots[i], slopes[i]));
+        moved[i] = expr_subtract(all->graph, expr_subtract(all->graph, moved[i], roots[i]),
+                                 expr_subtract(all->graph, roots[i], back[i]));
     TRY(graph_fingerprint(all->graph, count, moved, prints));
     for (int i = 0; i < count; i++)
         self->is_linear = self->is_linear && prints[i] == 0;
@@ -105,8 +113,8 @@ static elstar_status complete(struct equations *self, struct integral *integral)
     for (int slot = 0; slot < physics->count; slot++)
         needs.sees_cells = needs.sees_cells || (slot_derivative(slot) != NO_DERIVATIVE &&
                                                 physics->values[slot] != EXPR_ZERO);
-    TRY(pieces_need_cells(form, self->all, physics->count, physics->values, &needs.sees_cells));
-    TRY(pieces_need_cells(form, self->all, 1, &broken, &needs.sees_cells));
+    TRY(pieces_note_needs(form, self->all, physics->count, physics->values, &needs));
+    TRY(pieces_note_needs(form, self->all, 1, &broken, &needs));
     return pieces_create(form, integral->where, needs, &integral->pieces);
 }
 
@@ -142,7 +150,7 @@ elstar_status elstar_form_prepare(elstar_form *form)
 /* ---- The residual ---- */
 
 /* A misspelt name would leave a default in force without a word. */
-static elstar_status check_names_are_used(const elstar_form *form)
+elstar_status equations_check_names(const elstar_form *form)
 {
     for (int64_t i = 0; i < form->parameter_count + MOST_FORM_FIELDS - MOST_UNKNOWNS; i++) {
         const struct parameter *parameter = i < form->parameter_count ? &form->parameters[i] : NULL;
@@ -165,7 +173,7 @@ static elstar_status create_residual(struct equations *self)
 {
     elstar_form *form = self->form;
     SCOPED_OBJECT struct form_operator *made = NULL;
-    TRY(check_names_are_used(form));
+    TRY(equations_check_names(form));
     TRY(unknowns_check_constraints(form));
     TRY(form_operator_create(form, STATE_OF_RESULTS, &made));
     for (const struct integral *own = self->integrals; own < self->integrals + self->count; own++)

@@ -26,6 +26,9 @@ struct equations {
 /* Prepares the form. The result lives until the form is changed. */
 elstar_status equations_of(elstar_form *form, struct equations **result);
 
+/* Fails if a parameter or a field is set that nothing can read. */
+elstar_status equations_check_names(const elstar_form *form);
+
 elstar_status equations_impose(struct equations *self, elstar_vector *u);
 
 /* Copies the constrained entries, and leaves the others. */

@@ -64,6 +64,13 @@ static elstar_status copy_text(const char *text, char **copy)
     return text ? text_format(copy, "%s", text) : ELSTAR_OK;
 }
 
+elstar_status form_check_idle(const elstar_form *form)
+{
+    REQUIRE(!form->is_solving, "the form is in a solve, whose callbacks may read results, but can "
+                               "neither change the form nor ask for a solve or a Jacobian");
+    return ELSTAR_OK;
+}
+
 /* ---- Names ---- */
 
 int form_find_field(const elstar_form *form, const char *name)
@@ -150,6 +157,7 @@ elstar_status elstar_form_set_field(elstar_form *form, const char *name, elstar_
     REQUIRE_GIVEN(name);
     REQUIRE_GIVEN(space);
     REQUIRE_GIVEN(vector);
+    TRY(form_check_idle(form));
     TRY(form_check_space(form, space));
     REQUIRE(vector->layout->length == space->layout->length,
             "the field \"%s\" has a vector of length %lld, but its space needs %lld", name,
@@ -216,30 +224,47 @@ static elstar_status check_group(const elstar_form *form, bool of_sides, const c
                        &members);
 }
 
-/* A group that has values already moves to the end, where it holds. */
-static elstar_status add_setting(struct parameter *self, struct setting *added)
-{
-    TRY(RESERVE(self->settings, self->setting_capacity, self->setting_count + 1));
-    int64_t kept = 0;
-    for (int64_t s = 0; s < self->setting_count; s++) {
-        const struct setting old = self->settings[s];
-        if (old.of_sides == added->of_sides && strcmp(old.group, added->group) == 0) {
-            free(old.group);
-            free(old.values);
-        } else {
-            self->settings[kept++] = old;
-        }
-    }
-    self->settings[kept] = *added;
-    self->setting_count = kept + 1;
-    *added = (struct setting){0};
-    return ELSTAR_OK;
-}
-
 static void setting_clear(struct setting *self)
 {
     free(self->group);
     free(self->values);
+}
+
+static bool is_superseded(const struct parameter *self, const table *by_name, int64_t s)
+{
+    const struct setting *own = &self->settings[s];
+    for (const table_entry *entry = table_find(by_name, table_key_of_text(own->group));
+         entry && entry->value > s; entry = table_next(by_name, entry))
+        if (self->settings[entry->value].of_sides == own->of_sides &&
+            strcmp(self->settings[entry->value].group, own->group) == 0)
+            return true;
+    return false;
+}
+
+static elstar_status drop_superseded(struct parameter *self)
+{
+    SCOPED_TABLE table by_name = {0};
+    for (int64_t s = 0; s < self->setting_count; s++)
+        TRY(table_add(&by_name, table_key_of_text(self->settings[s].group), s));
+    int64_t kept = 0;
+    for (int64_t s = 0; s < self->setting_count; s++)
+        if (is_superseded(self, &by_name, s))
+            setting_clear(&self->settings[s]);
+        else
+            self->settings[kept++] = self->settings[s];
+    self->setting_count = self->distinct_count = kept;
+    return ELSTAR_OK;
+}
+
+/* The list is thinned only when it has doubled, so that a call takes constant time on average. */
+static elstar_status add_setting(struct parameter *self, struct setting *added)
+{
+    if (self->setting_count > 2 * self->distinct_count)
+        TRY(drop_superseded(self));
+    TRY(RESERVE(self->settings, self->setting_capacity, self->setting_count + 1));
+    self->settings[self->setting_count++] = *added;
+    *added = (struct setting){0};
+    return ELSTAR_OK;
 }
 
 /* Without values, `rule` has the function. */
@@ -247,6 +272,7 @@ static elstar_status set_parameter(elstar_form *form, const char *name, struct s
                                    const char *group, int count, const double *values)
 {
     enum { MOST_VALUES = 1 << 16 };
+    TRY(form_check_idle(form));
     REQUIRE(count > 0 && count <= MOST_VALUES, "the parameter \"%s\" needs 1 to %d values, not %d",
             name, MOST_VALUES, count);
     for (int i = 0; values && i < count; i++)
@@ -322,6 +348,7 @@ elstar_status elstar_form_set_function(elstar_form *form, const char *name, bool
 elstar_status elstar_form_set_time(elstar_form *form, double time)
 {
     REQUIRE_GIVEN(form);
+    TRY(form_check_idle(form));
     REQUIRE(isfinite(time), "a form's time cannot be %g", time);
     form->time = time;
     return ELSTAR_OK;
@@ -380,6 +407,7 @@ static elstar_status copy_term(const elstar_term *term, elstar_term **copy)
 elstar_status elstar_form_add(elstar_form *form, const elstar_term *term)
 {
     REQUIRE_GIVEN(form);
+    TRY(form_check_idle(form));
     elstar_term given;
     TRY(form_read_term(term, __func__, &given));
     REQUIRE(given.function, "a term of the residual needs a `function`, which fills test_%s",

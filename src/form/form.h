@@ -37,7 +37,9 @@ struct parameter {
     bool is_used;
     bool is_sampled;        /* some setting has had a function, so it may vary in an element */
     struct setting general; /* its values are NULL if only groups have any */
+    /* Later settings hold over earlier ones, so a group may have several. */
     int64_t setting_count, setting_capacity;
+    int64_t distinct_count; /* when the superseded ones were last dropped */
     struct setting *settings;
 };
 
@@ -53,6 +55,7 @@ struct elstar_form {
     script *script;
     double time;
     int64_t version; /* rises when a parameter gets other values */
+    bool is_solving; /* so a call comes from a callback */
 
     int unknown_count, slot_count;
     struct form_field fields[MOST_FORM_FIELDS]; /* the known ones follow MOST_UNKNOWNS */
@@ -110,6 +113,9 @@ static inline const char *term_name(const elstar_term *term)
 /* These give an index, or -1. */
 int form_find_field(const elstar_form *form, const char *name);
 int form_find_parameter(const elstar_form *form, const char *name);
+
+/* Fails in a solve's callback, where the call would undo what the solve is using. */
+elstar_status form_check_idle(const elstar_form *form);
 
 /* NULL stands for the first. */
 elstar_status form_find_unknown(const elstar_form *form, const char *name, int *unknown);

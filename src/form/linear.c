@@ -56,19 +56,25 @@ static bool are_same_multigrid(const elstar_hierarchy_options *a, const elstar_h
            a->direct == b->direct && a->precision == b->precision;
 }
 
+static void go_first_way(struct linear *self, elstar_method method)
+{
+    forget_preconditioner(self);
+    self->way = self->is_symmetric && self->equations->form->unknown_count == 1 ? WAY_CG
+                : method == ELSTAR_METHOD_DIRECT                                ? WAY_LU
+                                                                                : WAY_BLOCKS;
+}
+
 elstar_status linear_set_options(struct linear *self, const elstar_solve_options *options)
 {
     elstar_hierarchy_options multigrid;
     TRY(OPTIONS_READ(multigrid, options->multigrid));
     REQUIRE((unsigned)options->method <= ELSTAR_METHOD_DIRECT, "there is no method %d",
             (int)options->method);
-    if (!self->options.size || options->method != self->options.method ||
-        !are_same_multigrid(&multigrid, &self->multigrid)) {
-        forget_preconditioner(self);
-        self->way = self->is_symmetric && self->equations->form->unknown_count == 1 ? WAY_CG
-                    : options->method == ELSTAR_METHOD_DIRECT                       ? WAY_LU
-                                                                                    : WAY_BLOCKS;
-    }
+    /* What a failed call has tried last says nothing about the next problem. */
+    if (!self->options.size || self->has_failed || options->method != self->options.method ||
+        !are_same_multigrid(&multigrid, &self->multigrid))
+        go_first_way(self, options->method);
+    self->has_failed = false;
     self->multigrid = multigrid;
     self->multigrid.size = sizeof multigrid;
     self->multigrid.portable_contexts = true;
@@ -331,6 +337,7 @@ elstar_status linear_solve(struct linear *self, elstar_vector *b, elstar_vector 
     if (is_numerical(status))
         status = solve_some_way(self, &attempt);
     *iterations += attempt.iterations;
+    self->has_failed = is_numerical(status);
     return status;
 }
 

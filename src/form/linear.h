@@ -23,6 +23,7 @@ struct linear {
     /* With several unknowns, GMRES solves W J W y = W b, in which all have one unit. */
     elstar_vector *weights, *work;
     bool is_made, refuses_lu;
+    bool has_failed; /* the latest solve, for a numerical reason */
     int64_t version; /* of the Jacobian, when the preconditioner was made */
     double pace;     /* iterations for each digit, when it was new */
     double residual; /* of the latest solve */

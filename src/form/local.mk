@@ -20,6 +20,7 @@ libcore_la_SOURCES += \
     src/form/reactions.c \
     src/form/ready_made.h \
     src/form/samples.c src/form/samples.h \
+    src/form/singular.c src/form/singular.h \
     src/form/solve.c \
     src/form/supplies.c src/form/supplies.h \
     src/form/symbols.c src/form/symbols.h \

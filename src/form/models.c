@@ -14,7 +14,7 @@ struct reader {
     symbols *all;
     graph *g;
     expr *matrix;
-    bool is_elliptic[MOST_UNKNOWNS];
+    const bool *is_elliptic; /* [unknown] */
 };
 
 static void reader_clear(struct reader *self)
@@ -145,22 +145,25 @@ static void add_diffusion(const struct reader *self, int unknown, bool cautious,
     }
 }
 
-static elstar_status reader_begin(struct equations *equations, enum derivative by,
+static elstar_status reader_begin(struct equations *equations, const bool *is_elliptic,
                                   struct reader *self)
 {
     const elstar_form *form = equations->form;
-    *self = (struct reader){.form = form, .all = equations->all, .g = equations->all->graph};
-    TRY(ALLOCATE(self->matrix, form->slot_count * form->slot_count));
-    return model_find_elliptic(equations, by, self->is_elliptic);
+    *self = (struct reader){.form = form,
+                            .all = equations->all,
+                            .g = equations->all->graph,
+                            .is_elliptic = is_elliptic};
+    return ALLOCATE(self->matrix, form->slot_count * form->slot_count);
 }
 
 elstar_status model_of_block(struct equations *equations, const struct integral *integral,
-                             enum derivative by, int unknown, bool cautious, expr *action)
+                             enum derivative by, const bool *is_elliptic, int unknown,
+                             bool cautious, expr *action)
 {
     const elstar_form *form = equations->form;
     graph *g = equations->all->graph;
     __attribute__((cleanup(reader_clear))) struct reader reader = {0};
-    TRY(reader_begin(equations, by, &reader));
+    TRY(reader_begin(equations, is_elliptic, &reader));
     TRY(jacobian_matrix(equations, integral, by, reader.matrix));
     for (int slot = 0; slot < form->slot_count; slot++)
         action[slot] = EXPR_ZERO;
@@ -200,7 +203,9 @@ elstar_status model_find_scales(struct equations *equations, enum derivative by,
     const elstar_form *form = equations->form;
     __attribute__((cleanup(reader_clear))) struct reader reader = {0};
     double sums[MOST_UNKNOWNS][2] = {{0}};
-    TRY(reader_begin(equations, by, &reader));
+    bool is_elliptic[MOST_UNKNOWNS];
+    TRY(model_find_elliptic(equations, by, is_elliptic));
+    TRY(reader_begin(equations, is_elliptic, &reader));
     for (int64_t i = 0; i < equations->count; i++) {
         const struct integral *integral = &equations->integrals[i];
         expr roots[MOST_UNKNOWNS][2] = {{EXPR_ZERO}};

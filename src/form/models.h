@@ -16,6 +16,7 @@ elstar_status model_find_scales(struct equations *equations, enum derivative by,
 /* Fills action[slot] with what is like FACTOR_SIGN times the block, or its Schur complement. A
  * cautious model couples nothing, so that it is positive whatever the block is. */
 elstar_status model_of_block(struct equations *equations, const struct integral *integral,
-                             enum derivative by, int unknown, bool cautious, expr *action);
+                             enum derivative by, const bool *is_elliptic, int unknown,
+                             bool cautious, expr *action);
 
 #endif

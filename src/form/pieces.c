@@ -22,29 +22,37 @@ elstar_region_options term_region(const elstar_term *where)
                                    .repeated = where->repeated};
 }
 
+/* Either may be NULL. */
+static elstar_space *higher_space(elstar_space *a, elstar_space *b)
+{
+    return !a || (b && b->numbering->degree > a->numbering->degree) ? b : a;
+}
+
 /* On the border of a surface, the normal lies in the cell. */
-elstar_status pieces_need_cells(const elstar_form *form, const symbols *all, int count,
-                                const expr *roots, bool *needed)
+elstar_status pieces_note_needs(const elstar_form *form, const symbols *all, int count,
+                                const expr *roots, struct piece_needs *needs)
 {
     const elstar_mesh *mesh = form_mesh(form);
     SCOPED_SYMBOL_LIST struct symbol_list list = {0};
     TRY(symbols_list(all, count, roots, &list));
     for (int i = 0; i < list.count; i++) {
         const struct symbol symbol = list.items[i].symbol;
-        *needed = *needed || symbol.kind == SYMBOL_SIZE ||
-                  (symbol.kind == SYMBOL_NORMAL && mesh->dimension < mesh->axes) ||
-                  (symbol.kind == SYMBOL_FIELD && slot_derivative(symbol.index) != NO_DERIVATIVE);
+        if (symbol.kind == SYMBOL_FIELD && form->fields[symbol.owner].known)
+            needs->known = higher_space(needs->known, form->fields[symbol.owner].space);
+        needs->sees_cells =
+            needs->sees_cells || symbol.kind == SYMBOL_SIZE ||
+            (symbol.kind == SYMBOL_NORMAL && mesh->dimension < mesh->axes) ||
+            (symbol.kind == SYMBOL_FIELD && slot_derivative(symbol.index) != NO_DERIVATIVE);
     }
     return ELSTAR_OK;
 }
 
-static elstar_space *highest_space(const elstar_form *form, elstar_space *other)
+static elstar_space *highest_space(const elstar_form *form, struct piece_needs needs)
 {
-    elstar_space *highest = other ? other : form->fields[0].space;
+    elstar_space *highest = needs.space;
     for (int k = 0; k < form->unknown_count; k++)
-        if (form->fields[k].space->numbering->degree > highest->numbering->degree)
-            highest = form->fields[k].space;
-    return highest;
+        highest = higher_space(highest, form->fields[k].space);
+    return higher_space(highest, needs.known);
 }
 
 /* On a tensor cell of order g in d dimensions, the determinant has degree dg - 1, and the flux of a
@@ -60,7 +68,7 @@ static int default_points(const elstar_space *space)
 static elstar_status add_piece(const elstar_form *form, const elstar_term *where,
                                struct piece_needs needs, element_set *elements, struct pieces *self)
 {
-    elstar_space *space = highest_space(form, needs.space);
+    elstar_space *space = highest_space(form, needs);
     const bool has_rule = where->points || where->exactness;
     elstar_region_options rule = {.points = has_rule ? where->points : form->given.points,
                                   .exactness = has_rule ? where->exactness : form->given.exactness};

@@ -25,11 +25,12 @@ struct piece_needs {
     elstar_space *space; /* whose degree the quadrature must serve too; may be NULL */
     bool at_nodes;       /* the points are that space's nodes */
     bool sees_cells;     /* sides need their cells */
+    elstar_space *known; /* the highest of the known fields that are read, or NULL */
 };
 
-/* Whether sides need their cells to evaluate these. */
-elstar_status pieces_need_cells(const elstar_form *form, const symbols *all, int count,
-                                const expr *roots, bool *needed);
+/* Adds what it takes to evaluate these. */
+elstar_status pieces_note_needs(const elstar_form *form, const symbols *all, int count,
+                                const expr *roots, struct piece_needs *needs);
 
 /* It borrows `where`. Shapes that no rank has are left out. */
 elstar_status pieces_create(const elstar_form *form, const elstar_term *where,

@@ -32,7 +32,7 @@ static elstar_status quantity_begin(struct quantity *self, elstar_vector *u, int
     TRY(symbols_create(&self->all));
     TRY(physics_of_quantity(form, self->all, &self->term, count, needs.space, &self->physics));
     physics_guard(&self->physics, self->all->graph, self->values);
-    TRY(pieces_need_cells(form, self->all, count, self->values, &needs.sees_cells));
+    TRY(pieces_note_needs(form, self->all, count, self->values, &needs));
     return pieces_create(form, &self->term, needs, &self->pieces);
 }
 

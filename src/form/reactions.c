@@ -24,6 +24,7 @@ struct supports {
     table by_node;  /* to `meetings` */
     int64_t capacity;
     struct meeting *meetings;
+    table fixes;   /* the unknown's, by key_of_group() */
     int *of_sides; /* the groups that have sides */
     double *values;
     elstar_status status;
@@ -36,6 +37,7 @@ static void supports_clear(struct supports *self)
     free(self->bounds);
     table_clear(&self->by_node);
     free(self->meetings);
+    table_clear(&self->fixes);
 }
 
 /* ---- Who holds what ---- */
@@ -78,29 +80,46 @@ static int flat_axis(const struct supports *self, int group)
     return -1;
 }
 
-/* A group that no condition names holds whatever is constrained on it. */
-static void find_holds(struct supports *self, int group)
+static int64_t key_of_group(const char *name)
 {
-    const elstar_form *form = self->equations->form;
+    return name ? table_key_of_text(name) : -1;
+}
+
+/* Adds what the conditions on `name` hold to a group, and returns whether there are any. */
+static bool add_holds(struct supports *self, int group, const char *name)
+{
     const int components = self->space->components;
-    const char *name = self->groups[group];
     bool *holds = &self->holds[group * components], is_named = false;
-    for (const struct fix *fix = form->fixes; fix < form->fixes + form->fix_count; fix++) {
-        if (fix->unknown != self->unknown ||
-            (fix->group && (!name || strcmp(fix->group, name) != 0)))
+    for (const table_entry *entry = table_find(&self->fixes, key_of_group(name)); entry;
+         entry = table_next(&self->fixes, entry)) {
+        const struct fix *fix = &self->equations->form->fixes[entry->value];
+        if (name && strcmp(fix->group, name) != 0)
             continue;
-        is_named = is_named || !fix->group == !name;
+        is_named = true;
         const int held =
             fix->component == ELSTAR_NORMAL_COMPONENT ? flat_axis(self, group) : fix->component;
         for (int c = 0; c < components; c++)
             holds[c] = holds[c] || held < 0 || held == c;
     }
+    return is_named;
+}
+
+/* A group that no condition names holds whatever is constrained on it. */
+static void find_holds(struct supports *self, int group)
+{
+    const int components = self->space->components;
+    const bool is_named = add_holds(self, group, self->groups[group]);
+    add_holds(self, group, NULL);
     for (int c = 0; !is_named && c < components; c++)
-        holds[c] = true;
+        self->holds[group * components + c] = true;
 }
 
 static elstar_status find_meetings(struct supports *self)
 {
+    const elstar_form *form = self->equations->form;
+    for (int64_t f = 0; f < form->fix_count; f++)
+        if (form->fixes[f].unknown == self->unknown)
+            TRY(table_add(&self->fixes, key_of_group(form->fixes[f].group), f));
     TRY(ALLOCATE(self->holds, (int64_t)self->count * self->space->components));
     TRY(ALLOCATE(self->bounds, (int64_t)self->count * 6));
     for (int64_t i = 0; i < (int64_t)self->count * 6; i++)

@@ -1,6 +1,10 @@
 /* A form's steady solves, time steps and eigenpairs, by the library's general solvers. */
+#include <float.h>
+
 #include "form/linear.h"
+#include "form/singular.h"
 #include "form/unknowns.h"
+#include "solver/probe.h"
 
 /* What the form keeps from one solve to the next. */
 struct solvers {
@@ -17,12 +21,14 @@ struct solvers {
     elstar_stepper *stepper;
     elstar_solve_options stepper_options;
     double stepper_time;
+    elstar_vector *stepper_state; /* the u that it left */
 };
 
 static void solvers_clear(void *data)
 {
     struct solvers *self = data;
     object_release(self->stepper);
+    object_release(self->stepper_state);
     object_release(self->weights);
     object_release(self->inverse_weights);
     for (int by = 0; by < DERIVATIVE_COUNT; by++)
@@ -81,6 +87,7 @@ elstar_status elstar_form_jacobian(elstar_form *form, elstar_vector *u, elstar_v
     REQUIRE_GIVEN(jacobian);
     *jacobian = NULL;
     REQUIRE_GIVEN(form);
+    TRY(form_check_idle(form));
     REQUIRE(isfinite(shift), "a Jacobian's shift cannot be %g", shift);
     struct solvers *self = NULL;
     TRY(solvers_of(form, &self));
@@ -92,6 +99,17 @@ elstar_status elstar_form_jacobian(elstar_form *form, elstar_vector *u, elstar_v
 
 /* ---- What Newton's method calls ---- */
 
+static void end_solving(elstar_form *const *form)
+{
+    (*form)->is_solving = false;
+}
+
+/* Until the end of the block, the form refuses what form_check_idle() guards. */
+#define SOLVING(form)                                                                              \
+    TRY(form_check_idle(form));                                                                    \
+    __attribute__((cleanup(end_solving))) elstar_form *const solving = (form);                     \
+    solving->is_solving = true
+
 static elstar_status begin(elstar_form *form, const elstar_solve_options *options, const char *call,
                            enum derivative by, struct solvers **result)
 {
@@ -102,6 +120,7 @@ static elstar_status begin(elstar_form *form, const elstar_solve_options *option
     REQUIRE(given.max_iterations >= 0 && given.max_newton_iterations >= 0,
             "%s: a limit on iterations is negative", call);
     TRY(solvers_of(form, result));
+    TRY(equations_check_names(form));
     struct solvers *self = *result;
     REQUIRE(by != BY_BOTH || self->equations->has_rates,
             "no term of the form has dt_%s, so it does not evolve in time", form->fields[0].name);
@@ -185,6 +204,7 @@ elstar_status elstar_form_solve(elstar_form *form, const elstar_solve_options *o
 {
     REQUIRE_GIVEN(form);
     REQUIRE_GIVEN(u);
+    SOLVING(form);
     struct solvers *self = NULL;
     TRY(begin(form, options, __func__, BY_VALUE, &self));
     TRY(unknowns_check(form, u, "u"));
@@ -208,6 +228,8 @@ elstar_status elstar_form_solve(elstar_form *form, const elstar_solve_options *o
     elstar_status status = elstar_newton_solve(&newton, u, &done);
     if (status == ELSTAR_OK && !is_linear)
         status = equations_impose(self->equations, u);
+    if (status != ELSTAR_OK && self->latest->has_failed)
+        status = singular_explain(self->latest->jacobian, is_linear, status);
     return finish(
         self, status,
         (elstar_solve_result){.iterations = done.linear_iterations,
@@ -236,12 +258,30 @@ static elstar_status moving_step(void *data, double time, elstar_vector *u, elst
     return solve_step(self, b, step, tolerance, iterations);
 }
 
-static elstar_status take_stepper(struct solvers *self)
+/* A stepper remembers the rate and the sizes of its run, which would mislead it in another. */
+static elstar_status continues_run(struct solvers *self, elstar_vector *u, bool *continues)
+{
+    *continues = false;
+    if (!self->stepper || self->stepper_time != self->equations->form->time ||
+        self->stepper_options.time_step != self->options.time_step ||
+        self->stepper_options.time_tolerance != self->options.time_tolerance)
+        return ELSTAR_OK;
+    double change = 0;
+    TRY(elstar_vector_axpby(-1, u, 1, self->stepper_state));
+    TRY(elstar_vector_norm(self->stepper_state, ELSTAR_NORM_MAX, &change));
+    *continues = change == 0;
+    return ELSTAR_OK;
+}
+
+static elstar_status take_stepper(struct solvers *self, elstar_vector *u)
 {
     const elstar_form *form = self->equations->form;
-    if (self->stepper && self->stepper_time == form->time &&
-        self->stepper_options.time_step == self->options.time_step &&
-        self->stepper_options.time_tolerance == self->options.time_tolerance)
+    bool continues = false;
+    if (!self->stepper_state)
+        TRY(elstar_vector_create(form->layout, &self->stepper_state));
+    TRY(continues_run(self, u, &continues));
+    self->stepper_time = NAN; /* until the call succeeds */
+    if (continues)
         return ELSTAR_OK;
     object_release(TAKE(self->stepper));
     self->stepper_options = self->options;
@@ -256,26 +296,38 @@ static elstar_status take_stepper(struct solvers *self)
         &self->stepper);
 }
 
+static elstar_status keep_rate(const struct solvers *self)
+{
+    elstar_form *form = self->equations->form;
+    if (!form->rate)
+        TRY(elstar_vector_create(form->layout, &form->rate));
+    return elstar_stepper_rate(self->stepper, form->rate);
+}
+
 elstar_status elstar_form_advance(elstar_form *form, const elstar_solve_options *options,
                                   elstar_vector *u, double final_time, elstar_solve_result *result)
 {
     REQUIRE_GIVEN(form);
     REQUIRE_GIVEN(u);
-    REQUIRE(isfinite(final_time) && final_time >= form->time,
-            "the form is at the time %g, so it cannot advance to %g", form->time, final_time);
+    /* A sum of time steps may have passed the final time by rounding. */
+    REQUIRE(isfinite(final_time) && final_time >= form->time - 4 * DBL_EPSILON * fabs(form->time),
+            "the form is at the time %.15g, so it cannot advance to %.15g", form->time, final_time);
+    SOLVING(form);
     struct solvers *self = NULL;
     TRY(begin(form, options, __func__, BY_BOTH, &self));
     TRY(unknowns_check(form, u, "u"));
-    TRY(take_stepper(self));
+    TRY(take_stepper(self, u));
     if (!self->equations->is_linear && final_time > form->time)
         TRY(find_weights(self, u, 1 / (final_time - form->time)));
     elstar_stepper_result done = {.size = sizeof done, .time = form->time};
     elstar_status status = elstar_stepper_advance(self->stepper, u, final_time, &done);
-    self->stepper_time = form->time = done.time;
-    if (status == ELSTAR_OK && done.steps > 0 && !form->rate)
-        status = elstar_vector_create(form->layout, &form->rate);
-    if (status == ELSTAR_OK && done.steps > 0)
-        status = elstar_stepper_rate(self->stepper, form->rate);
+    form->time = done.time;
+    if (done.steps > 0)
+        TRY(keep_rate(self));
+    if (status == ELSTAR_OK) {
+        TRY(elstar_vector_copy(u, self->stepper_state));
+        self->stepper_time = form->time;
+    }
     return finish(self, status,
                   (elstar_solve_result){.iterations = done.linear_iterations,
                                         .newton_iterations = done.newton_iterations,
@@ -319,32 +371,75 @@ static elstar_status train(struct solvers *self, elstar_operator *mass, elstar_v
                                                                                   : status;
 }
 
+/* A Jacobian alone says nothing of the functions' requirements. */
+static elstar_status check_requirements(struct equations *equations, elstar_vector *u)
+{
+    SCOPED_OBJECT elstar_vector *r = NULL;
+    if (!equations->has_requirements)
+        return ELSTAR_OK;
+    TRY(vector_new(equations->form->layout, &r));
+    return equations_evaluate(equations, u, NULL, r);
+}
+
+/* The parameters' values may give a symmetry that the functions do not, as a material's matrix
+ * does. */
+static elstar_status check_symmetry(const struct linear *linear, elstar_map *map, const char *name)
+{
+    bool is_symmetric = linear->is_symmetric;
+    if (!is_symmetric)
+        TRY(probe_symmetry(map, &is_symmetric));
+    REQUIRE(is_symmetric, "eigenpairs need a symmetric form, and this one's %s is not", name);
+    return ELSTAR_OK;
+}
+
+/* 1 at the entries that are not constrained, and have a term. Those of other cells have rows of
+ * zeros in both operators. */
+static elstar_status find_free(elstar_operator *stiffness, elstar_operator *mass,
+                               elstar_vector *free)
+{
+    elstar_layout *layout = free->layout;
+    SCOPED_OBJECT elstar_vector *random = NULL, *zeros = NULL;
+    SCOPED double *forces = NULL, *entries = NULL;
+    TRY_TOGETHER(layout->runtime->team, ALLOCATE(forces, layout->length));
+    TRY_TOGETHER(layout->runtime->team, ALLOCATE(entries, layout->length));
+    TRY(vector_new(layout, &random));
+    TRY(elstar_vector_create(layout, &zeros));
+    TRY(vector_randomize(random, 0));
+    TRY(elstar_operator_apply(stiffness, random, free));
+    TRY_TOGETHER(layout->runtime->team, elstar_vector_read(free, layout->length, forces));
+    TRY(elstar_operator_apply(mass, random, free));
+    TRY_TOGETHER(layout->runtime->team, elstar_vector_read(free, layout->length, entries));
+    for (int64_t i = 0; i < layout->length; i++)
+        entries[i] = entries[i] != 0 || forces[i] != 0;
+    TRY(elstar_vector_write(free, layout->length, entries));
+    return operator_copy_constrained(stiffness, zeros, free);
+}
+
 elstar_status elstar_form_eigenpairs(elstar_form *form, const elstar_solve_options *options,
                                      elstar_vector *u, int count, double *values,
                                      elstar_vector *const *vectors, elstar_solve_result *result)
 {
     REQUIRE_GIVEN(form);
     REQUIRE_GIVEN(values);
+    SOLVING(form);
     struct solvers *self = NULL;
     TRY(begin(form, options, __func__, BY_RATE, &self));
     struct linear *mass = self->latest;
     TRY(begin(form, options, __func__, BY_VALUE, &self));
     struct linear *stiffness = self->latest;
-    REQUIRE(mass->is_symmetric && stiffness->is_symmetric,
-            "eigenpairs need a symmetric form, and this one's %s is not",
-            mass->is_symmetric ? "Jacobian" : "mass");
+    TRY(check_requirements(self->equations, u));
     TRY(linear_set_state(mass, u, NULL, 0));
     TRY(linear_set_state(stiffness, u, NULL, 0));
-    SCOPED_OBJECT elstar_vector *free = NULL, *zeros = NULL;
+    SCOPED_OBJECT elstar_vector *free = NULL;
     SCOPED_OBJECT elstar_map *k = NULL, *m = NULL, *preconditioner = NULL;
     TRY(vector_new(form->layout, &free));
-    TRY(elstar_vector_create(form->layout, &zeros));
-    TRY(elstar_vector_fill(free, 1));
-    TRY(operator_copy_constrained(stiffness->jacobian->op, zeros, free));
-    TRY(train(self, mass->jacobian->op, free));
-    TRY(linear_preconditioner(stiffness, &preconditioner));
     TRY(elstar_map_from_operator(stiffness->jacobian->op, &k));
     TRY(elstar_map_from_operator(mass->jacobian->op, &m));
+    TRY(check_symmetry(mass, m, "mass"));
+    TRY(check_symmetry(stiffness, k, "Jacobian"));
+    TRY(find_free(stiffness->jacobian->op, mass->jacobian->op, free));
+    TRY(train(self, mass->jacobian->op, free));
+    TRY(linear_preconditioner(stiffness, &preconditioner));
     /* An eigenvalue's error is about the square of the residual. */
     const elstar_eigen_options eigen = {.size = sizeof eigen,
                                         .stiffness = k,

@@ -23,15 +23,21 @@ struct product {
     } * kept;
 };
 
+static void forget_restrictions(struct product *product)
+{
+    for (int64_t i = 0; i < product->kept_count; i++) {
+        object_release(product->kept[i].restriction);
+        object_release(product->kept[i].elements);
+    }
+    product->kept_count = 0;
+}
+
 static void product_clear(void *self)
 {
     struct product *product = self;
     for (int64_t i = 0; i < product->table_count; i++)
         scatter_table_free(&product->tables[i]);
-    for (int64_t i = 0; i < product->kept_count; i++) {
-        object_release(product->kept[i].restriction);
-        object_release(product->kept[i].elements);
-    }
+    forget_restrictions(product);
     free(product->kept);
     free(product->tables);
     free(product->constrained);
@@ -228,6 +234,12 @@ elstar_status unknowns_restriction(elstar_form *form, int unknown, element_set *
     }
     *restriction = product->kept[i].restriction;
     return ELSTAR_OK;
+}
+
+void unknowns_forget_restrictions(const elstar_form *form)
+{
+    if (form->product)
+        forget_restrictions((struct product *)form->product);
 }
 
 /* ---- Copies ---- */

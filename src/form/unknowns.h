@@ -26,6 +26,9 @@ elstar_status unknowns_fill(const elstar_form *form, const double *values, elsta
 elstar_status unknowns_restriction(elstar_form *form, int unknown, element_set *elements,
                                    elstar_restriction **restriction);
 
+/* Lets go of those, whose elements the next equations choose anew. */
+void unknowns_forget_restrictions(const elstar_form *form);
+
 /* Says at which vectors kernels are to work, for the rest of a public call. NULL stands for zeros.
  */
 elstar_status unknowns_set_state(elstar_form *form, enum state state, elstar_vector *u,

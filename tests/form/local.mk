@@ -1,5 +1,5 @@
-form_tests = tests/form/jacobians tests/form/names tests/form/results tests/form/solves \
-    tests/form/systems
+form_tests = tests/form/changes tests/form/jacobians tests/form/names tests/form/results \
+    tests/form/solves tests/form/systems
 check_PROGRAMS += $(form_tests)
 TESTS += $(form_tests)
 
@@ -8,6 +8,12 @@ tests_form_libforms_la_SOURCES = tests/form/forms.c tests/form/forms.h
 tests_form_libforms_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_form_libforms_la_CFLAGS = $(TEST_CFLAGS)
 FORM_TEST_LIBS = tests/form/libforms.la tests/mesh/libmeshes.la $(TEST_LIBS)
+
+tests_form_changes_SOURCES = tests/form/changes.c
+tests_form_changes_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
+tests_form_changes_CFLAGS = $(TEST_CFLAGS)
+tests_form_changes_LDADD = $(FORM_TEST_LIBS)
+tests_form_changes_LDFLAGS = $(TEST_LINKING)
 
 tests_form_jacobians_SOURCES = tests/form/jacobians.c
 tests_form_jacobians_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)

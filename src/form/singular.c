@@ -1,0 +1,91 @@
+/* Why a solve with a form's Jacobian has failed. The usual causes show in a few products with it.
+ */
+#include "form/singular.h"
+
+#include <float.h>
+
+#include "form/unknowns.h"
+#include "linalg/vector.h"
+
+/* The largest free entry of the product with x, whose constrained entries it clears first. */
+static elstar_status find_response(const struct form_operator *jacobian, elstar_vector *x,
+                                   double *response)
+{
+    SCOPED_OBJECT elstar_vector *y = NULL;
+    TRY(elstar_vector_create(x->layout, &y));
+    TRY(operator_copy_constrained(jacobian->op, y, x));
+    TRY(elstar_operator_apply(jacobian->op, x, y));
+    return elstar_vector_norm(y, ELSTAR_NORM_MAX, response);
+}
+
+static elstar_status fill_component(const elstar_form *form, int unknown, int component,
+                                    elstar_vector *whole)
+{
+    const elstar_space *space = form->fields[unknown].space;
+    SCOPED double *entries = NULL;
+    SCOPED_OBJECT elstar_vector *part = NULL;
+    TRY_TOGETHER(form_team(form), ALLOCATE(entries, space->layout->length));
+    for (int64_t node = 0; node < space->numbering->node_count; node++)
+        entries[space_entry(space, node, component)] = 1;
+    TRY(vector_new(space->layout, &part));
+    TRY(elstar_vector_write(part, space->layout->length, entries));
+    TRY(elstar_vector_fill(whole, 0));
+    return unknowns_insert(form, unknown, part, whole);
+}
+
+/* The response to a constant counts as rounding beside that to random numbers. */
+static elstar_status is_blind_to(const struct form_operator *jacobian, int unknown, int component,
+                                 bool *is_blind)
+{
+    enum { ROUNDINGS = 100 };
+    const elstar_form *form = jacobian->form;
+    const double epsilon = form_precision(form) == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
+    SCOPED_OBJECT elstar_vector *constant = NULL, *random = NULL;
+    double to_constant = 0, to_random = 0;
+    TRY(vector_new(form->layout, &constant));
+    TRY(vector_new(form->layout, &random));
+    TRY(fill_component(form, unknown, component, constant));
+    TRY(vector_randomize(random, 0));
+    TRY(elstar_vector_multiply(constant, random, random));
+    TRY(find_response(jacobian, constant, &to_constant));
+    TRY(find_response(jacobian, random, &to_random));
+    *is_blind = to_constant < ROUNDINGS * epsilon * to_random;
+    return ELSTAR_OK;
+}
+
+static elstar_status explain_constant(const struct form_field *field, int component, bool is_linear,
+                                      elstar_status failure)
+{
+    char index[16] = "";
+    if (field->space->components > 1)
+        snprintf(index, sizeof index, "[%d]", component);
+    return FAIL(
+        failure,
+        "%s. Adding a constant to %s%s changes no equation%s, so the loads must balance, or "
+        "a Dirichlet condition or a term on sides must hold it%s",
+        elstar_error_message(), field->name, index, is_linear ? "" : " at this state",
+        is_linear ? "" : "; if a term does, start where its derivative is not 0");
+}
+
+elstar_status singular_explain(const struct form_operator *jacobian, bool is_linear,
+                               elstar_status failure)
+{
+    const elstar_form *form = jacobian->form;
+    SCOPED_OBJECT elstar_vector *random = NULL;
+    double response = 0;
+    TRY(vector_new(form->layout, &random));
+    TRY(vector_randomize(random, 0));
+    TRY(find_response(jacobian, random, &response));
+    if (response == 0 || !isfinite(response))
+        return FAIL(failure, "%s. The Jacobian is %s%s", elstar_error_message(),
+                    response == 0 ? "zero" : "not finite",
+                    is_linear ? "; check the parameters" : " at this state, so start from another");
+    for (int k = 0; k < form->unknown_count; k++)
+        for (int c = 0; c < form->fields[k].space->components; c++) {
+            bool is_blind = false;
+            TRY(is_blind_to(jacobian, k, c, &is_blind));
+            if (is_blind)
+                return explain_constant(&form->fields[k], c, is_linear, failure);
+        }
+    return failure;
+}
