@@ -5,6 +5,7 @@ PROGRAM_LIBS = examples/libcommon.la libelstar.la
 
 noinst_LTLIBRARIES += examples/libcommon.la
 examples_libcommon_la_SOURCES = \
+    examples/programs/common/balance.c examples/programs/common/balance.h \
     examples/programs/common/collection.c examples/programs/common/collection.h \
     examples/programs/common/conditions.c examples/programs/common/conditions.h \
     examples/programs/common/expression.c examples/programs/common/expression.h \

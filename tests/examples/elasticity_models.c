@@ -72,6 +72,34 @@ static void each_material_has_its_own_expansion(void **state)
     assert_close(json_number(result, "reactions.top.1"), -0.56, 1e-8);
 }
 
+/* A stiff strip is pushed by 1 against a soft one, which takes all of the strain. */
+static void a_stiff_part_has_the_reaction_of_the_soft_one(void **state)
+{
+    (void)state;
+    const json *result = elasticity("%s --degree 2 --poisson-ratio 0 --young copper=1e14 "
+                                    "--young glass=0.9 --clamp left --fix left=x:1 --clamp right",
+                                    case_mesh("two_materials"));
+    assert_close(json_number(result, "reactions.left.0"), 1, 1e-6);
+    assert_close(json_number(result, "reactions.right.0"), -1, 1e-6);
+}
+
+/* The quadrilateral is a triangle with a vertex in its longest side, where it has no area. */
+static void a_cell_may_have_a_flat_corner(void **state)
+{
+    (void)state;
+    static const char text[] = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+                               "$Nodes\n4\n1 0 0 0\n2 1 0 0\n3 0.5 0.5 0\n4 0 1 0\n$EndNodes\n"
+                               "$Elements\n3\n1 3 2 1 1 1 2 3 4\n2 1 2 2 1 1 2\n3 1 2 3 1 4 1\n"
+                               "$EndElements\n";
+    const char *path = test_format("%s/flat.msh", test_directory());
+    test_write_file(path, text, sizeof text - 1);
+    const json *result =
+        elasticity("--mesh '%s' --degree 2 --poisson-ratio 0 --fix 2=x:x --fix 2=y --fix 3=x "
+                   "--fix 3=y:y --plane stress --expansion 1 --temperature 1",
+                   path);
+    assert_near(json_number(result, "max_von_mises"), 0, 1e-6);
+}
+
 /* A solid cylinder that is heated evenly and pressed on all sides. On its axis the hoop's strain is
  * a limit. */
 static void a_solid_of_revolution_may_reach_its_axis(void **state)
@@ -179,6 +207,8 @@ int main(void)
     TEST(stress_turns_with_a_sector);
     TEST(rollers_and_points_are_supports);
     TEST(each_material_has_its_own_expansion);
+    TEST(a_stiff_part_has_the_reaction_of_the_soft_one);
+    TEST(a_cell_may_have_a_flat_corner);
     TEST_WITH(a_solid_of_revolution_may_reach_its_axis, "--precision double");
     TEST_WITH(a_solid_of_revolution_may_reach_its_axis, "--precision single");
     TEST(a_free_body_has_rigid_modes);

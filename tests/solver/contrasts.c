@@ -22,6 +22,8 @@ static void a_conductor_does_not_hide_an_insulator(void **state)
                 "--dirichlet right=0 --exact 'x<0.1?1:(1-x)/0.9'",
                 two_materials(), (const char *)*state);
     assert_near(json_number(result, "l2_error"), 0, 1e-7);
+    assert_close(json_number(result, "fluxes.left"), -1e-12 / 0.9, 1e-4);
+    assert_close(json_number(result, "fluxes.right"), 1e-12 / 0.9, 1e-4);
 }
 
 /* The energy is the square of the drop over the layers' resistance. */
@@ -32,6 +34,7 @@ static void single_precision_finds_the_flux_through_an_insulator(void **state)
                 "--dirichlet right=293 --precision single",
                 two_materials(), (const char *)*state);
     assert_close(json_number(result, "energy"), 80 * 80 / (0.1 / 400 + 0.9 / 0.025), 2e-4);
+    assert_close(json_number(result, "fluxes.left"), -80 / (0.1 / 400 + 0.9 / 0.025), 2e-4);
 }
 
 int main(void)

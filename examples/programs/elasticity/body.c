@@ -70,8 +70,9 @@ static void require_everywhere(const study *on, const conditions *given, const c
     free(counts);
 }
 
-static double choose_modulus(const problem *posed)
+static void survey_moduli(body *solid)
 {
+    const problem *posed = solid->posed;
     const conditions *young = &posed->young;
     double least = INFINITY, largest = 0;
     for (int i = young->count > 1 && young->is_default; i < young->count; i++) {
@@ -79,7 +80,8 @@ static double choose_modulus(const problem *posed)
         largest = fmax(largest, problem_constant(young, i));
     }
     solver_require_range(&posed->common.run, "the moduli", least, largest);
-    return power_of_two_near(sqrt(least) * sqrt(largest));
+    solid->modulus = power_of_two_near(sqrt(least) * sqrt(largest));
+    solid->contrast = largest / least;
 }
 
 static void require_radii(const study *on)
@@ -126,7 +128,8 @@ body body_create(const problem *posed, study *on)
     study_discretize(on, ELSTAR_VECTOR, d * d);
     if (posed->section == AXISYMMETRIC)
         require_radii(on);
-    body solid = {.posed = posed, .on = on, .modulus = choose_modulus(posed)};
+    body solid = {.posed = posed, .on = on};
+    survey_moduli(&solid);
     require_everywhere(on, &posed->young, "modulus");
     if (posed->mode_count > 0)
         require_everywhere(on, &posed->density, "density");

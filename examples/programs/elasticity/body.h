@@ -10,6 +10,7 @@ typedef struct body {
     study *on;
     formulation physics; /**< in double precision and the user's units, with all of the loads */
     double modulus;      /**< a power of two between the least and the largest */
+    double contrast;     /**< the ratio of those two */
 } body;
 
 /** It borrows its arguments, makes the study's spaces, and ends the program if the problem has no

@@ -1,4 +1,5 @@
 /* elstar-elasticity: solves for the displacements and vibrations of an isotropic elastic body. */
+#include "common/balance.h"
 #include "common/nodes.h"
 #include "common/program.h"
 #include "elasticity/solution.h"
@@ -29,7 +30,25 @@ static elstar_output_field interpolate(const body *solid, elstar_vector *u, cons
     check(elstar_form_interpolate(solid->physics.form,
                                   ELSTAR_OPTIONS(elstar_term, .function = function), u, field.space,
                                   field.vector));
+    elstar_vector *weights = nodes_create_vector(field.space);
+    check(elstar_form_interpolate(solid->physics.form,
+                                  ELSTAR_OPTIONS(elstar_term, .function = "weight"), u, field.space,
+                                  weights));
+    check(elstar_vector_invert(weights));
+    check(elstar_vector_multiply(weights, field.vector, field.vector));
+    elstar_vector_destroy(weights);
     return field;
+}
+
+/* A basis function of a simplex is zero at the other nodes only to rounding. */
+static void clear_negative_rounding(const elstar_output_field *field)
+{
+    const int64_t length = nodes_describe(field->space).length;
+    double *values = nodes_read(field->vector);
+    for (int64_t i = 0; i < length; i++)
+        values[i] = fmax(values[i], 0);
+    check(elstar_vector_write(field->vector, length, values));
+    free(values);
 }
 
 static void evaluate_stress(const body *solid, elstar_vector *u, results *all)
@@ -40,13 +59,15 @@ static void evaluate_stress(const body *solid, elstar_vector *u, results *all)
                                 sums));
     all->measure = sums[0];
     all->strain_energy = sums[1];
-    all->von_mises = interpolate(solid, u, "von_mises", "von_mises", 1);
+    all->von_mises = interpolate(solid, u, "von_mises", "weighted_von_mises", 1);
     check(elstar_vector_norm(all->von_mises.vector, ELSTAR_NORM_MAX, &all->max_von_mises));
     if (!isnormal(all->measure) || !isfinite(all->strain_energy) || !isfinite(all->max_von_mises))
         fail("the stress or its energy is beyond the range of double precision; give the problem "
              "in other units");
-    if (solid->on->chosen->output_path)
-        all->stress = interpolate(solid, u, "stress", "stresses", STRESS_COMPONENTS);
+    if (!solid->on->chosen->output_path)
+        return;
+    clear_negative_rounding(&all->von_mises);
+    all->stress = interpolate(solid, u, "stress", "weighted_stress", STRESS_COMPONENTS);
 }
 
 static void find_reactions(const body *solid, elstar_vector *u, results *all)
@@ -59,9 +80,19 @@ static void find_reactions(const body *solid, elstar_vector *u, results *all)
             all->supports[all->support_count++] = supports->items[i].group;
     free(firsts);
     all->reactions = allocate(all->support_count, MOST_AXES * sizeof(double));
-    if (all->support_count > 0)
-        check(elstar_form_reactions(solid->physics.form, u, "u", all->support_count, all->supports,
-                                    all->reactions));
+    if (all->support_count == 0)
+        return;
+    const balance_request request = {.find = elstar_form_reactions,
+                                     .group_count = all->support_count,
+                                     .groups = all->supports,
+                                     .values = all->reactions};
+    double stiffness = 0;
+    formulation scaled = {0};
+    if (solid->contrast > MILD_CONTRAST && !solid->posed->neo_hookean &&
+        problem_has_loads(solid->posed))
+        scaled = body_scale(solid, &stiffness);
+    balance_find(solid->on, solid->physics.form, u, scaled.form, &request);
+    formulation_destroy(&scaled);
 }
 
 static void add_translation(const study *on, solution *found, results *all)
@@ -145,10 +176,12 @@ static void print_report(const body *solid, const solution *found, const results
     report_real(&out, "max_von_mises", all->max_von_mises, 6);
     if (all->vibrations.count > 0)
         report_reals(&out, "frequencies", all->vibrations.count, all->vibrations.values, 8);
-    report_begin_object(&out, "reactions");
-    for (int i = 0; i < all->support_count; i++)
-        report_reals(&out, all->supports[i], d, &all->reactions[(int64_t)i * d], 8);
-    report_end(&out);
+    if (all->support_count > 0 || out.json) {
+        report_begin_object(&out, "reactions");
+        for (int i = 0; i < all->support_count; i++)
+            report_reals(&out, all->supports[i], d, &all->reactions[(int64_t)i * d], 8);
+        report_end(&out);
+    }
     if (on->probe)
         report_probes(on, all, &out);
     study_end_report(on, &out, found->u);

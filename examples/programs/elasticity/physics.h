@@ -223,16 +223,29 @@ static void list_components(const double stress[3][3], double *components)
     }
 }
 
-double von_mises(MATERIAL_ARGUMENTS)
+/* Where cells meet, each counts by its size there. That may be 0 at a corner, whose stress is then
+ * not finite. */
+double weight(double cell_size)
 {
-    RESPOND;
-    return equivalent(stress);
+    return cell_size > 0 ? pow(cell_size, DIMENSION) : 0;
 }
 
-void stresses(MATERIAL_ARGUMENTS, double result[6])
+double weighted_von_mises(MATERIAL_ARGUMENTS)
 {
+    if (weight(cell_size) == 0)
+        return 0;
+    RESPOND;
+    return weight(cell_size) * equivalent(stress);
+}
+
+void weighted_stress(MATERIAL_ARGUMENTS, double result[6])
+{
+    if (weight(cell_size) == 0)
+        return;
     RESPOND;
     list_components(stress, result);
+    for (int c = 0; c < 6; c++)
+        result[c] *= weight(cell_size);
 }
 
 /* The stress, the von Mises stress, and the displacement. */

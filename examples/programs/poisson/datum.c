@@ -163,6 +163,14 @@ void datum_restore(const datum *levels, elstar_vector *rest, elstar_vector *whol
     free(u);
 }
 
+bool datum_has_loose_parts(const datum *levels)
+{
+    for (int64_t part = 0; levels && part < levels->part_count; part++)
+        if (levels->parts[part].is_loose)
+            return true;
+    return false;
+}
+
 void datum_destroy(datum *levels)
 {
     if (!levels)

@@ -22,7 +22,9 @@ datum *datum_remove(const model *discrete, const survey *data, elstar_vector *lo
  * holds it, and sets `whole` to that with the constants added. */
 void datum_restore(const datum *levels, elstar_vector *rest, elstar_vector *whole);
 
-/** It takes NULL too. */
+/** Whether some part has no Dirichlet value, and no more than a weak reaction. These two take NULL.
+ */
+bool datum_has_loose_parts(const datum *levels);
 void datum_destroy(datum *levels);
 
 #endif

@@ -1,6 +1,7 @@
 /* The outward flux through each group of the boundary. */
 #include "poisson/fluxes.h"
 
+#include "common/balance.h"
 #include "common/program.h"
 
 #include <stdlib.h>
@@ -76,8 +77,9 @@ fluxes fluxes_find(const model *discrete, const solution *found)
     const bool sees_constants = !conditions_are_zero(&posed->reaction, 0, 1) ||
                                 !conditions_are_zero(&posed->fluxes, ALPHA, 1);
     all.conducted = allocate(all.count, sizeof *all.conducted);
-    check(elstar_form_fluxes(form, found->rest && !sees_constants ? found->rest : found->u, "u",
-                             all.count, all.groups, all.conducted));
+    balance_find(discrete->on, form, found->rest && !sees_constants ? found->rest : found->u,
+                 found->scaled.form,
+                 &(balance_request){elstar_form_fluxes, all.count, all.groups, all.conducted});
     if (!conditions_are_zero(&posed->velocity, 0, MOST_AXES))
         all.advected = allocate(all.count, sizeof *all.advected);
     for (int g = first_of_sides; all.advected && g < all.count; g++)

@@ -127,6 +127,7 @@ int main(int argc, char **argv)
     fluxes_destroy(&all.outward);
     free(found.times);
     free(found.history);
+    formulation_destroy(&found.scaled);
     floating_destroy(&found.parts);
     elstar_vector_destroy(found.rest);
     elstar_vector_destroy(found.u);

@@ -1,6 +1,7 @@
 /* Solves a problem that is steady, linear and symmetric, in units of the solver's own. They bring
  * its numbers near 1, so that single precision has room for them whatever units the user has. As
  * powers of two they round nothing. */
+#include "common/balance.h"
 #include "common/nodes.h"
 #include "common/program.h"
 #include "poisson/datum.h"
@@ -12,6 +13,7 @@
 typedef struct units {
     double length;    /* about that of a cell */
     double stiffness; /* of the operator's entries: between the least and the largest */
+    double contrast;  /* the ratio of those two */
     double solution;
 } units;
 
@@ -39,6 +41,7 @@ static units choose_units(const study *on, const survey *data, elstar_vector *gi
     solver_require_range(&on->chosen->run, "the operator's entries", least, largest);
     return (units){.length = power_of_two_near(pow(cell, 1.0 / on->mesh_info.dimension)),
                    .stiffness = power_of_two_near(stiffness),
+                   .contrast = largest / least,
                    .solution = power_of_two_near(size)};
 }
 
@@ -69,7 +72,10 @@ solution solution_of_simple(model *discrete)
 
     formulation scaled = model_scale(discrete, unit.stiffness, unit.length);
     study_solve_linear(on, scaled.form, unit.stiffness, unit.solution, load, found.u);
-    formulation_destroy(&scaled);
+    if (unit.contrast > MILD_CONTRAST && !datum_has_loose_parts(levels))
+        found.scaled = scaled;
+    else
+        formulation_destroy(&scaled);
     if (levels) {
         found.rest = found.u;
         found.u = nodes_create_vector(on->precise);

@@ -9,6 +9,8 @@ typedef struct solution {
     /** The same less a constant on each part, which has the more accurate gradient; or NULL. */
     elstar_vector *rest;
     floating parts;
+    /** If the fluxes may need a correction, the solver's form; else all zeros. */
+    formulation scaled;
     /** With --output-interval: the times, and u at the probes as [time][probe]. */
     int time_count;
     double *times, *history;
