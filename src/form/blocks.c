@@ -24,7 +24,7 @@ struct blocks {
     const double *scales;
     elstar_solver_options options;
     elstar_hierarchy_options multigrid;
-    bool is_elliptic[MOST_UNKNOWNS];
+    enum block_kind kinds[MOST_UNKNOWNS];
     int count;
     struct block items[MOST_UNKNOWNS]; /* in the order of their solves */
     elstar_vector *rest;
@@ -50,6 +50,33 @@ static void blocks_clear(void *data)
 
 /* ---- Making it ---- */
 
+/* For an unknown whose block is zero, and whose Schur complement has no model, as with a multiplier
+ * on sides. A mass matrix lets GMRES solve small problems, and leaves others to the factor. */
+static elstar_status add_plain_mass(const struct blocks *self, int unknown,
+                                    struct form_operator *model)
+{
+    const elstar_form *form = self->equations->form;
+    symbols *all = self->equations->all;
+    const char *name = form->fields[unknown].name;
+    bool has_equation = false;
+    TRY(model_has_equation(self->equations, self->by, unknown, &has_equation));
+    REQUIRE(has_equation,
+            "no equation determines %s: no term that has test_%s depends on an unknown", name,
+            name);
+    const elstar_term everywhere = {.function = "elstar_mass"};
+    struct integral integral = {.where = &everywhere};
+    SCOPED_PIECES struct pieces pieces = {0};
+    TRY(pieces_create(form, &everywhere, (struct piece_needs){0}, &pieces));
+    integral.pieces = pieces;
+    expr action[MOST_SLOTS] = {EXPR_ZERO};
+    for (int c = 0; c < form->fields[unknown].space->components; c++) {
+        const int slot = form_slot(form, unknown, c, NO_DERIVATIVE);
+        action[slot] = symbols_get(all, form_slot_symbol(form, slot, ROLE_DIRECTION));
+    }
+    elstar_storage storage = ELSTAR_STORAGE_AUTOMATIC;
+    return jacobian_add_action(model, all, &integral, action, &storage);
+}
+
 static elstar_status create_model(const struct blocks *self, bool cautious, struct block *block)
 {
     struct equations *equations = self->equations;
@@ -60,15 +87,12 @@ static elstar_status create_model(const struct blocks *self, bool cautious, stru
         const struct integral *integral = &equations->integrals[k];
         expr action[MOST_SLOTS];
         elstar_storage storage = ELSTAR_STORAGE_AUTOMATIC;
-        TRY(model_of_block(equations, integral, self->by, self->is_elliptic, block->unknown,
-                           cautious, action));
+        TRY(model_of_block(equations, integral, self->by, self->kinds, block->unknown, cautious,
+                           action));
         TRY(jacobian_add_action(made, equations->all, integral, action, &storage));
     }
-    REQUIRE(made->member_count > 0,
-            "no equation determines %s: no term that has test_%s depends on it, or on an unknown "
-            "whose terms do",
-            equations->form->fields[block->unknown].name,
-            equations->form->fields[block->unknown].name);
+    if (made->member_count == 0)
+        TRY(add_plain_mass(self, block->unknown, made));
     TRY(form_operator_finish(made));
     object_release(block->model);
     block->model = TAKE(made);
@@ -115,7 +139,6 @@ elstar_status blocks_renew(struct blocks *self)
     return ELSTAR_OK;
 }
 
-/* Multipliers, such as a pressure, come first. */
 elstar_status blocks_create(struct equations *equations, enum derivative by,
                             const struct form_operator *jacobian, const double *scales,
                             const elstar_solver_options *options, struct blocks **self)
@@ -130,13 +153,13 @@ elstar_status blocks_create(struct equations *equations, enum derivative by,
     made->multigrid = *options->multigrid;
     made->options = (elstar_solver_options){
         .size = sizeof made->options, .method = options->method, .multigrid = &made->multigrid};
-    TRY(model_find_elliptic(equations, by, made->is_elliptic));
-    for (int elliptic = 0; elliptic < 2; elliptic++)
+    TRY(model_find_kinds(equations, by, made->kinds));
+    for (enum block_kind kind = 0; kind < BLOCK_KIND_COUNT; kind++)
         for (int k = form->unknown_count - 1; k >= 0; k--) {
-            if (made->is_elliptic[k] != elliptic)
+            if (made->kinds[k] != kind)
                 continue;
             struct block *own = &made->items[made->count++];
-            *own = (struct block){.unknown = k, .is_elliptic = elliptic};
+            *own = (struct block){.unknown = k, .is_elliptic = kind == BLOCK_ELLIPTIC};
             TRY(create_model(made, false, own));
             TRY(elstar_vector_create(form->fields[k].space->layout, &own->from));
             TRY(elstar_vector_create(form->fields[k].space->layout, &own->to));

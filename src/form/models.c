@@ -3,7 +3,8 @@
  * A model keeps the symmetric part of the second derivatives, and the size of the reaction.
  * Advection becomes the diffusion that upwinding would add. What the other unknowns contribute to a
  * Schur complement becomes a reaction too, from the shortest wave that a cell can hold: for
- * Stokes's equations, that is the pressure's mass over the viscosity. */
+ * Stokes's equations, that is the pressure's mass over the viscosity. A follower's contribution
+ * keeps its derivatives, so that a step of a wave equation has the model shift M + K / shift. */
 #include "form/models.h"
 
 #include "form/integrals.h"
@@ -14,7 +15,7 @@ struct reader {
     symbols *all;
     graph *g;
     expr *matrix;
-    const bool *is_elliptic; /* [unknown] */
+    const enum block_kind *kinds; /* [unknown] */
 };
 
 static void reader_clear(struct reader *self)
@@ -32,14 +33,76 @@ static int end_slot(const elstar_form *form, int unknown)
     return form_slot(form, unknown, form->fields[unknown].space->components, NO_DERIVATIVE);
 }
 
-elstar_status model_find_elliptic(struct equations *equations, enum derivative by,
-                                  bool *is_elliptic)
+static int owner_of(const struct reader *self, int slot)
+{
+    return form_slot_symbol(self->form, slot, ROLE_VALUE).owner;
+}
+
+/* An entry between two derivatives, once the followers are eliminated. */
+static expr diffusivity(const struct reader *self, int test, int direction)
+{
+    graph *g = self->g;
+    const int axis = slot_derivative(direction), own = direction - 1 - axis;
+    expr sum = entry(self, test, direction);
+    for (int other = 0; other < self->form->slot_count; other += SLOTS_PER_COMPONENT) {
+        if (self->kinds[owner_of(self, other)] != BLOCK_FOLLOWER)
+            continue;
+        const expr loop =
+            expr_multiply(g, entry(self, test, other + 1 + axis), entry(self, other, own));
+        const expr pivot = entry(self, other, other);
+        if (loop != EXPR_ZERO && pivot != EXPR_ZERO)
+            sum = expr_subtract(g, sum,
+                                expr_select(g, pivot, expr_divide(g, loop, pivot), EXPR_ZERO));
+    }
+    return sum;
+}
+
+static elstar_status reader_begin(struct equations *equations, const enum block_kind *kinds,
+                                  struct reader *self)
 {
     const elstar_form *form = equations->form;
-    __attribute__((cleanup(reader_clear))) struct reader reader = {.form = form};
-    TRY(ALLOCATE(reader.matrix, form->slot_count * form->slot_count));
+    *self = (struct reader){
+        .form = form, .all = equations->all, .g = equations->all->graph, .kinds = kinds};
+    return ALLOCATE(self->matrix, form->slot_count * form->slot_count);
+}
+
+static elstar_status find_followers(struct equations *equations, struct reader *reader,
+                                    enum block_kind *kinds)
+{
+    const int slots = equations->form->slot_count;
+    bool has_pivot[MOST_SLOTS] = {false}, is_ruled_out[MOST_UNKNOWNS] = {false};
+    for (int64_t i = 0; i < equations->count; i++) {
+        if (equations->integrals[i].where->boundary)
+            continue;
+        TRY(jacobian_matrix(equations, &equations->integrals[i], BY_BOTH, reader->matrix));
+        for (int test = 0; test < slots; test++) {
+            has_pivot[test] = has_pivot[test] || entry(reader, test, test) != EXPR_ZERO;
+            for (int direction = 0; direction < slots; direction++)
+                if (entry(reader, test, direction) != EXPR_ZERO &&
+                    (slot_derivative(test) != NO_DERIVATIVE ||
+                     slot_derivative(direction) != NO_DERIVATIVE))
+                    is_ruled_out[owner_of(reader, test)] = true;
+        }
+    }
+    for (int slot = 0; slot < slots; slot += SLOTS_PER_COMPONENT)
+        if (!has_pivot[slot])
+            is_ruled_out[owner_of(reader, slot)] = true;
+    for (int k = 0; k < equations->form->unknown_count; k++)
+        if (!is_ruled_out[k])
+            kinds[k] = BLOCK_FOLLOWER;
+    return ELSTAR_OK;
+}
+
+elstar_status model_find_kinds(struct equations *equations, enum derivative by,
+                               enum block_kind *kinds)
+{
+    const elstar_form *form = equations->form;
+    __attribute__((cleanup(reader_clear))) struct reader reader = {0};
+    TRY(reader_begin(equations, kinds, &reader));
     for (int k = 0; k < form->unknown_count; k++)
-        is_elliptic[k] = false;
+        kinds[k] = BLOCK_MULTIPLIER;
+    if (by == BY_BOTH && form->unknown_count > 1)
+        TRY(find_followers(equations, &reader, kinds));
     for (int64_t i = 0; i < equations->count; i++) {
         if (equations->integrals[i].where->boundary)
             continue;
@@ -47,10 +110,26 @@ elstar_status model_find_elliptic(struct equations *equations, enum derivative b
         for (int slot = 0; slot < form->slot_count; slot++) {
             const int own = slot - 1 - slot_derivative(slot);
             if (slot != own &&
-                (entry(&reader, slot, slot) != EXPR_ZERO ||
+                (diffusivity(&reader, slot, slot) != EXPR_ZERO ||
                  entry(&reader, own, slot) != EXPR_ZERO || entry(&reader, slot, own) != EXPR_ZERO))
-                is_elliptic[form_slot_symbol(form, slot, ROLE_VALUE).owner] = true;
+                kinds[owner_of(&reader, slot)] = BLOCK_ELLIPTIC;
         }
+    }
+    return graph_status(reader.g);
+}
+
+elstar_status model_has_equation(struct equations *equations, enum derivative by, int unknown,
+                                 bool *has_equation)
+{
+    const elstar_form *form = equations->form;
+    const int first = form->fields[unknown].first_slot * form->slot_count;
+    const int end = end_slot(form, unknown) * form->slot_count;
+    __attribute__((cleanup(reader_clear))) struct reader reader = {0};
+    TRY(reader_begin(equations, NULL, &reader));
+    *has_equation = false;
+    for (int64_t i = 0; i < equations->count && !*has_equation; i++) {
+        TRY(jacobian_matrix(equations, &equations->integrals[i], by, reader.matrix));
+        *has_equation = !exprs_are_zero(end - first, &reader.matrix[first]);
     }
     return ELSTAR_OK;
 }
@@ -87,12 +166,14 @@ static expr schur_reaction(const struct reader *self, int unknown, int own)
     graph *g = self->g;
     expr sum = EXPR_ZERO;
     for (int other = 0; other < form->slot_count; other += SLOTS_PER_COMPONENT) {
-        const int owner = form_slot_symbol(form, other, ROLE_VALUE).owner;
-        const bool is_solved_later = self->is_elliptic[owner] != self->is_elliptic[unknown]
-                                         ? self->is_elliptic[owner]
+        const int owner = owner_of(self, other);
+        const bool is_solved_later = self->kinds[owner] != self->kinds[unknown]
+                                         ? self->kinds[owner] > self->kinds[unknown]
                                          : owner < unknown;
         for (int axis = 0; is_solved_later && axis < axes; axis++) {
-            const expr wave = wave_number(self, owner);
+            /* What a follower adds to the derivatives is in diffusivity(). */
+            const expr wave =
+                self->kinds[owner] == BLOCK_FOLLOWER ? EXPR_ZERO : wave_number(self, owner);
             const struct response to = respond(self, own, other, axis, wave);
             const struct response from = respond(self, other, own, axis, wave);
             const expr pivot = respond(self, other, other, axis, wave).real;
@@ -135,40 +216,30 @@ static void add_diffusion(const struct reader *self, int unknown, bool cautious,
             continue;
         expr diagonal = upwind_diffusion(self, unknown, i - 1 - axis), sum = EXPR_ZERO;
         if (cautious)
-            diagonal = expr_add(g, diagonal, expr_absolute(g, entry(self, i, i)));
+            diagonal = expr_add(g, diagonal, expr_absolute(g, diffusivity(self, i, i)));
         for (int j = first; !cautious && j < end; j++)
             if (slot_derivative(j) != NO_DERIVATIVE)
-                sum = expr_add_product(g, sum, expr_add(g, entry(self, i, j), entry(self, j, i)),
-                                       direction(self, j));
+                sum = expr_add_product(
+                    g, sum, expr_add(g, diffusivity(self, i, j), diffusivity(self, j, i)),
+                    direction(self, j));
         sum = expr_multiply(g, half, sum);
         action[i] = expr_add_product(g, sum, diagonal, direction(self, i));
     }
 }
 
-static elstar_status reader_begin(struct equations *equations, const bool *is_elliptic,
-                                  struct reader *self)
-{
-    const elstar_form *form = equations->form;
-    *self = (struct reader){.form = form,
-                            .all = equations->all,
-                            .g = equations->all->graph,
-                            .is_elliptic = is_elliptic};
-    return ALLOCATE(self->matrix, form->slot_count * form->slot_count);
-}
-
 elstar_status model_of_block(struct equations *equations, const struct integral *integral,
-                             enum derivative by, const bool *is_elliptic, int unknown,
+                             enum derivative by, const enum block_kind *kinds, int unknown,
                              bool cautious, expr *action)
 {
     const elstar_form *form = equations->form;
     graph *g = equations->all->graph;
     __attribute__((cleanup(reader_clear))) struct reader reader = {0};
-    TRY(reader_begin(equations, is_elliptic, &reader));
+    TRY(reader_begin(equations, kinds, &reader));
     TRY(jacobian_matrix(equations, integral, by, reader.matrix));
     for (int slot = 0; slot < form->slot_count; slot++)
         action[slot] = EXPR_ZERO;
     const bool in_cells = !integral->where->boundary;
-    if (in_cells && reader.is_elliptic[unknown])
+    if (in_cells && kinds[unknown] == BLOCK_ELLIPTIC)
         add_diffusion(&reader, unknown, cautious, action);
     for (int own = form->fields[unknown].first_slot; own < end_slot(form, unknown);
          own += SLOTS_PER_COMPONENT) {
@@ -188,8 +259,12 @@ static void add_responses(const struct reader *self, int unknown, expr sums[2])
          own += SLOTS_PER_COMPONENT) {
         const expr schur = schur_reaction(self, unknown, own), share = expr_constant(g, 1.0 / axes);
         for (int axis = 0; axis < axes; axis++) {
-            const struct response seen = respond(self, own, own, axis, wave_number(self, unknown));
-            const expr real = expr_add(g, seen.real, schur);
+            const expr wave = wave_number(self, unknown);
+            const struct response seen = respond(self, own, own, axis, wave);
+            const expr second = diffusivity(self, own + 1 + axis, own + 1 + axis);
+            const expr real = expr_add(
+                g, expr_add_product(g, entry(self, own, own), expr_multiply(g, wave, wave), second),
+                schur);
             sums[0] = expr_add_product(g, sums[0], share, real);
             sums[1] = expr_add_product(g, sums[1], share, expr_absolute(g, real));
             sums[1] = expr_add_product(g, sums[1], share, expr_absolute(g, seen.imaginary));
@@ -203,9 +278,9 @@ elstar_status model_find_scales(struct equations *equations, enum derivative by,
     const elstar_form *form = equations->form;
     __attribute__((cleanup(reader_clear))) struct reader reader = {0};
     double sums[MOST_UNKNOWNS][2] = {{0}};
-    bool is_elliptic[MOST_UNKNOWNS];
-    TRY(model_find_elliptic(equations, by, is_elliptic));
-    TRY(reader_begin(equations, is_elliptic, &reader));
+    enum block_kind kinds[MOST_UNKNOWNS];
+    TRY(model_find_kinds(equations, by, kinds));
+    TRY(reader_begin(equations, kinds, &reader));
     for (int64_t i = 0; i < equations->count; i++) {
         const struct integral *integral = &equations->integrals[i];
         expr roots[MOST_UNKNOWNS][2] = {{EXPR_ZERO}};

@@ -1,9 +1,9 @@
-/* Why a solve with a form's Jacobian has failed. The usual causes show in a few products with it.
- */
+/* Why a solve has failed. The usual causes show in a few products with the Jacobian. */
 #include "form/singular.h"
 
 #include <float.h>
 
+#include "form/integrals.h"
 #include "form/unknowns.h"
 #include "linalg/vector.h"
 
@@ -88,4 +88,29 @@ elstar_status singular_explain(const struct form_operator *jacobian, bool is_lin
                 return explain_constant(&form->fields[k], c, is_linear, failure);
         }
     return failure;
+}
+
+elstar_status singular_explain_start(struct equations *equations, elstar_vector *u,
+                                     elstar_status failure)
+{
+    graph *g = equations->all->graph;
+    char message[MESSAGE_BYTES / 2];
+    snprintf(message, sizeof message, "%s", elstar_error_message());
+    TRY(unknowns_set_state(equations->form, STATE_OF_RESULTS, u, NULL));
+    for (const struct integral *own = equations->integrals;
+         own < equations->integrals + equations->count; own++) {
+        expr size = EXPR_ZERO;
+        for (int slot = 0; slot < own->physics.count; slot++)
+            size = expr_add(g, size, expr_absolute(g, own->physics.values[slot]));
+        struct requirement finite = {expr_not(g, expr_less(g, size, expr_constant(g, INFINITY))),
+                                     "A term has no finite value"};
+        const elstar_status status = integrals_find_broken(
+            equations->form, equations->all, &own->pieces,
+            &(struct physics){.requirement_count = 1, .requirements = &finite});
+        if (status == ELSTAR_ERROR_QFUNCTION)
+            return FAIL(failure, "%s. %s; check the parameters, and the u to start from", message,
+                        elstar_error_message());
+        TRY(status);
+    }
+    return FAIL(failure, "%s", message);
 }

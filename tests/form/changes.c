@@ -131,6 +131,29 @@ static void a_solve_that_nothing_holds_says_so(void **state)
     assert_non_null(strstr(elstar_error_message(), "The Jacobian is zero"));
 }
 
+static void a_start_outside_a_functions_domain_is_placed(void **state)
+{
+    (void)state;
+    elstar_space *space = line(2);
+    elstar_form *form =
+        FORM(space, .source = "void a(double u, double test_u[1]) { test_u[0] = log(u); }");
+    ADD(form, .function = "a");
+    assert_fails(elstar_form_solve(form, NULL, field_of(form, space, "5.0 / 6 - x[0]"), NULL),
+                 ELSTAR_ERROR_BREAKDOWN, "no finite value, near (0.916667)");
+}
+
+static void an_unknown_without_an_equation_is_named(void **state)
+{
+    (void)state;
+    elstar_space *space = line(2);
+    elstar_form *form =
+        FORM(space, .source = "void a(double u, double test_u[1]) { test_u[0] = u - 1; }");
+    assert_ok(elstar_form_add_unknown(form, "v", space));
+    ADD(form, .function = "a");
+    assert_fails(elstar_form_solve(form, NULL, form_vector(form), NULL), ELSTAR_ERROR_ARGUMENT,
+                 "no equation determines v");
+}
+
 static void eigenpairs_follow_the_values_of_parameters(void **state)
 {
     (void)state;
@@ -212,6 +235,8 @@ int main(void)
     TEST(a_final_time_may_be_past_by_rounding);
     TEST(a_new_state_starts_a_new_run);
     TEST(a_solve_that_nothing_holds_says_so);
+    TEST(a_start_outside_a_functions_domain_is_placed);
+    TEST(an_unknown_without_an_equation_is_named);
     TEST(eigenpairs_follow_the_values_of_parameters);
     TEST(eigenpairs_leave_out_cells_without_terms);
     TEST(a_constant_divisor_keeps_a_form_linear);

@@ -189,6 +189,61 @@ static void a_vector_has_the_unknowns_in_turn(void **state)
     assert_all_close(length, all, parts, 0);
 }
 
+static elstar_form *two_on_a_line(int cells, const char *source, elstar_space **space)
+{
+    *space = SPREAD_SPACE(SHARED_BOX(.dimension = 1, .cells = {cells}), .degree = 4);
+    elstar_form *form = FORM(*space, .source = source);
+    assert_ok(elstar_form_add_unknown(form, "v", *space));
+    ADD(form, .function = "both");
+    FIX(form, "u", NULL, 0, NULL);
+    FIX(form, "v", NULL, 0, NULL);
+    return form;
+}
+
+/* u = sin(πx) cos(πt), in steps that cross 25 nodes. A mass alone would be a poor model. */
+static void a_wave_takes_long_steps_in_few_iterations(void **state)
+{
+    (void)state;
+    elstar_space *space = NULL;
+    elstar_form *form =
+        two_on_a_line(100,
+                      "void both(double dt_u, const double grad_u[1], double v, double dt_v,\n"
+                      "          double test_u[1], double test_v[1], double test_grad_v[1]) {\n"
+                      "    test_u[0] = dt_u - v;\n"
+                      "    test_v[0] = dt_v;\n"
+                      "    test_grad_v[0] = grad_u[0];\n"
+                      "}\n",
+                      &space);
+    elstar_vector *u = form_vector(form);
+    assert_ok(elstar_form_insert(form, "u", field_of(form, space, "sin(M_PI * x[0])"), u));
+    const elstar_solve_options steps = {sizeof steps, .time_step = 1.0 / 16,
+                                        .method = ELSTAR_METHOD_MULTIGRID};
+    elstar_solve_result result = {.size = sizeof result};
+    assert_ok(elstar_form_advance(form, &steps, u, 0.25, &result));
+    assert_close(INTEGRAL(form, u, .expression = "u"), sqrt(2) / M_PI, 1e-3);
+    assert_in_range(result.iterations, 12, 20 * result.newton_iterations);
+}
+
+/* A hinged beam, with its moment v. The deflection is (x - 2x³ + x⁴) / 24. */
+static void an_unknown_needs_no_block_of_its_own(void **state)
+{
+    (void)state;
+    elstar_space *space = NULL;
+    elstar_form *form = two_on_a_line(
+        4,
+        "void both(const double grad_u[1], double v, const double grad_v[1], double test_u[1],\n"
+        "          double test_grad_u[1], double test_v[1], double test_grad_v[1]) {\n"
+        "    test_u[0] = -1;\n"
+        "    test_grad_u[0] = grad_v[0];\n"
+        "    test_v[0] = -v;\n"
+        "    test_grad_v[0] = grad_u[0];\n"
+        "}\n",
+        &space);
+    elstar_vector *u = form_vector(form);
+    SOLVE(form, u, .tolerance = 0);
+    assert_close(INTEGRAL(form, u, .expression = "u"), 1.0 / 120, 1e-8);
+}
+
 int main(void)
 {
     TEST(stokes_converges_at_its_orders_in_steady_iterations);
@@ -197,5 +252,7 @@ int main(void)
     TEST(navier_stokes_matches_kovasznays_flow);
     TEST(unknowns_in_different_units_all_converge);
     TEST(a_vector_has_the_unknowns_in_turn);
+    TEST(a_wave_takes_long_steps_in_few_iterations);
+    TEST(an_unknown_needs_no_block_of_its_own);
     return test_run();
 }
