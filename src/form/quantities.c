@@ -147,20 +147,20 @@ elstar_status elstar_form_interpolate(elstar_form *form, const elstar_term *quan
     return elstar_vector_copy(sums, vector);
 }
 
-/* The mass of a space on all cells, from a form of its own. */
-static elstar_status create_mass(const elstar_form *form, elstar_space *space,
+/* The mass of a space on a quantity's cells, from a form of its own. */
+static elstar_status create_mass(const elstar_form *form, elstar_term where, elstar_space *space,
                                  elstar_operator **mass)
 {
     SCOPED_OBJECT elstar_form *own = NULL;
     SCOPED_OBJECT struct form_operator *made = NULL;
     SCOPED_OBJECT symbols *all = NULL;
     SCOPED_PIECES struct pieces pieces = {0};
-    const elstar_term everywhere = {.function = "elstar_mass"};
+    where.points = where.exactness = 0; /* too few would make it singular */
     TRY(elstar_form_create(
         space, ELSTAR_OPTIONS(elstar_form_options, .length_unit = form->given.length_unit), &own));
     TRY(form_operator_create(own, STATE_OF_RESULTS, &made));
     TRY(symbols_create(&all));
-    TRY(pieces_create(own, &everywhere, (struct piece_needs){0}, &pieces));
+    TRY(pieces_create(own, &where, (struct piece_needs){0}, &pieces));
     expr action[MOST_SLOTS] = {EXPR_ZERO}, roots[MOST_SLOTS];
     for (int slot = 0; slot < own->slot_count; slot += SLOTS_PER_COMPONENT)
         action[slot] = symbols_get(all, form_slot_symbol(own, slot, ROLE_DIRECTION));
@@ -187,10 +187,12 @@ elstar_status elstar_form_project(elstar_form *form, const elstar_term *quantity
     SCOPED_OBJECT elstar_operator *mass = NULL;
     TRY(form_read_term(quantity, __func__, &self.term));
     TRY(begin_field(&self, u, space, vector, false));
+    if (self.pieces.count == 0)
+        return elstar_vector_fill(vector, 0);
     TRY(vector_new(space->layout, &load));
     TRY(elstar_vector_create(space->layout, &x));
     TRY(sum_into(&self, SYMBOL(self.all, .kind = SYMBOL_MEASURE), space, load));
-    TRY(create_mass(form, space, &mass));
+    TRY(create_mass(form, self.term, space, &mass));
     TRY(operator_copy_constrained(mass, x, load));
     TRY(elstar_cg_solve(
         ELSTAR_OPTIONS(elstar_cg_options, .op = mass, .jacobi = true,

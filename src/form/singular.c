@@ -67,10 +67,36 @@ static elstar_status explain_constant(const struct form_field *field, int compon
         is_linear ? "" : "; if a term does, start where its derivative is not 0");
 }
 
-elstar_status singular_explain(const struct form_operator *jacobian, bool is_linear,
-                               elstar_status failure)
+/* Whether a row of zeros has a residual. `random` has no special direction. */
+static elstar_status has_stray_load(struct equations *equations,
+                                    const struct form_operator *jacobian, elstar_vector *u,
+                                    elstar_vector *random, bool *found)
+{
+    elstar_layout *layout = equations->form->layout;
+    elstar_team *team = form_team(equations->form);
+    SCOPED_OBJECT elstar_vector *y = NULL, *zeros = NULL;
+    SCOPED double *responses = NULL, *residual = NULL;
+    TRY_TOGETHER(team, ALLOCATE(responses, layout->length));
+    TRY_TOGETHER(team, ALLOCATE(residual, layout->length));
+    TRY(vector_new(layout, &y));
+    TRY(elstar_vector_create(layout, &zeros));
+    TRY(elstar_operator_apply(jacobian->op, random, y));
+    TRY_TOGETHER(team, elstar_vector_read(y, layout->length, responses));
+    TRY(equations_evaluate(equations, u, NULL, y));
+    TRY(operator_copy_constrained(jacobian->op, zeros, y));
+    TRY_TOGETHER(team, elstar_vector_read(y, layout->length, residual));
+    int64_t count = 0;
+    for (int64_t i = 0; i < layout->length; i++)
+        count += responses[i] == 0 && residual[i] != 0;
+    *found = team_sum(team, count) > 0;
+    return ELSTAR_OK;
+}
+
+elstar_status singular_explain(struct equations *equations, const struct form_operator *jacobian,
+                               elstar_vector *u, elstar_status failure)
 {
     const elstar_form *form = jacobian->form;
+    const bool is_linear = equations->is_linear;
     SCOPED_OBJECT elstar_vector *random = NULL;
     double response = 0;
     TRY(vector_new(form->layout, &random));
@@ -80,6 +106,13 @@ elstar_status singular_explain(const struct form_operator *jacobian, bool is_lin
         return FAIL(failure, "%s. The Jacobian is %s%s", elstar_error_message(),
                     response == 0 ? "zero" : "not finite",
                     is_linear ? "; check the parameters" : " at this state, so start from another");
+    bool is_stray = false;
+    TRY(has_stray_load(equations, jacobian, u, random, &is_stray));
+    if (is_stray)
+        return FAIL(failure,
+                    "%s. Some nodes have a load, but no term that depends on an unknown%s; check "
+                    "the terms' groups, and parameters that are 0",
+                    elstar_error_message(), is_linear ? "" : " at this state");
     for (int k = 0; k < form->unknown_count; k++)
         for (int c = 0; c < form->fields[k].space->components; c++) {
             bool is_blind = false;

@@ -229,7 +229,7 @@ elstar_status elstar_form_solve(elstar_form *form, const elstar_solve_options *o
     if (status == ELSTAR_OK && !is_linear)
         status = equations_impose(self->equations, u);
     if (status != ELSTAR_OK && self->latest->has_failed)
-        status = singular_explain(self->latest->jacobian, is_linear, status);
+        status = singular_explain(self->equations, self->latest->jacobian, u, status);
     else if (status == ELSTAR_ERROR_BREAKDOWN && done.iterations == 0)
         status = singular_explain_start(self->equations, u, status);
     return finish(

@@ -131,6 +131,40 @@ static void a_solve_that_nothing_holds_says_so(void **state)
     assert_non_null(strstr(elstar_error_message(), "The Jacobian is zero"));
 }
 
+static elstar_space *copper_and_glass(void)
+{
+    return SPREAD_SPACE(spread(read_mesh(test_source_path("tests/cases/two_materials.msh"), true)),
+                        .degree = 1);
+}
+
+static void a_load_beyond_the_other_terms_is_named(void **state)
+{
+    (void)state;
+    elstar_form *form = FORM(copper_and_glass(), .source = NULL);
+    ADD(form, .function = "elstar_mass", .group = "glass");
+    ADD(form, .function = "elstar_source");
+    SET(form, "mass", NULL, 1);
+    SET(form, "source", NULL, 1);
+    const elstar_solve_options few = {sizeof few, .method = ELSTAR_METHOD_JACOBI,
+                                      .max_iterations = 5};
+    assert_int_not_equal(elstar_form_solve(form, &few, form_vector(form), NULL), ELSTAR_OK);
+    assert_non_null(strstr(elstar_error_message(), "nodes have a load, but no term"));
+}
+
+static void a_projection_on_a_group_is_exact_there(void **state)
+{
+    (void)state;
+    elstar_space *space = copper_and_glass();
+    elstar_form *form = FORM(space, .source = NULL);
+    elstar_vector *u = form_vector(form);
+    assert_ok(elstar_form_project(form, TERM(.expression = "1 + x[1]", .group = "glass"), NULL,
+                                  space, u));
+    assert_near(INTEGRAL(form, u, .expression = "fabs(u - 1 - x[1])", .group = "glass"), 0, 1e-10);
+    assert_near(
+        INTEGRAL(form, u, .expression = "fabs(u - 1 - x[1])", .boundary = true, .group = "left"),
+        1.5, 1e-12);
+}
+
 static void a_start_outside_a_functions_domain_is_placed(void **state)
 {
     (void)state;
@@ -235,6 +269,8 @@ int main(void)
     TEST(a_final_time_may_be_past_by_rounding);
     TEST(a_new_state_starts_a_new_run);
     TEST(a_solve_that_nothing_holds_says_so);
+    TEST(a_load_beyond_the_other_terms_is_named);
+    TEST(a_projection_on_a_group_is_exact_there);
     TEST(a_start_outside_a_functions_domain_is_placed);
     TEST(an_unknown_without_an_equation_is_named);
     TEST(eigenpairs_follow_the_values_of_parameters);
