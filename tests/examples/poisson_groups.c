@@ -81,6 +81,23 @@ static void expressions_of_many_groups_share_their_kernels(void **state)
     assert_near(json_number(other, "compilations"), 0, 0);
 }
 
+/* With κ = i (1 + u / i) on square i, u = 1 + y needs the source -1. */
+static void nonlinear_laws_of_many_groups_share_their_code(void **state)
+{
+    (void)state;
+    const char *mesh = row_of_squares();
+    for (int scale = 1; scale <= 2; scale++) {
+        const char *flags = test_format("--source -%d --dirichlet 1+y --exact 1+y", scale);
+        for (int i = 1; i <= CELLS; i++)
+            flags = test_format("%s --conductivity '%d=%d*(1+u/%d)'", flags, i, scale * i, i);
+        const json *result = poisson("%s %s", mesh, flags);
+        assert_near(json_number(result, "l2_error"), 0, 1e-8);
+        assert_close(json_number(result, "fluxes.1007"), scale * 8, 1e-8);
+        if (scale > 1)
+            assert_near(json_number(result, "compilations"), 0, 0);
+    }
+}
+
 static void many_groups_work_on_ranks(void **state)
 {
     (void)state;
@@ -132,6 +149,7 @@ int main(void)
 {
     TEST_ON_DEVICES(constants_of_many_groups_share_their_tasks);
     TEST_ON_DEVICES(expressions_of_many_groups_share_their_kernels);
+    TEST(nonlinear_laws_of_many_groups_share_their_code);
     TEST(many_groups_work_on_ranks);
     TEST(the_last_of_many_flags_holds);
     TEST(a_group_of_the_wrong_kind_is_refused);

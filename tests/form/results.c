@@ -72,6 +72,47 @@ static void results_see_each_groups_parameters(void **state)
     assert_all_close(4, probed, ((double[]){30, 4.5, 30, 1.5}), 1e-9);
 }
 
+static void grow_with_x(void *data, const double *x, double *values)
+{
+    values[0] = *(const double *)data * x[0];
+}
+
+/* Copper reaches to x = 0.1, and its function overrides the general value there. */
+static void the_host_may_give_a_parameter_at_each_point(void **state)
+{
+    (void)state;
+    elstar_mesh *mesh = NULL;
+    elstar_space *space = NULL;
+    elstar_form *form = two_materials(&mesh, &space);
+    double slope = 200, probed[2];
+    assert_ok(
+        elstar_form_set_function(form, "conductivity", false, "copper", 1, grow_with_x, &slope));
+    assert_close(INTEGRAL(form, NULL, .expression = "conductivity"), 1 + 0.9 * 9, 1e-12);
+    elstar_probe *probe = NULL;
+    assert_ok(elstar_probe_create(mesh, 2, (double[]){0.03, 0.01, 0.55, 0.02}, &probe));
+    DEFER(elstar_probe_destroy, probe);
+    assert_ok(elstar_form_probe(form, TERM(.expression = "conductivity"), NULL, probe, 1, probed));
+    assert_all_close(2, probed, ((double[]){6, 9}), 1e-12);
+    assert_fails(elstar_form_set_function(form, "conductivity", true, NULL, 1, grow_with_x, &slope),
+                 ELSTAR_ERROR_ARGUMENT, "need a group");
+}
+
+/* u = xy is fixed on the whole boundary, which each of the other groups overlaps. */
+static void fluxes_may_be_asked_of_groups_that_overlap(void **state)
+{
+    (void)state;
+    elstar_space *space = SPREAD_SPACE(spread_case("two_materials"), .degree = 2, .batch_count = 2);
+    elstar_form *form = FORM(space, .source = NULL);
+    ADD(form, .function = "elstar_diffusion");
+    SET(form, "conductivity", NULL, 2);
+    FIX(form, NULL, NULL, 0, "x[0] * x[1]");
+    elstar_vector *u = field_of(form, space, "x[0] * x[1]");
+    double outflows[4];
+    assert_ok(elstar_form_fluxes(form, u, NULL, 4, (const char *[]){"left", NULL, "top", "left"},
+                                 outflows));
+    assert_all_close(4, outflows, ((double[]){1, 0, -1, 1}), 1e-11);
+}
+
 static void a_derived_field_keeps_its_jump(void **state)
 {
     elstar_mesh *mesh = NULL;
@@ -169,6 +210,8 @@ int main(void)
     TEST(results_see_each_groups_parameters);
     TEST_WITH(a_derived_field_keeps_its_jump, "interpolated");
     TEST_WITH(a_derived_field_keeps_its_jump, "projected");
+    TEST(the_host_may_give_a_parameter_at_each_point);
+    TEST(fluxes_may_be_asked_of_groups_that_overlap);
     TEST(supports_that_meet_get_their_own_fluxes);
     TEST(oblique_rollers_meet_a_given_displacement);
     TEST(loads_on_overlapping_groups_add_up);
