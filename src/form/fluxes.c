@@ -110,7 +110,7 @@ static elstar_status find_held_sides(struct balance *self)
             TRY(list_sides(self, fix->group, &count, &sides));
         if (sides)
             self->supports[self->support_count++] = fix->group;
-        for (int64_t s = 0; s < count; s++) {
+        for (int64_t s = 0; sides && s < count; s++) {
             struct side_flux *own = NULL;
             TRY(take_side(self, sides[s], &own));
             for (int i = own->is_held ? 0 : list_nodes(self, sides[s]); i > 0; i--)
@@ -129,10 +129,10 @@ static elstar_status find_cuts(struct balance *self, int group_count, const char
         SCOPED int64_t *sides = NULL;
         int64_t count = 0;
         TRY(list_sides(self, groups[g], &count, &sides));
-        for (int64_t s = 0; !*is_cut && s < count; s++)
+        for (int64_t s = 0; sides && !*is_cut && s < count; s++)
             for (int i = list_held_nodes(self, sides[s]); i > 0; i--)
                 self->inside[self->nodes[i - 1]]++;
-        for (int64_t s = 0; !*is_cut && s < count; s++)
+        for (int64_t s = 0; sides && !*is_cut && s < count; s++)
             for (int i = list_held_nodes(self, sides[s]); i > 0; i--) {
                 int32_t *inside = &self->inside[self->nodes[i - 1]];
                 *is_cut = *is_cut || (*inside > 0 && *inside < self->holders[self->nodes[i - 1]]);
@@ -212,7 +212,7 @@ static elstar_status sum_groups(struct balance *self, int group_count, const cha
         if (!sides)
             TRY(elstar_space_visit_nodes(self->space, true, 1, &groups[g], take_lone_node,
                                          &(struct lone_nodes){self, &values[g]}));
-        for (int64_t s = 0; s < count; s++) {
+        for (int64_t s = 0; sides && s < count; s++) {
             const struct side_flux *own = find_side(self, sides[s]);
             values[g] += own ? own->outflow : 0;
             for (int i = list_held_nodes(self, sides[s]); i > 0; i--)

@@ -73,47 +73,55 @@ static unsigned variables_of(const binding *own)
     return used;
 }
 
-/* Sets the values, and returns the statements of the law for free(), or NULL if it needs none. A
- * constant that is not allowed goes to the host, since it does no harm where it holds nowhere. */
-static char *bind(const formulation_options *options, bool many, binding *own)
+/* Returns its statements for free(). With `numbers`, they read the formulas' numbers as data. */
+static char *write_law(binding *own, bool frozen, double *numbers)
 {
     static const char *const requirements[][2] = {
         [NOT_NEGATIVE] = {">=", "negative"}, [POSITIVE] = {">", "not positive"}};
-    const coefficient *which = &own->which;
-    const double origin[EXPRESSION_VARIABLES] = {0};
-    const unsigned variables = variables_of(own);
-    double numbers[MOST_AXES * EXPRESSION_MAX_LENGTH] = {0};
+    const range allowed = own->which.allowed;
     char *law = NULL;
     size_t length = 0;
     FILE *stream = open_text(&law, &length);
-    own->length = which->count + 1;
-    own->on_host = variables && (many || options->on_host);
-    for (int c = 0; c < which->count; c++) {
-        const expression *formula = formula_of(own, c);
-        const unsigned used = expression_variables(formula);
+    for (int c = 0; c < own->which.count; c++) {
+        const unsigned used = expression_variables(formula_of(own, c));
         const bool changes = used & (USES_TIME | USES_SOLUTION);
-        const double constant = used ? 1 : expression_evaluate(formula, origin);
-        own->on_host = own->on_host || !is_allowed(which->allowed, constant);
-        numbers[c] = which->factor * constant;
-        if (!used || (changes && options->frozen))
+        if (!used || (changes && frozen))
             continue;
         fprintf(stream, "    if (component == %d) {\n", c);
-        expression_write_for_form(formula, stream, many ? numbers : NULL, &own->length);
-        if (changes && which->allowed)
+        expression_write_for_form(formula_of(own, c), stream, numbers, &own->length);
+        if (changes && allowed)
             fprintf(stream, "    elstar_require(value %s 0, \"%s is %s\");\n",
-                    requirements[which->allowed][0], own->item->flag,
-                    requirements[which->allowed][1]);
+                    requirements[allowed][0], own->item->flag, requirements[allowed][1]);
         fputs("    }\n", stream);
     }
     close_text(stream);
+    return law;
+}
+
+/* Sets the values, and returns the law for free(), or NULL if it needs none. A constant that is not
+ * allowed goes to the host, since it does no harm where it holds nowhere. */
+static char *bind_condition(const formulation_options *options, bool many, binding *own)
+{
+    const coefficient *which = &own->which;
+    const double origin[EXPRESSION_VARIABLES] = {0};
+    const unsigned variables = variables_of(own);
+    double numbers[MOST_AXES * (EXPRESSION_MAX_LENGTH + 2)];
+    own->on_host = variables && (many || options->on_host);
+    for (int c = 0; c < which->count; c++) {
+        const expression *formula = formula_of(own, c);
+        const double constant =
+            expression_is_constant(formula) ? expression_evaluate(formula, origin) : 1;
+        own->on_host = own->on_host || !is_allowed(which->allowed, constant);
+        numbers[c] = which->factor * constant;
+    }
     own->on_host = own->on_host && !(variables & ~(unsigned)USES_PLACE);
-    own->length = own->on_host ? which->count + 1 : own->length;
+    numbers[which->count] = 0;
+    own->length = which->count + 1;
+    char *law =
+        variables && !own->on_host ? write_law(own, options->frozen, many ? numbers : NULL) : NULL;
     own->values = allocate(own->length, sizeof *own->values);
     memcpy(own->values, numbers, (size_t)own->length * sizeof *numbers);
-    if (length > 0 && !own->on_host)
-        return law;
-    free(law);
-    return NULL;
+    return law;
 }
 
 /* Writes the coefficient's function. It returns a binding for each condition, all of one length. */
@@ -132,7 +140,7 @@ static binding *write_coefficient(const formulation_options *options, const coef
         formulas += variables_of(&all[i]) != 0;
     }
     for (int i = 0; i < count; i++) {
-        char *law = bind(options, formulas > FEW_FORMULAS, &all[i]);
+        char *law = bind_condition(options, formulas > FEW_FORMULAS, &all[i]);
         if (!law)
             continue;
         int index = 0;

@@ -193,10 +193,10 @@ elstar_space *body_create_stress_space(const body *solid, int components)
     const problem *posed = solid->posed;
     const study *on = solid->on;
     const conditions *const all[] = {&posed->young, &posed->poisson_ratio, &posed->expansion,
-                                     &posed->temperature};
+                                     &posed->temperature, NULL};
     const char **groups = NULL;
     int count = 0;
-    for (int k = 0; k < COUNT(all); k++) {
+    for (int k = 0; all[k]; k++) {
         groups = reallocate((void *)groups, count + all[k]->count, sizeof *groups);
         for (int i = 1; i < all[k]->count; i++)
             groups[count++] = all[k]->items[i].group;

@@ -205,9 +205,9 @@ void problem_fit(problem *posed, const study *on)
 
 bool problem_has_loads(const problem *posed)
 {
-    const conditions *const all[] = {&posed->supports, &posed->tractions, &posed->pressures,
-                                     &posed->body_forces, &posed->temperature};
-    for (int k = 0; k < COUNT(all); k++)
+    const conditions *const all[] = {&posed->supports,    &posed->tractions,   &posed->pressures,
+                                     &posed->body_forces, &posed->temperature, NULL};
+    for (int k = 0; all[k]; k++)
         if (!conditions_are_zero(all[k], 0, MOST_AXES))
             return true;
     return false;
@@ -215,9 +215,11 @@ bool problem_has_loads(const problem *posed)
 
 void problem_destroy(problem *posed)
 {
-    conditions *const all[] = {&posed->young,     &posed->poisson_ratio, &posed->density,
-                               &posed->expansion, &posed->temperature,   &posed->supports,
-                               &posed->tractions, &posed->pressures,     &posed->body_forces};
-    for (int k = 0; k < COUNT(all); k++)
+    conditions *const all[] = {&posed->young,       &posed->poisson_ratio,
+                               &posed->density,     &posed->expansion,
+                               &posed->temperature, &posed->supports,
+                               &posed->tractions,   &posed->pressures,
+                               &posed->body_forces, NULL};
+    for (int k = 0; all[k]; k++)
         conditions_destroy(all[k]);
 }

@@ -113,9 +113,9 @@ static void refuse_time(const expression *formula)
         fail_usage("%s holds t, which needs --final-time", expression_label(formula));
 }
 
-static void check_steady(const problem *posed, int count, const conditions *const *all)
+static void check_steady(const problem *posed, const conditions *const *all)
 {
-    for (int k = 0; k < count; k++)
+    for (int k = 0; all[k]; k++)
         for (int i = 0; i < all[k]->count; i++)
             for (int v = 0; v < all[k]->items[i].count; v++)
                 refuse_time(all[k]->items[i].values[v]);
@@ -136,15 +136,15 @@ static void classify(problem *posed)
 {
     const conditions *const all[] = {&posed->source,   &posed->conductivity, &posed->reaction,
                                      &posed->velocity, &posed->capacity,     &posed->dirichlet,
-                                     &posed->fluxes,   &posed->exact};
-    for (int k = 0; k < COUNT(all); k++)
+                                     &posed->fluxes,   &posed->exact,        NULL};
+    for (int k = 0; all[k]; k++)
         posed->is_nonlinear |= (conditions_variables(all[k]) & USES_SOLUTION) != 0;
     posed->is_simple = posed->final_time == 0 && !posed->is_nonlinear &&
                        conditions_are_zero(&posed->velocity, 0, MOST_AXES);
     const char *output = posed->common.output_path;
     posed->common.writes_series = output && files_has_suffix(output, ".pvd");
     if (posed->final_time == 0)
-        check_steady(posed, COUNT(all), all);
+        check_steady(posed, all);
     if (posed->eigenvalue_count && !posed->is_simple)
         fail_usage("--eigenvalues needs a problem that is steady, linear and symmetric, so it goes "
                    "with no --final-time, no --velocity and no u in an expression");
@@ -201,10 +201,10 @@ void problem_require_axes(const problem *posed, int axes)
 
 void problem_destroy(problem *posed)
 {
+    expression_destroy(posed->initial);
     conditions *const all[] = {&posed->source,   &posed->conductivity, &posed->reaction,
                                &posed->velocity, &posed->capacity,     &posed->dirichlet,
-                               &posed->fluxes,   &posed->exact};
-    for (int k = 0; k < COUNT(all); k++)
+                               &posed->fluxes,   &posed->exact,        NULL};
+    for (int k = 0; all[k]; k++)
         conditions_destroy(all[k]);
-    expression_destroy(posed->initial);
 }
