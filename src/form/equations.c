@@ -120,6 +120,10 @@ static elstar_status complete(struct equations *self, struct integral *integral)
 
 elstar_status equations_of(elstar_form *form, struct equations **result)
 {
+    /* Expressions that once lacked memory stay invalid, so a repeated call needs new ones. */
+    const struct equations *kept = (const struct equations *)form->equations;
+    if (kept && !form->is_solving && symbols_status(kept->all) != ELSTAR_OK)
+        form_forget_derived(form);
     if (!form->equations) {
         SCOPED_OBJECT struct equations *self = NULL;
         TRY(OBJECT_CREATE(self, equations_clear));

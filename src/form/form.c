@@ -10,7 +10,7 @@
 
 ELSTAR_EMBED(source_of_ready_made, "form/ready_made.h");
 
-static void forget_derived(elstar_form *form)
+void form_forget_derived(elstar_form *form)
 {
     object_release(TAKE(form->solvers));
     object_release(TAKE(form->equations));
@@ -30,7 +30,7 @@ static void parameter_clear(struct parameter *self)
 static void form_clear(void *self)
 {
     elstar_form *form = self;
-    forget_derived(form);
+    form_forget_derived(form);
     for (struct form_field *field = form->fields; field < form->fields + MOST_FORM_FIELDS;
          field++) {
         for (int state = 0; state < STATE_COUNT; state++) {
@@ -172,7 +172,7 @@ elstar_status elstar_form_set_field(elstar_form *form, const char *name, elstar_
     }
     struct form_field *field = &form->fields[f];
     if (field->is_used && (field->space != space || field->known != vector))
-        forget_derived(form);
+        form_forget_derived(form);
     SCOPED_OBJECT elstar_space *old_space = field->space;
     SCOPED_OBJECT elstar_vector *old_vector = field->known;
     field->space = object_retain(space);
@@ -304,7 +304,7 @@ static elstar_status set_parameter(elstar_form *form, const char *name, struct s
     self->is_sampled = self->is_sampled || rule.function;
     /* Operators hold copies of the values that vary by group. */
     if ((self->setting_count > 0 || self->is_sampled) && self->is_used)
-        forget_derived(form);
+        form_forget_derived(form);
     if (known < 0) {
         form->parameters[form->parameter_count++] = added;
         added = (struct parameter){0};
@@ -415,7 +415,7 @@ elstar_status elstar_form_add(elstar_form *form, const elstar_term *term)
     TRY(RESERVE(form->terms, form->term_capacity, form->term_count + 1));
     TRY(copy_term(&given, &form->terms[form->term_count]));
     form->term_count++;
-    forget_derived(form);
+    form_forget_derived(form);
     return ELSTAR_OK;
 }
 

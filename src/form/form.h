@@ -114,6 +114,8 @@ static inline const char *term_name(const elstar_term *term)
 int form_find_field(const elstar_form *form, const char *name);
 int form_find_parameter(const elstar_form *form, const char *name);
 
+void form_forget_derived(elstar_form *form);
+
 /* Fails in a solve's callback, where the call would undo what the solve is using. */
 elstar_status form_check_idle(const elstar_form *form);
 

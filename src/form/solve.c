@@ -39,6 +39,7 @@ static void solvers_clear(void *data)
 
 static elstar_status solvers_of(elstar_form *form, struct solvers **result)
 {
+    TRY(elstar_form_prepare(form));
     if (!form->solvers) {
         SCOPED_OBJECT struct solvers *self = NULL;
         TRY(OBJECT_CREATE(self, solvers_clear));
@@ -107,6 +108,7 @@ static void end_solving(elstar_form *const *form)
 /* Until the end of the block, the form refuses what form_check_idle() guards. */
 #define SOLVING(form)                                                                              \
     TRY(form_check_idle(form));                                                                    \
+    TRY(elstar_form_prepare(form));                                                                \
     __attribute__((cleanup(end_solving))) elstar_form *const solving = (form);                     \
     solving->is_solving = true
 

@@ -39,7 +39,7 @@ expr symbols_get(symbols *self, struct symbol symbol)
     return expr_variable(self->graph, (int)self->count++);
 }
 
-static elstar_status check(const symbols *self)
+elstar_status symbols_status(const symbols *self)
 {
     if (self->lacked_memory)
         return FAIL(ELSTAR_ERROR_MEMORY, "out of host memory for a form's expressions");
@@ -63,7 +63,7 @@ elstar_status symbols_list(const symbols *self, int count, const expr *roots,
                            struct symbol_list *list)
 {
     SCOPED bool *used = NULL;
-    TRY(check(self));
+    TRY(symbols_status(self));
     TRY(ALLOCATE(used, self->count));
     TRY(graph_find_variables(self->graph, count, roots, used));
     int length = 0;
@@ -87,7 +87,7 @@ static elstar_status apply_rule(symbols *self, int count, const expr *roots, sym
     for (const struct listed_symbol *item = list.items; item < list.items + list.count; item++)
         (*by_variable)[item->variable] =
             rule(data, item->symbol, expr_variable(self->graph, item->variable));
-    return check(self);
+    return symbols_status(self);
 }
 
 elstar_status symbols_substitute(symbols *self, int count, const expr *roots, symbol_rule rule,

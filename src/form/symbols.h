@@ -87,6 +87,9 @@ elstar_status symbols_create(symbols **self);
 expr symbols_get(symbols *self, struct symbol symbol);
 #define SYMBOL(self, ...) symbols_get(self, (struct symbol){__VA_ARGS__})
 
+/* That failure, which lasts. */
+elstar_status symbols_status(const symbols *self);
+
 /* The variables that some roots depend on, in an order that depends only on their meanings. */
 struct symbol_list {
     int count;

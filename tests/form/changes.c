@@ -133,8 +133,7 @@ static void a_solve_that_nothing_holds_says_so(void **state)
 
 static elstar_space *copper_and_glass(void)
 {
-    return SPREAD_SPACE(spread(read_mesh(test_source_path("tests/cases/two_materials.msh"), true)),
-                        .degree = 1);
+    return SPREAD_SPACE(spread_case("two_materials"), .degree = 1);
 }
 
 static void a_load_beyond_the_other_terms_is_named(void **state)
