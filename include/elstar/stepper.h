@@ -35,7 +35,8 @@ typedef struct elstar_stepper_options {
      * no longer than this, and shorter ones only where a solve fails. */
     double time_step;
     double first_step; /**< by default 1e-4 of the first call's interval */
-    /** For the error of one step, relative to the largest entry of u. The default is 1e-5, or 1e-4
+    /** For the error of one step, relative to the largest entry of u, or to ten times its largest
+     * change since the start if that is less. The default is 1e-5, or 1e-4
      * in single precision. Stages are solved a hundred times as closely, with fixed steps too. */
     double tolerance;
     /** Called after each step that is accepted, with the state at its end. */

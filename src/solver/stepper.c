@@ -65,8 +65,10 @@ struct elstar_stepper {
     int64_t steps_from_anchor;
     elstar_vector *state;
     struct field_sizes size, peak;
-    double last_step;   /* 0 before the first, when there is no rate either */
-    double wanted_step; /* 0 until it is chosen */
+    elstar_vector *first;         /* the state at the start, once a step has been tried */
+    struct field_sizes variation; /* the farthest from that which any step has gone */
+    double last_step;             /* 0 before the first, when there is no rate either */
+    double wanted_step;           /* 0 until it is chosen */
     /* The stage that is being solved, whose rate is shift (U - known). */
     double stage_time, shift;
     elstar_vector *stage, *known;
@@ -154,6 +156,25 @@ static elstar_status estimate_error(elstar_stepper *s, const struct attempt *a,
     return ELSTAR_OK;
 }
 
+/* The part of a field's size that its errors are relative to. A change of a millikelvin must be
+ * followed at 293 K as well as at 0, as far as the precision allows. */
+static double varying_part(const elstar_stepper *s, int field, double size)
+{
+    const double reach = 10;
+    const double least =
+        100 * limits[s->state->layout->precision].least_tolerance / s->given.tolerance;
+    return size > 0 ? fmin(1, fmax(reach * s->variation.of[field] / size, least)) : 1;
+}
+
+static elstar_status follow_variation(elstar_stepper *s)
+{
+    struct field_sizes distance;
+    TRY(vector_combine(VECTOR_AXPBY, 1, s->stage, -1, s->first, s->newton.correction));
+    TRY(gauge_measure(&s->newton.gauge, s->newton.correction, &distance));
+    field_sizes_raise(&s->variation, 1, &distance);
+    return ELSTAR_OK;
+}
+
 static elstar_status judge(elstar_stepper *s, struct attempt *a)
 {
     const double tolerance = s->given.tolerance;
@@ -162,6 +183,8 @@ static elstar_status judge(elstar_stepper *s, struct attempt *a)
     TRY(estimate_error(s, a, &error));
     field_sizes_raise(&size, 1, &s->size);
     field_sizes_raise(&size, part_of_peak, &s->peak);
+    for (int f = 0; f < gauge->count; f++)
+        size.of[f] *= varying_part(s, f, size.of[f]);
     a->error = gauge_worst(gauge, &error, &size, tolerance) / tolerance;
     /* A field that is 0 holds the rounding errors of the others. */
     if (a->error > 1 && gauge->count > 1) {
@@ -176,11 +199,18 @@ static elstar_status try_step(elstar_stepper *s, struct attempt *a)
     struct gauge *gauge = &s->newton.gauge;
     s->shift = 1 / (GAMMA * a->length);
     field_sizes_raise(&gauge->least, part_of_peak * part_of_peak, &s->peak);
+    double part = 1;
+    for (int f = 0; !s->given.linear && f < gauge->count; f++)
+        part = fmin(part, varying_part(s, f, s->size.of[f]));
+    s->newton.given.tolerance = part * s->given.tolerance / 100;
+    if (s->last_step == 0)
+        TRY(elstar_vector_copy(s->state, s->first));
     TRY(elstar_vector_copy(s->state, s->stage));
     for (int i = 0; i < STAGES; i++)
         TRY(solve_stage(s, a, i));
     TRY(gauge_measure(gauge, s->stage, &a->size));
     field_sizes_raise(&s->peak, 1, &a->size);
+    TRY(follow_variation(s));
     return s->given.time_step > 0 ? ELSTAR_OK : judge(s, a);
 }
 
@@ -385,6 +415,7 @@ static void stepper_clear(void *self)
     elstar_stepper *s = self;
     newton_clear(&s->newton);
     object_release(s->state);
+    object_release(s->first);
     object_release(s->stage);
     object_release(s->known);
     for (int i = 0; i <= STAGES; i++)
@@ -423,6 +454,7 @@ elstar_status elstar_stepper_create(elstar_layout *layout, const elstar_stepper_
     TRY(check_options(&s->given, limits[layout->precision]));
     s->time = s->anchor = s->given.start_time;
     TRY(vector_new(layout, &s->state));
+    TRY(vector_new(layout, &s->first));
     TRY(vector_new(layout, &s->stage));
     TRY(vector_new(layout, &s->known));
     for (int i = 0; i <= STAGES; i++)

@@ -20,7 +20,9 @@ static void use(elstar_mesh *mesh)
     INSIST(status == ELSTAR_OK || status == ELSTAR_ERROR_MESH);
     if (status == ELSTAR_OK) {
         INSIST(elstar_mesh_describe(refined, &finer) == ELSTAR_OK);
-        INSIST(finer.cell_count == info.cell_count << info.dimension);
+        /* A pyramid has ten children. */
+        INSIST(finer.cell_count ==
+               (info.cell_count << info.dimension) + 2 * info.shape_counts[ELSTAR_PYRAMID]);
     }
     elstar_mesh_destroy(refined);
 }

@@ -303,6 +303,25 @@ static void a_small_field_is_followed_beside_a_large_one(void **state)
     assert_close(u[2], 1e-9 * exp(-5), 1e-4);
 }
 
+/* With v = u - 293, v' + v + a v² = sin(20 t) / 1000, less what makes v = sin(20 t) / 1000. */
+static rod_row ripple(const problem *p, instant at, int i)
+{
+    const double v = at.u[i] - 293, exact = sin(20 * at.t) / 1000;
+    return (rod_row){.residual = at.rate[i] + v + p->a * (v * v - exact * exact) - exact -
+                                 cos(20 * at.t) / 50,
+                     .middle = at.shift + 1 + 2 * p->a * v};
+}
+
+static void a_small_change_is_followed_on_a_large_offset(void **state)
+{
+    (void)state;
+    for (int nonlinear = 0; nonlinear < 2; nonlinear++) {
+        problem *p = problem_on(rod_create(1, ELSTAR_DOUBLE), ripple, 500 * nonlinear, 293,
+                                (elstar_stepper_options){.linear = !nonlinear});
+        assert_near(advance(p, 3)[0] - 293, sin(60) / 1000, 1e-6);
+    }
+}
+
 int main(void)
 {
     TEST(the_order_is_3);
@@ -315,6 +334,7 @@ int main(void)
     TEST(a_step_that_shrinks_to_nothing_gives_the_time_and_the_cause);
     TEST(the_defaults_give_nafems_t3);
     TEST(the_start_may_disagree_with_the_boundary);
+    TEST(a_small_change_is_followed_on_a_large_offset);
     TEST(a_small_field_is_followed_beside_a_large_one);
     return test_run();
 }
