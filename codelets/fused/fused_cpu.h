@@ -64,9 +64,13 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
     fused_prefetch(field_##n, state_##n, group, &a->operands[n], k *FUSED_QY + j, is_sink);
 #define FUSED_PREFETCH_SOURCE(n, ...) FUSED_PREFETCH(n, false)
 #define FUSED_PREFETCH_SINK(n, ...) FUSED_PREFETCH(n, true)
-#define FUSED_CELL_IN(n, ...) fused_cell_in(field_##n, state_##n);
+#define FUSED_COUNT_STEPS(n, ...)                                                                  \
+    steps = fused_cell_steps(field_##n) > steps ? fused_cell_steps(field_##n) : steps;
+#define FUSED_EARLY(n, ...) fused_prefetch_stored(field_##n, state_##n, FUSED_READING, step, steps);
+#define FUSED_LATE(n, ...) fused_prefetch_stored(field_##n, state_##n, FUSED_WRITING, step, steps);
+#define FUSED_CELL_IN(n, ...) fused_cell_in(field_##n, state_##n, step);
 #define FUSED_CELL_CLEAR(n, ...) fused_cell_clear(field_##n);
-#define FUSED_CELL_OUT(n, ...) fused_cell_out(field_##n, state_##n);
+#define FUSED_CELL_OUT(n, ...) fused_cell_out(field_##n, state_##n, step);
 #define FUSED_PLANE_IN(n, ...) fused_plane_in(field_##n, k);
 #define FUSED_PLANE_OUT(n, ...) fused_plane_out(field_##n, k);
 #define FUSED_LINE_IN(n, ...) fused_line_in(field_##n, k, j);
@@ -103,7 +107,12 @@ fused_do_group(const struct fused_arguments *restrict a, const struct fused_grou
     FUSED_ALL_FIELDS(FUSED_FIELD)
     ELSTAR_SOURCES(FUSED_OPEN_SOURCE)
     ELSTAR_SINKS(FUSED_OPEN_SINK)
-    ELSTAR_SOURCES(FUSED_CELL_IN)
+    int steps = 0;
+    ELSTAR_SOURCES(FUSED_COUNT_STEPS)
+    for (int step = 0; step < steps; step++) {
+        ELSTAR_SOURCES(FUSED_EARLY)
+        ELSTAR_SOURCES(FUSED_CELL_IN)
+    }
     ELSTAR_SINKS(FUSED_CELL_CLEAR)
 #pragma GCC unroll 1
     for (int k = 0; k < FUSED_QZ; k++) {
@@ -124,7 +133,12 @@ fused_do_group(const struct fused_arguments *restrict a, const struct fused_grou
         }
         ELSTAR_SINKS(FUSED_PLANE_OUT)
     }
-    ELSTAR_SINKS(FUSED_CELL_OUT)
+    steps = 0;
+    ELSTAR_SINKS(FUSED_COUNT_STEPS)
+    for (int step = 0; step < steps; step++) {
+        ELSTAR_SOURCES(FUSED_LATE)
+        ELSTAR_SINKS(FUSED_CELL_OUT)
+    }
     ELSTAR_SINKS(FUSED_CLOSE_SINK)
 }
 

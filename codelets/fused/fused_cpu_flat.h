@@ -21,7 +21,13 @@ ELSTAR_STAGE int fused_held_components(const struct fused_field f)
     return f.kind == FUSED_DENSE || f.kind == FUSED_SCATTERED ? f.components : 0;
 }
 
-ELSTAR_STAGE void fused_cell_in(const struct fused_field f, const struct fused_state s)
+/* A cell is read and written in one step. */
+ELSTAR_STAGE int fused_cell_steps(const struct fused_field f)
+{
+    return 1;
+}
+
+ELSTAR_STAGE void fused_cell_in(const struct fused_field f, const struct fused_state s, int step)
 {
     for (int c = 0; c < fused_held_components(f); c++)
         for (int node = 0; node < f.nodes; node++)
@@ -34,7 +40,7 @@ ELSTAR_STAGE void fused_cell_clear(const struct fused_field f)
         f.cell[i] = FUSED_LANE(0);
 }
 
-ELSTAR_STAGE void fused_cell_out(const struct fused_field f, const struct fused_state s)
+ELSTAR_STAGE void fused_cell_out(const struct fused_field f, const struct fused_state s, int step)
 {
     for (int c = 0; c < fused_held_components(f); c++)
         for (int node = 0; node < f.nodes; node++)

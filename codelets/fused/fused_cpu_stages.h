@@ -240,7 +240,10 @@ ELSTAR_STAGE void fused_write(const struct fused_field f, const struct fused_sta
 
 /* ---- Prefetching ---- */
 
-enum { FUSED_SECOND_LEVEL = 2, FUSED_FIRST_LEVEL = 3 };
+enum { FUSED_SECOND_LEVEL = 2, FUSED_FIRST_LEVEL = 3, FUSED_CACHE_LINE = 64 };
+
+/* GCC takes a function that only prefetches for one without effects, and may drop its calls. */
+#define FUSED_KEEP_CALLS() __asm__ volatile("")
 
 /* Nodes that share a cache line are near in the table, so one entry in this many finds most lines.
  */
@@ -252,33 +255,52 @@ ELSTAR_STAGE void fused_prefetch(const struct fused_field f, const struct fused_
                                  const struct fused_group *group,
                                  const struct fused_operand *operand, int line, bool is_sink)
 {
-    enum { LINES = FUSED_QY * FUSED_QZ, CACHE_LINE = 64 };
+    enum { LINES = FUSED_QY * FUSED_QZ };
     if (f.kind == FUSED_WEIGHT || f.kind == FUSED_POINTS || !group->has_next)
         return;
+    FUSED_KEEP_CALLS();
     if (f.table == FUSED_NO_TABLE) {
         const int bytes = f.components * f.nodes * (int)sizeof(fused_lane);
-        const int per_line = (bytes / CACHE_LINE + LINES - 1) / LINES;
-        const char *next = (const char *)s.array + bytes + line * per_line * CACHE_LINE;
+        const int per_line = (bytes / FUSED_CACHE_LINE + LINES - 1) / LINES;
+        const char *next = (const char *)s.array + bytes + line * per_line * FUSED_CACHE_LINE;
         for (int i = 0; i < per_line; i++)
-            __builtin_prefetch(next + i * CACHE_LINE, 0, FUSED_SECOND_LEVEL);
+            __builtin_prefetch(next + i * FUSED_CACHE_LINE, 0, FUSED_SECOND_LEVEL);
         return;
     }
     const int count = fused_entry_count(f) * FUSED_LANES, per_line = count / LINES;
     const uint32_t *next =
         operand->table + (int64_t)group->start * fused_entry_count(f) + count + line * per_line;
-    for (int i = 0; !is_sink && i < per_line; i += CACHE_LINE / 4)
+    for (int i = 0; !is_sink && i < per_line; i += FUSED_CACHE_LINE / 4)
         __builtin_prefetch(next + count + i, 0, FUSED_SECOND_LEVEL);
     for (int i = 0; i < per_line; i += FUSED_SAMPLE)
         __builtin_prefetch(s.vector + (next[i] & ELSTAR_ENTRY_OFFSET), 0, FUSED_SECOND_LEVEL);
 }
 
 /* Stored data come in two steps: the next group's, in order, to the second-level cache, and the
- * next line's to the first. */
-ELSTAR_STAGE void fused_prefetch_point(const struct fused_field f, const struct fused_state s,
-                                       int c, int point)
+ * next line's to the first. A tensor cell spends half of its time on reading and writing its nodes,
+ * so those phases fetch a quarter each, and the memory never rests. */
+enum fused_phase { FUSED_READING, FUSED_AT_POINTS, FUSED_WRITING };
+
+/* In cache lines. */
+ELSTAR_STAGE int fused_phase_begin(const struct fused_field f, int phase)
 {
-    __builtin_prefetch(s.array + f.components * (f.nodes + point) + c, 0, FUSED_SECOND_LEVEL);
-    __builtin_prefetch(s.array + c * f.nodes + point + FUSED_QX, 0, FUSED_FIRST_LEVEL);
+    const int lines = f.components * f.nodes * (int)sizeof(fused_lane) / FUSED_CACHE_LINE;
+    const int aside = ELSTAR_FORM == FUSED_FORM_TENSOR ? lines / 4 : 0;
+    const int begins[] = {0, aside, lines - aside, lines};
+    return begins[phase];
+}
+
+ELSTAR_STAGE void fused_prefetch_stored(const struct fused_field f, const struct fused_state s,
+                                        enum fused_phase phase, int step, int steps)
+{
+    if (f.kind != FUSED_POINTS)
+        return;
+    FUSED_KEEP_CALLS();
+    const int begin = fused_phase_begin(f, phase), lines = fused_phase_begin(f, phase + 1) - begin;
+    const char *next = (const char *)(s.array + f.components * f.nodes) +
+                       (begin + (int64_t)step * lines / steps) * FUSED_CACHE_LINE;
+    for (int i = 0; i < (lines + steps - 1) / steps; i++)
+        __builtin_prefetch(next + i * FUSED_CACHE_LINE, 0, FUSED_SECOND_LEVEL);
 }
 
 /* ---- Fields without a basis ---- */
@@ -291,10 +313,11 @@ ELSTAR_STAGE bool fused_is_direct(const struct fused_field f)
 ELSTAR_STAGE void fused_direct_in(const struct fused_field f, const struct fused_state s, int point,
                                   fused_lane *values)
 {
+    fused_prefetch_stored(f, s, FUSED_AT_POINTS, point, FUSED_ALL_POINTS);
     ELSTAR_UNROLL
     for (int c = 0; c < f.components; c++) {
         if (f.kind == FUSED_POINTS)
-            fused_prefetch_point(f, s, c, point);
+            __builtin_prefetch(s.array + c * f.nodes + point + FUSED_QX, 0, FUSED_FIRST_LEVEL);
         values[f.value + c] = fused_read(f, s, c, f.kind == FUSED_CONSTANT ? 0 : point);
     }
 }

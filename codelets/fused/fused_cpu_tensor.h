@@ -42,33 +42,37 @@ ELSTAR_STAGE fused_lane *fused_line(const struct fused_field f, int c, int direc
     return f.line + (c * 4 + direction + 1) * FUSED_QX;
 }
 
-ELSTAR_STAGE void fused_cell_in(const struct fused_field f, const struct fused_state s)
+/* A cell is read and written in steps, each of which is one line along z. */
+ELSTAR_STAGE int fused_cell_steps(const struct fused_field f)
 {
-    const int per_plane = f.x.nodes * f.y.nodes, stride = FUSED_PLANE_STRIDE(f.x.nodes);
-    for (int ij = 0; f.kind == FUSED_TENSOR && ij < per_plane; ij++)
-        for (int c = 0; c < f.components; c++) {
-            fused_lane nodes[FUSED_LONGEST_LINE];
-            ELSTAR_UNROLL
-            for (int k = 0; k < f.z.nodes; k++)
-                nodes[k] = fused_read(f, s, c, k * per_plane + ij);
-            fused_evaluate(f.z, false, nodes, fused_cell(f, c, FUSED_PLAIN, 0) + ij, stride);
-            if (fused_has(f, 2))
-                fused_evaluate(f.z, true, nodes, fused_cell(f, c, FUSED_DZ, 0) + ij, stride);
-        }
+    return f.kind == FUSED_TENSOR ? f.x.nodes * f.y.nodes : 0;
 }
 
-ELSTAR_STAGE void fused_cell_out(const struct fused_field f, const struct fused_state s)
+ELSTAR_STAGE void fused_cell_in(const struct fused_field f, const struct fused_state s, int ij)
 {
-    const int per_plane = f.x.nodes * f.y.nodes, stride = FUSED_PLANE_STRIDE(f.x.nodes);
-    for (int ij = 0; f.kind == FUSED_TENSOR && ij < per_plane; ij++)
-        for (int c = 0; c < f.components; c++) {
-            fused_lane nodes[FUSED_LONGEST_LINE];
-            fused_project(f.z, true, fused_cell(f, c, FUSED_PLAIN, 0) + ij, fused_has(f, 2),
-                          fused_cell(f, c, FUSED_DZ, 0) + ij, stride, nodes, 1);
-            ELSTAR_UNROLL
-            for (int k = 0; k < f.z.nodes; k++)
-                fused_write(f, s, c, k * per_plane + ij, nodes[k]);
-        }
+    const int per_plane = fused_cell_steps(f), stride = FUSED_PLANE_STRIDE(f.x.nodes);
+    for (int c = 0; ij < per_plane && c < f.components; c++) {
+        fused_lane nodes[FUSED_LONGEST_LINE];
+        ELSTAR_UNROLL
+        for (int k = 0; k < f.z.nodes; k++)
+            nodes[k] = fused_read(f, s, c, k * per_plane + ij);
+        fused_evaluate(f.z, false, nodes, fused_cell(f, c, FUSED_PLAIN, 0) + ij, stride);
+        if (fused_has(f, 2))
+            fused_evaluate(f.z, true, nodes, fused_cell(f, c, FUSED_DZ, 0) + ij, stride);
+    }
+}
+
+ELSTAR_STAGE void fused_cell_out(const struct fused_field f, const struct fused_state s, int ij)
+{
+    const int per_plane = fused_cell_steps(f), stride = FUSED_PLANE_STRIDE(f.x.nodes);
+    for (int c = 0; ij < per_plane && c < f.components; c++) {
+        fused_lane nodes[FUSED_LONGEST_LINE];
+        fused_project(f.z, true, fused_cell(f, c, FUSED_PLAIN, 0) + ij, fused_has(f, 2),
+                      fused_cell(f, c, FUSED_DZ, 0) + ij, stride, nodes, 1);
+        ELSTAR_UNROLL
+        for (int k = 0; k < f.z.nodes; k++)
+            fused_write(f, s, c, k * per_plane + ij, nodes[k]);
+    }
 }
 
 ELSTAR_STAGE void fused_plane_in(const struct fused_field f, int k)
