@@ -266,7 +266,7 @@ elstar_status kernel_add_member(const struct kernel_request *kernel, const expr 
     const elstar_form *form = owner->form;
     const int directions = kernel->piece->elements->shape->dimension;
     expr packed[MOST_SLOTS];
-    int sizes[2 * MOST_UNKNOWNS], meanings[2 * MOST_UNKNOWNS];
+    int sizes[2 * MOST_UNKNOWNS] = {0}, meanings[2 * MOST_UNKNOWNS] = {0};
     __attribute__((cleanup(wiring_clear))) struct wiring wiring = {
         .kernel = kernel, .roots = packed, .output_sizes = sizes};
     /* The gradient of each unknown, and then its value. */

@@ -57,6 +57,7 @@ void bend(void *data, double *point)
 {
     const int dimension = *(const int *)data;
     const double old[3] = {point[0], dimension > 1 ? point[1] : 0, dimension > 2 ? point[2] : 0};
-    for (int a = 0; a < dimension; a++)
-        point[a] += 0.3 * old[a] * (1 - old[a]) * (old[(a + 1) % dimension] - 0.3);
+    for (int a = 0; a < dimension && a < 3; a++)
+        point[a] +=
+            0.3 * old[a] * (1 - old[a]) * (old[a + 1 < dimension && a < 2 ? a + 1 : 0] - 0.3);
 }
