@@ -1,7 +1,9 @@
 libcore_la_SOURCES += \
+    src/form/advance.c \
     src/form/blocks.c src/form/blocks.h \
     src/form/context.c src/form/context.h \
     src/form/dirichlet.c src/form/dirichlet.h \
+    src/form/eigenpairs.c \
     src/form/equations.c src/form/equations.h \
     src/form/fluxes.c \
     src/form/form.c src/form/form.h \
@@ -21,7 +23,8 @@ libcore_la_SOURCES += \
     src/form/ready_made.h \
     src/form/samples.c src/form/samples.h \
     src/form/singular.c src/form/singular.h \
-    src/form/solve.c \
+    src/form/solvers.c src/form/solvers.h \
+    src/form/steady.c \
     src/form/supplies.c src/form/supplies.h \
     src/form/symbols.c src/form/symbols.h \
     src/form/unknowns.c src/form/unknowns.h

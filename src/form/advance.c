@@ -1,0 +1,101 @@
+/* A form's time steps. */
+#include <float.h>
+
+#include "form/solvers.h"
+
+static elstar_status moving_residual(void *data, double time, elstar_vector *u, elstar_vector *rate,
+                                     elstar_vector *r)
+{
+    const struct solvers *self = data;
+    self->equations->form->time = time;
+    return solvers_residual(self, u, rate, r);
+}
+
+static elstar_status moving_step(void *data, double time, elstar_vector *u, elstar_vector *rate,
+                                 double shift, elstar_vector *b, elstar_vector *step,
+                                 double tolerance, int64_t *iterations)
+{
+    struct solvers *self = data;
+    self->equations->form->time = time;
+    TRY(linear_set_state(self->latest, u, rate, shift));
+    return solvers_step(self, b, step, tolerance, iterations);
+}
+
+/* A stepper remembers the rate and the sizes of its run, which would mislead it in another. */
+static elstar_status continues_run(struct solvers *self, elstar_vector *u, bool *continues)
+{
+    *continues = false;
+    if (!self->stepper || self->stepper_time != self->equations->form->time ||
+        self->stepper_options.time_step != self->options.time_step ||
+        self->stepper_options.time_tolerance != self->options.time_tolerance)
+        return ELSTAR_OK;
+    double change = 0;
+    TRY(elstar_vector_axpby(-1, u, 1, self->stepper_state));
+    TRY(elstar_vector_norm(self->stepper_state, ELSTAR_NORM_MAX, &change));
+    *continues = change == 0;
+    return ELSTAR_OK;
+}
+
+static elstar_status take_stepper(struct solvers *self, elstar_vector *u)
+{
+    const elstar_form *form = self->equations->form;
+    bool continues = false;
+    if (!self->stepper_state)
+        TRY(elstar_vector_create(form->layout, &self->stepper_state));
+    TRY(continues_run(self, u, &continues));
+    self->stepper_time = NAN; /* until the call succeeds */
+    if (continues)
+        return ELSTAR_OK;
+    object_release(TAKE(self->stepper));
+    self->stepper_options = self->options;
+    return elstar_stepper_create(
+        form->layout,
+        ELSTAR_OPTIONS(elstar_stepper_options, .residual = moving_residual, .solve = moving_step,
+                       .data = self, .linear = self->equations->is_linear, .start_time = form->time,
+                       .time_step = self->options.time_step,
+                       .tolerance = self->options.time_tolerance,
+                       .field_count = form->unknown_count > 1 ? form->unknown_count : 0,
+                       .fields = self->masks),
+        &self->stepper);
+}
+
+static elstar_status keep_rate(const struct solvers *self)
+{
+    elstar_form *form = self->equations->form;
+    if (!form->rate)
+        TRY(elstar_vector_create(form->layout, &form->rate));
+    return elstar_stepper_rate(self->stepper, form->rate);
+}
+
+elstar_status elstar_form_advance(elstar_form *form, const elstar_solve_options *options,
+                                  elstar_vector *u, double final_time, elstar_solve_result *result)
+{
+    REQUIRE_GIVEN(form);
+    REQUIRE_GIVEN(u);
+    /* A sum of time steps may have passed the final time by rounding. */
+    REQUIRE(isfinite(final_time) && final_time >= form->time - 4 * DBL_EPSILON * fabs(form->time),
+            "the form is at the time %.15g, so it cannot advance to %.15g", form->time, final_time);
+    SOLVING(form);
+    struct solvers *self = NULL;
+    TRY(solvers_begin(form, options, __func__, BY_BOTH, &self));
+    TRY(unknowns_check(form, u, "u"));
+    TRY(take_stepper(self, u));
+    if (!self->equations->is_linear && final_time > form->time)
+        TRY(solvers_find_weights(self, u, 1 / (final_time - form->time)));
+    elstar_stepper_result done = {.size = sizeof done, .time = form->time};
+    elstar_status status = elstar_stepper_advance(self->stepper, u, final_time, &done);
+    form->time = done.time;
+    if (done.steps > 0)
+        TRY(keep_rate(self));
+    if (status == ELSTAR_OK) {
+        TRY(elstar_vector_copy(u, self->stepper_state));
+        self->stepper_time = form->time;
+    }
+    return solvers_finish(self, status,
+                          (elstar_solve_result){.iterations = done.linear_iterations,
+                                                .newton_iterations = done.newton_iterations,
+                                                .steps = done.steps,
+                                                .rejected_steps = done.rejections,
+                                                .residual = self->latest->residual},
+                          result);
+}
