@@ -21,8 +21,8 @@ struct balance {
     double *rest;     /* [node]: this rank's part of the supply that no side has yet */
     int32_t *holders; /* [node]: the held sides, of all ranks */
     int32_t *inside;  /* [node]: those of one group, and 0 between groups */
-    int *lattice;     /* room for a side's nodes, in its cell */
-    int64_t *nodes;   /* and in the space */
+    side_lattices lattices;
+    int64_t *nodes; /* room for a side's */
 };
 
 static void balance_clear(struct balance *self)
@@ -33,7 +33,7 @@ static void balance_clear(struct balance *self)
     free(self->rest);
     free(self->holders);
     free(self->inside);
-    free(self->lattice);
+    side_lattices_clear(&self->lattices);
     free(self->nodes);
 }
 
@@ -62,11 +62,11 @@ static int list_nodes(const struct balance *self, int64_t side)
 {
     const elstar_mesh *mesh = self->space->domain->mesh;
     const numbering *all = self->space->numbering;
-    cell_side_nodes(mesh_shape(mesh, side_cell(side)), all->degree, side_number(side), false,
-                    self->lattice);
+    const int *lattice =
+        self->lattices.nodes[mesh_family(mesh, side_cell(side))][side_number(side)];
     int count = 0;
     for (int i = cell_node_count(mesh_side(mesh, side)->shape, all->degree) - 1; i >= 0; i--) {
-        self->nodes[count] = numbering_node(all, side_cell(side), self->lattice[i]);
+        self->nodes[count] = numbering_node(all, side_cell(side), lattice[i]);
         count += self->nodes[count] < all->node_count;
     }
     return count;
@@ -101,7 +101,7 @@ static elstar_status find_held_sides(struct balance *self)
     TRY(ALLOCATE_UNSET(self->rest, nodes->node_count));
     TRY(ALLOCATE(self->holders, nodes->node_count));
     TRY(ALLOCATE(self->inside, nodes->node_count));
-    TRY(ALLOCATE(self->lattice, nodes->nodes_per_cell));
+    TRY(side_lattices_fill(&self->lattices, form_mesh(form), nodes->degree));
     TRY(ALLOCATE(self->nodes, nodes->nodes_per_cell));
     for (const struct fix *fix = form->fixes; fix < form->fixes + form->fix_count; fix++) {
         SCOPED int64_t *sides = NULL;
