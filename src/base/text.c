@@ -50,3 +50,12 @@ elstar_status text_collect(char **text, elstar_status (*write)(FILE *stream, voi
     *text = TAKE(collected);
     return ELSTAR_OK;
 }
+
+void text_of_place(int axes, const double *place, int digits, char text[PLACE_BYTES])
+{
+    const locale_t previous = locale_enter_c();
+    for (int axis = 0, length = 0; axis < axes; axis++)
+        length += snprintf(text + length, (size_t)(PLACE_BYTES - length), "%s%.*g%s",
+                           axis ? ", " : "(", digits, place[axis], axis + 1 < axes ? "" : ")");
+    locale_leave(previous);
+}

@@ -11,6 +11,11 @@
 locale_t locale_enter_c(void);
 void locale_leave(locale_t previous);
 
+enum { PLACE_BYTES = 96, PLACE_DIGITS = 6 };
+
+/* For a message, as "(0.5, 1)", with up to three axes. */
+void text_of_place(int axes, const double *place, int digits, char text[PLACE_BYTES]);
+
 /* The caller frees `*text`. */
 elstar_status text_format(char **text, const char *format, ...)
     __attribute__((format(printf, 2, 3)));

@@ -3,6 +3,7 @@
 #include <inttypes.h>
 #include <math.h>
 
+#include "base/text.h"
 #include "dg/dg.h"
 #include "linalg/vector.h"
 
@@ -176,7 +177,7 @@ static elstar_status judge(const struct run *run)
     double x[3] = {0};
     TRY(locate(run->dg, batch, failure, &cell, x));
     char place[PLACE_BYTES];
-    dg_write_place(run->dg->law.plan.dimension, x, place);
+    text_of_place(run->dg->law.plan.dimension, x, PLACE_DIGITS, place);
     return FAIL(ELSTAR_ERROR_BREAKDOWN,
                 "at time %.9g, %s step %" PRId64 ", in cell %" PRId64 " at %s: %s%s; %s",
                 clock->time + (in_step ? stages[failure.stage].c * clock->step : 0),

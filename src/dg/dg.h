@@ -64,10 +64,6 @@ elstar_status dg_create_layout(const elstar_dg *dg, int components, elstar_preci
 elstar_status dg_create_geometry(elstar_dg *dg, const elstar_mesh *mesh,
                                  const elstar_dg_options *given);
 
-/* A point for a message, such as "(0.5, 1)". */
-enum { PLACE_BYTES = 64 };
-void dg_write_place(int dimension, const double *point, char text[PLACE_BYTES]);
-
 /* Loads the kernels and plans the exchanges, if the batches have new homes. */
 elstar_status dg_settle(elstar_dg *dg);
 

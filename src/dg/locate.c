@@ -2,6 +2,7 @@
 #include "dg/locate.h"
 
 #include "base/lagrange.h"
+#include "base/text.h"
 #include "linalg/vector.h"
 #include "mesh/locate.h"
 
@@ -89,7 +90,7 @@ elstar_status dg_locate(const elstar_dg *dg, int count, const double *points,
     int64_t lost = -1;
     TRY(locate_points(&cells, count, points, self.points, &lost));
     char place[PLACE_BYTES];
-    dg_write_place(plan->dimension, &points[MAX(lost, 0) * plan->dimension], place);
+    text_of_place(plan->dimension, &points[MAX(lost, 0) * plan->dimension], PLACE_DIGITS, place);
     REQUIRE(lost < 0, "DG: the probe at %s lies outside the mesh", place);
     double abscissae[DG_MOST_NODES];
     TRY(elstar_rule_evaluate(ELSTAR_GAUSS_LOBATTO, plan->nodes, abscissae, NULL));

@@ -89,14 +89,6 @@ static void centre_cells(const elstar_dg *dg, double *coordinates)
     }
 }
 
-void dg_write_place(int dimension, const double *point, char text[PLACE_BYTES])
-{
-    int length = 0;
-    for (int axis = 0; axis < dimension; axis++)
-        length += snprintf(text + length, (size_t)(PLACE_BYTES - length), "%s%g%s",
-                           axis > 0 ? ", " : "(", point[axis], axis + 1 < dimension ? "" : ")");
-}
-
 static elstar_status create_metrics(elstar_dg *dg)
 {
     const struct dg_plan *plan = &dg->law.plan;

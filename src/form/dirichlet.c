@@ -153,7 +153,7 @@ static elstar_status evaluate(struct filler *self, const elstar_node_view *view,
     for (int i = 0; i < function->physics.count; i++)
         if (!isfinite(function->results[i])) {
             char text[PLACE_BYTES];
-            place_format(form_mesh(form)->axes, view->place, text);
+            text_of_place(form_mesh(form)->axes, view->place, PLACE_DIGITS, text);
             return FAIL(ELSTAR_ERROR_BREAKDOWN, "the Dirichlet value \"%s\" is %s at %s",
                         form->fixes[f].expression, isnan(function->results[i]) ? "NaN" : "infinite",
                         text);

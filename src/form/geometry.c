@@ -151,11 +151,6 @@ static expr gradient_from_slopes(const struct mapping *self, struct symbol gradi
     return sum;
 }
 
-static bool is_gradient(struct symbol symbol)
-{
-    return symbol.kind == SYMBOL_FIELD && slot_derivative(symbol.index) != NO_DERIVATIVE;
-}
-
 static expr resolve(void *data, struct symbol symbol, expr own)
 {
     const struct mapping *self = data;
@@ -169,7 +164,7 @@ static expr resolve(void *data, struct symbol symbol, expr own)
     case SYMBOL_MEASURE:
         return self->measure;
     default:
-        return is_gradient(symbol) ? gradient_from_slopes(self, symbol) : own;
+        return symbol_is_gradient(symbol) ? gradient_from_slopes(self, symbol) : own;
     }
 }
 
@@ -183,8 +178,9 @@ elstar_status geometry_resolve(const elstar_form *form, symbols *all, const stru
 
 static expr resolve_direction(void *data, struct symbol symbol, expr own)
 {
-    return is_gradient(symbol) && symbol.role == ROLE_DIRECTION ? gradient_from_slopes(data, symbol)
-                                                                : own;
+    return symbol_is_gradient(symbol) && symbol.role == ROLE_DIRECTION
+               ? gradient_from_slopes(data, symbol)
+               : own;
 }
 
 elstar_status geometry_pull_back(const elstar_form *form, symbols *all, const struct piece *piece,

@@ -3,7 +3,6 @@
 
 #include <string.h>
 
-#include "base/text.h"
 #include "form/parameters.h"
 
 void host_function_clear(struct host_function *self)
@@ -47,22 +46,13 @@ void host_function_place(struct host_function *self, const elstar_form *form, co
     }
 }
 
-void place_format(int axes, const double *place, char text[PLACE_BYTES])
-{
-    const locale_t previous = locale_enter_c();
-    for (int a = 0, length = 0; a < axes; a++)
-        length += snprintf(text + length, (size_t)(PLACE_BYTES - length), "%s%.6g%s",
-                           a ? ", " : "(", place[a], a + 1 == axes ? ")" : "");
-    locale_leave(previous);
-}
-
 elstar_status host_function_run(struct host_function *self, int axes, const double *place)
 {
     evaluator_run(self->evaluator, self->variables, self->scratch, self->results);
     for (int r = 0; r < self->physics.requirement_count; r++)
         if (self->results[self->physics.count + r] != 0) {
             char text[PLACE_BYTES];
-            place_format(axes, place, text);
+            text_of_place(axes, place, PLACE_DIGITS, text);
             return FAIL(ELSTAR_ERROR_QFUNCTION, "%s, at %s", self->physics.requirements[r].message,
                         text);
         }

@@ -2,6 +2,7 @@
 #ifndef ELSTAR_FORM_HOST_H
 #define ELSTAR_FORM_HOST_H
 
+#include "base/text.h"
 #include "form/physics.h"
 
 struct host_function {
@@ -23,10 +24,5 @@ void host_function_place(struct host_function *self, const elstar_form *form, co
 
 /* Fills `results`, and fails, with the place, if a requirement is broken. */
 elstar_status host_function_run(struct host_function *self, int axes, const double *place);
-
-enum { PLACE_BYTES = 96 };
-
-/* Such as "(0.5, 1)". */
-void place_format(int axes, const double *place, char text[PLACE_BYTES]);
 
 #endif

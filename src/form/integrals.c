@@ -3,7 +3,7 @@
 
 #include <string.h>
 
-#include "form/host.h"
+#include "base/text.h"
 
 elstar_status integrals_add(const struct form_operator *like, symbols *all,
                             const struct pieces *pieces, int count, const expr *roots, double *sums)
@@ -45,7 +45,8 @@ static elstar_status report_broken(const elstar_form *form, const struct piece *
                 continue;
             char text[PLACE_BYTES];
             const vec3 moments = {{values[0], values[1], values[2]}};
-            place_format(mesh->axes, vec3_scale(1 / values[BROKEN_MEASURE], moments).x, text);
+            text_of_place(mesh->axes, vec3_scale(1 / values[BROKEN_MEASURE], moments).x,
+                          PLACE_DIGITS, text);
             return FAIL(ELSTAR_ERROR_QFUNCTION, "%s, near %s", physics->requirements[r].message,
                         text);
         }

@@ -39,10 +39,9 @@ elstar_status pieces_note_needs(const elstar_form *form, const symbols *all, int
         const struct symbol symbol = list.items[i].symbol;
         if (symbol.kind == SYMBOL_FIELD && form->fields[symbol.owner].known)
             needs->known = higher_space(needs->known, form->fields[symbol.owner].space);
-        needs->sees_cells =
-            needs->sees_cells || symbol.kind == SYMBOL_SIZE ||
-            (symbol.kind == SYMBOL_NORMAL && mesh->dimension < mesh->axes) ||
-            (symbol.kind == SYMBOL_FIELD && slot_derivative(symbol.index) != NO_DERIVATIVE);
+        needs->sees_cells = needs->sees_cells || symbol.kind == SYMBOL_SIZE ||
+                            (symbol.kind == SYMBOL_NORMAL && mesh->dimension < mesh->axes) ||
+                            symbol_is_gradient(symbol);
     }
     return ELSTAR_OK;
 }
@@ -106,17 +105,11 @@ static elstar_status add_cells_of(const elstar_form *form, const elstar_term *wh
     return ELSTAR_OK;
 }
 
-static void release_sets(element_set *(*sets)[SHAPE_COUNT])
-{
-    for (int family = 0; family < SHAPE_COUNT; family++)
-        object_release((*sets)[family]);
-}
-
 elstar_status pieces_create(const elstar_form *form, const elstar_term *where,
                             struct piece_needs needs, struct pieces *self)
 {
     const elstar_region_options region = term_region(where);
-    __attribute__((cleanup(release_sets))) element_set *sets[SHAPE_COUNT] = {NULL};
+    SCOPED_ELEMENT_SETS element_set *sets[SHAPE_COUNT] = {NULL};
     TRY(domain_select(form->domain, &region, sets));
     for (int family = 0; family < SHAPE_COUNT; family++)
         if (sets[family] && sets[family]->total_count > 0)

@@ -31,7 +31,7 @@ static elstar_status refuse_point(const struct sampler *self, int64_t point, con
                                   const char *name)
 {
     char text[PLACE_BYTES];
-    place_format(probe_axes(self->probe), place_of(self, point), text);
+    text_of_place(probe_axes(self->probe), place_of(self, point), PLACE_DIGITS, text);
     return FAIL(ELSTAR_ERROR_ARGUMENT, "the point %s is in a cell %s %s", text, problem, name);
 }
 

@@ -60,6 +60,11 @@ static inline int slot_derivative(int slot)
     return slot % SLOTS_PER_COMPONENT - 1;
 }
 
+static inline bool symbol_is_gradient(struct symbol symbol)
+{
+    return symbol.kind == SYMBOL_FIELD && slot_derivative(symbol.index) != NO_DERIVATIVE;
+}
+
 static inline bool symbol_varies(struct symbol symbol)
 {
     return symbol.kind >= SYMBOL_POSITION;

@@ -1,10 +1,6 @@
 /* Points of a mesh. */
 #include "mesh/point.h"
 
-#include <stdio.h>
-
-#include "base/text.h"
-
 vec3 mesh_side_centre(const elstar_mesh *mesh, int64_t side)
 {
     vec3 corners[MAX_SIDE_CORNERS] = {{{0}}};
@@ -23,11 +19,8 @@ point_text mesh_describe_point(const elstar_mesh *mesh, vec3 point)
 {
     const int axes = mesh->place[2] != 0 ? 3 : MAX(mesh->axes, mesh->place[1] != 0 ? 2 : 1);
     point_text self = {{0}};
-    const locale_t previous = locale_enter_c();
-    for (int axis = 0, length = 0; axis < axes; axis++)
-        length += snprintf(&self.text[length], sizeof self.text - (size_t)length, "%s%.10g%s",
-                           axis ? ", " : "(", point.x[axis] + mesh->place[axis],
-                           axis + 1 < axes ? "" : ")");
-    locale_leave(previous);
+    for (int axis = 0; axis < axes; axis++)
+        point.x[axis] += mesh->place[axis];
+    text_of_place(axes, point.x, 10, self.text);
     return self;
 }

@@ -4,6 +4,7 @@
 
 #include <math.h>
 
+#include "base/text.h"
 #include "mesh/mesh.h"
 
 typedef struct vec3 {
@@ -90,7 +91,7 @@ int mesh_side_points(const elstar_mesh *mesh, int64_t side, vec3 corners[MAX_SID
 vec3 mesh_side_centre(const elstar_mesh *mesh, int64_t side);
 
 typedef struct point_text {
-    char text[96];
+    char text[PLACE_BYTES];
 } point_text;
 
 /* For a message, as "(1, 0.5)", with the mesh's place. */

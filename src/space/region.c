@@ -102,12 +102,6 @@ elstar_status region_create_block(elstar_space *space, element_set *elements,
         block);
 }
 
-static void release_sets(element_set *(*sets)[SHAPE_COUNT])
-{
-    for (int family = 0; family < SHAPE_COUNT; family++)
-        object_release((*sets)[family]);
-}
-
 elstar_status elstar_region_create(elstar_space *space, const elstar_region_options *options,
                                    elstar_region **region)
 {
@@ -129,7 +123,7 @@ elstar_status elstar_region_create(elstar_space *space, const elstar_region_opti
     REQUIRE(given.exactness >= 0 && given.exactness <= MAX_EXACTNESS,
             "a region's exactness is 1 to %d, not %d", MAX_EXACTNESS, given.exactness);
 
-    __attribute__((cleanup(release_sets))) element_set *sets[SHAPE_COUNT] = {NULL};
+    SCOPED_ELEMENT_SETS element_set *sets[SHAPE_COUNT] = {NULL};
     TRY(domain_select(space->domain, &given, sets));
     SCOPED_OBJECT elstar_region *self = NULL;
     TRY(OBJECT_CREATE(self, region_clear));

@@ -34,19 +34,12 @@ void side_reference_area(const cell_shape *cell, int side, double area[3])
 static void place_points(struct side_frame frame, const cell_points *points, vec3 *places,
                          double *weights)
 {
-    const cell_shape *shape = points->shape;
+    const int dimension = points->shape->dimension;
     for (int q = 0; q < points->count; q++) {
-        places[q] = frame.origin;
-        weights[q] = 1;
-        for (int f = 0, rest = q, direction = 0; f < shape->factor_count; f++) {
-            const point_set *own = &points->factors[f];
-            const int at = rest % own->count, dimension = shape->factors[f];
-            for (int d = 0; d < dimension; d++)
-                places[q] = vec3_add(places[q], (own->points[at * dimension + d] + 1) / 2,
-                                     frame.edges[direction++]);
-            weights[q] *= own->weights[at];
-            rest /= own->count;
-        }
+        const vec3 on_side = cell_points_place(points, q, &weights[q]);
+        weights[q] *= 1 << dimension; /* a basis's edges have length 2 */
+        places[q] = vec3_add(vec3_add(frame.origin, on_side.x[0], frame.edges[0]), on_side.x[1],
+                             frame.edges[1]);
     }
 }
 

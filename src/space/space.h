@@ -80,6 +80,14 @@ elstar_status domain_create(elstar_runtime *runtime, elstar_mesh *mesh, int batc
 elstar_status domain_select(domain *self, const elstar_region_options *options,
                             element_set *result[SHAPE_COUNT]);
 
+static inline void element_sets_release(element_set *(*sets)[SHAPE_COUNT])
+{
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        object_release((*sets)[family]);
+}
+
+#define SCOPED_ELEMENT_SETS __attribute__((cleanup(element_sets_release)))
+
 /* The cells of those sides that have this number in a cell of this family. The result is a new
  * reference, or NULL if no rank has any. */
 elstar_status domain_select_cells_of(const domain *self, const element_set *sides,
