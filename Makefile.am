@@ -33,7 +33,8 @@ libcore_la_LIBADD = $(STARPU_LIBS) $(HWLOC_LIBS) $(CUDA_LIBS) $(MPI_LIBS) $(CHOL
 lib_LTLIBRARIES = libelstar.la
 libelstar_la_SOURCES =
 libelstar_la_LIBADD = libcore.la
-libelstar_la_LDFLAGS = -version-info 0:0:0 -no-undefined -export-symbols-regex '^elstar_'
+# A release that only adds to the interface raises the first and last numbers, and keeps the soname.
+libelstar_la_LDFLAGS = -version-info 1:0:1 -no-undefined -export-symbols-regex '^elstar_'
 
 bin_PROGRAMS =
 noinst_PROGRAMS =

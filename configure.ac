@@ -1,5 +1,5 @@
 AC_PREREQ([2.69])
-AC_INIT([Elstar], [0.1.0], [], [elstar])
+AC_INIT([Elstar], [0.2.0], [], [elstar])
 AC_CONFIG_SRCDIR([include/elstar.h])
 AC_CONFIG_AUX_DIR([build-aux])
 AC_CONFIG_MACRO_DIR([m4])

@@ -13,6 +13,6 @@ libelstar_ceed_la_SOURCES = src/ceed/apply.c src/ceed/basis.c src/ceed/basis.h \
 libelstar_ceed_la_CPPFLAGS = $(AM_CPPFLAGS) -D_GNU_SOURCE -I$(srcdir)/src/ceed $(LIBCEED_CFLAGS)
 libelstar_ceed_la_CFLAGS = $(SOURCE_CFLAGS)
 libelstar_ceed_la_LIBADD = libelstar.la $(LIBCEED_LIBS)
-libelstar_ceed_la_LDFLAGS = -version-info 0:0:0 -export-symbols-regex '^elstar_'
+libelstar_ceed_la_LDFLAGS = -version-info 0:1:0 -export-symbols-regex '^elstar_'
 src/ceed/libelstar_ceed_la-qfunction.lo: src/ceed/prelude.h
 endif
