@@ -70,6 +70,8 @@ elstar_status elstar_operator_block_diagonal(elstar_operator *op, int column, el
             operator_name(op), column, components);
     if (components == 1)
         return submit_diagonal(&submission, op, (struct application_request){0}, result);
+    for (int m = 0; m < op->member_count; m++)
+        TRY(term_check_unread(op->members[m]->term, result));
     TRY(vector_for_writing(&submission, result, op->y_layout, false, &native));
     TRY(submit_diagonal(&submission, op,
                         (struct application_request){.blocks = true, .column = column}, native));

@@ -47,7 +47,8 @@ elstar_status elstar_vector_handle(elstar_vector *vector, int batch,
             "batch %d is out of range; the vector has %d", batch, vector->layout->batch_count);
     SCOPED_OBJECT elstar_vector *self = NULL;
     SUBMISSION(submission, vector->layout->runtime);
-    TRY(vector_for_reading(&submission, vector, vector->layout, &self));
+    TRY(mode & STARPU_W ? vector_for_writing(&submission, vector, vector->layout, true, &self)
+                        : vector_for_reading(&submission, vector, vector->layout, &self));
     *handle = self->buffers[batch].handle;
     if (*handle)
         queue_yield_buffer(&self->buffers[batch], BUFFER_TO_EXPOSE);

@@ -66,18 +66,22 @@ void elstar_mirror_destroy(elstar_mirror *mirror)
     object_release(mirror);
 }
 
-static elstar_status plain_layout(elstar_layout **kept, elstar_layout *layout,
-                                  elstar_layout **plain)
+/* The vector in the caller's order: itself, or its converted copy in the layout `*plain`. */
+static elstar_status take_in_order(struct submission *submission, elstar_vector *vector,
+                                   bool is_written, elstar_layout **plain, elstar_vector **native)
 {
-    *plain = layout;
-    if (layout->in_callers_order)
-        return ELSTAR_OK;
-    if (!*kept || (*kept)->length != layout->length || (*kept)->precision != layout->precision) {
-        object_release(TAKE(*kept));
-        TRY(elstar_layout_create_plain(layout->runtime, layout->length, layout->precision, kept));
+    elstar_layout *layout = vector->layout;
+    if (!layout->in_callers_order) {
+        if (!*plain || (*plain)->length != layout->length ||
+            (*plain)->precision != layout->precision) {
+            object_release(TAKE(*plain));
+            TRY(elstar_layout_create_plain(submission->runtime, layout->length, layout->precision,
+                                           plain));
+        }
+        layout = *plain;
     }
-    *plain = *kept;
-    return ELSTAR_OK;
+    return is_written ? vector_for_writing(submission, vector, layout, true, native)
+                      : vector_for_reading(submission, vector, layout, native);
 }
 
 static elstar_status check_sizes(const elstar_mirror *mirror, const elstar_layout *vector,
@@ -107,18 +111,16 @@ static elstar_status transfer(elstar_mirror *mirror, bool gather, double alpha,
     TRY(check_sizes(mirror, vector->layout, buffer->layout, offset));
     SCOPED_OBJECT elstar_vector *entries = NULL, *packed = NULL;
     SUBMISSION(submission, mirror->runtime);
-    elstar_layout *layout = NULL;
-    TRY(plain_layout(&mirror->plain[0], vector->layout, &layout));
-    TRY(vector_for_reading(&submission, vector, layout, &entries));
-    TRY(plain_layout(&mirror->plain[1], buffer->layout, &layout));
-    TRY(vector_for_reading(&submission, buffer, layout, &packed));
+    TRY(take_in_order(&submission, vector, !gather, &mirror->plain[0], &entries));
+    TRY(take_in_order(&submission, buffer, gather, &mirror->plain[1], &packed));
+    const elstar_precision precision = vector->layout->precision;
     const struct span span = {packed->buffers, offset};
     struct commands commands =
         commands_begin(&submission, layout_site(entries->layout, 0),
                        (struct label){FAMILY_MIRROR, gather ? "mirror gather" : "mirror scatter", 0,
                                       URGENCY_NORMAL});
     if (gather)
-        mirror_add_gather(&commands, layout->precision, &mirror->indices, mirror->block_size,
+        mirror_add_gather(&commands, precision, &mirror->indices, mirror->block_size,
                           entries->buffers, span);
     else
         mirror_add_scatter(&commands, (struct scatter){.table = &mirror->inverse,
@@ -128,7 +130,7 @@ static elstar_status transfer(elstar_mirror *mirror, bool gather, double alpha,
                                                        .vector = whole(entries->buffers),
                                                        .alpha = alpha,
                                                        .add = true,
-                                                       .precision = layout->precision});
+                                                       .precision = precision});
     TRY(commands_submit(&commands));
     return vector_finish_writing(&submission, gather ? buffer : vector, gather ? packed : entries);
 }

@@ -336,6 +336,35 @@ static void an_array_that_is_lent_twice_can_only_be_read(void **state)
     assert_all_close(6, array, ((double[]){4, 5, 6, 4, 5, 6}), 0);
 }
 
+static void a_mirror_does_not_write_to_an_array_that_is_lent_twice(void **state)
+{
+    (void)state;
+    double array[3] = {1, 2, 3}, reversed[3] = {0};
+    elstar_runtime *runtime = test_runtime("cpu");
+    elstar_layout *layout = plain_layout(runtime, 3, ELSTAR_DOUBLE);
+    elstar_vector *x = NULL, *y = NULL;
+    elstar_mirror *mirror = NULL;
+    assert_ok(elstar_mirror_create(
+        runtime,
+        ELSTAR_OPTIONS(elstar_mirror_options, .count = 3, .indices32 = (const int32_t[]){2, 1, 0}),
+        &mirror));
+    assert_ok(elstar_vector_borrow(layout, array, &x));
+    assert_ok(elstar_vector_borrow(layout, array, &y));
+    assert_fails(elstar_mirror_gather(mirror, x, y, 0), ELSTAR_ERROR_ARGUMENT, "also lent");
+    assert_fails(elstar_mirror_scatter(mirror, 1, x, 0, y), ELSTAR_ERROR_ARGUMENT, "also lent");
+    assert_ok(elstar_vector_give_back(y));
+
+    elstar_vector *again = NULL;
+    assert_ok(elstar_vector_borrow(layout, reversed, &y));
+    assert_ok(elstar_mirror_gather(mirror, x, y, 0));
+    assert_fails(elstar_vector_borrow(layout, reversed, &again), ELSTAR_ERROR_ARGUMENT,
+                 "already lent");
+    assert_ok(elstar_vector_give_back(x));
+    assert_ok(elstar_vector_give_back(y));
+    elstar_mirror_destroy(mirror);
+    assert_all_close(3, reversed, ((double[]){3, 2, 1}), 0);
+}
+
 static void add_everywhere(CMUnitTestFunction function, const char *name)
 {
     for (int i = 0; i < 4; i++) {
@@ -363,6 +392,7 @@ int main(void)
     TEST_EVERYWHERE(a_borrowed_array_comes_back_with_the_results);
     TEST_EVERYWHERE(the_length_neither_underflows_nor_overflows);
     TEST(an_array_that_is_lent_twice_can_only_be_read);
+    TEST(a_mirror_does_not_write_to_an_array_that_is_lent_twice);
     TEST(vectors_that_do_not_fit_are_refused);
     return test_run();
 }

@@ -298,6 +298,22 @@ static void wrong_requests_are_refused(void **state)
                  ELSTAR_ERROR_ARGUMENT, "its terms");
 }
 
+/* The vector has another layout than the operator, which would read and write its converted copy.
+ */
+static void point_blocks_are_not_written_to_a_passive_input(void **state)
+{
+    (void)state;
+    const grid *cells = small_grid("cpu");
+    const gather *u = gather_nodes(cells, 2, 2);
+    const field value = {ELSTAR_VALUE, u, shape_gauss(cells, 2, 2)};
+    data *passive = data_random(plain_layout(cells->runtime, u->length, ELSTAR_DOUBLE));
+    const model *op =
+        model_create(cells, FIELDS(value, {ELSTAR_VALUE, u, value.shape, passive}), FIELDS(value));
+    assert_fails(elstar_operator_block_diagonal(op->op, 0, passive->vector), ELSTAR_ERROR_ARGUMENT,
+                 "passive inputs");
+    assert_vector(passive->vector, passive->values, 0);
+}
+
 /* Assembly is the same for both graphs. */
 static void add_case(const char *name, setting where)
 {
@@ -343,5 +359,6 @@ int main(void)
     TEST_ON_DEVICES(the_linearized_qfunction_is_its_response_to_units);
     TEST_ON_DEVICES(a_sum_of_none_is_zero);
     TEST(wrong_requests_are_refused);
+    TEST(point_blocks_are_not_written_to_a_passive_input);
     return test_run();
 }

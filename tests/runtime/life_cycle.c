@@ -158,6 +158,18 @@ static void the_hosts_tasks_take_turns_with_elstars(void **state)
     double sum = 0;
     assert_ok(elstar_vector_sum(x, &sum));
     assert_near(sum, 100 * 2 * 18 * 18, 0);
+
+    double array[3] = {0};
+    elstar_layout *layout = plain_layout(runtime, 3, ELSTAR_DOUBLE);
+    elstar_vector *lent[2] = {NULL, NULL};
+    starpu_data_handle_t handle = NULL;
+    for (int i = 0; i < 2; i++)
+        assert_ok(elstar_vector_borrow(layout, array, &lent[i]));
+    assert_ok(elstar_vector_handle(lent[0], 0, STARPU_R, &handle));
+    assert_fails(elstar_vector_handle(lent[0], 0, STARPU_RW, &handle), ELSTAR_ERROR_ARGUMENT,
+                 "also lent");
+    for (int i = 0; i < 2; i++)
+        assert_ok(elstar_vector_give_back(lent[i]));
 }
 
 /* Elstar pauses a StarPU of its own, in which the host's tasks would wait for ever. */
