@@ -63,8 +63,8 @@ typedef struct elstar_field {
     elstar_mode mode;
     elstar_restriction *restriction;
     elstar_basis *basis; /**< not needed in the mode ELSTAR_NONE */
-    elstar_vector
-        *vector; /**< passive: an input reads the values that it has at each application */
+    /** Makes the field passive. An input reads the vector's values at each application. */
+    elstar_vector *vector;
     /** An input that is output number `derived_output` of this set-up operator, which has no
      * active input. It needs no other member but `recomputed`. */
     elstar_operator *derived;

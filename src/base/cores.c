@@ -24,7 +24,7 @@ void cores_assign(const cpu_set_t *cpus)
 void cores_share(int rank_count)
 {
     pthread_mutex_lock(&cores.lock);
-    cores.sharers = MAX(cores.sharers, rank_count); /* a smaller team sends no rank away */
+    cores.sharers = MAX(cores.sharers, rank_count); /* the ranks outside a smaller team still run */
     pthread_mutex_unlock(&cores.lock);
 }
 

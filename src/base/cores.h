@@ -10,7 +10,7 @@
  * be bound to a single one. NULL returns to the calling thread's. */
 void cores_assign(const cpu_set_t *cpus);
 
-/* Without a runtime, so many ranks have the calling thread's CPUs in common. */
+/* Says how many ranks share the calling thread's CPUs. It counts only while there is no runtime. */
 void cores_share(int rank_count);
 
 /* Fills `cpus`, and returns the number of threads: one for each, or ELSTAR_THREADS. */

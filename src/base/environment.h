@@ -1,4 +1,4 @@
-/* Settings that a library takes only from the environment. They stand there while it starts.
+/* Settings that a library takes only from the environment. They are set while it starts.
  * setenv() and unsetenv() would free or shift the array that another thread is reading, so the
  * environment is replaced as a whole, by an array that is never freed. */
 #ifndef ELSTAR_BASE_ENVIRONMENT_H

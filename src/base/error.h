@@ -28,7 +28,7 @@ void error_set(const char *format, ...) __attribute__((format(printf, 1, 2)));
 /* For a public function's own pointer arguments. */
 #define REQUIRE_GIVEN(pointer) REQUIRE(pointer, "%s: %s is NULL", __func__, #pointer)
 
-/* Its failure is passed on, with `what` and any message that it left. */
+/* Calls a user's callback. If that fails, the message has `what` and any message that it left. */
 elstar_status error_guard_callback(elstar_apply_callback callback, void *data, elstar_vector *x,
                                    elstar_vector *y, const char *what);
 

@@ -13,5 +13,6 @@ libcore_la_SOURCES += \
     src/base/object.c src/base/object.h \
     src/base/parallel.c src/base/parallel.h \
     src/base/process.c src/base/process.h \
+    src/base/quadrature.c \
     src/base/table.c src/base/table.h \
     src/base/text.c src/base/text.h

@@ -6,7 +6,7 @@
 
 enum { MOST_THREADS = 64 };
 
-/* Grains for items that take a few nanoseconds, such as nodes, and a hundred, such as cells. */
+/* Grains for items that take a few nanoseconds each (nodes), and about a hundred (cells). */
 enum { LIGHT_GRAIN = 1 << 16, CELL_GRAIN = 1 << 11 };
 
 /* Items `begin` to `end` - 1. No two stretches that run at once have the same `thread`, which is

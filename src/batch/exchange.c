@@ -40,8 +40,7 @@ static int64_t scalars_in(const struct exchange *exchange, int64_t buffer)
                : shape->in->items[buffer - exchange->gather_count].count * shape->scatter_block;
 }
 
-/* A GPU writes and reads so few bytes across the bus in less time than a transfer takes to start.
- */
+/* A GPU reaches a small buffer across the bus in less time than a transfer takes to start. */
 static bool stays_on_host(const struct exchange *exchange, int64_t buffer)
 {
     enum { MOST_BYTES = 256 << 10 };
@@ -194,12 +193,12 @@ void exchange_add_gather(struct commands *commands, const struct exchange_buffer
     const struct exchange *exchange = buffers->exchange;
     const struct messages *out = exchange->shape.out;
     const int64_t first = (int64_t)batch * exchange->destination_count;
-    const int64_t first_step = commands_count(commands);
+    const int64_t first_command = commands_count(commands);
     add_gathers(commands, buffers, array, first, first + exchange->destination_count);
     add_gathers(commands, buffers, array,
                 exchange_gather_for_message(exchange, messages_first_of(out, batch)),
                 exchange_gather_for_message(exchange, messages_first_of(out, batch + 1)));
-    commands_mark_independent(commands, first_step);
+    commands_mark_independent(commands, first_command);
 }
 
 elstar_status exchange_send(const struct exchange_buffers *buffers, int batch)

@@ -20,12 +20,11 @@ struct exchange_shape {
     elstar_precision precision;
     int gather_block, scatter_block; /* scalars for each index of a gather and each row */
     const struct messages *out, *in;
-    int64_t lower_count; /* of the latter, those that come before the own batches as sources */
+    int64_t lower_count; /* the first messages of `in`, which come from lower ranks */
 };
 
-/* The sources of a scatter are the lower messages, the batches, and the other messages, in that
- * order.
- */
+/* The sources of a scatter are the messages from lower ranks, the batches, and the other messages,
+ * in that order. */
 struct exchange_batch {
     int destination; /* its memory node, counted among the exchange's */
     bool sends;      /* some of its buffers take a transfer or a message, which its core can hide */
@@ -73,8 +72,8 @@ elstar_status exchange_set_scatter(struct exchange *exchange, int batch, int64_t
 /* One array's send and receive buffers. */
 struct exchange_buffers;
 
-/* Starts a round, with new buffers if `*buffers` is NULL or another exchange's. They are an object.
- */
+/* Starts a round, with new buffers if `*buffers` is NULL or another exchange's. Release them with
+ * object_release(). */
 elstar_status exchange_begin(struct exchange *exchange, struct exchange_buffers **buffers);
 
 /* In a round, every batch gathers and then sends. Receiving comes after all sends, and before the

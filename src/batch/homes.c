@@ -42,8 +42,7 @@ static void keep_largest(double *shares, int count, double most)
     normalise(shares, count);
 }
 
-/* What a GPU has no room for goes to the cores. Without any it stays,
- * and StarPU evicts. */
+/* What a GPU has no room for goes to the cores. Without any, it stays and StarPU evicts. */
 static void spill_to_host(const elstar_partition *partition, double *shares)
 {
     const struct machine *machine = &partition->runtime->machine;

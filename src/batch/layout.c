@@ -197,33 +197,6 @@ bool layout_matches(const elstar_layout *a, const elstar_layout *b)
             a->component_stride == b->component_stride && a->element_stride == b->element_stride);
 }
 
-static int64_t strided_entry(const elstar_layout *layout, int batch, int64_t i)
-{
-    const struct elements elements =
-        partition_elements(layout->partition, batch, layout->precision);
-    const int64_t items = layout->node_count * layout->components;
-    const int64_t start = i / (items * elements.lanes) * elements.lanes;
-    const int64_t width = MIN(elements.lanes, elements.count - start);
-    const int64_t item = (i - start * items) / width, lane = (i - start * items) % width;
-    const int64_t cell =
-        layout->partition->cells[layout->partition->batches[batch].first + start + lane];
-    return cell * layout->element_stride + item / layout->node_count * layout->component_stride +
-           item % layout->node_count * layout->node_stride;
-}
-
-int64_t layout_entry(const elstar_layout *layout, int batch, int64_t i)
-{
-    const struct layout_batch *own = &layout->batches[batch];
-    if (layout->kind == LAYOUT_STRIDED)
-        return strided_entry(layout, batch, i);
-    if (!own->nodes.low)
-        return own->first + i;
-    if (layout->components == 1)
-        return index_list_get(&own->nodes, i);
-    return index_list_get(&own->nodes, i / layout->components) * layout->node_stride +
-           i % layout->components * layout->component_stride;
-}
-
 static void list_strided_entries(const elstar_layout *layout, int batch, int64_t begin, int64_t end,
                                  int64_t *entries)
 {
@@ -251,6 +224,22 @@ static void list_strided_entries(const elstar_layout *layout, int batch, int64_t
         start += width;
         width = MIN(elements.lanes, elements.count - start);
     }
+}
+
+int64_t layout_entry(const elstar_layout *layout, int batch, int64_t i)
+{
+    const struct layout_batch *own = &layout->batches[batch];
+    if (layout->kind == LAYOUT_STRIDED) {
+        int64_t entry = 0;
+        list_strided_entries(layout, batch, i, i + 1, &entry);
+        return entry;
+    }
+    if (!own->nodes.low)
+        return own->first + i;
+    if (layout->components == 1)
+        return index_list_get(&own->nodes, i);
+    return index_list_get(&own->nodes, i / layout->components) * layout->node_stride +
+           i % layout->components * layout->component_stride;
 }
 
 void layout_list_entries(const elstar_layout *layout, int batch, int64_t begin, int64_t end,

@@ -260,8 +260,8 @@ static void list_nodes_of_other_ranks_alone(const struct numbering *n)
     }
 }
 
-/* The marks have served by now, so they tell the latest batch that has a copy. It is that batch's
- * number above the flags, which no listed node's mark is. */
+/* Appends each copy once. The marks are no longer needed, so they are reused: `copied` says that
+ * this batch has the node. It lacks the flag LISTED, so no earlier mark equals it. */
 static elstar_status append_copies(const struct numbering *n, int b, int64_t first, int64_t end)
 {
     struct layout_batch *batch = &n->layout->batches[b];

@@ -63,7 +63,7 @@ device_set partition_reach(const elstar_partition *partition);
 struct elements partition_elements(const elstar_partition *partition, int batch,
                                    elstar_precision precision);
 
-/* Leaving twice, or without having joined, does nothing. */
+/* Unregistering an array that is not registered does nothing. */
 void element_array_register(struct element_array *element_array);
 void element_array_unregister(struct element_array *element_array);
 

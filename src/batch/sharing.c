@@ -1,5 +1,5 @@
 /* Finds the ranks that share each node. Every global number has a rank that looks after it, by its
- * hash. All that have the node write there, and hear back of each other. */
+ * hash. All ranks that have the node tell that one, which answers with the others. */
 #include "batch/sharing.h"
 
 #include <inttypes.h>

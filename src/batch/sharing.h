@@ -33,12 +33,12 @@ struct messages {
     struct message *items;
 };
 
-/* Adds a batch's messages, and tells of them in the payloads. For each rank, `lists` has two words
- * for each item: as this rank knows it, and as that one. They are emptied. */
+/* Adds a batch's messages, and describes them in the payloads for their receivers. For each rank,
+ * `lists` has two words for each item: its number here, and its number there. They are emptied. */
 elstar_status messages_announce(struct messages *out, int64_t channel, int batch,
                                 struct payloads *lists, struct payloads *payloads);
 
-/* Adds those that such payloads tell of. */
+/* Adds the messages that such payloads describe. */
 elstar_status messages_expect(struct messages *in, int64_t channel,
                               const struct payloads *payloads);
 void messages_clear(struct messages *messages);

@@ -17,10 +17,10 @@ void communicator_reduce(struct communicator *communicator, elstar_reduction red
                          int64_t count, int64_t *values);
 void communicator_broadcast(struct communicator *communicator, int root, void *data, size_t bytes);
 
-/* Replaces the word for each rank by the one from it. */
+/* All to all: words[rank] is sent to that rank, and replaced by the word that it sends. */
 void communicator_swap_words(struct communicator *communicator, int64_t *words);
 
-/* `in` has the right counts, and room. */
+/* The same for payloads. Those of `in` must already have their counts and their memory. */
 void communicator_swap_payloads(struct communicator *communicator, const struct payloads *out,
                                 const struct payloads *in);
 
@@ -28,10 +28,10 @@ void communicator_swap_payloads(struct communicator *communicator, const struct 
 void communicator_send(struct communicator *communicator, int rank, const void *data, size_t bytes);
 size_t communicator_receive(struct communicator *communicator, int rank, void *data, size_t room);
 
-/* The ranks that share this one's machine, and its own place among them. */
-void communicator_count_neighbours(const struct communicator *communicator, int *count, int *place);
-void communicator_gather_neighbours(struct communicator *communicator, const void *own,
-                                    size_t bytes, void *all);
+/* The local ranks, which share this one's machine, and its own place among them. */
+void communicator_count_local(const struct communicator *communicator, int *count, int *place);
+void communicator_gather_local(struct communicator *communicator, const void *own, size_t bytes,
+                               void *all);
 
 /* As elstar_team_abort(). It returns if MPI has ended. */
 void communicator_abort(struct communicator *communicator, int exit_status, const char *text);

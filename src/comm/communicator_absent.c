@@ -54,12 +54,12 @@ size_t communicator_receive(struct communicator *communicator, int rank, void *d
     return 0;
 }
 
-void communicator_count_neighbours(const struct communicator *communicator, int *count, int *place)
+void communicator_count_local(const struct communicator *communicator, int *count, int *place)
 {
 }
 
-void communicator_gather_neighbours(struct communicator *communicator, const void *own,
-                                    size_t bytes, void *all)
+void communicator_gather_local(struct communicator *communicator, const void *own, size_t bytes,
+                               void *all)
 {
 }
 

@@ -10,49 +10,49 @@
 #include "base/cores.h"
 #include "base/environment.h"
 
-enum { TAG_PAYLOAD, TAG_PIECE, TAG_ALARM };
+enum { TAG_PAYLOAD, TAG_PIECE, TAG_ABORT };
 
 /* MPI counts in int. */
 enum { MOST_WORDS = 1 << 27 };
 
 struct communicator {
-    MPI_Comm hosts, tasks, machine;
+    MPI_Comm hosts, tasks, machine; /* for host threads, for StarPU-MPI, and of the local ranks */
     int rank, size;
     int key; /* of an attribute of MPI_COMM_SELF, which MPI deletes before it ends */
     atomic_bool closed;
-    bool watched;
-    pthread_t watchman;
+    bool has_listener;
+    pthread_t listener;
 };
 
 /* ---- Ending the job ---- */
 
-struct alarm {
+struct abort_message {
     int exit_status;
     char text[MESSAGE_BYTES];
 };
 
-static void raise_alarm(const struct communicator *communicator, const struct alarm *alarm)
+static void abort_job(const struct communicator *communicator, const struct abort_message *message)
 {
     static pthread_mutex_t first = PTHREAD_MUTEX_INITIALIZER;
-    pthread_mutex_lock(&first); /* for good */
-    fprintf(stderr, "%s\n", alarm->text);
-    MPI_Abort(communicator->hosts, alarm->exit_status);
+    pthread_mutex_lock(&first); /* never unlocked: later callers wait for the end */
+    fprintf(stderr, "%s\n", message->text);
+    MPI_Abort(communicator->hosts, message->exit_status);
 }
 
-/* Rank 0 speaks for all that fail, so there is one message. Its own thread may be waiting for them.
- */
-static void *watch(void *data)
+/* Rank 0 prints for all ranks that fail, so that there is one message. It listens on a thread of
+ * its own, since its main thread may be waiting for those ranks. */
+static void *listen_for_aborts(void *data)
 {
     const struct timespec interval = {.tv_nsec = 20000000};
     const struct communicator *communicator = data;
     for (int found = 0; !communicator->closed; nanosleep(&interval, NULL)) {
-        MPI_Iprobe(MPI_ANY_SOURCE, TAG_ALARM, communicator->hosts, &found, MPI_STATUS_IGNORE);
+        MPI_Iprobe(MPI_ANY_SOURCE, TAG_ABORT, communicator->hosts, &found, MPI_STATUS_IGNORE);
         if (!found)
             continue;
-        struct alarm alarm;
-        MPI_Recv(&alarm, sizeof alarm, MPI_BYTE, MPI_ANY_SOURCE, TAG_ALARM, communicator->hosts,
+        struct abort_message message;
+        MPI_Recv(&message, sizeof message, MPI_BYTE, MPI_ANY_SOURCE, TAG_ABORT, communicator->hosts,
                  MPI_STATUS_IGNORE);
-        raise_alarm(communicator, &alarm);
+        abort_job(communicator, &message);
     }
     return NULL;
 }
@@ -60,31 +60,31 @@ static void *watch(void *data)
 void communicator_abort(struct communicator *communicator, int exit_status, const char *text)
 {
     const time_t patience = 10; /* rank 0 may have left the team already */
-    struct alarm alarm = {.exit_status = exit_status};
-    snprintf(alarm.text, sizeof alarm.text, "%s", text);
+    struct abort_message message = {.exit_status = exit_status};
+    snprintf(message.text, sizeof message.text, "%s", text);
     if (communicator->closed)
         return;
     if (communicator->rank > 0) {
         MPI_Request request = MPI_REQUEST_NULL;
         // NOLINTBEGIN(clang-analyzer-optin.mpi.MPI-Checker): waiting could last for ever
-        MPI_Isend(&alarm, sizeof alarm, MPI_BYTE, 0, TAG_ALARM, communicator->hosts, &request);
+        MPI_Isend(&message, sizeof message, MPI_BYTE, 0, TAG_ABORT, communicator->hosts, &request);
         int sent = 0;
         for (const time_t end = time(NULL) + patience; time(NULL) < end; usleep(1000))
             MPI_Test(&request, &sent, MPI_STATUS_IGNORE);
     }
-    raise_alarm(communicator, &alarm);
+    abort_job(communicator, &message);
     // NOLINTEND(clang-analyzer-optin.mpi.MPI-Checker)
 }
 
 /* ---- Opening and closing ---- */
 
-static int let_go(MPI_Comm self, int key, void *data, void *unused)
+static int free_communicators(MPI_Comm self, int key, void *data, void *unused)
 {
     (void)self, (void)key, (void)unused;
     struct communicator *communicator = data;
     communicator->closed = true;
-    if (communicator->watched)
-        pthread_join(communicator->watchman, NULL);
+    if (communicator->has_listener)
+        pthread_join(communicator->listener, NULL);
     MPI_Comm_free(&communicator->machine);
     MPI_Comm_free(&communicator->tasks);
     return MPI_Comm_free(&communicator->hosts);
@@ -140,9 +140,10 @@ elstar_status elstar_team_create_mpi(MPI_Comm communicator, elstar_team **team)
     MPI_Comm_dup(self->hosts, &self->tasks);
     MPI_Comm_split_type(self->hosts, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL, &self->machine);
     share_cores(self);
-    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, let_go, &self->key, NULL);
+    MPI_Comm_create_keyval(MPI_COMM_NULL_COPY_FN, free_communicators, &self->key, NULL);
     MPI_Comm_set_attr(MPI_COMM_SELF, self->key, self);
-    self->watched = self->rank == 0 && pthread_create(&self->watchman, NULL, watch, self) == 0;
+    self->has_listener =
+        self->rank == 0 && pthread_create(&self->listener, NULL, listen_for_aborts, self) == 0;
     return team_new(self, self->rank, size, team);
 }
 
@@ -155,7 +156,7 @@ elstar_status elstar_team_create_fortran(int communicator, elstar_team **team)
                                   team);
 }
 
-/* After a failure the other ranks may never come to join in. */
+/* MPI_Finalize() is collective, and after a failure the other ranks may never call it. */
 static void end_mpi(int exit_status, void *unused)
 {
     (void)unused;
@@ -202,7 +203,7 @@ MPI_Comm communicator_for_tasks(const struct communicator *communicator)
     return communicator->tasks;
 }
 
-/* ---- Talking ---- */
+/* ---- Communication ---- */
 
 void communicator_sum(struct communicator *communicator, int64_t count, double *values)
 {
@@ -233,7 +234,7 @@ void communicator_swap_words(struct communicator *communicator, int64_t *words)
     MPI_Alltoall(MPI_IN_PLACE, 1, MPI_INT64_T, words, 1, MPI_INT64_T, communicator->hosts);
 }
 
-/* In round k, each rank writes to the one k after it. Rounds with nothing to say cost nothing. */
+/* In round k, each rank writes to the one k after it. A round without data costs nothing. */
 void communicator_swap_payloads(struct communicator *communicator, const struct payloads *out,
                                 const struct payloads *in)
 {
@@ -266,14 +267,14 @@ size_t communicator_receive(struct communicator *communicator, int rank, void *d
     return (size_t)bytes;
 }
 
-void communicator_count_neighbours(const struct communicator *communicator, int *count, int *place)
+void communicator_count_local(const struct communicator *communicator, int *count, int *place)
 {
     MPI_Comm_size(communicator->machine, count);
     MPI_Comm_rank(communicator->machine, place);
 }
 
-void communicator_gather_neighbours(struct communicator *communicator, const void *own,
-                                    size_t bytes, void *all)
+void communicator_gather_local(struct communicator *communicator, const void *own, size_t bytes,
+                               void *all)
 {
     MPI_Allgather(own, (int)bytes, MPI_BYTE, all, (int)bytes, MPI_BYTE, communicator->machine);
 }

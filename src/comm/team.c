@@ -4,8 +4,6 @@
 #include <math.h>
 #include <string.h>
 
-#include "base/file.h"
-#include "base/text.h"
 #include "comm/communicator.h"
 
 /* As one of several, by the launcher of Open MPI, of MPICH and its kin, or of Slurm. */
@@ -68,8 +66,8 @@ static void reorder_bits(int64_t count, double *values)
     }
 }
 
-/* MPI leaves open what its least and greatest make of a NaN. As an integer, it is beyond infinity.
- */
+/* MPI_MIN and MPI_MAX may drop a NaN, so the bits are compared as integers, where it lies beyond
+ * infinity. */
 void team_reduce(elstar_team *team, elstar_reduction reduction, int64_t count, double *values)
 {
     if (!team)
@@ -188,67 +186,4 @@ elstar_status team_exchange(elstar_team *team, elstar_status written, struct pay
     TRY_TOGETHER(team, make_room(team, counts, payloads));
     communicator_swap_payloads(team->communicator, &out, payloads);
     return ELSTAR_OK;
-}
-
-/* ---- One file from all ranks ---- */
-
-struct writing {
-    elstar_team *team;
-    elstar_status (*write)(FILE *stream, void *data);
-    void *data;
-};
-
-static elstar_status write_opened(FILE *stream, void *data)
-{
-    const struct writing *writing = data;
-    TRY_TOGETHER(writing->team, ELSTAR_OK);
-    return writing->write(stream, writing->data);
-}
-
-elstar_status team_write(elstar_team *team, const char *path,
-                         elstar_status (*write)(FILE *stream, void *data), void *data)
-{
-    /* If the file cannot be opened, rank 0's only agreement meets the others' first. */
-    if (team_rank(team) == 0)
-        return team_agree(team,
-                          file_write(path, write_opened, &(struct writing){team, write, data}));
-    TRY_TOGETHER(team, ELSTAR_OK);
-    return team_agree(team, write(NULL, data));
-}
-
-/* A text travels in pieces of this length, and a shorter one ends it. */
-enum { PIECE_BYTES = 1 << 20 };
-
-static elstar_status send_text(const struct writing *writing)
-{
-    SCOPED char *text = NULL;
-    TRY_TOGETHER(writing->team, text_collect(&text, writing->write, writing->data));
-    const size_t length = strlen(text);
-    for (size_t first = 0; first <= length; first += PIECE_BYTES)
-        communicator_send(writing->team->communicator, 0, text + first,
-                          MIN(length - first, PIECE_BYTES));
-    return ELSTAR_OK;
-}
-
-static elstar_status join_texts(FILE *stream, void *data)
-{
-    const struct writing *writing = data;
-    elstar_team *team = writing->team;
-    if (!stream)
-        return send_text(writing);
-    SCOPED char *piece = NULL;
-    const elstar_status status = ALLOCATE(piece, PIECE_BYTES);
-    TRY_TOGETHER(team, status != ELSTAR_OK ? status : writing->write(stream, writing->data));
-    for (int r = 1; r < team_size(team); r++)
-        for (size_t bytes = PIECE_BYTES; bytes == PIECE_BYTES;) {
-            bytes = communicator_receive(team->communicator, r, piece, PIECE_BYTES);
-            fwrite(piece, 1, bytes, stream);
-        }
-    return ELSTAR_OK;
-}
-
-elstar_status team_write_text(elstar_team *team, const char *path,
-                              elstar_status (*write)(FILE *stream, void *data), void *data)
-{
-    return team_write(team, path, join_texts, &(struct writing){team, write, data});
 }

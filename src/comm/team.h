@@ -56,6 +56,7 @@ static inline int64_t team_sum(elstar_team *team, int64_t own)
 /* From rank 0. */
 void team_broadcast(elstar_team *team, void *data, size_t bytes);
 
+/* The contents of a message, in words of 64 bits. */
 struct payload {
     int64_t count, capacity;
     int64_t *words;
@@ -67,7 +68,7 @@ void payload_clear(struct payload *payload);
 /* Appends bytes, and zeros up to a whole word. */
 elstar_status payload_add(struct payload *payload, const void *data, size_t bytes);
 
-/* Copies out what was added so, and moves `*next` past it. */
+/* Copies out what payload_add() appended, and moves `*next` past it. */
 void payload_take(const int64_t **next, void *data, size_t bytes);
 
 #define PAYLOAD_ADD_WORDS(payload, ...)                                                            \
@@ -83,17 +84,8 @@ elstar_status payloads_create(const elstar_team *team, struct payloads *payloads
 void payloads_clear(struct payloads *payloads);
 #define SCOPED_PAYLOADS __attribute__((cleanup(payloads_clear)))
 
-/* Replaces the payload for each rank by the one from it. `written` is the status of writing them.
- */
+/* All to all: sends each rank its payload, and replaces that by the one which the rank sends.
+ * `written` is the status of filling them; if it is a failure on any rank, all return it. */
 elstar_status team_exchange(elstar_team *team, elstar_status written, struct payloads *payloads);
-
-/* As file_write(), on rank 0. The other ranks call `write` too, with a NULL stream. It may fail on
- * some alone only after its last call that needs all. */
-elstar_status team_write(elstar_team *team, const char *path,
-                         elstar_status (*write)(FILE *stream, void *data), void *data);
-
-/* The same, with the texts of all ranks one after the other. */
-elstar_status team_write_text(elstar_team *team, const char *path,
-                              elstar_status (*write)(FILE *stream, void *data), void *data);
 
 #endif

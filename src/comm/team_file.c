@@ -1,15 +1,85 @@
-/* One file that all ranks and their threads write, each at its own places. */
+/* Files that the ranks of a team write together. */
 #include "comm/team_file.h"
 
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
+#include <string.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
+#include "base/text.h"
 #include "comm/communicator.h"
 
 enum { PIECE_BYTES = 1 << 20 };
+
+/* To rank 0. A piece that is not full ends the data. */
+static void send_pieces(elstar_team *team, const char *data, int64_t bytes)
+{
+    for (int64_t done = 0; done <= bytes; done += PIECE_BYTES)
+        communicator_send(team->communicator, 0, data + done,
+                          (size_t)MIN(bytes - done, PIECE_BYTES));
+}
+
+/* ---- Streams that rank 0 writes ---- */
+
+struct writing {
+    elstar_team *team;
+    elstar_status (*write)(FILE *stream, void *data);
+    void *data;
+};
+
+static elstar_status write_opened(FILE *stream, void *data)
+{
+    const struct writing *writing = data;
+    TRY_TOGETHER(writing->team, ELSTAR_OK);
+    return writing->write(stream, writing->data);
+}
+
+elstar_status team_write(elstar_team *team, const char *path,
+                         elstar_status (*write)(FILE *stream, void *data), void *data)
+{
+    /* All ranks agree after the opening and after the writing. If the opening fails, rank 0 skips
+     * write_opened(), and the others return at their first agreement. */
+    if (team_rank(team) == 0)
+        return team_agree(team,
+                          file_write(path, write_opened, &(struct writing){team, write, data}));
+    TRY_TOGETHER(team, ELSTAR_OK);
+    return team_agree(team, write(NULL, data));
+}
+
+static elstar_status send_text(const struct writing *writing)
+{
+    SCOPED char *text = NULL;
+    TRY_TOGETHER(writing->team, text_collect(&text, writing->write, writing->data));
+    send_pieces(writing->team, text, (int64_t)strlen(text));
+    return ELSTAR_OK;
+}
+
+static elstar_status join_texts(FILE *stream, void *data)
+{
+    const struct writing *writing = data;
+    elstar_team *team = writing->team;
+    if (!stream)
+        return send_text(writing);
+    SCOPED char *piece = NULL;
+    const elstar_status status = ALLOCATE(piece, PIECE_BYTES);
+    TRY_TOGETHER(team, status != ELSTAR_OK ? status : writing->write(stream, writing->data));
+    for (int r = 1; r < team_size(team); r++)
+        for (size_t bytes = PIECE_BYTES; bytes == PIECE_BYTES;) {
+            bytes = communicator_receive(team->communicator, r, piece, PIECE_BYTES);
+            fwrite(piece, 1, bytes, stream);
+        }
+    return ELSTAR_OK;
+}
+
+elstar_status team_write_text(elstar_team *team, const char *path,
+                              elstar_status (*write)(FILE *stream, void *data), void *data)
+{
+    return team_write(team, path, join_texts, &(struct writing){team, write, data});
+}
+
+/* ---- Files in which each rank writes at its own places ---- */
 
 void team_file_clear(struct team_file *self)
 {
@@ -92,15 +162,6 @@ elstar_status team_file_write(const struct team_file *self, int64_t place, const
     return status;
 }
 
-/* Its place goes first. A piece that is not full ends it. */
-static void send_part(elstar_team *team, int64_t place, const char *data, int64_t bytes)
-{
-    communicator_send(team->communicator, 0, &place, sizeof place);
-    for (int64_t done = 0; done <= bytes; done += PIECE_BYTES)
-        communicator_send(team->communicator, 0, data + done,
-                          (size_t)MIN(bytes - done, PIECE_BYTES));
-}
-
 /* After a failure the pieces are still received, since their senders wait. */
 static elstar_status receive_parts(const struct team_file *self, char *piece)
 {
@@ -125,7 +186,8 @@ elstar_status team_file_write_parts(const struct team_file *self, int64_t place,
         return team_agree(self->team, team_file_write(self, place, data, bytes));
     if (team_rank(self->team) > 0) {
         TRY_TOGETHER(self->team, ELSTAR_OK);
-        send_part(self->team, place, data, bytes);
+        communicator_send(self->team->communicator, 0, &place, sizeof place);
+        send_pieces(self->team, data, bytes);
         return team_agree(self->team, ELSTAR_OK);
     }
     SCOPED char *piece = NULL;

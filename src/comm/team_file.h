@@ -1,10 +1,20 @@
-/* One file that all ranks and their threads write, each at its own places. */
+/* Files that the ranks of a team write together. */
 #ifndef ELSTAR_COMM_TEAM_FILE_H
 #define ELSTAR_COMM_TEAM_FILE_H
 
 #include "base/file.h"
 #include "comm/team.h"
 
+/* As file_write(), on rank 0. The other ranks call `write` too, with a NULL stream. It may fail on
+ * some alone only after its last call that needs all. */
+elstar_status team_write(elstar_team *team, const char *path,
+                         elstar_status (*write)(FILE *stream, void *data), void *data);
+
+/* The same, with the texts of all ranks one after the other. */
+elstar_status team_write_text(elstar_team *team, const char *path,
+                              elstar_status (*write)(FILE *stream, void *data), void *data);
+
+/* A file that all ranks and their threads write, each at its own places. */
 struct team_file {
     elstar_team *team;
     const char *path;

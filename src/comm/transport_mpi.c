@@ -58,36 +58,36 @@ void transport_stop(const elstar_team *team)
     steps.free_tables();
 }
 
-struct errand {
+struct thread_call {
     void (*run)(void *unused);
     sem_t done;
 };
 
-static void run_errand(void *data)
+static void run_call(void *data)
 {
-    struct errand *errand = data;
-    errand->run(NULL);
-    sem_post(&errand->done);
+    struct thread_call *call = data;
+    call->run(NULL);
+    sem_post(&call->done);
 }
 
 /* That thread calls nothing of Elstar's but the callbacks of messages, so the rank sends itself
  * one. */
 void transport_run_on_thread(const elstar_team *team, void (*run)(void *unused))
 {
-    struct errand errand = {.run = run};
+    struct thread_call call = {.run = run};
     starpu_data_handle_t handles[2];
     char bytes[2] = {0};
-    sem_init(&errand.done, 0, 0);
+    sem_init(&call.done, 0, 0);
     for (int sends = 0; sends < 2; sends++) {
         starpu_variable_data_register(&handles[sends], STARPU_MAIN_RAM, (uintptr_t)&bytes[sends],
                                       1);
-        transport_submit(team, sends, handles[sends], team->rank, 0, run_errand, &errand);
+        transport_submit(team, sends, handles[sends], team->rank, 0, run_call, &call);
     }
     for (int ended = 0; ended < 2;)
-        ended += sem_wait(&errand.done) == 0;
+        ended += sem_wait(&call.done) == 0;
     for (int i = 0; i < 2; i++)
         starpu_data_unregister(handles[i]);
-    sem_destroy(&errand.done);
+    sem_destroy(&call.done);
 }
 
 void transport_submit(const elstar_team *team, bool sends, void *handle, int rank, int64_t tag,

@@ -6,6 +6,7 @@
 #include <math.h>
 
 #include "base/hash.h"
+#include "comm/team_file.h"
 #include "dg/dg.h"
 #include "linalg/vector.h"
 

@@ -42,7 +42,7 @@ static elstar_status restriction_new(elstar_layout *layout, elstar_partition *el
     return ALLOCATE(self->batches, layout->batch_count);
 }
 
-static void join_tables(elstar_restriction *self)
+static void register_tables(elstar_restriction *self)
 {
     self->element_array = (struct element_array){.elements = self->elements,
                                                  .buffers = self->tables,
@@ -107,7 +107,7 @@ elstar_status restriction_create_of_nodes(elstar_layout *layout,
     TRY(restriction_build_tables(self, given, lists, like));
     if (given->tridiagonal)
         TRY(restriction_set_tridiagonal(self, given->tridiagonal));
-    join_tables(self);
+    register_tables(self);
     *restriction = TAKE(self);
     return ELSTAR_OK;
 }
@@ -125,7 +125,7 @@ elstar_status restriction_repeat(elstar_restriction *original, elstar_partition 
     TRY(restriction_repeat_tables(self));
     if (original->turns)
         TRY(restriction_repeat_turns(self));
-    join_tables(self);
+    register_tables(self);
     *repeated = TAKE(self);
     return ELSTAR_OK;
 }

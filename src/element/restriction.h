@@ -37,9 +37,9 @@ struct elstar_restriction {
     bool oriented;                   /* some entries are ELSTAR_ENTRY_NEGATED */
     struct restriction_turns *turns; /* NULL if its elements see all nodes as they are stored */
     int first_component;
-    /* Of which it repeats each element's parent; else NULL. */
+    /* If it was made by restriction_repeat(), the restriction that it repeats; else NULL. */
     elstar_restriction *original;
-    int64_t generation;    /* of the homes for which it has done so */
+    int64_t generation;    /* of the homes for which the repeated tables were made */
     struct buffer *tables; /* [batch], element arrays */
     struct restriction_batch *batches;
     struct element_array element_array;
@@ -97,8 +97,9 @@ void restriction_add_transpose(struct commands *commands, elstar_restriction *re
 
 /* ---- Turns, which fused kernels do not have -------------------------------------------------- */
 
-/* They mix either a node's components, for vectors that follow a rotational periodicity, or
- * neighbouring nodes, for face functions. */
+/* A turn is a small matrix between the stored values and those that an element sees. It mixes
+ * either a node's components, for vectors that follow a rotational periodicity, or neighbouring
+ * nodes, for face functions. */
 
 /* An element sees the components of a node multiplied by matrix numbers[element][node] of
  * matrices[matrix][TURN_SCALARS]. Matrix 0 stands for the identity. */

@@ -99,28 +99,28 @@ int access_to_starpu(enum access access)
     return access == ACCESS_READ ? STARPU_R : access == ACCESS_WRITE ? STARPU_W : STARPU_RW;
 }
 
-struct delivery {
+struct prefetch {
     struct flight *flight;
     starpu_data_handle_t handle;
     int node;
 };
 
-static void delivered(void *argument)
+static void prefetched(void *argument)
 {
-    SCOPED struct delivery *delivery = argument;
-    starpu_data_release_on_node(delivery->handle, delivery->node);
-    flight_remove(delivery->flight, REQUEST_BYTES);
+    SCOPED struct prefetch *prefetch = argument;
+    starpu_data_release_on_node(prefetch->handle, prefetch->node);
+    flight_remove(prefetch->flight, REQUEST_BYTES);
 }
 
-void buffer_send(struct flight *flight, const struct buffer *buffer, int node)
+void buffer_prefetch(struct flight *flight, const struct buffer *buffer, int node)
 {
-    struct delivery *delivery = malloc(sizeof *delivery);
-    if (!delivery)
+    struct prefetch *prefetch = malloc(sizeof *prefetch);
+    if (!prefetch)
         return;
-    *delivery = (struct delivery){flight, buffer->handle, node};
+    *prefetch = (struct prefetch){flight, buffer->handle, node};
     flight_add(flight, REQUEST_BYTES);
-    if (starpu_data_acquire_on_node_cb(buffer->handle, node, STARPU_R, delivered, delivery) == 0)
+    if (starpu_data_acquire_on_node_cb(buffer->handle, node, STARPU_R, prefetched, prefetch) == 0)
         return;
-    free(delivery);
+    free(prefetch);
     flight_remove(flight, REQUEST_BYTES);
 }

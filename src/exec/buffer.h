@@ -6,16 +6,16 @@
 
 #include "base/error.h"
 
-/* In place of a device: one that the scheduler picks, or another rank. */
+/* Writers that are no known device. The second is one that the scheduler picks, or another rank. */
 enum { WRITER_HOST = -1, WRITER_ELSEWHERE = -2 };
 
 /* What the queue knows of a buffer, under its lock. */
 struct usage {
     _Atomic(struct queue *) queue; /* NULL until a work uses the buffer */
-    int64_t written, used;         /* the serials of the latest works to do so */
-    int writer;                    /* the device of the former */
+    int64_t written, used;         /* the serials of the latest works to write and to use it */
+    int writer;                    /* the device of the latest work to write it */
     uint32_t users;                /* a bit for that device, and for each that has read it since */
-    bool urgent;                   /* that work was */
+    bool urgent;                   /* whether that work had URGENCY_HIGH */
     bool exposed;                  /* a program has its handle */
     /* The latest task to use it, in how many works, and its place among that task's buffers. */
     int64_t group;
@@ -68,11 +68,10 @@ void buffer_close(const struct buffer *buffer, int host_node);
 /* Waits for the tasks that write it, and moves nothing. */
 void buffer_wait(const struct buffer *buffer);
 
-/* Copies it to a memory node as soon as StarPU's tasks so far have written it. By itself StarPU
- * would wait until a task that reads it there has all its other inputs too, and it does if this
- * fails. */
+/* Copies it to a memory node as soon as StarPU's tasks so far have written it. Without this, or
+ * if it fails, StarPU copies only once a task that reads it there has all its other inputs. */
 struct flight;
-void buffer_send(struct flight *flight, const struct buffer *buffer, int node);
+void buffer_prefetch(struct flight *flight, const struct buffer *buffer, int node);
 
 int access_to_starpu(enum access access);
 

@@ -1,5 +1,4 @@
-/* Each family's StarPU codelet: it runs a list of works on a CPU or a GPU, and predicts their time.
- */
+/* Each family's StarPU codelet, which runs a list of works and predicts their time. */
 #include "exec/codelet.h"
 
 #include <starpu.h>
@@ -87,8 +86,7 @@ static void launch(const struct launcher *l, const struct cuda_launch *shape, in
 }
 
 /* Whether a work's next command has this kernel, and may share a launch with the commands taken so
- * far.
- */
+ * far. `has_given` says that one of those is from the same work. */
 static bool joins(const struct launcher *l, int i, const struct cuda_launch *shape, bool has_given)
 {
     const struct cuda_launch *own = next_launch(l, i);

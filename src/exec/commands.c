@@ -152,7 +152,7 @@ static elstar_status choose_devices(const struct commands *commands, device_set 
             *chosen |= device_bit(d);
     if (*chosen)
         return ELSTAR_OK;
-    const struct device *device = &machine->devices[__builtin_ctz(able)];
+    const struct device *device = &machine->devices[device_set_first(able)];
     return FAIL(ELSTAR_ERROR_MEMORY,
                 "the %s task of batch %d needs %" PRId64 " MiB at once, and %s has %" PRId64
                 " MiB; ask for more batches, or give the partition its bytes_per_cell",
@@ -182,8 +182,8 @@ elstar_status commands_submit(struct commands *commands)
         commands_try(commands, append(commands));
     if (commands->work)
         work_recycle(TAKE(commands->work));
-    if (commands->status !=
-        ELSTAR_OK) /* what the call has half written must not pass for a result */
+    /* What the call has half written must not pass for a result. */
+    if (commands->status != ELSTAR_OK)
         outcome_fail(commands->submission->outcome, commands->status);
     return commands->status;
 }

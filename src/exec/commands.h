@@ -38,9 +38,10 @@ bool commands_try(struct commands *commands, elstar_status status);
 void commands_add(struct commands *commands, const struct kernel *kernel, int64_t items,
                   struct cost cost, const void *arguments, size_t argument_bytes);
 
+int64_t commands_count(const struct commands *commands);
+
 /* Says that the commands from number `first` on do not depend on each other, so that a GPU may
  * launch them as one. */
-int64_t commands_count(const struct commands *commands);
 void commands_mark_independent(struct commands *commands, int64_t first);
 
 /* Makes the pointer at `place` bytes into the latest command's arguments point `offset` bytes into

@@ -3,7 +3,7 @@
 
 #include "machine/idle.h"
 
-/* A caller that reaches the first waits until the second, so that it is not woken for each task. */
+/* A caller that reaches MOST_BYTES waits for half to finish, so it is not woken for each task. */
 enum { MOST_BYTES = 8 << 20, RESUMING_BYTES = MOST_BYTES / 2 };
 
 void flight_init(struct flight *flight)

@@ -11,7 +11,7 @@ struct ledger {
     struct history_node *first, *last;
 };
 
-/* Once all outcomes have finished, it lets go of them. */
+/* Releases the oldest nodes, as far as their outcomes have finished. */
 void ledger_settle(struct ledger *ledger);
 
 /* All zero is empty. */

@@ -43,8 +43,8 @@ static void received(void *flight)
     flight_remove(flight, REQUEST_BYTES);
 }
 
-/* A send that is being recorded. It begins when its buffer is written, and ends when MPI has let go
- * of it. StarPU may tell of the two in either order. */
+/* A send that is being recorded. It begins when its buffer is written, and ends when MPI no longer
+ * needs it. StarPU may tell of the two in either order. */
 struct timed_send {
     object base;
     elstar_runtime *runtime;
@@ -77,7 +77,7 @@ elstar_status message_send(elstar_runtime *runtime, struct route *route,
 {
     record_add_bytes_moved(buffer->bytes);
     queue_yield_buffer(buffer, BUFFER_TO_SEND);
-    if (record_moment(NULL).seconds == 0) {
+    if (!record_is_on()) {
         submit(runtime, true, route, buffer, sent, &runtime->queue->flight);
         return ELSTAR_OK;
     }

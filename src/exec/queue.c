@@ -88,7 +88,7 @@ static void hand_over_each(struct queue *queue, device_set devices, int64_t last
 }
 
 /* A worker must not wait for the lock, as its holder may be waiting for StarPU. Whoever holds it
- * comes here after letting go. */
+ * comes here after unlocking. */
 static void feed_idle_devices(struct queue *queue)
 {
     atomic_thread_fence(memory_order_seq_cst);
@@ -185,7 +185,7 @@ static bool await(struct queue *queue, const elstar_runtime *runtime, const stru
     if (buffer->stays_on_host)
         record_add_bytes_moved(buffer->bytes);
     else if (usage->urgent)
-        buffer_send(&queue->flight, buffer, node);
+        buffer_prefetch(&queue->flight, buffer, node);
     return true;
 }
 

@@ -61,7 +61,7 @@ static inline device_set runtime_reach(const elstar_runtime *runtime, int home)
 /* Where and how a batch's commands run. */
 struct site {
     int home;
-    /* Those that take less time than this share tasks. Longer ones gain more from tasks of their
+    /* Works that take less time than this share tasks. Longer ones gain more from tasks of their
      * own, which can run side by side or make room for each other. */
     double grouped_seconds;
 };

@@ -1,4 +1,4 @@
-/* Commands that always run together, as the queue and the workers see them. */
+/* A work: commands of one batch that always run together, as the queue and the workers see them. */
 #ifndef ELSTAR_EXEC_WORK_H
 #define ELSTAR_EXEC_WORK_H
 
@@ -60,7 +60,7 @@ struct spare_works {
     struct work *first;
 };
 
-/* An empty one. */
+/* Gives an empty work, a spare one if there is any. */
 elstar_status work_begin(elstar_runtime *runtime, struct work **begun);
 
 /* Takes a whole list. */

@@ -57,7 +57,8 @@ static elstar_status combine(enum vector_operation operation, elstar_factor alph
     SUBMISSION(submission, y->layout->runtime);
     for (int i = 0; i < NUMBERS; i++)
         TRY(number_for_reading(&submission, numbers[i]));
-    TRY(vector_for_writing(&submission, y, y->layout, operation >= VECTOR_ROW_SIZES, &native_y));
+    const bool reads_y = operation == VECTOR_ROW_SIZES || operation == VECTOR_IDENTITY_ROWS;
+    TRY(vector_for_writing(&submission, y, y->layout, reads_y, &native_y));
     if (a)
         TRY(vector_for_reading(&submission, a, y->layout, &native_a));
     if (b)

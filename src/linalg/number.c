@@ -84,8 +84,8 @@ static elstar_status compute(enum number_operation operation, double value, cons
         placement = b->copies.placement;
     TRY(replicas_reserve(&result->copies, placement.devices, sizeof(double)));
     TRY(number_written(&submission, result));
-    /* If the result is an operand too, devices without a copy read the lead's, so that goes last.
-     */
+    /* Devices without a copy of an operand read the lead's. The result may be an operand, so the
+     * lead's copy is written last. */
     const device_set lead = placement.devices & device_bit(result->copies.placement.lead);
     const device_set turns[] = {placement.devices & ~lead, lead};
     for (int turn = 0; turn < 2; turn++)

@@ -15,7 +15,7 @@ struct reduction {
     struct submission *submission;
     struct reducer *reducer;
     struct terms terms; /* the parts, until it is finished */
-    bool crosses;       /* from device to device */
+    bool crosses;       /* the parts are on several devices */
 };
 
 /* For `words` results, up to PART_WORDS. The parts come from the batches of the layout. */

@@ -112,7 +112,7 @@ elstar_status elstar_vector_sum(elstar_vector *x, double *result)
     return vector_measure(VECTOR_SUM, 1, x, NULL, result);
 }
 
-/* A power of two changes no digit. One of these brings any squares that left the range back. */
+/* If the squares overflow or underflow, x is scaled by a power of two, which changes no digit. */
 elstar_status vector_length(elstar_vector *x, double squares, double *length)
 {
     double scale = 1;

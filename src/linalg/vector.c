@@ -127,18 +127,13 @@ elstar_status elstar_vector_layout(const elstar_vector *vector, elstar_layout **
     return ELSTAR_OK;
 }
 
-void vector_settle(const elstar_vector *vector)
-{
-    for (int b = 0; b < vector->layout->batch_count; b++)
-        if (vector->buffers[b].handle)
-            buffer_wait(&vector->buffers[b]);
-}
-
 elstar_status elstar_vector_wait(elstar_vector *vector)
 {
     REQUIRE_GIVEN(vector);
     TRY(vector_check_usable(vector));
-    vector_settle(vector);
+    for (int b = 0; b < vector->layout->batch_count; b++)
+        if (vector->buffers[b].handle)
+            buffer_wait(&vector->buffers[b]);
     return history_check(&vector->history);
 }
 
@@ -211,12 +206,14 @@ elstar_status vector_for_writing(struct submission *submission, elstar_vector *v
     elstar_vector *found = NULL;
     TRY(find_native(submission, vector, layout, &found));
     TRY(loan_write(&vector->loan));
-    if (update)
+    if (update) {
         TRY(vector_for_reading(submission, vector, layout, native));
-    else if (found != vector && vector->converted_version == CONVERTED_UNSET) /* it must be whole */
-        TRY(submit_zeros(submission, found));
-    if (!update)
+    } else {
+        /* All of a converted copy is read back, so no batch of it may stay unwritten. */
+        if (found != vector && vector->converted_version == CONVERTED_UNSET)
+            TRY(submit_zeros(submission, found));
         *native = object_retain(found);
+    }
     if (found != vector)
         vector->converted_version = CONVERTED_AHEAD;
     return ELSTAR_OK;

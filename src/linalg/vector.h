@@ -38,7 +38,7 @@ elstar_status vector_check_usable(const elstar_vector *vector);
 elstar_status vector_borrow(elstar_layout *origin, elstar_layout *layout, int node, void *array,
                             elstar_vector **vector);
 
-/* The vector, if it lies like `layout`, or else its converted copy. Release `*native` after use.
+/* `*native` is the vector if its layout matches, or else its converted copy. Release it after use.
  * Reading brings the converted copy up to date, and makes the submission depend on the vector. */
 elstar_status vector_for_reading(struct submission *submission, elstar_vector *vector,
                                  elstar_layout *layout, elstar_vector **native);
@@ -76,8 +76,5 @@ void batch_add_zeros(struct commands *commands, const elstar_vector *y, int batc
 /* y = x, between two layouts that do not match. */
 elstar_status conversion_submit(struct submission *submission, const elstar_vector *x,
                                 elstar_vector *y);
-
-/* Waits for the tasks that write it. */
-void vector_settle(const elstar_vector *vector);
 
 #endif

@@ -52,6 +52,7 @@ static int split_cores(hwloc_topology_t topology, int rank_count,
 
 /* ---- GPUs ---- */
 
+/* A rank, and the GPUs that it has taken so far, as places in its allowance. */
 struct taker {
     const struct allowance *allowance;
     cpu_set_t cpus;
@@ -135,7 +136,7 @@ static void deal_round(const struct deal *deal, int count)
     }
 }
 
-/* The place at which the GPU is first seen. */
+/* A GPU's id: its place in the allowance of the first rank that sees it. */
 static int identify(const struct allowance *allowances, const char *uuid)
 {
     for (int r = 0;; r++)

@@ -126,6 +126,15 @@ elstar_status cuda_launch(const struct cuda_launch *launch, int64_t items, int c
     return absent();
 }
 
+void *cuda_mark(void *stream)
+{
+    return NULL;
+}
+
+void cuda_wait_for_mark(void *mark, void *stream)
+{
+}
+
 struct cuda_stamp cuda_stamp(void *stream)
 {
     return (struct cuda_stamp){0};
@@ -145,14 +154,3 @@ void cuda_add_copy_methods(struct starpu_data_copy_methods *methods)
 }
 
 // NOLINTEND(misc-unused-parameters,readability-non-const-parameter)
-
-void *cuda_mark(void *stream)
-{
-    (void)stream;
-    return NULL;
-}
-
-void cuda_wait_for_mark(void *mark, void *stream)
-{
-    (void)mark, (void)stream;
-}

@@ -90,7 +90,7 @@ static double measure_gpus(struct machine *machine, double *throughput)
     return fastest;
 }
 
-/* Unless none could reach `wanted`, since the probes delay the start. */
+/* The probes delay the start, so they are skipped if no CPU device could reach `wanted`. */
 static elstar_status measure_cpus(const struct machine *machine, double wanted, double *throughput)
 {
     /* CPU kernels reach about this part of what a copy does, and GPU kernels nearly all. */

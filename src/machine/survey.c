@@ -104,12 +104,11 @@ elstar_status survey_take(elstar_team *team, struct survey *survey)
     struct allowance allowance = {0};
     int count = 1, own = 0;
     if (team)
-        communicator_count_neighbours(team->communicator, &count, &own);
+        communicator_count_local(team->communicator, &count, &own);
     TRY_TOGETHER(team, ALLOCATE(allowances, count));
     TRY_TOGETHER(team, look_around(survey, &allowance));
     if (team)
-        communicator_gather_neighbours(team->communicator, &allowance, sizeof allowance,
-                                       allowances);
+        communicator_gather_local(team->communicator, &allowance, sizeof allowance, allowances);
     else
         *allowances = allowance;
     return team_agree(team,

@@ -4,8 +4,8 @@
 
 #include "operator/operator.h"
 
-/* For a planned operator that is no sum. Sets its term's `diagonal`, unless it is of another kind.
- */
+/* For a planned operator that is no sum. Sets its term's `diagonal`, if the operator is scalar and
+ * has one tensor basis and one restriction for all its active fields. */
 elstar_status fused_diagonal_create(elstar_operator *op);
 
 /* The same, once, and only if the operator is large enough to repay another kernel. */

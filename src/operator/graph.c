@@ -15,8 +15,7 @@ struct application {
     struct application_request request;
     elstar_vector *identity; /* x, if constrained rows are to copy it */
     elstar_vector **outputs; /* [target], each in the target's layout; NULL if it is not written */
-    elstar_vector *
-        *vectors; /* [member][field], likewise; there are `most_fields` for each member */
+    elstar_vector **vectors; /* [member][most_fields], each in its restriction's layout */
     struct fused_binding *bindings;
     struct workspace *workspaces; /* [member], for the diagonal of the batch at hand */
     int most_fields;
@@ -180,7 +179,7 @@ static void add_collection(struct commands *commands, struct application *a, int
         if (!output || term->elements->batches[b].count == 0 || !is_collected(a, term, f, b) ||
             !commands_try(commands, workspace_of(a, m, b, &workspace)))
             continue;
-        if (a->request.kind != APPLY_DIAGONAL) /* whose entries have a sign from either side */
+        if (a->request.kind != APPLY_DIAGONAL) /* a diagonal's entries have their signs already */
             restriction_add_orientation(commands, term->fields[f].restriction, b,
                                         &workspace->fields[f]);
         restriction_add_transpose(commands, term->fields[f].restriction, b, a->request.masked,
@@ -344,8 +343,7 @@ static elstar_status submit_parts(struct application *a)
     return ELSTAR_OK;
 }
 
-/* All copies of a node of x are equal, so x·y is the sum of each batch's x·y before the exchange.
- */
+/* All copies of a node of x are equal, so x·y is the sum of the batches' before the exchange. */
 static elstar_status submit_product(const struct application *a)
 {
     const elstar_vector *y = a->outputs[operator_y_target(a->op) - a->op->targets];
@@ -354,8 +352,7 @@ static elstar_status submit_product(const struct application *a)
                                true);
 }
 
-/* Every batch's rim goes before any scatter, so that shared nodes travel while the cores compute.
- */
+/* All rims go before any scatter, so that shared nodes travel while the cores are computed. */
 static elstar_status submit_batches(struct application *a)
 {
     const elstar_operator *op = a->op;

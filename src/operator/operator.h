@@ -1,5 +1,4 @@
-/* Operators: a qfunction with its fields, or a sum of such, and what is made of them on first use.
- */
+/* Operators, which are a qfunction with its fields or a sum of such, and their plans. */
 #ifndef ELSTAR_OPERATOR_OPERATOR_H
 #define ELSTAR_OPERATOR_OPERATOR_H
 
@@ -134,16 +133,15 @@ elstar_status term_load_staged(struct term *term);
 elstar_status operator_plan(elstar_operator *op);
 void targets_free(elstar_operator *op);
 
-/* Plans the operator, loads the kernels, and renews stored fields. Call it during a
- * submission. */
+/* Plans the operator, loads the kernels, and renews stored fields. Call it during a submission. */
 elstar_status operator_prepare(elstar_operator *op);
 
 /* What an operator is wanted for, besides applications. */
 enum purposes { FOR_DIAGONAL = 1, FOR_MATRIX = 2 };
 
 /* As operator_prepare(), for several of one runtime, whose missing kernels are compiled side by
- * side. So are those of their purposes[operator], unless that is NULL. It needs no open submission.
- */
+ * side. `purposes`, which may be NULL, has flags for each operator's further kernels. It needs no
+ * open submission. */
 elstar_status operators_prepare(int count, elstar_operator *const *ops, const unsigned *purposes);
 
 /* Its first half, during a submission and for at least one operator. It plans and compiles, but

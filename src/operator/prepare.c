@@ -107,8 +107,7 @@ static elstar_status term_load(struct term *term, elstar_graph wanted)
         else
             TRY(text_format(&term->reason, "%s", elstar_error_message()));
     }
-    /* A qfunction that does not compile fails here too, with the message of its own source alone.
-     */
+    /* A qfunction that does not compile fails here too, with only its own source's message. */
     if (term->reason) {
         TRY(term_load_staged(term));
         if (wanted != ELSTAR_GRAPH_STAGED)

@@ -1,5 +1,4 @@
-/* The staged graph: restriction, basis, qfunction and the transposed basis as tasks of their own.
- */
+/* The staged graph: restriction, basis, qfunction and transposed basis as tasks of their own. */
 #include "operator/staged.h"
 
 #include "codelets/assembly/assembly.h"

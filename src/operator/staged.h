@@ -37,8 +37,8 @@ struct chunk {
 
 typedef elstar_status (*chunk_function)(const struct chunk *chunk, void *data);
 
-/* Calls `submit` for each chunk. With `probes`, all that is passive has been submitted by then, up
- * to the last call. */
+/* Calls `submit` for each chunk. By then the sources have been evaluated, and all calls but the
+ * last submitted. With `probes` the active sources are left out, for `submit` to set to units. */
 elstar_status chunks_submit(const struct term_batch *on, const struct workspace *workspace,
                             bool probes, chunk_function submit, void *data);
 

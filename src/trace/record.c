@@ -5,6 +5,7 @@
 #include <stdatomic.h>
 
 #include "base/clock.h"
+#include "comm/team_file.h"
 #include "machine/engine.h"
 
 /* Each task on a GPU holds two CUDA events until the end. */
