@@ -1,6 +1,7 @@
 """The command elstar-convert."""
 
 import argparse
+import io
 import sys
 import warnings
 from pathlib import Path
@@ -46,6 +47,8 @@ def _convert(given: argparse.Namespace) -> None:
 def main(arguments: list[str] | None = None) -> int:
     """Returns the exit status. The output is replaced only once the mesh has passed all checks."""
     given = _parse(arguments)
+    if isinstance(sys.stdout, io.TextIOWrapper):  # The locale may lack the letters of a name.
+        sys.stdout.reconfigure(errors="backslashreplace")
     with warnings.catch_warnings(record=True) as notes:
         warnings.simplefilter("always", UserWarning)
         try:

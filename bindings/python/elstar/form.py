@@ -329,10 +329,8 @@ class Form(Object):
 
         A `function` of the source, which returns a number or fills result[count], serves too.
         """
-        term, values = (
-            _term(function, expression, groups, where),
-            np.empty(_count_of(expression, count)),
-        )
+        term = _term(function, expression, groups, where)
+        values = np.empty(_count_of(expression, count))
         arguments = (term.handle, handle_of(u), values.size, pointer(values))
         check(lib.elstar_form_integrate(self.handle, *arguments))
         return float(values[0]) if values.size == 1 else values
@@ -384,10 +382,8 @@ class Form(Object):
     ) -> dict[Group | None, Any]:
         """What each support supplies, such as a force or a heat flow. Name all in one call."""
         name, listed = unknown or self._first, several(groups)
-        names, values = (
-            List("char *", listed),
-            np.empty((len(listed), *self._space(name).shape[1:])),
-        )
+        names = List("char *", listed)
+        values = np.empty((len(listed), *self._space(name).shape[1:]))
         arguments = (u.handle, text(name), names.count, names.handle, pointer(values))
         check(lib.elstar_form_reactions(self.handle, *arguments))
         return dict(zip(listed, values.tolist() if values.ndim == 1 else values, strict=True))

@@ -157,8 +157,9 @@ def _space_of(field: Field) -> Space | None:
 def _active_space(region: Region, fields: Sequence[Input]) -> Space | None:
     for given in fields:
         field = Field(given) if isinstance(given, str) else given
-        is_of_space = isinstance(field, Field) and field.quantity in ("value", "gradient")
-        if is_of_space and isinstance(field, Field) and field.vector is None:
+        if not isinstance(field, Field) or field.vector is not None:
+            continue
+        if field.quantity in ("value", "gradient"):
             return field.space or region.space
     return None
 

@@ -1,5 +1,8 @@
 """Meshes from arrays and from the files of other programs."""
 
+import os
+import subprocess
+import sys
 from pathlib import Path
 
 import meshio
@@ -244,7 +247,13 @@ TRIANGLE = "*NODE\n1,0,0\n2,1,0\n3,0,1\n*ELEMENT,TYPE=CPS3\n"
         ("a.inp", TRIANGLE.replace("CPS3", "U99") + "5,1,2,3", "U99"),
         ("a.inp", "*INCLUDE,INPUT=a.inp", "includes itself"),
         ("a.inp", "*INCLUDE,INPUT=b.inp", r"b\.inp: No such file"),
+        ("a.inp", "*INCLUDE", "lacks INPUT"),
         ("a.inp", "", "no cells"),
+        ("a.inp", "*PART,NAME=p\n" + TRIANGLE + "5,1,2,3", "END PART is missing"),
+        ("a.inp", TRIANGLE.replace("2,1,0", "2,1,5,0,25") + "5,1,2,3", "decimal 1,5"),
+        ("a.msh", "", "the file is empty"),
+        ("a.stl", "solid a\nfacet normal 0 0 1\n", "before endsolid"),
+        ("a.su2", "NDIME= 2\nNELEM= 1\n5 0 1 2\nNPOIN= 3\n0 0\n1 0\n0 1\nNMARK= 2", "0 of its 2"),
         ("a.exo", "nonsense", r"a\.exo"),
         ("a.vtu", "nonsense", "meshio cannot read it"),
         ("a.unknown", "nonsense", "format"),
@@ -256,6 +265,44 @@ def test_a_bad_file_is_refused_with_its_cause(
     (tmp_path / name).write_text(text)
     with pytest.raises((elstar.MeshError, elstar.FileError), match=cause):
         elstar.Mesh.read(tmp_path / name)
+
+
+@pytest.mark.parametrize("name", ["a.inp", "a.mesh", "a.stl", "a.vtk", "a.vol"])
+def test_text_is_read_as_editors_save_it(tmp_path: Path, name: str) -> None:
+    path, corners = tmp_path / name, [(0, 0, 0), (1.5, 0, 0), (0, 1, 0.25)]
+    options = {"binary": False} if name in ("a.stl", "a.vtk") else {}
+    meshio.Mesh(np.array(corners), [("triangle", [(0, 1, 2)])]).write(path, **options)
+    text = path.read_text()
+    for end in ("\r\n", "\r"):
+        path.write_bytes(f"\n{text} \n\n".replace("\n", end).encode("utf-8-sig"))
+        assert set(corners) < places(elstar.Mesh.read(path))
+    path.write_text(text, encoding="utf-16")
+    with pytest.raises(elstar.MeshError, match="text in UTF-16"):
+        elstar.Mesh.read(path)
+
+
+def test_an_abaqus_keyword_goes_on_and_a_path_may_be_windowss(tmp_path: Path) -> None:
+    (tmp_path / "parts").mkdir()
+    (tmp_path / "parts/b.inp").write_text(TRIANGLE + "5,1,2,3")
+    (tmp_path / "a.inp").write_text(
+        "*INCLUDE,\nINPUT=.\\parts\\b.inp\n*NSET,NSET=s,\ngenerate\n1,3"
+    )
+    assert sizes(elstar.Mesh.read(tmp_path / "a.inp")) == {"s": (1, 3)}
+
+
+def test_names_that_are_not_utf8_stay_apart(tmp_path: Path) -> None:
+    text = TRIANGLE + "5,1,2,3\n*NSET,NSET=Tür\n1\n*NSET,NSET=Tör\n2"
+    (tmp_path / "a.inp").write_text(text, encoding="cp1252")
+    with pytest.warns(UserWarning, match="not UTF-8"):
+        mesh = elstar.Mesh.read(tmp_path / "a.inp")
+    assert [places(mesh, group.number) for group in mesh.groups] == [{(0, 0)}, {(1, 0)}]
+
+
+def test_the_command_lists_any_name_in_any_locale(tmp_path: Path) -> None:
+    (tmp_path / "a.inp").write_text(TRIANGLE + "5,1,2,3\n*NSET,NSET=Tür\n1", encoding="utf-8")
+    script = "import sys, elstar.convert; sys.exit(elstar.convert.main())"
+    command, ascii_only = [sys.executable, "-c", script, "a.inp"], {"PYTHONIOENCODING": "ascii"}
+    assert b"T\\xfcr" in subprocess.check_output(command, cwd=tmp_path, env=os.environ | ascii_only)
 
 
 def test_the_command_converts_and_lists_the_groups(

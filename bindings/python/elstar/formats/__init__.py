@@ -4,7 +4,7 @@ from pathlib import Path
 
 from ..c import FilePath
 from ..errors import Error, FileError, MeshError
-from . import abaqus, exodus, others
+from . import abaqus, exodus, others, text
 from .gmsh import is_gmsh, write_gmsh
 from .model import Model, warn
 from .others import from_arrays, from_meshio
@@ -21,6 +21,7 @@ def read(path: FilePath, format: str | None, tags: str | None) -> Model:
     """The format is by default that of the extension."""
     format = format or FORMATS.get(Path(path).suffix.lower())
     try:
+        text.check_start(path)
         if format == "abaqus":
             return abaqus.read(path)
         return exodus.read(path) if format == "exodus" else others.read(path, format, tags)

@@ -35,6 +35,7 @@ FAMILIES = {
 }
 BEAM = re.compile(r"(?:B|PIPE)[23]([123])|SAX([12])")
 WITHOUT_EXTENT = re.compile("MASS|ROTARYI|HEATCAP|SPRING|DASHPOT|CONN|DCOUP|GAP|JOINT")
+FLAGS = {"GENERATE", "INTERNAL", "UNSORTED"}
 REFUSED = {"NGEN", "NFILL", "NCOPY", "NMAP", "ELGEN", "ELCOPY", "IMPORT"}
 
 # The place in cells.SIDES of the faces S1, S2 and so on, where it is another.
@@ -68,26 +69,46 @@ def _card(line: str, place: str) -> Card:
     return Card(keyword[1:].replace(" ", "").upper(), named, place)
 
 
+def _lines_of(path: Path) -> list[tuple[int, str]]:
+    """The numbered lines without comments. A keyword's line is joined to those that continue it."""
+    lines: list[tuple[int, str]] = []
+    text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
+    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
+        if not line or line.startswith("**"):
+            continue
+        follows_keyword = lines and lines[-1][1].startswith("*") and not line.startswith("*")
+        if follows_keyword and ("=" in line or line.partition(",")[0].strip().upper() in FLAGS):
+            lines[-1] = lines[-1][0], f"{lines[-1][1]},{line}"
+        else:
+            lines.append((number, line))
+    return lines
+
+
 def _read_cards(path: Path, cards: list[Card], within: tuple[Path, ...] = ()) -> None:
     """Appends the file's cards, and those of the files that it includes."""
     if path.resolve() in within:
         raise MeshError(f"{path} includes itself")
-    text = path.read_text(encoding="utf-8-sig", errors="replace")
-    for number, line in enumerate(map(str.strip, text.split("\n")), 1):
-        if not line or line.startswith("**"):
-            continue
-        if line.startswith("*"):
-            card = _card(line, f"line {number}" + (f" of {path.name}" if within else ""))
-            cards += [] if card.keyword == "INCLUDE" else [card]
-        elif cards and "=" in line and not cards[-1].lines:  # The keyword's line goes on.
-            card = _card(f"*{cards[-1].keyword},{line}", "")
-            cards[-1].options |= card.options
-        else:
+    for number, line in _lines_of(path):
+        if not line.startswith("*"):
             if cards:
                 cards[-1].lines.append(line)
             continue
-        if "INPUT" in card.options and card.keyword in ("INCLUDE", "NODE", "ELEMENT"):
-            _read_cards(path.parent / card.options["INPUT"], cards, (*within, path.resolve()))
+        card = _card(line, f"line {number}" + (f" of {path.name}" if within else ""))
+        if card.keyword != "INCLUDE":
+            cards.append(card)
+        if card.keyword == "INCLUDE" or (
+            card.keyword in ("NODE", "ELEMENT") and "INPUT" in card.options
+        ):
+            with _blaming(card):
+                name = card.name("INPUT").replace("\\", "/")  # as it is written on Windows
+            _read_cards(path.parent / name, cards, (*within, path.resolve()))
+
+
+def _check_ends(cards: list[Card]) -> None:
+    counts = Counter(card.keyword for card in cards)
+    for keyword in ("PART", "INSTANCE", "ASSEMBLY"):
+        if counts[keyword] > counts[f"END{keyword}"]:
+            raise MeshError(f"an *END {keyword} is missing, so it may be truncated")
 
 
 def _element_type(name: str) -> tuple[str, int]:
@@ -197,6 +218,8 @@ class Reader:
         if card.options.get("SYSTEM", "R").upper() != "R":
             raise MeshError("only Cartesian coordinates are supported")
         rows = card.rows()
+        if any(len(row) > 4 for row in rows) and not any("." in line for line in card.lines):
+            raise MeshError("a node has more than three coordinates; write 1.5 for a decimal 1,5")
         points = np.array([_reals(row[1:], 3) for row in rows]).reshape(-1, 3)
         self.points.append(_move(points, scope.instance) if scope.instance else points)
         indices = range(self.node_count, self.node_count + len(rows))
@@ -318,4 +341,5 @@ def read(path: FilePath) -> Model:
     """Element sets, surfaces and node sets become groups, but for those marked as internal."""
     cards: list[Card] = []
     _read_cards(Path(path), cards)
+    _check_ends(cards)
     return Reader(_find_scopes(cards)).model

@@ -37,7 +37,8 @@ def is_gmsh(path: FilePath) -> bool:
             start = file.read(256).lstrip(b"\xef\xbb\xbf \t\r\n")
     except OSError as error:
         raise FileError(f"{path}: {error.strerror}") from None
-    return start.startswith(b"$" if Path(path).suffix == ".msh" else (b"$MeshFormat", b"$NOD"))
+    is_named_so = Path(path).suffix.lower() == ".msh"
+    return start.startswith(b"$" if is_named_so else (b"$MeshFormat", b"$NOD"))
 
 
 def _type_of(block: Block) -> int:
@@ -51,6 +52,8 @@ def _type_of(block: Block) -> int:
 def _writable(name: str | None) -> str | None:
     """The format has no way to escape a character."""
     plain = name and re.sub(r'["\x00-\x1f]', "_", name)
+    if name and re.search(r"[\udc80-\udcff\ufffd]", name):
+        warn(f"the name of the group {name!r} is not UTF-8; give its number, or convert the file")
     if plain != name:
         warn(f"the group {name!r} is renamed {plain!r}")
     return plain

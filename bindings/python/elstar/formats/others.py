@@ -14,7 +14,7 @@ from numpy.typing import ArrayLike
 
 from ..c import FilePath, Integers
 from ..errors import ArgumentError, MeshError
-from . import cells
+from . import cells, text
 from .model import Model, split, warn, whole_numbers
 
 LAGRANGE = {"CURVE": "line", "QUADRILATERAL": "quad", "TETRAHEDRON": "tetra"}
@@ -101,8 +101,8 @@ def _add_tags(model: Model, mesh: Any, name: str, markers: Mapping[int, str]) ->
     values = np.concatenate([np.ravel(array) for array in mesh.cell_data[name]]).astype(np.int64)
     families, sets = getattr(mesh, "cell_tags", None), _names_of_sets(name, values)
     named = {
-        (int(pair[0]), int(pair[1])): text
-        for text, pair in mesh.field_data.items()
+        (int(pair[0]), int(pair[1])): title
+        for title, pair in mesh.field_data.items()
         if np.shape(pair) == (2,) and np.asarray(pair).dtype.kind in "iu"
     }
     for tag, elements in split(values):
@@ -153,16 +153,26 @@ def from_meshio(mesh: Any, tags: str | None, markers: Mapping[int, str] | None =
     return model
 
 
-def _su2_markers(path: FilePath) -> dict[int, str]:
+def _su2_markers(path: FilePath, element_count: int) -> dict[int, str]:
     """meshio drops a marker's name, and gives it the number after that of the one before."""
+    source = Path(path).read_text(encoding="utf-8", errors="surrogateescape")
+
+    def counts(keyword: str) -> list[int]:
+        return list(map(int, re.findall(rf"^\s*{keyword}\s*=\s*(\d+)", source, re.MULTILINE)))
+
+    sizes, announced = counts("MARKER_ELEMS"), sum(counts("NMARK"))
+    if len(sizes) < announced:
+        raise MeshError(f"it has {len(sizes)} of its {announced} markers, so it is truncated")
+    if element_count < sum(counts("NELEM") + sizes):
+        raise MeshError("it has fewer elements than it announces, so it is truncated")
     markers, number = {}, 0
-    for name in re.findall(r"^\s*MARKER_TAG\s*=(.*)", Path(path).read_text(), re.MULTILINE):
+    for name in re.findall(r"^\s*MARKER_TAG\s*=(.*)", source, re.MULTILINE):
         number = int(name) if name.strip().isdecimal() else number + 1
         markers[number] = name.strip()
     return markers
 
 
-def read(path: FilePath, format: str | None, tags: str | None) -> Model:
+def _read_by_meshio(path: FilePath, format: str | None) -> Any:
     """Where it cannot read a file, meshio prints the cause and exits, or raises anything at all."""
     import meshio
 
@@ -170,13 +180,27 @@ def read(path: FilePath, format: str | None, tags: str | None) -> Model:
     meshio._mesh.topological_dimension.update(wedge15=3, pyramid13=3)
     said = io.StringIO()
     try:
-        with contextlib.redirect_stdout(said), contextlib.redirect_stderr(said):
+        with (
+            contextlib.redirect_stdout(said),
+            contextlib.redirect_stderr(said),
+            np.errstate(over="ignore"),  # It takes the text of an STL file for a count, to try.
+        ):
             mesh = meshio.read(path, format)
     except MemoryError:
         raise
     except (SystemExit, Exception) as error:
-        cause = said.getvalue() if isinstance(error, SystemExit) else repr(error)
-        raise MeshError(f"meshio cannot read it: {' '.join(cause.split())}") from error
+        cause = f"{type(error).__name__}: {error}"
+        cause = said.getvalue() if isinstance(error, SystemExit) else cause
+        cause = " ".join(cause.replace(str(path), Path(path).name).split())
+        raise MeshError(f"meshio cannot read it, so it may be cut or damaged: {cause}") from error
     if "cannot handle" in " ".join(said.getvalue().split()):
         raise MeshError(f"meshio has left cells out: {' '.join(said.getvalue().split())}")
-    return from_meshio(mesh, tags, _su2_markers(path) if "su2:tag" in mesh.cell_data else None)
+    return mesh
+
+
+def read(path: FilePath, format: str | None, tags: str | None) -> Model:
+    """Any format that meshio reads."""
+    with text.tidied(path) as tidy:
+        mesh = _read_by_meshio(tidy, format)
+        is_su2, count = "su2:tag" in mesh.cell_data, sum(map(len, mesh.cells))
+        return from_meshio(mesh, tags, _su2_markers(tidy, count) if is_su2 else None)
