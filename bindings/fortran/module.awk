@@ -1,9 +1,9 @@
 # Writes the Fortran module, by filling the lines "!> NAME" of a template from the C headers.
 # usage: awk -v template=elstar.f90.in -f headers.awk -f module.awk HEADER... >elstar.f90
 #
-# Each struct has a private twin, c_NAME, that is laid out as in C. The public type is either
+# Each struct has a private type, c_NAME, that is laid out as in C. The public type is either
 # `direct`, and laid out likewise, or has Fortran's strings, arrays and procedure pointers. Then
-# store_NAME() makes a twin of it for a call, and load_NAME() reads the twin's results.
+# store_NAME() converts it to a c_NAME for a call, and load_NAME() reads the results from that.
 
 BEGIN {
     count = split("int int int32_t int32_t int64_t int64_t size_t size_t int8_t int8_t " \
@@ -285,10 +285,10 @@ function write_storer(title, how, type,    item) {
     put(2, "type(" type "), intent(in), target :: given" (how == "&struct" ? "" : "(:)"))
     put(2, "type(c_ptr) :: address")
     if (how == "&struct") {
-        put(2, "type(c_" type "), pointer :: twin")
+        put(2, "type(c_" type "), pointer :: in_c")
         put(2, "address = reserve(copies, 1, c_sizeof(c_" type "()))")
-        put(2, "call c_f_pointer(address, twin)")
-        put(2, "call fill_" type "(copies, given, twin)")
+        put(2, "call c_f_pointer(address, in_c)")
+        put(2, "call fill_" type "(copies, given, in_c)")
     } else {
         item = how == "list" ? "type(c_ptr)" : "type(c_" type ")"
         put(2, item ", pointer :: items(:)")
@@ -307,10 +307,10 @@ function write_storer(title, how, type,    item) {
 
 function write_fill(type,    i, v, from, test) {
     put(0, "")
-    put(1, "subroutine fill_" type "(copies, given, twin)")
+    put(1, "subroutine fill_" type "(copies, given, in_c)")
     put(2, "type(copy_list), intent(inout) :: copies")
     put(2, "type(" type "), intent(in), target :: given")
-    put(2, "type(c_" type "), intent(out) :: twin")
+    put(2, "type(c_" type "), intent(out) :: in_c")
     for (i = 1; i <= parts[type]; i++)
         if (kind[v = part[type, i]] == "callback")
             put(2, "procedure(" base[v] "), pointer :: " name[v] "_c")
@@ -322,7 +322,7 @@ function write_fill(type,    i, v, from, test) {
         }
         test = kind[v] == "callback" ? "associated" : "allocated"
         test = kind[v] ~ /^(number|handle|struct|address|entry)$/ ? "" : "if (" test "(" from ")) "
-        put(2, test "twin%" name[v] " = " (name[v] == "size" ? "c_sizeof(twin)" : to_c(v, from)))
+        put(2, test "in_c%" name[v] " = " (name[v] == "size" ? "c_sizeof(in_c)" : to_c(v, from)))
     }
     put(1, "end subroutine")
 }
@@ -334,14 +334,14 @@ function write_load(type,    i, v, own) {
     put(1, "subroutine load_" type "(address, given)")
     put(2, "type(c_ptr), intent(in) :: address")
     put(2, "type(" type "), intent(inout) :: given")
-    put(2, "type(c_" type "), pointer :: twin")
-    put(2, "call c_f_pointer(address, twin)")
+    put(2, "type(c_" type "), pointer :: in_c")
+    put(2, "call c_f_pointer(address, in_c)")
     for (i = 1; i <= parts[type]; i++) {
         own = name[v = part[type, i]]
         if (kind[v] == "string")
-            put(2, "call load_string(twin%" own ", given%" own ")")
+            put(2, "call load_string(in_c%" own ", given%" own ")")
         else if (kind[v] ~ /^(number|handle|struct|address|entry)$/ && own != "size")
-            put(2, "given%" own (kind[v] == "handle" ? "%address" : "") " = twin%" own)
+            put(2, "given%" own (kind[v] == "handle" ? "%address" : "") " = in_c%" own)
     }
     put(1, "end subroutine")
 }

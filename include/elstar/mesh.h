@@ -83,8 +83,8 @@ typedef struct elstar_mesh_options {
     const int64_t *periodic;
     double place[3]; /**< where a flat mesh lies: see elstar_mesh_info */
     bool slits;      /**< cells that touch or overlap without being joined are meant */
-    /** True or false: cells list only the nodes on their edges, as the 20 of a hexahedron. Those
-     * are the first of Gmsh's or VTK's order. */
+    /** If this is not 0, cells list only the nodes on their edges, as the 20 of a hexahedron. Those
+     * are the first nodes of Gmsh's or VTK's order. */
     int64_t edges_only;
     elstar_node_order node_order;
 } elstar_mesh_options;

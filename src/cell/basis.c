@@ -67,6 +67,7 @@ static elstar_status tabulate_factor(const cell_points *points, int f, elstar_ru
 static elstar_status create_tensor(elstar_runtime *runtime, const cell_points *points,
                                    elstar_rule node_rule, int degree, elstar_basis **basis)
 {
+    /* The end of a line counts as a line with one node and one point. */
     static const double one = 1, zero = 0;
     elstar_basis_options options = {.size = sizeof options,
                                     .dimension = 1,
@@ -75,8 +76,8 @@ static elstar_status create_tensor(elstar_runtime *runtime, const cell_points *p
                                     .values = &one,
                                     .derivatives = &zero,
                                     .weights = &one};
-    if (points->shape->dimension >
-        0) /* from the rules, so that it serves at arbitrary points too */
+    /* It is given by its rules and not by matrices, so that it serves at arbitrary points too. */
+    if (points->shape->dimension > 0)
         options = (elstar_basis_options){.size = sizeof options,
                                          .dimension = points->shape->dimension,
                                          .nodes = degree + 1,

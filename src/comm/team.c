@@ -187,3 +187,30 @@ elstar_status team_exchange(elstar_team *team, elstar_status written, struct pay
     communicator_swap_payloads(team->communicator, &out, payloads);
     return ELSTAR_OK;
 }
+
+static elstar_status copy_to_all(elstar_team *team, const struct payload *payload,
+                                 struct payloads *payloads)
+{
+    TRY(payloads_create(team, payloads));
+    for (int r = 0; r < payloads->count; r++)
+        TRY(payload_add(&payloads->of_rank[r], payload->words,
+                        (size_t)payload->count * sizeof *payload->words));
+    return ELSTAR_OK;
+}
+
+static elstar_status concatenate(const struct payloads *payloads, struct payload *payload)
+{
+    payload->count = 0;
+    for (int r = 0; r < payloads->count; r++)
+        TRY(payload_add(payload, payloads->of_rank[r].words,
+                        (size_t)payloads->of_rank[r].count * sizeof *payload->words));
+    return ELSTAR_OK;
+}
+
+elstar_status team_gather(elstar_team *team, elstar_status written, struct payload *payload)
+{
+    SCOPED_PAYLOADS struct payloads payloads = {0};
+    TRY(team_exchange(team, written == ELSTAR_OK ? copy_to_all(team, payload, &payloads) : written,
+                      &payloads));
+    return team_agree(team, concatenate(&payloads, payload));
+}

@@ -88,4 +88,7 @@ void payloads_clear(struct payloads *payloads);
  * `written` is the status of filling them; if it is a failure on any rank, all return it. */
 elstar_status team_exchange(elstar_team *team, elstar_status written, struct payloads *payloads);
 
+/* All-gather: replaces the payload of each rank by those of all, one after another. */
+elstar_status team_gather(elstar_team *team, elstar_status written, struct payload *payload);
+
 #endif

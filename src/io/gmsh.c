@@ -107,18 +107,12 @@ static elstar_status choose_cells(const gmsh_file *file, cell_choice *choice)
             continue;
         }
         TRY(table_add(&by_first_node, file->element_nodes[element->first], e));
-        const cell_shape *shape = gmsh_cell_shape(element->type);
+        const cell_shape *shape = element->type->shape;
         choice->cells[e] = cell_count++;
         sizes->cell_counts[shape->family]++;
         sizes->node_count += cell_node_count(shape, sizes->order) - element->type->node_count;
     }
     return ELSTAR_OK;
-}
-
-static void conversions_clear(conversion (*all)[GMSH_TYPE_LIMIT])
-{
-    for (int type = 0; type < GMSH_TYPE_LIMIT; type++)
-        conversion_clear(&(*all)[type]);
 }
 
 static elstar_status copy_cells(const gmsh_file *file, const cell_choice *choice, elstar_mesh *mesh)
@@ -128,16 +122,14 @@ static elstar_status copy_cells(const gmsh_file *file, const cell_choice *choice
         for (int axis = 0; axis < mesh->axes; axis++)
             mesh->coordinates[node_count * mesh->axes + axis] = file->nodes[node_count].point[axis];
 
-    __attribute__((cleanup(conversions_clear))) conversion conversions[GMSH_TYPE_LIMIT] = {{0}};
+    SCOPED_CONVERSIONS conversions all = {.node_order = ELSTAR_ORDER_GMSH};
     for (int64_t e = 0, cell = 0; e < file->element_count; e++) {
         if (choice->cells[e] != cell)
             continue;
         const gmsh_element *element = &file->elements[e];
-        conversion *how = &conversions[element->type - file->types];
-        const cell_shape *shape = gmsh_cell_shape(element->type);
-        if (!how->places)
-            TRY(conversion_begin(how, shape, mesh->order, ELSTAR_ORDER_GMSH,
-                                 element->type->node_count < cell_node_count(shape, mesh->order)));
+        const cell_shape *shape = element->type->shape;
+        const conversion *how = NULL;
+        TRY(conversions_find(&all, shape, mesh->order, element->type->edges_only, &how));
         mesh_index *nodes = mesh_begin_cell(mesh, cell, shape);
         for (int n = 0; n < element->type->node_count; n++)
             nodes[how->places[n]] = file->element_nodes[element->first + n];

@@ -5,8 +5,8 @@
 static outline outline_of(const gmsh_file *file, const elstar_mesh *mesh, int64_t e)
 {
     const gmsh_element *element = &file->elements[e];
-    const gmsh_shape *shape = element->type->shape;
-    outline result = {.count = shape->dimension < mesh->dimension ? shape->corners : 0};
+    const cell_shape *shape = element->type->shape;
+    outline result = {.count = shape->dimension < mesh->dimension ? shape->corner_count : 0};
     for (int c = 0; c < result.count; c++)
         result.corners[c] = file->element_nodes[element->first + c];
     return result;

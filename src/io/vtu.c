@@ -1,6 +1,4 @@
 /* Samples a mesh and the fields of its spaces for ParaView. */
-#include <string.h>
-
 #include "io/vtk.h"
 #include "space/space.h"
 
@@ -19,28 +17,6 @@ static void output_clear(output *self)
     free(TAKE(self->values));
     for (int family = 0; family < SHAPE_COUNT; family++)
         object_release(TAKE(self->maps[family]));
-}
-
-/* Fills at_nodes[node][component] with the field as the cell sees it. */
-static void gather_cell(const elstar_space *space, const double *values, int64_t cell,
-                        double *at_nodes)
-{
-    const numbering *nodes = space->numbering;
-    const elstar_shape family = mesh_family(space->domain->mesh, cell);
-    const size_t bytes = (size_t)space->components * sizeof *at_nodes;
-    for (int n = 0; n < nodes->node_counts[family]; n++, at_nodes += space->components) {
-        const node_place *place = &nodes->places[family][n];
-        for (int c = 0; c < space->components; c++)
-            at_nodes[c] = values[space_entry(space, numbering_node_at(nodes, cell, place), c)];
-        const mesh_index image = turns_node_image(space->turns, nodes, cell, place);
-        if (image) {
-            const mat3 frame = turns_frame(space->turns, image);
-            vec3 stored = {{0}};
-            memcpy(stored.x, at_nodes, bytes);
-            const vec3 seen = mat3_apply(&frame, stored);
-            memcpy(at_nodes, seen.x, bytes);
-        }
-    }
 }
 
 static elstar_status create_maps(output *self, elstar_rule rule, int degree)
@@ -74,7 +50,7 @@ static const double *sample(const void *data, int64_t cell, double *work)
     const output *self = data;
     const int components = self->space ? self->space->components : self->mesh->axes;
     if (self->space)
-        gather_cell(self->space, self->values, cell, work);
+        space_gather_cell(self->space, self->values, cell, 0, components, work);
     else
         mesh_cell_points(self->mesh, cell, work);
     const interpolation *map = self->maps[mesh_family(self->mesh, cell)];

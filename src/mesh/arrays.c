@@ -53,25 +53,17 @@ static elstar_status find_sizes(const elstar_mesh_options *options, mesh_sizes *
     return ELSTAR_OK;
 }
 
-static void conversions_clear(conversion (*all)[SHAPE_COUNT])
-{
-    for (int family = 0; family < SHAPE_COUNT; family++)
-        conversion_clear(&(*all)[family]);
-}
-
 static elstar_status copy_cells(elstar_mesh *mesh, const elstar_mesh_options *options)
 {
     int64_t node_count = options->node_count;
     for (int64_t i = 0; i < node_count * mesh->axes; i++)
         mesh->coordinates[i] = options->coordinates[i];
-    __attribute__((cleanup(conversions_clear))) conversion conversions[SHAPE_COUNT] = {{0}};
+    SCOPED_CONVERSIONS conversions all = {.node_order = options->node_order};
     const int64_t *next = options->cells;
     for (int64_t cell = 0; cell < mesh->cell_count; cell++) {
         const cell_shape *shape = given_shape(options, cell);
-        conversion *how = &conversions[shape->family];
-        if (!how->places)
-            TRY(conversion_begin(how, shape, mesh->order, options->node_order,
-                                 options->edges_only));
+        const conversion *how = NULL;
+        TRY(conversions_find(&all, shape, mesh->order, options->edges_only, &how));
         mesh_index *nodes = mesh_begin_cell(mesh, cell, shape);
         for (int n = 0; n < how->listed_count; n++, next++) {
             REQUIRE(*next >= 0 && *next < options->node_count,

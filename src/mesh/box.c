@@ -77,13 +77,14 @@ static elstar_status check_box(elstar_box_options *box, grid *sizes)
     for (int d = 0; d < 3; d++)
         sizes->rows[d] = (row){.total = 1, .cells = 1, .nodes = 1};
     for (int d = 0; d < box->dimension; d++) {
+        const char axis = "xyz"[d];
         if (box->lower[d] == 0 && box->upper[d] == 0)
             box->upper[d] = 1;
-        REQUIRE(box->cells[d] >= 1, "a box needs at least one cell along %c, not %" PRId64,
-                "xyz"[d], box -> cells[d]);
+        REQUIRE(box->cells[d] >= 1, "a box needs at least one cell along %c, not %" PRId64, axis,
+                box->cells[d]);
         REQUIRE(box->lower[d] < box->upper[d] && isfinite(box->upper[d] - box->lower[d]),
                 "a box cannot reach from %g to %g along %c; give finite bounds, the lower first",
-                box->lower[d], box->upper[d], "xyz"[d]);
+                box->lower[d], box->upper[d], axis);
         cell_count *= (double)box->cells[d];
         sizes->rows[d].total = box->cells[d];
     }

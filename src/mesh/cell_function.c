@@ -105,13 +105,6 @@ const cell_function *cell_functions_load(cell_functions *self, const elstar_mesh
     return own;
 }
 
-vec3 cell_corner_point(const cell_shape *shape, int corner)
-{
-    int at[3] = {0};
-    cell_node_place(shape, 1, corner, at);
-    return (vec3){{at[0], at[1], at[2]}};
-}
-
 vec3 cell_points_place(const cell_points *points, int index, double *weight)
 {
     const cell_shape *shape = points->shape;

@@ -45,9 +45,6 @@ void cell_functions_clear(cell_functions *self);
 const cell_function *cell_functions_load(cell_functions *self, const elstar_mesh *mesh,
                                          int64_t cell);
 
-/* The reference point of a corner. */
-vec3 cell_corner_point(const cell_shape *shape, int corner);
-
 /* The reference point of one of a cell's points. Unless it is NULL, `*weight` gets its weight. */
 vec3 cell_points_place(const cell_points *points, int index, double *weight);
 

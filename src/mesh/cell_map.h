@@ -1,5 +1,5 @@
-/* The map from the reference cell to a cell of a mesh at any point, and its inverse. Reference
- * coordinates are 0 at corner 0 here, and the edges from there have length 1. */
+/* The map from the reference cell to a cell of a mesh at any point. Reference coordinates are 0
+ * at corner 0 here, and the edges from there have length 1. */
 #ifndef ELSTAR_MESH_CELL_MAP_H
 #define ELSTAR_MESH_CELL_MAP_H
 
@@ -29,6 +29,13 @@ void cell_map_load(cell_map *self, const elstar_mesh *mesh, int64_t cell);
 /* For a caller that has filled `origin` and `offsets` itself. */
 void cell_map_update(cell_map *self);
 
+/* Fills barycentric[] from coordinates that sum to at most `whole` in each factor, and returns
+ * their number. The directions' own come first, and then the remainder of each factor. */
+int cell_barycentric(const cell_shape *shape, vec3 at, double whole, double *barycentric);
+
+/* The reference point of a corner. */
+vec3 cell_corner_point(const cell_shape *shape, int corner);
+
 /* The reference point in the middle of an entity of the cell. */
 vec3 cell_map_middle(const cell_map *self, int slot);
 
@@ -37,13 +44,5 @@ vec3 cell_map_apply(const cell_map *self, vec3 reference, vec3 tangents[3]);
 
 /* Fills the gradients of the reference coordinates: the dual basis of so many tangents. */
 void dual_basis(int dimension, const vec3 tangents[3], vec3 gradients[3]);
-
-/* Whether the cell comes within `reach` of a point. If so, `*depth` gets the least barycentric
- * coordinate there, which is 0 on a side. */
-bool cell_map_reaches(const cell_map *self, vec3 point, double reach, double *depth);
-
-/* The same for any point of the edge in a slot of another cell, which `*place` gets. */
-bool cell_map_reaches_edge(const cell_map *self, const cell_map *other, int slot, double reach,
-                           vec3 *place, double *depth);
 
 #endif

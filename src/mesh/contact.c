@@ -10,7 +10,7 @@
 
 #include "base/table.h"
 #include "cell/interpolation.h"
-#include "mesh/cell_map.h"
+#include "mesh/cell_reach.h"
 #include "mesh/point_tree.h"
 #include "mesh/topology.h"
 

@@ -12,8 +12,8 @@ int conversion_count_listed(const cell_shape *shape, int order, bool edges_only)
     return edges_only ? count : cell_node_count(shape, order);
 }
 
-elstar_status conversion_begin(conversion *self, const cell_shape *shape, int order,
-                               elstar_node_order node_order, bool edges_only)
+static elstar_status tabulate(conversion *self, const cell_shape *shape, int order,
+                              elstar_node_order node_order, bool edges_only)
 {
     const int count = cell_node_count(shape, order);
     self->listed_count = conversion_count_listed(shape, order, edges_only);
@@ -31,10 +31,21 @@ elstar_status conversion_begin(conversion *self, const cell_shape *shape, int or
     return ELSTAR_OK;
 }
 
-void conversion_clear(conversion *self)
+elstar_status conversions_find(conversions *self, const cell_shape *shape, int order,
+                               bool edges_only, const conversion **found)
 {
-    free(self->places);
-    free(self->weights);
+    conversion *own = &self->of[shape->family][edges_only];
+    *found = own;
+    return own->places ? ELSTAR_OK : tabulate(own, shape, order, self->node_order, edges_only);
+}
+
+void conversions_clear(conversions *self)
+{
+    for (int family = 0; family < SHAPE_COUNT; family++)
+        for (int edges_only = 0; edges_only < 2; edges_only++) {
+            free(self->of[family][edges_only].places);
+            free(self->of[family][edges_only].weights);
+        }
 }
 
 void conversion_complete(const conversion *self, elstar_mesh *mesh, int64_t cell,

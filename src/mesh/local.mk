@@ -1,19 +1,21 @@
 libcore_la_SOURCES += \
     src/mesh/arrays.c \
     src/mesh/box.c \
-    src/mesh/cell_map.c src/mesh/cell_map.h \
     src/mesh/cell_function.c src/mesh/cell_function.h \
     src/mesh/cell_inverse.c src/mesh/cell_inverse.h \
-    src/mesh/facets.c src/mesh/facets.h \
-    src/mesh/locate.c src/mesh/locate.h \
+    src/mesh/cell_map.c src/mesh/cell_map.h \
+    src/mesh/cell_reach.c src/mesh/cell_reach.h \
     src/mesh/contact.c \
     src/mesh/conversion.c src/mesh/conversion.h \
+    src/mesh/cut.c \
     src/mesh/distribute.c \
     src/mesh/entities.c src/mesh/entities.h \
+    src/mesh/facets.c src/mesh/facets.h \
     src/mesh/finish.c \
     src/mesh/fold.c src/mesh/fold.h \
     src/mesh/glue.c \
     src/mesh/groups.c \
+    src/mesh/locate.c src/mesh/locate.h \
     src/mesh/mesh.c src/mesh/mesh.h \
     src/mesh/motion.c src/mesh/motion.h \
     src/mesh/numbering.c src/mesh/numbering.h \
@@ -22,6 +24,7 @@ libcore_la_SOURCES += \
     src/mesh/parts.c \
     src/mesh/periodic.c \
     src/mesh/periodic_groups.c \
+    src/mesh/placer.c src/mesh/placer.h \
     src/mesh/point.c src/mesh/point.h \
     src/mesh/point_tree.c src/mesh/point_tree.h \
     src/mesh/refine.c \

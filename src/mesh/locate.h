@@ -33,12 +33,4 @@ elstar_status locate_points(const cell_source *cells, int64_t count, const doubl
 elstar_status mesh_locate_points(const elstar_mesh *mesh, int64_t count, const double *points,
                                  point_location *locations, int64_t *lost);
 
-static inline vec3 point_in_array(const double *points, int axes, int64_t index)
-{
-    vec3 point = {{0}};
-    for (int axis = 0; axis < axes; axis++)
-        point.x[axis] = points[index * axes + axis];
-    return point;
-}
-
 #endif

@@ -42,12 +42,6 @@ static void pairing_clear(pairing *self)
     free(self->links);
 }
 
-static int compare_sides(const void *a, const void *b)
-{
-    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
-    return (first > second) - (first < second);
-}
-
 /* Keeps a group's boundary sides. Any others must be joined to the other group already: `others`
  * leads from an entity to that group's side of it. */
 static elstar_status keep_boundary(const elstar_mesh *mesh, const table *others, side_group *group)
@@ -59,8 +53,7 @@ static elstar_status keep_boundary(const elstar_mesh *mesh, const table *others,
         const table_entry *other = table_find(others, topology_side_entity(shared, side));
         REQUIRE(!other || other->value != side, "both have the side at %s",
                 mesh_describe_point(mesh, mesh_side_centre(mesh, side)).text);
-        if (bsearch(&side, shared->boundary, (size_t)shared->boundary_count, sizeof side,
-                    compare_sides))
+        if (topology_is_boundary(shared, side))
             group->sides[kept++] = side;
         else
             REQUIRE(other,
@@ -165,13 +158,12 @@ static elstar_status add_rotations_to(pairing *self, const vec3 anchors[2], vec3
     const side_group *second = &self->groups[1];
     const bool is_line =
         vec3_length(vec3_reject(anchors[1], vec3_unit(anchors[0]))) <= self->finder.tolerance;
-    if (self->mesh->axes < 3 || is_line) {
+    if (self->mesh->axes < 3 || (is_line && self->mesh->dimension < 3)) {
         vec3 axis = vec3_cross(vec3_unit(anchors[0]), vec3_unit(image));
         axis = self->mesh->axes < 3       ? (vec3){{0, 0, 1}}
                : vec3_length(axis) > 1e-8 ? axis
                                           : vec3_perpendicular(image);
-        if (self->mesh->dimension < 3)
-            return add_rotation(self, (vec3[]){anchors[0], axis}, (vec3[]){image, axis});
+        return add_rotation(self, (vec3[]){anchors[0], axis}, (vec3[]){image, axis});
     }
     for (int64_t i = 0; i < second->corner_count; i++)
         if (lengths_agree(self, anchors[1], second->corners[i]) &&

@@ -77,12 +77,18 @@ static inline vec3 vec3_mean(int64_t count, const vec3 *points)
     return vec3_add(points[0], 1 / (double)count, sum);
 }
 
-static inline vec3 mesh_point(const elstar_mesh *mesh, int64_t node)
+/* One of points[point][axis]. */
+static inline vec3 point_in_array(const double *points, int axes, int64_t index)
 {
     vec3 point = {{0}};
-    for (int axis = 0; axis < mesh->axes; axis++)
-        point.x[axis] = mesh->coordinates[node * mesh->axes + axis];
+    for (int axis = 0; axis < axes; axis++)
+        point.x[axis] = points[index * axes + axis];
     return point;
+}
+
+static inline vec3 mesh_point(const elstar_mesh *mesh, int64_t node)
+{
+    return point_in_array(mesh->coordinates, mesh->axes, node);
 }
 
 /* Fills corners[], and returns their number. */

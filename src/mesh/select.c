@@ -157,8 +157,8 @@ static int find_lower(const elstar_mesh *mesh, const char **name)
     for (int codimension = OF_SIDES + 1; codimension <= mesh->dimension; codimension++) {
         if (knows(mesh, *name, codimension))
             return codimension;
-        if (strncmp(*name, codimension == mesh->dimension ? "point:" : "curve:", PREFIX_LENGTH) ==
-                0 &&
+        const char *prefix = codimension == mesh->dimension ? "point:" : "curve:";
+        if (strncmp(*name, prefix, PREFIX_LENGTH) == 0 &&
             knows(mesh, *name + PREFIX_LENGTH, codimension)) {
             *name += PREFIX_LENGTH;
             return codimension;

@@ -15,20 +15,20 @@ static void topology_clear(void *self)
     free(cleared->boundary);
 }
 
-/* A side has room for one cell behind it and one in front. With one only, it is a boundary. The
+/* A side may have one cell behind it and one in front. With one only, it is a boundary. The
  * cells of a surface or a curve may face either way, and any number of them may meet. */
 enum { BEHIND = 1, IN_FRONT = 2 };
 
-typedef struct rooms {
+typedef struct side_marks {
     topology *topology;
-    uint8_t *taken; /* [entity] */
+    uint8_t *taken; /* [entity]: BEHIND and IN_FRONT, where it has a cell */
     mesh_culprit culprit;
     int64_t *starts;
-} rooms;
+} side_marks;
 
-static elstar_status take_rooms(void *data, struct stretch cells)
+static elstar_status mark_sides(void *data, struct stretch cells)
 {
-    rooms *self = data;
+    side_marks *self = data;
     const topology *shared = self->topology;
     const bool embedded = shared->mesh->axes > shared->mesh->dimension;
     for (int64_t cell = cells.begin; cell < cells.end; cell++) {
@@ -36,10 +36,10 @@ static elstar_status take_rooms(void *data, struct stretch cells)
         for (int side = 0; side < shape->side_count; side++) {
             const int64_t place = cell * shared->slot_count + shape->sides[side].slot;
             const bool mirrored = orientation_mirrors(shared->orientations[place]);
-            const uint8_t room =
+            const uint8_t mark =
                 embedded || mirrored == shape->sides[side].faces_inward ? BEHIND : IN_FRONT;
             uint8_t *taken = &self->taken[shared->entities[place]];
-            if (!(RELAXED_OR(taken, room) & room))
+            if (!(RELAXED_OR(taken, mark) & mark))
                 continue;
             if (!embedded) {
                 mesh_blame_cell(&self->culprit, cell);
@@ -53,7 +53,7 @@ static elstar_status take_rooms(void *data, struct stretch cells)
 }
 
 /* Counts the cells' sides on the boundary, and lists them unless `sides` is NULL. */
-static int64_t find_sides(const rooms *self, struct stretch cells, int64_t *sides)
+static int64_t find_sides(const side_marks *self, struct stretch cells, int64_t *sides)
 {
     const topology *shared = self->topology;
     int64_t count = 0;
@@ -78,7 +78,7 @@ static int64_t count_sides(void *data, struct stretch cells)
 
 static elstar_status list_sides(void *data, struct stretch cells)
 {
-    const rooms *self = data;
+    const side_marks *self = data;
     find_sides(self, cells, self->topology->boundary + self->starts[cells.begin / CELL_GRAIN]);
     return ELSTAR_OK;
 }
@@ -88,12 +88,12 @@ static elstar_status find_boundary(topology *self, mesh_culprit *culprit)
     SCOPED uint8_t *taken = NULL;
     SCOPED int64_t *starts = NULL;
     TRY(ALLOCATE_IN_PARALLEL(taken, self->entity_count));
-    rooms all = {.topology = self, .taken = taken, .culprit = NO_CULPRIT};
-    if (parallel_for(self->cell_count, CELL_GRAIN, take_rooms, &all) != ELSTAR_OK) {
+    side_marks all = {.topology = self, .taken = taken, .culprit = NO_CULPRIT};
+    if (parallel_for(self->cell_count, CELL_GRAIN, mark_sides, &all) != ELSTAR_OK) {
         /* Threads blame whichever of two cells came later, so one of them tries again in order. */
         memset(taken, 0, (size_t)self->entity_count);
         all.culprit = NO_CULPRIT;
-        const elstar_status status = take_rooms(&all, (struct stretch){.end = self->cell_count});
+        const elstar_status status = mark_sides(&all, (struct stretch){.end = self->cell_count});
         culprit->cell = all.culprit.cell;
         return status;
     }
@@ -104,15 +104,34 @@ static elstar_status find_boundary(topology *self, mesh_culprit *culprit)
     return parallel_for(self->cell_count, CELL_GRAIN, list_sides, &all);
 }
 
-elstar_status topology_create(const elstar_mesh *mesh, topology **result, mesh_culprit *culprit)
+static int compare_sides(const void *a, const void *b)
 {
-    SCOPED_OBJECT topology *self = NULL;
-    TRY(OBJECT_CREATE(self, topology_clear));
+    const int64_t first = *(const int64_t *)a, second = *(const int64_t *)b;
+    return (first > second) - (first < second);
+}
+
+bool topology_is_boundary(const topology *self, int64_t side)
+{
+    return self->boundary_count > 0 &&
+           bsearch(&side, self->boundary, (size_t)self->boundary_count, sizeof side, compare_sides);
+}
+
+elstar_status topology_allocate(const elstar_mesh *mesh, topology **result)
+{
+    TRY(OBJECT_CREATE(*result, topology_clear));
+    topology *self = *result;
     self->mesh = mesh;
     for (int family = 0; family < SHAPE_COUNT; family++)
         if (mesh->blocks[family].count > 0)
             self->slot_count = MAX(self->slot_count, mesh->blocks[family].shape->slot_count);
     self->cell_count = mesh_stored_count(mesh);
+    return ELSTAR_OK;
+}
+
+elstar_status topology_create(const elstar_mesh *mesh, topology **result, mesh_culprit *culprit)
+{
+    SCOPED_OBJECT topology *self = NULL;
+    TRY(topology_allocate(mesh, &self));
     TRY(entities_find(self, culprit));
     TRY(find_boundary(self, culprit));
     *result = TAKE(self);

@@ -35,11 +35,22 @@ static inline mesh_index topology_vertex(const topology *self, int64_t cell, int
         ->entities[cell * self->slot_count + mesh_shape(self->mesh, cell)->corner_slots[corner]];
 }
 
+/* Whether the side is in `boundary`. */
+bool topology_is_boundary(const topology *self, int64_t side);
+
+/* One that has its mesh and its sizes, and no entities yet. */
+elstar_status topology_allocate(const elstar_mesh *mesh, topology **result);
+
 /* The topology that the corner nodes give, in which periodic sides are still boundaries. */
 elstar_status topology_create(const elstar_mesh *mesh, topology **result, mesh_culprit *culprit);
 
 /* The same for a finished mesh, as a new reference. */
 elstar_status topology_without_periodicity(const elstar_mesh *mesh, topology **result);
+
+/* A topology in which two places of `whole` have one entity only if they had, and have the same
+ * keys[place / places_per_key]. Without keys no two have. It has no list of the boundary. */
+elstar_status topology_cut(const topology *whole, const mesh_index *keys, int places_per_key,
+                           topology **result);
 
 /* For each cell, its piece among those that share no vertex, which are numbered in the order of
  * their first cells. The caller frees `*parts`. */

@@ -2,8 +2,8 @@
  * tell which fragments of different ranks are one. */
 #include "space/bodies.h"
 
+#include "base/table.h"
 #include "mesh/topology.h"
-#include "space/linkage.h"
 #include "space/space.h"
 
 /* Sets are trees whose root is their least member. */
@@ -76,10 +76,7 @@ static elstar_status list_overlaps(const elstar_mesh *mesh, const int64_t *fragm
     for (int64_t cell = 0; cell < mesh->cell_count; cell++)
         for (const table_entry *other = table_find(&theirs, mesh->labels[cell].number); other;
              other = table_next(&theirs, other)) {
-            const table_entry *known = table_find(&listed, other->value);
-            while (known && known->value != fragments[cell])
-                known = table_next(&listed, known);
-            if (known)
+            if (table_has(&listed, other->value, fragments[cell]))
                 continue;
             TRY(table_add(&listed, other->value, fragments[cell]));
             TRY(PAYLOAD_ADD_WORDS(pairs, other->value, fragments[cell]));
@@ -91,7 +88,7 @@ static elstar_status list_overlaps(const elstar_mesh *mesh, const int64_t *fragm
 static elstar_status number_through(const elstar_mesh *mesh, int64_t *fragments, int64_t *count)
 {
     SCOPED_PAYLOAD struct payload counts = {0};
-    TRY(gather_payloads(mesh->team, PAYLOAD_ADD_WORDS(&counts, *count), &counts));
+    TRY(team_gather(mesh->team, PAYLOAD_ADD_WORDS(&counts, *count), &counts));
     int64_t before = 0;
     for (int r = 0; r < team_rank(mesh->team); r++)
         before += counts.words[r];
@@ -108,7 +105,7 @@ static elstar_status join_fragments(const elstar_mesh *mesh, int64_t *fragments,
     SCOPED int64_t *bodies = NULL; /* [fragment] */
     TRY(number_through(mesh, fragments, count));
     TRY(team_exchange(mesh->team, describe_ghosts(mesh, fragments, &payloads), &payloads));
-    TRY(gather_payloads(mesh->team, list_overlaps(mesh, fragments, &payloads, &pairs), &pairs));
+    TRY(team_gather(mesh->team, list_overlaps(mesh, fragments, &payloads, &pairs), &pairs));
     TRY_TOGETHER(mesh->team, create_sets(*count, &bodies));
     for (int64_t i = 0; i < pairs.count; i += 2)
         unite(bodies, pairs.words[i], pairs.words[i + 1]);

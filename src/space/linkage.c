@@ -83,33 +83,6 @@ elstar_status linkage_add(linkage *self, const linkage_term *first, const linkag
 
 /* ---- Ranks ---- */
 
-static elstar_status copy_to_all(elstar_team *team, const struct payload *payload,
-                                 struct payloads *payloads)
-{
-    TRY(payloads_create(team, payloads));
-    for (int r = 0; r < payloads->count; r++)
-        TRY(payload_add(&payloads->of_rank[r], payload->words,
-                        (size_t)payload->count * sizeof *payload->words));
-    return ELSTAR_OK;
-}
-
-static elstar_status concatenate(const struct payloads *payloads, struct payload *payload)
-{
-    payload->count = 0;
-    for (int r = 0; r < payloads->count; r++)
-        TRY(payload_add(payload, payloads->of_rank[r].words,
-                        (size_t)payloads->of_rank[r].count * sizeof *payload->words));
-    return ELSTAR_OK;
-}
-
-elstar_status gather_payloads(elstar_team *team, elstar_status written, struct payload *payload)
-{
-    SCOPED_PAYLOADS struct payloads payloads = {0};
-    TRY(team_exchange(team, written == ELSTAR_OK ? copy_to_all(team, payload, &payloads) : written,
-                      &payloads));
-    return team_agree(team, concatenate(&payloads, payload));
-}
-
 static elstar_status pack_blocks(const linkage *self, const block_map *map, struct payload *payload)
 {
     for (int64_t i = 0; i < map->keys.count; i++) {
@@ -124,8 +97,8 @@ static elstar_status share_blocks(const linkage *self, block_map *map, elstar_te
                                   elstar_status before)
 {
     SCOPED_PAYLOAD struct payload payload = {0};
-    TRY(gather_payloads(team, before == ELSTAR_OK ? pack_blocks(self, map, &payload) : before,
-                        &payload));
+    TRY(team_gather(team, before == ELSTAR_OK ? pack_blocks(self, map, &payload) : before,
+                    &payload));
     block_map_clear(map);
     elstar_status status = ELSTAR_OK;
     for (const int64_t *next = payload.words;

@@ -43,7 +43,4 @@ elstar_status linkage_share(linkage *self, elstar_team *team, elstar_status adde
  * earlier ones, it is free to make. The equations are used up. */
 elstar_status linkage_find_free(linkage *self, int64_t *body, int *motion);
 
-/* Replaces the payload of each rank by those of all, one after another. */
-elstar_status gather_payloads(elstar_team *team, elstar_status written, struct payload *payload);
-
 #endif

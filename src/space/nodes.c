@@ -1,8 +1,9 @@
-/* The nodes of a space: which are on a group, where they lie, and their constraints. */
+/* The nodes of a space: which are on a group, their constraints, their places and their values. */
 #include <string.h>
 
 #include "base/parallel.h"
 #include "batch/layout.h"
+#include "mesh/placer.h"
 #include "space/space.h"
 
 /* A node as a cell sees it. */
@@ -334,4 +335,26 @@ elstar_status elstar_space_cell_nodes(const elstar_space *space, int64_t *nodes)
     REQUIRE(nodes || is_empty(space), "%s: nodes is NULL", __func__);
     numbering_list(space->numbering, nodes);
     return ELSTAR_OK;
+}
+
+/* ---- Values ---- */
+
+void space_gather_cell(const elstar_space *space, const double *entries, int64_t cell, int first,
+                       int width, double *at_nodes)
+{
+    const numbering *nodes = space->numbering;
+    const elstar_shape family = mesh_family(space->domain->mesh, cell);
+    const int count = MIN(width, space->components - first);
+    for (int n = 0; n < nodes->node_counts[family]; n++, at_nodes += width) {
+        const node_place *place = &nodes->places[family][n];
+        const int64_t node = numbering_node_at(nodes, cell, place);
+        for (int c = 0; c < width; c++)
+            at_nodes[c] = c < count ? entries[space_entry(space, node, first + c)] : 0;
+        const mesh_index image = turns_node_image(space->turns, nodes, cell, place);
+        if (image) {
+            const mat3 frame = turns_frame(space->turns, image);
+            const vec3 seen = mat3_apply(&frame, point_in_array(at_nodes, count, 0));
+            memcpy(at_nodes, seen.x, (size_t)count * sizeof *at_nodes);
+        }
+    }
 }

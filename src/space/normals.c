@@ -165,20 +165,11 @@ static int compare_sides(const void *first, const void *second)
     return (a->whole_code > b->whole_code) - (a->whole_code < b->whole_code);
 }
 
-static int compare_codes(const void *first, const void *second)
-{
-    const int64_t *a = first, *b = second;
-    return (*a > *b) - (*a < *b);
-}
-
 static smooth_side side_without_shape(const elstar_mesh *mesh, int64_t code)
 {
-    const topology *shared = mesh->topology;
-    return (smooth_side){
-        code, side_code(mesh_cell_number(mesh, side_cell(code)), side_number(code)),
-        .shape.is_outer = shared->boundary_count > 0 &&
-                          bsearch(&code, shared->boundary, (size_t)shared->boundary_count,
-                                  sizeof code, compare_codes)};
+    return (smooth_side){code,
+                         side_code(mesh_cell_number(mesh, side_cell(code)), side_number(code)),
+                         .shape.is_outer = topology_is_boundary(mesh->topology, code)};
 }
 
 static elstar_status list_sides(const elstar_mesh *mesh, const smooth_sides *earlier,

@@ -2,7 +2,7 @@
 #include "space/origin.h"
 
 struct origins {
-    object base;
+    object counted;
     int64_t count, capacity;
     struct origin *items;
 };
@@ -21,7 +21,7 @@ elstar_status origin_add_field(elstar_operator *op, const elstar_field *field, s
     struct origins *origins = (struct origins *)op->origins;
     if (!origins)
         TRY(OBJECT_CREATE(origins, origins_clear));
-    op->origins = &origins->base;
+    op->origins = &origins->counted;
     TRY(RESERVE(origins->items, origins->capacity, origins->count + 1));
     origin.index = origin.is_output ? op->outputs.count : op->inputs.count;
     TRY(origin.is_output ? elstar_operator_add_output(op, field)

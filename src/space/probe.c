@@ -117,21 +117,8 @@ static void reading_clear(reading *self)
 /* Up to three components, from `first` on. */
 static const cell_function *load_field(reading *self, int64_t cell, int first)
 {
-    const elstar_space *space = self->space;
-    const elstar_shape family = mesh_family(self->probe->mesh, cell);
-    cell_function *field = &self->field.of[family];
-    for (int n = 0; n < space->numbering->node_counts[family]; n++) {
-        const node_place *place = &space->numbering->places[family][n];
-        const int64_t node = numbering_node_at(space->numbering, cell, place);
-        field->values[n] = (vec3){{0}};
-        for (int c = first; c < MIN(first + 3, space->components); c++)
-            field->values[n].x[c - first] = self->entries[space_entry(space, node, c)];
-        const mesh_index image = turns_node_image(space->turns, space->numbering, cell, place);
-        if (image) {
-            const mat3 frame = turns_frame(space->turns, image);
-            field->values[n] = mat3_apply(&frame, field->values[n]);
-        }
-    }
+    cell_function *field = &self->field.of[mesh_family(self->probe->mesh, cell)];
+    space_gather_cell(self->space, self->entries, cell, first, 3, (double *)field->values);
     cell_function_update(field);
     return field;
 }
@@ -258,30 +245,14 @@ static elstar_status label_own(const elstar_probe *self, int group_count, const 
     return ELSTAR_OK;
 }
 
-static elstar_status label_all(const elstar_probe *self, int group_count, const char *const *groups,
-                               int64_t **labels)
-{
-    TRY_TOGETHER(self->mesh->team, label_own(self, group_count, groups, labels));
-    team_reduce_integers(self->mesh->team, ELSTAR_REDUCE_SUM, self->count, *labels);
-    return ELSTAR_OK;
-}
-
 elstar_status probe_groups(const elstar_probe *probe, int group_count, const char *const *groups,
                            int *indices)
 {
     SCOPED int64_t *labels = NULL;
-    TRY(label_all(probe, group_count, groups, &labels));
+    TRY_TOGETHER(probe->mesh->team, label_own(probe, group_count, groups, &labels));
+    team_reduce_integers(probe->mesh->team, ELSTAR_REDUCE_SUM, probe->count, labels);
     for (int64_t p = 0; p < probe->count; p++)
         indices[p] = (int)labels[p] - 1;
-    return ELSTAR_OK;
-}
-
-elstar_status probe_in_group(const elstar_probe *probe, const char *group, bool *inside)
-{
-    SCOPED int64_t *labels = NULL;
-    TRY(label_all(probe, 1, &group, &labels));
-    for (int64_t p = 0; p < probe->count; p++)
-        inside[p] = labels[p] > 0;
     return ELSTAR_OK;
 }
 

@@ -17,9 +17,6 @@ const double *probe_points(const elstar_probe *probe);
 elstar_status probe_groups(const elstar_probe *probe, int group_count, const char *const *groups,
                            int *indices);
 
-/* Fills inside[point]. */
-elstar_status probe_in_group(const elstar_probe *probe, const char *group, bool *inside);
-
 /* Fills sizes[point] with the measure of the point's cell, to the power 1 / dimension. */
 elstar_status probe_cell_sizes(const elstar_probe *probe, double *sizes);
 

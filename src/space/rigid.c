@@ -2,9 +2,8 @@
  *
  * Such a motion is rigid on each body. A constrained entry gives an equation for the motions of one
  * body, and a node that two bodies or periodic images share gives equations between theirs. */
-#include <stdio.h>
-
 #include "base/parallel.h"
+#include "mesh/placer.h"
 #include "space/bodies.h"
 #include "space/linkage.h"
 #include "space/space.h"
@@ -217,21 +216,6 @@ static elstar_status add_equations(checker *self)
     return ELSTAR_OK;
 }
 
-typedef struct place_text {
-    char text[96];
-} place_text;
-
-static place_text write_place(const elstar_mesh *mesh, vec3 place)
-{
-    place_text written;
-    if (mesh->axes == 3)
-        snprintf(written.text, sizeof written.text, "(%.9g, %.9g, %.9g)", place.x[0], place.x[1],
-                 place.x[2]);
-    else
-        snprintf(written.text, sizeof written.text, "(%.9g, %.9g)", place.x[0], place.x[1]);
-    return written;
-}
-
 static vec3 cell_middle(const elstar_mesh *mesh, int64_t cell)
 {
     const int count = mesh_shape(mesh, cell)->corner_count;
@@ -255,13 +239,13 @@ static elstar_status refuse(const checker *self, int64_t body, int motion)
         cell++;
     if (cell == mesh_stored_count(mesh) || (hinged && !hinge))
         return ELSTAR_OK;
-    const place_text part = write_place(mesh, cell_middle(mesh, cell));
+    const point_text part = mesh_describe_point(mesh, cell_middle(mesh, cell));
     if (hinge)
         return FAIL(
             ELSTAR_ERROR_ARGUMENT,
             "the part at %s hangs on a hinge at %s and is free to move, so the mesh is a "
             "mechanism with no single solution; join the parts along a side, or support them",
-            part.text, write_place(mesh, hinge->place).text);
+            part.text, mesh_describe_point(mesh, hinge->place).text);
     const bool alone = self->equations.body_count == 1, slides = motion < mesh->axes;
     const bool along_axis = slides && !(self->space->rollers.sides && self->space->turns);
     return FAIL(ELSTAR_ERROR_ARGUMENT,

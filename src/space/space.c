@@ -218,7 +218,7 @@ static elstar_status inherit_constraints(void *data, struct stretch elements)
     for (int n = 0; n < fine->numbering->node_counts[family]; n++)
         in_slot[fine->numbering->places[family][n].slot] = &fine->numbering->places[family][n];
     for (int64_t element = elements.begin; element < elements.end; element++) {
-        const int64_t cell = cells->members ? cells->members[element] : element;
+        const int64_t cell = element_cell(cells, element);
         for (int n = 0; n < lower->numbering->node_counts[family]; n++) {
             const node_place *place = &lower->numbering->places[family][n];
             const int64_t from = numbering_node_at(fine->numbering, cell, in_slot[place->slot]);

@@ -4,64 +4,6 @@
 #include "base/parallel.h"
 #include "mesh/motion.h"
 
-bool mat3_is_identity(const mat3 *matrix)
-{
-    bool same = true;
-    for (int i = 0; i < 3; i++)
-        for (int j = 0; j < 3; j++)
-            same = same && matrix->rows[i].x[j] == (i == j);
-    return same;
-}
-
-static mat3 mat3_transpose(mat3 a)
-{
-    mat3 result;
-    for (int i = 0; i < 3; i++)
-        result.rows[i] = (vec3){{a.rows[0].x[i], a.rows[1].x[i], a.rows[2].x[i]}};
-    return result;
-}
-
-vec3 mat3_apply_transpose(const mat3 *matrix, vec3 v)
-{
-    const mat3 transpose = mat3_transpose(*matrix);
-    return mat3_apply(&transpose, v);
-}
-
-static mat3 mat3_multiply(mat3 a, mat3 b)
-{
-    const mat3 columns = mat3_transpose(b);
-    for (int i = 0; i < 3; i++)
-        a.rows[i] = mat3_apply(&columns, a.rows[i]);
-    return a;
-}
-
-/* a + factor * u vᵀ */
-static mat3 add_outer(mat3 a, double factor, vec3 u, vec3 v)
-{
-    for (int i = 0; i < 3; i++)
-        a.rows[i] = vec3_add(a.rows[i], factor * u.x[i], v);
-    return a;
-}
-
-static mat3 complement(mat3 projector)
-{
-    for (int i = 0; i < 3; i++)
-        projector.rows[i] = vec3_subtract(MAT3_IDENTITY.rows[i], projector.rows[i]);
-    return projector;
-}
-
-/* A short remainder is projected twice, since scaling it up scales its rounding too. */
-bool projector_include(mat3 *projector, vec3 direction, double least_angle)
-{
-    const mat3 rest = complement(*projector);
-    direction = mat3_apply(&rest, direction);
-    if (vec3_length(direction) <= least_angle)
-        return false;
-    direction = vec3_unit(mat3_apply(&rest, direction));
-    *projector = add_outer(*projector, 1, direction, direction);
-    return true;
-}
-
 /* ---- The images and their rotations ---- */
 
 typedef struct finder {
@@ -287,14 +229,15 @@ static mat3 fit_frame(const space_turns *self, const mat3 *held, unsigned *mask)
     *mask = count == 0 ? 0 : all;
     if (count == 0 || count >= self->axes)
         return MAT3_IDENTITY;
-    const mat3 single = count == 1 ? *held : complement(*held);
+    const mat3 single = count == 1 ? *held : projector_complement(*held);
     int k = 0;
     while (k < 2 && single.rows[k].x[k] < 0.3) /* one is at least a third */
         k++;
     *mask = count == 1 ? 1U << k : all & ~(1U << k);
     const vec3 axis = MAT3_IDENTITY.rows[k], direction = vec3_unit(single.rows[k]);
     const vec3 sum = vec3_add(axis, 1, direction);
-    return add_outer(add_outer(MAT3_IDENTITY, -1 / sum.x[k], sum, sum), 2, direction, axis);
+    return mat3_add_outer(mat3_add_outer(MAT3_IDENTITY, -1 / sum.x[k], sum, sum), 2, direction,
+                          axis);
 }
 
 unsigned turns_mask_of(const space_turns *self, const mat3 *held)
@@ -317,6 +260,6 @@ mat3 turns_frame(const space_turns *self, mesh_index image)
     const periodic_entity *entity = turns_entity(self, image);
     unsigned mask = 0;
     return mat3_multiply(
-        mat3_multiply(self->images[image].rotation, complement(entity->across_axis)),
+        mat3_multiply(self->images[image].rotation, projector_complement(entity->across_axis)),
         fit_frame(self, &entity->held, &mask));
 }

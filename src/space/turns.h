@@ -12,29 +12,10 @@
 
 #include "base/table.h"
 #include "mesh/numbering.h"
-#include "mesh/point.h"
-
-typedef struct mat3 {
-    vec3 rows[3];
-} mat3;
-
-#define MAT3_IDENTITY ((mat3){{{{1, 0, 0}}, {{0, 1, 0}}, {{0, 0, 1}}}})
-
-static inline vec3 mat3_apply(const mat3 *matrix, vec3 v)
-{
-    return (vec3){
-        {vec3_dot(matrix->rows[0], v), vec3_dot(matrix->rows[1], v), vec3_dot(matrix->rows[2], v)}};
-}
-
-vec3 mat3_apply_transpose(const mat3 *matrix, vec3 v);
-bool mat3_is_identity(const mat3 *matrix);
+#include "space/mat3.h"
 
 /* Unit vectors that differ by less are one direction, seen through rounded coordinates. */
 #define TURNS_NEGLIGIBLE_ANGLE 1e-5
-
-/* Widens a projector's range by a direction, unless that is within this angle of it. Returns
- * whether it did. */
-bool projector_include(mat3 *projector, vec3 direction, double least_angle);
 
 /* The projectors act on vectors at the first image. */
 typedef struct periodic_entity {

@@ -196,14 +196,13 @@ static void points_know_their_cells_groups_and_sizes(void **state)
                     .shapes = (const elstar_shape[]){ELSTAR_TENSOR, ELSTAR_SIMPLEX},
                     .cells = (const int64_t[]){0, 1, 2, 3, 1, 4, 3}));
     elstar_probe *probe = make_probe(mesh, 3, (const double[]){3, 1, 1, 1, 4, 0.5});
-    int indices[3];
-    bool inside[3];
+    int indices[3], in_right[3];
     double sizes[3];
     assert_ok(probe_groups(probe, 2, (const char *[]){NULL, "right"}, indices));
-    assert_ok(probe_in_group(probe, "right", inside));
+    assert_ok(probe_groups(probe, 1, (const char *[]){"right"}, in_right));
     assert_ok(probe_cell_sizes(probe, sizes));
     assert_memory_equal(indices, ((const int[]){1, 0, 1}), sizeof indices);
-    assert_true(inside[0] && !inside[1] && inside[2]);
+    assert_memory_equal(in_right, ((const int[]){0, -1, 0}), sizeof in_right);
     assert_all_close(3, sizes, ((const double[]){2, sqrt(3), 2}), 1e-14);
 }
 

@@ -1,5 +1,5 @@
 /* Topologies that are cut between cells, for fields that jump there. */
-#include "space/space.h"
+#include "mesh/topology.h"
 
 /* One of the new entities into which an old one is cut. */
 typedef struct piece {
@@ -18,14 +18,6 @@ static void cutter_clear(cutter *self)
 {
     free(self->newest);
     free(self->pieces);
-}
-
-static void cut_clear(void *self)
-{
-    topology *cleared = self;
-    free(cleared->entities);
-    free(cleared->orientations);
-    free(cleared->kinds);
 }
 
 /* With a NULL key it is always a new one. */
@@ -58,10 +50,7 @@ elstar_status topology_cut(const topology *whole, const mesh_index *keys, int pl
                            topology **result)
 {
     SCOPED_OBJECT topology *cut = NULL;
-    TRY(OBJECT_CREATE(cut, cut_clear));
-    cut->mesh = whole->mesh;
-    cut->slot_count = whole->slot_count;
-    cut->cell_count = whole->cell_count;
+    TRY(topology_allocate(whole->mesh, &cut));
     TRY(ALLOCATE(cut->entities, cut->cell_count * cut->slot_count));
     TRY(ALLOCATE(cut->orientations, cut->cell_count * cut->slot_count));
     __attribute__((cleanup(cutter_clear))) cutter self = {.cut = cut};
