@@ -217,7 +217,8 @@ typedef struct elstar_solve_result {
 elstar_status elstar_form_solve(elstar_form *form, const elstar_solve_options *options,
                                 elstar_vector *u, elstar_solve_result *result);
 
-/** Takes u and the form's time to `final_time`, in implicit steps. Until the next steady solve, the
+/** Takes u and the form's time to `final_time`, in implicit steps. With error control, steps end
+ * at the short pulses that formulas of t and parameters have. Until the next steady solve, the
  * results below see the rate at which the steps ended. */
 elstar_status elstar_form_advance(elstar_form *form, const elstar_solve_options *options,
                                   elstar_vector *u, double final_time, elstar_solve_result *result);
@@ -253,7 +254,8 @@ elstar_status elstar_form_project(elstar_form *form, const elstar_term *quantity
 /** Fills values[group][component] with what each support supplies to an unknown: the force on the
  * body, or the heat that flows in. These come from the residual, so they balance the loads to the
  * solver's tolerance. Name all supports in one call, so that they share the nodes at which they
- * meet. A group that is NULL stands for the whole boundary. */
+ * meet. A group that is NULL stands for the whole boundary. If rounding keeps the latest steady
+ * solution from that balance, as beside a very stiff part, the call corrects it by a solve. */
 elstar_status elstar_form_reactions(elstar_form *form, elstar_vector *u, const char *unknown,
                                     int group_count, const char *const *groups, double *values);
 

@@ -1,7 +1,9 @@
 /* A form's time steps. */
 #include <float.h>
 
+#include "form/pulses.h"
 #include "form/solvers.h"
+#include "solver/stepper.h"
 
 static elstar_status moving_residual(void *data, double time, elstar_vector *u, elstar_vector *rate,
                                      elstar_vector *r)
@@ -48,6 +50,7 @@ static elstar_status take_stepper(struct solvers *self, elstar_vector *u)
         return ELSTAR_OK;
     object_release(TAKE(self->stepper));
     self->stepper_options = self->options;
+    self->stepper_start = form->time;
     return elstar_stepper_create(
         form->layout,
         ELSTAR_OPTIONS(elstar_stepper_options, .residual = moving_residual, .solve = moving_step,
@@ -67,6 +70,43 @@ static elstar_status keep_rate(const struct solvers *self)
     return elstar_stepper_rate(self->stepper, form->rate);
 }
 
+/* Adds to the counts in `done`, and sets its time. */
+static elstar_status step_to(const struct solvers *self, elstar_vector *u, double time,
+                             elstar_stepper_result *done)
+{
+    elstar_stepper_result part = {.size = sizeof part, .time = done->time};
+    const elstar_status status = elstar_stepper_advance(self->stepper, u, time, &part);
+    done->time = part.time;
+    done->steps += part.steps;
+    done->rejections += part.rejections;
+    done->newton_iterations += part.newton_iterations;
+    done->linear_iterations += part.linear_iterations;
+    return status;
+}
+
+/* Fixed steps stay as the caller has asked for them. */
+static elstar_status step_through_pulses(struct solvers *self, elstar_vector *u, double final_time,
+                                         elstar_stepper_result *done)
+{
+    elstar_team *team = form_team(self->equations->form);
+    if (self->options.time_step > 0 || final_time <= done->time)
+        return step_to(self, u, final_time, done);
+    if (!self->pulses) {
+        SCOPED_OBJECT struct pulses *made = NULL;
+        TRY_TOGETHER(team, pulses_create(self->equations, &made));
+        self->pulses = TAKE(made);
+    }
+    TRY_TOGETHER(team, pulses_search(self->pulses, self->stepper_start, final_time,
+                                     (final_time - self->stepper_start) / STEPPER_FEWEST_STEPS));
+    for (;;) {
+        const double stop = pulses_next_stop(self->pulses);
+        TRY(step_to(self, u, fmin(stop, final_time), done));
+        if (stop >= final_time)
+            return ELSTAR_OK;
+        stepper_expect_jump(self->stepper);
+    }
+}
+
 elstar_status elstar_form_advance(elstar_form *form, const elstar_solve_options *options,
                                   elstar_vector *u, double final_time, elstar_solve_result *result)
 {
@@ -83,7 +123,7 @@ elstar_status elstar_form_advance(elstar_form *form, const elstar_solve_options 
     if (!self->equations->is_linear && final_time > form->time)
         TRY(solvers_find_weights(self, u, 1 / (final_time - form->time)));
     elstar_stepper_result done = {.size = sizeof done, .time = form->time};
-    elstar_status status = elstar_stepper_advance(self->stepper, u, final_time, &done);
+    const elstar_status status = step_through_pulses(self, u, final_time, &done);
     form->time = done.time;
     if (done.steps > 0)
         TRY(keep_rate(self));

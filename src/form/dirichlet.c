@@ -65,7 +65,7 @@ elstar_status dirichlet_create(elstar_form *form, struct dirichlet **self)
         struct host_function *function = &made->functions[f];
         if (!fix->expression)
             continue;
-        const int count = fix->component < 0 ? form->fields[fix->unknown].space->components : 1;
+        const int count = fix_value_count(form, fix);
         TRY(host_function_create(form,
                                  &(elstar_term){.expression = fix->expression, .boundary = true},
                                  count, true, function));

@@ -30,8 +30,7 @@ static elstar_status train(struct solvers *self, elstar_operator *mass, elstar_v
     int64_t iterations = 0;
     stiffness->options.monitor = NULL;
     const elstar_status status = linear_solve(stiffness, b, x, 1e-8, &iterations);
-    return status == ELSTAR_ERROR_CONVERGENCE || status == ELSTAR_ERROR_BREAKDOWN ? ELSTAR_OK
-                                                                                  : status;
+    return linear_failure_is_numerical(status) ? ELSTAR_OK : status;
 }
 
 /* A Jacobian alone says nothing of the functions' requirements. */

@@ -105,6 +105,12 @@ static inline struct symbol form_slot_symbol(const elstar_form *form, int slot, 
     return (struct symbol){SYMBOL_FIELD, slot - form->fields[unknown].first_slot, unknown, role};
 }
 
+/* How many values a Dirichlet condition's expression gives. */
+static inline int fix_value_count(const elstar_form *form, const struct fix *fix)
+{
+    return fix->component < 0 ? form->fields[fix->unknown].space->components : 1;
+}
+
 static inline const char *term_name(const elstar_term *term)
 {
     return term->function ? term->function : term->expression;

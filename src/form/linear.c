@@ -263,11 +263,6 @@ static elstar_status iterate(struct linear *self, struct attempt *attempt, int64
     return status;
 }
 
-static bool is_numerical(elstar_status status)
-{
-    return status == ELSTAR_ERROR_CONVERGENCE || status == ELSTAR_ERROR_BREAKDOWN;
-}
-
 static double digits_of(double tolerance)
 {
     return MAX(1, -log10(tolerance));
@@ -312,7 +307,7 @@ static elstar_status solve_some_way(struct linear *self, struct attempt *attempt
             self->way = WAY_BLOCKS;
             continue;
         }
-        if (!is_numerical(status))
+        if (!linear_failure_is_numerical(status))
             return status;
         if (self->way == WAY_CG)
             snprintf(first_message, sizeof first_message, "%s", elstar_error_message());
@@ -334,10 +329,10 @@ elstar_status linear_solve(struct linear *self, elstar_vector *b, elstar_vector 
     if (self->is_made && self->version != form_operator_version(self->jacobian))
         status = iterate(self, &attempt,
                          (int64_t)MAX(LEAST_PATIENCE, 1.5 * self->pace * digits_of(tolerance)));
-    if (is_numerical(status))
+    if (linear_failure_is_numerical(status))
         status = solve_some_way(self, &attempt);
     *iterations += attempt.iterations;
-    self->has_failed = is_numerical(status);
+    self->has_failed = linear_failure_is_numerical(status);
     return status;
 }
 

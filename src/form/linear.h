@@ -47,6 +47,12 @@ elstar_status linear_find_weights(struct linear *self, int exponent, elstar_vect
 elstar_status linear_solve(struct linear *self, elstar_vector *b, elstar_vector *x,
                            double tolerance, int64_t *iterations);
 
+/* Whether another method, or another right-hand side, might not have failed in this way. */
+static inline bool linear_failure_is_numerical(elstar_status status)
+{
+    return status == ELSTAR_ERROR_CONVERGENCE || status == ELSTAR_ERROR_BREAKDOWN;
+}
+
 /* The present one, made for the present state, for the caller to release before the next call. */
 elstar_status linear_preconditioner(struct linear *self, elstar_map **map);
 

@@ -2,6 +2,7 @@ libcore_la_SOURCES += \
     src/form/advance.c \
     src/form/blocks.c src/form/blocks.h \
     src/form/context.c src/form/context.h \
+    src/form/correction.c src/form/correction.h \
     src/form/dirichlet.c src/form/dirichlet.h \
     src/form/eigenpairs.c \
     src/form/equations.c src/form/equations.h \
@@ -18,6 +19,7 @@ libcore_la_SOURCES += \
     src/form/physics.c src/form/physics.h \
     src/form/pieces.c src/form/pieces.h \
     src/form/probes.c \
+    src/form/pulses.c src/form/pulses.h \
     src/form/quantities.c \
     src/form/reactions.c \
     src/form/ready_made.h \

@@ -1,8 +1,6 @@
 /* The values that parameters have on elements. */
 #include "form/parameters.h"
 
-#include <string.h>
-
 bool symbol_is_uniform(const elstar_form *form, struct symbol symbol, bool on_sides)
 {
     if (symbol.kind != SYMBOL_PARAMETER)
@@ -29,14 +27,14 @@ struct holders {
     const struct parameter *parameter;
     int32_t *of_cells; /* [cell]: the setting plus 1; NULL if none is on cells */
     table of_sides;    /* by mesh_member_key() */
-    table by_name;     /* those of the term's own kind */
+    table by_group;    /* those of the term's own kind, by mesh_key_of_group() */
 };
 
 static void holders_clear(struct holders *self)
 {
     free(self->of_cells);
     table_clear(&self->of_sides);
-    table_clear(&self->by_name);
+    table_clear(&self->by_group);
 }
 
 static elstar_status find_holders(const elstar_mesh *mesh, bool on_sides, struct holders *self)
@@ -46,7 +44,7 @@ static elstar_status find_holders(const elstar_mesh *mesh, bool on_sides, struct
         if (setting->of_sides && !on_sides)
             continue;
         if (setting->of_sides == on_sides)
-            TRY(table_add(&self->by_name, table_key_of_text(setting->group), s));
+            TRY(table_add(&self->by_group, mesh_key_of_group(mesh, on_sides, setting->group), s));
         if (!setting->of_sides && !self->of_cells)
             TRY(ALLOCATE(self->of_cells, mesh_stored_count(mesh)));
         SCOPED int64_t *members = NULL;
@@ -62,17 +60,15 @@ static elstar_status find_holders(const elstar_mesh *mesh, bool on_sides, struct
     return ELSTAR_OK;
 }
 
-/* For a copy that a repeated term has for this group. */
-static const struct setting *setting_of_group(const struct holders *self, const struct piece *piece,
-                                              const char *group)
+/* The latest setting on a group, for the copies of elements that a repeated term has for it. */
+static const struct setting *setting_of_group(const struct holders *self, const elstar_mesh *mesh,
+                                              bool on_sides, const char *group)
 {
     if (!group)
-        return piece->where->boundary ? NULL : parameter_general(self->parameter);
-    for (const table_entry *entry = table_find(&self->by_name, table_key_of_text(group)); entry;
-         entry = table_next(&self->by_name, entry))
-        if (strcmp(self->parameter->settings[entry->value].group, group) == 0)
-            return &self->parameter->settings[entry->value];
-    return NULL;
+        return on_sides ? NULL : parameter_general(self->parameter);
+    const table_entry *entry =
+        table_find(&self->by_group, mesh_key_of_group(mesh, on_sides, group));
+    return entry ? &self->parameter->settings[entry->value] : NULL;
 }
 
 static const struct setting *setting_on(const struct holders *self, const elstar_mesh *mesh,
@@ -82,7 +78,8 @@ static const struct setting *setting_on(const struct holders *self, const elstar
     const int64_t cell = piece_cell(piece, element);
     const struct setting *own =
         piece->where->repeated && elements->groups && !piece->cell_groups
-            ? setting_of_group(self, piece, piece->where->groups[elements->groups[element]])
+            ? setting_of_group(self, mesh, piece->where->boundary,
+                               piece->where->groups[elements->groups[element]])
             : NULL;
     if (own)
         return own;

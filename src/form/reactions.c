@@ -24,7 +24,7 @@ struct supports {
     table by_node;  /* to `meetings` */
     int64_t capacity;
     struct meeting *meetings;
-    table fixes;   /* the unknown's, by key_of_group() */
+    table fixes;   /* the unknown's, by mesh_key_of_group() */
     int *of_sides; /* the groups that have sides */
     double *values;
     elstar_status status;
@@ -80,21 +80,15 @@ static int flat_axis(const struct supports *self, int group)
     return -1;
 }
 
-static int64_t key_of_group(const char *name)
-{
-    return name ? table_key_of_text(name) : -1;
-}
-
 /* Adds what the conditions on `name` hold to a group, and returns whether there are any. */
 static bool add_holds(struct supports *self, int group, const char *name)
 {
     const int components = self->space->components;
     bool *holds = &self->holds[group * components], is_named = false;
-    for (const table_entry *entry = table_find(&self->fixes, key_of_group(name)); entry;
+    const int64_t key = mesh_key_of_group(self->space->domain->mesh, true, name);
+    for (const table_entry *entry = table_find(&self->fixes, key); entry;
          entry = table_next(&self->fixes, entry)) {
         const struct fix *fix = &self->equations->form->fixes[entry->value];
-        if (name && strcmp(fix->group, name) != 0)
-            continue;
         is_named = true;
         const int held =
             fix->component == ELSTAR_NORMAL_COMPONENT ? flat_axis(self, group) : fix->component;
@@ -119,7 +113,8 @@ static elstar_status find_meetings(struct supports *self)
     const elstar_form *form = self->equations->form;
     for (int64_t f = 0; f < form->fix_count; f++)
         if (form->fixes[f].unknown == self->unknown)
-            TRY(table_add(&self->fixes, key_of_group(form->fixes[f].group), f));
+            TRY(table_add(&self->fixes,
+                          mesh_key_of_group(form_mesh(form), true, form->fixes[f].group), f));
     TRY(ALLOCATE(self->holds, (int64_t)self->count * self->space->components));
     TRY(ALLOCATE(self->bounds, (int64_t)self->count * 6));
     for (int64_t i = 0; i < (int64_t)self->count * 6; i++)

@@ -4,6 +4,7 @@
 static void solvers_clear(void *data)
 {
     struct solvers *self = data;
+    object_release(self->pulses);
     object_release(self->stepper);
     object_release(self->stepper_state);
     object_release(self->weights);

@@ -17,10 +17,17 @@ struct solvers {
     /* A line search compares residuals, so a nonlinear form's are multiplied by these. A gap in a
      * constrained entry then counts like the force that closing it would cause. */
     elstar_vector *weights, *inverse_weights;
+    /* The latest steady solution, for correction.c. */
+    struct solved_state {
+        double tolerance; /* 0 if there is none */
+        double time, product;
+        int64_t version; /* of the parameters and the known fields */
+    } solved;
+    struct pulses *pulses;
     elstar_stepper *stepper;
     elstar_solve_options stepper_options;
-    double stepper_time;
-    elstar_vector *stepper_state; /* the u that it left */
+    double stepper_start, stepper_time; /* of its run, and of the end of its latest call */
+    elstar_vector *stepper_state;       /* the u that it left */
 };
 
 static inline void end_solving(elstar_form *const *form)

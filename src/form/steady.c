@@ -1,6 +1,6 @@
 /* A form's steady solve, by Newton's method. */
+#include "form/correction.h"
 #include "form/singular.h"
-#include "form/solvers.h"
 
 static elstar_status steady_residual(void *data, elstar_vector *u, elstar_vector *r)
 {
@@ -52,7 +52,9 @@ elstar_status elstar_form_solve(elstar_form *form, const elstar_solve_options *o
     elstar_status status = elstar_newton_solve(&newton, u, &done);
     if (status == ELSTAR_OK && !is_linear)
         status = equations_impose(self->equations, u);
-    if (status != ELSTAR_OK && self->latest->has_failed)
+    if (status == ELSTAR_OK)
+        status = correction_note_solution(self, u, newton.tolerance);
+    else if (self->latest->has_failed)
         status = singular_explain(self->equations, self->latest->jacobian, u, status);
     else if (status == ELSTAR_ERROR_BREAKDOWN && done.iterations == 0)
         status = singular_explain_start(self->equations, u, status);

@@ -3,16 +3,13 @@
 
 #include <string.h>
 
-#include "form/unknowns.h"
+#include "form/correction.h"
 
-elstar_status supplies_read(struct equations *equations, int unknown, elstar_vector *u,
-                            double *entries)
+static elstar_status read_unknown(const elstar_form *form, int unknown, elstar_vector *whole,
+                                  double *entries)
 {
-    elstar_form *form = equations->form;
     elstar_layout *layout = form->fields[unknown].space->layout;
-    SCOPED_OBJECT elstar_vector *whole = NULL, *part = NULL;
-    TRY(vector_new(form->layout, &whole));
-    TRY(equations_evaluate(equations, u, form->rate, whole));
+    SCOPED_OBJECT elstar_vector *part = NULL;
     if (form->product) {
         TRY(elstar_vector_create(layout, &part));
         TRY(unknowns_extract(form, unknown, whole, part));
@@ -24,7 +21,20 @@ elstar_status supplies_read(struct equations *equations, int unknown, elstar_vec
     return ELSTAR_OK;
 }
 
-struct round {
+elstar_status supplies_read(struct equations *equations, int unknown, elstar_vector *u,
+                            double *entries)
+{
+    elstar_form *form = equations->form;
+    SCOPED_OBJECT elstar_vector *whole = NULL;
+    bool is_corrected = false;
+    TRY(vector_new(form->layout, &whole));
+    TRY(equations_evaluate(equations, u, form->rate, whole));
+    TRY(read_unknown(form, unknown, whole, entries));
+    TRY(correction_apply(form, unknown, u, entries, whole, &is_corrected));
+    return is_corrected ? read_unknown(form, unknown, whole, entries) : ELSTAR_OK;
+}
+
+struct side_walk {
     struct equations *equations;
     const elstar_space *space;
     int unknown;
@@ -32,7 +42,7 @@ struct round {
     void *data;
 };
 
-static elstar_status visit_piece(const struct round *self, const struct kernel_request *kernel,
+static elstar_status visit_piece(const struct side_walk *self, const struct kernel_request *kernel,
                                  const expr *fluxes)
 {
     const element_set *cells = kernel->piece->elements;
@@ -57,7 +67,7 @@ static elstar_status visit_piece(const struct round *self, const struct kernel_r
     return ELSTAR_OK;
 }
 
-static elstar_status visit_integral(const struct round *self, const struct integral *integral,
+static elstar_status visit_integral(const struct side_walk *self, const struct integral *integral,
                                     const struct pieces *sides)
 {
     elstar_form *form = self->equations->form;
@@ -93,7 +103,7 @@ elstar_status supplies_visit_sides(struct equations *equations, int unknown,
                                    const elstar_term *where, supply_visitor visit, void *data)
 {
     const elstar_form *form = equations->form;
-    const struct round self = {equations, form->fields[unknown].space, unknown, visit, data};
+    const struct side_walk self = {equations, form->fields[unknown].space, unknown, visit, data};
     for (int f = 0; f < MOST_FORM_FIELDS; f++)
         if (form->fields[f].name &&
             form->fields[f].space->numbering->nodes_per_cell > ELSTAR_MAX_DENSE_NODES)

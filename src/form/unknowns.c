@@ -161,14 +161,16 @@ static elstar_status create_product(elstar_form *form)
     return ELSTAR_OK;
 }
 
-/* It does not depend on the order of the conditions, and is 0 without any. */
+/* A hash of an unknown's conditions that does not depend on their order. Each adds a positive
+ * number too small to overflow, so it is 0 only without any. */
 static uint64_t mark_of_fixes(const elstar_form *form, int unknown)
 {
     uint64_t mark = 0;
-    for (const struct fix *fix = form->fixes; fix < form->fixes + form->fix_count; fix++)
+    for (const struct fix *fix = form->fixes; fix < form->fixes + form->fix_count; fix++) {
+        const uint64_t group = (uint64_t)mesh_key_of_group(form_mesh(form), true, fix->group);
         if (fix->unknown == unknown)
-            mark += hash_word(hash_text(HASH_START, fix->group ? fix->group : "").low +
-                              (uint64_t)fix->component);
+            mark += 1 + (hash_word(hash_word(group) + (uint64_t)fix->component) >> 20);
+    }
     return mark;
 }
 

@@ -255,6 +255,10 @@ elstar_status mesh_total_groups(elstar_mesh *mesh);
  * out of a region changes nothing. */
 bool mesh_group_is_below_sides(const elstar_mesh *mesh, bool of_sides, const char *name);
 
+/* A hash of the groups that a name stands for, which a group's name and its number therefore share.
+ * A name for sides may be that of curves or points. NULL has the key -1. */
+int64_t mesh_key_of_group(const elstar_mesh *mesh, bool of_sides, const char *name);
+
 /* The cells or side codes that a region with these options has, each once, and those of ghosts
  * too. The caller frees `*members`. */
 elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *options,

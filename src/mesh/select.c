@@ -1,6 +1,7 @@
 /* Picks cells, sides, edges or vertices by the names and numbers of their groups. */
 #include <string.h>
 
+#include "base/hash.h"
 #include "base/table.h"
 #include "base/text.h"
 #include "mesh/topology.h"
@@ -218,6 +219,24 @@ static elstar_status visit_group(selection *self, const char *name, bool take)
         TRY(visit(self, group->count, group->members, take));
     }
     return ELSTAR_OK;
+}
+
+int64_t mesh_key_of_group(const elstar_mesh *mesh, bool of_sides, const char *name)
+{
+    int codimension = of_sides ? OF_SIDES : OF_CELLS;
+    if (!name || !mesh->group_index)
+        return -1;
+    if (of_sides && !knows(mesh, name, OF_SIDES))
+        codimension = MAX(find_lower(mesh, &name), OF_SIDES);
+    const bool by_number = !has_group(mesh, name, codimension, false);
+    uint64_t key = 0;
+    for (const table_entry *entry = table_find(mesh->group_index, table_key_of_text(name)); entry;
+         entry = table_next(mesh->group_index, entry)) {
+        const mesh_group *group = &mesh->groups[entry->value];
+        if (group->codimension == codimension && is_called(group, name, by_number))
+            key += hash_word((uint64_t)entry->value);
+    }
+    return (int64_t)(key >> 1);
 }
 
 elstar_status mesh_select(const elstar_mesh *mesh, const elstar_region_options *options,

@@ -9,7 +9,7 @@ libcore_la_SOURCES += \
     src/solver/map.c src/solver/map.h \
     src/solver/minres.c \
     src/solver/gauge.c src/solver/gauge.h src/solver/newton.c src/solver/newton.h \
-    src/solver/stepper.c \
+    src/solver/stepper.c src/solver/stepper.h \
     src/solver/eigen.c src/solver/pencil.c src/solver/pencil.h src/solver/ritz.c src/solver/ritz.h \
     src/solver/algebraic.c src/solver/algebraic.h \
     src/solver/multigrid.c src/solver/multigrid.h src/solver/multigrid_given.c \

@@ -7,6 +7,8 @@
  * for U_i, where k_0 is the rate at the step's start. All a_ii are γ, so all stages have the shift
  * 1 / (γ h). The last stage is the step's result, which therefore satisfies the rows that have no
  * rate. */
+#include "solver/stepper.h"
+
 #include <float.h>
 #include <inttypes.h>
 
@@ -68,6 +70,7 @@ struct elstar_stepper {
     elstar_vector *first;         /* the state at the start, once a step has been tried */
     struct field_sizes variation; /* the farthest from that which any step has gone */
     double last_step;             /* 0 before the first, when there is no rate either */
+    bool expects_jump;            /* of F at the present time, after which the rate is another */
     double wanted_step;           /* 0 until it is chosen */
     /* The stage that is being solved, whose rate is shift (U - known). */
     double stage_time, shift;
@@ -228,10 +231,11 @@ static struct attempt plan_step(const elstar_stepper *s, double final_time)
     const elstar_stepper_options *given = &s->given;
     const double left = final_time - s->time, slack = resolution(s->time, final_time);
     const double longest = given->longest_step > 0 ? given->longest_step
-                           : given->time_step > 0  ? given->time_step
-                                                   : (final_time - given->start_time) / 10;
+                           : given->time_step > 0
+                               ? given->time_step
+                               : (final_time - given->start_time) / STEPPER_FEWEST_STEPS;
     const double count = ceil((left - slack) / fmin(s->wanted_step, longest));
-    const bool continues = s->last_step > 0 && given->time_step == 0;
+    const bool continues = s->last_step > 0 && given->time_step == 0 && !s->expects_jump;
     struct attempt a = {.method = continues ? &continuing : &self_starting,
                         .length = left / count,
                         .end = s->time + left / count};
@@ -288,6 +292,7 @@ static elstar_status accept(elstar_stepper *s, const struct attempt *a, elstar_v
     s->time = a->end;
     s->size = a->size;
     s->last_step = a->length;
+    s->expects_jump = false;
     s->result.steps++;
     if (s->given.monitor)
         s->given.monitor(s->given.data, s->time, a->length, u);
@@ -408,6 +413,11 @@ elstar_status elstar_stepper_rate(elstar_stepper *stepper, elstar_vector *rate)
     TRY(check_length(stepper, rate, "the rate"));
     REQUIRE(stepper->last_step > 0, "stepper: there is no rate before the first step");
     return elstar_vector_copy(stepper->rates[STAGES], rate);
+}
+
+void stepper_expect_jump(elstar_stepper *stepper)
+{
+    stepper->expects_jump = true;
 }
 
 static void stepper_clear(void *self)

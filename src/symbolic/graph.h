@@ -63,6 +63,12 @@ elstar_status graph_replace_calls(graph *self, int count, const expr *roots,
 elstar_status graph_replace_parts(graph *self, int count, const expr *roots, const bool *chosen,
                                   expr (*rule)(void *data, expr part), void *data, expr *results);
 
+/* Makes expressions with whole values, for the caller to free, that change wherever the roots may
+ * change abruptly as the variable `running` does. Only parts whose variables are all `chosen`, by
+ * variable, count. */
+elstar_status graph_find_switches(graph *self, int count, const expr *roots, const bool *chosen,
+                                  expr running, int *switch_count, expr **switches);
+
 /* Forward differentiation along `directions`, by variable. Each result is linear in those. */
 elstar_status graph_differentiate(graph *self, int count, const expr *roots, const expr *directions,
                                   expr *results);

@@ -22,6 +22,7 @@ libcore_la_SOURCES += \
     src/symbolic/preprocessor.c src/symbolic/preprocessor.h \
     src/symbolic/script.c src/symbolic/script.h \
     src/symbolic/statements.c \
+    src/symbolic/switches.c \
     src/symbolic/syntax.h \
     src/symbolic/trace_expression.c \
     src/symbolic/trace_statement.c \

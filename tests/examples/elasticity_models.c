@@ -200,6 +200,16 @@ static void flags_that_do_not_suit_the_mesh_are_refused(void **state)
         "are in no group of --density");
 }
 
+/* The group xmin has the number 1. */
+static void a_support_may_be_named_and_numbered(void **state)
+{
+    (void)state;
+    const json *result =
+        elasticity("--box 2x2 --degree 1 --fix xmin=x --fix 1=y --traction xmax=2,3");
+    assert_close(json_number(result, "reactions.xmin.0"), -2, 1e-9);
+    assert_close(json_number(result, "reactions.xmin.1"), -3, 1e-9);
+}
+
 int main(void)
 {
     TEST(forces_add_up_and_the_reactions_balance_them);
@@ -217,5 +227,6 @@ int main(void)
     TEST(a_pressure_follows_the_deformed_side);
     TEST(a_beam_bends_far_in_load_steps);
     TEST(flags_that_do_not_suit_the_mesh_are_refused);
+    TEST(a_support_may_be_named_and_numbered);
     return test_run();
 }

@@ -155,6 +155,16 @@ static void problems_without_a_solution_are_refused(void **state)
         assert_refused(run("elstar-poisson", "--box 2 %s", cases[i][0]), 1, cases[i][1]);
 }
 
+/* Jacobi's method moves information by one cell in each iteration. */
+static void newtons_solves_have_the_default_limit_on_iterations(void **state)
+{
+    (void)state;
+    const json *result = poisson("--box 10500 --degree 1 --preconditioner jacobi --tolerance 1e-4 "
+                                 "--dirichlet xmin=0 --source 1+0*u");
+    assert_true(json_number(result, "iterations") > 10000);
+    assert_close(json_number(result, "fluxes.xmin"), 1, 1e-3);
+}
+
 int main(void)
 {
     TEST(fluxes_and_probes_of_an_orthotropic_plate_are_exact);
@@ -170,5 +180,6 @@ int main(void)
     TEST(an_insulated_bar_has_its_eigenvalues);
     TEST(flags_that_do_not_go_together_are_refused);
     TEST(problems_without_a_solution_are_refused);
+    TEST(newtons_solves_have_the_default_limit_on_iterations);
     return test_run();
 }

@@ -196,6 +196,12 @@ static void loads_on_overlapping_groups_add_up(void **state)
                           .groups = (const char *[]){"xmin", "xmin"}, .group_count = 2,
                           .repeated = true),
                  120, 1e-13);
+    /* The group xmin has the number 1. */
+    assert_ok(elstar_form_set_on_sides(form, "load", "1", 1, (double[]){20}));
+    assert_close(INTEGRAL(form, NULL, .expression = "load + 100 * group", .boundary = true,
+                          .groups = (const char *[]){"xmin", "1"}, .group_count = 2,
+                          .repeated = true),
+                 140, 1e-13);
 }
 
 int main(void)

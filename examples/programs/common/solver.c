@@ -113,7 +113,8 @@ elstar_solve_options solver_options(const solver_flags *chosen, elstar_hierarchy
                                   .tolerance = chosen->tolerance,
                                   .method = chosen->preconditioner,
                                   .multigrid = multigrid,
-                                  .max_iterations = chosen->max_iterations,
+                                  .max_iterations = chosen->max_iterations ? chosen->max_iterations
+                                                                           : DEFAULT_MAX_ITERATIONS,
                                   .monitor = show_iteration};
 }
 
@@ -131,7 +132,7 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run, elsta
         .multigrid = given.multigrid,
         .monitor = given.monitor,
         .tolerance = given.tolerance > 0 ? given.tolerance : default_tolerance[run->precision],
-        .max_iterations = given.max_iterations ? given.max_iterations : DEFAULT_MAX_ITERATIONS};
+        .max_iterations = given.max_iterations};
     elstar_solver *solver = NULL;
     check(elstar_solver_create(op, space, &options, &solver));
     check(elstar_runtime_wait(runtime));

@@ -257,6 +257,7 @@ modes study_find_modes(study *self, elstar_form *form, elstar_vector *u, int cou
         found.shapes[i] = nodes_create_vector(self->precise);
     attempt solve;
     study_begin_solve(self, form, u, 0, &solve);
+    solve.options.max_iterations = self->chosen->solver.max_iterations; /* or LOBPCG's default */
     if (elstar_form_eigenpairs(form, &solve.options, u, count, found.values, found.shapes,
                                &solve.result) != ELSTAR_OK)
         fail("%s: %s", flag, elstar_error_message());
