@@ -26,7 +26,8 @@ examples_libcommon_la_SOURCES = \
     examples/programs/common/run.c examples/programs/common/run.h \
     examples/programs/common/solver.c examples/programs/common/solver.h \
     examples/programs/common/source.c examples/programs/common/source.h \
-    examples/programs/common/study.c examples/programs/common/study.h
+    examples/programs/common/study.c examples/programs/common/study.h \
+    examples/programs/common/study_report.c examples/programs/common/study_solve.c
 examples_libcommon_la_CPPFLAGS = $(PROGRAM_CPPFLAGS)
 examples_libcommon_la_CFLAGS = $(SOURCE_CFLAGS)
 $(examples_libcommon_la_OBJECTS): examples/programs/common/geometry.h

@@ -11,8 +11,8 @@ struct block {
     int unknown;
     bool is_elliptic;
     struct form_operator *model;
-    elstar_solver *solver;    /* of an elliptic one */
-    elstar_map *polynomial;   /* of another */
+    elstar_solver *solver;    /* of an elliptic block */
+    elstar_map *polynomial;   /* of any other block */
     elstar_vector *from, *to; /* in its space */
 };
 

@@ -13,7 +13,7 @@ struct dirichlet {
     struct host_function *functions; /* [fix]; all zeros for one without an expression */
     bool are_zero, follow_time, follow_parameters, follow_fields[MOST_FORM_FIELDS];
     elstar_vector *values;
-    /* When those were found. */
+    /* The time and the version of the inputs for which `values` were found. */
     double time;
     int64_t version;
 };
@@ -91,7 +91,7 @@ struct filler {
     double *fields[MOST_FORM_FIELDS]; /* those that the expressions read */
     int64_t *fixes;                   /* [group] of the present visit */
     uint8_t *is_set;                  /* [entry], in a space that does not turn */
-    table places;                     /* else from a node to its place in `nodes` */
+    table places;                     /* in one that does: from a node to its place in `nodes` */
     int64_t capacity;
     struct settled *nodes;
     elstar_status status;

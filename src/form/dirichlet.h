@@ -4,11 +4,11 @@
 
 #include "form/host.h"
 
-/* It is an object. */
+/* A counted object. */
 struct dirichlet;
 elstar_status dirichlet_create(elstar_form *form, struct dirichlet **self);
 
-/* A vector of the form, whose constrained entries have their present values. It stays `self`'s. */
+/* Lends a vector of the form whose constrained entries have their present values. */
 elstar_status dirichlet_values(struct dirichlet *self, elstar_vector **values);
 
 #endif

@@ -10,8 +10,8 @@ static void show_eigen(void *data, int64_t iteration, int converged, double resi
         options->monitor(options->data, iteration, residual);
 }
 
-/* A solver moves to a stronger preconditioner only in a solve. So it gets one, for a smooth
- * solution that is in the range even of a singular stiffness. */
+/* A solver moves to a stronger preconditioner only in a solve. So this makes a trial solve, whose
+ * load is the image of a smooth vector, and so is in the range even of a singular stiffness. */
 static elstar_status train(struct solvers *self, elstar_operator *mass, elstar_vector *free)
 {
     struct linear *stiffness = self->latest;

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "base/text.h"
+#include "form/constraints.h"
 #include "form/geometry.h"
 #include "form/integrals.h"
 #include "form/unknowns.h"
@@ -58,7 +59,8 @@ static bool is_of_unknown(struct symbol symbol)
     return symbol.kind == SYMBOL_FIELD && symbol.owner < MOST_UNKNOWNS;
 }
 
-/* A change of the value and another of the rate, which borrows an owner that no field has. */
+/* An arbitrary change of an unknown. The change of a rate must differ from that of the value, so
+ * its symbol gets an owner that no field has. */
 static expr change_of(void *all, struct symbol symbol, expr own)
 {
     (void)own;
@@ -79,7 +81,9 @@ static expr changed_back(void *all, struct symbol symbol, expr own)
     return expr_subtract(((symbols *)all)->graph, own, change_of(all, symbol, own));
 }
 
-/* It is linear if F(u + d) - F(u) = F(u) - F(u - d) is an identity. A derivative would miss steps,
+/* Notes whether the roots have rates, and whether they are linear.
+ *
+ * F is linear if F(u + d) - F(u) = F(u) - F(u - d) is an identity. A derivative would miss steps,
  * and would round the inverse of a constant divisor. */
 static elstar_status examine(struct equations *self, int count, const expr *roots)
 {
@@ -136,7 +140,7 @@ elstar_status equations_of(elstar_form *form, struct equations **result)
             TRY(complete(self, &self->integrals[i]));
         TRY(dirichlet_create(form, &self->dirichlet));
         if (form->term_count > 0)
-            TRY(unknowns_check_constraints(form));
+            TRY(constraints_check(form));
         TRY(unknowns_prepare(form));
         form->equations = &TAKE(self)->counted;
     }
@@ -153,23 +157,25 @@ elstar_status elstar_form_prepare(elstar_form *form)
 
 /* ---- The residual ---- */
 
+static elstar_status require_argument(const elstar_form *form, const char *kind, const char *name)
+{
+    SCOPED char *gradient = NULL;
+    TRY(text_format(&gradient, "grad_%s", name));
+    REQUIRE(script_has_argument(form->script, name) || script_has_argument(form->script, gradient),
+            "the %s \"%s\" is set, but no function of the form has an argument of that name", kind,
+            name);
+    return ELSTAR_OK;
+}
+
 /* A misspelt name would leave a default in force without a word. */
 elstar_status equations_check_names(const elstar_form *form)
 {
-    for (int64_t i = 0; i < form->parameter_count + MOST_FORM_FIELDS - MOST_UNKNOWNS; i++) {
-        const struct parameter *parameter = i < form->parameter_count ? &form->parameters[i] : NULL;
-        const struct form_field *field =
-            parameter ? NULL : &form->fields[MOST_UNKNOWNS + i - form->parameter_count];
-        const char *name = parameter ? parameter->name : field->name;
-        if (!name || (parameter ? parameter->is_used : field->is_used))
-            continue;
-        SCOPED char *gradient = NULL;
-        TRY(text_format(&gradient, "grad_%s", name));
-        REQUIRE(script_has_argument(form->script, name) ||
-                    script_has_argument(form->script, gradient),
-                "the %s \"%s\" is set, but no function of the form has an argument of that name",
-                parameter ? "parameter" : "field", name);
-    }
+    for (int64_t p = 0; p < form->parameter_count; p++)
+        if (!form->parameters[p].is_used)
+            TRY(require_argument(form, "parameter", form->parameters[p].name));
+    for (int f = MOST_UNKNOWNS; f < MOST_FORM_FIELDS; f++)
+        if (form->fields[f].name && !form->fields[f].is_used)
+            TRY(require_argument(form, "field", form->fields[f].name));
     return ELSTAR_OK;
 }
 
@@ -178,7 +184,7 @@ static elstar_status create_residual(struct equations *self)
     elstar_form *form = self->form;
     SCOPED_OBJECT struct form_operator *made = NULL;
     TRY(equations_check_names(form));
-    TRY(unknowns_check_constraints(form));
+    TRY(constraints_check(form));
     TRY(form_operator_create(form, STATE_OF_RESULTS, &made));
     for (const struct integral *own = self->integrals; own < self->integrals + self->count; own++)
         for (int p = 0; p < own->pieces.count; p++) {

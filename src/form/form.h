@@ -23,6 +23,7 @@ struct form_field {
     elstar_vector *copies[STATE_COUNT][2]; /* of its value and its rate, once a kernel needs them */
 };
 
+/* A parameter's values on one group, or with a NULL group its general ones. */
 struct setting {
     char *group;
     bool of_sides;
@@ -43,6 +44,10 @@ struct parameter {
     struct setting *settings;
 };
 
+void setting_clear(struct setting *self);
+void parameter_clear(struct parameter *self);
+
+/* A Dirichlet condition, as elstar_form_fix() got it. */
 struct fix {
     int unknown, component;
     char *group, *expression;
@@ -55,7 +60,7 @@ struct elstar_form {
     script *script;
     double time;
     int64_t version; /* rises when a parameter gets other values */
-    bool is_solving; /* so a call comes from a callback */
+    bool is_solving; /* any call on the form then comes from a callback */
 
     int unknown_count, slot_count;
     struct form_field fields[MOST_FORM_FIELDS]; /* the known ones follow MOST_UNKNOWNS */
@@ -91,7 +96,7 @@ static inline elstar_precision form_precision(const elstar_form *form)
     return form->fields[0].space->precision;
 }
 
-/* The slots of all unknowns are numbered through. */
+/* A slot is a value or a derivative of one component. Each unknown's follow those of the last. */
 static inline int form_slot(const elstar_form *form, int unknown, int component, int derivative)
 {
     return form->fields[unknown].first_slot + field_slot(component, derivative);
@@ -120,15 +125,19 @@ static inline const char *term_name(const elstar_term *term)
 int form_find_field(const elstar_form *form, const char *name);
 int form_find_parameter(const elstar_form *form, const char *name);
 
+/* Drops the equations and the solvers, which the next call makes anew. */
 void form_forget_derived(elstar_form *form);
 
 /* Fails in a solve's callback, where the call would undo what the solve is using. */
 elstar_status form_check_idle(const elstar_form *form);
 
-/* NULL stands for the first. */
+/* Fails unless a field or a parameter may get this name. */
+elstar_status form_check_new_name(const elstar_form *form, const char *name);
+
+/* A NULL name stands for the first unknown. */
 elstar_status form_find_unknown(const elstar_form *form, const char *name, int *unknown);
 
-/* That it shares the unknowns' batches and precision. */
+/* Fails unless the space shares the unknowns' batches and precision. */
 elstar_status form_check_space(const elstar_form *form, const elstar_space *space);
 
 /* Fills `term` from the caller's, and checks it. */

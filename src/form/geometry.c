@@ -71,7 +71,8 @@ static expr invert(graph *g, int directions, int axes, triple tangents[3], tripl
     return determinant;
 }
 
-/* Of a side by itself. The normal is right only where the mesh fills its space. */
+/* Sets the normal of a side without its cell, and returns its measure. That normal is right only
+ * where the mesh fills its space. */
 static expr map_side(struct mapping *self, const triple tangents[3])
 {
     graph *g = self->all->graph;

@@ -15,7 +15,7 @@ struct host_function {
 
 void host_function_clear(struct host_function *self);
 
-/* As physics_of_quantity(). */
+/* The arguments are those of physics_of_quantity(). */
 elstar_status host_function_create(elstar_form *form, const elstar_term *term, int count,
                                    bool spreads, struct host_function *self);
 

@@ -11,11 +11,11 @@ enum derivative {
     DERIVATIVE_COUNT
 };
 
-/* Fills matrix[test slot][direction slot] with that of an integral, in physical space. */
+/* Fills matrix[test slot][direction slot] with an integral's derivative, in physical space. */
 elstar_status jacobian_matrix(struct equations *equations, const struct integral *integral,
                               enum derivative by, expr *matrix);
 
-/* From the matrices alone, so it holds for all values of the symbols. */
+/* It compares the entries as functions, so a yes holds for all values of the symbols. */
 elstar_status jacobian_is_symmetric(struct equations *equations, enum derivative by,
                                     bool *symmetric);
 
@@ -25,7 +25,7 @@ elstar_status jacobian_add_action(struct form_operator *owner, symbols *all,
                                   const struct integral *integral, const expr *action,
                                   elstar_storage *storage);
 
-/* `storage` receives that of the first term on cells. */
+/* `storage` receives what was chosen for the first term on cells. */
 elstar_status jacobian_create(struct equations *equations, enum derivative by,
                               struct form_operator **jacobian, elstar_storage *storage);
 

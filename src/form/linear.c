@@ -3,6 +3,7 @@
 
 #include <string.h>
 
+#include "form/constraints.h"
 #include "form/models.h"
 #include "form/unknowns.h"
 #include "hierarchy/solver.h"
@@ -24,7 +25,6 @@ static void linear_clear(void *data)
     forget_preconditioner(self);
     object_release(self->jacobian);
     object_release(self->weights);
-    object_release(self->work);
 }
 
 elstar_status linear_create(struct equations *equations, enum derivative by, struct linear **self)
@@ -33,7 +33,7 @@ elstar_status linear_create(struct equations *equations, enum derivative by, str
     TRY(OBJECT_CREATE(made, linear_clear));
     made->equations = equations;
     made->by = by;
-    TRY(unknowns_check_constraints(equations->form));
+    TRY(constraints_check(equations->form));
     TRY(unknowns_set_state(equations->form, STATE_OF_JACOBIAN, NULL, NULL));
     TRY(jacobian_is_symmetric(equations, by, &made->is_symmetric));
     TRY(jacobian_create(equations, by, &made->jacobian, &made->storage));
@@ -56,7 +56,7 @@ static bool are_same_multigrid(const elstar_hierarchy_options *a, const elstar_h
            a->direct == b->direct && a->precision == b->precision;
 }
 
-static void go_first_way(struct linear *self, elstar_method method)
+static void return_to_first_way(struct linear *self, elstar_method method)
 {
     forget_preconditioner(self);
     self->way = self->is_symmetric && self->equations->form->unknown_count == 1 ? WAY_CG
@@ -73,7 +73,7 @@ elstar_status linear_set_options(struct linear *self, const elstar_solve_options
     /* What a failed call has tried last says nothing about the next problem. */
     if (!self->options.size || self->has_failed || options->method != self->options.method ||
         !are_same_multigrid(&multigrid, &self->multigrid))
-        go_first_way(self, options->method);
+        return_to_first_way(self, options->method);
     self->has_failed = false;
     self->multigrid = multigrid;
     self->multigrid.size = sizeof multigrid;
@@ -116,8 +116,6 @@ static elstar_status find_scales(struct linear *self)
                    : ELSTAR_OK;
     if (!self->weights)
         TRY(vector_new(layout, &self->weights));
-    if (!self->work)
-        TRY(vector_new(layout, &self->work));
     return linear_find_weights(self, 0, self->weights);
 }
 
@@ -183,43 +181,19 @@ static void pass_on(void *data, int64_t iteration, double residual)
                                   residual);
 }
 
-struct weighting {
-    const struct linear *self;
-    elstar_map *preconditioner;
-    elstar_vector *inverse; /* of the weights */
-};
-
-static elstar_status apply_weighted(void *data, elstar_vector *x, elstar_vector *y)
-{
-    const struct linear *self = ((const struct weighting *)data)->self;
-    TRY(elstar_vector_multiply(self->weights, x, self->work));
-    TRY(elstar_operator_apply(self->jacobian->op, self->work, y));
-    return elstar_vector_multiply(self->weights, y, y);
-}
-
-static elstar_status precondition_weighted(void *data, elstar_vector *x, elstar_vector *y)
-{
-    const struct weighting *weighting = data;
-    TRY(elstar_vector_multiply(weighting->inverse, x, weighting->self->work));
-    TRY(elstar_map_apply(weighting->preconditioner, weighting->self->work, y));
-    return elstar_vector_multiply(weighting->inverse, y, y);
-}
-
 static elstar_status solve_weighted(const struct linear *self, elstar_krylov_options options,
                                     const struct attempt *attempt, elstar_krylov_result *result)
 {
     elstar_layout *layout = self->weights->layout;
     SCOPED_OBJECT elstar_vector *inverse = NULL, *b = NULL;
-    SCOPED_OBJECT elstar_map *map = NULL, *preconditioner = NULL;
+    SCOPED_OBJECT elstar_map *jacobian = NULL, *map = NULL, *preconditioner = NULL;
     TRY(vector_new(layout, &inverse));
     TRY(vector_new(layout, &b));
     TRY(elstar_vector_copy(self->weights, inverse));
     TRY(elstar_vector_invert(inverse));
-    struct weighting weighting = {self, options.preconditioner, inverse};
-    elstar_callback_options callback = {sizeof callback, layout, apply_weighted, &weighting, NULL};
-    TRY(map_from_callback(&callback, "the Jacobian", &map));
-    callback.apply = precondition_weighted;
-    TRY(map_from_callback(&callback, "its preconditioner", &preconditioner));
+    TRY(elstar_map_from_operator(self->jacobian->op, &jacobian));
+    TRY(map_from_scaled(jacobian, self->weights, &map));
+    TRY(map_from_scaled(options.preconditioner, inverse, &preconditioner));
     options.op = NULL;
     options.map = map;
     options.preconditioner = preconditioner;
@@ -268,7 +242,7 @@ static double digits_of(double tolerance)
     return MAX(1, -log10(tolerance));
 }
 
-/* With a new preconditioner of the present way, unless it is new already. */
+/* Solves in the present way, with a preconditioner that is made for the present state. */
 static elstar_status solve_afresh(struct linear *self, struct attempt *attempt)
 {
     enum { PATIENCE_WITH_BLOCKS = 200 };
@@ -284,7 +258,8 @@ static elstar_status solve_afresh(struct linear *self, struct attempt *attempt)
     return ELSTAR_OK;
 }
 
-/* Returns whether there is a surer way. Slow conjugate gradients have tried theirs already. */
+/* Moves to a surer way, and returns whether there was one. Conjugate gradients that are only slow
+ * get none, since their solver has tried its stronger preconditioners already. */
 static bool move_on(struct linear *self, elstar_status failure)
 {
     const bool takes_lu = may_try_lu(self) &&

@@ -21,7 +21,7 @@ struct linear {
     elstar_map *lu;
     double scales[MOST_UNKNOWNS];
     /* With several unknowns, GMRES solves W J W y = W b, in which all have one unit. */
-    elstar_vector *weights, *work;
+    elstar_vector *weights;
     bool is_made, refuses_lu;
     bool has_failed; /* the latest solve, for a numerical reason */
     int64_t version; /* of the Jacobian, when the preconditioner was made */
@@ -53,10 +53,10 @@ static inline bool linear_failure_is_numerical(elstar_status status)
     return status == ELSTAR_ERROR_CONVERGENCE || status == ELSTAR_ERROR_BREAKDOWN;
 }
 
-/* The present one, made for the present state, for the caller to release before the next call. */
+/* Gives a preconditioner for the present state. The caller releases it before the next call. */
 elstar_status linear_preconditioner(struct linear *self, elstar_map **map);
 
-/* May be NULL. */
+/* The solver behind the present preconditioner, which may be NULL, and its method. */
 const elstar_solver *linear_solver(const struct linear *self);
 elstar_method linear_method(const struct linear *self);
 

@@ -1,6 +1,7 @@
 libcore_la_SOURCES += \
     src/form/advance.c \
     src/form/blocks.c src/form/blocks.h \
+    src/form/constraints.c src/form/constraints.h \
     src/form/context.c src/form/context.h \
     src/form/correction.c src/form/correction.h \
     src/form/dirichlet.c src/form/dirichlet.h \
@@ -24,6 +25,7 @@ libcore_la_SOURCES += \
     src/form/reactions.c \
     src/form/ready_made.h \
     src/form/samples.c src/form/samples.h \
+    src/form/settings.c \
     src/form/singular.c src/form/singular.h \
     src/form/solvers.c src/form/solvers.h \
     src/form/steady.c \

@@ -15,7 +15,7 @@ static inline const struct setting *parameter_general(const struct parameter *se
     return self->general.values ? &self->general : NULL;
 }
 
-/* Its values at place[3], for which a function gets `room`. */
+/* A setting's values at place[3]. If a function gives them, they are in `room`. */
 static inline const double *setting_at(const struct setting *self, const double *place,
                                        double *room)
 {
@@ -25,8 +25,8 @@ static inline const double *setting_at(const struct setting *self, const double 
     return room;
 }
 
-/* The one that holds on each element, for the caller to free. With `cell_groups` some may be NULL.
- */
+/* Lists the setting that holds on each element, in an array for the caller to free. If the piece
+ * has `cell_groups`, some may be NULL. */
 elstar_status parameter_settings(const elstar_form *form, const struct piece *piece, int parameter,
                                  const struct setting ***settings);
 

@@ -19,7 +19,7 @@ void physics_clear(struct physics *self);
 elstar_status physics_add_term(elstar_form *form, symbols *all, const elstar_term *term,
                                struct physics *self);
 
-/* It must have `count` values, or if `spreads` one for all of them. */
+/* Runs a quantity, which must give `count` values. With `spreads`, one value may stand for all. */
 elstar_status physics_of_quantity(elstar_form *form, symbols *all, const elstar_term *term,
                                   int count, bool spreads, struct physics *self);
 

@@ -22,7 +22,7 @@ elstar_region_options term_region(const elstar_term *where)
                                    .repeated = where->repeated};
 }
 
-/* Either may be NULL. */
+/* The space of the higher degree. Either may be NULL. */
 static elstar_space *higher_space(elstar_space *a, elstar_space *b)
 {
     return !a || (b && b->numbering->degree > a->numbering->degree) ? b : a;
@@ -55,7 +55,8 @@ static elstar_space *highest_space(const elstar_form *form, struct piece_needs n
 }
 
 /* On a tensor cell of order g in d dimensions, the determinant has degree dg - 1, and the flux of a
- * linear function against a test function p + (d - 1)g - 1. Regions do as much for other shapes. */
+ * linear function against a test function p + (d - 1)g - 1. Regions do as much for other shapes.
+ * The programs report their rule, and so state it again in common/quadrature.c. */
 static int default_points(const elstar_space *space)
 {
     const elstar_mesh *mesh = space->domain->mesh;

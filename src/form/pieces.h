@@ -28,7 +28,7 @@ struct piece_needs {
     elstar_space *known; /* the highest of the known fields that are read, or NULL */
 };
 
-/* Adds what it takes to evaluate these. */
+/* Adds to `needs` what it takes to evaluate the roots. */
 elstar_status pieces_note_needs(const elstar_form *form, const symbols *all, int count,
                                 const expr *roots, struct piece_needs *needs);
 

@@ -22,7 +22,7 @@ static void quantity_clear(struct quantity *self)
 
 #define SCOPED_QUANTITY __attribute__((cleanup(quantity_clear)))
 
-/* For one that has its form and its term. */
+/* Completes a quantity that has only its form and its term. */
 static elstar_status quantity_begin(struct quantity *self, elstar_vector *u, int count,
                                     struct piece_needs needs)
 {

@@ -15,7 +15,7 @@ static const char source_of_places[] =
     "return 0;\n"
     "}\n";
 
-/* Of values[element][component][point]. */
+/* Makes a restriction and a vector for values[element][component][point]. */
 static elstar_status create_field(const struct piece *piece, int points, int components,
                                   elstar_precision precision, elstar_restriction **restriction,
                                   elstar_vector **vector)

@@ -1,11 +1,9 @@
 /* Why a solve has failed. The usual causes show in a few products with the Jacobian. */
 #include "form/singular.h"
 
-#include <float.h>
-
 #include "form/integrals.h"
 #include "form/unknowns.h"
-#include "linalg/vector.h"
+#include "solver/map.h"
 
 /* The largest free entry of the product with x, whose constrained entries it clears first. */
 static elstar_status find_response(const struct form_operator *jacobian, elstar_vector *x,
@@ -39,7 +37,7 @@ static elstar_status is_blind_to(const struct form_operator *jacobian, int unkno
 {
     enum { ROUNDINGS = 100 };
     const elstar_form *form = jacobian->form;
-    const double epsilon = form_precision(form) == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
+    const double epsilon = precision_epsilon(form_precision(form));
     SCOPED_OBJECT elstar_vector *constant = NULL, *random = NULL;
     double to_constant = 0, to_random = 0;
     TRY(vector_new(form->layout, &constant));

@@ -46,7 +46,7 @@ static inline void end_solving(elstar_form *const *form)
 elstar_status solvers_begin(elstar_form *form, const elstar_solve_options *options,
                             const char *call, enum derivative by, struct solvers **result);
 
-/* For a nonlinear form, from its Jacobian at u. */
+/* Sets the weights of a nonlinear form, from its Jacobian at u. */
 elstar_status solvers_find_weights(struct solvers *self, elstar_vector *u, double shift);
 
 /* The residual and the step that Newton's method asks for, with the weights. */

@@ -19,9 +19,9 @@ struct side_supply {
 
 typedef void (*supply_visitor)(void *data, const struct side_supply *supply);
 
-/* Visits those of this rank's sides, at the u of the latest supplies_read(). It leaves out any that
- * are not finite, as where a coefficient is singular on the boundary, and cells of so high a degree
- * that they have no basis on a side. */
+/* Visits the supplies of this rank's sides, at the u of the latest supplies_read(). It leaves out
+ * any that are not finite, as where a coefficient is singular on the boundary, and cells of so high
+ * a degree that they have no basis on a side. */
 elstar_status supplies_visit_sides(struct equations *equations, int unknown,
                                    const elstar_term *where, supply_visitor visit, void *data);
 

@@ -32,7 +32,8 @@ enum symbol_kind {
 
 enum operator_factor { FACTOR_SHIFT, FACTOR_SIGN, FACTOR_COUNT };
 
-/* Of a field. The direction is the vector to which a Jacobian is applied. */
+/* What a symbol of a field stands for. The direction is the vector to which a Jacobian is applied.
+ */
 enum role { ROLE_VALUE, ROLE_RATE, ROLE_DIRECTION };
 
 struct symbol {
@@ -92,7 +93,7 @@ elstar_status symbols_create(symbols **self);
 expr symbols_get(symbols *self, struct symbol symbol);
 #define SYMBOL(self, ...) symbols_get(self, (struct symbol){__VA_ARGS__})
 
-/* That failure, which lasts. */
+/* Reports that failure. Once there has been one, it always does. */
 elstar_status symbols_status(const symbols *self);
 
 /* The variables that some roots depend on, in an order that depends only on their meanings. */

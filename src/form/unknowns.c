@@ -5,9 +5,9 @@
 
 #include <string.h>
 
-#include "base/hash.h"
 #include "codelets/mirror/mirror.h"
 #include "element/restriction.h"
+#include "form/constraints.h"
 
 struct product {
     object counted;
@@ -161,58 +161,12 @@ static elstar_status create_product(elstar_form *form)
     return ELSTAR_OK;
 }
 
-/* A hash of an unknown's conditions that does not depend on their order. Each adds a positive
- * number too small to overflow, so it is 0 only without any. */
-static uint64_t mark_of_fixes(const elstar_form *form, int unknown)
-{
-    uint64_t mark = 0;
-    for (const struct fix *fix = form->fixes; fix < form->fixes + form->fix_count; fix++) {
-        const uint64_t group = (uint64_t)mesh_key_of_group(form_mesh(form), true, fix->group);
-        if (fix->unknown == unknown)
-            mark += 1 + (hash_word(hash_word(group) + (uint64_t)fix->component) >> 20);
-    }
-    return mark;
-}
-
-elstar_status unknowns_check_constraints(const elstar_form *form)
-{
-    for (int k = 0; k < form->unknown_count; k++) {
-        const uint64_t mark = form->fields[k].space->mark_of_fixes;
-        REQUIRE(!mark || mark == mark_of_fixes(form, k),
-                "the space of %s has the Dirichlet conditions of another form or unknown, which "
-                "would hold here too; give it a space of its own, or the same conditions",
-                form->fields[k].name);
-    }
-    return ELSTAR_OK;
-}
-
-static elstar_status constrain(const elstar_form *form, int unknown)
-{
-    elstar_space *space = form->fields[unknown].space;
-    const uint64_t mark = mark_of_fixes(form, unknown);
-    if (!mark || mark == space->mark_of_fixes)
-        return ELSTAR_OK;
-    SCOPED const char **groups = NULL;
-    TRY(unknowns_check_constraints(form));
-    TRY(ALLOCATE(groups, form->fix_count));
-    for (int component = space->components - 1; component >= ELSTAR_NORMAL_COMPONENT; component--) {
-        int count = 0;
-        for (const struct fix *fix = form->fixes; fix < form->fixes + form->fix_count; fix++)
-            if (fix->unknown == unknown && fix->component == component)
-                groups[count++] = fix->group;
-        if (count > 0)
-            TRY(elstar_space_constrain_groups(space, count, groups, component));
-    }
-    space->mark_of_fixes = mark;
-    return ELSTAR_OK;
-}
-
 elstar_status unknowns_prepare(elstar_form *form)
 {
     if (form->layout)
         return ELSTAR_OK;
     for (int k = 0; k < form->unknown_count; k++)
-        TRY(constrain(form, k));
+        TRY(constraints_apply(form, k));
     if (form->unknown_count > 1)
         return create_product(form);
     form->layout = object_retain(form->fields[0].space->layout);

@@ -7,10 +7,7 @@
 /* Constrains the spaces and makes the form's layout, once. */
 elstar_status unknowns_prepare(elstar_form *form);
 
-/* Fails if another form has constrained one of the spaces otherwise. */
-elstar_status unknowns_check_constraints(const elstar_form *form);
-
-/* That a vector has the form's length, unless it is NULL. */
+/* Fails unless the vector has the form's length, or is NULL. */
 elstar_status unknowns_check(const elstar_form *form, const elstar_vector *vector,
                              const char *name);
 
@@ -22,11 +19,12 @@ elstar_status unknowns_insert(const elstar_form *form, int unknown, elstar_vecto
 /* Fills each unknown's entries with its own value. */
 elstar_status unknowns_fill(const elstar_form *form, const double *values, elstar_vector *whole);
 
-/* With several unknowns: one's restriction from the form's vectors. The form keeps it. */
+/* For a form of several unknowns, gives the restriction from its vectors to one unknown on these
+ * elements. The form keeps the restriction. */
 elstar_status unknowns_restriction(elstar_form *form, int unknown, element_set *elements,
                                    elstar_restriction **restriction);
 
-/* Lets go of those, whose elements the next equations choose anew. */
+/* Releases those restrictions, since the next equations choose their elements anew. */
 void unknowns_forget_restrictions(const elstar_form *form);
 
 /* Says at which vectors kernels are to work, for the rest of a public call. NULL stands for zeros.

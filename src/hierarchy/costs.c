@@ -20,7 +20,7 @@ static double bytes_per_second(const elstar_partition *cells)
            __builtin_popcount(homes & machine->gpus) * gpu_bytes_per_second;
 }
 
-/* As for stored factors, which take about as long as recomputed ones. */
+/* It counts the bytes of stored factors. Recomputing them takes about as long. */
 double application_seconds(const struct problem *problem)
 {
     const double start_seconds = 15e-6, bytes_per_entry = 160;
@@ -106,7 +106,7 @@ static elstar_status estimate_for_vertices(struct problem *problem, struct verte
     return ELSTAR_OK;
 }
 
-/* Half of the first rank's host. */
+/* Half of the memory of the first rank's host. */
 static double room_bytes(elstar_team *team)
 {
     double bytes = (double)sysconf(_SC_PHYS_PAGES) * (double)sysconf(_SC_PAGESIZE) / 2;

@@ -8,13 +8,13 @@
 
 double application_seconds(const struct problem *problem);
 
-/* Of the set-up of low-order refinement. */
+/* The set-up of low-order refinement. */
 double refinement_seconds(const struct problem *problem);
 
-/* Of finding the elements' matrices at a degree. */
+/* Finding the elements' matrices at a degree. */
 double assembly_seconds(const struct problem *problem, int degree);
 
-/* Of summing and factoring them, as if the mesh were a cube. */
+/* Summing and factoring those matrices, as if the mesh were a cube. */
 double factor_seconds_on_cube(const struct problem *problem, int degree);
 
 /* What the factor of the mesh's vertices costs, from which the others follow. */
@@ -24,8 +24,8 @@ struct vertex_factor {
     struct factor_cost cost;
 };
 
-/* Of all that on the true mesh, with `solves` uses of the factor. It is infinite if the memory is
- * too small, or if assembling alone would take longer than `limit`. */
+/* Assembling and factoring on the true mesh, and `solves` uses of the factor. It is infinite if the
+ * memory is too small, or if assembling alone would take longer than `limit`. */
 elstar_status factor_seconds(struct problem *problem, int degree, double solves, double limit,
                              struct vertex_factor *vertices, double *seconds);
 

@@ -108,7 +108,8 @@ static elstar_status find_diagonal(struct degree_level *level)
 
 /* ---- Checks ---- */
 
-/* Of the positive entries, which it inverts. A NaN among them gives NaNs. */
+/* Finds the range of the positive entries, and leaves them inverted. A NaN among them gives NaNs.
+ */
 static elstar_status find_range(elstar_vector *values, double *least, double *largest)
 {
     TRY(vector_measure(VECTOR_LARGEST_ENTRY, 1, values, NULL, largest));

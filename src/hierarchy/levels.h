@@ -21,13 +21,14 @@ struct problem {
 
 elstar_status problem_create(elstar_operator *op, elstar_space *space, struct problem **problem);
 
-/* The problem keeps it. All ranks call these together. */
+/* Gives the space of a degree and a precision, which the problem keeps. All ranks call this and the
+ * calls below together. */
 elstar_status problem_space(struct problem *problem, int degree, elstar_precision precision,
                             elstar_space **space);
 
 enum { MOST_DEGREES = 6 };
 
-/* The last has the problem's precision, as its matrix will be taken. */
+/* The last level has the problem's precision, as its matrix will be taken. */
 struct degree_levels {
     int count;
     struct degree_level {
@@ -40,7 +41,6 @@ struct degree_levels {
 };
 
 void degree_levels_clear(struct degree_levels *levels);
-#define SCOPED_DEGREE_LEVELS __attribute__((cleanup(degree_levels_clear)))
 
 /* With `single`, the levels have that precision if it proves safe. */
 elstar_status degree_levels_create(struct problem *problem, int lowest, bool single,

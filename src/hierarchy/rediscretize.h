@@ -16,7 +16,7 @@ struct freedom {
 elstar_status operator_find_freedom(const elstar_operator *op, const elstar_space *space,
                                     struct freedom *freedom);
 
-/* Of a term whose freedom has been found. */
+/* The elements of a term that operator_find_freedom() has accepted. */
 const element_set *term_elements(const elstar_operator *member);
 
 enum point_choice {
@@ -25,8 +25,8 @@ enum point_choice {
     POINTS_ONE
 };
 
-/* For an operator whose freedom allows the space's precision. A term keeps its points if it must.
- */
+/* Copies an operator to a space, whose precision its freedom must allow. A term whose data are tied
+ * to its points keeps them. */
 elstar_status operator_rediscretize(const elstar_operator *op, elstar_space *space,
                                     enum point_choice points, elstar_operator **copy);
 

@@ -5,7 +5,8 @@
 #include "solver/algebraic.h"
 #include "space/space.h"
 
-/* None for other spaces. All ranks call it together, and the caller frees the values. */
+/* A space that is no vector's gets no modes. All ranks call it together, and the caller frees the
+ * values. */
 elstar_status space_rotations(const elstar_space *space, struct modes *modes);
 
 #endif

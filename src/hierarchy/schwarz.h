@@ -14,11 +14,11 @@ void schwarz_clear(struct schwarz *schwarz);
 
 bool schwarz_suits(const elstar_space *space);
 
-/* The operators are not prepared yet. */
+/* Makes the two operators, and leaves it to the caller to prepare them. */
 elstar_status schwarz_create(elstar_space *space, const struct cell_survey *survey,
                              struct schwarz *schwarz);
 
-/* For the operator that has this diagonal. */
+/* Makes the relaxation for an operator, from the inverse of its diagonal. */
 elstar_status schwarz_weigh(const struct schwarz *schwarz, elstar_vector *inverse_diagonal,
                             struct relaxation *relaxation);
 

@@ -7,7 +7,7 @@
 /* Takes the tolerance, the limit on iterations and the monitor for later solves. */
 void solver_set_limits(elstar_solver *solver, const elstar_solver_options *limits);
 
-/* It lives until the next solve or renewal. */
+/* The map lives until the next solve or renewal. */
 elstar_map *solver_preconditioner(const elstar_solver *solver);
 
 #endif

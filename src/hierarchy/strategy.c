@@ -27,7 +27,7 @@ struct choice strategy_begin(struct strategy *strategy)
     return choice;
 }
 
-/* Of cells from about 5:1 on. Only a factor helps such a solid; smoothing more does not. */
+/* A solid with cells of about 5:1 or flatter. Only a factor helps it; smoothing more does not. */
 static bool is_thin_solid(const struct problem *problem)
 {
     return problem->space->components > 1 && problem->most_stretch >= 2.5;
@@ -80,7 +80,7 @@ elstar_status strategy_strengthen(struct strategy *strategy, const elstar_multig
                                   struct progress progress, struct choice *choice, bool *changed)
 {
     enum { DIRECT_SOLVES = 3, CYCLES = 25, HIGHEST_FACTOR = 4 };
-    const double sure_seconds = 1; /* that it is worth that a whole factor is sure to help */
+    const double sure_seconds = 1; /* worth spending, since a whole factor is sure to help */
     struct problem *problem = strategy->problem;
     const double total = (double)progress.iterations + progress.remaining;
     const double budget = find_budget(strategy, cycle, progress);

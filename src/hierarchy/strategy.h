@@ -35,7 +35,7 @@ struct progress {
 elstar_status strategy_strengthen(struct strategy *strategy, const elstar_multigrid_info *cycle,
                                   struct progress progress, struct choice *choice, bool *changed);
 
-/* Replaces it by a more cautious one after a failure, if there is one. */
+/* After a failure, replaces `choice` by a more cautious one, and returns whether there was one. */
 bool strategy_retreat(const elstar_multigrid_info *cycle, struct choice *choice);
 
 #endif

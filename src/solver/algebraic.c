@@ -2,7 +2,6 @@
  * whose whole inverse they apply. Or the host factors the first matrix, and solves with that. */
 #include "solver/algebraic.h"
 
-#include <float.h>
 #include <string.h>
 
 #include "solver/sparse_maps.h"
@@ -41,11 +40,6 @@ static int64_t total_length(const struct sparse_level *level)
     return spread_total(&level->spread) * level->matrix.height;
 }
 
-static double epsilon_of(const elstar_layout *layout)
-{
-    return layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
-}
-
 static elstar_status take_matrix(struct summed *summed, double epsilon, struct descent *descent)
 {
     elstar_layout *layout = summed->layout;
@@ -57,7 +51,7 @@ static elstar_status take_matrix(struct summed *summed, double epsilon, struct d
 
 static elstar_status begin_descent(struct summed *summed, struct descent *descent)
 {
-    TRY(take_matrix(summed, epsilon_of(summed->layout), descent));
+    TRY(take_matrix(summed, precision_epsilon(summed->layout->precision), descent));
     return sparse_level_check(&descent->host);
 }
 
@@ -212,8 +206,8 @@ elstar_status algebraic_add_lu(elstar_multigrid *multigrid, struct summed *summe
     struct descent descent __attribute__((cleanup(descent_clear))) = {.multigrid = multigrid};
     TRY_TOGETHER(summed->spread.team, take_matrix(summed, 0, &descent));
     TRY(gather(&descent));
-    return map_from_sparse_lu(&descent.host.matrix, epsilon_of(summed->layout), most_flops,
-                              descent.places.layout, &last_level(&descent)->solver);
+    return map_from_sparse_lu(&descent.host.matrix, precision_epsilon(summed->layout->precision),
+                              most_flops, descent.places.layout, &last_level(&descent)->solver);
 }
 
 /* ---- For any operator ---- */

@@ -23,7 +23,7 @@ static void chebyshev_clear(void *self)
     pthread_mutex_destroy(&chebyshev->lock);
 }
 
-/* Without its interval. A relaxation of zeros stands for Jacobi's. */
+/* Makes all but the interval. A relaxation of zeros stands for Jacobi's. */
 static elstar_status chebyshev_new(elstar_map *map, struct relaxation relaxation, int degree,
                                    elstar_chebyshev **chebyshev)
 {
@@ -120,7 +120,7 @@ elstar_status elstar_chebyshev_describe(const elstar_chebyshev *chebyshev,
     return INFO_WRITE(ours, info);
 }
 
-/* As chebyshev_arguments. The vectors that are 0 are NULL. */
+/* One step, with the names of chebyshev_arguments. A vector that is 0 is given as NULL. */
 struct step {
     const elstar_vector *b, *q, *x, *previous;
     double momentum, step;

@@ -20,8 +20,8 @@ elstar_status chebyshev_create_smoother(elstar_map *map, elstar_vector *inverse_
                                         struct relaxation relaxation, int degree, double range,
                                         elstar_chebyshev **smoother);
 
-/* One whose interval reaches down to the smallest eigenvalues, as far as its degree allows. With a
- * `degree` of 0, that is as high as they need, up to `affordable`. */
+/* Makes an iteration whose interval reaches down to the smallest eigenvalues, as far as its degree
+ * allows. With a `degree` of 0, that is as high as they need, up to `affordable`. */
 elstar_status chebyshev_create_solver(elstar_map *map, int degree, double affordable,
                                       elstar_chebyshev **solver);
 

@@ -59,8 +59,8 @@ elstar_status gauge_measure(const struct gauge *gauge, elstar_vector *v, struct 
     return ELSTAR_OK;
 }
 
-double gauge_ratio(const struct gauge *gauge, int field, const struct field_sizes *change,
-                   const struct field_sizes *size, double tolerance)
+static double field_ratio(const struct gauge *gauge, int field, const struct field_sizes *change,
+                          const struct field_sizes *size, double tolerance)
 {
     enum { MARGIN = 30 }; /* the noise comes from a single sample */
     const double noise = MARGIN * gauge->noise.of[field];
@@ -73,7 +73,7 @@ double gauge_worst(const struct gauge *gauge, const struct field_sizes *change,
 {
     double worst = 0;
     for (int f = 0; f < gauge->count; f++)
-        worst = fmax(worst, gauge_ratio(gauge, f, change, size, tolerance));
+        worst = fmax(worst, field_ratio(gauge, f, change, size, tolerance));
     return worst;
 }
 

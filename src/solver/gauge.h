@@ -19,20 +19,17 @@ struct gauge {
     struct field_sizes noise; /* what rounding changes a field by, if that has been measured */
 };
 
-/* From the caller's options, which it checks. Messages begin with the name. */
+/* Checks the caller's options, and takes the masks from them. Messages begin with the name. */
 elstar_status gauge_create(struct gauge *gauge, const char *name, elstar_layout *layout,
                            int field_count, elstar_vector *const *fields, double scale);
 void gauge_clear(struct gauge *gauge);
 
-/* It waits. If any entry is not finite, neither is any of the sizes. */
+/* Waits for the size of each field of v. If any entry is not finite, neither is any of the sizes.
+ */
 elstar_status gauge_measure(const struct gauge *gauge, elstar_vector *v, struct field_sizes *sizes);
 
-/* One field's change over its size. A change that is only noise counts as none, and one a little
- * above that is about the tolerance. */
-double gauge_ratio(const struct gauge *gauge, int field, const struct field_sizes *change,
-                   const struct field_sizes *size, double tolerance);
-
-/* The largest of these. */
+/* The largest ratio of a field's change to its size. A change that is only noise counts as none,
+ * and one a little above that counts as about the tolerance. */
 double gauge_worst(const struct gauge *gauge, const struct field_sizes *change,
                    const struct field_sizes *size, double tolerance);
 

@@ -18,7 +18,7 @@ static void recipe_clear(void *self)
     object_release(((struct lu_recipe *)self)->op);
 }
 
-/* Of this rank's element matrices. */
+/* The costs of this rank's element matrices. */
 enum { ENTRIES, FLOPS, COST_COUNT };
 
 static elstar_status estimate_assembly(elstar_operator *op, double cost[COST_COUNT])

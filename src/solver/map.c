@@ -1,4 +1,5 @@
-/* Linear maps, and those that are an operator, a diagonal, a sum or the caller's function. */
+/* Linear maps, and the simplest kinds: an operator, a diagonal, a scaled map, a sum and the
+ * caller's function. */
 #include "solver/map.h"
 
 #include <inttypes.h>
@@ -128,6 +129,43 @@ elstar_status elstar_map_from_diagonal(elstar_vector *entries, elstar_map **map)
 elstar_vector *map_entries(const elstar_map *map)
 {
     return map->kind == &diagonal_kind ? map->source : NULL;
+}
+
+/* ---- A scaled map ---- */
+
+struct scaled {
+    object base;
+    elstar_map *inner;
+    elstar_vector *scales, *input;
+};
+
+static void scaled_clear(void *self)
+{
+    const struct scaled *scaled = self;
+    object_release(scaled->inner);
+    object_release(scaled->scales);
+    object_release(scaled->input);
+}
+
+static elstar_status apply_scaled(elstar_map *map, elstar_vector *x, elstar_vector *y)
+{
+    const struct scaled *scaled = map->source;
+    TRY(elstar_vector_multiply(scaled->scales, x, scaled->input));
+    TRY(elstar_map_apply(scaled->inner, scaled->input, y));
+    return elstar_vector_multiply(scaled->scales, y, y);
+}
+
+elstar_status map_from_scaled(elstar_map *inner, elstar_vector *scales, elstar_map **map)
+{
+    static const struct map_kind kind = {.apply = apply_scaled};
+    SCOPED_OBJECT struct scaled *scaled = NULL;
+    TRY(OBJECT_CREATE(scaled, scaled_clear));
+    scaled->inner = object_retain(inner);
+    scaled->scales = object_retain(scales);
+    TRY(vector_new(scales->layout, &scaled->input));
+    TRY(map_create(&kind, scales->layout, scaled, inner->name, map));
+    (*map)->calls_back = inner->calls_back;
+    return ELSTAR_OK;
 }
 
 /* ---- A sum ---- */

@@ -2,7 +2,14 @@
 #ifndef ELSTAR_SOLVER_MAP_H
 #define ELSTAR_SOLVER_MAP_H
 
+#include <float.h>
+
 #include "operator/operator.h"
+
+static inline double precision_epsilon(elstar_precision precision)
+{
+    return precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
+}
 
 struct map_kind {
     elstar_status (*apply)(elstar_map *map, elstar_vector *x, elstar_vector *y);
@@ -18,7 +25,7 @@ struct elstar_map {
     char name[96];   /* for messages */
 };
 
-/* It keeps the layout and the source. */
+/* The map holds references to the layout and the source. */
 elstar_status map_create(const struct map_kind *kind, elstar_layout *layout, void *source,
                          const char *name, elstar_map **map);
 
@@ -26,7 +33,10 @@ elstar_status map_create(const struct map_kind *kind, elstar_layout *layout, voi
 elstar_status map_from_callback(const elstar_callback_options *given, const char *name,
                                 elstar_map **map);
 
-/* A new vector, which is zero where the diagonal is. */
+/* S A S, where S is the diagonal with these scales. One thread at a time may apply it. */
+elstar_status map_from_scaled(elstar_map *inner, elstar_vector *scales, elstar_map **map);
+
+/* Makes a vector of the inverses of the diagonal's entries, with zeros where those are zero. */
 elstar_status map_inverse_diagonal(elstar_map *map, elstar_vector **inverse);
 
 /* The operator that it applies, if that is all it does and x and y lie alike; else NULL. */

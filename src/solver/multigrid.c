@@ -126,7 +126,8 @@ elstar_status elstar_multigrid_describe_level(const elstar_multigrid *multigrid,
 
 static elstar_status cycle(const struct level *level, elstar_vector *b, elstar_vector *x);
 
-/* One that could take all operators from this level on, or 0. Sparse levels run on any. */
+/* Finds a GPU that could take all operators from this level on, or gives 0. Sparse levels run on
+ * any. */
 static elstar_status find_single_gpu(const struct level *level, device_set *gpu)
 {
     elstar_operator *op = level->chebyshev ? map_operator(level->chebyshev->map) : NULL;

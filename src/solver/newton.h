@@ -7,8 +7,8 @@
 struct newton {
     elstar_newton_options given; /* with the defaults */
     struct gauge gauge;
-    /* A stage of a time step, which had better be shortened than searched for at length. Nothing
-     * reads the residual after a linear solve. */
+    /* It solves a stage of a time step. The line search then gives up early, since a shorter time
+     * step is cheaper, and a linear solve does not evaluate its final residual. */
     bool is_stage;
     elstar_vector *u; /* the caller's, which the callbacks get; no reference */
     elstar_vector *r;

@@ -1,33 +1,20 @@
 /* The two maps of an eigenvalue problem: their free entries, their scales, and their faults. */
 #include "solver/pencil.h"
 
-#include <float.h>
 #include <inttypes.h>
 
 #include "solver/probe.h"
 
+enum { SPARE_COUNT = 3 };
+
 struct spares {
-    elstar_vector *v[4];
+    elstar_vector *v[SPARE_COUNT];
 };
 
 static void spares_clear(struct spares *spares)
 {
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < SPARE_COUNT; i++)
         object_release(spares->v[i]);
-}
-
-/* S A S, for a diagonal S. */
-struct scaled_map {
-    elstar_map *map;
-    elstar_vector *scales, *input;
-};
-
-static elstar_status apply_scaled(void *data, elstar_vector *x, elstar_vector *y)
-{
-    const struct scaled_map *scaled = data;
-    TRY(elstar_vector_multiply(scaled->scales, x, scaled->input));
-    TRY(elstar_map_apply(scaled->map, scaled->input, y));
-    return elstar_vector_multiply(scaled->scales, y, y);
 }
 
 /* ---- The free entries ---- */
@@ -76,10 +63,12 @@ static elstar_status find_diagonal(const struct pencil *p, const struct spares *
         TRY(status);
         return elstar_vector_multiply(p->free, diagonal, diagonal);
     }
+    SCOPED_OBJECT elstar_map *restricted = NULL;
+    TRY(map_from_scaled(map, p->free, &restricted));
     TRY(elstar_vector_fill(diagonal, 0));
     for (int i = 0; i < SAMPLES; i++) {
         TRY(vector_randomize(s->v[0], i));
-        TRY(apply_scaled(&(struct scaled_map){map, p->free, s->v[0]}, s->v[0], s->v[1]));
+        TRY(elstar_map_apply(restricted, s->v[0], s->v[1]));
         TRY(raise_sizes(s->v[1], s->v[0], diagonal));
     }
     return ELSTAR_OK;
@@ -105,15 +94,12 @@ static elstar_status find_weights(const struct pencil *p, const struct spares *s
 static elstar_status require_symmetry(const struct pencil *p, const struct spares *s,
                                       elstar_map *map, const char *name)
 {
-    struct scaled_map on_free = {map, p->free, s->v[3]};
     struct row_probe probe __attribute__((cleanup(row_probe_clear))) = {0};
     SCOPED_OBJECT elstar_map *restricted = NULL;
     struct row_sizes rows;
     double length = 0;
     bool skew = false;
-    TRY(map_from_callback(
-        &(elstar_callback_options){.layout = p->layout, .apply = apply_scaled, .data = &on_free},
-        name, &restricted));
+    TRY(map_from_scaled(map, p->free, &restricted));
     TRY(elstar_vector_fill(s->v[2], 0));
     TRY(probe_rows_submit(&probe, restricted, s->v[0], s->v[1], s->v[2]));
     TRY(probe_rows_wait(&probe, &rows));
@@ -137,16 +123,17 @@ static elstar_status require_positive_mass(const struct pencil *p, const struct 
 {
     enum { MOST_ITERATIONS = 500 };
     elstar_vector *r = s->v[0], *direction = s->v[1], *image = s->v[2];
-    struct scaled_map mass = {p->mass, p->weights, s->v[3]};
+    SCOPED_OBJECT elstar_map *mass = NULL;
     const struct vector_term terms[] = {{VECTOR_DOT, 1, direction, image},
                                         {VECTOR_DOT, 1, direction, direction}};
     double rho = 0, previous = INFINITY, sums[2] = {0};
+    TRY(map_from_scaled(p->mass, p->weights, &mass));
     TRY(vector_randomize(r, 0));
     TRY(elstar_vector_multiply(p->free, r, r));
     TRY(elstar_vector_dot(r, r, &rho));
     for (int i = 0; i < MOST_ITERATIONS && rho > 1e-6; i++) {
         TRY(elstar_vector_axpby(1, r, rho / previous, direction));
-        TRY(apply_scaled(&mass, direction, image));
+        TRY(elstar_map_apply(mass, direction, image));
         TRY(vector_measure_all(2, terms, sums));
         if (!(sums[0] > 4 * p->epsilon * sums[1]))
             return FAIL(ELSTAR_ERROR_BREAKDOWN,
@@ -167,8 +154,8 @@ elstar_status pencil_prepare(struct pencil *p, const elstar_eigen_options *given
     p->stiffness = given->stiffness;
     p->mass = given->mass;
     p->layout = given->stiffness->layout;
-    p->epsilon = p->layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
-    for (int i = 0; i < 4; i++)
+    p->epsilon = precision_epsilon(p->layout->precision);
+    for (int i = 0; i < SPARE_COUNT; i++)
         TRY(elstar_vector_create(p->layout, &s.v[i]));
     TRY(vector_new(p->layout, &p->free));
     TRY(elstar_vector_create(p->layout, &p->diagonal));

@@ -8,38 +8,13 @@ void relaxation_clear(struct relaxation *relaxation)
     *relaxation = (struct relaxation){0};
 }
 
-struct applied {
-    object base;
-    struct relaxation relaxation;
-    elstar_vector *weighted;
-};
-
-static void applied_clear(void *self)
-{
-    struct applied *applied = self;
-    relaxation_clear(&applied->relaxation);
-    object_release(applied->weighted);
-}
-
-static elstar_status apply(elstar_map *map, elstar_vector *x, elstar_vector *y)
-{
-    const struct applied *self = map->source;
-    TRY(elstar_vector_multiply(self->relaxation.weights, x, self->weighted));
-    TRY(elstar_operator_apply(self->relaxation.inner, self->weighted, y));
-    return elstar_vector_multiply(self->relaxation.weights, y, y);
-}
-
 elstar_status map_from_relaxation(struct relaxation relaxation, elstar_map **map)
 {
-    static const struct map_kind kind = {.apply = apply};
-    SCOPED_OBJECT struct applied *self = NULL;
+    SCOPED_OBJECT elstar_map *inner = NULL;
     if (!relaxation.inner)
         return elstar_map_from_diagonal(relaxation.weights, map);
-    TRY(OBJECT_CREATE(self, applied_clear));
-    self->relaxation = (struct relaxation){.weights = object_retain(relaxation.weights),
-                                           .inner = object_retain(relaxation.inner)};
-    TRY(vector_new(relaxation.weights->layout, &self->weighted));
-    return map_create(&kind, relaxation.weights->layout, self, "relaxation", map);
+    TRY(elstar_map_from_operator(relaxation.inner, &inner));
+    return map_from_scaled(inner, relaxation.weights, map);
 }
 
 elstar_status make_scaled_noise(elstar_vector *inverse_diagonal, elstar_vector *x)

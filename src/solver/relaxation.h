@@ -14,7 +14,7 @@ struct relaxation {
 void relaxation_clear(struct relaxation *relaxation);
 #define SCOPED_RELAXATION __attribute__((cleanup(relaxation_clear)))
 
-/* For one thread at a time. */
+/* One thread at a time may apply the map. */
 elstar_status map_from_relaxation(struct relaxation relaxation, elstar_map **map);
 
 /* Noise of such a size that A gives each entry about the same energy. It depends on the batches. */

@@ -93,8 +93,7 @@ static elstar_status add_row(struct lanczos *l, const struct cg_state *state)
                     map->name, state->stop == CG_INDEFINITE ? "a negative one" : "a NaN");
     if (state->iterations == 0) {
         /* What is left of a smaller residual is rounding, which is not in the range. */
-        const double epsilon = map->layout->precision == ELSTAR_SINGLE ? FLT_EPSILON : DBL_EPSILON;
-        l->negligible = state->rho * pow(64 * epsilon, 2);
+        l->negligible = state->rho * pow(64 * precision_epsilon(map->layout->precision), 2);
     } else {
         const double pivot = 1 / state->alpha;
         l->rows[l->count++].diagonal += pivot;
@@ -104,7 +103,7 @@ static elstar_status add_row(struct lanczos *l, const struct cg_state *state)
     return ELSTAR_OK;
 }
 
-/* All are submitted before the host waits for any. */
+/* All steps are submitted before the host waits for any. */
 static elstar_status take_steps(struct lanczos *l, int count)
 {
     struct cg_report *reports = l->cg.reports;

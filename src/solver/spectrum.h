@@ -4,8 +4,8 @@
 
 #include "solver/relaxation.h"
 
-/* Both lie inside the true ones. Eigenvalues that are 0 do not count, and isolated ones near 0 are
- * found late or never. */
+/* Both estimates lie inside the true spectrum. Eigenvalues that are 0 do not count, and isolated
+ * ones near 0 are found late or never. */
 struct spectrum {
     double smallest, largest;
 };

@@ -108,7 +108,7 @@ elstar_status factor_estimate(const struct sparse *pattern, struct factor_cost *
     return ELSTAR_OK;
 }
 
-/* Of the matrix plus `shift` on its diagonal. Fills pivots[row], unless that is not definite. */
+/* Factors the matrix plus `shift` on its diagonal. If that is definite, it fills pivots[row]. */
 static elstar_status factorize(struct factor *self, double shift, double *pivots, bool *definite)
 {
     const cholmod_factor *factor = self->factor;

@@ -151,9 +151,9 @@ static elstar_status analyse(struct lu *self, const struct columns *a, double mo
                              "a sparse factorisation");
 }
 
-/* Such a pivot is the sum of the rounding in up to all rows.
- * With a pivot of 1 instead, a consistent right-hand side gives that unknown the value 0,
- * and the others solve the equations. UMFPACK cannot change a pivot, so U is copied out. */
+/* A negligible pivot is the sum of the rounding in up to all rows. With a pivot of 1 instead, a
+ * consistent right-hand side gives that unknown the value 0, and the others solve the equations.
+ * UMFPACK cannot change a pivot, so U is copied out. */
 static elstar_status replace_negligible_pivots(struct lu *self)
 {
     const double least = MIN(4 * self->epsilon * (double)MAX(self->order, 64), sqrt(self->epsilon));
@@ -206,7 +206,7 @@ elstar_status lu_create(const struct sparse *matrix, double epsilon, double most
     return ELSTAR_OK;
 }
 
-/* From the solution with L, which it uses up. */
+/* Solves with the copy of U. The right-hand side is in `solution`, and is overwritten. */
 static void solve_with_copy(const struct lu *self, double *x)
 {
     const struct columns *u = &self->upper;

@@ -1,4 +1,4 @@
-/* Turns at METIS. */
+/* Lets one thread at a time use METIS. */
 #include "sparse/ordering.h"
 
 #include <pthread.h>

@@ -1,5 +1,5 @@
-/* Turns at METIS, which orders large matrices for both factors and keeps its state in global
- * variables. */
+/* Lets one thread at a time use METIS, which orders large matrices for both factors and keeps its
+ * state in global variables. */
 #ifndef ELSTAR_SPARSE_ORDERING_H
 #define ELSTAR_SPARSE_ORDERING_H
 

@@ -18,7 +18,7 @@ struct row_places {
 void row_places_clear(struct row_places *places);
 #define SCOPED_ROW_PLACES __attribute__((cleanup(row_places_clear)))
 
-/* A layout as nodes of this many entries. Only one of nodes has more than 1. */
+/* The entries in a matrix's block: the components of a layout of nodes, and 1 for other layouts. */
 static inline int layout_block(const elstar_layout *layout)
 {
     return layout->kind == LAYOUT_NODES ? layout->components : 1;

@@ -16,7 +16,7 @@ struct sparse {
 void sparse_clear(struct sparse *matrix);
 #define SCOPED_SPARSE __attribute__((cleanup(sparse_clear)))
 
-/* Clears `matrix`, and leaves `successor` empty. */
+/* Moves `successor` into `matrix`, whose old contents it frees. */
 void sparse_replace(struct sparse *matrix, struct sparse *successor);
 
 static inline int64_t sparse_entry_count(const struct sparse *matrix)
@@ -85,7 +85,7 @@ static inline void block_add_product(double *restrict sum, const double *a, cons
                 sum[j] += a[i * depth + k] * b[k * width + j];
 }
 
-/* Of the first `row_count` rows. */
+/* Transposes the first `row_count` rows. */
 elstar_status sparse_transpose(const struct sparse *matrix, int32_t row_count,
                                struct sparse *transposed);
 elstar_status sparse_multiply(const struct sparse *a, const struct sparse *b,

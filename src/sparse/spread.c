@@ -1,4 +1,4 @@
-/* Rows that are spread over ranks, and their travels between owners and ghosts. */
+/* Rows that are spread over ranks, and their exchange between owners and ghosts. */
 #include "sparse/spread.h"
 
 #include <inttypes.h>

@@ -17,7 +17,6 @@ struct spread {
 };
 
 void spread_clear(struct spread *spread);
-#define SCOPED_SPREAD __attribute__((cleanup(spread_clear)))
 
 static inline int64_t spread_total(const struct spread *spread)
 {

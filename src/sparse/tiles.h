@@ -6,7 +6,7 @@
 
 #include "sparse/places.h"
 
-/* It is an object. Of the matrix it takes the first `row_count` rows. */
+/* A counted object, which copies the matrix's first `row_count` rows. */
 struct tiles;
 elstar_status tiles_create(const struct sparse *matrix, int32_t row_count,
                            const struct row_places *of_y, const struct row_places *of_x,
@@ -15,7 +15,7 @@ elstar_status tiles_create(const struct sparse *matrix, int32_t row_count,
 /* y = A x, or y += A x. */
 elstar_status tiles_apply(const struct tiles *tiles, elstar_vector *x, bool add, elstar_vector *y);
 
-/* That it takes on the devices. */
+/* The memory that the tiles take on the devices. */
 int64_t tiles_bytes(const struct tiles *tiles);
 
 #endif

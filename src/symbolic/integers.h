@@ -32,13 +32,13 @@ static inline enum kind kind_common(enum kind a, enum kind b)
     return MAX(KIND_INT, MAX(a, b));
 }
 
-/* Of a kind up to KIND_POINTER. */
+/* The size of a kind up to KIND_POINTER. */
 int kind_bytes(enum kind kind);
 
 /* An integer of any kind is held in an int64_t, in which the upper half of KIND_U64 is negative. */
 int64_t integer_wrap(enum kind kind, int64_t value);
 
-/* Of a binary operator: from 1 for || up to 10 for *. Other codes have 0. */
+/* A binary operator's precedence, from 1 for || up to 10 for *. Other codes have 0. */
 int code_precedence(int code);
 bool code_compares(int code);
 

@@ -126,7 +126,7 @@ struct tracer {
     struct cell *cells;
     int top, serial;
     int64_t cell_capacity;
-    struct target *pool, *choices; /* the first is NULL_TARGET; scratch */
+    struct target *pool, *choices; /* pool[0] is NULL_TARGET; `choices` is scratch */
     int64_t pool_count, pool_capacity, choice_count, choice_capacity;
     struct changes journal; /* the old states of the cells that have changed */
 
@@ -211,14 +211,11 @@ elstar_status type_array(struct tracer *self, const struct type *item, int64_t e
 /* Completes a struct. */
 elstar_status type_define(struct tracer *self, const struct symbol *symbol);
 
-/* 0 if it is no array, or has []. */
-elstar_status type_extent(struct tracer *self, const struct spec *spec, int64_t *extent);
-
 /* These set `type` and `is_const`. A parameter's array becomes a pointer. */
 elstar_status type_resolve(struct tracer *self, const struct spec *spec, struct value *value);
 elstar_status type_of_parameter(struct tracer *self, const struct spec *spec, struct value *value);
 
-/* But for const. */
+/* Whether two types are the same, but for const. */
 bool types_agree(const struct type *a, const struct type *b);
 elstar_status type_member(struct tracer *self, const struct type *type, const struct word *word,
                           int *index);

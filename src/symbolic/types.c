@@ -139,11 +139,12 @@ elstar_status type_define(struct tracer *self, const struct symbol *symbol)
     return lay_out(self, symbol->body, self->types[type->number - KIND_POINTER]);
 }
 
-elstar_status type_extent(struct tracer *self, const struct spec *spec, int64_t *extent)
+/* The extent of an array, which is 0 for []. */
+static elstar_status find_extent(struct tracer *self, const struct spec *spec, int64_t *extent)
 {
     struct value value = {0};
     *extent = 0;
-    if (spec->form != SPEC_ARRAY || !spec->detail)
+    if (!spec->detail)
         return ELSTAR_OK;
     TRY(self->evaluate(self, spec->detail, &value));
     TRY(number_known(self, value, "the extent of an array", extent));
@@ -175,7 +176,7 @@ static elstar_status resolve(struct tracer *self, const struct spec *spec, int d
         return type_pointer(self, item.type, item.is_const, &value->type);
     case SPEC_ARRAY:
         TRY(resolve(self, spec->item, depth + 1, &item));
-        TRY(type_extent(self, spec, &extent));
+        TRY(find_extent(self, spec, &extent));
         value->is_const = item.is_const;
         return type_array(self, item.type, extent, &value->type);
     default:

@@ -81,7 +81,7 @@ static void use(expression *formula)
     const double here[] = {0.25, -3, 0, 1e3}, there[] = {-1, 2, 7, 0};
     const double a = expression_evaluate(formula, here), b = expression_evaluate(formula, there);
     if (expression_is_constant(formula))
-        INSIST((a == b || (a != a && b != b)) && expression_cost(formula) == 0);
+        INSIST((a == b && a == expression_constant(formula)) || (a != a && b != b));
     INSIST(!expression_is_zero(formula) || a == 0);
 
     char *source = NULL;

@@ -37,7 +37,7 @@ condition *conditions_add(conditions *given, const char *flag, char *group);
 /** Takes the current flag's [GROUP=]EXPR, or up to `most` of those between commas. */
 condition *conditions_take(conditions *given, flags *line, int most, unsigned variables);
 
-/** All that their expressions use. */
+/** The set of the variables that their expressions use. */
 unsigned conditions_variables(const conditions *given);
 
 /** Whether `count` values from `first` on are 0 in all of them. */
@@ -55,7 +55,7 @@ int64_t *conditions_count_elements(const conditions *given, elstar_space *space)
 /** For each, the index of the first that names the same group, by name or number, for free(). */
 int *conditions_firsts(const conditions *given, const elstar_mesh *mesh);
 
-/** Of conditions that add up, sums those on the same group. */
+/** For conditions that add up: replaces those on the same group by their sum. */
 void conditions_merge(conditions *given, const elstar_mesh *mesh);
 
 #endif

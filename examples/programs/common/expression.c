@@ -6,8 +6,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { DIVISION_COST = 8, CALL_COST = 40 };
-
 /* clang-format off */
 #define UNARY(name) {#name, name, NULL}
 #define BINARY(name) {#name, NULL, name}
@@ -93,27 +91,14 @@ bool expression_is_constant(const expression *formula)
     return expression_variables(formula) == 0;
 }
 
-bool expression_is_zero(const expression *formula)
+double expression_constant(const expression *formula)
 {
-    const double origin[EXPRESSION_VARIABLES] = {0};
-    return expression_is_constant(formula) && expression_evaluate(formula, origin) == 0;
+    return expression_evaluate(formula, (const double[EXPRESSION_VARIABLES]){0});
 }
 
-int expression_cost(const expression *formula)
+bool expression_is_zero(const expression *formula)
 {
-    if (expression_is_constant(formula))
-        return 0;
-    int cost = 0;
-    for (int i = 0; i < formula->count; i++) {
-        const operation kind = formula->steps[i].kind;
-        if (kind == CALL)
-            cost += CALL_COST;
-        else if (kind == DIVIDE)
-            cost += DIVISION_COST;
-        else if (kind != NUMBER && kind != VARIABLE)
-            cost++;
-    }
-    return cost;
+    return expression_is_constant(formula) && expression_constant(formula) == 0;
 }
 
 static double evaluate_step(const step *next, const double *values, const double *at)
@@ -205,7 +190,7 @@ void expression_write(const expression *formula, FILE *stream)
     fprintf(stream, "    return v%d;\n", formula->count - 1);
 }
 
-/* Those stay in the text, so that a square needs no call. */
+/* An exponent stays in the text, and is not passed as data, so that a square needs no call. */
 static bool is_exponent(const expression *formula, int index)
 {
     const step *next = &formula->steps[index + 1];
@@ -233,7 +218,6 @@ void expression_write_for_form(const expression *formula, FILE *stream, double *
 
 void expression_add(expression *formula, expression *other)
 {
-    const double origin[EXPRESSION_VARIABLES] = {0};
     const int first = formula->count, count = first + other->count + 1;
     if (count > EXPRESSION_MAX_LENGTH)
         fail_usage("%s: the sum with the earlier flags on its group is too long", other->label);
@@ -249,7 +233,7 @@ void expression_add(expression *formula, expression *other)
     free(formula->steps);
     *formula = (expression){.label = label, .count = count, .steps = steps};
     if (expression_is_constant(formula)) {
-        steps[0] = (step){.kind = NUMBER, .number = expression_evaluate(formula, origin)};
+        steps[0] = (step){.kind = NUMBER, .number = expression_constant(formula)};
         formula->count = 1;
     }
     expression_destroy(other);

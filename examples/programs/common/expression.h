@@ -34,8 +34,8 @@ unsigned expression_variables(const expression *formula);
 bool expression_is_constant(const expression *formula);
 bool expression_is_zero(const expression *formula);
 
-/** About how many multiplications an evaluation is worth. */
-int expression_cost(const expression *formula);
+/** The value of a formula that is constant. */
+double expression_constant(const expression *formula);
 
 /** From now on, in all expressions, the coordinates beyond `axes` are those of place[3], where a
  * flat mesh lies. */

@@ -107,15 +107,6 @@ static bool is_same(const place *a, const place *b)
            a->status.st_dev == b->status.st_dev && a->status.st_ino == b->status.st_ino;
 }
 
-bool files_are_same(const char *first, const char *second)
-{
-    const place a = locate(first), b = locate(second);
-    const bool same = is_same(&a, &b);
-    free(a.target);
-    free(b.target);
-    return same;
-}
-
 static void require_room(const char *path)
 {
     struct stat status;

@@ -22,9 +22,6 @@ typedef struct named_file {
  * Devices and pipes may be shared. It changes no existing file. */
 void files_check(const run_flags *run, int count, const named_file *files);
 
-/** Whether two paths lead to one regular file, or will once it is written. */
-bool files_are_same(const char *first, const char *second);
-
 /** Whether the path ends in this suffix, which has one dot, at its beginning. */
 bool files_has_suffix(const char *path, const char *suffix);
 

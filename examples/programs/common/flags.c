@@ -89,11 +89,11 @@ int flag_choice(flags *line, const char *const *choices)
 static double evaluate(const char *demand, const char *text)
 {
     char *end = NULL;
-    const double plain = strtod(text, &end), origin[EXPRESSION_VARIABLES] = {0};
+    const double plain = strtod(text, &end);
     if (end != text && !*end)
         return plain;
     expression *formula = expression_parse_using(demand, text, 0);
-    const double value = expression_evaluate(formula, origin);
+    const double value = expression_constant(formula);
     expression_destroy(formula);
     return value;
 }

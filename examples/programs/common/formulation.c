@@ -51,20 +51,6 @@ static void evaluate_on_host(void *data, const double *x, double *values)
     }
 }
 
-static FILE *open_text(char **text, size_t *length)
-{
-    FILE *stream = open_memstream(text, length);
-    if (!stream)
-        fail("out of memory");
-    return stream;
-}
-
-static void close_text(FILE *stream)
-{
-    if (ferror(stream) || fclose(stream) != 0)
-        fail("out of memory");
-}
-
 static unsigned variables_of(const binding *own)
 {
     unsigned used = 0;
@@ -103,14 +89,12 @@ static char *write_law(binding *own, bool frozen, double *numbers)
 static char *bind_condition(const formulation_options *options, bool many, binding *own)
 {
     const coefficient *which = &own->which;
-    const double origin[EXPRESSION_VARIABLES] = {0};
     const unsigned variables = variables_of(own);
     double numbers[MOST_AXES * (EXPRESSION_MAX_LENGTH + 2)];
     own->on_host = variables && (many || options->on_host);
     for (int c = 0; c < which->count; c++) {
         const expression *formula = formula_of(own, c);
-        const double constant =
-            expression_is_constant(formula) ? expression_evaluate(formula, origin) : 1;
+        const double constant = expression_is_constant(formula) ? expression_constant(formula) : 1;
         own->on_host = own->on_host || !is_allowed(which->allowed, constant);
         numbers[c] = which->factor * constant;
     }

@@ -16,8 +16,7 @@ typedef enum range { ANY_VALUE = 0, NOT_NEGATIVE, POSITIVE } range;
 typedef struct coefficient {
     const char *name;
     const conditions *given;
-    /** Its components among each condition's values. A condition's last value serves for the rest.
-     */
+    /** Its components among each condition's values. A condition with fewer repeats its last. */
     int first, count;
     range allowed;
     double factor; /**< 0 leaves the coefficient out */

@@ -115,24 +115,18 @@ char *format_text(const char *format, ...)
     return text;
 }
 
-void require_writable(const char *path)
+FILE *open_text(char **text, size_t *length)
 {
-    if (!path || !ranks_is_first())
-        return;
-    struct stat status;
-    if (stat(path, &status) == 0 && !S_ISREG(status.st_mode)) {
-        if (S_ISDIR(status.st_mode))
-            fail("cannot write %s: it is a folder", path);
-        return;
-    }
-    /* Files are written beside their place and then renamed, so it is the folder that counts. */
-    char *probe = format_text("%s.XXXXXX", path);
-    const int descriptor = mkstemp(probe);
-    if (descriptor < 0)
-        fail("cannot write %s: %s", path, strerror(errno));
-    close(descriptor);
-    unlink(probe);
-    free(probe);
+    FILE *stream = open_memstream(text, length);
+    if (!stream)
+        fail("out of memory");
+    return stream;
+}
+
+void close_text(FILE *stream)
+{
+    if (ferror(stream) || fclose(stream) != 0)
+        fail("out of memory");
 }
 
 FILE *open_to_continue(const char *path)

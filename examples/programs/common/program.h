@@ -21,10 +21,10 @@ extern const char program_name[];
 _Noreturn void fail(const char *format, ...) PRINTF_LIKE(1);
 _Noreturn void fail_usage(const char *format, ...) PRINTF_LIKE(1);
 
-/** Those call `duty` first, until it is set to NULL. */
+/** Makes fail() and fail_usage() call `duty` first, until it is set to NULL. */
 void before_failure(void (*duty)(void));
 
-/** Only the first rank's is shown. */
+/** Prints a message to standard error, on the first rank only. */
 void warning(const char *format, ...) PRINTF_LIKE(1);
 
 /** Fails with the library's message unless the status is ELSTAR_OK. */
@@ -42,17 +42,18 @@ char *format_point(int axes, const double *at);
 /** A formatted string, for free(). */
 char *format_text(const char *format, ...) PRINTF_LIKE(1);
 
-/** Fails if `path`, which may be NULL, could not be written later. It changes no existing file. */
-void require_writable(const char *path);
+/** A stream that writes into `*text`, for free(). These two end the program if memory runs out. */
+FILE *open_text(char **text, size_t *length);
+void close_text(FILE *stream);
 
 /** Opens what an earlier run wrote at `path`, for reading. NULL if it is no file with contents,
  * and on all ranks but the first. */
 FILE *open_to_continue(const char *path);
 
-/** Since an arbitrary moment. */
+/** The seconds since an arbitrary moment. */
 double seconds_now(void);
 
-/** On the slowest of the ranks, which call it together. */
+/** The seconds that the slowest rank has taken. All ranks call it together. */
 double seconds_since(double began);
 
 /** Replaces the line of progress, if standard error is a terminal. */

@@ -13,8 +13,9 @@ static int smaller(int a, int b)
     return a < b ? a : b;
 }
 
-/* On tensor cells, prisms and pyramids of order g in d dimensions, the determinant has degree dg -
- * 1, and the flux of a linear function against a test function p + (d - 1)g - 1. On simplices both
+/* This is the default of forms, which the report and the estimate of memory need as numbers. On
+ * tensor cells, prisms and pyramids of order g in d dimensions, the determinant has degree dg - 1,
+ * and the flux of a linear function against a test function p + (d - 1)g - 1. On simplices both
  * have d - 1 less. q Gauss points are exact to degree 2q - 1. */
 quadrature quadrature_default(int degree, const elstar_mesh_info *mesh)
 {

@@ -109,8 +109,6 @@ void run_start_early(const run_flags *chosen)
 
 elstar_runtime *run_start(const run_flags *chosen)
 {
-    require_writable(chosen->trace_path);
-    require_writable(chosen->dag_path);
     if (chosen->runtime.reproducible && chosen->runtime.placement == ELSTAR_PLACEMENT_FREE)
         warning("--reproducible overrides --placement free");
     progress("starting StarPU");

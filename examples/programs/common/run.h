@@ -26,7 +26,7 @@ bool run_flags_take(run_flags *chosen, flags *line);
  * optional, and run_start() must follow. */
 void run_start_early(const run_flags *chosen);
 
-/** Starts the runtime, once the files for --trace and --dag are known to be writable. */
+/** Starts the runtime, or waits for the early start. Call files_check() first. */
 elstar_runtime *run_start(const run_flags *chosen);
 
 /** These enclose the work that --trace and --dag show. Without those flags they do nothing. */
@@ -39,7 +39,7 @@ elstar_device_info run_main_device(elstar_runtime *runtime);
 /** Whether that is a GPU on any rank. */
 bool run_is_on_gpu(elstar_runtime *runtime);
 
-/** Of all ranks together, like all that is reported. */
+/** The sums over all ranks, like all that is reported. */
 elstar_statistics run_statistics(elstar_runtime *runtime);
 
 /** The bytes of one scalar. */

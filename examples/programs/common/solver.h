@@ -53,7 +53,7 @@ void solver_describe(const elstar_solver *solver, solver_result *figures);
 /** Adds preconditioner, with what multigrid has chosen, switches, iterations and residual. */
 void solver_report_iterations(report *out, const solver_result *result);
 
-/** For a unit of the solver's own, which then rounds nothing. */
+/** A unit for the solver. As a power of two, it changes no digit of what is divided by it. */
 double power_of_two_near(double value);
 
 /** Ends the program if the operator's entries, which range so far, need a wider precision. */

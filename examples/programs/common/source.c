@@ -1,5 +1,4 @@
-/* Puts a qfunction's source together from embedded headers, constants and the user's expressions.
- */
+/* Makes a qfunction's source from embedded headers, constants and the user's expressions. */
 #include "common/source.h"
 
 #include "common/program.h"
@@ -32,9 +31,7 @@ struct source {
 source *source_begin(int dimension)
 {
     source *code = allocate(1, sizeof *code);
-    code->stream = open_memstream(&code->text, &code->length);
-    if (!code->stream)
-        fail("out of memory");
+    code->stream = open_text(&code->text, &code->length);
     fprintf(code->stream, "#include <math.h>\n%s", constant_reader);
     source_define(code, "DIMENSION", dimension);
     source_add_header(code, "common/geometry.h", geometry_header);
@@ -74,8 +71,7 @@ void source_add_expression(source *code, const char *name, const expression *for
 {
     begin_function(code, name, ", point at");
     if (expression_is_constant(formula)) {
-        const double origin[EXPRESSION_VARIABLES] = {0};
-        end_with_constant(code, expression_evaluate(formula, origin));
+        end_with_constant(code, expression_constant(formula));
     } else {
         expression_write(formula, code->stream);
         fputs("}\n", code->stream);

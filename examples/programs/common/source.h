@@ -1,5 +1,4 @@
-/* Puts a qfunction's source together from embedded headers, constants and the user's expressions.
- */
+/* Makes a qfunction's source from embedded headers, constants and the user's expressions. */
 #ifndef EXAMPLES_SOURCE_H
 #define EXAMPLES_SOURCE_H
 

@@ -38,7 +38,7 @@ static const char usage[] =
 
 double problem_constant(const conditions *given, int index)
 {
-    return expression_evaluate(given->items[index].values[0], (double[EXPRESSION_VARIABLES]){0});
+    return expression_constant(given->items[index].values[0]);
 }
 
 /* Returns the flag's value. */

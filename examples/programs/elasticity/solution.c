@@ -7,8 +7,8 @@
 #include <math.h>
 #include <stdlib.h>
 
-/* Subtracts and returns the given value that is nearest to 0, unless they lie on both sides of it.
- */
+/* Subtracts from the supports' displacements along an axis the one that is nearest to 0, and
+ * returns it. If they have both signs, that is 0. */
 static double remove_translation(const body *solid, int axis, double *values)
 {
     const conditions *supports = &solid->posed->supports;

@@ -12,7 +12,7 @@ typedef struct solution {
     int load_steps;
 } solution;
 
-/** Ends the program if it finds none. */
+/** Ends the program if it finds no solution. */
 solution solution_find(const body *solid);
 
 #endif

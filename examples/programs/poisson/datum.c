@@ -31,7 +31,7 @@ struct datum {
 
 typedef enum summand { PLAIN, ABSOLUTE, WEIGHTED } summand;
 
-/* For each part, over all ranks, for free(). */
+/* Returns each part's sum over all ranks, for free(). */
 static double *sum_by_part(const datum *levels, const double *values, summand kind)
 {
     long double *sums = allocate(levels->part_count, sizeof *sums);
@@ -94,7 +94,7 @@ static void remove_from_load(datum *levels, elstar_vector *vector)
     free(b);
 }
 
-/* Returns whether any part needs one. */
+/* Returns whether any part needs a constant. */
 static bool choose_levels(datum *levels, budget *budgets, const dirichlet *fixed)
 {
     bool any = false;

@@ -13,8 +13,8 @@
 
 typedef struct datum datum;
 
-/** Takes the constants out of the load and the Dirichlet values. NULL if all parts need none.
- */
+/** Takes the constants out of the load and the Dirichlet values. It returns NULL if no part
+ * needs one. */
 datum *datum_remove(const model *discrete, const survey *data, elstar_vector *load,
                     dirichlet *fixed);
 
@@ -22,8 +22,8 @@ datum *datum_remove(const model *discrete, const survey *data, elstar_vector *lo
  * holds it, and sets `whole` to that with the constants added. */
 void datum_restore(const datum *levels, elstar_vector *rest, elstar_vector *whole);
 
-/** Whether some part has no Dirichlet value, and no more than a weak reaction. These two take NULL.
- */
+/** Whether some part has no Dirichlet value, and no more than a weak reaction. This call and the
+ * next also take NULL. */
 bool datum_has_loose_parts(const datum *levels);
 void datum_destroy(datum *levels);
 

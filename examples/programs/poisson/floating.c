@@ -148,10 +148,7 @@ void floating_report(const floating *found, report *out)
         report_real(out, "removed_source", part->imbalance / part->measure, 4);
         report_real(out, "imbalance", part->imbalance, 4);
         report_real(out, "relative_imbalance", relative_imbalance(part), 3);
-        report_begin_array(out, "point");
-        for (int axis = 0; axis < found->axes; axis++)
-            report_real(out, NULL, part->point[axis], 6);
-        report_end(out);
+        report_reals(out, "point", found->axes, part->point, 6);
         report_end(out);
     }
     report_end(out);

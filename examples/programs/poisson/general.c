@@ -118,9 +118,7 @@ static void march(const model *discrete, solution *found)
     found->history = allocate(last + 1, (size_t)(probe_count + 1) * sizeof *found->history);
     char *listing = NULL;
     size_t length = 0;
-    FILE *entries = open_memstream(&listing, &length);
-    if (!entries)
-        fail("out of memory");
+    FILE *entries = open_text(&listing, &length);
     for (int k = 0; k <= last; k++) {
         const double time = found->times[k] = k < last ? k * interval : posed->final_time;
         if (k > 0)

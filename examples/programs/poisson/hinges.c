@@ -15,7 +15,7 @@ typedef struct bodies {
     int64_t *of_nodes; /* -1 where several touch */
 } bodies;
 
-/* As [body][fact], for free(). */
+/* Returns facts[body][fact], for free(). */
 static double *gather_facts(const model *discrete, const dirichlet *fixed, const bodies *all)
 {
     double *facts = allocate(all->count * FACTS, sizeof *facts);
@@ -32,35 +32,36 @@ static double *gather_facts(const model *discrete, const dirichlet *fixed, const
     return facts;
 }
 
-/* A rank that has some of such a body ends the run. One that touches none is a floating part. */
-static void require_anchors(const model *discrete, const bodies *all, const double *facts)
+/* Any rank that has nodes of a supplied body without an anchor ends the run. A body that touches no
+ * other is left to floating.c. */
+static void require_anchors(const study *on, const bodies *all, const double *facts)
 {
-    const int64_t part_count = discrete->on->mesh_info.part_count;
-    int64_t *parts = nodes_parts(discrete->on->precise, discrete->on->mesh);
+    const int64_t part_count = on->mesh_info.part_count;
+    int64_t *parts = nodes_parts(on->precise, on->mesh);
     double *hinged = allocate(part_count, sizeof *hinged);
-    for (int64_t node = 0; node < discrete->on->space_info.node_count; node++)
+    for (int64_t node = 0; node < on->space_info.node_count; node++)
         hinged[parts[node]] += all->of_nodes[node] < 0;
     ranks_reduce(ELSTAR_REDUCE_SUM, part_count, hinged);
-    for (int64_t node = 0; node < discrete->on->space_info.node_count; node++) {
+    for (int64_t node = 0; node < on->space_info.node_count; node++) {
         const int64_t body = all->of_nodes[node];
         if (body >= 0 && hinged[parts[node]] > 0 && facts[body * FACTS + SUPPLIED] > 0 &&
             facts[body * FACTS + ANCHORED] == 0)
             fail("the problem has no single solution: the part at %s hangs on a hinge, a mere "
                  "vertex or edge, which conducts nothing; join it along a side, or give it "
                  "--dirichlet, --robin or --reaction",
-                 nodes_place(discrete->on->precise, &discrete->on->mesh_info, node));
+                 nodes_place(on->precise, &on->mesh_info, node));
     }
     free(hinged);
     free(parts);
 }
 
-static void warn_of_contacts(const model *discrete, const dirichlet *fixed, const bodies *all)
+static void warn_of_contacts(const study *on, const dirichlet *fixed, const bodies *all)
 {
-    int64_t *sets = allocate(discrete->on->space_info.node_count, sizeof *sets);
-    for (int64_t node = 0; node < discrete->on->space_info.node_count; node++)
+    int64_t *sets = allocate(on->space_info.node_count, sizeof *sets);
+    for (int64_t node = 0; node < on->space_info.node_count; node++)
         sets[node] = all->of_nodes[node] < 0 && !fixed->held[node] ? 0 : -1;
-    double *contact = nodes_least(discrete->on->precise, &discrete->on->mesh_info, 1, sets);
-    char *place = format_point(discrete->on->mesh_info.axes, contact);
+    double *contact = nodes_least(on->precise, &on->mesh_info, 1, sets);
+    char *place = format_point(on->mesh_info.axes, contact);
     if (isfinite(contact[0]))
         warning(
             "parts of the mesh touch at a mere vertex or edge, at %s; any flux through it is due "
@@ -80,8 +81,8 @@ void hinges_check(const model *discrete, const dirichlet *fixed)
     all.of_nodes = allocate(discrete->on->space_info.node_count, sizeof *all.of_nodes);
     check(elstar_space_node_bodies(discrete->on->precise, &all.count, all.of_nodes));
     double *facts = gather_facts(discrete, fixed, &all);
-    require_anchors(discrete, &all, facts);
-    warn_of_contacts(discrete, fixed, &all);
+    require_anchors(discrete->on, &all, facts);
+    warn_of_contacts(discrete->on, fixed, &all);
     free(facts);
     free(all.of_nodes);
 }

@@ -12,7 +12,7 @@
 
 ELSTAR_EMBED(physics_header, "poisson/physics.h");
 
-/* Of the conditions from `first` on, with the number of elements on which each holds. */
+/* Warns of the conditions from `first` on that hold on no element, according to `counts`. */
 static void warn_of_idle(const conditions *given, const int64_t *counts, int first,
                          const char *winner)
 {

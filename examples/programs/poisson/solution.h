@@ -16,7 +16,7 @@ typedef struct solution {
     double *times, *history;
 } solution;
 
-/** Each ends the program if it finds none. The first is for simple problems. */
+/** The first is for a problem that `is_simple`. Each ends the program if it finds no solution. */
 solution solution_of_simple(model *discrete);
 solution solution_of_general(const model *discrete);
 
