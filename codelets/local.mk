@@ -31,6 +31,7 @@ EMBEDDED = \
     codelets/dg/dg_clock_kernel.h codelets/dg/dg_clock_cuda.cu \
     codelets/fused/fused_kernel.h codelets/fused/fused_line.h codelets/fused/fused_cpu.h \
     codelets/fused/fused_cpu_stages.h codelets/fused/fused_cuda.cu \
+    codelets/fused/fused_cpu_prefetch.h \
     codelets/fused/fused_cpu_tensor.h codelets/fused/fused_cpu_flat.h \
     codelets/fused/fused_scattered.h codelets/fused/fused_cuda_block.cuh \
     codelets/fused/fused_cuda_tensor.cuh codelets/fused/fused_cuda_flat.cuh \

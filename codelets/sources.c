@@ -32,6 +32,7 @@
     X(fused_line, "codelets/fused/fused_line.h")                                                   \
     X(fused_cpu, "codelets/fused/fused_cpu.h")                                                     \
     X(fused_cpu_stages, "codelets/fused/fused_cpu_stages.h")                                       \
+    X(fused_cpu_prefetch, "codelets/fused/fused_cpu_prefetch.h")                                   \
     X(fused_cuda, "codelets/fused/fused_cuda.cu")                                                  \
     X(fused_cpu_tensor, "codelets/fused/fused_cpu_tensor.h")                                       \
     X(fused_cpu_flat, "codelets/fused/fused_cpu_flat.h")                                           \

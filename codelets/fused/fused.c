@@ -22,6 +22,27 @@ struct request {
     const struct fused_shape *shape;
 };
 
+/* On a CPU, the first sink with a source's table takes over its decoded table and its arrays, which
+ * halves what the caches must hold. Any other field is its own lender. */
+static int lender_of(const struct plan *plan, int f)
+{
+    const struct plan_field *field = &plan->fields[f];
+    const int source = field->table_source;
+    if (source < 0 || field->table == TABLE_NONE || field->kind != plan->fields[source].kind)
+        return f;
+    for (int earlier = plan->source_count; earlier < f; earlier++)
+        if (plan->fields[earlier].table_source == source)
+            return f;
+    return source;
+}
+
+static void write_cpu_shape(FILE *stream, const struct plan *plan)
+{
+    fprintf(stream, "#define ELSTAR_LANES %d\n", fused_cpu_lanes(plan->precision));
+    for (int f = 0; f < plan->field_count; f++)
+        fprintf(stream, "#define ELSTAR_LENDER_%d %d\n", f, lender_of(plan, f));
+}
+
 static elstar_status write_kernel(FILE *stream, void *data)
 {
     const struct request *request = data;
@@ -31,7 +52,7 @@ static elstar_status write_kernel(FILE *stream, void *data)
     if (request->shape)
         fused_shape_write(stream, plan, request->shape);
     else
-        fprintf(stream, "#define ELSTAR_LANES %d\n", fused_cpu_lanes(plan->precision));
+        write_cpu_shape(stream, plan);
     fprintf(stream, "#include \"codelets/fused/fused_%s\"\n", request->shape ? "cuda.cu" : "cpu.h");
     plan_write_qfunctions(stream, plan->calls, plan->call_count);
     return ELSTAR_OK;

@@ -6,6 +6,7 @@
 #else
 #include "codelets/fused/fused_cpu_flat.h"
 #endif
+#include "codelets/fused/fused_cpu_prefetch.h"
 
 #define FUSED_ALL_FIELDS(X) ELSTAR_SOURCES(X) ELSTAR_SINKS(X)
 
@@ -16,8 +17,7 @@
     fused_lane cell_##n[C * FUSED_CELL_SIZE(kind, P)];                                             \
     fused_lane plane_##n[C * FUSED_PLANE_SIZE(kind, P)];                                           \
     fused_entries offsets_##n[FUSED_ENTRIES(kind, C, table, P)];                                   \
-    fused_flags kept_##n[FUSED_ENTRIES(kind, C, table, P)];                                        \
-    fused_flags signs_##n[oriented ? FUSED_ENTRIES(kind, C, table, P) : 1];                        \
+    fused_entries staged_table_##n[FUSED_ENTRIES(kind, C, table, P)];                              \
     fused_lane staging_##n[table ? 1 : C * FUSED_NODES(kind, P)];
 
 struct fused_scratch {
@@ -29,53 +29,58 @@ const size_t elstar_fused_scratch_bytes = sizeof(struct fused_scratch);
 #define FUSED_DECLARE_CALL(n, ...) ELSTAR_DECLARE_CALL(n);
 ELSTAR_CALLS(FUSED_DECLARE_CALL)
 
+/* ELSTAR_LENDER_n is the source from which field n borrows, or else n. A tensor sink writes each
+ * line and plane after its lender has read it. The other forms add to a cell that is still being
+ * read. */
+#define FUSED_PASTE(name, n) name##n
+#define FUSED_OF(name, n) FUSED_PASTE(name, n)
+#define FUSED_LENT(name, n) FUSED_OF(name, ELSTAR_LENDER_##n)
+
 #define FUSED_FIELD(n, kind, C, table, value, gradient, P, folded, collocated, linear, matrices,   \
                     oriented, value_rows, derivative_rows, ...)                                    \
     fused_lane line_##n[C * FUSED_LINE_SIZE(kind, value_rows + derivative_rows)];                  \
     const struct fused_basis basis_##n = {P, ELSTAR_POINTS, folded, collocated, linear, matrices}; \
-    const struct fused_field field_##n = {kind,                                                    \
-                                          C,                                                       \
-                                          table,                                                   \
-                                          value,                                                   \
-                                          gradient,                                                \
-                                          basis_##n,                                               \
-                                          fused_axis(basis_##n, 1),                                \
-                                          fused_axis(basis_##n, 2),                                \
-                                          FUSED_NODES(kind, P),                                    \
-                                          oriented,                                                \
-                                          value_rows,                                              \
-                                          derivative_rows,                                         \
-                                          __VA_ARGS__,                                             \
-                                          FUSED_MATRICES(*a, n),                                   \
-                                          scratch->staging_##n,                                    \
-                                          scratch->offsets_##n,                                    \
-                                          scratch->kept_##n,                                       \
-                                          scratch->signs_##n,                                      \
-                                          scratch->cell_##n,                                       \
-                                          scratch->plane_##n,                                      \
-                                          line_##n};
+    const struct fused_field field_##n = {                                                         \
+        kind,                                                                                      \
+        C,                                                                                         \
+        table,                                                                                     \
+        value,                                                                                     \
+        gradient,                                                                                  \
+        basis_##n,                                                                                 \
+        fused_axis(basis_##n, 1),                                                                  \
+        fused_axis(basis_##n, 2),                                                                  \
+        FUSED_NODES(kind, P),                                                                      \
+        oriented,                                                                                  \
+        value_rows,                                                                                \
+        derivative_rows,                                                                           \
+        __VA_ARGS__,                                                                               \
+        ELSTAR_LENDER_##n != n,                                                                    \
+        FUSED_MATRICES(*a, n),                                                                     \
+        scratch->staging_##n,                                                                      \
+        scratch->staged_table_##n,                                                                 \
+        scratch->FUSED_LENT(offsets_, n),                                                          \
+        ELSTAR_FORM == FUSED_FORM_TENSOR ? scratch->FUSED_LENT(cell_, n) : scratch->cell_##n,      \
+        scratch->FUSED_LENT(plane_, n),                                                            \
+        line_##n};
 
 #define FUSED_OPEN(n, is_sink)                                                                     \
-    const struct fused_state state_##n = fused_open(field_##n, group, &a->operands[n], is_sink);
+    const struct fused_state state_##n =                                                           \
+        fused_open(field_##n, group, &a->operands[n], is_sink, &FUSED_LENT(state_, n));
 #define FUSED_OPEN_SOURCE(n, ...) FUSED_OPEN(n, false)
 #define FUSED_OPEN_SINK(n, ...) FUSED_OPEN(n, true)
 #define FUSED_CLOSE_SINK(n, ...) fused_close_sink(field_##n, group, &a->operands[n]);
-#define FUSED_PREFETCH(n, is_sink)                                                                 \
-    fused_prefetch(field_##n, state_##n, group, &a->operands[n], k *FUSED_QY + j, is_sink);
-#define FUSED_PREFETCH_SOURCE(n, ...) FUSED_PREFETCH(n, false)
-#define FUSED_PREFETCH_SINK(n, ...) FUSED_PREFETCH(n, true)
+#define FUSED_PREFETCH(n, ...) fused_prefetch(field_##n, state_##n, group, step);
 #define FUSED_COUNT_STEPS(n, ...)                                                                  \
     steps = fused_cell_steps(field_##n) > steps ? fused_cell_steps(field_##n) : steps;
-#define FUSED_EARLY(n, ...) fused_prefetch_stored(field_##n, state_##n, FUSED_READING, step, steps);
-#define FUSED_LATE(n, ...) fused_prefetch_stored(field_##n, state_##n, FUSED_WRITING, step, steps);
-#define FUSED_CELL_IN(n, ...) fused_cell_in(field_##n, state_##n, step);
+#define FUSED_CELL_IN(n, ...) fused_cell_in(field_##n, state_##n, step.number);
 #define FUSED_CELL_CLEAR(n, ...) fused_cell_clear(field_##n);
-#define FUSED_CELL_OUT(n, ...) fused_cell_out(field_##n, state_##n, step);
+#define FUSED_CELL_OUT(n, ...) fused_cell_out(field_##n, state_##n, step.number);
 #define FUSED_PLANE_IN(n, ...) fused_plane_in(field_##n, k);
 #define FUSED_PLANE_OUT(n, ...) fused_plane_out(field_##n, k);
 #define FUSED_LINE_IN(n, ...) fused_line_in(field_##n, k, j);
 #define FUSED_LINE_OUT(n, ...) fused_line_out(field_##n, k, j);
 #define FUSED_POINT_IN(n, ...)                                                                     \
+    fused_prefetch_point(field_##n, state_##n, point);                                             \
     if (fused_is_direct(field_##n))                                                                \
         fused_direct_in(field_##n, state_##n, point, values);                                      \
     else                                                                                           \
@@ -109,8 +114,9 @@ fused_do_group(const struct fused_arguments *restrict a, const struct fused_grou
     ELSTAR_SINKS(FUSED_OPEN_SINK)
     int steps = 0;
     ELSTAR_SOURCES(FUSED_COUNT_STEPS)
-    for (int step = 0; step < steps; step++) {
-        ELSTAR_SOURCES(FUSED_EARLY)
+    for (int number = 0; number < steps; number++) {
+        const struct fused_step step = {FUSED_READING, number, steps};
+        FUSED_ALL_FIELDS(FUSED_PREFETCH)
         ELSTAR_SOURCES(FUSED_CELL_IN)
     }
     ELSTAR_SINKS(FUSED_CELL_CLEAR)
@@ -119,8 +125,8 @@ fused_do_group(const struct fused_arguments *restrict a, const struct fused_grou
         ELSTAR_SOURCES(FUSED_PLANE_IN)
 #pragma GCC unroll 1
         for (int j = 0; j < FUSED_QY; j++) {
-            ELSTAR_SOURCES(FUSED_PREFETCH_SOURCE)
-            ELSTAR_SINKS(FUSED_PREFETCH_SINK)
+            const struct fused_step step = {FUSED_AT_POINTS, k * FUSED_QY + j, FUSED_QZ * FUSED_QY};
+            FUSED_ALL_FIELDS(FUSED_PREFETCH)
             ELSTAR_SOURCES(FUSED_LINE_IN)
             for (int i = 0; i < fused_line_length(j); i++) {
                 const int point = (k * FUSED_QY + j) * FUSED_QX + i;
@@ -135,8 +141,9 @@ fused_do_group(const struct fused_arguments *restrict a, const struct fused_grou
     }
     steps = 0;
     ELSTAR_SINKS(FUSED_COUNT_STEPS)
-    for (int step = 0; step < steps; step++) {
-        ELSTAR_SOURCES(FUSED_LATE)
+    for (int number = 0; number < steps; number++) {
+        const struct fused_step step = {FUSED_WRITING, number, steps};
+        FUSED_ALL_FIELDS(FUSED_PREFETCH)
         ELSTAR_SINKS(FUSED_CELL_OUT)
     }
     ELSTAR_SINKS(FUSED_CLOSE_SINK)

@@ -31,7 +31,7 @@ ELSTAR_STAGE void fused_cell_in(const struct fused_field f, const struct fused_s
 {
     for (int c = 0; c < fused_held_components(f); c++)
         for (int node = 0; node < f.nodes; node++)
-            f.cell[c * f.nodes + node] = fused_read(f, s, c, node);
+            f.cell[c * f.nodes + node] = fused_read(f, s, c, node, false);
 }
 
 ELSTAR_STAGE void fused_cell_clear(const struct fused_field f)
@@ -44,7 +44,7 @@ ELSTAR_STAGE void fused_cell_out(const struct fused_field f, const struct fused_
 {
     for (int c = 0; c < fused_held_components(f); c++)
         for (int node = 0; node < f.nodes; node++)
-            fused_write(f, s, c, node, f.cell[c * f.nodes + node]);
+            fused_write(f, s, c, node, false, f.cell[c * f.nodes + node]);
 }
 
 ELSTAR_STAGE void fused_plane_in(const struct fused_field f, int k)

@@ -21,6 +21,17 @@ typedef uint32_t fused_entries __attribute__((vector_size(FUSED_LANES * 4), alig
 typedef int32_t fused_flags __attribute__((vector_size(FUSED_LANES * 4), aligned(4)));
 typedef __typeof__((fused_lane){0} < (fused_lane){0}) fused_mask;
 
+#define FUSED_4(at, first) at(first), at(first + 1), at(first + 2), at(first + 3)
+#if ELSTAR_LANES == 4
+#define FUSED_EACH_LANE(at) FUSED_4(at, 0)
+#elif ELSTAR_LANES == 8
+#define FUSED_EACH_LANE(at) FUSED_4(at, 0), FUSED_4(at, 4)
+#else
+#define FUSED_EACH_LANE(at) FUSED_4(at, 0), FUSED_4(at, 4), FUSED_4(at, 8), FUSED_4(at, 12)
+#endif
+
+static const fused_flags fused_lane_numbers = {FUSED_EACH_LANE()};
+
 #define FUSED_LANE(scalar) ((elstar_scalar)(scalar) - (fused_lane){0})
 
 static const elstar_scalar fused_table[] = {ELSTAR_TABLE};
@@ -49,11 +60,11 @@ struct fused_field {
     int nodes;
     bool oriented;
     int value_rows, derivative_rows, first_derivative_row, all_rows;
-    const elstar_scalar *matrices; /* of a dense basis */
-    fused_lane *staging;           /* [component][node], for an element array with other lanes */
-    fused_entries *offsets;        /* [entry] */
-    fused_flags *kept;  /* [entry]: all ones, or 0 where constrained or past the last element */
-    fused_flags *signs; /* [entry]: 1 or -1, if it is oriented */
+    bool borrows;                    /* a sink that has the table and the arrays of a source */
+    const elstar_scalar *matrices;   /* of a dense basis */
+    fused_lane *staging;             /* [component][node], for an element array with other lanes */
+    fused_entries *staged_table;     /* [entry], likewise */
+    fused_entries *offsets;          /* [entry] */
     fused_lane *cell, *plane, *line; /* for its basis */
 };
 
@@ -68,8 +79,13 @@ struct fused_group {
 struct fused_state {
     elstar_scalar *vector;
     int64_t component_stride;
-    fused_stored *array; /* this group's part of an element array, or the staging */
-    bool masked, adds;
+    fused_stored *array;          /* this group's part of an element array, or the staging */
+    const fused_entries *entries; /* this group's part of the table, or the staged one */
+    uint32_t masked;              /* as in the operand */
+    int32_t width;                /* the lanes that count */
+    bool drops;                   /* some entry is masked, or some lane does not count */
+    bool has_runs;                /* each inner node's lanes are consecutive in the vector */
+    bool adds;
 };
 
 ELSTAR_STAGE struct fused_basis fused_axis(const struct fused_basis basis, int axis)
@@ -103,35 +119,53 @@ FUSED_SELDOM void fused_stage_table(const struct fused_group *group, const uint3
     }
 }
 
-/* Says whether any entry is not kept. */
-static bool fused_read_table(const struct fused_group *group, const struct fused_operand *operand,
-                             int count, bool is_sink, fused_entries *offsets, fused_flags *kept,
-                             fused_flags *signs)
+ELSTAR_STAGE uint32_t fused_join_bits(fused_entries entries)
 {
-    const fused_entries *entries =
-        group->native ? (const fused_entries *)(operand->table + (int64_t)group->start * count)
-                      : offsets;
-    fused_flags present = ~(fused_flags){0};
-    if (!group->native) {
-        fused_stage_table(group, operand->table, count, offsets);
-        for (int lane = 0; lane < FUSED_LANES; lane++)
-            present[lane] = is_sink && lane >= group->width ? 0 : -1;
-    }
-    const uint32_t masked = operand->masked;
-    fused_flags all = present;
-#pragma GCC unroll 1
-    for (int i = 0; i < count; i++) {
-        const fused_entries entry = entries[i];
-        kept[i] = present & ((entry & masked) == 0);
-        all &= kept[i];
-        if (signs)
-            signs[i] = ((entry & ELSTAR_ENTRY_NEGATED) != 0) | 1;
-        offsets[i] = entry & ELSTAR_ENTRY_OFFSET;
-    }
-    int32_t every = -1;
+    uint32_t bits = 0;
     for (int lane = 0; lane < FUSED_LANES; lane++)
-        every &= all[lane];
-    return every == 0;
+        bits |= entries[lane];
+    return bits;
+}
+
+/* Returns the bits that any entry has. */
+static uint32_t fused_read_table(const fused_entries *entries, int count, fused_entries *offsets)
+{
+    fused_entries bits = {0};
+#pragma GCC unroll 4
+    for (int i = 0; i < count; i++) {
+        bits |= entries[i];
+        offsets[i] = entries[i] & ELSTAR_ENTRY_OFFSET;
+    }
+    return fused_join_bits(bits);
+}
+
+/* Along an axis that the cell lacks, its one node counts as inner. */
+ELSTAR_STAGE int fused_first_inner(const struct fused_basis axis)
+{
+    return axis.nodes > 1;
+}
+
+ELSTAR_STAGE bool fused_is_inner(const struct fused_basis axis, int node)
+{
+    return node >= fused_first_inner(axis) && node < axis.nodes - fused_first_inner(axis);
+}
+
+/* A layout numbers the nodes that one cell alone has lane by lane, so that one load can take those
+ * of a whole group. That does not hold for a caller's own numbers, or for a part of the cells. */
+ELSTAR_STAGE bool fused_find_runs(const struct fused_field f, const fused_entries *entries)
+{
+    if (f.kind != FUSED_TENSOR || f.components > 1 || f.x.nodes < 4)
+        return false;
+    fused_entries wrong = {0};
+#pragma GCC unroll 1
+    for (int k = fused_first_inner(f.z); fused_is_inner(f.z, k); k++)
+#pragma GCC unroll 1
+        for (int j = fused_first_inner(f.y); fused_is_inner(f.y, j); j++)
+            for (int i = 1; i < f.x.nodes - 1; i++) {
+                const fused_entries *entry = entries + (k * f.y.nodes + j) * f.x.nodes + i;
+                wrong |= (*entry - (fused_entries)fused_lane_numbers) ^ *(const uint32_t *)entry;
+            }
+    return fused_join_bits(wrong) == 0;
 }
 
 FUSED_SELDOM void fused_stage_in(const struct fused_group *group, const elstar_scalar *array,
@@ -161,16 +195,35 @@ ELSTAR_STAGE int fused_entry_count(const struct fused_field f)
     return f.nodes * (f.table == FUSED_TABLE_PER_SCALAR ? f.components : 1);
 }
 
+ELSTAR_STAGE void fused_open_table(const struct fused_field f, const struct fused_group *group,
+                                   const struct fused_operand *operand, struct fused_state *s)
+{
+    const int count = fused_entry_count(f);
+    s->entries = group->native
+                     ? (const fused_entries *)(operand->table + (int64_t)group->start * count)
+                     : f.staged_table;
+    if (!group->native)
+        fused_stage_table(group, operand->table, count, f.staged_table);
+    s->masked = operand->masked;
+    s->drops = fused_read_table(s->entries, count, f.offsets) & s->masked;
+    s->has_runs = fused_find_runs(f, s->entries);
+}
+
+/* `lender` is the state of the source from which the field borrows, if it does. */
 ELSTAR_STAGE struct fused_state fused_open(const struct fused_field f,
                                            const struct fused_group *group,
-                                           const struct fused_operand *operand, bool is_sink)
+                                           const struct fused_operand *operand, bool is_sink,
+                                           const struct fused_state *lender)
 {
-    struct fused_state state = {.vector = operand->data,
-                                .component_stride = operand->component_stride};
+    struct fused_state state = f.borrows ? *lender : (struct fused_state){0};
     const int items = f.components * f.nodes;
+    state.vector = operand->data;
+    state.component_stride = operand->component_stride;
     if (f.table != FUSED_NO_TABLE) {
-        state.masked = fused_read_table(group, operand, fused_entry_count(f), is_sink, f.offsets,
-                                        f.kept, f.oriented ? f.signs : NULL);
+        if (!f.borrows)
+            fused_open_table(f, group, operand, &state);
+        state.width = is_sink ? group->width : FUSED_LANES;
+        state.drops |= state.width < FUSED_LANES;
     } else if (f.kind != FUSED_WEIGHT) {
         state.array = group->native ? (fused_stored *)(state.vector + (int64_t)group->start * items)
                                     : f.staging;
@@ -192,24 +245,18 @@ ELSTAR_STAGE fused_lane fused_apply_flags(const struct fused_field f, const stru
                                           int entry, fused_lane value)
 {
     if (f.oriented)
-        value *= __builtin_convertvector(f.signs[entry], fused_lane);
-    return s.masked ? (fused_lane)((fused_mask)value &
-                                   __builtin_convertvector(f.kept[entry], fused_mask))
-                    : value;
+        value *= __builtin_convertvector(((s.entries[entry] & ELSTAR_ENTRY_NEGATED) != 0) | 1,
+                                         fused_lane);
+    if (__builtin_expect(!s.drops, true))
+        return value;
+    const fused_flags kept = ((s.entries[entry] & s.masked) == 0) & (fused_lane_numbers < s.width);
+    return (fused_lane)((fused_mask)value & __builtin_convertvector(kept, fused_mask));
 }
 
-#define FUSED_4(at, first) at(first), at(first + 1), at(first + 2), at(first + 3)
-#if ELSTAR_LANES == 4
-#define FUSED_EACH_LANE(at) FUSED_4(at, 0)
-#elif ELSTAR_LANES == 8
-#define FUSED_EACH_LANE(at) FUSED_4(at, 0), FUSED_4(at, 4)
-#else
-#define FUSED_EACH_LANE(at) FUSED_4(at, 0), FUSED_4(at, 4), FUSED_4(at, 8), FUSED_4(at, 12)
-#endif
-
-/* By scalar loads and stores: the gather and scatter instructions are slow on many CPUs. */
+/* By scalar loads and stores, unless the lanes are a run: the gather and scatter instructions are
+ * slow on many CPUs. */
 ELSTAR_STAGE fused_lane fused_read(const struct fused_field f, const struct fused_state s, int c,
-                                   int node)
+                                   int node, bool is_run)
 {
     if (f.table == FUSED_NO_TABLE)
         return s.array[c * f.nodes + node];
@@ -218,11 +265,13 @@ ELSTAR_STAGE fused_lane fused_read(const struct fused_field f, const struct fuse
         s.vector + (f.table == FUSED_TABLE_PER_NODE ? c * s.component_stride : 0);
     const uint32_t *offsets = (const uint32_t *)&f.offsets[entry];
 #define FUSED_AT(lane) from[offsets[lane]]
-    return fused_apply_flags(f, s, entry, (fused_lane){FUSED_EACH_LANE(FUSED_AT)});
+    return fused_apply_flags(f, s, entry,
+                             is_run ? *(const fused_stored *)&FUSED_AT(0)
+                                    : (fused_lane){FUSED_EACH_LANE(FUSED_AT)});
 }
 
 ELSTAR_STAGE void fused_write(const struct fused_field f, const struct fused_state s, int c,
-                              int node, fused_lane value)
+                              int node, bool is_run, fused_lane value)
 {
     if (f.table == FUSED_NO_TABLE) {
         fused_stored *place = &s.array[c * f.nodes + node];
@@ -233,74 +282,13 @@ ELSTAR_STAGE void fused_write(const struct fused_field f, const struct fused_sta
     elstar_scalar *to = s.vector + (f.table == FUSED_TABLE_PER_NODE ? c * s.component_stride : 0);
     const uint32_t *offsets = (const uint32_t *)&f.offsets[entry];
     const fused_lane kept = fused_apply_flags(f, s, entry, value);
+    if (is_run) {
+        *(fused_stored *)&to[offsets[0]] += kept;
+        return;
+    }
     ELSTAR_UNROLL
     for (int lane = 0; lane < FUSED_LANES; lane++)
         to[offsets[lane]] += kept[lane];
-}
-
-/* ---- Prefetching ---- */
-
-enum { FUSED_SECOND_LEVEL = 2, FUSED_FIRST_LEVEL = 3, FUSED_CACHE_LINE = 64 };
-
-/* GCC takes a function that only prefetches for one without effects, and may drop its calls. */
-#define FUSED_KEEP_CALLS() __asm__ volatile("")
-
-/* Nodes that share a cache line are near in the table, so one entry in this many finds most lines.
- */
-enum { FUSED_SAMPLE = 3 };
-
-/* One line's part of what the next group will read. Spread like this, the memory works while the
- * core contracts. */
-ELSTAR_STAGE void fused_prefetch(const struct fused_field f, const struct fused_state s,
-                                 const struct fused_group *group,
-                                 const struct fused_operand *operand, int line, bool is_sink)
-{
-    enum { LINES = FUSED_QY * FUSED_QZ };
-    if (f.kind == FUSED_WEIGHT || f.kind == FUSED_POINTS || !group->has_next)
-        return;
-    FUSED_KEEP_CALLS();
-    if (f.table == FUSED_NO_TABLE) {
-        const int bytes = f.components * f.nodes * (int)sizeof(fused_lane);
-        const int per_line = (bytes / FUSED_CACHE_LINE + LINES - 1) / LINES;
-        const char *next = (const char *)s.array + bytes + line * per_line * FUSED_CACHE_LINE;
-        for (int i = 0; i < per_line; i++)
-            __builtin_prefetch(next + i * FUSED_CACHE_LINE, 0, FUSED_SECOND_LEVEL);
-        return;
-    }
-    const int count = fused_entry_count(f) * FUSED_LANES, per_line = count / LINES;
-    const uint32_t *next =
-        operand->table + (int64_t)group->start * fused_entry_count(f) + count + line * per_line;
-    for (int i = 0; !is_sink && i < per_line; i += FUSED_CACHE_LINE / 4)
-        __builtin_prefetch(next + count + i, 0, FUSED_SECOND_LEVEL);
-    for (int i = 0; i < per_line; i += FUSED_SAMPLE)
-        __builtin_prefetch(s.vector + (next[i] & ELSTAR_ENTRY_OFFSET), 0, FUSED_SECOND_LEVEL);
-}
-
-/* Stored data come in two steps: the next group's, in order, to the second-level cache, and the
- * next line's to the first. A tensor cell spends half of its time on reading and writing its nodes,
- * so those phases fetch a quarter each, and the memory never rests. */
-enum fused_phase { FUSED_READING, FUSED_AT_POINTS, FUSED_WRITING };
-
-/* In cache lines. */
-ELSTAR_STAGE int fused_phase_begin(const struct fused_field f, int phase)
-{
-    const int lines = f.components * f.nodes * (int)sizeof(fused_lane) / FUSED_CACHE_LINE;
-    const int aside = ELSTAR_FORM == FUSED_FORM_TENSOR ? lines / 4 : 0;
-    const int begins[] = {0, aside, lines - aside, lines};
-    return begins[phase];
-}
-
-ELSTAR_STAGE void fused_prefetch_stored(const struct fused_field f, const struct fused_state s,
-                                        enum fused_phase phase, int step, int steps)
-{
-    if (f.kind != FUSED_POINTS)
-        return;
-    FUSED_KEEP_CALLS();
-    const int begin = fused_phase_begin(f, phase), lines = fused_phase_begin(f, phase + 1) - begin;
-    const char *next = (const char *)(s.array + f.components * f.nodes) +
-                       (begin + (int64_t)step * lines / steps) * FUSED_CACHE_LINE;
-    for (int i = 0; i < (lines + steps - 1) / steps; i++)
-        __builtin_prefetch(next + i * FUSED_CACHE_LINE, 0, FUSED_SECOND_LEVEL);
 }
 
 /* ---- Fields without a basis ---- */
@@ -313,13 +301,9 @@ ELSTAR_STAGE bool fused_is_direct(const struct fused_field f)
 ELSTAR_STAGE void fused_direct_in(const struct fused_field f, const struct fused_state s, int point,
                                   fused_lane *values)
 {
-    fused_prefetch_stored(f, s, FUSED_AT_POINTS, point, FUSED_ALL_POINTS);
     ELSTAR_UNROLL
-    for (int c = 0; c < f.components; c++) {
-        if (f.kind == FUSED_POINTS)
-            __builtin_prefetch(s.array + c * f.nodes + point + FUSED_QX, 0, FUSED_FIRST_LEVEL);
-        values[f.value + c] = fused_read(f, s, c, f.kind == FUSED_CONSTANT ? 0 : point);
-    }
+    for (int c = 0; c < f.components; c++)
+        values[f.value + c] = fused_read(f, s, c, f.kind == FUSED_CONSTANT ? 0 : point, false);
 }
 
 /* In the scattered form, the first source ends with 0 for padding and 1 for a real point. */
@@ -329,6 +313,6 @@ ELSTAR_STAGE void fused_direct_out(const struct fused_field f, const struct fuse
     const bool drops = ELSTAR_FORM == FUSED_FORM_SCATTERED && f.kind == FUSED_LISTED;
     ELSTAR_UNROLL
     for (int c = 0; c < f.components; c++)
-        fused_write(f, s, c, point,
+        fused_write(f, s, c, point, false,
                     drops ? values[f.value + c] * values[ELSTAR_DIMENSION] : values[f.value + c]);
 }

@@ -48,6 +48,13 @@ ELSTAR_STAGE int fused_cell_steps(const struct fused_field f)
     return f.kind == FUSED_TENSOR ? f.x.nodes * f.y.nodes : 0;
 }
 
+ELSTAR_STAGE bool fused_is_run(const struct fused_field f, const struct fused_state s, int ij,
+                               int k)
+{
+    return fused_is_inner(f.z, k) && s.has_runs && fused_is_inner(f.x, ij % f.x.nodes) &&
+           fused_is_inner(f.y, ij / f.x.nodes);
+}
+
 ELSTAR_STAGE void fused_cell_in(const struct fused_field f, const struct fused_state s, int ij)
 {
     const int per_plane = fused_cell_steps(f), stride = FUSED_PLANE_STRIDE(f.x.nodes);
@@ -55,7 +62,7 @@ ELSTAR_STAGE void fused_cell_in(const struct fused_field f, const struct fused_s
         fused_lane nodes[FUSED_LONGEST_LINE];
         ELSTAR_UNROLL
         for (int k = 0; k < f.z.nodes; k++)
-            nodes[k] = fused_read(f, s, c, k * per_plane + ij);
+            nodes[k] = fused_read(f, s, c, k * per_plane + ij, fused_is_run(f, s, ij, k));
         fused_evaluate(f.z, false, nodes, fused_cell(f, c, FUSED_PLAIN, 0) + ij, stride);
         if (fused_has(f, 2))
             fused_evaluate(f.z, true, nodes, fused_cell(f, c, FUSED_DZ, 0) + ij, stride);
@@ -71,7 +78,7 @@ ELSTAR_STAGE void fused_cell_out(const struct fused_field f, const struct fused_
                       fused_cell(f, c, FUSED_DZ, 0) + ij, stride, nodes, 1);
         ELSTAR_UNROLL
         for (int k = 0; k < f.z.nodes; k++)
-            fused_write(f, s, c, k * per_plane + ij, nodes[k]);
+            fused_write(f, s, c, k * per_plane + ij, fused_is_run(f, s, ij, k), nodes[k]);
     }
 }
 

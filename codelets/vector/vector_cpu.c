@@ -1,6 +1,8 @@
 /* The vector family's CPU kernels. */
 #include "codelets/vector/vector.h"
 
+#include <string.h>
+
 ELSTAR_STAGE void update_all(const struct vector_update_arguments *arguments, int32_t operation,
                              bool single)
 {
@@ -13,7 +15,10 @@ ELSTAR_STAGE void update_all(const struct vector_update_arguments *arguments, in
 ELSTAR_STAGE void vector_update(const struct vector_update_arguments *given, bool single)
 {
     const struct vector_update_arguments resolved = vector_update_resolved(given), *u = &resolved;
-    if (u->operation == VECTOR_FILL)
+    /* The C library can write zeros without first reading each cache line. */
+    if (u->operation == VECTOR_FILL && u->alpha == 0 && !signbit(u->alpha))
+        memset(u->y, 0, (size_t)u->count * (single ? sizeof(float) : sizeof(double)));
+    else if (u->operation == VECTOR_FILL)
         update_all(u, VECTOR_FILL, single);
     else if (u->operation == VECTOR_SCALE)
         update_all(u, VECTOR_SCALE, single);

@@ -216,34 +216,43 @@ static elstar_status order_nodes(int per_cell, bool on_gpu, int **order)
     return ELSTAR_OK;
 }
 
-/* Lists a segment's nodes as its cells first touch them. */
+static elstar_status list_node(const struct numbering *n, const struct segment *own, int64_t node,
+                               int64_t *next)
+{
+    const node_mark mark = RELAXED_LOAD(&n->marks[node]);
+    if ((mark & ~(node_mark)CLASS_MASK) == mark_of(own->number, 0)) {
+        RELAXED_STORE(&n->marks[node], mark | LISTED);
+        index_list_set(&n->layout->batches[own->batch].nodes, next[mark & CLASS_MASK]++, node);
+    } else if ((mark & CLASS_MASK) >= SHARED &&
+               n->segments.items[segment_of(mark)].batch != own->batch) {
+        struct segment_nodes *kept = &n->of_segments[own->number];
+        TRY(RESERVE(kept->copies, kept->capacity, kept->copy_count + 1));
+        kept->copies[kept->copy_count++] = node;
+    }
+    return ELSTAR_OK;
+}
+
+/* Lists a segment's nodes as its cells first touch them. A CPU takes the cells of a group of lanes
+ * side by side, so their inner nodes come in runs, each of which its kernel reads at once. Both
+ * precisions have one order, so that converting between them moves no node. */
 static elstar_status list_nodes(void *data, struct segment own)
 {
     const struct numbering *n = data;
-    const int per_cell = n->lists->per_element;
-    const int *order = n->orders[device_set_has(n->layout->runtime->machine.gpus,
-                                                layout_home(n->layout, own.batch))];
-    struct index_list list = n->layout->batches[own.batch].nodes;
-    struct segment_nodes *kept = &n->of_segments[own.number];
+    const int per_cell = n->lists->per_element, home = layout_home(n->layout, own.batch);
+    const int *order = n->orders[device_set_has(n->layout->runtime->machine.gpus, home)];
+    const int lanes = device_lanes(n->layout->runtime, home, ELSTAR_DOUBLE);
     int64_t next[CLASS_COUNT]; /* apart from what other threads write */
     for (int kind = 0; kind < CLASS_COUNT; kind++)
-        next[kind] = kept->next[kind];
+        next[kind] = n->of_segments[own.number].next[kind];
     SCOPED int64_t *room = NULL;
-    TRY(ALLOCATE(room, per_cell));
-    for (int64_t cell = own.begin; cell < own.end; cell++) {
-        const int64_t *nodes = nodes_of_cell(n, own.batch, cell, room);
-        for (int turn = 0; turn < per_cell; turn++) {
-            const int64_t node = nodes[order[turn]];
-            const node_mark mark = RELAXED_LOAD(&n->marks[node]);
-            if ((mark & ~(node_mark)CLASS_MASK) == mark_of(own.number, 0)) {
-                RELAXED_STORE(&n->marks[node], mark | LISTED);
-                index_list_set(&list, next[mark & CLASS_MASK]++, node);
-            } else if ((mark & CLASS_MASK) >= SHARED &&
-                       n->segments.items[segment_of(mark)].batch != own.batch) {
-                TRY(RESERVE(kept->copies, kept->capacity, kept->copy_count + 1));
-                kept->copies[kept->copy_count++] = node;
-            }
-        }
+    TRY(ALLOCATE(room, (int64_t)lanes * per_cell));
+    for (int64_t first = own.begin; first < own.end; first += lanes) {
+        const int64_t width = MIN(lanes, own.end - first), *nodes[MOST_LANES];
+        for (int64_t lane = 0; lane < width; lane++)
+            nodes[lane] = nodes_of_cell(n, own.batch, first + lane, room + lane * per_cell);
+        for (int turn = 0; turn < per_cell; turn++)
+            for (int64_t lane = 0; lane < width; lane++)
+                TRY(list_node(n, &own, nodes[lane][order[turn]], next));
     }
     return ELSTAR_OK;
 }
