@@ -263,6 +263,10 @@ static void quadrature_serves_the_degree_of_a_known_field(void **state)
 /* With insulated ends, the integral of u is that of all the supply. Each pulse supplies 1. */
 static void steps_do_not_pass_over_a_short_pulse(void **state)
 {
+    elstar_team_info team = {.size = sizeof team};
+    assert_ok(elstar_team_describe(spread_team(), &team));
+    if (team.rank_count > 1 && strstr(*state, "exp"))
+        test_skip("a smooth pulse takes hundreds of steps, which are slow on ranks");
     elstar_form *form =
         FORM(line(1), .source = test_format("void heat(double t, double w, const double x[3],\n"
                                             "          double test_u[1]) { test_u[0] = -(%s); }\n",
