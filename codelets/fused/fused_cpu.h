@@ -69,14 +69,17 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
 #define FUSED_OPEN_SOURCE(n, ...) FUSED_OPEN(n, false)
 #define FUSED_OPEN_SINK(n, ...) FUSED_OPEN(n, true)
 #define FUSED_CLOSE_SINK(n, ...) fused_close_sink(field_##n, group, &a->operands[n]);
-#define FUSED_PREFETCH(n, ...) fused_prefetch(field_##n, state_##n, group, step);
-#define FUSED_COUNT_STEPS(n, ...)                                                                  \
-    steps = fused_cell_steps(field_##n) > steps ? fused_cell_steps(field_##n) : steps;
-#define FUSED_CELL_IN(n, ...) fused_cell_in(field_##n, state_##n, step.number);
+#define FUSED_COUNT_SOURCE(n, ...) fused_count_steps(field_##n, &reading);
+#define FUSED_COUNT_SINK(n, ...) fused_count_steps(field_##n, &writing);
+#define FUSED_PREFETCH_FIELD(n, ...) fused_prefetch(field_##n, state_##n, group, step);
+#define FUSED_PREFETCH(phase, number, count)                                                       \
+    const struct fused_step step = {phase, number, count};                                         \
+    FUSED_ALL_FIELDS(FUSED_PREFETCH_FIELD)
+#define FUSED_CELL_IN(n, ...) fused_cell_in(field_##n, state_##n, number);
 #define FUSED_CELL_CLEAR(n, ...) fused_cell_clear(field_##n);
-#define FUSED_CELL_OUT(n, ...) fused_cell_out(field_##n, state_##n, step.number);
-#define FUSED_PLANE_IN(n, ...) fused_plane_in(field_##n, k);
-#define FUSED_PLANE_OUT(n, ...) fused_plane_out(field_##n, k);
+#define FUSED_CELL_OUT(n, ...) fused_cell_out(field_##n, state_##n, number);
+#define FUSED_PLANE_IN(n, ...) fused_plane_in(field_##n, k, number);
+#define FUSED_PLANE_OUT(n, ...) fused_plane_out(field_##n, k, number);
 #define FUSED_LINE_IN(n, ...) fused_line_in(field_##n, k, j);
 #define FUSED_LINE_OUT(n, ...) fused_line_out(field_##n, k, j);
 #define FUSED_POINT_IN(n, ...)                                                                     \
@@ -105,6 +108,17 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
 #define FUSED_CONTEXT_PARAMETER(n, ...) , void *restrict context_##n
 #define FUSED_CONTEXT(n, ...) , FUSED_CALL_OPERAND(*a, n).data
 
+/* The most that any source, or any sink, takes. */
+struct fused_steps {
+    int cell, plane;
+};
+
+ELSTAR_STAGE void fused_count_steps(const struct fused_field f, struct fused_steps *most)
+{
+    most->cell = fused_cell_steps(f) > most->cell ? fused_cell_steps(f) : most->cell;
+    most->plane = fused_plane_steps(f) > most->plane ? fused_plane_steps(f) : most->plane;
+}
+
 static __attribute__((noinline, flatten)) void
 fused_do_group(const struct fused_arguments *restrict a, const struct fused_group *restrict group,
                struct fused_scratch *restrict scratch ELSTAR_CALLS(FUSED_CONTEXT_PARAMETER))
@@ -112,21 +126,23 @@ fused_do_group(const struct fused_arguments *restrict a, const struct fused_grou
     FUSED_ALL_FIELDS(FUSED_FIELD)
     ELSTAR_SOURCES(FUSED_OPEN_SOURCE)
     ELSTAR_SINKS(FUSED_OPEN_SINK)
-    int steps = 0;
-    ELSTAR_SOURCES(FUSED_COUNT_STEPS)
-    for (int number = 0; number < steps; number++) {
-        const struct fused_step step = {FUSED_READING, number, steps};
-        FUSED_ALL_FIELDS(FUSED_PREFETCH)
+    struct fused_steps reading = {0}, writing = {0};
+    ELSTAR_SOURCES(FUSED_COUNT_SOURCE)
+    ELSTAR_SINKS(FUSED_COUNT_SINK)
+    for (int number = 0; number < reading.cell; number++) {
+        FUSED_PREFETCH(FUSED_INTO_CELL, number, reading.cell)
         ELSTAR_SOURCES(FUSED_CELL_IN)
     }
     ELSTAR_SINKS(FUSED_CELL_CLEAR)
 #pragma GCC unroll 1
     for (int k = 0; k < FUSED_QZ; k++) {
-        ELSTAR_SOURCES(FUSED_PLANE_IN)
+        for (int number = 0; number < reading.plane; number++) {
+            FUSED_PREFETCH(FUSED_INTO_PLANE, k * reading.plane + number, FUSED_QZ * reading.plane)
+            ELSTAR_SOURCES(FUSED_PLANE_IN)
+        }
 #pragma GCC unroll 1
         for (int j = 0; j < FUSED_QY; j++) {
-            const struct fused_step step = {FUSED_AT_POINTS, k * FUSED_QY + j, FUSED_QZ * FUSED_QY};
-            FUSED_ALL_FIELDS(FUSED_PREFETCH)
+            FUSED_PREFETCH(FUSED_AT_POINTS, k * FUSED_QY + j, FUSED_QZ * FUSED_QY)
             ELSTAR_SOURCES(FUSED_LINE_IN)
             for (int i = 0; i < fused_line_length(j); i++) {
                 const int point = (k * FUSED_QY + j) * FUSED_QX + i;
@@ -137,13 +153,13 @@ fused_do_group(const struct fused_arguments *restrict a, const struct fused_grou
             }
             ELSTAR_SINKS(FUSED_LINE_OUT)
         }
-        ELSTAR_SINKS(FUSED_PLANE_OUT)
+        for (int number = 0; number < writing.plane; number++) {
+            FUSED_PREFETCH(FUSED_OUT_OF_PLANE, k * writing.plane + number, FUSED_QZ * writing.plane)
+            ELSTAR_SINKS(FUSED_PLANE_OUT)
+        }
     }
-    steps = 0;
-    ELSTAR_SINKS(FUSED_COUNT_STEPS)
-    for (int number = 0; number < steps; number++) {
-        const struct fused_step step = {FUSED_WRITING, number, steps};
-        FUSED_ALL_FIELDS(FUSED_PREFETCH)
+    for (int number = 0; number < writing.cell; number++) {
+        FUSED_PREFETCH(FUSED_OUT_OF_CELL, number, writing.cell)
         ELSTAR_SINKS(FUSED_CELL_OUT)
     }
     ELSTAR_SINKS(FUSED_CLOSE_SINK)

@@ -47,11 +47,16 @@ ELSTAR_STAGE void fused_cell_out(const struct fused_field f, const struct fused_
             fused_write(f, s, c, node, false, f.cell[c * f.nodes + node]);
 }
 
-ELSTAR_STAGE void fused_plane_in(const struct fused_field f, int k)
+ELSTAR_STAGE int fused_plane_steps(const struct fused_field f)
+{
+    return 0;
+}
+
+ELSTAR_STAGE void fused_plane_in(const struct fused_field f, int k, int i)
 {
 }
 
-ELSTAR_STAGE void fused_plane_out(const struct fused_field f, int k)
+ELSTAR_STAGE void fused_plane_out(const struct fused_field f, int k, int i)
 {
 }
 

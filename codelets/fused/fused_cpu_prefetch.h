@@ -3,11 +3,13 @@
 
 enum { FUSED_SECOND_LEVEL = 2, FUSED_FIRST_LEVEL = 3, FUSED_CACHE_LINE = 64 };
 
-/* Hides where an address comes from, or GCC gives each prefetch of a loop a register of its own.
- * Without it, GCC would also take a function that only prefetches for one without effects. */
-#define FUSED_HIDE(pointer) __asm__ volatile("" : "+r"(pointer))
-
-enum fused_phase { FUSED_READING, FUSED_AT_POINTS, FUSED_WRITING };
+enum fused_phase {
+    FUSED_INTO_CELL,
+    FUSED_INTO_PLANE,
+    FUSED_AT_POINTS,
+    FUSED_OUT_OF_PLANE,
+    FUSED_OUT_OF_CELL
+};
 
 struct fused_step {
     enum fused_phase phase;
@@ -26,16 +28,24 @@ ELSTAR_STAGE int fused_part_length(const struct fused_step step, int total)
     return (total + step.count - 1) / step.count;
 }
 
-/* A tensor cell spends half of its time on reading and writing its nodes, so those phases fetch a
- * quarter each. */
+/* Where a phase's part of an array begins, in cache lines. The parts follow the time that a tensor
+ * cell spends in each phase. A short array, and any in the other forms, comes at the points. */
+ELSTAR_STAGE int fused_phase_begin(int lines, int phase)
+{
+    enum { SHORT = 128 };
+    const int percent[] = {0, 20, 32, 60, 80, 100};
+    return ELSTAR_FORM == FUSED_FORM_TENSOR && lines > SHORT ? lines * percent[phase] / 100
+           : phase > FUSED_AT_POINTS                         ? lines
+                                                             : 0;
+}
+
 ELSTAR_STAGE void fused_prefetch_array(const void *array, int bytes, const struct fused_step step)
 {
     const int lines = (bytes + FUSED_CACHE_LINE - 1) / FUSED_CACHE_LINE;
-    const int aside = ELSTAR_FORM == FUSED_FORM_TENSOR && lines > 128 ? lines / 4 : 0;
-    const int begins[] = {0, aside, lines - aside, lines};
-    const int total = begins[step.phase + 1] - begins[step.phase];
-    const char *next = (const char *)array +
-                       (begins[step.phase] + fused_part_begin(step, total)) * FUSED_CACHE_LINE;
+    const int begin = fused_phase_begin(lines, step.phase);
+    const int total = fused_phase_begin(lines, step.phase + 1) - begin;
+    const char *next =
+        (const char *)array + (begin + fused_part_begin(step, total)) * FUSED_CACHE_LINE;
     if (total == 0)
         return;
     FUSED_HIDE(next);
@@ -52,9 +62,11 @@ ELSTAR_STAGE void fused_prefetch_nodes(const elstar_scalar *vector, const fused_
     const uint32_t *next = (const uint32_t *)entries + fused_part_begin(step, total) * SAMPLE;
     FUSED_HIDE(next);
     ELSTAR_UNROLL
-    for (int i = 0; i < fused_part_length(step, total); i++)
-        __builtin_prefetch(vector + (next[i * SAMPLE] & ELSTAR_ENTRY_OFFSET), 0,
-                           FUSED_SECOND_LEVEL);
+    for (int i = 0; i < fused_part_length(step, total); i++) {
+        uint32_t entry = next[i * SAMPLE];
+        FUSED_HIDE(entry);
+        __builtin_prefetch(vector + (entry & ELSTAR_ENTRY_OFFSET), 0, FUSED_SECOND_LEVEL);
+    }
 }
 
 /* The next group's table is read for this, so tables come two groups ahead. */

@@ -12,6 +12,11 @@
  * these would take a third of the compiler's time. */
 #define FUSED_SELDOM static __attribute__((noinline))
 
+/* Hides where a value comes from, so that GCC leaves the addresses that are made from it as they
+ * are written. It would give each a register of its own, and run out of them. This also keeps it
+ * from taking a function that only prefetches for one without effects. */
+#define FUSED_HIDE(value) __asm__ volatile("" : "+r"(value))
+
 enum { FUSED_LANES = ELSTAR_LANES };
 
 typedef elstar_scalar fused_lane __attribute__((vector_size(FUSED_LANES * sizeof(elstar_scalar))));
@@ -286,9 +291,11 @@ ELSTAR_STAGE void fused_write(const struct fused_field f, const struct fused_sta
         *(fused_stored *)&to[offsets[0]] += kept;
         return;
     }
+    const elstar_scalar *from = to;
+    FUSED_HIDE(from);
     ELSTAR_UNROLL
     for (int lane = 0; lane < FUSED_LANES; lane++)
-        to[offsets[lane]] += kept[lane];
+        to[offsets[lane]] = from[offsets[lane]] + kept[lane];
 }
 
 /* ---- Fields without a basis ---- */

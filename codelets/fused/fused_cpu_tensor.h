@@ -82,37 +82,41 @@ ELSTAR_STAGE void fused_cell_out(const struct fused_field f, const struct fused_
     }
 }
 
-ELSTAR_STAGE void fused_plane_in(const struct fused_field f, int k)
+/* Each step of a plane is one line along y. */
+ELSTAR_STAGE int fused_plane_steps(const struct fused_field f)
 {
-    const int P = f.x.nodes;
-    for (int c = 0; f.kind == FUSED_TENSOR && c < f.components; c++)
-        for (int i = 0; i < P; i++) {
-            fused_lane nodes[FUSED_LONGEST_LINE];
-            fused_copy_line(f.y.nodes, fused_cell(f, c, FUSED_PLAIN, k) + i, P, nodes, 1);
-            if (!f.y.collocated)
-                fused_evaluate(f.y, false, nodes, fused_plane(f, c, FUSED_PLAIN, k) + i, P);
-            if (fused_has(f, 1))
-                fused_evaluate(f.y, true, nodes, fused_plane(f, c, FUSED_DY, k) + i, P);
-            if (fused_has(f, 2) && !f.y.collocated) {
-                fused_copy_line(f.y.nodes, fused_cell(f, c, FUSED_DZ, k) + i, P, nodes, 1);
-                fused_evaluate(f.y, false, nodes, fused_plane(f, c, FUSED_DZ, k) + i, P);
-            }
-        }
+    return f.kind == FUSED_TENSOR ? f.x.nodes : 0;
 }
 
-ELSTAR_STAGE void fused_plane_out(const struct fused_field f, int k)
+ELSTAR_STAGE void fused_plane_in(const struct fused_field f, int k, int i)
 {
     const int P = f.x.nodes;
-    for (int c = 0; f.kind == FUSED_TENSOR && c < f.components; c++)
-        for (int i = 0; i < P; i++) {
-            if (!f.y.collocated || fused_has(f, 1))
-                fused_project(f.y, true, fused_plane(f, c, FUSED_PLAIN, k) + i, fused_has(f, 1),
-                              fused_plane(f, c, FUSED_DY, k) + i, P,
-                              fused_cell(f, c, FUSED_PLAIN, k) + i, P);
-            if (fused_has(f, 2) && !f.y.collocated)
-                fused_project(f.y, true, fused_plane(f, c, FUSED_DZ, k) + i, false, NULL, P,
-                              fused_cell(f, c, FUSED_DZ, k) + i, P);
+    for (int c = 0; i < fused_plane_steps(f) && c < f.components; c++) {
+        fused_lane nodes[FUSED_LONGEST_LINE];
+        fused_copy_line(f.y.nodes, fused_cell(f, c, FUSED_PLAIN, k) + i, P, nodes, 1);
+        if (!f.y.collocated)
+            fused_evaluate(f.y, false, nodes, fused_plane(f, c, FUSED_PLAIN, k) + i, P);
+        if (fused_has(f, 1))
+            fused_evaluate(f.y, true, nodes, fused_plane(f, c, FUSED_DY, k) + i, P);
+        if (fused_has(f, 2) && !f.y.collocated) {
+            fused_copy_line(f.y.nodes, fused_cell(f, c, FUSED_DZ, k) + i, P, nodes, 1);
+            fused_evaluate(f.y, false, nodes, fused_plane(f, c, FUSED_DZ, k) + i, P);
         }
+    }
+}
+
+ELSTAR_STAGE void fused_plane_out(const struct fused_field f, int k, int i)
+{
+    const int P = f.x.nodes;
+    for (int c = 0; i < fused_plane_steps(f) && c < f.components; c++) {
+        if (!f.y.collocated || fused_has(f, 1))
+            fused_project(f.y, true, fused_plane(f, c, FUSED_PLAIN, k) + i, fused_has(f, 1),
+                          fused_plane(f, c, FUSED_DY, k) + i, P,
+                          fused_cell(f, c, FUSED_PLAIN, k) + i, P);
+        if (fused_has(f, 2) && !f.y.collocated)
+            fused_project(f.y, true, fused_plane(f, c, FUSED_DZ, k) + i, false, NULL, P,
+                          fused_cell(f, c, FUSED_DZ, k) + i, P);
+    }
 }
 
 ELSTAR_STAGE void fused_line_in(const struct fused_field f, int k, int j)
