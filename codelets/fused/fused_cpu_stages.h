@@ -156,8 +156,9 @@ ELSTAR_STAGE bool fused_is_inner(const struct fused_basis axis, int node)
 }
 
 /* A layout numbers the nodes that one cell alone has lane by lane, so that one load can take those
- * of a whole group. That does not hold for a caller's own numbers, or for a part of the cells. */
-ELSTAR_STAGE bool fused_find_runs(const struct fused_field f, const fused_entries *entries)
+ * of a whole group. That does not hold for a caller's own numbers, or for a part of the cells. A
+ * cell of degree 2 has too few of them to repay the search. */
+ELSTAR_STAGE bool fused_find_runs(const struct fused_field f)
 {
     if (f.kind != FUSED_TENSOR || f.components > 1 || f.x.nodes < 4)
         return false;
@@ -167,8 +168,8 @@ ELSTAR_STAGE bool fused_find_runs(const struct fused_field f, const fused_entrie
 #pragma GCC unroll 1
         for (int j = fused_first_inner(f.y); fused_is_inner(f.y, j); j++)
             for (int i = 1; i < f.x.nodes - 1; i++) {
-                const fused_entries *entry = entries + (k * f.y.nodes + j) * f.x.nodes + i;
-                wrong |= (*entry - (fused_entries)fused_lane_numbers) ^ *(const uint32_t *)entry;
+                const fused_entries *row = f.offsets + (k * f.y.nodes + j) * f.x.nodes + i;
+                wrong |= (*row - (fused_entries)fused_lane_numbers) ^ *(const uint32_t *)row;
             }
     return fused_join_bits(wrong) == 0;
 }
@@ -211,7 +212,7 @@ ELSTAR_STAGE void fused_open_table(const struct fused_field f, const struct fuse
         fused_stage_table(group, operand->table, count, f.staged_table);
     s->masked = operand->masked;
     s->drops = fused_read_table(s->entries, count, f.offsets) & s->masked;
-    s->has_runs = fused_find_runs(f, s->entries);
+    s->has_runs = fused_find_runs(f);
 }
 
 /* `lender` is the state of the source from which the field borrows, if it does. */

@@ -7,7 +7,7 @@ static const model *on_space(const grid *cells, space options,
                              const uint8_t *(*constrain)(const space *))
 {
     options.nodes = NODES;
-    options.components = COMPONENTS;
+    options.components = options.components ? options.components : COMPONENTS;
     const space *nodes = space_create(cells, options);
     const gather *u =
         gather_create(nodes, (gather){.constrained = constrain ? constrain(nodes) : NULL});
@@ -27,6 +27,17 @@ static const model *blocked_components_agree(const grid *cells)
 static const model *kept_numbering_agrees(const grid *cells)
 {
     return on_space(cells, (space){.keep_numbering = true, .spare_nodes = 3}, NULL);
+}
+
+/* A CPU reads the inner nodes of a scalar field in runs, where the numbering has made any. */
+static const model *constrained_scalars_agree(const grid *cells)
+{
+    return on_space(cells, (space){.components = 1}, constrain_nodes);
+}
+
+static const model *scalars_in_kept_numbering_agree(const grid *cells)
+{
+    return on_space(cells, (space){.components = 1, .keep_numbering = true}, constrain_nodes);
 }
 
 static const model *kept_blocked_numbering_agrees(const grid *cells)
@@ -159,6 +170,8 @@ int main(void)
     TEST_OPERATOR(interlaced_components_agree, .dimension = 3, .precision = ELSTAR_SINGLE);
     TEST_OPERATOR(blocked_components_agree, .dimension = 2);
     TEST_OPERATOR(kept_numbering_agrees, .dimension = 2);
+    TEST_OPERATOR(constrained_scalars_agree, .dimension = 3);
+    TEST_OPERATOR(scalars_in_kept_numbering_agree, .dimension = 3);
     TEST_OPERATOR(kept_blocked_numbering_agrees, .dimension = 2);
     TEST_OPERATOR(a_component_stride_agrees, .dimension = 2);
     TEST_OPERATOR(untouched_nodes_get_zero, .dimension = 2);
