@@ -16,8 +16,7 @@ struct fused_step {
     int number, count;
 };
 
-/* A step's part of `total` items. The parts may overlap by one, and the last ends with the total.
- */
+/* A step's part of `total` items. Parts may overlap by one, but none passes the end. */
 ELSTAR_STAGE int fused_part_begin(const struct fused_step step, int total)
 {
     return (int)((uint64_t)step.number * total / step.count);
@@ -33,7 +32,7 @@ ELSTAR_STAGE int fused_part_length(const struct fused_step step, int total)
 ELSTAR_STAGE int fused_phase_begin(int lines, int phase)
 {
     enum { SHORT = 128 };
-    const int percent[] = {0, 20, 32, 60, 80, 100};
+    const int percent[] = {0, 20, 31, 62, 77, 100};
     return ELSTAR_FORM == FUSED_FORM_TENSOR && lines > SHORT ? lines * percent[phase] / 100
            : phase > FUSED_AT_POINTS                         ? lines
                                                              : 0;
@@ -84,13 +83,13 @@ ELSTAR_STAGE void fused_prefetch(const struct fused_field f, const struct fused_
         fused_prefetch_nodes(s.vector, s.entries + entries, entries, step);
 }
 
-/* Stored data go on to the first-level cache one line of points before they are used. */
+/* Stored data go on to the first-level cache two lines of points before they are used. */
 ELSTAR_STAGE void fused_prefetch_point(const struct fused_field f, const struct fused_state s,
                                        int point)
 {
     if (f.kind != FUSED_POINTS)
         return;
-    const fused_stored *next = s.array + point + FUSED_QX;
+    const fused_stored *next = s.array + point + 2 * FUSED_QX;
     FUSED_HIDE(next);
     ELSTAR_UNROLL
     for (int c = 0; c < f.components; c++)

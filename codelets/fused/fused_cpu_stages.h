@@ -156,11 +156,10 @@ ELSTAR_STAGE bool fused_is_inner(const struct fused_basis axis, int node)
 }
 
 /* A layout numbers the nodes that one cell alone has lane by lane, so that one load can take those
- * of a whole group. That does not hold for a caller's own numbers, or for a part of the cells. A
- * cell of degree 2 has too few of them to repay the search. */
+ * of a whole group. That does not hold for a caller's own numbers, or for a part of the cells. */
 ELSTAR_STAGE bool fused_find_runs(const struct fused_field f)
 {
-    if (f.kind != FUSED_TENSOR || f.components > 1 || f.x.nodes < 4)
+    if (f.kind != FUSED_TENSOR || f.components > 1 || f.x.nodes < 3)
         return false;
     fused_entries wrong = {0};
 #pragma GCC unroll 1
