@@ -27,6 +27,7 @@ EMBEDDED = \
     codelets/dg/dg_cpu_lanes.h codelets/dg/dg_cpu_stage.h codelets/dg/dg_cuda.cu \
     codelets/dg/dg_cuda_threads.cuh codelets/dg/dg_cuda_stage.cuh \
     codelets/dg/dg_gradient.h codelets/dg/dg_cpu_gradient.h codelets/dg/dg_cuda_gradient.cuh \
+    codelets/dg/dg_integrate.h \
     codelets/dg/dg_outflow.h codelets/dg/dg_probe_kernel.h codelets/dg/dg_probe_cuda.cu \
     codelets/dg/dg_clock_kernel.h codelets/dg/dg_clock_cuda.cu \
     codelets/fused/fused_kernel.h codelets/fused/fused_line.h codelets/fused/fused_cpu.h \

@@ -23,6 +23,7 @@
     X(dg_gradient, "codelets/dg/dg_gradient.h")                                                    \
     X(dg_cpu_gradient, "codelets/dg/dg_cpu_gradient.h")                                            \
     X(dg_cuda_gradient, "codelets/dg/dg_cuda_gradient.cuh")                                        \
+    X(dg_integrate, "codelets/dg/dg_integrate.h")                                                  \
     X(dg_outflow, "codelets/dg/dg_outflow.h")                                                      \
     X(dg_probe_kernel, "codelets/dg/dg_probe_kernel.h")                                            \
     X(dg_probe_cuda, "codelets/dg/dg_probe_cuda.cu")                                               \

@@ -16,12 +16,12 @@ static struct cost dg_cost(const struct dg_plan *plan, enum dg_job job, int32_t 
     const double viscous = plan->gradients > 0 ? plan->variables * (1 + 2.0 * d / plan->nodes) : 0;
     const double scalars = given + (job == DG_JOB_STAGE ? 3 * plan->variables + d * d + 1 + viscous
                                     : job == DG_JOB_GRADIENT ? d * d + 1 + viscous
-                                    : job == DG_JOB_SURVEY   ? d * d + 1
-                                                             : 0);
-    const double fluxes = job == DG_JOB_STAGE
-                              ? d * (plan->nodes - 1) / 2.0 + 4.0 * d / plan->nodes + 1
-                          : job == DG_JOB_GRADIENT ? d * plan->nodes / 6.0 + 2
-                                                   : 1;
+                                    : job == DG_JOB_SURVEY || job == DG_JOB_INTEGRATE ? d * d + 1
+                                                                                      : 0);
+    const double fluxes =
+        job == DG_JOB_STAGE ? d * (plan->nodes - 1) / 2.0 + 4.0 * d / plan->nodes + 1
+        : job == DG_JOB_GRADIENT || job == DG_JOB_INTEGRATE ? d * plan->nodes / 6.0 + 2
+                                                            : 1;
     return (struct cost){nodes * scalars * (double)scalar_bytes(plan->precision),
                          nodes * fluxes * plan->variables * FLOPS_PER_VARIABLE};
 }
@@ -52,13 +52,18 @@ static void add_kernel(struct commands *commands, const struct dg_kernels *kerne
         BIND(findings, ACCESS_UPDATE);
     if (job == DG_JOB_SURVEY)
         return;
+    if (job == DG_JOB_INTEGRATE) {
+        BIND(coordinates, ACCESS_READ);
+        BIND(integrals, ACCESS_WRITE);
+        return;
+    }
     if (dg_plan_has(plan, DG_ROLE_BOUNDARY_FLUX) || dg_plan_has(plan, DG_ROLE_SOURCE))
         BIND(coordinates, ACCESS_READ);
     BIND(links, ACCESS_READ);
     BIND(viscous, job == DG_JOB_GRADIENT ? ACCESS_UPDATE : ACCESS_READ);
     if (job == DG_JOB_OUTFLOW) {
         BIND(boundary, ACCESS_READ);
-        BIND(outflows, ACCESS_WRITE);
+        BIND(integrals, ACCESS_WRITE);
         return;
     }
     BIND(rotations, ACCESS_READ);
@@ -70,6 +75,7 @@ static void add_kernel(struct commands *commands, const struct dg_kernels *kerne
     BIND(blend, ACCESS_READ);
     BIND(halo_blend, ACCESS_READ);
     BIND(halo_viscous, ACCESS_READ);
+    BIND(old_sum, ACCESS_READ);
     BIND(sum, ACCESS_UPDATE);
     BIND(result, ACCESS_UPDATE);
 }

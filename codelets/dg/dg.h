@@ -23,6 +23,7 @@ enum dg_role {
     DG_ROLE_BOUNDARY_VALUES,
     DG_ROLE_VISCOUS_BOUNDARY_FLUX,
     DG_ROLE_DIFFUSIVITY,
+    DG_ROLE_INTEGRAND, /* no part of a law, and the only call of its plan */
     DG_ROLE_COUNT
 };
 
@@ -34,6 +35,7 @@ struct dg_plan {
     int gradients; /* values of φ, or 0 without viscous terms */
     bool two_sided;
     bool only_outflow; /* Few runs need that job, so it is compiled by itself. */
+    int integrands;    /* If not 0, the only job is to integrate so many values. */
     /* The first components of the vectors in u and g. There are none if no side turns. */
     int vector_count, vectors[ELSTAR_MAX_VARIABLES];
     int call_count;
@@ -47,12 +49,13 @@ bool dg_plan_has(const struct dg_plan *plan, enum dg_role role);
 int dg_viscous_items(const struct dg_plan *plan);
 
 enum dg_job {
-    DG_JOB_STAGE,    /* the right-hand side, with a Runge-Kutta update if there is a clock */
-    DG_JOB_SURVEY,   /* checks u, and finds the rate for the step */
-    DG_JOB_SENSE,    /* sets the blend */
-    DG_JOB_LIMIT,    /* changes u in place */
-    DG_JOB_GRADIENT, /* sets `viscous` */
-    DG_JOB_OUTFLOW,  /* integrates the flux through each side on the boundary */
+    DG_JOB_STAGE,     /* the right-hand side, with a Runge-Kutta update if there is a clock */
+    DG_JOB_SURVEY,    /* checks u, and finds the rate for the step */
+    DG_JOB_SENSE,     /* sets the blend */
+    DG_JOB_LIMIT,     /* changes u in place */
+    DG_JOB_GRADIENT,  /* sets `viscous` */
+    DG_JOB_OUTFLOW,   /* integrates the flux through each side on the boundary */
+    DG_JOB_INTEGRATE, /* integrates a function over each cell */
     DG_JOB_COUNT
 };
 
@@ -91,10 +94,10 @@ elstar_status dg_load(elstar_runtime *runtime, const struct dg_plan *plan, int l
 
 /* The buffers of dg_arguments. Any may be NULL. */
 struct dg_buffers {
-    const struct buffer *clock, *findings, *u, *sum, *result, *blend, *viscous;
+    const struct buffer *clock, *findings, *u, *old_sum, *sum, *result, *blend, *viscous;
     const struct buffer *fields, *coordinates, *metrics, *inverse_jacobian, *links, *rotations;
     const struct buffer *halo_u, *halo_fields, *halo_blend, *halo_viscous, *spill;
-    const struct buffer *boundary, *outflows;
+    const struct buffer *boundary, *integrals;
     const struct buffer *contexts[DG_MOST_CALLS];
 };
 

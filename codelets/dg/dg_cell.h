@@ -22,6 +22,15 @@ ELSTAR_STAGE dg_value dg_team_sum(dg_value value)
     return value;
 }
 
+/* w J */
+ELSTAR_STAGE dg_value dg_mass(const struct dg_cells *cells, int node)
+{
+    dg_value mass = 1 / DG_AT(cells->inverse_jacobian, node);
+    DG_FOR(r, DG_DIMENSION)
+        mass *= dg_weights[node / dg_stride(r) % DG_N];
+    return mass;
+}
+
 /* ---- Survey: checks the state, and finds how fast waves cross each cell ---- */
 
 ELSTAR_STAGE dg_mask dg_is_rate(dg_value value)
@@ -195,9 +204,7 @@ ELSTAR_STAGE void dg_find_mean(const struct dg_cells *cells, dg_value *mean)
     DG_FOR(c, DG_GIVEN)
         mean[c] = dg_splat(0);
     DG_FOR_TEAM(node, DG_NODES) {
-        dg_value mass = 1 / DG_AT(cells->inverse_jacobian, node);
-        DG_FOR(r, DG_DIMENSION)
-            mass *= dg_weights[node / dg_stride(r) % DG_N];
+        const dg_value mass = dg_mass(cells, node);
         dg_read_given(cells, node, given);
         measure += mass;
         DG_FOR(c, DG_GIVEN)

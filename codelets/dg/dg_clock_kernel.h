@@ -28,6 +28,7 @@ ELSTAR_STAGE void dg_begin_next_step(struct dg_clock *clock, double rate)
         clock->time = clock->lands ? clock->final_time : clock->time + clock->step;
         clock->steps++;
     }
+    clock->rate = rate;
     const double step = clock->fixed_step > 0 ? clock->fixed_step : clock->step_times_rate / rate;
     /* A remainder that is only rounding goes into this step. */
     clock->lands =

@@ -18,13 +18,14 @@
     X(coordinates, DG_DIMENSION *DG_NODES)                                                         \
     X(metrics, DG_DIMENSION *DG_DIMENSION *DG_NODES)                                               \
     X(inverse_jacobian, DG_NODES)                                                                  \
-    X(sum, DG_VARIABLES *DG_NODES)                                                                 \
+    X(old_sum, DG_VARIABLES *DG_NODES)                                                             \
     X(viscous, DG_VARIABLES *DG_VISCOUS_ITEMS)
 
 /* Copies of a group that is not full, or whose batch is laid out for a GPU. */
 struct dg_staging {
 #define DG_MEMBER(name, size) dg_value name[(size) + 1];
     DG_READ_ARRAYS(DG_MEMBER)
+    DG_MEMBER(sum, DG_VARIABLES *DG_NODES)
     DG_MEMBER(result, DG_VARIABLES *DG_NODES)
 };
 
@@ -69,6 +70,7 @@ static struct dg_cells dg_open(const struct dg_arguments *a, int32_t start,
                      : staging->name;
 #define DG_COPY_IN(name, size) dg_copy_lanes(a, &cells, a->name, size, staging->name, false);
     DG_READ_ARRAYS(DG_POINT)
+    DG_POINT(sum, DG_VARIABLES * DG_NODES)
     DG_POINT(result, DG_VARIABLES * DG_NODES)
     if (!dg_is_native(a, start)) {
         DG_READ_ARRAYS(DG_COPY_IN)
@@ -98,7 +100,15 @@ static struct dg_cells dg_open(const struct dg_arguments *a, int32_t start,
                                   const struct dg_cells cells, struct dg_work *restrict work,      \
                                   struct dg_staging *staging)
 
-#if ELSTAR_ONLY_OUTFLOW
+#if ELSTAR_INTEGRANDS
+#include "codelets/dg/dg_integrate.h"
+
+DG_KERNEL(integrate)
+{
+    dg_integrate(a, &law, &cells);
+    ELSTAR_CALLS(DG_REPORT)
+}
+#elif ELSTAR_ONLY_OUTFLOW
 #include "codelets/dg/dg_outflow.h"
 
 __attribute__((flatten)) void elstar_dg_outflow(const void *arguments)

@@ -24,7 +24,7 @@ ELSTAR_STAGE void dg_prefetch_next(const struct dg_cells *cells, int line)
     dg_prefetch(cells->fields, DG_FIELDS, line);
     dg_prefetch(cells->metrics, DG_DIMENSION * DG_DIMENSION, line);
     dg_prefetch(cells->inverse_jacobian, 1, line);
-    dg_prefetch(cells->sum, DG_VARIABLES, line);
+    dg_prefetch(cells->old_sum, DG_VARIABLES, line);
     dg_prefetch(cells->result, DG_VARIABLES, line);
 }
 

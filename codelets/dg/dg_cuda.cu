@@ -20,6 +20,7 @@ ELSTAR_STAGE dg_cells dg_open(const dg_arguments *a, int32_t cell)
             dg_open_array(a, cell, a->coordinates, DG_DIMENSION),
             dg_open_array(a, cell, a->metrics, DG_DIMENSION * DG_DIMENSION),
             dg_open_array(a, cell, a->inverse_jacobian, 1),
+            dg_open_array(a, cell, a->old_sum, DG_VARIABLES),
             dg_open_array(a, cell, a->sum, DG_VARIABLES),
             dg_open_array(a, cell, a->result, DG_VARIABLES),
             dg_open_array(a, cell, a->viscous, DG_VARIABLES, DG_VISCOUS_ITEMS)};
@@ -76,7 +77,11 @@ ELSTAR_STAGE void dg_compare_contexts(const dg_arguments &a, int thread, int thr
             dg_compare_contexts(a, threadIdx.x % DG_TEAM, DG_TEAM);                                \
     }
 
-#if ELSTAR_ONLY_OUTFLOW
+#if ELSTAR_INTEGRANDS
+#include "codelets/dg/dg_integrate.h"
+
+DG_KERNEL(integrate, true, dg_integrate(&a, &law, &cells))
+#elif ELSTAR_ONLY_OUTFLOW
 #include "codelets/dg/dg_outflow.h"
 
 DG_KERNEL(outflow, true, dg_outflow(&a, &law, cells.start, 1))

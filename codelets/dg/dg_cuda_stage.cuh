@@ -247,8 +247,8 @@ ELSTAR_STAGE void dg_stage(const dg_block &block)
 {
     const dg_arguments *a = block.a;
     dg_prefetch_geometry<DG_THREADS>(a, block.first, block.count);
-    if (a->stage > 0)
-        dg_prefetch<DG_THREADS>(a->sum, DG_VARIABLES * DG_NODES, block.first, block.count);
+    if (a->old_sum)
+        dg_prefetch<DG_THREADS>(a->old_sum, DG_VARIABLES * DG_NODES, block.first, block.count);
     if (DG_GRADIENTS > 0)
         dg_prefetch<DG_THREADS>(a->viscous, DG_VARIABLES * DG_VISCOUS_ITEMS, block.first,
                                 block.count);

@@ -7,7 +7,7 @@
 #include "codelets/fused/fused.h"
 #include "jit/jit.h"
 
-_Static_assert((int)DG_ROLE_COUNT == DG_MOST_CALLS, "a law may have all its functions");
+_Static_assert((int)DG_ROLE_INTEGRAND == DG_MOST_CALLS, "a law may have all its functions");
 
 enum { MOST_ENTRIES = ELSTAR_MAX_NODES * ELSTAR_MAX_NODES };
 
@@ -88,14 +88,15 @@ static void write_law(FILE *stream, const struct dg_plan *plan)
         "PREPARE",      "VOLUME_FLUX",        "SURFACE_FLUX",    "BOUNDARY_FLUX",
         "SOURCE",       "WAVE_SPEED",         "SENSOR",          "POSITIVE",
         "VISCOUS_FLUX", "GRADIENT_VARIABLES", "BOUNDARY_VALUES", "VISCOUS_BOUNDARY_FLUX",
-        "DIFFUSIVITY"};
+        "DIFFUSIVITY",  "INTEGRAND"};
     fprintf(stream,
             "#define ELSTAR_DIMENSION %d\n#define ELSTAR_NODES %d\n#define ELSTAR_VARIABLES %d\n"
             "#define ELSTAR_FIELDS %d\n#define ELSTAR_PREPARED %d\n#define ELSTAR_POSITIVE %d\n"
-            "#define ELSTAR_TWO_SIDED %d\n#define ELSTAR_GRADIENTS %d\n#define ELSTAR_ONLY_OUTFLOW "
-            "%d\n",
+            "#define ELSTAR_TWO_SIDED %d\n#define ELSTAR_GRADIENTS %d\n"
+            "#define ELSTAR_ONLY_OUTFLOW %d\n#define ELSTAR_INTEGRANDS %d\n",
             plan->dimension, plan->nodes, plan->variables, plan->fields, plan->prepared,
-            plan->positive_count, plan->two_sided, plan->gradients, plan->only_outflow);
+            plan->positive_count, plan->two_sided, plan->gradients, plan->only_outflow,
+            plan->integrands);
     for (int i = 0; i < plan->call_count; i++)
         fprintf(stream, "#define ELSTAR_DG_%s %d\n", roles[plan->roles[i]], i);
     fprintf(stream, "#define ELSTAR_TURNS %d\n#define ELSTAR_VECTORS(X)", plan->vector_count > 0);
@@ -143,13 +144,22 @@ elstar_status dg_source(const struct dg_plan *plan, const struct dg_shape *shape
 
 /* ---- Loading ---- */
 
+static enum dg_job first_job(const struct dg_plan *plan)
+{
+    return plan->integrands > 0 ? DG_JOB_INTEGRATE
+           : plan->only_outflow ? DG_JOB_OUTFLOW
+                                : DG_JOB_STAGE;
+}
+
 /* NULL if the law has no use for it. */
 static const char *job_name(const struct dg_plan *plan, enum dg_job job)
 {
-    static const char *const names[DG_JOB_COUNT] = {"elstar_dg_stage",    "elstar_dg_survey",
-                                                    "elstar_dg_sense",    "elstar_dg_limit",
-                                                    "elstar_dg_gradient", "elstar_dg_outflow"};
-    const bool absent = (job == DG_JOB_OUTFLOW) != plan->only_outflow ||
+    static const char *const names[DG_JOB_COUNT] = {
+        "elstar_dg_stage",    "elstar_dg_survey",  "elstar_dg_sense",    "elstar_dg_limit",
+        "elstar_dg_gradient", "elstar_dg_outflow", "elstar_dg_integrate"};
+    if (first_job(plan) != DG_JOB_STAGE)
+        return job == first_job(plan) ? names[job] : NULL;
+    const bool absent = job == DG_JOB_OUTFLOW || job == DG_JOB_INTEGRATE ||
                         (job == DG_JOB_SENSE && !dg_plan_has(plan, DG_ROLE_SENSOR)) ||
                         (job == DG_JOB_LIMIT && !dg_plan_has(plan, DG_ROLE_POSITIVE)) ||
                         (job == DG_JOB_GRADIENT && plan->gradients == 0);
@@ -191,8 +201,10 @@ static elstar_status load_cuda(elstar_runtime *runtime, const struct dg_plan *pl
     const struct dg_shape shape = dg_shape_choose(plan, card, lanes);
     SCOPED char *source = NULL;
     TRY(dg_source(plan, &shape, &source));
-    make_room_to_spill(runtime, card, &shape.stage, kernels);
-    make_room_to_spill(runtime, card, &shape.gradient, kernels);
+    if (first_job(plan) == DG_JOB_STAGE) {
+        make_room_to_spill(runtime, card, &shape.stage, kernels);
+        make_room_to_spill(runtime, card, &shape.gradient, kernels);
+    }
     for (enum dg_job job = 0; job < DG_JOB_COUNT; job++) {
         struct cuda_launch launch = dg_shape_launch(plan, &shape, job);
         if (job_name(plan, job))
@@ -206,7 +218,7 @@ static elstar_status load_cuda(elstar_runtime *runtime, const struct dg_plan *pl
 elstar_status dg_load(elstar_runtime *runtime, const struct dg_plan *plan, int lanes,
                       device_set devices, struct dg_kernels *kernels)
 {
-    const struct kernel *first = &kernels->jobs[plan->only_outflow ? DG_JOB_OUTFLOW : DG_JOB_STAGE];
+    const struct kernel *first = &kernels->jobs[first_job(plan)];
     for (int d = 0; d < runtime->machine.device_count; d++)
         if (device_set_has(devices & runtime->machine.gpus, d) && !first->cuda[d].function)
             TRY(load_cuda(runtime, plan, lanes, d, kernels));

@@ -84,6 +84,7 @@ enum { DG_REPORT_WORDS = 2 };
 struct dg_clock {
     double time, step; /* at the start of the step that is under way, and its length */
     double final_time, fixed_step, step_times_rate;
+    double rate; /* as in dg_findings, of the state at `time` */
     int64_t steps, most_steps;
     int32_t alarm, running, lands, stalled;
 };
@@ -93,17 +94,19 @@ struct dg_clock {
 struct dg_arguments {
     int32_t first, end;   /* the cells to do; `first` begins a group of lanes */
     int32_t count, lanes; /* of the batch's element arrays */
-    int32_t stage, keeps_sum;
+    int32_t stage;
     int32_t only_boundary; /* a gradient pass may leave out cells that have no side on it */
     /* Of the stage, in steps after the clock's time. Without a clock, the time itself. */
     double time;
-    /* With a clock: sum = a * sum + step * rate, and result = u + b * sum. Else result = rate. */
+    /* With a clock: sum = a * old_sum + step * rate, and result = u + b * sum. Else result = rate.
+     * Either sum may be NULL, and `old_sum` may be the same array as `sum` or `result`. */
     double a, b;
     double floor, shock_limit;
     double diffusion_weight; /* in a rate, of a diffusivity per squared reference length */
     const struct dg_clock *clock;
     struct dg_findings *findings;
     void *u, *sum, *result;
+    const void *old_sum;
     void *blend; /* [cell]: the sensor's α, before smoothing */
     /* [cell][variable][item], from the gradient pass to the stage. The items are the cell's own
      * part of J ∇·f_v at its nodes, and then the outward f_v·n at [side][node]. */
@@ -114,7 +117,7 @@ struct dg_arguments {
     const void *halo_u, *halo_fields, *halo_blend, *halo_viscous;
     /* For the outflow, whose `first` and `end` count these sides instead of cells. */
     const struct dg_side *boundary;
-    double *outflows; /* [side][variable] */
+    double *integrals; /* [side][variable] of the outflow, or [value][cell] of an integrand */
     void *contexts[DG_MOST_CALLS];
     int32_t *faults[DG_MOST_CALLS];
     int32_t context_words[DG_MOST_CALLS]; /* for a CUDA kernel to compare */

@@ -95,14 +95,18 @@ ELSTAR_STAGE void dg_prepare(struct dg_law *law, const dg_value *given, dg_value
 ELSTAR_STAGE void dg_volume_flux(struct dg_law *law, const dg_value *left, const dg_value *right,
                                  const dg_value *n, dg_value *flux)
 {
+#ifdef ELSTAR_DG_VOLUME_FLUX
     DG_CALL(ELSTAR_DG_VOLUME_FLUX, law, flux, flux + DG_RIGHT, DG_IN(left), DG_IN(right), DG_IN(n));
+#endif
 }
 
 ELSTAR_STAGE void dg_surface_flux(struct dg_law *law, const dg_value *left, const dg_value *right,
                                   const dg_value *n, dg_value *flux)
 {
+#ifdef ELSTAR_DG_SURFACE_FLUX
     DG_CALL(ELSTAR_DG_SURFACE_FLUX, law, flux, flux + DG_RIGHT, DG_IN(left), DG_IN(right),
             DG_IN(n));
+#endif
 }
 
 /* The law's view of a node on the boundary, with the outward n. */
@@ -146,7 +150,7 @@ ELSTAR_STAGE void dg_add_viscous_half(const dg_value *behind, dg_value *flux)
 /* Of a group of cells, as the kernel's own header opens them. */
 struct dg_cells {
     int32_t start, width;
-    dg_array u, fields, coordinates, metrics, inverse_jacobian, sum, result, viscous;
+    dg_array u, fields, coordinates, metrics, inverse_jacobian, old_sum, sum, result, viscous;
 };
 
 ELSTAR_STAGE void dg_read(const dg_array array, int first, int count, int node, dg_value *values)
@@ -242,12 +246,12 @@ ELSTAR_STAGE void dg_finish(const struct dg_arguments *a, struct dg_law *law,
         return;
     }
     const elstar_scalar kept = (elstar_scalar)a->a, share = (elstar_scalar)a->b;
-    const bool keeps_sum = a->keeps_sum;
+    const bool keeps_sum = a->sum;
     dg_read(cells->u, 0, DG_VARIABLES, node, u);
     DG_FOR(v, DG_VARIABLES)
         old[v] = dg_splat(0);
-    if (a->stage > 0)
-        dg_read(cells->sum, 0, DG_VARIABLES, node, old);
+    if (a->old_sum)
+        dg_read(cells->old_sum, 0, DG_VARIABLES, node, old);
     DG_FOR(v, DG_VARIABLES) {
         const dg_value sum = kept * old[v] + step * rate[v];
         if (keeps_sum)

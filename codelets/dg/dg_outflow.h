@@ -58,6 +58,6 @@ ELSTAR_STAGE void dg_outflow(const struct dg_arguments *a, struct dg_law *law, i
     DG_FOR(v, DG_VARIABLES) {
         const dg_value total = dg_team_sum(sums[v]);
         for (int lane = 0; DG_RANK == 0 && lane < width; lane++)
-            a->outflows[(int64_t)(first + lane) * DG_VARIABLES + v] = DG_LANE(total, lane);
+            a->integrals[(int64_t)(first + lane) * DG_VARIABLES + v] = DG_LANE(total, lane);
     }
 }

@@ -92,15 +92,15 @@ void chebyshev_add_step(struct commands *commands, struct chebyshev_batch batch)
 }
 
 void vector_add_reduction(struct commands *commands, enum vector_reduction reduction, double scale,
-                          elstar_precision precision, const struct buffer *a,
-                          const struct buffer *b, int64_t count, struct span result)
+                          elstar_precision precision, struct span a, const struct buffer *b,
+                          int64_t count, struct span result)
 {
     static const struct builtin kernel = REDUCING(SUMS_FILE, vector_reduce);
     const struct vector_reduce_arguments r = {
         .count = count, .scale = scale, .reduction = (int32_t)reduction};
     builtin_add(commands, &kernel, precision, count, streams(1 + !!b, count, precision), &r,
                 sizeof r);
-    commands_bind(commands, PLACE(r, a), a, 0, ACCESS_READ);
+    bind_span(commands, PLACE(r, a), a, precision, ACCESS_READ);
     commands_bind(commands, PLACE(r, b), b, 0, ACCESS_READ);
     bind_span(commands, PLACE(r, result), result, ELSTAR_DOUBLE, ACCESS_WRITE);
     commands_bind_scratch(commands, PLACE(r, scratch), 0);

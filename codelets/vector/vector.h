@@ -36,8 +36,8 @@ void chebyshev_add_step(struct commands *commands, struct chebyshev_batch batch)
 
 /* Sets the double `result.first`. */
 void vector_add_reduction(struct commands *commands, enum vector_reduction reduction, double scale,
-                          elstar_precision precision, const struct buffer *a,
-                          const struct buffer *b, int64_t count, struct span result);
+                          elstar_precision precision, struct span a, const struct buffer *b,
+                          int64_t count, struct span result);
 
 /* The parts of a reduction, each of `words` doubles. */
 struct terms {

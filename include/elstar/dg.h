@@ -152,6 +152,11 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
 
 /* Devices compute these, and the calls wait for them. All ranks get the same results. */
 
+/** Integrates the `count` values of a function (u followed by g, ∇u[axis][variable], x, t) over the
+ * mesh, by the quadrature of the nodes. The gradient is that of each cell's own polynomial. */
+elstar_status elstar_dg_integrate(elstar_dg *dg, elstar_qfunction *function, int count, double time,
+                                  elstar_vector *u, double *integrals);
+
 /** Fills fluxes[group][variable] for the groups in elstar_dg_options.boundaries: the integral of
  * the outward flux f·n - f_v·n that the method uses there. For a momentum, it is the force on a
  * wall. */

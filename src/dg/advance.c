@@ -2,8 +2,10 @@
  * devices, and the host reads it only between runs of steps. */
 #include <inttypes.h>
 #include <math.h>
+#include <string.h>
 
 #include "base/text.h"
+#include "codelets/dg/dg_clock_kernel.h"
 #include "dg/dg.h"
 #include "linalg/vector.h"
 
@@ -19,11 +21,17 @@ static const struct {
                        {-1275806237668.0 / 842570457699.0, 2277821191437.0 / 14882151754819.0,
                         2802321613138.0 / 2924317926251.0}};
 
+/* A stage reads its neighbours, so it cannot write the state in place, but it reads the sum only at
+ * its own node. In this order of the three vectors, a step ends in the one where it began. */
+enum { IN_U, IN_SPARE, IN_SUM, NOWHERE };
+static const struct {
+    int state, sum;
+} before_stage[DG_STAGES + 1] = {{IN_U, NOWHERE},    {IN_SPARE, IN_SUM}, {IN_U, IN_SUM},
+                                 {IN_SPARE, IN_SUM}, {IN_SUM, IN_U},     {IN_U, NOWHERE}};
+
 struct run {
     elstar_dg *dg;
     double floor, diffusion_weight;
-    /* A stage reads its neighbours, so it cannot write in place: u and the spare take turns. The
-     * stages are odd in number, and so the state changes sides with every step. */
     elstar_vector *u, *fields;
     int64_t first_step;
     struct replicas clock;
@@ -41,11 +49,6 @@ static void run_clear(struct run *run)
     object_release(run->fields);
 }
 
-static elstar_vector *state_after(const struct run *run, int64_t steps, int stage_count)
-{
-    return (steps - run->first_step + stage_count) % 2 ? run->dg->spare : run->u;
-}
-
 static struct pass pass_on(struct run *run, struct submission *submission, const elstar_vector *u)
 {
     return (struct pass){.submission = submission,
@@ -59,12 +62,12 @@ static struct pass pass_on(struct run *run, struct submission *submission, const
                                      .diffusion_weight = run->diffusion_weight}};
 }
 
-/* Surveys the state after so many steps, and lets each device's clock size the next. */
-static elstar_status submit_tick(struct run *run, struct submission *submission, int64_t steps)
+/* Surveys the state, and lets each device's clock size the next. */
+static elstar_status submit_tick(struct run *run, struct submission *submission)
 {
     const struct placement *at = &run->clock.placement;
     struct reduction reports;
-    struct pass survey = pass_on(run, submission, state_after(run, steps, 0));
+    struct pass survey = pass_on(run, submission, run->u);
     survey.reports = &reports;
     TRY(reduction_begin(&reports, submission, DG_REPORT_WORDS, true, run->dg->layout));
     TRY(dg_submit_cells(&survey, DG_JOB_SURVEY));
@@ -78,23 +81,23 @@ static elstar_status submit_tick(struct run *run, struct submission *submission,
     return ELSTAR_OK;
 }
 
-static elstar_status submit_step(struct run *run, struct submission *submission, int64_t steps)
+static elstar_status submit_step(struct run *run, struct submission *submission)
 {
+    const elstar_vector *const vectors[] = {
+        [IN_U] = run->u, [IN_SPARE] = run->dg->spare, [IN_SUM] = run->dg->sum, [NOWHERE] = NULL};
     for (int s = 0; s < DG_STAGES; s++) {
-        struct pass stage = pass_on(run, submission, state_after(run, steps, s));
-        stage.sum = run->dg->sum;
-        stage.result = state_after(run, steps, s + 1);
-        stage.scalars = (struct dg_arguments){.stage = s,
-                                              .keeps_sum = s + 1 < DG_STAGES,
-                                              .time = stages[s].c,
-                                              .a = stages[s].a,
-                                              .b = stages[s].b};
+        struct pass stage = pass_on(run, submission, vectors[before_stage[s].state]);
+        stage.old_sum = vectors[before_stage[s].sum];
+        stage.sum = vectors[before_stage[s + 1].sum];
+        stage.result = vectors[before_stage[s + 1].state];
+        stage.scalars = (struct dg_arguments){
+            .stage = s, .time = stages[s].c, .a = stages[s].a, .b = stages[s].b};
         TRY(dg_submit_stage(&stage));
         const struct pass limiter = pass_on(run, submission, stage.result);
         if (run->floor > 0)
             TRY(dg_submit_cells(&limiter, DG_JOB_LIMIT));
     }
-    return submit_tick(run, submission, steps + 1);
+    return submit_tick(run, submission);
 }
 
 static elstar_status submit_steps(struct run *run, int64_t count)
@@ -102,7 +105,7 @@ static elstar_status submit_steps(struct run *run, int64_t count)
     SUBMISSION(submission, run->dg->runtime);
     TRY(history_merge(&run->history, &submission.history));
     for (int64_t i = 0; i < count; i++)
-        TRY(submit_step(run, &submission, run->state.steps + i));
+        TRY(submit_step(run, &submission));
     return ELSTAR_OK;
 }
 
@@ -206,9 +209,27 @@ static elstar_status create_clock(struct run *run)
                            sizeof run->state);
 }
 
+static struct surveyed versions_of(const elstar_dg *dg, const elstar_vector *u)
+{
+    struct surveyed versions = {.u = u->version, .fields = dg->fields ? dg->fields->version : 0};
+    for (int i = 0; i < dg->law.plan.call_count; i++)
+        versions.contexts += dg->law.qfunctions[i]->version;
+    return versions;
+}
+
+/* On every rank. It forgets the survey, as the state is about to change. */
+static bool take_survey(elstar_dg *dg, const elstar_vector *u)
+{
+    const struct surveyed now = versions_of(dg, u);
+    const bool differs = now.u == 0 || memcmp(&now, &dg->surveyed, sizeof now) != 0;
+    dg->surveyed = (struct surveyed){0};
+    return team_sum(dg->runtime->team, differs) == 0;
+}
+
 static elstar_status start(struct run *run, elstar_vector *u)
 {
     elstar_dg *dg = run->dg;
+    const bool knows_rate = take_survey(dg, u);
     SUBMISSION(submission, dg->runtime);
     TRY(dg_settle(dg));
     TRY(dg_read_fields(&submission, dg, &run->fields));
@@ -218,8 +239,10 @@ static elstar_status start(struct run *run, elstar_vector *u)
     if (!dg->spare)
         TRY(elstar_vector_create(dg->layout, &dg->spare));
     TRY(history_merge(&run->history, &submission.history));
+    if (knows_rate)
+        dg_begin_next_step(&run->state, dg->surveyed_rate);
     TRY(create_clock(run));
-    return submit_tick(run, &submission, run->first_step);
+    return knows_rate ? ELSTAR_OK : submit_tick(run, &submission);
 }
 
 static elstar_status take_steps(struct run *run)
@@ -235,11 +258,8 @@ static elstar_status take_steps(struct run *run)
 
 static elstar_status return_state(struct run *run, elstar_vector *u)
 {
-    const elstar_vector *state = state_after(run, run->state.steps, 0);
     SUBMISSION(submission, run->dg->runtime);
     TRY(history_merge(&submission.history, &run->history));
-    if (state != run->u)
-        TRY(vector_submit_update(&submission, VECTOR_SCALE, 1, state, 0, NULL, run->u));
     return vector_finish_writing(&submission, u, run->u);
 }
 
@@ -325,5 +345,7 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
     TRY(INFO_WRITE(now, clock));
     TRY_TOGETHER(dg->runtime->team, judge(&run));
     TRY(elstar_vector_wait(u));
+    dg->surveyed = versions_of(dg, u);
+    dg->surveyed_rate = run.state.rate;
     return status;
 }

@@ -27,6 +27,21 @@ struct fingerprint {
 /* Sets the shape and its tolerance, from coordinates[cell][axis][node]. */
 void dg_fingerprint_shape(elstar_dg *dg, const double *coordinates);
 
+/* The function that was last integrated, with what that needs. */
+struct integrand {
+    elstar_qfunction *function;
+    struct dg_plan plan;
+    struct dg_kernels kernels[2];
+    struct buffer *of_cells, *totals; /* [batch]: [value][cell], and [value] */
+};
+
+void integrand_clear(struct integrand *integrand, int batch_count);
+
+/* The versions of all that a survey has read. */
+struct surveyed {
+    int64_t u, fields, contexts;
+};
+
 struct elstar_dg {
     object base;
     elstar_runtime *runtime;
@@ -54,6 +69,10 @@ struct elstar_dg {
 
     elstar_vector *sum, *spare; /* for time steps, made on first use */
     struct buffer *outflows;    /* [batch], likewise */
+    struct integrand integrand;
+    /* The sound state that the latest steps left, so that the next need not survey it again. */
+    struct surveyed surveyed;
+    double surveyed_rate;
 };
 
 /* Of an element array on the nodes. */
@@ -71,7 +90,7 @@ elstar_status dg_settle(elstar_dg *dg);
 struct pass {
     struct submission *submission;
     elstar_dg *dg;
-    const elstar_vector *fields, *u, *sum, *result;
+    const elstar_vector *fields, *u, *old_sum, *sum, *result;
     const struct replicas *clock;
     const struct buffer *findings; /* [batch] */
     struct reduction *reports;     /* of the findings, which a survey makes */

@@ -30,6 +30,7 @@ static void add_job(struct commands *commands, const struct pass *pass, enum dg_
                                      pass->clock ? replicas_for(pass->clock, commands->site) : NULL,
                                  .findings = pass->findings ? &pass->findings[b] : NULL,
                                  .u = buffer_of(pass->u, b),
+                                 .old_sum = buffer_of(pass->old_sum, b),
                                  .sum = buffer_of(pass->sum, b),
                                  .result = buffer_of(pass->result, b),
                                  .blend = dg->blends ? &dg->blends[b] : NULL,
@@ -46,7 +47,7 @@ static void add_job(struct commands *commands, const struct pass *pass, enum dg_
                                  .halo_viscous = on_rim ? halo_traces(&dg->halo_viscous, b) : NULL,
                                  .spill = &dg->spills[b],
                                  .boundary = &dg->faces.batches[b].named,
-                                 .outflows = dg->outflows ? &dg->outflows[b] : NULL};
+                                 .integrals = dg->outflows ? &dg->outflows[b] : NULL};
     for (int i = 0; i < dg->law.plan.call_count; i++)
         buffers.contexts[i] = &dg->law.qfunctions[i]->context;
     struct dg_arguments scalars = pass->scalars;

@@ -5,6 +5,7 @@ libcore_la_SOURCES += \
     src/dg/faces.c src/dg/faces.h \
     src/dg/graph.c \
     src/dg/halo.c src/dg/halo.h \
+    src/dg/integrals.c \
     src/dg/law.c \
     src/dg/locate.c src/dg/locate.h \
     src/dg/nodes.c \

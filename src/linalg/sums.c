@@ -20,7 +20,7 @@ elstar_status vector_reduce_terms(struct reduction *reduction, const struct vect
         const struct buffer *part = reduction_add_part(reduction, &commands);
         for (int i = 0; i < reduction->terms.words; i++)
             vector_add_reduction(&commands, terms[i].kind, terms[i].scale, layout->precision,
-                                 &terms[i].x->buffers[b],
+                                 (struct span){&terms[i].x->buffers[b], 0},
                                  terms[i].y ? &terms[i].y->buffers[b] : NULL,
                                  all_copies ? batch->length : batch->owned, (struct span){part, i});
         commands_mark_independent(&commands, 0);

@@ -139,7 +139,8 @@ elstar_status elstar_vector_wait(elstar_vector *vector)
 
 elstar_status vector_written(struct submission *submission, elstar_vector *vector)
 {
-    vector->version++;
+    static _Atomic int64_t writes;
+    vector->version = ++writes;
     history_clear(&vector->history);
     return history_merge(&vector->history, &submission->history);
 }

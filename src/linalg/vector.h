@@ -13,7 +13,7 @@ struct elstar_vector {
     elstar_layout *origin;
     struct buffer *buffers; /* NULL once a borrowed array is given back */
     struct history history;
-    int64_t version; /* rises with every write */
+    int64_t version; /* 0 at first; each write raises it to a number that no vector has had */
     struct element_array element_array;
     struct loan loan;
     struct exchange_buffers *exchange_buffers;

@@ -166,6 +166,37 @@ static void a_run_in_several_calls_has_the_same_bits(void **state)
     }
 }
 
+/* A call takes over the step that the last one found, but only for the same state and law. */
+static void a_change_between_calls_sizes_the_step_anew(void **state)
+{
+    problem *p = problem_of(&FULL_LAW, false);
+    const scheme *s = scheme_create(p, test_runtime(*state), 2);
+    const elstar_advance_options *one = ADVANCE(.final_time = INFINITY, .max_steps = 1, .cfl = 0.3);
+    double before = 0;
+    for (int change = 0; change < 5; change++) {
+        elstar_clock clock = CLOCK(.time = 0);
+        if (change == 2 || change == 3)
+            problem_renew(p);
+        if (change == 2)
+            assert_ok(elstar_vector_write(s->u, p->length, p->u));
+        if (change == 4)
+            p->contexts[WAVE_SPEED].scale *= 2;
+        if (change == 2 || change == 3)
+            assert_ok(elstar_vector_write(s->fields, p->node_count * p->law->fields, p->fields));
+        if (change == 4)
+            assert_ok(elstar_qfunction_set_context(s->parts[WAVE_SPEED], &p->contexts[WAVE_SPEED],
+                                                   sizeof p->contexts[WAVE_SPEED]));
+        const double expected = reference_cfl_step(p, vector_values(s->u), 0.3);
+        advanced(s, one, &clock);
+        assert_near(clock.time, expected, 1e-12 * expected);
+        assert_true(clock.time != before);
+        before = clock.time;
+    }
+    assert_ok(elstar_vector_fill(s->u, NAN));
+    assert_fails(elstar_dg_advance(s->dg, ADVANCE(.final_time = 0), s->u, &CLOCK(.time = 0)),
+                 ELSTAR_ERROR_BREAKDOWN, "NaN");
+}
+
 /* ---- Conservation and the limiter ------------------------------------------------------------ */
 
 static void assert_conserved(const problem *p, const double *u)
@@ -261,6 +292,7 @@ int main(void)
     TEST_ON_DEVICES(nothing_changes_at_the_final_time);
     TEST_ON_DEVICES(the_error_falls_with_the_fourth_power_of_the_step);
     TEST_ON_DEVICES(a_run_in_several_calls_has_the_same_bits);
+    TEST_ON_DEVICES(a_change_between_calls_sizes_the_step_anew);
     TEST_ON_DEVICES(shock_capturing_conserves);
     TEST_ON_DEVICES(the_limiter_agrees_and_acts);
     TEST_ON_DEVICES(a_cell_whose_mean_is_below_the_floor_becomes_flat);

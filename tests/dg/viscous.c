@@ -204,6 +204,53 @@ static void boundary_fluxes_are_what_the_domain_loses(void **state)
     assert_near(total, -product(&made->info, rate_of(made, u), NULL), 1e-12 * size);
 }
 
+static const char integrand_text[] =
+    "ELSTAR_QFUNCTION(densities)\n"
+    "(void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)\n"
+    "{\n"
+    "    const int last = *(const int *)context - 1;\n"
+    "    for (int i = 0; i < n; i++) {\n"
+    "        out[0][i] = in[0][i] * in[0][i];\n"
+    "        out[0][i + n] = in[3][i] * in[2][i];\n"
+    "        out[0][i + 2 * n] = in[1][i];\n"
+    "        out[0][i + 3 * n] = in[1][i + n * last] * in[0][i];\n"
+    "    }\n"
+    "    return 0;\n"
+    "}\n";
+
+/* On curved cells, a gradient is exact only up to the error of the metric terms. */
+static void shear(void *data, double *point)
+{
+    point[0] += 0.3 * point[*(const int *)data - 1];
+}
+
+static void integrals_take_the_state_its_gradient_and_the_place(void **state)
+{
+    const variant *v = *state;
+    diffusing *made = describe(v);
+    made->options.batch_count = 3;
+    made->options.map = shear;
+    made->options.data = (void *)&v->dimension;
+    discretise(made, BOX(.dimension = v->dimension,
+                         .cells = {5, v->dimension > 1 ? 3 : 0, v->dimension > 2 ? 2 : 0}));
+    elstar_qfunction *function = NULL;
+    assert_ok(elstar_qfunction_create(
+        made->runtime,
+        ELSTAR_OPTIONS(elstar_qfunction_options, .name = "densities", .source = integrand_text),
+        &function));
+    DEFER(elstar_qfunction_destroy, function);
+    assert_ok(elstar_qfunction_set_context(function, &v->dimension, sizeof v->dimension));
+    const double *u = linear_values(&made->info, 1);
+    const double measure = v->dimension == 1 ? 1.3 : 1, mean_x = 0.65;
+    const double expected[] = {product(&made->info, u, u), 2 * mean_x * measure, measure,
+                               v->dimension * product(&made->info, u, NULL)};
+    double found[COUNT(expected)];
+    assert_ok(elstar_dg_integrate(made->dg, function, COUNT(found), 2, state_of(made, u), found));
+    assert_all_close(COUNT(found), found, expected, 1e-12);
+    assert_fails(elstar_dg_integrate(made->dg, function, 251, 2, state_of(made, u), found),
+                 ELSTAR_ERROR_ARGUMENT, "1 to 250");
+}
+
 static void probes_read_a_linear_state_exactly(void **state)
 {
     enum { PROBES = 20 };
@@ -340,6 +387,7 @@ int main(void)
             ADD(diffusion_is_symmetric_and_negative_on_any_batches, v);
         ADD(a_decaying_wave_converges, v);
         ADD(boundary_fluxes_are_what_the_domain_loses, v);
+        ADD(integrals_take_the_state_its_gradient_and_the_place, v);
         ADD(probes_read_a_linear_state_exactly, v);
         ADD(default_steps_amplify_nothing, v);
         for (variant other = {v.devices, v.dimension, 1}; other.degree <= 15; other.degree++)

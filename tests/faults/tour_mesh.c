@@ -346,6 +346,10 @@ static void visit_dg(elstar_runtime *runtime)
                OPTIONS(elstar_advance_options, .final_time = 0.25, .step = POSITIVE(0.125)),
                NEEDED(u), SIZED(&clock));
     visit_dg_measurements(dg, u);
+    double integral = 1;
+    CALL(elstar_dg_integrate, NEEDED(dg), NEEDED(nothing), POSITIVE(1), 0, NEEDED(u),
+         NEEDED(&integral));
+    assert_near(integral, 0, 0);
     CALL(elstar_dg_write_checkpoint, NEEDED(dg), TEXT(tour_path()), NULL, NEEDED(u), SIZED(&clock));
     CALL(elstar_dg_read_checkpoint_clock, TEXT(tour_path()), SIZED(&read));
     assert_int_equal(read.steps, 2);

@@ -21,7 +21,7 @@ elstar_vector *blocks[3], *values;
 int64_t *rows, *columns;
 double *array;
 #elif defined(PAGE_dg)
-elstar_qfunction *two_point_flux, *riemann_flux, *speed;
+elstar_qfunction *two_point_flux, *riemann_flux, *speed, *densities;
 elstar_dg *dg;
 const double *start;
 #elif defined(PAGE_elements)

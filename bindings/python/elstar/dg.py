@@ -213,6 +213,13 @@ class DG(Layout):
         with self._writing(u) as state:
             self._with_clock(lib.elstar_dg_advance, options.handle, state.handle)
 
+    def integrate(self, function: QFunction, u: Vector, count: int = 1) -> Floats:
+        """The integrals of the `count` values of a function of (u, ∇u, x, t) over the mesh."""
+        found = np.empty(max(count, 0))
+        arguments = (function.handle, count, self.time, u.handle, pointer(found))
+        check(lib.elstar_dg_integrate(self.handle, *arguments))
+        return found
+
     def boundary_fluxes(self, u: Vector) -> dict[Group, Floats]:
         """The integral of each variable's outward flux, over each of the `boundaries`."""
         fluxes = np.zeros((len(self.boundaries), self.law.variables))

@@ -51,6 +51,21 @@ def test_boundaries_have_numbers_and_fluxes() -> None:
     assert [*fluxes["xmin"], *fluxes["xmax"]] == pytest.approx([-2, 6])
 
 
+def test_a_function_of_the_gradient_is_integrated() -> None:
+    dg, u, _ = advection()
+    source = """
+    ELSTAR_QFUNCTION(steepness)
+    (void *context, int n, const elstar_scalar *const *in, elstar_scalar *const *out)
+    {
+        for (int i = 0; i < n; i++)
+            out[0][i] = in[1][i] * in[1][i];
+        return 0;
+    }
+    """
+    function = elstar.QFunction(source, "steepness", runtime=dg.runtime)
+    assert dg.integrate(function, u) == pytest.approx([2 * np.pi**2], rel=1e-5)
+
+
 def test_a_nan_and_a_wrong_role_are_refused() -> None:
     dg, _, _ = advection()
     with pytest.raises(elstar.BreakdownError, match="NaN"):

@@ -21,17 +21,33 @@ ELSTAR_QFUNCTION(primitives)(void *context, int n, const real *const *in, real *
     return 0;
 }
 
-/* (u, w J) → each node's part of the integrals of integrals.h, one output for each */
+/* ρ |∇ × v|² / 2, from the gradient of the conserved variables. */
+static inline real enstrophy_at(const gas *q, const real *gradient, int n, int i)
+{
+    real slopes[DIMENSION][DIMENSION], squares = 0; /* ρ ∇v, by axis and component */
+    for (int axis = 0; axis < DIMENSION; axis++) {
+        const conserved along = conserved_load(gradient + n * axis * (DIMENSION + 2), n, i);
+        for (int k = 0; k < DIMENSION; k++)
+            slopes[axis][k] = along.momentum[k] - q->v[k] * along.mass;
+    }
+    for (int axis = 0; axis < DIMENSION; axis++)
+        for (int k = 0; k < axis; k++)
+            squares += (slopes[axis][k] - slopes[k][axis]) * (slopes[axis][k] - slopes[k][axis]);
+    return squares * (1 / q->rho) / 2;
+}
+
+/* (u, ∇u) → the densities of the members of integrals.h, in their order */
 ELSTAR_QFUNCTION(integrands)(void *context, int n, const real *const *in, real *const *out)
 {
     const gas_law law = given_law(context);
     for (int i = 0; i < n; i++) {
-        const gas q = gas_from_conserved(law, conserved_load(in[0], n, i));
-        const real weight = in[1][i];
-        for (int k = 0; k < DIMENSION + 2; k++)
-            out[k][i] = weight * in[0][i + n * k];
-        out[DIMENSION + 2][i] = weight * q.rho * dot(q.v, q.v) / 2;
-        out[DIMENSION + 3][i] = -weight * q.rho * specific_entropy(law, &q) * law.heat_capacity;
+        const conserved u = conserved_load(in[0], n, i);
+        const gas q = gas_from_conserved(law, u);
+        conserved_store(u, out[0], n, i);
+        out[0][i + n * (DIMENSION + 2)] = q.rho * dot(q.v, q.v) / 2;
+        out[0][i + n * (DIMENSION + 3)] = -q.rho * specific_entropy(law, &q) * law.heat_capacity;
+        out[0][i + n * (DIMENSION + 4)] = enstrophy_at(&q, in[1], n, i);
+        out[0][i + n * (DIMENSION + 5)] = 1;
     }
     return 0;
 }
@@ -46,31 +62,6 @@ ELSTAR_QFUNCTION(entropy_rate)(void *context, int n, const real *const *in, real
         const real heating = rate.energy - dot(q.v, rate.momentum) + dot(q.v, q.v) / 2 * rate.mass;
         const real carried = (law.gamma - specific_entropy(law, &q)) * law.heat_capacity;
         out[0][i] = in[2][i] * (carried * rate.mass - q.beta * heating);
-    }
-    return 0;
-}
-
-/* (u, its derivatives on the reference cell, Ja, 1 / J, w J) → each node's part of ∫ ρ |∇ × v|² / 2
- */
-ELSTAR_QFUNCTION(enstrophy)(void *context, int n, const real *const *in, real *const *out)
-{
-    (void)context;
-    for (int i = 0; i < n; i++) {
-        const conserved u = conserved_load(in[0], n, i);
-        const real volume = 1 / u.mass;
-        real slopes[DIMENSION][DIMENSION] = {{0}}, squares = 0; /* ρ ∇v, by axis and component */
-        for (int r = 0; r < DIMENSION; r++) {
-            const conserved along = conserved_load(in[1] + n * r * (DIMENSION + 2), n, i);
-            for (int axis = 0; axis < DIMENSION; axis++)
-                for (int k = 0; k < DIMENSION; k++)
-                    slopes[axis][k] += in[3][i] * in[2][i + n * (r * DIMENSION + axis)] *
-                                       (along.momentum[k] - volume * u.momentum[k] * along.mass);
-        }
-        for (int axis = 0; axis < DIMENSION; axis++)
-            for (int k = 0; k < axis; k++)
-                squares +=
-                    (slopes[axis][k] - slopes[k][axis]) * (slopes[axis][k] - slopes[k][axis]);
-        out[0][i] = in[4][i] * volume * squares / 2;
     }
     return 0;
 }

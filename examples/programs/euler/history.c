@@ -128,20 +128,19 @@ static void write_values(FILE *stream, int count, const double *values)
         fprintf(stream, ",%.17g", values[k]);
 }
 
-void history_write(history *rows, integrator *sums)
+void history_write(history *rows, const model *flow)
 {
-    const elstar_clock *clock = &sums->flow->clock;
+    const elstar_clock *clock = &flow->clock;
     if (!rows->path || rows->last_step == clock->steps)
         return;
-    const integrals found = integrator_integrate(sums);
-    const double enstrophy = integrator_enstrophy(sums);
-    double *readings = readings_take(sums->flow);
+    const integrals found = integrals_find(flow);
+    double *readings = readings_take(flow);
     rows->last_step = clock->steps;
     if (rows->stream) {
         fprintf(rows->stream, "%" PRId64 ",%.17g", clock->steps, clock->time);
         write_values(rows->stream, found.count, found.values);
-        write_values(rows->stream, rows->is_short ? 0 : 1, &enstrophy);
-        write_values(rows->stream, readings_count(sums->flow), readings);
+        write_values(rows->stream, rows->is_short ? 0 : 1, &found.enstrophy);
+        write_values(rows->stream, readings_count(flow), readings);
         if (fputc('\n', rows->stream) < 0 || fflush(rows->stream) != 0)
             cannot_write(rows);
     }

@@ -21,6 +21,6 @@ void history_close(history *rows);
 void history_sync(history *rows);
 
 /** Adds the row of the model's step, unless it is there. */
-void history_write(history *rows, integrator *sums);
+void history_write(history *rows, const model *flow);
 
 #endif

@@ -6,32 +6,17 @@
 
 enum { MAX_INTEGRALS = MAX_VARIABLES + 2 };
 
-/** Of each conserved variable, and then of the kinetic energy and the entropy. */
 typedef struct integrals {
     int count;
+    /** Of each conserved variable, and then of the kinetic energy and the entropy. */
     double values[MAX_INTEGRALS];
+    double enstrophy; /**< of ρ |∇ × v|² / 2, from the derivatives within each cell */
+    double measure;
 } integrals;
 
-typedef struct integrator {
-    const model *flow;
-    double measure;
-    elstar_vector *weights;              /**< w J */
-    elstar_vector *parts[MAX_INTEGRALS]; /**< kept from one integration to the next */
-    elstar_operator *enstrophy;          /**< made on first use */
-} integrator;
-
-integrator integrator_create(const model *flow);
-void integrator_destroy(integrator *sums);
-
-integrals integrator_integrate(integrator *sums);
-
-/** Of ρ |∇ × v|² / 2, from the derivatives within each cell. */
-double integrator_enstrophy(integrator *sums);
-
-/** Frees what the latest integration kept, to make room for other work. */
-void integrator_shrink(integrator *sums);
+integrals integrals_find(const model *flow);
 
 /** The rate at which the semi-discretisation changes the integral of the entropy. */
-double integrator_entropy_rate(const integrator *sums);
+double integrals_entropy_rate(const model *flow);
 
 #endif

@@ -37,35 +37,26 @@ static void restart(model *flow)
              posed->restart_path, flow->clock.time, posed->final_time);
 }
 
-static integrals integrate_once(integrator *sums)
-{
-    const integrals found = integrator_integrate(sums);
-    integrator_shrink(sums);
-    return found;
-}
-
 static findings solve(model *flow)
 {
     const problem *posed = flow->posed;
-    integrator sums = integrator_create(flow);
     /* Conservation counts from t = 0, unless only the checkpoint tells of the state. */
     if (posed->state == STATE_NONE)
         restart(flow);
-    const integrals before = integrate_once(&sums);
+    const integrals before = integrals_find(flow);
     if (posed->state != STATE_NONE && posed->restart_path)
         restart(flow);
 
-    findings found = {.steps = march(flow, &sums, posed->state == STATE_NONE ? NULL : &before),
-                      .measure = sums.measure};
+    findings found = {.steps = march(flow, posed->state == STATE_NONE ? NULL : &before),
+                      .measure = before.measure};
     progress("integrating the solution");
-    const integrals after = integrate_once(&sums);
+    const integrals after = integrals_find(flow);
     for (int k = 0; k < flow->info.variables; k++) {
-        const double change = fabs(after.values[k] - before.values[k]) / sums.measure;
+        const double change = fabs(after.values[k] - before.values[k]) / before.measure;
         if (change > found.conservation_error || isnan(change))
             found.conservation_error = change;
     }
-    found.entropy_rate = integrator_entropy_rate(&sums) / sums.measure;
-    integrator_destroy(&sums);
+    found.entropy_rate = integrals_entropy_rate(flow) / before.measure;
     found.readings = readings_take(flow);
 
     double *u = nodes_read(flow->u);

@@ -24,7 +24,6 @@ enum { STATUS_SIGNALLED = 128 };
 
 typedef struct journey {
     model *flow;
-    integrator *sums;
     history rows;
     series *frames; /* NULL without a .pvd file */
     int64_t stride; /* the most steps between two looks at the flow */
@@ -95,7 +94,7 @@ static void show_progress(const model *flow)
 static void write_frame(journey *trip)
 {
     if (trip->frames)
-        series_write(trip->frames, trip->sums);
+        series_write(trip->frames);
 }
 
 /* It comes after the other files, so that a restart finds all that led up to it. */
@@ -138,16 +137,15 @@ static bool has_ended(const model *flow)
 }
 
 /* The history comes last, since opening it changes it, and the others may still refuse. */
-static journey set_out(model *flow, integrator *sums, const integrals *initial)
+static journey set_out(model *flow, const integrals *initial)
 {
     const problem *posed = flow->posed;
     const bool is_watched =
         posed->history_path || posed->checkpoint_path || ranks_any(isatty(STDERR_FILENO));
     lineage run = {.flow = flow, .initial = initial};
     if (posed->restart_path && (posed->series || posed->history_path))
-        run.now = integrator_integrate(sums);
+        run.now = integrals_find(flow);
     journey trip = {.flow = flow,
-                    .sums = sums,
                     .stride = is_watched ? 1 : INT64_MAX,
                     .saved = checkpoints_open(flow, next_stop(posed, flow->clock.time)),
                     .result = {.began = seconds_now()}};
@@ -156,7 +154,7 @@ static journey set_out(model *flow, integrator *sums, const integrals *initial)
     return trip;
 }
 
-march_result march(model *flow, integrator *sums, const integrals *initial)
+march_result march(model *flow, const integrals *initial)
 {
     const problem *posed = flow->posed;
     /* With no step to take, this compiles the kernels, and checks the state before any file is
@@ -164,8 +162,8 @@ march_result march(model *flow, integrator *sums, const integrals *initial)
     progress("compiling the kernels");
     check(advance(flow, flow->clock.time, 0));
 
-    journey trip = set_out(flow, sums, initial);
-    history_write(&trip.rows, sums);
+    journey trip = set_out(flow, initial);
+    history_write(&trip.rows, flow);
     write_frame(&trip);
 
     run_record(&posed->run, flow->runtime);
@@ -173,7 +171,7 @@ march_result march(model *flow, integrator *sums, const integrals *initial)
         answer_signals(&trip);
         show_progress(flow);
         take_steps(&trip, stop);
-        history_write(&trip.rows, sums);
+        history_write(&trip.rows, flow);
         if (flow->clock.time >= stop && !has_ended(flow)) {
             write_frame(&trip);
             write_checkpoint(&trip);
@@ -183,7 +181,6 @@ march_result march(model *flow, integrator *sums, const integrals *initial)
     progress("writing the files");
     write_frame(&trip);
     write_checkpoint(&trip);
-    integrator_shrink(sums);
     if (posed->output_path && !posed->series)
         output_write_state(flow, posed->output_path);
     run_write_record(&posed->run, flow->runtime);

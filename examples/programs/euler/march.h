@@ -12,6 +12,6 @@ typedef struct march_result {
 
 /** `initial` has the integrals at t = 0, or is NULL. It ends the program if the state becomes
  * unphysical, or a signal says so. */
-march_result march(model *flow, integrator *sums, const integrals *initial);
+march_result march(model *flow, const integrals *initial);
 
 #endif

@@ -57,8 +57,7 @@ static elstar_dg *discretise(const problem *posed, elstar_runtime *runtime)
     return dg;
 }
 
-static elstar_restriction *create_nodes(const model *flow, int components,
-                                        elstar_precision precision)
+static elstar_vector *create_vector(const model *flow, int components, elstar_precision precision)
 {
     const elstar_strided_options options = {.size = sizeof options,
                                             .nodes_per_element = flow->info.nodes_per_cell,
@@ -66,12 +65,6 @@ static elstar_restriction *create_nodes(const model *flow, int components,
                                             .precision = precision};
     elstar_restriction *nodes = NULL;
     check(elstar_restriction_create_strided(flow->info.cells, &options, &nodes));
-    return nodes;
-}
-
-static elstar_vector *create_vector(const model *flow, int components, elstar_precision precision)
-{
-    elstar_restriction *nodes = create_nodes(flow, components, precision);
     elstar_layout *layout = NULL;
     elstar_vector *vector = NULL;
     check(elstar_restriction_layout(nodes, &layout));
@@ -159,11 +152,6 @@ void model_destroy(model *flow)
 elstar_vector *model_create_vector(const model *flow, int components)
 {
     return create_vector(flow, components, flow->posed->run.precision);
-}
-
-elstar_restriction *model_create_nodes(const model *flow, int components)
-{
-    return create_nodes(flow, components, flow->posed->run.precision);
 }
 
 elstar_vector *model_begin_from_places(const model *flow, elstar_vector *result, int components)

@@ -24,9 +24,6 @@ void model_destroy(model *flow);
 /** An element vector of zeros on the model's nodes, as [cell][component][node]. */
 elstar_vector *model_create_vector(const model *flow, int components);
 
-/** The restriction that operators need for such a vector. */
-elstar_restriction *model_create_nodes(const model *flow, int components);
-
 /** These enclose the computing of `result` from the precise coordinates. The first returns the
  * vector to compute, which has their precision. */
 elstar_vector *model_begin_from_places(const model *flow, elstar_vector *result, int components);

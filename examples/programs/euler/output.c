@@ -111,11 +111,10 @@ void series_close(series *frames)
 }
 
 /* Frames are named by their step, so that a restart cannot overwrite an earlier one. */
-static void add_frame(series *frames, integrator *sums)
+static void add_frame(series *frames)
 {
     const elstar_clock *clock = &frames->flow->clock;
-    const integrals found = integrator_integrate(sums);
-    integrator_shrink(sums);
+    const integrals found = integrals_find(frames->flow);
     char *path = files_frame(frames->path, clock->steps);
     output_write_state(frames->flow, path);
     collection_write_entry(frames->entries, clock->time, path);
@@ -127,10 +126,10 @@ static void add_frame(series *frames, integrator *sums)
     free(path);
 }
 
-void series_write(series *frames, integrator *sums)
+void series_write(series *frames)
 {
     if (frames->last_time != frames->flow->clock.time)
-        add_frame(frames, sums);
+        add_frame(frames);
     if (fflush(frames->entries) != 0 || ferror(frames->entries))
         fail("out of memory");
     if (ranks_is_first())

@@ -15,6 +15,6 @@ series *series_open(const lineage *run);
 void series_close(series *frames);
 
 /** Adds the frame of the model's time, unless it is there, and writes the list. */
-void series_write(series *frames, integrator *sums);
+void series_write(series *frames);
 
 #endif

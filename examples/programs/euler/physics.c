@@ -245,8 +245,7 @@ field_qfunctions physics_create_fields(const problem *posed, elstar_runtime *run
         .initial_state = field_qfunction(begin(posed, dimension, true), runtime, "initial_state"),
         .primitives = field_qfunction(begin(posed, dimension, false), runtime, "primitives"),
         .integrands = field_qfunction(begin(posed, dimension, false), runtime, "integrands"),
-        .entropy_rate = field_qfunction(begin(posed, dimension, false), runtime, "entropy_rate"),
-        .enstrophy = field_qfunction(begin(posed, dimension, false), runtime, "enstrophy")};
+        .entropy_rate = field_qfunction(begin(posed, dimension, false), runtime, "entropy_rate")};
 }
 
 void physics_destroy_fields(field_qfunctions *fields)
@@ -255,7 +254,6 @@ void physics_destroy_fields(field_qfunctions *fields)
     elstar_qfunction_destroy(fields->primitives);
     elstar_qfunction_destroy(fields->integrands);
     elstar_qfunction_destroy(fields->entropy_rate);
-    elstar_qfunction_destroy(fields->enstrophy);
 }
 
 static conserved evaluate_expressions(const problem *posed, gas_law law, point at)

@@ -10,7 +10,7 @@ void physics_destroy_law(elstar_law *law);
 
 /** Those of field_qfunctions.h. */
 typedef struct field_qfunctions {
-    elstar_qfunction *initial_state, *primitives, *integrands, *entropy_rate, *enstrophy;
+    elstar_qfunction *initial_state, *primitives, *integrands, *entropy_rate;
 } field_qfunctions;
 
 field_qfunctions physics_create_fields(const problem *posed, elstar_runtime *runtime,

@@ -1,0 +1,133 @@
+/* Integrates a function of the state over the mesh. Devices integrate over each cell and add up
+ * their batches' cells, and the host adds up the batches. */
+#include <string.h>
+
+#include "dg/dg.h"
+#include "linalg/vector.h"
+
+void integrand_clear(struct integrand *integrand, int batch_count)
+{
+    buffers_free(integrand->of_cells, batch_count);
+    buffers_free(integrand->totals, batch_count);
+    object_release(integrand->function);
+    *integrand = (struct integrand){0};
+}
+
+static elstar_status take_function(elstar_dg *dg, elstar_qfunction *function, int count)
+{
+    const struct dg_plan *law = &dg->law.plan;
+    struct integrand *self = &dg->integrand;
+    const int batch_count = dg->cells->batch_count;
+    integrand_clear(self, batch_count);
+    self->plan = (struct dg_plan){.precision = law->precision,
+                                  .dimension = law->dimension,
+                                  .nodes = law->nodes,
+                                  .variables = law->variables,
+                                  .fields = law->fields,
+                                  .prepared = law->variables + law->fields,
+                                  .integrands = count,
+                                  .call_count = 1,
+                                  .calls = {{.name = function->name, .source = function->source}},
+                                  .roles = {DG_ROLE_INTEGRAND}};
+    TRY(ALLOCATE(self->of_cells, batch_count));
+    TRY(ALLOCATE(self->totals, batch_count));
+    for (int b = 0; b < batch_count; b++)
+        if (dg->cells->batches[b].count > 0) {
+            TRY(buffer_create(&self->of_cells[b], dg->cells->batches[b].count,
+                              (size_t)count * sizeof(double)));
+            TRY(buffer_create_on_host(&self->totals[b], count, sizeof(double)));
+        }
+    self->function = object_retain(function);
+    return ELSTAR_OK;
+}
+
+static elstar_status prepare(elstar_dg *dg, elstar_qfunction *function, int count)
+{
+    struct integrand *self = &dg->integrand;
+    TRY(dg_settle(dg));
+    if (function != self->function || count != self->plan.integrands)
+        TRY(take_function(dg, function, count));
+    for (int b = 0; b < dg->cells->batch_count; b++) {
+        const struct elements own = partition_elements(dg->cells, b, self->plan.precision);
+        if (own.count > 0)
+            TRY(dg_load(dg->runtime, &self->plan, own.lanes,
+                        runtime_reach(dg->runtime, partition_home(dg->cells, b)),
+                        &self->kernels[own.lanes == 1]));
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status submit_batch(const struct pass *pass, int b)
+{
+    const elstar_dg *dg = pass->dg;
+    const struct integrand *self = &dg->integrand;
+    const struct elements own = partition_elements(dg->cells, b, self->plan.precision);
+    struct commands commands =
+        commands_begin(pass->submission, layout_site(dg->layout, b),
+                       (struct label){FAMILY_SPLIT_FORM, "integrals", b, URGENCY_NORMAL});
+    dg_add(
+        &commands, &self->kernels[own.lanes == 1], &self->plan, DG_JOB_INTEGRATE,
+        (struct dg_arguments){
+            .end = own.count, .count = own.count, .lanes = own.lanes, .time = pass->scalars.time},
+        &(struct dg_buffers){.u = &pass->u->buffers[b],
+                             .fields = pass->fields ? &pass->fields->buffers[b] : NULL,
+                             .coordinates = &dg->coordinates->buffers[b],
+                             .metrics = &dg->metrics->buffers[b],
+                             .inverse_jacobian = &dg->inverse_jacobian->buffers[b],
+                             .integrals = &self->of_cells[b],
+                             .contexts = {&self->function->context}});
+    for (int64_t k = 0; k < self->plan.integrands; k++)
+        vector_add_reduction(&commands, VECTOR_SUM, 1, ELSTAR_DOUBLE,
+                             (struct span){&self->of_cells[b], k * own.count}, NULL, own.count,
+                             (struct span){&self->totals[b], k});
+    return commands_submit(&commands);
+}
+
+static elstar_status submit(elstar_dg *dg, elstar_qfunction *function, int count, double time,
+                            elstar_vector *u, struct history *history)
+{
+    SCOPED_OBJECT elstar_vector *fields = NULL, *native = NULL;
+    SUBMISSION(submission, dg->runtime);
+    TRY_TOGETHER(dg->runtime->team, prepare(dg, function, count));
+    TRY(dg_read_fields(&submission, dg, &fields));
+    TRY(vector_for_reading(&submission, u, dg->layout, &native));
+    const struct pass pass = {
+        .submission = &submission, .dg = dg, .fields = fields, .u = native, .scalars.time = time};
+    for (int b = 0; b < dg->cells->batch_count; b++)
+        if (dg->cells->batches[b].count > 0)
+            TRY(submit_batch(&pass, b));
+    return history_merge(history, &submission.history);
+}
+
+static elstar_status add_batches(const elstar_dg *dg, struct history *history, double *integrals)
+{
+    double totals[ELSTAR_MAX_VARIABLES];
+    for (int b = 0; b < dg->cells->batch_count; b++) {
+        if (dg->cells->batches[b].count == 0)
+            continue;
+        TRY(buffer_download(&dg->integrand.totals[b], layout_host_node(dg->layout, b), totals));
+        for (int k = 0; k < dg->integrand.plan.integrands; k++)
+            integrals[k] += totals[k];
+    }
+    return history_check(history);
+}
+
+elstar_status elstar_dg_integrate(elstar_dg *dg, elstar_qfunction *function, int count, double time,
+                                  elstar_vector *u, double *integrals)
+{
+    REQUIRE_GIVEN(dg);
+    REQUIRE_GIVEN(function);
+    REQUIRE_GIVEN(u);
+    REQUIRE_GIVEN(integrals);
+    REQUIRE(count >= 1 && count <= ELSTAR_MAX_VARIABLES,
+            "DG: the count of integrals is %d, and may be 1 to %d", count, ELSTAR_MAX_VARIABLES);
+    REQUIRE(function->runtime == dg->runtime, "DG: qfunction %s belongs to another runtime",
+            function->name);
+    REQUIRE(function->source, "DG: qfunction %s has no source", function->name);
+    struct history history __attribute__((cleanup(history_clear))) = {0};
+    TRY(submit(dg, function, count, time, u, &history));
+    memset(integrals, 0, (size_t)count * sizeof *integrals);
+    TRY_TOGETHER(dg->runtime->team, add_batches(dg, &history, integrals));
+    team_reduce(dg->runtime->team, ELSTAR_REDUCE_SUM, count, integrals);
+    return ELSTAR_OK;
+}
