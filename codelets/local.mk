@@ -6,7 +6,7 @@ libcore_la_SOURCES += \
     codelets/dg/dg.c codelets/dg/dg.h codelets/dg/dg_generate.c codelets/dg/dg_shape.c \
     codelets/fused/fused.c codelets/fused/fused.h codelets/fused/fused_shape.c \
     codelets/fused/fused_shape.h codelets/fused/fused_shape_flat.c \
-    codelets/fused/fused_occupancy.c \
+    codelets/fused/fused_shape_tiles.c codelets/fused/fused_occupancy.c \
     codelets/geometry/geometry.c codelets/geometry/geometry.h codelets/geometry/geometry_cpu.c \
     codelets/mirror/mirror.c codelets/mirror/mirror.h codelets/mirror/mirror_cpu.c \
     codelets/qfunction/context.c codelets/qfunction/context.h \
@@ -36,6 +36,7 @@ EMBEDDED = \
     codelets/fused/fused_cpu_tensor.h codelets/fused/fused_cpu_flat.h \
     codelets/fused/fused_scattered.h codelets/fused/fused_cuda_block.cuh \
     codelets/fused/fused_cuda_tensor.cuh codelets/fused/fused_cuda_flat.cuh \
+    codelets/fused/fused_cuda_tiles.cuh \
     codelets/geometry/cell_node.h codelets/geometry/geometry_kernel.h \
     codelets/geometry/geometry_cuda.cu \
     codelets/mirror/mirror_kernel.h codelets/mirror/mirror_cuda.cu \

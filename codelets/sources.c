@@ -41,6 +41,7 @@
     X(fused_cuda_block, "codelets/fused/fused_cuda_block.cuh")                                     \
     X(fused_cuda_tensor, "codelets/fused/fused_cuda_tensor.cuh")                                   \
     X(fused_cuda_flat, "codelets/fused/fused_cuda_flat.cuh")                                       \
+    X(fused_cuda_tiles, "codelets/fused/fused_cuda_tiles.cuh")                                     \
     X(cell_node, "codelets/geometry/cell_node.h")                                                  \
     X(geometry_kernel, "codelets/geometry/geometry_kernel.h")                                      \
     X(geometry_cuda, "codelets/geometry/geometry_cuda.cu")                                         \

@@ -13,8 +13,8 @@ struct loaded_basis {
     struct tensor_basis *tensor; /* NULL if it is dense */
     double *matrices;            /* if it is dense: [row][point][node], and then the weights */
     struct buffer table;         /* if it is not: see enum basis_matrix */
-    /* For each precision, once it is needed: by_points and by_nodes of dense_arguments, and then
-     * the weights. */
+    /* For each precision, once it is needed: by_points and by_nodes of dense_arguments, the
+     * weights, and in double precision the tiles. */
     struct buffer dense[2];
     int host_node;
 };

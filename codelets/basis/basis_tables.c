@@ -89,6 +89,27 @@ static double weight_of(const struct loaded_basis *basis, int point)
     return weight;
 }
 
+static int64_t scalars_in_tiles(const struct loaded_basis *basis)
+{
+    return row_count(basis) * dense_tile_count(basis->sizes.points) *
+           dense_tile_count(basis->sizes.nodes) * DENSE_TILE * DENSE_TILE;
+}
+
+/* Points past the last repeat it, so that a qfunction sees only real data. */
+static void fill_tiles(const struct loaded_basis *basis, double *tiles)
+{
+    const int nodes = basis->sizes.nodes, points = basis->sizes.points;
+    const int64_t across = dense_tile_count(nodes), down = dense_tile_count(points);
+    for (int64_t row = 0; row < row_count(basis); row++)
+        for (int point = 0; point < down * DENSE_TILE; point++)
+            for (int node = 0; node < nodes; node++) {
+                const int64_t tile = (row * down + point / DENSE_TILE) * across + node / DENSE_TILE;
+                tiles[tile * DENSE_TILE * DENSE_TILE +
+                      dense_tile_place(point % DENSE_TILE, node % DENSE_TILE)] =
+                    entry_of(basis, row, MIN(point, points - 1), node);
+            }
+}
+
 elstar_status basis_upload_dense(struct loaded_basis *basis, elstar_precision precision)
 {
     const int nodes = basis->sizes.nodes, points = basis->sizes.points;
@@ -102,7 +123,9 @@ elstar_status basis_upload_dense(struct loaded_basis *basis, elstar_precision pr
     const bool single = precision == ELSTAR_SINGLE;
     const int64_t padded = dense_padded_points(points), by_nodes = scalars_by_points(basis);
     const int64_t weights = by_nodes + scalars_by_nodes(basis);
-    SCOPED void *table = memory_allocate(weights + points, scalar_bytes(precision));
+    const int64_t tiles = dense_tiles_at(weights + points);
+    const int64_t length = tiles + (single ? 0 : scalars_in_tiles(basis));
+    SCOPED void *table = memory_allocate(length, scalar_bytes(precision));
     if (!table)
         return ELSTAR_ERROR_MEMORY;
     for (int point = 0; point < points; point++) {
@@ -115,7 +138,9 @@ elstar_status basis_upload_dense(struct loaded_basis *basis, elstar_precision pr
             }
         elstar_store(table, weights + point, weight_of(basis, point), single);
     }
-    return buffer_upload(&basis->dense[precision], basis->host_node, table, weights + points,
+    if (!single)
+        fill_tiles(basis, (double *)table + tiles);
+    return buffer_upload(&basis->dense[precision], basis->host_node, table, length,
                          scalar_bytes(precision));
 }
 

@@ -28,6 +28,28 @@ ELSTAR_STAGE double dense_entry(const struct dense_arguments *a, int32_t term, i
            (a->trial_row < 0 ? 1 : entries[a->trial_row * size]);
 }
 
+/* For tensor cores, a matrix is also kept in square tiles, as [tile of points][tile of nodes]. */
+enum { DENSE_TILE = 8 };
+
+ELSTAR_STAGE int32_t dense_tile_count(int32_t length)
+{
+    return (length + DENSE_TILE - 1) / DENSE_TILE;
+}
+
+/* Within a tile. Each quarter fills a cache line, in an order that spreads a warp's reads over all
+ * banks, whether it multiplies by the matrix or by its transpose. */
+ELSTAR_STAGE int32_t dense_tile_place(int32_t point, int32_t node)
+{
+    return point / 4 * 32 + node / 4 * 16 + (point % 4 ^ point / 4 * 2) * 4 +
+           (node % 4 ^ node / 4 * 2);
+}
+
+/* The tiles begin on a cache line, after so many other scalars. */
+ELSTAR_STAGE int64_t dense_tiles_at(int64_t scalars)
+{
+    return (scalars + 15) / 16 * 16;
+}
+
 enum { DENSE_WIDEST = 16 };
 
 /* These two work on `width` elements from `element` on, side by side in a group of lanes. */

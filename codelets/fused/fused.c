@@ -125,10 +125,13 @@ elstar_status fused_load(elstar_runtime *runtime, const struct plan *plan, int l
                          device_set devices, struct fused_kernel *kernel)
 {
     TRY(check_fusable(plan));
-    const struct fused_variant variant = fused_variant_default(plan);
     for (int d = 0; d < runtime->machine.device_count; d++)
-        if (device_set_has(devices & runtime->machine.gpus, d) && !kernel->kernel.cuda[d].function)
+        if (device_set_has(devices & runtime->machine.gpus, d) &&
+            !kernel->kernel.cuda[d].function) {
+            const struct fused_variant variant =
+                fused_variant_default(plan, &runtime_device(runtime, d)->card);
             TRY(fused_load_variants(runtime, plan, lanes, d, 1, &variant, &kernel->kernel.cuda[d]));
+        }
     if ((devices & runtime->machine.cpus) && !kernel->kernel.cpu)
         TRY(load_cpu(runtime, plan, kernel));
     return ELSTAR_OK;

@@ -22,13 +22,14 @@ ELSTAR_CALLS(FUSED_DECLARE_CALL)
     context_compare(FUSED_CALL_OPERAND(a, n).data, FUSED_CALL_OPERAND(a, n).context_words,         \
                     FUSED_CALL_OPERAND(a, n).fault, threadIdx.x, THREADS);
 
+#define FUSED_START_BULK_COPY(n, ...) field_##n.start_bulk_copy();
 #define FUSED_GATHER(n, ...) field_##n.gather();
+#define FUSED_SCATTER(n, ...) field_##n.scatter();
 
 #if ELSTAR_FORM == FUSED_FORM_TENSOR
 #include "codelets/fused/fused_cuda_tensor.cuh"
 
 #define FUSED_FIELD(n, ...) field<n, __VA_ARGS__> field_##n{a.operands[n], elements};
-#define FUSED_START_BULK_COPY(n, ...) field_##n.start_bulk_copy();
 #define FUSED_START_PADDED_COPY(n, ...) field_##n.start_padded_copy();
 #define FUSED_TAKE_TABLE(n, source) field_##n.take_table(field_##source);
 #define FUSED_PREFETCH_ARRAY(n, ...) field_##n.prefetch_array();
@@ -85,6 +86,48 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
     ELSTAR_CALLS(FUSED_CHECK_CONTEXT)
 }
 
+#elif ELSTAR_TILES
+#include "codelets/fused/fused_cuda_tiles.cuh"
+
+#define FUSED_FIELD(n, ...)                                                                        \
+    tiled_field<n, __VA_ARGS__> field_##n{                                                         \
+        {a.operands[n], elements, (const scalar *)FUSED_MATRICES(a, n)}};
+#define FUSED_READ_POINTS(n, ...) field_##n.read_points(tile, of_all);
+#define FUSED_TILE_IN(n, ...) field_##n.tile_in(tile, of_all);
+#define FUSED_TILE_OUT(n, ...) field_##n.tile_out(tile, of_all);
+
+extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLOCKS)
+    elstar_fused(const fused_arguments a)
+{
+    using namespace elstar_fused_stages;
+    const block elements{a.first + (int)blockIdx.x * ELEMENTS, a.end, a.count};
+    ELSTAR_SOURCES(FUSED_FIELD)
+    ELSTAR_SINKS(FUSED_FIELD)
+
+    bulk_copies::begin();
+    __syncthreads();
+    ELSTAR_SOURCES(FUSED_START_BULK_COPY)
+    ELSTAR_SOURCES(FUSED_GATHER)
+    bulk_copies::wait();
+    int faults[ELSTAR_CALL_COUNT] = {};
+#pragma unroll 1
+    for (int tile = 0; tile < TILES; tile++) {
+        tile_values of_all;
+        ELSTAR_SOURCES(FUSED_READ_POINTS)
+        ELSTAR_SOURCES(FUSED_TILE_IN)
+        ELSTAR_UNROLL
+        for (int i = 0; i < 2 * RUN; i++) {
+            scalar *const values = of_all[i / 2][i % 2];
+            ELSTAR_CALLS(FUSED_CALL)
+        }
+        ELSTAR_SINKS(FUSED_TILE_OUT)
+    }
+    ELSTAR_CALLS(FUSED_REPORT)
+    ELSTAR_SINKS(FUSED_SCATTER)
+    __syncthreads();
+    ELSTAR_CALLS(FUSED_CHECK_CONTEXT)
+}
+
 #else
 #include "codelets/fused/fused_cuda_flat.cuh"
 
@@ -95,7 +138,6 @@ extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLO
 #define FUSED_POINT_IN(n, ...) field_##n.point_in(run *RUN + e, q, values);
 #define FUSED_POINT_OUT(n, ...) field_##n.point_out(run *RUN + e, q, values);
 #define FUSED_RUN_OUT(n, ...) field_##n.run_out(run, q, of_all);
-#define FUSED_SCATTER(n, ...) field_##n.scatter();
 
 extern "C" __global__ void __launch_bounds__(ELSTAR_THREADS, ELSTAR_RESIDENT_BLOCKS)
     elstar_fused(const fused_arguments a)

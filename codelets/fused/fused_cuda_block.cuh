@@ -91,6 +91,54 @@ ELSTAR_STAGE void prefetch(const Item *array, int items, int first, int end)
 #endif
 }
 
+/* Hopper's copy engine brings a block's stored data to shared memory while the threads gather and
+ * contract. It asks for whole cache lines, where a warp's loads would split them. */
+struct bulk_copies {
+    static ELSTAR_STAGE uint32_t barrier()
+    {
+        return (uint32_t)__cvta_generic_to_shared(shared + ELSTAR_BARRIER_PLACE);
+    }
+
+    static ELSTAR_STAGE bool issues()
+    {
+        return ELSTAR_FETCH == FETCH_BULK && threadIdx.x == THREADS - 1;
+    }
+
+    static ELSTAR_STAGE void begin()
+    {
+        if constexpr (ELSTAR_FETCH == FETCH_BULK)
+            if (issues())
+                asm volatile(
+                    "mbarrier.init.shared.b64 [%0], %1; fence.mbarrier_init.release.cluster;" ::"r"(
+                        barrier()),
+                    "n"(ELSTAR_BULK_COPIES)
+                    : "memory");
+    }
+
+    /* For one thread. A block makes ELSTAR_BULK_COPIES. */
+    static ELSTAR_STAGE void copy(scalar *to, const scalar *first, const scalar *end)
+    {
+        const uint64_t from = (uint64_t)first & ~15ULL;
+        const uint32_t bytes = ((uint32_t)((uint64_t)end - from) + 15) & ~15U;
+        if constexpr (ELSTAR_FETCH == FETCH_BULK)
+            asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;\n"
+                         "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
+                         "[%0], [%1], %2, [%3];" ::"r"((uint32_t)__cvta_generic_to_shared(to)),
+                         "l"(from), "r"(bytes), "r"(barrier())
+                         : "memory");
+    }
+
+    /* After a __syncthreads() that follows begin(). */
+    static ELSTAR_STAGE void wait()
+    {
+        if constexpr (ELSTAR_FETCH == FETCH_BULK)
+            asm volatile("{ .reg .pred done;\n"
+                         "again: mbarrier.try_wait.parity.shared.b64 done, [%0], 0;\n"
+                         "@!done bra again; }" ::"r"(barrier())
+                         : "memory");
+    }
+};
+
 /* Stores if `flags` is ELSTAR_ENTRY_SOLE, adds if it is 0, and else does nothing. With predicates,
  * since a branch for each node would cost more than the write. */
 ELSTAR_STAGE void write(scalar *address, scalar value, uint32_t flags)

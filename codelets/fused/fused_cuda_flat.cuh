@@ -112,12 +112,17 @@ struct field {
                   own & (operand.masked | operand.stored));
     }
 
-    ELSTAR_STAGE void gather() const
+    ELSTAR_STAGE void prefetch_data() const
     {
         if (Kind == FUSED_POINTS && ELSTAR_FETCH == FETCH_TO_CACHE)
             prefetch((const scalar *)operand.data, C * NODES, elements.first, elements.end);
         if (Table != FUSED_NO_TABLE)
             prefetch(operand.table, ENTRIES, elements.first + ELSTAR_AHEAD, elements.end);
+    }
+
+    ELSTAR_STAGE void gather() const
+    {
+        prefetch_data();
         if constexpr (DENSE || SCATTERED)
             deal<ELEMENTS, NODES, 8>([&](int e, int node) {
                 ELSTAR_UNROLL

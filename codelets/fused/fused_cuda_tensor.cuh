@@ -24,54 +24,6 @@ constexpr int HOLDINGS[] = {ELSTAR_HOLDINGS}, FIRST_PLANES[] = {ELSTAR_FIRST_PLA
               DEPTHS[] = {ELSTAR_DEPTHS}, COPY_PLACES[] = {ELSTAR_COPY_PLACES},
               COPY_STRIDES[] = {ELSTAR_COPY_STRIDES};
 
-/* Hopper's copy engine brings a block's stored data to shared memory while the threads gather and
- * contract. It asks for whole cache lines, where a warp's loads would split them. */
-struct bulk_copies {
-    static ELSTAR_STAGE uint32_t barrier()
-    {
-        return (uint32_t)__cvta_generic_to_shared(shared + ELSTAR_BARRIER_PLACE);
-    }
-
-    static ELSTAR_STAGE bool issues()
-    {
-        return ELSTAR_FETCH == FETCH_BULK && threadIdx.x == THREADS - 1;
-    }
-
-    static ELSTAR_STAGE void begin()
-    {
-        if constexpr (ELSTAR_FETCH == FETCH_BULK)
-            if (issues())
-                asm volatile(
-                    "mbarrier.init.shared.b64 [%0], %1; fence.mbarrier_init.release.cluster;" ::"r"(
-                        barrier()),
-                    "n"(ELSTAR_BULK_COPIES)
-                    : "memory");
-    }
-
-    static ELSTAR_STAGE void copy(scalar *to, const scalar *first, const scalar *end)
-    {
-        const uint64_t from = (uint64_t)first & ~15ULL;
-        const uint32_t bytes = ((uint32_t)((uint64_t)end - from) + 15) & ~15U;
-        if constexpr (ELSTAR_FETCH == FETCH_BULK)
-            if (issues())
-                asm volatile("mbarrier.arrive.expect_tx.shared.b64 _, [%3], %2;\n"
-                             "cp.async.bulk.shared::cluster.global.mbarrier::complete_tx::bytes "
-                             "[%0], [%1], %2, [%3];" ::"r"((uint32_t)__cvta_generic_to_shared(to)),
-                             "l"(from), "r"(bytes), "r"(barrier())
-                             : "memory");
-    }
-
-    /* After a __syncthreads() that follows begin(). */
-    static ELSTAR_STAGE void wait()
-    {
-        if constexpr (ELSTAR_FETCH == FETCH_BULK)
-            asm volatile("{ .reg .pred done;\n"
-                         "again: mbarrier.try_wait.parity.shared.b64 done, [%0], 0;\n"
-                         "@!done bra again; }" ::"r"(barrier())
-                         : "memory");
-    }
-};
-
 /* Small elements lie so close in a bulk copy that a warp's threads meet in a few banks. Then the
  * threads do the copying, and leave room between the elements. */
 struct padded_copies {
@@ -159,7 +111,7 @@ struct field {
 
     ELSTAR_STAGE void start_bulk_copy() const
     {
-        if (Kind == FUSED_POINTS)
+        if (Kind == FUSED_POINTS && bulk_copies::issues())
             bulk_copies::copy(shared + COPY_PLACE, stored_from(elements.first),
                               stored_from(elements.first + ELEMENTS));
     }
@@ -254,9 +206,10 @@ struct field {
                                 ? 0
                                 : orient<Oriented>(entry(line, c, j), nodes[line.round][c][j]);
                 scalar *plain = array(line.e, c, PLAIN) + line.in_shared;
-                if (CORNERS)
-                    fused_copy_line(PY, in, 1, plain, ROW);
-                else
+                if (CORNERS) {
+                    plain[0] = in[0];
+                    plain[ROW] = in[PY - 1] - in[0];
+                } else
                     fused_evaluate(along(DIMENSION > 2), false, in, plain, ROW);
                 if (HAS_Y && !CORNERS)
                     fused_evaluate(along(), true, in, array(line.e, c, DY) + line.in_shared, ROW);
@@ -318,8 +271,23 @@ struct field {
         }
     }
 
+    /* Leaves a trilinear source as its coefficients of 1, x, y, xy, z and so on, for coordinates
+     * that run from 0 at one node to 1 at the other. The differences along y have been taken. */
+    ELSTAR_STAGE void take_differences() const
+    {
+        for (unsigned i = threadIdx.x; i < ELEMENTS * C * 2; i += THREADS) {
+            scalar *low = array(i / (2 * C), i / 2 % C, PLAIN) + i % 2 * ROW, *high = low + PLANE;
+            const scalar first = low[0], along_x = low[1] - first, above = high[0];
+            high[1] = high[1] - above - along_x;
+            high[0] = above - first;
+            low[1] = along_x;
+        }
+    }
+
     ELSTAR_STAGE void x_in() const
     {
+        if (CORNERS)
+            take_differences();
         for_x_lines([](auto line) {
             scalar plain[P], dy[P];
             fused_copy_line(P, line(PLAIN), 1, plain, 1);
@@ -364,21 +332,20 @@ struct field {
         return HOLDING == HOLD_IN_SHARED ? in_column(c, line) : held[c][line];
     }
 
-    /* With so few nodes, each thread does the contractions along x and y for its own column. */
+    /* Each thread evaluates those coefficients for its own column. What it holds is the value at
+     * the first node along z, and the rise to the second. */
     ELSTAR_STAGE void corners_in(int c, int k)
     {
         const auto own = own_column();
-        scalar plain[PY], dx[PY];
-        ELSTAR_UNROLL
-        for (int j = 0; j < PY; j++) {
-            const scalar *row = array(own.e, c, PLAIN) + k * PLANE + j * ROW;
-            plain[j] = fused_at(along(), false, own.inner, row);
-            dx[j] = fused_at(along(), true, own.inner, row);
-        }
-        held[c][PLAIN][k] = fused_at(along(), false, own.outer, plain);
+        const scalar x = fused_entry(along(), false, false, own.inner, 1);
+        const scalar y = fused_entry(along(), false, false, own.outer, 1);
+        const scalar slope = fused_entry(along(), true, false, 0, 1);
+        const scalar *terms = array(own.e, c, PLAIN) + k * PLANE;
+        const scalar along_x = terms[1] + y * terms[ROW + 1];
+        held[c][PLAIN][k] = terms[0] + y * terms[ROW] + x * along_x;
         if (HAS_Y) {
-            held[c][DY][k] = fused_at(along(), true, own.outer, plain);
-            held[c][DX][k] = fused_at(along(), false, own.outer, dx);
+            held[c][DY][k] = slope * (terms[ROW] + x * terms[ROW + 1]);
+            held[c][DX][k] = slope * along_x;
         }
     }
 
@@ -426,6 +393,10 @@ struct field {
 
     ELSTAR_STAGE scalar at_point(int c, int line, bool is_dz, int k)
     {
+        if (CORNERS)
+            return is_dz ? fused_entry(along(), true, false, 0, 1) * held[c][PLAIN][1]
+                         : held[c][line][0] +
+                               fused_entry(along(), false, false, k, 1) * held[c][line][1];
         return AT_NODES ? fused_at(along(), is_dz, k, held[c][is_dz ? PLAIN : line])
                         : line_at_points(c, line)[k * HELD_STRIDE];
     }

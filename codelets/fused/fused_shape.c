@@ -191,7 +191,7 @@ static int choose_elements(int per_element, int most_threads, int most_elements)
     return best;
 }
 
-struct fused_variant fused_variant_default(const struct plan *plan)
+struct fused_variant fused_plain_variant(const struct plan *plan)
 {
     if (plan->form != FORM_TENSOR)
         return (struct fused_variant){.most_threads = 128,
@@ -206,6 +206,12 @@ struct fused_variant fused_variant_default(const struct plan *plan)
                                   .spare_registers = 32,
                                   .fetch = held > 32 ? FETCH_BULK : FETCH_AT_USE,
                                   .in_shared = held > 128};
+}
+
+struct fused_variant fused_variant_default(const struct plan *plan, const struct cuda_card *card)
+{
+    const struct fused_variant tiled = fused_tiled_variant(plan, card);
+    return tiled.run > 0 ? tiled : fused_plain_variant(plan);
 }
 
 /* The scalars of one element that copies would bring. */
@@ -272,6 +278,11 @@ elstar_status fused_shape_choose(const struct plan *plan, const struct cuda_card
 {
     *shape = (struct fused_shape){
         .lanes = lanes, .keeps_tables = variant.keeps_tables, .merges = variant.merges};
+    shape->tiles = variant.tiles && fused_can_tile(plan, card);
+    if (shape->tiles) {
+        fused_tiled_shape(plan, card, variant, shape);
+        return ELSTAR_OK;
+    }
     if (plan->form != FORM_TENSOR)
         return fused_flat_shape(plan, card, variant, shape);
     const int bytes = (int)scalar_bytes(plan->precision);
@@ -320,7 +331,8 @@ void fused_shape_write(FILE *stream, const struct plan *plan, const struct fused
                      {"BULK_COPIES", shape->bulk_copies},
                      {"BARRIER_PLACE", shape->barrier_place},
                      {"MERGES", shape->merges},
-                     {"RUN", shape->run}};
+                     {"RUN", shape->run},
+                     {"TILES", shape->tiles}};
     for (size_t i = 0; i < sizeof constants / sizeof *constants; i++)
         fprintf(stream, "#define ELSTAR_%s %d\n", constants[i].name, constants[i].value);
 

@@ -36,10 +36,18 @@ struct fused_variant {
     int32_t in_shared;    /* hold lines in shared memory */
     int32_t keeps_tables; /* in registers, from the gather to the scatter */
     int32_t merges;       /* sum within a warp what its elements add to the same node */
-    int32_t run;          /* in the dense form, the elements that a thread takes together */
+    int32_t
+        run; /* in the dense form, the elements that a thread takes together: with tiles, 1 or 2 */
+    int32_t tiles; /* in the dense form, multiply on FP64 tensor cores */
 };
 
-struct fused_variant fused_variant_default(const struct plan *plan);
+struct fused_variant fused_variant_default(const struct plan *plan, const struct cuda_card *card);
+
+/* The default for a card without tensor cores. */
+struct fused_variant fused_plain_variant(const struct plan *plan);
+
+/* Whether the card has tensor cores for the plan. */
+bool fused_can_tile(const struct plan *plan, const struct cuda_card *card);
 
 /* Whether the plan has stored data, so that the way to fetch them matters. */
 bool fused_fetches(const struct plan *plan);
@@ -56,7 +64,7 @@ struct fused_shape {
     int row_stride, plane_stride, element_stride; /* of shared memory, in scalars */
     int shared_bytes;
     enum fetch fetch;
-    bool keeps_tables, merges;
+    bool keeps_tables, merges, tiles;
     int ahead; /* the elements in all resident blocks */
     int bulk_copies, barrier_place;
     int run;
@@ -78,6 +86,12 @@ void fused_shape_write(FILE *stream, const struct plan *plan, const struct fused
 int fused_flat_run(const struct plan *plan);
 elstar_status fused_flat_shape(const struct plan *plan, const struct cuda_card *card,
                                struct fused_variant variant, struct fused_shape *shape);
+
+/* Likewise on tensor cores, in fused_shape_tiles.c. A run of 0 says that they are unlikely to pay.
+ */
+struct fused_variant fused_tiled_variant(const struct plan *plan, const struct cuda_card *card);
+void fused_tiled_shape(const struct plan *plan, const struct cuda_card *card,
+                       struct fused_variant variant, struct fused_shape *shape);
 
 /* What all forms share, in fused_occupancy.c. `scalars` are those that a thread holds. */
 elstar_status fused_check_fit(int64_t element_bytes, const struct cuda_card *card);

@@ -7,7 +7,7 @@
 #include "machine/cuda_target.h"
 #include "operator/stopwatch.h"
 
-enum { MOST_TRIALS = 9 };
+enum { MOST_TRIALS = 12 };
 
 struct tuning {
     struct stopwatch watch;
@@ -51,42 +51,83 @@ static elstar_status run_trials(struct tuning *tuning)
     return ELSTAR_OK;
 }
 
-/* First the block's size and how it fetches, then how it spends its registers, and last how it
- * adds its results. */
-static elstar_status search(elstar_operator *op, int device, struct fused_variant *best)
+/* Without stored data, the arithmetic limits the speed. Where the lines are held then decides which
+ * blocks fit, so the two are tried together. */
+static void propose_blocks(struct tuning *tuning, struct fused_variant variant)
 {
-    struct stopwatch watch __attribute__((cleanup(stopwatch_clear))) = {0};
-    TRY(stopwatch_create(op, &watch));
-    struct tuning tuning = {.watch = watch, .device = device};
-    static const int32_t block_sizes[] = {64, 128, 256, 96, 160, 192};
+    static const int32_t sizes[] = {64, 128, 256, 96, 160, 192};
     static const enum fetch fetches[] = {FETCH_AT_USE, FETCH_BULK, FETCH_PADDED};
-    const bool has_stored_data = fused_fetches(&op->term->gpu_plan);
-    struct fused_variant variant = *best;
-    for (int i = 0; i < (fused_wants_padding(&op->term->gpu_plan) ? 9 : 6); i++) {
-        variant.most_threads = block_sizes[has_stored_data ? i % 3 : i];
-        variant.fetch = (int32_t)fetches[has_stored_data ? i / 3 : 0];
-        propose(&tuning, variant);
+    const struct plan *plan = &tuning->watch.op->term->gpu_plan;
+    if (fused_fetches(plan)) {
+        for (int i = 0; i < (fused_wants_padding(plan) ? 9 : 6); i++) {
+            variant.most_threads = sizes[i % 3];
+            variant.fetch = (int32_t)fetches[i / 3];
+            propose(tuning, variant);
+        }
+        return;
     }
-    TRY(run_trials(&tuning));
-    variant = tuning.best;
+    variant.fetch = FETCH_AT_USE;
+    variant.spare_registers = 16;
     variant.keeps_tables = true;
-    const enum plan_form form = op->term->gpu_plan.form;
+    for (int i = 0; i < (plan->form == FORM_TENSOR ? 12 : 6); i++) {
+        variant.most_threads = sizes[i % 6];
+        variant.in_shared = i / 6;
+        propose(tuning, variant);
+    }
+}
+
+static void propose_registers(struct tuning *tuning, struct fused_variant variant)
+{
+    const enum plan_form form = tuning->watch.op->term->gpu_plan.form;
+    variant.keeps_tables = true;
     for (variant.spare_registers = 16; variant.spare_registers <= 64; variant.spare_registers += 24)
         for (int way = 0; way < (form == FORM_TENSOR ? 2 : form == FORM_DENSE ? 3 : 1); way++) {
             variant.in_shared = form == FORM_TENSOR && way;
             variant.run = form == FORM_DENSE ? 2 << way : 1;
-            propose(&tuning, variant);
+            propose(tuning, variant);
         }
-    TRY(run_trials(&tuning));
-    if (fused_can_merge(&op->term->gpu_plan)) {
-        variant = tuning.best;
-        variant.merges = true;
-        for (int i = 0; i < 3; i++) {
-            variant.most_threads = block_sizes[i];
-            propose(&tuning, variant);
-        }
-        TRY(run_trials(&tuning));
+}
+
+static void propose_merging(struct tuning *tuning, struct fused_variant variant)
+{
+    variant.merges = true;
+    for (variant.most_threads = 64; variant.most_threads <= 256; variant.most_threads *= 2)
+        propose(tuning, variant);
+}
+
+static void propose_tiles(struct tuning *tuning, struct fused_variant variant)
+{
+    for (int i = 0; i < 12; i++) {
+        variant.most_threads = WARP << i % 3;
+        variant.run = 1 + i / 3 % 2;
+        variant.fetch = i < 6 ? FETCH_BULK : FETCH_AT_USE;
+        variant.spare_registers = i < 6 ? 40 : 88;
+        propose(tuning, variant);
     }
+}
+
+/* First the block's size and how it fetches, then how it spends its registers, and last how it
+ * adds its results, or for dense bases the tensor cores. */
+static elstar_status search(elstar_operator *op, int device, struct fused_variant *best)
+{
+    const struct plan *plan = &op->term->gpu_plan;
+    const struct cuda_card *card = &runtime_device(op->runtime, device)->card;
+    struct stopwatch watch __attribute__((cleanup(stopwatch_clear))) = {0};
+    TRY(stopwatch_create(op, &watch));
+    struct tuning tuning = {.watch = watch,
+                            .device = device,
+                            .best = *best,
+                            .best_launch = op->term->fused[1].kernel.cuda[device]};
+    propose_blocks(&tuning, fused_plain_variant(plan));
+    TRY(run_trials(&tuning));
+    if (!tuning.best.tiles)
+        propose_registers(&tuning, tuning.best);
+    TRY(run_trials(&tuning));
+    if (fused_can_merge(plan))
+        propose_merging(&tuning, tuning.best);
+    else if (fused_can_tile(plan, card))
+        propose_tiles(&tuning, fused_tiled_variant(plan, card));
+    TRY(run_trials(&tuning));
     *best = tuning.best;
     return ELSTAR_OK;
 }
@@ -133,7 +174,8 @@ static elstar_status find_key(const elstar_operator *op, int device, struct hash
 static elstar_status tune_on(elstar_operator *op, int device, bool may_search)
 {
     struct term *term = op->term;
-    struct fused_variant variant = fused_variant_default(&term->gpu_plan);
+    struct fused_variant variant =
+        fused_variant_default(&term->gpu_plan, &runtime_device(op->runtime, device)->card);
     struct hash key;
     TRY(find_key(op, device, &key));
     if (!jit_recall(op->runtime->jit, key, &variant, sizeof variant)) {

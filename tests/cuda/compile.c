@@ -126,7 +126,7 @@ static void operator_kernels_compile(void **state)
     elstar_operator *op = every_kind_of_field(sizes)->op;
     assert_ok(term_create(op));
     const struct plan *plan = &op->term->plan;
-    struct fused_variant variant = fused_variant_default(plan);
+    struct fused_variant variant = fused_variant_default(plan, card);
     variant.fetch = sizes->dimension == 1 ? FETCH_PADDED : FETCH_BULK;
     variant.keeps_tables = variant.merges = true;
     struct fused_shape launch;
@@ -146,7 +146,7 @@ static void assert_fused_kernel_compiles(const struct plan *plan)
     const struct cuda_card *card = &cards[plan->precision];
     struct fused_shape launch;
     char *source = NULL;
-    assert_ok(fused_shape_choose(plan, card, 1, fused_variant_default(plan), &launch));
+    assert_ok(fused_shape_choose(plan, card, 1, fused_variant_default(plan, card), &launch));
     assert_true(launch.shared_bytes <= card->shared_bytes_per_block);
     assert_ok(fused_source(plan, &launch, &source));
     assert_compiles(source, card);
@@ -215,8 +215,9 @@ static void an_element_too_large_for_shared_memory_is_not_fused(void **state)
     struct fused_shape launch;
     assert_ok(term_create(op));
     const struct plan *plan = &op->term->plan;
-    assert_fails(fused_shape_choose(plan, &models[T4], 1, fused_variant_default(plan), &launch),
-                 ELSTAR_ERROR_COMPILE, "shared memory", "T4");
+    assert_fails(
+        fused_shape_choose(plan, &models[T4], 1, fused_variant_default(plan, &models[T4]), &launch),
+        ELSTAR_ERROR_COMPILE, "shared memory", "T4");
 }
 
 /* All of an element's threads read the corners while some may already write their results. */
@@ -227,7 +228,8 @@ static void no_sink_lies_over_the_corners_of_a_trilinear_source(void **state)
     assert_ok(term_create(op));
     const struct plan *plan = &op->term->plan;
     struct fused_shape launch;
-    assert_ok(fused_shape_choose(plan, &models[H100], 1, fused_variant_default(plan), &launch));
+    assert_ok(fused_shape_choose(plan, &models[H100], 1, fused_variant_default(plan, &models[H100]),
+                                 &launch));
     const int sink = plan->source_count, sink_planes = 2 * 3 * 2; /* components, channels, nodes */
     int trilinear = 0;
     for (int f = 0; f < plan->source_count; f++)

@@ -1,5 +1,5 @@
 /* Every variant that tuning may choose gives the reference's result, and the choice is kept. */
-#include "support/model.h"
+#include "support/builders.h"
 
 #include "operator/operator.h"
 
@@ -77,6 +77,24 @@ static void merged_additions_agree(void **state)
         assert_ok(use_variant(
             op->op,
             (struct fused_variant){.most_threads = 128, .spare_registers = 32, .merges = true}));
+        assert_applies(op);
+    }
+}
+
+/* Their nodes and points fill no whole tiles, and their elements no whole warps. */
+static void dense_variants_agree(void **state)
+{
+    const model *(*const builders[])(const grid *) = {dense_helmholtz, vector_elements,
+                                                      tensor_beside_dense};
+    for (int i = 0; i < 4 * COUNT(builders); i++) {
+        const int way = i / COUNT(builders);
+        const model *op = builders[i % COUNT(builders)](grid_create((grid){
+            .runtime = test_runtime(*state), .dimension = 2 + i % 2, .batch_count = 1 + way % 2}));
+        assert_ok(use_variant(op->op, (struct fused_variant){.most_threads = 32 << i % 3,
+                                                             .spare_registers = 40,
+                                                             .fetch = way % 3,
+                                                             .run = 1 + (i + way) % 2,
+                                                             .tiles = way < 3}));
         assert_applies(op);
     }
 }
@@ -171,6 +189,7 @@ int main(void)
 {
     TEST_WITH(each_variant_agrees, "cuda");
     TEST_WITH(merged_additions_agree, "cuda");
+    TEST_WITH(dense_variants_agree, "cuda");
     TEST_WITH(a_second_runtime_recalls_the_tuning, "cuda");
     TEST_WITH(a_large_operator_is_tuned_once_that_repays, "cuda");
     TEST_WITH(a_card_newer_than_nvrtc_runs_from_ptx, "cuda");
