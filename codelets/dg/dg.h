@@ -70,7 +70,8 @@ struct dg_blocks {
 struct dg_shape {
     int lanes; /* of the batch's arrays */
     struct dg_blocks stage, gradient;
-    int teams; /* cells in a block of the other jobs */
+    int nodes_per_thread; /* of a line, in the stage: 1 or 2 */
+    int teams;            /* cells in a block of the other jobs */
 };
 
 struct dg_shape dg_shape_choose(const struct dg_plan *plan, const struct cuda_card *card,

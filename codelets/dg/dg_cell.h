@@ -22,6 +22,14 @@ ELSTAR_STAGE dg_value dg_team_sum(dg_value value)
     return value;
 }
 
+/* A warp would wait for the state, and then again for the metric terms of each direction. */
+ELSTAR_STAGE void dg_expect_geometry(const struct dg_cells *cells, int node)
+{
+    DG_FOR(c, DG_DIMENSION * DG_DIMENSION)
+        DG_EXPECT(cells->metrics, c * DG_NODES + node);
+    DG_EXPECT(cells->inverse_jacobian, node);
+}
+
 /* w J */
 ELSTAR_STAGE dg_value dg_mass(const struct dg_cells *cells, int node)
 {
@@ -91,6 +99,7 @@ ELSTAR_STAGE void dg_survey(const struct dg_arguments *a, struct dg_law *law,
     DG_FOR(r, DG_DIMENSION)
         largest[r] = dg_splat(0);
     DG_FOR_TEAM(node, DG_NODES) {
+        dg_expect_geometry(cells, node);
         dg_read_given(cells, node, given);
         suspect |= dg_is_unphysical(law, given) | (dg_rates(law, cells, node, given, rates) == 0);
         DG_FOR(r, DG_DIMENSION)

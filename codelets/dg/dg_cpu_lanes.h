@@ -22,6 +22,7 @@ typedef dg_value dg_stored __attribute__((aligned(sizeof(elstar_scalar))));
 typedef dg_stored *dg_array;
 
 #define DG_AT(array, item) (array)[item]
+#define DG_EXPECT(array, item) (void)0
 #define DG_LANE(value, lane) (value)[lane]
 #define DG_ARRAY_LANES(a) (a)->lanes
 #define DG_TABLE static const elstar_scalar

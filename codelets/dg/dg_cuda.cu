@@ -86,52 +86,53 @@ DG_KERNEL(integrate, true, dg_integrate(&a, &law, &cells))
 
 DG_KERNEL(outflow, true, dg_outflow(&a, &law, cells.start, 1))
 #else
-/* With spilled memory there are only as many blocks as have room in it. */
-extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
-    elstar_dg_stage(const dg_arguments a)
+/* Calls `body` for the block's share of the cells, `Cells` at a time. It says whether they
+ * needed any work. With spilled memory there are
+ * only as many blocks as have room in it. */
+template <int Cells, bool Spills, class Body>
+ELSTAR_STAGE void dg_run_block(const dg_arguments &a, Body body)
 {
     if (dg_has_stopped(&a))
         return;
     dg_law law = {a.contexts, {}};
-    dg_work *work = ELSTAR_SPILLS ? (dg_work *)a.spill + blockIdx.x : (dg_work *)dg_shared;
-    for (int32_t first = a.first + blockIdx.x * DG_CELLS; first < a.end;
-         first += gridDim.x * DG_CELLS) {
-        dg_stage({&a, &law, work, first, min(a.end - first, (int32_t)DG_CELLS)});
-        if (!ELSTAR_SPILLS)
+    bool has_worked = false;
+    for (int32_t first = a.first + blockIdx.x * Cells; first < a.end; first += gridDim.x * Cells) {
+        has_worked |= body(&law, first, min(a.end - first, Cells));
+        if (!Spills)
             break;
         __syncthreads();
     }
     dg_report_faults(a, law);
-    if (!dg_block_compares(a, false))
+    if (!has_worked || !dg_block_compares(a, false))
         return;
     __syncthreads();
-    dg_compare_contexts(a, threadIdx.x, DG_THREADS);
+    dg_compare_contexts(a, threadIdx.x, blockDim.x);
+}
+
+extern "C" __global__ void __launch_bounds__(DG_THREADS, ELSTAR_RESIDENT_BLOCKS)
+    elstar_dg_stage(const dg_arguments a)
+{
+    dg_work *work = ELSTAR_SPILLS ? (dg_work *)a.spill + blockIdx.x : (dg_work *)dg_shared;
+    dg_run_block<DG_CELLS, ELSTAR_SPILLS>(a, [&](dg_law *law, int32_t first, int32_t count) {
+        dg_stage({&a, law, work, first, count});
+        return true;
+    });
 }
 
 #if ELSTAR_GRADIENTS
 extern "C" __global__ void __launch_bounds__(DG_GRADIENT_THREADS, ELSTAR_GRADIENT_RESIDENT_BLOCKS)
     elstar_dg_gradient(const dg_arguments a)
 {
-    if (dg_has_stopped(&a))
-        return;
-    dg_law law = {a.contexts, {}};
     dg_gradient_work *works = ELSTAR_GRADIENT_SPILLS
                                   ? (dg_gradient_work *)a.spill + blockIdx.x * DG_GRADIENT_CELLS
                                   : (dg_gradient_work *)dg_shared;
-    for (int32_t first = a.first + blockIdx.x * DG_GRADIENT_CELLS; first < a.end;
-         first += gridDim.x * DG_GRADIENT_CELLS) {
-        const int32_t count = min(a.end - first, (int32_t)DG_GRADIENT_CELLS);
-        if (dg_needs_gradient(&a, first, count))
-            dg_gradient(&a, &law, works, first, count);
-        if (!ELSTAR_GRADIENT_SPILLS)
-            break;
-        __syncthreads();
-    }
-    dg_report_faults(a, law);
-    if (!dg_block_compares(a, false))
-        return;
-    __syncthreads();
-    dg_compare_contexts(a, threadIdx.x, DG_GRADIENT_THREADS);
+    dg_run_block<DG_GRADIENT_CELLS, ELSTAR_GRADIENT_SPILLS>(
+        a, [&](dg_law *law, int32_t first, int32_t count) {
+            if (!dg_needs_gradient(&a, first, count))
+                return false;
+            dg_gradient(&a, law, works, first, count);
+            return true;
+        });
 }
 #endif
 

@@ -1,10 +1,13 @@
-/* One stage of a block's cells on a GPU. In the volume term each thread has one node, a line lies
- * within one warp, and its threads trade states and fluxes by shuffles. In round k, node i
- * evaluates the pair (i, i + k) around the line, and so every pair comes up once. */
+/* One stage of a block's cells on a GPU. In the volume term a line lies within one warp, each of
+ * its threads has one node or two neighbours, and they trade states and fluxes by shuffles. In
+ * round k, a thread pairs its nodes with those of the k-th thread after it around the line, and so
+ * every pair comes up once. */
 enum {
     DG_THREADS = ELSTAR_THREADS,
     DG_CELLS = ELSTAR_CELLS, /* of a block */
-    DG_LINES_PER_WARP = 32 / DG_N,
+    DG_OWN = ELSTAR_NODES_PER_THREAD,
+    DG_LINE_THREADS = DG_N / DG_OWN,
+    DG_LINES_PER_WARP = 32 / DG_LINE_THREADS,
     /* Rows and planes of odd length in shared memory spread every direction over the banks. */
     DG_PADDING = DG_N % 2 == 0,
     DG_PADDED = DG_NODES + DG_PADDING * (DG_NODES / DG_N + DG_NODES / (DG_N * DG_N))
@@ -15,6 +18,7 @@ struct dg_work {
     dg_value divergence[DG_VARIABLES][DG_CELLS * DG_PADDED];
     dg_value outflow[DG_VARIABLES][DG_CELLS * DG_SIDES * DG_FACE]; /* [cell][side][node] */
     dg_value blend[DG_CELLS];
+    dg_value split[DG_N * DG_N]; /* as the small first-level cache would lose it */
 };
 
 static_assert(sizeof(dg_work) == ELSTAR_WORK_BYTES, "the host has sized a block's memory");
@@ -123,88 +127,148 @@ ELSTAR_STAGE void dg_evaluate_sides(const dg_block &block)
     }
 }
 
-/* A thread's node of a line. Node m of that line is with the warp's lane `first_lane` + m. */
-struct dg_line_node {
-    int i, first_lane;
-    dg_value q[DG_PREPARED], metrics[DG_DIMENSION], sums[DG_VARIABLES];
+/* A thread's part of a line. The line's thread m is the warp's lane `first_lane` + m, and has the
+ * nodes from DG_OWN * m on. */
+struct dg_line_part {
+    int thread, first_lane;
+    const dg_value *split;
+    dg_value q[DG_OWN][DG_PREPARED], metrics[DG_OWN][DG_DIMENSION], sums[DG_OWN][DG_VARIABLES];
 
     ELSTAR_STAGE dg_value from(int m, dg_value value) const
     {
         return __shfl_sync(DG_WHOLE_WARP, value, first_lane + m);
     }
+
+    ELSTAR_STAGE int node(int own) const
+    {
+        return DG_OWN * thread + own;
+    }
 };
 
-ELSTAR_STAGE void dg_add_pairs(dg_law *law, dg_line_node &own)
+/* Adds the flux between one of the thread's nodes and the line's node m to the sums of both. */
+ELSTAR_STAGE void dg_add_pair(dg_law *law, dg_line_part &part, int own, int m, const dg_value *q,
+                              const dg_value *metrics, dg_value *sums)
 {
-#pragma unroll(DG_N <= 5 ? 2 : 1)
-    for (int k = 1; k <= DG_N / 2; k++) {
-        const int ahead = own.i + k < DG_N ? own.i + k : own.i + k - DG_N;
-        const int behind = own.i >= k ? own.i - k : own.i - k + DG_N;
-        /* Nodes that are opposite on an even line have only one pair between them. */
-        const bool evaluates = 2 * k < DG_N || own.i < k;
-        dg_value other[DG_PREPARED], n[DG_DIMENSION], flux[DG_FLUXES] = {};
+    dg_value n[DG_DIMENSION], flux[DG_FLUXES];
+    DG_FOR(axis, DG_DIMENSION)
+        n[axis] = part.metrics[own][axis] + metrics[axis];
+    dg_volume_flux(law, part.q[own], q, n, flux);
+    const dg_value to_other = part.split[part.node(own) * DG_N + m];
+    const dg_value to_own = part.split[m * DG_N + part.node(own)];
+    DG_FOR(v, DG_VARIABLES) {
+        part.sums[own][v] += to_other * flux[v];
+        sums[v] += to_own * flux[DG_RIGHT + v];
+    }
+}
+
+/* Threads that are opposite on the line meet from both sides, and share their pairs: the lower one
+ * takes those of like nodes, and the upper one those across. */
+template <bool Opposite>
+ELSTAR_STAGE void dg_add_round(dg_law *law, dg_line_part &part, int k)
+{
+    const int ahead = part.thread + k - (part.thread + k < DG_LINE_THREADS ? 0 : DG_LINE_THREADS);
+    const int behind = part.thread - k + (part.thread >= k ? 0 : DG_LINE_THREADS);
+    const bool is_upper = Opposite && part.thread >= k, gives_across = Opposite && !is_upper;
+    DG_FOR(s, DG_OWN) {
+        const int across = DG_OWN - 1 - s, m = DG_OWN * ahead + (is_upper ? across : s);
+        dg_value q[DG_PREPARED], metrics[DG_DIMENSION], sums[DG_VARIABLES];
         DG_FOR(c, DG_PREPARED)
-            other[c] = own.from(ahead, own.q[c]);
+            q[c] = part.from(ahead, gives_across ? part.q[across][c] : part.q[s][c]);
         DG_FOR(axis, DG_DIMENSION)
-            n[axis] = own.metrics[axis] + own.from(ahead, own.metrics[axis]);
-        if (evaluates)
-            dg_volume_flux(law, own.q, other, n, flux);
-        const dg_value to_ahead = dg_split[own.i * DG_N + ahead];
-        const dg_value to_behind = dg_split[own.i * DG_N + behind];
+            metrics[axis] =
+                part.from(ahead, gives_across ? part.metrics[across][axis] : part.metrics[s][axis]);
+        DG_FOR(v, DG_VARIABLES)
+            sums[v] = -(dg_value)0; /* to which adding costs nothing */
+        DG_FOR(own, DG_OWN)
+            if (!Opposite || (own == s && (DG_OWN > 1 || !is_upper)))
+                dg_add_pair(law, part, own, m, q, metrics, sums);
         DG_FOR(v, DG_VARIABLES) {
-            own.sums[v] += to_ahead * flux[v];
-            own.sums[v] += to_behind * own.from(behind, flux[DG_RIGHT + v]);
+            const dg_value returned = part.from(behind, sums[v]);
+            if (gives_across)
+                part.sums[across][v] += returned;
+            else
+                part.sums[s][v] += returned;
         }
     }
 }
 
-ELSTAR_STAGE void dg_blend_subcells(dg_law *law, dg_line_node &own, dg_value blend)
+ELSTAR_STAGE void dg_add_pairs(dg_law *law, dg_line_part &part)
 {
-    const bool is_last = own.i == DG_N - 1;
-    dg_value right[DG_PREPARED], n[DG_DIMENSION] = {}, flux[DG_FLUXES] = {};
+    if constexpr (DG_OWN == 2)
+        dg_add_pair(law, part, 0, part.node(1), part.q[1], part.metrics[1], part.sums[1]);
+#pragma unroll(DG_N <= 5 ? 2 : 1)
+    for (int k = 1; 2 * k < DG_LINE_THREADS; k++)
+        dg_add_round<false>(law, part, k);
+    if constexpr (DG_LINE_THREADS % 2 == 0)
+        dg_add_round<true>(law, part, DG_LINE_THREADS / 2);
+}
+
+ELSTAR_STAGE void dg_blend_subcells(dg_law *law, dg_line_part &part, dg_value blend)
+{
+    const bool is_last = part.thread == DG_LINE_THREADS - 1;
+    dg_value next[DG_PREPARED], n[DG_OWN][DG_DIMENSION] = {}, flux[DG_OWN][DG_FLUXES] = {};
     DG_FOR(c, DG_PREPARED)
-        right[c] = own.from(is_last ? 0 : own.i + 1, own.q[c]);
-    for (int m = 0; m < DG_N; m++)
-        DG_FOR(axis, DG_DIMENSION)
-            n[axis] += dg_subcell[own.i * DG_N + m] * own.from(m, own.metrics[axis]);
-    if (!is_last && blend > 0)
-        dg_surface_flux(law, own.q, right, n, flux);
+        next[c] = part.from(is_last ? 0 : part.thread + 1, part.q[0][c]);
+    for (int m = 0; m < DG_LINE_THREADS; m++)
+        DG_FOR(i, DG_OWN * DG_DIMENSION) {
+            const int s = i / DG_DIMENSION, axis = i % DG_DIMENSION;
+            const dg_value metric = part.from(m, part.metrics[s][axis]);
+            DG_FOR(own, DG_OWN)
+                n[own][axis] += dg_subcell[part.node(own) * DG_N + DG_OWN * m + s] * metric;
+        }
+    DG_FOR(own, DG_OWN)
+        if (part.node(own) < DG_N - 1 && blend > 0)
+            dg_surface_flux(law, part.q[own], own + 1 < DG_OWN ? part.q[DG_OWN - 1] : next, n[own],
+                            flux[own]);
     /* The first node takes the last one's flux, which is 0. */
-    const int left = own.i == 0 ? DG_N - 1 : own.i - 1;
+    const int left = part.thread == 0 ? DG_LINE_THREADS - 1 : part.thread - 1;
     DG_FOR(v, DG_VARIABLES) {
-        const dg_value net = flux[v] - own.from(left, flux[DG_RIGHT + v]);
-        own.sums[v] = (1 - blend) * own.sums[v] + blend * dg_inverse_weights[own.i] * net;
+        dg_value entering = part.from(left, flux[DG_OWN - 1][DG_RIGHT + v]);
+        DG_FOR(own, DG_OWN) {
+            part.sums[own][v] =
+                (1 - blend) * part.sums[own][v] +
+                blend * dg_inverse_weights[part.node(own)] * (flux[own][v] - entering);
+            entering = flux[own][DG_RIGHT + v];
+        }
     }
 }
 
-/* Threads without a node of their own repeat another's, so that whole warps shuffle. */
+/* Threads without nodes of their own repeat another's, so that whole warps shuffle. */
 ELSTAR_STAGE void dg_add_direction(const dg_block &block, int r)
 {
-    const unsigned lane = DG_RANK, lines = block.count * DG_FACE;
+    const unsigned lane = DG_RANK, lines = block.count * DG_FACE, in_warp = lane / DG_LINE_THREADS;
     for (unsigned first = threadIdx.x / 32 * DG_LINES_PER_WARP; first < lines;
          first += DG_THREADS / 32 * DG_LINES_PER_WARP) {
-        const bool has_node = lane / DG_N < DG_LINES_PER_WARP && first + lane / DG_N < lines;
-        const unsigned slot = has_node ? lane / DG_N : 0;
+        const bool has_nodes = in_warp < DG_LINES_PER_WARP && first + in_warp < lines;
+        const unsigned slot = has_nodes ? in_warp : 0;
         const int cell = (first + slot) / DG_FACE, line = (first + slot) % DG_FACE;
-        dg_line_node own = {(int)(lane % DG_N), (int)slot * DG_N};
-        const int node = dg_line_start(r, line) + own.i * dg_stride(r);
-        dg_read(dg_open(block.a, block.first + cell).metrics, r * DG_DIMENSION, DG_DIMENSION, node,
-                own.metrics);
-        dg_recall(block, cell, node, own.q);
-        dg_add_pairs(block.law, own);
+        dg_line_part part = {(int)(lane % DG_LINE_THREADS), (int)slot * DG_LINE_THREADS,
+                             block.work->split};
+        const auto node = [&](int own) {
+            return dg_line_start(r, line) + part.node(own) * dg_stride(r);
+        };
+        DG_FOR(own, DG_OWN) {
+            dg_read(dg_open(block.a, block.first + cell).metrics, r * DG_DIMENSION, DG_DIMENSION,
+                    node(own), part.metrics[own]);
+            dg_recall(block, cell, node(own), part.q[own]);
+        }
+        dg_add_pairs(block.law, part);
 #ifdef ELSTAR_DG_SENSOR
         const dg_value blend = block.work->blend[cell];
         if (dg_any(blend > 0))
-            dg_blend_subcells(block.law, own, blend);
+            dg_blend_subcells(block.law, part, blend);
 #endif
-        if (!has_node)
+        if (!has_nodes)
             continue;
-        const int end = (cell * DG_SIDES + 2 * r + (own.i > 0)) * DG_FACE + line;
-        DG_FOR(v, DG_VARIABLES) {
-            dg_value &total = block.work->divergence[v][dg_place(cell, node)];
-            if (own.i == 0 || own.i == DG_N - 1)
-                own.sums[v] += block.work->outflow[v][end];
-            total = r == 0 ? own.sums[v] : total + own.sums[v];
+        DG_FOR(own, DG_OWN) {
+            const int i = part.node(own),
+                      end = (cell * DG_SIDES + 2 * r + (i > 0)) * DG_FACE + line;
+            DG_FOR(v, DG_VARIABLES) {
+                dg_value &total = block.work->divergence[v][dg_place(cell, node(own))];
+                if (i == 0 || i == DG_N - 1)
+                    part.sums[own][v] += block.work->outflow[v][end];
+                total = r == 0 ? part.sums[own][v] : total + part.sums[own][v];
+            }
         }
     }
 }
@@ -252,6 +316,8 @@ ELSTAR_STAGE void dg_stage(const dg_block &block)
     if (DG_GRADIENTS > 0)
         dg_prefetch<DG_THREADS>(a->viscous, DG_VARIABLES * DG_VISCOUS_ITEMS, block.first,
                                 block.count);
+    DG_FOR_BLOCK(i, DG_N * DG_N)
+        block.work->split[i] = dg_split[i];
     dg_prepare_nodes(block);
     __syncthreads();
     dg_evaluate_sides(block);

@@ -15,6 +15,7 @@ struct dg_array {
 };
 
 #define DG_AT(array, item) (array).first[(item) * (array).stride]
+#define DG_EXPECT(array, item) asm volatile("prefetch.global.L2 [%0];" ::"l"(&DG_AT(array, item)))
 #define DG_LANE(value, lane) (value)
 #define DG_ARRAY_LANES(a) ELSTAR_LANES
 #define DG_RANK ((int)(threadIdx.x % DG_TEAM))

@@ -130,7 +130,8 @@ static elstar_status write_kernel(FILE *stream, void *data)
     if (shape) {
         write_blocks(stream, "ELSTAR", &shape->stage);
         write_blocks(stream, "ELSTAR_GRADIENT", &shape->gradient);
-        fprintf(stream, "#define ELSTAR_TEAMS %d\n", shape->teams);
+        fprintf(stream, "#define ELSTAR_TEAMS %d\n#define ELSTAR_NODES_PER_THREAD %d\n",
+                shape->teams, shape->nodes_per_thread);
     }
     fprintf(stream, "#include \"codelets/dg/dg_%s\"\n", shape ? "cuda.cu" : "cpu.h");
     plan_write_qfunctions(stream, plan->calls, plan->call_count);

@@ -14,10 +14,13 @@ struct dg_gradient_work {
 
 ELSTAR_STAGE bool dg_needs_gradient(const struct dg_arguments *a, int32_t first, int32_t count)
 {
-    bool needs = !a->only_boundary;
-    for (int i = 0; !needs && i < count * DG_SIDES; i++)
-        needs = a->links[(int64_t)first * DG_SIDES + i].kind == DG_LINK_BOUNDARY;
-    return needs;
+    if (!a->only_boundary)
+        return true;
+    dg_mask needs = dg_splat(0) != 0;
+    DG_FOR_TEAM(i, count * DG_SIDES)
+        needs |= dg_splat(a->links[(int64_t)first * DG_SIDES + i].kind) ==
+                 (elstar_scalar)DG_LINK_BOUNDARY;
+    return dg_any(needs);
 }
 
 ELSTAR_STAGE void dg_gradient_variables(struct dg_law *law, const dg_value *given, dg_value *values)

@@ -36,6 +36,7 @@ ELSTAR_STAGE void dg_integrate(const struct dg_arguments *a, struct dg_law *law,
     DG_FOR_TEAM(node, DG_NODES) {
         dg_value given[DG_GIVEN], gradient[DG_DIMENSION * DG_VARIABLES], x[DG_DIMENSION];
         dg_value values[ELSTAR_INTEGRANDS];
+        dg_expect_geometry(cells, node);
         dg_read_given(cells, node, given);
         dg_find_gradient(cells, node, given, gradient);
         dg_read(cells->coordinates, 0, DG_DIMENSION, node, x);

@@ -25,40 +25,71 @@ static int64_t gradient_bytes_per_cell(const struct dg_plan *plan)
            (int64_t)scalar_bytes(plan->precision);
 }
 
-/* Small blocks wait least at their barriers. Fluxes need about so many registers. */
-enum { SMALL_BLOCK = 128, REGISTERS_PER_THREAD = 96 };
+/* Small blocks wait least at their barriers. */
+enum { SMALL_BLOCK = 128 };
 
-/* For cells that need `per_cell` bytes and have `items` each, of which a warp takes `per_warp`. */
-static struct dg_blocks choose_blocks(const struct cuda_card *card, int64_t per_cell, int items,
-                                      int per_warp)
+struct block_needs {
+    int64_t bytes_per_cell, other_bytes;
+    int items, per_warp; /* of a cell, and those that a warp takes at a time */
+    int registers;       /* of a thread */
+    int threads;         /* that a block may always have */
+};
+
+static struct dg_blocks choose_blocks(const struct cuda_card *card, struct block_needs needs)
 {
-    const int most_threads = REGISTERS_PER_MULTIPROCESSOR / REGISTERS_PER_THREAD / WARP * WARP;
-    struct dg_blocks blocks = {.cells =
-                                   (int)MAX(1, MIN(SMALL_BLOCK / WARP * per_warp / items,
-                                                   card->shared_bytes_per_block / 4 / per_cell))};
-    blocks.work_bytes = blocks.cells * per_cell;
+    const int most_threads = REGISTERS_PER_MULTIPROCESSOR / needs.registers / WARP * WARP;
+    struct dg_blocks blocks = {
+        .cells = (int)MAX(1, MIN(SMALL_BLOCK / WARP * needs.per_warp / needs.items,
+                                 card->shared_bytes_per_block / 4 / needs.bytes_per_cell))};
+    blocks.work_bytes = blocks.cells * needs.bytes_per_cell + needs.other_bytes;
     blocks.spilled = blocks.work_bytes <= card->shared_bytes_per_block ? 0 : card->multiprocessors;
     const int room = (int)MAX(1, card->shared_bytes_per_multiprocessor /
                                      (blocks.work_bytes + BLOCK_RESERVED_BYTES));
     /* As few passes over the items as the registers allow, with the warps that those need. */
-    const int64_t warps = divide_up((int64_t)blocks.cells * items, per_warp);
-    const int64_t passes = divide_up(warps, MAX(SMALL_BLOCK, most_threads / room) / WARP);
+    const int64_t warps = divide_up((int64_t)blocks.cells * needs.items, needs.per_warp);
+    const int64_t passes = divide_up(warps, MAX(needs.threads, most_threads / room) / WARP);
     blocks.threads = WARP * (int)divide_up(warps, passes);
     blocks.resident = MAX(1, MIN(room, most_threads / blocks.threads));
     return blocks;
 }
 
+/* Two nodes halve the shuffles, and give a thread two fluxes to work on at a time. Shorter lines
+ * gain nothing by that, and longer ones leave too few threads. */
+static int nodes_per_thread(const struct dg_plan *plan)
+{
+    enum { MOST_BYTES = 128 };
+    const int held =
+        (plan->prepared + plan->dimension + plan->variables) * (int)scalar_bytes(plan->precision);
+    return plan->dimension == 3 && (plan->nodes == 6 || plan->nodes == 8) && held <= MOST_BYTES ? 2
+                                                                                                : 1;
+}
+
 struct dg_shape dg_shape_choose(const struct dg_plan *plan, const struct cuda_card *card, int lanes)
 {
+    /* Fluxes need about so many registers, in a thread with one node and with two. */
+    enum { REGISTERS_FOR_ONE = 96, REGISTERS_FOR_TWO = 128 };
     enum { SENSOR_BYTES = 32 << 10, MOST_TEAMS = 8 };
-    const int nodes = integer_power(plan->nodes, plan->dimension);
+    const int n = plan->nodes, nodes = integer_power(n, plan->dimension),
+              own = nodes_per_thread(plan);
+    const struct block_needs stage = {.bytes_per_cell = work_bytes_per_cell(plan),
+                                      .other_bytes =
+                                          (int64_t)n * n * (int64_t)scalar_bytes(plan->precision),
+                                      .items = nodes / n,
+                                      .per_warp = WARP * own / n,
+                                      .registers = own == 2 ? REGISTERS_FOR_TWO : REGISTERS_FOR_ONE,
+                                      .threads = own * SMALL_BLOCK};
     struct dg_shape shape = {
         .lanes = lanes,
-        .stage =
-            choose_blocks(card, work_bytes_per_cell(plan), nodes / plan->nodes, WARP / plan->nodes),
+        .stage = choose_blocks(card, stage),
+        .nodes_per_thread = own,
         .teams = MAX(1, MIN(MOST_TEAMS, SENSOR_BYTES / nodes / (int)sizeof(double)))};
     if (plan->gradients > 0)
-        shape.gradient = choose_blocks(card, gradient_bytes_per_cell(plan), nodes, WARP);
+        shape.gradient = choose_blocks(
+            card, (struct block_needs){.bytes_per_cell = gradient_bytes_per_cell(plan),
+                                       .items = nodes,
+                                       .per_warp = WARP,
+                                       .registers = REGISTERS_FOR_ONE,
+                                       .threads = SMALL_BLOCK});
     return shape;
 }
 

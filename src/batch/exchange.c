@@ -40,14 +40,12 @@ static int64_t scalars_in(const struct exchange *exchange, int64_t buffer)
                : shape->in->items[buffer - exchange->gather_count].count * shape->scatter_block;
 }
 
-/* A GPU reaches a small buffer across the bus in less time than a transfer takes to start. */
 static bool stays_on_host(const struct exchange *exchange, int64_t buffer)
 {
-    enum { MOST_BYTES = 256 << 10 };
     return is_remote(exchange, buffer) &&
            exchange->shape.cells->runtime->placement == ELSTAR_PLACEMENT_HOME &&
            scalars_in(exchange, buffer) * (int64_t)scalar_bytes(exchange->shape.precision) <=
-               MOST_BYTES;
+               BUFFER_SMALL_BYTES;
 }
 
 /* ---- Planning ---- */

@@ -20,7 +20,7 @@ static void dg_clear(void *self)
     buffers_free(dg->spills, batch_count);
     buffers_free(dg->blends, batch_count);
     buffers_free(dg->outflows, batch_count);
-    integrand_clear(&dg->integrand, batch_count);
+    dg_integrand_clear(&dg->integrand, batch_count);
     faces_clear(&dg->faces);
     law_clear(&dg->law);
     void *const objects[] = {dg->sum,     dg->spare,

@@ -28,14 +28,14 @@ struct fingerprint {
 void dg_fingerprint_shape(elstar_dg *dg, const double *coordinates);
 
 /* The function that was last integrated, with what that needs. */
-struct integrand {
+struct dg_integrand {
     elstar_qfunction *function;
     struct dg_plan plan;
     struct dg_kernels kernels[2];
     struct buffer *of_cells, *totals; /* [batch]: [value][cell], and [value] */
 };
 
-void integrand_clear(struct integrand *integrand, int batch_count);
+void dg_integrand_clear(struct dg_integrand *integrand, int batch_count);
 
 /* The versions of all that a survey has read. */
 struct surveyed {
@@ -69,7 +69,7 @@ struct elstar_dg {
 
     elstar_vector *sum, *spare; /* for time steps, made on first use */
     struct buffer *outflows;    /* [batch], likewise */
-    struct integrand integrand;
+    struct dg_integrand integrand;
     /* The sound state that the latest steps left, so that the next need not survey it again. */
     struct surveyed surveyed;
     double surveyed_rate;

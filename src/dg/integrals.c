@@ -5,20 +5,20 @@
 #include "dg/dg.h"
 #include "linalg/vector.h"
 
-void integrand_clear(struct integrand *integrand, int batch_count)
+void dg_integrand_clear(struct dg_integrand *integrand, int batch_count)
 {
     buffers_free(integrand->of_cells, batch_count);
     buffers_free(integrand->totals, batch_count);
     object_release(integrand->function);
-    *integrand = (struct integrand){0};
+    *integrand = (struct dg_integrand){0};
 }
 
 static elstar_status take_function(elstar_dg *dg, elstar_qfunction *function, int count)
 {
     const struct dg_plan *law = &dg->law.plan;
-    struct integrand *self = &dg->integrand;
+    struct dg_integrand *self = &dg->integrand;
     const int batch_count = dg->cells->batch_count;
-    integrand_clear(self, batch_count);
+    dg_integrand_clear(self, batch_count);
     self->plan = (struct dg_plan){.precision = law->precision,
                                   .dimension = law->dimension,
                                   .nodes = law->nodes,
@@ -43,7 +43,7 @@ static elstar_status take_function(elstar_dg *dg, elstar_qfunction *function, in
 
 static elstar_status prepare(elstar_dg *dg, elstar_qfunction *function, int count)
 {
-    struct integrand *self = &dg->integrand;
+    struct dg_integrand *self = &dg->integrand;
     TRY(dg_settle(dg));
     if (function != self->function || count != self->plan.integrands)
         TRY(take_function(dg, function, count));
@@ -60,7 +60,7 @@ static elstar_status prepare(elstar_dg *dg, elstar_qfunction *function, int coun
 static elstar_status submit_batch(const struct pass *pass, int b)
 {
     const elstar_dg *dg = pass->dg;
-    const struct integrand *self = &dg->integrand;
+    const struct dg_integrand *self = &dg->integrand;
     const struct elements own = partition_elements(dg->cells, b, self->plan.precision);
     struct commands commands =
         commands_begin(pass->submission, layout_site(dg->layout, b),

@@ -12,10 +12,12 @@ static elstar_status prepare_batch(elstar_dg *dg, int b)
     const int lanes = partition_elements(dg->cells, b, plan.precision).lanes;
     TRY(dg_load(dg->runtime, &plan, lanes, runtime_reach(dg->runtime, partition_home(dg->cells, b)),
                 &dg->outflow_kernels[lanes == 1]));
-    return dg->outflows[b].handle
-               ? ELSTAR_OK
-               : buffer_create(&dg->outflows[b], dg->faces.batches[b].named_count,
-                               (size_t)plan.variables * sizeof(double));
+    const int64_t count = dg->faces.batches[b].named_count;
+    const size_t bytes = (size_t)plan.variables * sizeof(double);
+    if (dg->outflows[b].handle)
+        return ELSTAR_OK;
+    return (count * (int64_t)bytes <= BUFFER_SMALL_BYTES ? buffer_create_on_host : buffer_create)(
+        &dg->outflows[b], count, bytes);
 }
 
 static elstar_status prepare(elstar_dg *dg)
@@ -51,12 +53,13 @@ static elstar_status add_batch(const elstar_dg *dg, int b, double *fluxes)
 {
     const struct batch_faces *own = &dg->faces.batches[b];
     const int64_t variables = dg->law.plan.variables;
-    SCOPED double *outflows = NULL;
-    TRY(ALLOCATE(outflows, own->named_count * variables));
-    TRY(buffer_download(&dg->outflows[b], layout_host_node(dg->layout, b), outflows));
+    const int node = layout_host_node(dg->layout, b);
+    const double *outflows = NULL;
+    TRY(buffer_open(&dg->outflows[b], ACCESS_READ, node, (void **)&outflows));
     for (int64_t i = 0; i < own->named_count; i++)
         for (int64_t v = 0; v < variables; v++)
             fluxes[own->groups[i] * variables + v] += outflows[i * variables + v];
+    buffer_close(&dg->outflows[b], node);
     return ELSTAR_OK;
 }
 

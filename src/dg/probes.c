@@ -41,7 +41,8 @@ static elstar_status fill_batch(elstar_dg_probes *probes, const struct location 
         }
     TRY(buffer_upload(&own->probes, layout_host_node(dg->layout, b), found, own->count,
                       sizeof *found));
-    return buffer_create(&own->values, own->count, (size_t)dg->law.plan.variables * sizeof(double));
+    return buffer_create_on_host(&own->values, own->count,
+                                 (size_t)dg->law.plan.variables * sizeof(double));
 }
 
 static elstar_status fill_batches(elstar_dg_probes *probes, const struct location *locations)

@@ -39,6 +39,9 @@ enum access { ACCESS_READ = 1, ACCESS_WRITE = 2, ACCESS_UPDATE = ACCESS_READ | A
  * here. It ends at a multiple of 16 bytes, which a GPU's bulk copies need. */
 elstar_status buffer_create(struct buffer *buffer, int64_t count, size_t item_bytes);
 
+/* A GPU reaches so much across the bus in less time than a transfer takes to start. */
+enum { BUFFER_SMALL_BYTES = 256 << 10 };
+
 /* For a few values that one device writes and others read once. Where it can, StarPU keeps it in
  * pinned host memory, which GPUs reach across the bus in far less time than a transfer takes. */
 elstar_status buffer_create_on_host(struct buffer *buffer, int64_t count, size_t item_bytes);

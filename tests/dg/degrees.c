@@ -37,10 +37,11 @@ static void rate_and_step_agree(void **state)
         CLOCK(.time = 0));
 }
 
-static void add(const law_kind *law, elstar_precision precision, int dimension, int degree)
+static void add(const law_kind *law, elstar_precision precision, int dimension, int degree,
+                bool on_cpu)
 {
     static const char *const devices[] = {"cpu", "cuda"};
-    for (int d = 0; d < COUNT(devices); d++) {
+    for (int d = !on_cpu; d < COUNT(devices); d++) {
         const variant v = {devices[d], law, dimension, degree, precision};
         test_add(rate_and_step_agree, &v, sizeof v, "rate_and_step_agree/%s/%s/%dd/degree-%02d/%s",
                  law->name, precision == ELSTAR_SINGLE ? "single" : "double", dimension, degree,
@@ -74,7 +75,11 @@ int main(void)
                 sweeps[i].sample[dimension - 2] | (test_all_requested() ? sweeps[i].all : 0);
             for (int degree = 1; degree <= 15; degree++)
                 if (degrees & ONLY(degree))
-                    add(sweeps[i].law, sweeps[i].precision, dimension, degree);
+                    add(sweeps[i].law, sweeps[i].precision, dimension, degree, true);
         }
+    /* A GPU's thread has two nodes of these cells' lines. */
+    for (int degree = 5; !test_all_requested() && degree <= 7; degree += 2)
+        add(&FULL_LAW, ELSTAR_DOUBLE, 3, degree, false);
+    add(&SHOCK_LAW, ELSTAR_SINGLE, 3, 5, false);
     return test_run();
 }
