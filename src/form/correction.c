@@ -5,6 +5,9 @@
  * small to be added to u. So its effect is added to the residual. */
 #include "form/correction.h"
 
+#include <string.h>
+
+#include "base/parallel.h"
 #include "linalg/vector.h"
 
 /* The product with random numbers tells the solution from other vectors without a copy of it. */
@@ -42,23 +45,49 @@ static elstar_status is_solution(const struct solvers *self, elstar_vector *u, b
     return ELSTAR_OK;
 }
 
-/* What the free entries of a component add up to, over the sizes of all constrained entries. */
-static double find_imbalance(const elstar_space *space, const double *entries)
+enum { MOST_SUMS = 1 + MOST_SLOTS / SLOTS_PER_COMPONENT };
+
+struct imbalance {
+    const elstar_space *space;
+    const double *entries;
+    double (*sums)[MOST_SUMS]; /* [stretch]: of each component's free entries, and then the gross */
+};
+
+static elstar_status add_nodes(void *data, struct stretch nodes)
 {
-    double sums[1 + MOST_SLOTS / SLOTS_PER_COMPONENT] = {0}, *gross = &sums[space->components];
-    for (int64_t node = 0; node < space->numbering->node_count; node++)
-        for (int c = 0; c < space->components; c++) {
-            const double entry = entries[space_entry(space, node, c)];
-            if (space_is_constrained(space, node, c))
-                *gross += fabs(entry);
+    const struct imbalance *self = data;
+    const int components = self->space->components;
+    double sums[MOST_SUMS] = {0};
+    for (int64_t node = nodes.begin; node < nodes.end; node++)
+        for (int c = 0; c < components; c++) {
+            const double entry = self->entries[space_entry(self->space, node, c)];
+            if (space_is_constrained(self->space, node, c))
+                sums[components] += fabs(entry);
             else
                 sums[c] += entry;
         }
-    team_reduce(space->domain->runtime->team, ELSTAR_REDUCE_SUM, space->components + 1, sums);
+    memcpy(self->sums[nodes.begin / LIGHT_GRAIN], sums, sizeof sums);
+    return ELSTAR_OK;
+}
+
+/* What the free entries of a component add up to, over the sizes of all constrained entries. */
+static elstar_status find_imbalance(const elstar_space *space, const double *entries, double *share)
+{
+    const int64_t count = space->numbering->node_count, stretches = divide_up(count, LIGHT_GRAIN);
+    elstar_team *team = space->domain->runtime->team;
+    SCOPED double(*parts)[MOST_SUMS] = NULL;
+    TRY_TOGETHER(team, ALLOCATE(parts, stretches));
+    TRY_TOGETHER(team, parallel_for(count, LIGHT_GRAIN, add_nodes,
+                                    &(struct imbalance){space, entries, parts}));
+    double sums[MOST_SUMS] = {0};
+    for (int64_t i = 0; i < stretches * MOST_SUMS; i++)
+        sums[i % MOST_SUMS] += parts[i / MOST_SUMS][i % MOST_SUMS];
+    team_reduce(team, ELSTAR_REDUCE_SUM, space->components + 1, sums);
     double worst = 0;
     for (int c = 0; c < space->components; c++)
         worst = fmax(worst, fabs(sums[c]));
-    return worst > 0 ? worst / *gross : 0;
+    *share = worst > 0 ? worst / sums[space->components] : 0;
+    return ELSTAR_OK;
 }
 
 static elstar_status correct(struct solvers *self, elstar_vector *u, elstar_vector *whole)
@@ -85,8 +114,11 @@ elstar_status correction_apply(elstar_form *form, int unknown, elstar_vector *u,
     const elstar_space *space = form->fields[unknown].space;
     *corrected = false;
     if (!u || !self || self->solved.tolerance == 0 || form->is_solving || form->rate ||
-        space->total_constrained_count == 0 ||
-        find_imbalance(space, entries) <= fmax(1e-6, 100 * self->solved.tolerance))
+        space->total_constrained_count == 0)
+        return ELSTAR_OK;
+    double imbalance = 0;
+    TRY(find_imbalance(space, entries, &imbalance));
+    if (imbalance <= fmax(1e-6, 100 * self->solved.tolerance))
         return ELSTAR_OK;
     TRY(is_solution(self, u, corrected));
     const elstar_status status = *corrected ? correct(self, u, whole) : ELSTAR_OK;

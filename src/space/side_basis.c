@@ -1,6 +1,7 @@
 /* A cell's basis at the points of one of its sides. */
 #include "space/side_basis.h"
 
+#include "base/parallel.h"
 #include "mesh/cell_function.h"
 
 /* In the coordinates of cell_map.h, whose edges are half as long as a basis's. */
@@ -43,25 +44,37 @@ static void place_points(struct side_frame frame, const cell_points *points, vec
     }
 }
 
-/* Fills table[value or direction][point][node], for three nodes at a time. */
-static void tabulate(cell_function *function, int count, const vec3 *places, double *table)
+struct tabulation {
+    const cell_shape *cell;
+    elstar_rule node_rule;
+    int degree, count;
+    const vec3 *places;
+    double *table; /* [value or direction][point][node] */
+};
+
+/* A cell's function has three components, so this does three nodes at a time. */
+static elstar_status tabulate(void *data, struct stretch own)
 {
-    const int nodes = function->map.node_count, dimension = function->map.shape->dimension;
-    for (int first = 0; first < nodes; first += 3) {
+    const struct tabulation *self = data;
+    __attribute__((cleanup(cell_function_clear))) cell_function function = {0};
+    TRY(cell_function_begin(&function, self->cell, self->node_rule, self->degree));
+    const int64_t nodes = function.map.node_count, count = self->count;
+    for (int64_t first = own.begin; first < own.end; first += 3) {
         for (int n = 0; n < nodes; n++)
-            function->values[n] = (vec3){{n == first, n == first + 1, n == first + 2}};
-        cell_function_update(function);
+            function.values[n] = (vec3){{n == first, n == first + 1, n == first + 2}};
+        cell_function_update(&function);
         for (int q = 0; q < count; q++) {
             vec3 slopes[3];
-            const vec3 value =
-                vec3_add(function->map.origin, 1, cell_function_apply(function, places[q], slopes));
-            for (int k = 0; k < 3 && first + k < nodes; k++) {
-                table[q * nodes + first + k] = value.x[k];
-                for (int d = 0; d < dimension; d++)
-                    table[((d + 1) * count + q) * nodes + first + k] = slopes[d].x[k] / 2;
+            const vec3 value = vec3_add(function.map.origin, 1,
+                                        cell_function_apply(&function, self->places[q], slopes));
+            for (int k = 0; k < 3 && first + k < own.end; k++) {
+                self->table[q * nodes + first + k] = value.x[k];
+                for (int d = 0; d < self->cell->dimension; d++)
+                    self->table[((d + 1) * count + q) * nodes + first + k] = slopes[d].x[k] / 2;
             }
         }
     }
+    return ELSTAR_OK;
 }
 
 elstar_status side_basis_create(elstar_runtime *runtime, const cell_shape *cell, int side,
@@ -73,17 +86,16 @@ elstar_status side_basis_create(elstar_runtime *runtime, const cell_shape *cell,
             "a side can see the gradient and the size of a cell with up to %d nodes, and %s of "
             "degree %d have %d",
             ELSTAR_MAX_DENSE_NODES, cell->name, degree, nodes);
-    __attribute__((cleanup(cell_function_clear))) cell_function function = {0};
     SCOPED vec3 *places = NULL;
     SCOPED double *table = NULL, *weights = NULL;
     TRY(ALLOCATE(places, count));
     TRY(ALLOCATE(weights, count));
     TRY(ALLOCATE(table, (cell->dimension + 1) * count * nodes));
     place_points(find_frame(cell, side), points, places, weights);
-    if (degree > 0) {
-        TRY(cell_function_begin(&function, cell, node_rule, degree));
-        tabulate(&function, count, places, table);
-    }
+    /* Other shapes invert a matrix for each function that they begin. */
+    if (degree > 0)
+        TRY(parallel_for(nodes, cell->family == ELSTAR_TENSOR ? 12 : nodes, tabulate,
+                         &(struct tabulation){cell, node_rule, degree, count, places, table}));
     for (int q = 0; degree == 0 && q < count; q++)
         table[q] = 1;
     return elstar_basis_create_dense(

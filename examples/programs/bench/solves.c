@@ -19,7 +19,8 @@ static solver_result solve(workload *work, bool recorded)
     if (!recorded)
         run.trace_path = run.dag_path = NULL;
     check(elstar_vector_fill(work->x, 0));
-    return solver_run(&chosen, &run, work->runtime, work->op, work->space, work->b, work->x);
+    return solver_run(&chosen, &run, work->runtime,
+                      solver_create(&chosen, &run, work->op, work->space), work->b, work->x);
 }
 
 static double true_residual(const workload *work)

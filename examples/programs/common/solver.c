@@ -118,12 +118,10 @@ elstar_solve_options solver_options(const solver_flags *chosen, elstar_hierarchy
                                   .monitor = show_iteration};
 }
 
-solver_result solver_run(const solver_flags *chosen, const run_flags *run, elstar_runtime *runtime,
-                         elstar_operator *op, elstar_space *space, elstar_vector *b,
-                         elstar_vector *x)
+elstar_solver *solver_create(const solver_flags *chosen, const run_flags *run, elstar_operator *op,
+                             elstar_space *space)
 {
     progress("making the preconditioner");
-    solver_result figures = {0};
     elstar_hierarchy_options multigrid;
     const elstar_solve_options given = solver_options(chosen, &multigrid);
     const elstar_solver_options options = {
@@ -135,6 +133,15 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run, elsta
         .max_iterations = given.max_iterations};
     elstar_solver *solver = NULL;
     check(elstar_solver_create(op, space, &options, &solver));
+    return solver;
+}
+
+solver_result solver_run(const solver_flags *chosen, const run_flags *run, elstar_runtime *runtime,
+                         elstar_solver *solver, elstar_vector *b, elstar_vector *x)
+{
+    solver_result figures = {0};
+    elstar_hierarchy_options multigrid;
+    const int64_t most_iterations = solver_options(chosen, &multigrid).max_iterations;
     check(elstar_runtime_wait(runtime));
     run_record(run, runtime);
 
@@ -142,7 +149,7 @@ solver_result solver_run(const solver_flags *chosen, const run_flags *run, elsta
     figures.began = seconds_now();
     elstar_cg_result result = {.size = sizeof result};
     const elstar_status status = elstar_solver_solve(solver, b, x, &result);
-    if (status == ELSTAR_ERROR_CONVERGENCE && result.iterations == options.max_iterations)
+    if (status == ELSTAR_ERROR_CONVERGENCE && result.iterations == most_iterations)
         fail("no convergence: %s (see --max-iterations, --preconditioner and --tolerance)",
              elstar_error_message());
     check(status);

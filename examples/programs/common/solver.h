@@ -37,11 +37,13 @@ typedef struct solver_result {
     double began, seconds; /**< of the iterations, which follow the preconditioner's set-up */
 } solver_result;
 
-/** Solves the problem for b from the x given, and ends the program if it does not converge. The
- * recording for --trace and --dag begins with the iterations. */
+elstar_solver *solver_create(const solver_flags *chosen, const run_flags *run, elstar_operator *op,
+                             elstar_space *space);
+
+/** Solves for b from the x given, and destroys the solver. It ends the program if that does not
+ * converge. The recording for --trace and --dag begins with the iterations. */
 solver_result solver_run(const solver_flags *chosen, const run_flags *run, elstar_runtime *runtime,
-                         elstar_operator *op, elstar_space *space, elstar_vector *b,
-                         elstar_vector *x);
+                         elstar_solver *solver, elstar_vector *b, elstar_vector *x);
 
 /** The options for a form's solves, which point to `*multigrid`. */
 elstar_solve_options solver_options(const solver_flags *chosen,

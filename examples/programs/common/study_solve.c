@@ -20,15 +20,10 @@ static elstar_form_info describe(elstar_form *form)
     return info;
 }
 
-/* For the caller to destroy. */
-static elstar_operator *prepare_jacobian(study *self, elstar_form *form, elstar_vector *u,
-                                         double shift)
+static void prepare_jacobian(study *self, elstar_form *form, elstar_operator *op)
 {
-    elstar_operator *op = NULL;
-    check(elstar_form_jacobian(form, u, NULL, shift, &op));
     self->graph = run_prepare(&self->chosen->run, op);
     self->storage = describe(form).storage;
-    return op;
 }
 
 /* The solver finds the solution less the Dirichlet values, so that the reported residual does not
@@ -40,14 +35,19 @@ void study_solve_linear(study *self, elstar_form *scaled, double stiffness, doub
     nodes_scale(load, 1 / (stiffness * size));
     elstar_vector *b = nodes_copy_to(self->space, load);
     elstar_vector_destroy(load);
-    elstar_operator *op = prepare_jacobian(self, scaled, NULL, 0);
+    elstar_operator *op = NULL;
+    check(elstar_form_jacobian(scaled, NULL, NULL, 0, &op));
+    /* It comes first, so that the operator's kernel is compiled beside the preconditioner's. */
+    elstar_solver *solver =
+        solver_create(&self->chosen->solver, &self->chosen->run, op, self->space);
+    prepare_jacobian(self, scaled, op);
     nodes_scale(u, 1 / size);
     elstar_vector *x = nodes_copy_to(self->space, u);
     check(elstar_operator_lift(op, x, b));
     check(elstar_vector_axpby(-1, x, 1, b));
     check(elstar_vector_fill(x, 0));
     self->solver =
-        solver_run(&self->chosen->solver, &self->chosen->run, self->runtime, op, self->space, b, x);
+        solver_run(&self->chosen->solver, &self->chosen->run, self->runtime, solver, b, x);
     check(elstar_vector_axpby(size, x, size, u));
     elstar_vector_destroy(x);
     elstar_vector_destroy(b);
@@ -57,8 +57,12 @@ void study_solve_linear(study *self, elstar_form *scaled, double stiffness, doub
 void study_begin_solve(study *self, elstar_form *form, elstar_vector *u, double shift,
                        attempt *solve)
 {
-    if (!self->graph)
-        elstar_operator_destroy(prepare_jacobian(self, form, u, shift));
+    if (!self->graph) {
+        elstar_operator *op = NULL;
+        check(elstar_form_jacobian(form, u, NULL, shift, &op));
+        prepare_jacobian(self, form, op);
+        elstar_operator_destroy(op);
+    }
     *solve = (attempt){.result = {.size = sizeof solve->result},
                        .bytes_moved = run_statistics(self->runtime).bytes_moved,
                        .began = seconds_now()};
