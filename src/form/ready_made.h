@@ -76,13 +76,13 @@ void elstar_neo_hookean(const double grad_u[3][3], double young, double poisson_
                           h[0][0] * cofactor[0][0] + h[0][1] * cofactor[0][1] +
                           h[0][2] * cofactor[0][2]; /* J - 1 */
     elstar_require(growth > -1, "the displacement inverts a cell");
-    const double mu = elstar_shear_modulus(young, poisson_ratio), shrinkage = 1 / (1 + growth);
+    const double mu = elstar_shear_modulus(young, poisson_ratio);
     const double pressure = elstar_lame_modulus(young, poisson_ratio) * log1p(growth);
+    const double scale = (pressure - mu) / (1 + growth);
     for (int i = 0; i < 3; i++)
         for (int j = 0; j < 3; j++) {
-            /* Of the inverse transpose of F, less the identity. */
-            const double inverse =
-                (cofactor[i][j] - h[j][i] + (i == j ? trace - growth : 0)) * shrinkage;
-            test_grad_u[i][j] += mu * h[i][j] + (pressure - mu) * inverse + (i == j ? pressure : 0);
+            /* Of J times the inverse transpose of F, less J times the identity. */
+            const double inverse = cofactor[i][j] - h[j][i] + (i == j ? trace - growth : 0);
+            test_grad_u[i][j] += mu * h[i][j] + scale * inverse + (i == j ? pressure : 0);
         }
 }
