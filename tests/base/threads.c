@@ -141,6 +141,7 @@ static void a_batch_has_its_nodes_by_class_and_then_by_first_touch(void **state)
         const int *earlier = count_uses(layout->partition, nodes, 0, b),
                   *own = count_uses(layout->partition, nodes, b, b + 1),
                   *later = count_uses(layout->partition, nodes, b + 1, BATCHES);
+        const int lanes = partition_elements(layout->partition, b, ELSTAR_DOUBLE).lanes;
         bool *listed = NEW(bool, NODES);
         int64_t next = 0;
         for (int kind = IN_ONE_CELL; kind <= COPY; kind++) {
@@ -151,7 +152,11 @@ static void a_batch_has_its_nodes_by_class_and_then_by_first_touch(void **state)
             if (kind == COPY)
                 assert_int_equal(next, layout->batches[b].owned);
             for (int64_t i = 0; i < (int64_t)cells->count * PER_CELL; i++) {
-                const int64_t n = nodes[cells->first * PER_CELL + i];
+                /* The cells of a group of lanes take turns. */
+                const int64_t first = i / PER_CELL / lanes * lanes, within = i - first * PER_CELL;
+                const int64_t width = MIN(lanes, cells->count - first);
+                const int64_t n =
+                    nodes[(cells->first + first + within % width) * PER_CELL + within / width];
                 const int its = earlier[n] ? COPY : later[n] ? SHARED : own[n] > 1;
                 if (its != kind || listed[n])
                     continue;
