@@ -1,6 +1,7 @@
 /* Under a limit on memory, every run ends: with the answer, or with ELSTAR_ERROR_MEMORY. */
 #include "faults/child.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -83,6 +84,8 @@ static void set_limit(int resource, int mebibytes)
     const char *key = resource == RLIMIT_AS ? "VmSize:" : "VmData:";
     char line[256];
     rlim_t kibibytes = 0;
+    /* Where there is a GPU's driver, it takes about 100 MiB, which the limits here leave out. */
+    (void)dlopen("libcuda.so.1", RTLD_LAZY);
     FILE *status = fopen("/proc/self/status", "r");
     assert_that(status, "/proc/self/status cannot be read");
     while (fgets(line, sizeof line, status))
