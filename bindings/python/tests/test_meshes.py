@@ -233,6 +233,7 @@ def test_abaqus_instances_are_placed(tmp_path: Path) -> None:
 
 
 TRIANGLE = "*NODE\n1,0,0\n2,1,0\n3,0,1\n*ELEMENT,TYPE=CPS3\n"
+PART = f"*PART,NAME=p\n{TRIANGLE}5,1,2,3\n*END PART\n"
 
 
 @pytest.mark.parametrize(
@@ -251,6 +252,10 @@ TRIANGLE = "*NODE\n1,0,0\n2,1,0\n3,0,1\n*ELEMENT,TYPE=CPS3\n"
         ("a.inp", "", "no cells"),
         ("a.inp", "*PART,NAME=p\n" + TRIANGLE + "5,1,2,3", "END PART is missing"),
         ("a.inp", TRIANGLE.replace("2,1,0", "2,1,5,0,25") + "5,1,2,3", "decimal 1,5"),
+        ("a.inp", TRIANGLE.replace("2,1,0", "2, 1., 0,25") + "5,1,2,3", "0,25 may be one"),
+        ("a.inp", TRIANGLE.replace("0,0\n2,1,0", "0.,0.\n2,1,5,0,25") + "5,1,2,3", "decimal 1,5"),
+        ("a.inp", PART + "*INSTANCE,NAME=i,PART=p\n1,5,0,0\n*END INSTANCE", "shift has too many"),
+        ("a.vol", "mesh3d\ndimension\n3\n", "before endmesh"),
         ("a.msh", "", "the file is empty"),
         ("a.stl", "solid a\nfacet normal 0 0 1\n", "before endsolid"),
         ("a.su2", "NDIME= 2\nNELEM= 1\n5 0 1 2\nNPOIN= 3\n0 0\n1 0\n0 1\nNMARK= 2", "0 of its 2"),

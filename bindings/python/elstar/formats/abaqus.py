@@ -38,6 +38,9 @@ WITHOUT_EXTENT = re.compile("MASS|ROTARYI|HEATCAP|SPRING|DASHPOT|CONN|DCOUP|GAP|
 FLAGS = {"GENERATE", "INTERNAL", "UNSORTED"}
 REFUSED = {"NGEN", "NFILL", "NCOPY", "NMAP", "ELGEN", "ELCOPY", "IMPORT"}
 
+# A pair of digits around a bare comma, on a line whose other commas have a blank after them.
+DECIMAL_COMMA = re.compile(r",\s+([-+]?\d+,\d+(?:[EDed][-+]?\d+)?)\s*(?:,\s|,?$)")
+
 # The place in cells.SIDES of the faces S1, S2 and so on, where it is another.
 FACES = {"tetra": "3012", "pyramid": "40123", "wedge": "34012", "hexahedron": "450123"}
 
@@ -125,10 +128,22 @@ def _reals(words: list[str], count: int) -> list[float]:
     return [float(word.upper().replace("D", "E") or 0) for word in (words + [""] * count)[:count]]
 
 
+def _check_decimals(card: Card, most: int) -> None:
+    """A decimal comma shows by its spacing, or by more than `most` numbers that have no point."""
+    for line, row in zip(card.lines, card.rows(), strict=True):
+        if found := DECIMAL_COMMA.search(line):
+            raise MeshError(f"{found[1]} may be one number or two; write 1.5 for a decimal 1,5")
+        if len(row) > most and "." not in line:
+            raise MeshError(f"{line} has too many numbers; write 1.5 for a decimal 1,5")
+
+
 def _move(points: Floats, instance: Card) -> Floats:
     """An instance is shifted, and then turned by some degrees about the line through two points."""
+    _check_decimals(instance, 7)
     rows = instance.rows()
     if rows:
+        if len(rows[0]) > 3:
+            raise MeshError("an instance's shift has too many numbers; write 1.5 for a decimal 1,5")
         points = points + _reals(rows[0], 3)
     if len(rows) > 1:
         start, end, (degrees,) = np.split(np.array(_reals(rows[1], 7)), [3, 6])
@@ -217,9 +232,8 @@ class Reader:
     def _read_nodes(self, scope: Scope, card: Card) -> None:
         if card.options.get("SYSTEM", "R").upper() != "R":
             raise MeshError("only Cartesian coordinates are supported")
+        _check_decimals(card, 4)
         rows = card.rows()
-        if any(len(row) > 4 for row in rows) and not any("." in line for line in card.lines):
-            raise MeshError("a node has more than three coordinates; write 1.5 for a decimal 1,5")
         points = np.array([_reals(row[1:], 3) for row in rows]).reshape(-1, 3)
         self.points.append(_move(points, scope.instance) if scope.instance else points)
         indices = range(self.node_count, self.node_count + len(rows))

@@ -38,6 +38,8 @@ def tidied(path: FilePath) -> Iterator[FilePath]:
     tidy = re.sub(rb"\A\s*\n", b"", tidy).rstrip() + b"\n"
     if tidy.startswith(b"solid") and b"endsolid" not in tidy:
         raise MeshError("it ends before endsolid, so it is truncated")
+    if re.search(rb"^mesh3d$", tidy, re.MULTILINE) and b"endmesh" not in tidy:
+        raise MeshError("it ends before endmesh, so it is truncated")
     if tidy == data:
         yield path
         return
