@@ -9,6 +9,14 @@
 
 enum { MOST_DEGREE = DG_MOST_NODES - 1, NEVER = -1 };
 
+void dg_integrand_clear(struct dg_integrand *integrand, int batch_count)
+{
+    buffers_free(integrand->of_cells, batch_count);
+    buffers_free(integrand->totals, batch_count);
+    object_release(integrand->function);
+    *integrand = (struct dg_integrand){0};
+}
+
 static void dg_clear(void *self)
 {
     elstar_dg *dg = self;

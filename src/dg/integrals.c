@@ -5,14 +5,6 @@
 #include "dg/dg.h"
 #include "linalg/vector.h"
 
-void dg_integrand_clear(struct dg_integrand *integrand, int batch_count)
-{
-    buffers_free(integrand->of_cells, batch_count);
-    buffers_free(integrand->totals, batch_count);
-    object_release(integrand->function);
-    *integrand = (struct dg_integrand){0};
-}
-
 static elstar_status take_function(elstar_dg *dg, elstar_qfunction *function, int count)
 {
     const struct dg_plan *law = &dg->law.plan;
