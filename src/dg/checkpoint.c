@@ -144,7 +144,7 @@ static void put(FILE *stream, struct hash *hash, const void *data, size_t bytes)
     fwrite(data, 1, bytes, stream);
 }
 
-static elstar_status post_cells(const struct passage *passage, struct payloads *payloads)
+static elstar_status pack_cells(const struct passage *passage, struct payloads *payloads)
 {
     TRY(payloads_create(passage->dg->runtime->team, payloads));
     for (int64_t cell = passage->own_first; cell < passage->own_end; cell++) {
@@ -158,7 +158,7 @@ static elstar_status post_cells(const struct passage *passage, struct payloads *
 static elstar_status gather_window(const struct passage *passage)
 {
     SCOPED_PAYLOADS struct payloads payloads = {0};
-    TRY(team_exchange(passage->dg->runtime->team, post_cells(passage, &payloads), &payloads));
+    TRY(team_exchange(passage->dg->runtime->team, pack_cells(passage, &payloads), &payloads));
     for (int r = 0; r < payloads.count; r++)
         for (int64_t i = 0; i < payloads.of_rank[r].count; i += 1 + passage->per_cell) {
             const int64_t *words = &payloads.of_rank[r].words[i];

@@ -58,13 +58,19 @@ static elstar_status cut_into_batches(elstar_dg *dg, elstar_mesh *mesh, int batc
     return ELSTAR_OK;
 }
 
+elstar_status dg_load_for_batch(const elstar_dg *dg, const struct dg_plan *plan, int b,
+                                struct dg_kernels kernels[2])
+{
+    const int lanes = partition_elements(dg->cells, b, plan->precision).lanes;
+    return dg_load(dg->runtime, plan, lanes,
+                   runtime_reach(dg->runtime, partition_home(dg->cells, b)), &kernels[lanes == 1]);
+}
+
 static elstar_status load_batch(elstar_dg *dg, int b)
 {
     const struct elements own = partition_elements(dg->cells, b, dg->law.plan.precision);
-    struct dg_kernels *kernels = &dg->kernels[own.lanes == 1];
-    const elstar_status status =
-        dg_load(dg->runtime, &dg->law.plan, own.lanes,
-                runtime_reach(dg->runtime, partition_home(dg->cells, b)), kernels);
+    const struct dg_kernels *kernels = &dg->kernels[own.lanes == 1];
+    const elstar_status status = dg_load_for_batch(dg, &dg->law.plan, b, dg->kernels);
     if (status != ELSTAR_OK)
         return FAIL(status, "the law could not be compiled: %s", elstar_error_message());
     buffer_free(&dg->spills[b]);

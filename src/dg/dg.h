@@ -83,6 +83,10 @@ elstar_status dg_create_layout(const elstar_dg *dg, int components, elstar_preci
 elstar_status dg_create_geometry(elstar_dg *dg, const elstar_mesh *mesh,
                                  const elstar_dg_options *given);
 
+/* Adds what the batch's devices lack to the one of the two that has its lanes. */
+elstar_status dg_load_for_batch(const elstar_dg *dg, const struct dg_plan *plan, int b,
+                                struct dg_kernels kernels[2]);
+
 /* Loads the kernels and plans the exchanges, if the batches have new homes. */
 elstar_status dg_settle(elstar_dg *dg);
 

@@ -11,11 +11,9 @@ enum { NO_SIDE = -1, NO_NUMBER = -1 };
 struct search {
     const elstar_mesh *mesh;
     elstar_precision precision;
-    int64_t *others;  /* [side code]: the side behind it */
-    int32_t *numbers; /* [entity], of a boundary */
-    struct place {
-        int32_t batch, index;
-    } * places;     /* [cell] */
+    int64_t *others;           /* [side code]: the side behind it */
+    int32_t *numbers;          /* [entity], of a boundary */
+    struct cell_place *places; /* [cell] */
     table arrivals; /* from a side, in the whole mesh's terms, to its message * 2^32 + its place */
     struct turns turns;
 };
@@ -176,14 +174,14 @@ static elstar_status plan_messages(struct faces *faces, struct search *search,
     return ELSTAR_OK;
 }
 
-static struct place place_behind(const struct faces *faces, const struct search *search,
-                                 int64_t side)
+static struct cell_place place_behind(const struct faces *faces, const struct search *search,
+                                      int64_t side)
 {
     const int64_t other = search->others[side];
     if (!is_of_ghost(search->mesh, other))
         return search->places[side_cell(other)];
     const int64_t arrival = table_find(&search->arrivals, whole_side(search->mesh, side))->value;
-    return (struct place){faces->batch_count + (int32_t)(arrival >> 32), (int32_t)arrival};
+    return (struct cell_place){faces->batch_count + (int32_t)(arrival >> 32), (int32_t)arrival};
 }
 
 static elstar_status link_side(struct faces *faces, const struct search *search, int64_t side,
@@ -199,8 +197,8 @@ static elstar_status link_side(struct faces *faces, const struct search *search,
         faces->unnamed_count += link->index == NO_NUMBER;
         return ELSTAR_OK;
     }
-    const struct place here = search->places[side_cell(side)];
-    const struct place there = place_behind(faces, search, side);
+    const struct cell_place here = search->places[side_cell(side)];
+    const struct cell_place there = place_behind(faces, search, side);
     link->index = there.index;
     if (there.batch == here.batch)
         return ELSTAR_OK;
@@ -303,6 +301,15 @@ static uint64_t hash_neighbours(const struct search *search)
     return (uint64_t)team_sum(mesh->team, (int64_t)sum);
 }
 
+elstar_status faces_place_cells(const elstar_partition *cells, struct cell_place **places)
+{
+    TRY(ALLOCATE(*places, cells->cell_count));
+    for (int b = 0; b < cells->batch_count; b++)
+        for (int32_t i = 0; i < cells->batches[b].count; i++)
+            (*places)[cells->cells[cells->batches[b].first + i]] = (struct cell_place){b, i};
+    return ELSTAR_OK;
+}
+
 elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
                          const elstar_partition *cells, const elstar_dg_options *given)
 {
@@ -317,10 +324,7 @@ elstar_status faces_find(struct faces *faces, const elstar_mesh *mesh,
     faces->turns = team_sum(mesh->team, search.turns.count) > 0;
     TRY(pair_sides(&search));
     TRY(number_boundaries(&search, given));
-    TRY(ALLOCATE(search.places, mesh->cell_count));
-    for (int b = 0; b < cells->batch_count; b++)
-        for (int32_t i = 0; i < cells->batches[b].count; i++)
-            search.places[cells->cells[cells->batches[b].first + i]] = (struct place){b, i};
+    TRY(faces_place_cells(cells, &search.places));
     if (mesh->team)
         TRY(plan_messages(faces, &search, cells));
     TRY(ALLOCATE(faces->batches, cells->batch_count));

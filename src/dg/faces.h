@@ -14,6 +14,14 @@ struct halo_face {
     struct dg_link link;
 };
 
+/* Where a cell is among the batches. */
+struct cell_place {
+    int32_t batch, index;
+};
+
+/* Makes places[cell], which the caller frees. */
+elstar_status faces_place_cells(const elstar_partition *cells, struct cell_place **places);
+
 struct batch_faces {
     struct buffer links;
     struct buffer rotations; /* only if a link turns */

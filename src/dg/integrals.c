@@ -39,13 +39,9 @@ static elstar_status prepare(elstar_dg *dg, elstar_qfunction *function, int coun
     TRY(dg_settle(dg));
     if (function != self->function || count != self->plan.integrands)
         TRY(take_function(dg, function, count));
-    for (int b = 0; b < dg->cells->batch_count; b++) {
-        const struct elements own = partition_elements(dg->cells, b, self->plan.precision);
-        if (own.count > 0)
-            TRY(dg_load(dg->runtime, &self->plan, own.lanes,
-                        runtime_reach(dg->runtime, partition_home(dg->cells, b)),
-                        &self->kernels[own.lanes == 1]));
-    }
+    for (int b = 0; b < dg->cells->batch_count; b++)
+        if (dg->cells->batches[b].count > 0)
+            TRY(dg_load_for_batch(dg, &self->plan, b, self->kernels));
     return ELSTAR_OK;
 }
 

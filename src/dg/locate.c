@@ -8,12 +8,9 @@
 
 struct geometry {
     const elstar_dg *dg;
-    double *coordinates; /* [cell][axis][node] */
-    struct batch_place {
-        int batch;
-        int32_t index;
-    } * places;             /* [cell] */
-    point_location *points; /* [point] */
+    double *coordinates;       /* [cell][axis][node] */
+    struct cell_place *places; /* [cell] */
+    point_location *points;    /* [point] */
     cell_function function;
 };
 
@@ -28,15 +25,11 @@ static void geometry_clear(struct geometry *self)
 static elstar_status geometry_begin(struct geometry *self, int point_count)
 {
     const elstar_dg *dg = self->dg;
-    const elstar_partition *cells = dg->cells;
     const int64_t length = dg->precise_coordinates->layout->length;
     TRY(ALLOCATE(self->coordinates, length));
-    TRY(ALLOCATE(self->places, cells->cell_count));
+    TRY(faces_place_cells(dg->cells, &self->places));
     TRY(ALLOCATE(self->points, point_count));
     TRY(elstar_vector_read(dg->precise_coordinates, length, self->coordinates));
-    for (int b = 0; b < cells->batch_count; b++)
-        for (int32_t i = 0; i < cells->batches[b].count; i++)
-            self->places[cells->cells[cells->batches[b].first + i]] = (struct batch_place){b, i};
     return cell_function_begin(&self->function,
                                cell_shape_of(ELSTAR_TENSOR, dg->law.plan.dimension),
                                ELSTAR_GAUSS_LOBATTO, dg->law.plan.nodes - 1);

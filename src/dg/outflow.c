@@ -9,9 +9,7 @@ static elstar_status prepare_batch(elstar_dg *dg, int b)
 {
     struct dg_plan plan = dg->law.plan;
     plan.only_outflow = true;
-    const int lanes = partition_elements(dg->cells, b, plan.precision).lanes;
-    TRY(dg_load(dg->runtime, &plan, lanes, runtime_reach(dg->runtime, partition_home(dg->cells, b)),
-                &dg->outflow_kernels[lanes == 1]));
+    TRY(dg_load_for_batch(dg, &plan, b, dg->outflow_kernels));
     const int64_t count = dg->faces.batches[b].named_count;
     const size_t bytes = (size_t)plan.variables * sizeof(double);
     if (dg->outflows[b].handle)

@@ -18,7 +18,7 @@ static void wrong_flags_give_status_2(void **state)
         {"--state sod --box 100", "100x1"},
         {"--state sod --degree 16", "from 1 to 15"},
         {"--state sod --gamma 1", "above 1"},
-        {"--state sod --gamma 2+x", "above 1"},
+        {"--state sod --gamma 2+x", "needs a number"},
         {"--state sod --volume-flux llf", "or chandrashekar"},
         {"--state sod --surface-flux roe", "llf, hll or hllc"},
         {"--state sod --cfl 0", "positive"},

@@ -9,35 +9,35 @@
 
 static const char *const side_names[BOX_SIDES] = {"xmin", "xmax", "ymin", "ymax", "zmin", "zmax"};
 
-/* Where a state is at home. */
-typedef struct habitat {
+/* What a state brings with it. */
+typedef struct default_box {
     double lower, upper;
     /* The lengths after which it repeats. 0 stands for any, and INFINITY for none. */
     double periods[3];
     boundary_kind ends; /* of an axis that cannot be periodic */
-} habitat;
+} default_box;
 
-static habitat habitat_of(const problem *posed)
+static default_box default_box_of(const problem *posed)
 {
     switch (posed->state) {
     case STATE_BLAST: /* warped, it is the case in Trixi.jl's tests */
-        return (habitat){.lower = posed->warp ? 0 : -2, .upper = posed->warp ? 3 : 2};
+        return (default_box){.lower = posed->warp ? 0 : -2, .upper = posed->warp ? 3 : 2};
     case STATE_MANUFACTURED:
-        return (habitat){0, 2, {2, 2, 2}, BOUNDARY_STATE};
+        return (default_box){0, 2, {2, 2, 2}, BOUNDARY_STATE};
     case STATE_VISCOUS_MANUFACTURED:
-        return (habitat){-1, 1, {2, INFINITY, 2}, BOUNDARY_NO_SLIP};
+        return (default_box){-1, 1, {2, INFINITY, 2}, BOUNDARY_NO_SLIP};
     case STATE_TAYLOR_GREEN:
-        return (habitat){0, 2 * M_PI, {2 * M_PI, 2 * M_PI, 2 * M_PI}, BOUNDARY_STATE};
+        return (default_box){0, 2 * M_PI, {2 * M_PI, 2 * M_PI, 2 * M_PI}, BOUNDARY_STATE};
     case STATE_DENSITY_WAVE:
-        return (habitat){-1, 1, {1, 1, 0}, BOUNDARY_STATE};
+        return (default_box){-1, 1, {1, 1, 0}, BOUNDARY_STATE};
     case STATE_VORTEX:
-        return (habitat){.lower = -10, .upper = 10};
+        return (default_box){.lower = -10, .upper = 10};
     case STATE_SOD:
-        return (habitat){0, 1, {INFINITY, 0, 0}, BOUNDARY_OUTFLOW};
+        return (default_box){0, 1, {INFINITY, 0, 0}, BOUNDARY_OUTFLOW};
     case STATE_SEDOV:
-        return (habitat){.lower = -1.5, .upper = 1.5};
+        return (default_box){.lower = -1.5, .upper = 1.5};
     default:
-        return (habitat){.upper = posed->warp ? 3 : 1};
+        return (default_box){.upper = posed->warp ? 3 : 1};
     }
 }
 
@@ -69,7 +69,7 @@ static void name_side(problem *posed, int side, boundary_kind kind)
     posed->group_sides[posed->group_count++] = (boundary){.kind = kind};
 }
 
-static void settle_sides(problem *posed, const habitat *home, int axis)
+static void settle_sides(problem *posed, const default_box *usual, int axis)
 {
     elstar_box_options *box = &posed->mesh.box;
     const char letter = "xyz"[axis];
@@ -78,9 +78,9 @@ static void settle_sides(problem *posed, const habitat *home, int axis)
         fail_usage("--boundary names a side that --periodic %c joins to another", letter);
     if (box->periodic[axis] || posed->has_other_kind)
         return;
-    if (!holds_whole_periods(box->upper[axis] - box->lower[axis], home->periods[axis])) {
-        name_side(posed, 2 * axis, home->ends);
-        name_side(posed, 2 * axis + 1, home->ends);
+    if (!holds_whole_periods(box->upper[axis] - box->lower[axis], usual->periods[axis])) {
+        name_side(posed, 2 * axis, usual->ends);
+        name_side(posed, 2 * axis + 1, usual->ends);
     } else if (lower != upper) {
         fail_usage("--boundary names only one of %cmin and %cmax; name both, or neither for a "
                    "periodic axis",
@@ -93,14 +93,14 @@ static void settle_sides(problem *posed, const habitat *home, int axis)
 void box_settle(problem *posed)
 {
     elstar_box_options *box = &posed->mesh.box;
-    const habitat home = habitat_of(posed);
+    const default_box usual = default_box_of(posed);
     if (posed->warp && posed->mesh.path)
         fail_usage("--warp goes with --box, not with --mesh");
     for (int axis = 0; axis < box->dimension; axis++) {
         if (posed->mesh.domain_count == 0) {
-            box->lower[axis] = home.lower;
-            box->upper[axis] = home.upper;
+            box->lower[axis] = usual.lower;
+            box->upper[axis] = usual.upper;
         }
-        settle_sides(posed, &home, axis);
+        settle_sides(posed, &usual, axis);
     }
 }

@@ -22,14 +22,14 @@ static const double progress_seconds = 0.1;
 /* A signal's number is added to it, as shells do. */
 enum { STATUS_SIGNALLED = 128 };
 
-typedef struct journey {
+typedef struct time_loop {
     model *flow;
     history rows;
     series *frames; /* NULL without a .pvd file */
     int64_t stride; /* the most steps between two looks at the flow */
     checkpoints saved;
     march_result result;
-} journey;
+} time_loop;
 
 /* The next multiple of the interval, or the end. It is rounded to what a user would type, so that a
  * run that ends at 0.3 and one that passes 3 × 0.1 take the same steps. */
@@ -55,33 +55,33 @@ static elstar_status advance(model *flow, double stop, int64_t max_steps)
     return elstar_dg_advance(flow->dg, &options, flow->u, &flow->clock);
 }
 
-static _Noreturn void break_down(const journey *trip)
+static _Noreturn void break_down(const time_loop *loop)
 {
     const char *advice = "see --cfl, --shock-capturing and --positivity-floor";
-    if (!trip->saved.latest)
+    if (!loop->saved.latest)
         fail("%s (%s)", elstar_error_message(), advice);
     fail("%s (%s); %s holds the state at t = %g", elstar_error_message(), advice,
-         trip->saved.latest, trip->saved.latest_time);
+         loop->saved.latest, loop->saved.latest_time);
 }
 
-static void take_steps(journey *trip, double stop)
+static void take_steps(time_loop *loop, double stop)
 {
-    model *flow = trip->flow;
+    model *flow = loop->flow;
     const int64_t before = flow->clock.steps, left = flow->posed->max_steps - before;
     const int64_t moved = run_statistics(flow->runtime).bytes_moved;
     const double began = seconds_now();
-    const elstar_status status = advance(flow, stop, left < trip->stride ? left : trip->stride);
+    const elstar_status status = advance(flow, stop, left < loop->stride ? left : loop->stride);
     const double seconds = seconds_since(began);
     if (status == ELSTAR_ERROR_BREAKDOWN)
-        break_down(trip);
+        break_down(loop);
     check(status);
 
-    trip->result.steps += flow->clock.steps - before;
-    trip->result.seconds += seconds;
-    trip->result.bytes_moved += run_statistics(flow->runtime).bytes_moved - moved;
-    if (!trip->rows.path && flow->clock.steps - before == trip->stride &&
+    loop->result.steps += flow->clock.steps - before;
+    loop->result.seconds += seconds;
+    loop->result.bytes_moved += run_statistics(flow->runtime).bytes_moved - moved;
+    if (!loop->rows.path && flow->clock.steps - before == loop->stride &&
         seconds < progress_seconds)
-        trip->stride *= 2;
+        loop->stride *= 2;
 }
 
 static void show_progress(const model *flow)
@@ -91,30 +91,30 @@ static void show_progress(const model *flow)
     progress("step %" PRId64 ", t = %g (%.0f%%)", flow->clock.steps, flow->clock.time, 100 * part);
 }
 
-static void write_frame(journey *trip)
+static void write_frame(time_loop *loop)
 {
-    if (trip->frames)
-        series_write(trip->frames);
+    if (loop->frames)
+        series_write(loop->frames);
 }
 
 /* It comes after the other files, so that a restart finds all that led up to it. */
-static void write_checkpoint(journey *trip)
+static void write_checkpoint(time_loop *loop)
 {
-    if (!trip->flow->posed->checkpoint_path)
+    if (!loop->flow->posed->checkpoint_path)
         return;
-    history_sync(&trip->rows);
-    checkpoints_write(&trip->saved);
+    history_sync(&loop->rows);
+    checkpoints_write(&loop->saved);
 }
 
 /* A signal adds no frame, so the series is that of an unbroken run. */
-static void answer_signals(journey *trip)
+static void answer_signals(time_loop *loop)
 {
-    const model *flow = trip->flow;
+    const model *flow = loop->flow;
     const request asked = flow->posed->checkpoint_path ? signals_take() : (request){0};
     if (!asked.saves)
         return;
-    write_checkpoint(trip);
-    const char *path = trip->saved.latest;
+    write_checkpoint(loop);
+    const char *path = loop->saved.latest;
     if (!asked.ending_signal) {
         warning("on SIGUSR1, %s holds the state at t = %g; the run goes on", path,
                 flow->clock.time);
@@ -137,7 +137,7 @@ static bool has_ended(const model *flow)
 }
 
 /* The history comes last, since opening it changes it, and the others may still refuse. */
-static journey set_out(model *flow, const integrals *initial)
+static time_loop begin_loop(model *flow, const integrals *initial)
 {
     const problem *posed = flow->posed;
     const bool is_watched =
@@ -145,13 +145,13 @@ static journey set_out(model *flow, const integrals *initial)
     lineage run = {.flow = flow, .initial = initial};
     if (posed->restart_path && (posed->series || posed->history_path))
         run.now = integrals_find(flow);
-    journey trip = {.flow = flow,
-                    .stride = is_watched ? 1 : INT64_MAX,
-                    .saved = checkpoints_open(flow, next_stop(posed, flow->clock.time)),
-                    .result = {.began = seconds_now()}};
-    trip.frames = posed->series ? series_open(&run) : NULL;
-    trip.rows = history_open(&run);
-    return trip;
+    time_loop loop = {.flow = flow,
+                      .stride = is_watched ? 1 : INT64_MAX,
+                      .saved = checkpoints_open(flow, next_stop(posed, flow->clock.time)),
+                      .result = {.began = seconds_now()}};
+    loop.frames = posed->series ? series_open(&run) : NULL;
+    loop.rows = history_open(&run);
+    return loop;
 }
 
 march_result march(model *flow, const integrals *initial)
@@ -162,30 +162,30 @@ march_result march(model *flow, const integrals *initial)
     progress("compiling the kernels");
     check(advance(flow, flow->clock.time, 0));
 
-    journey trip = set_out(flow, initial);
-    history_write(&trip.rows, flow);
-    write_frame(&trip);
+    time_loop loop = begin_loop(flow, initial);
+    history_write(&loop.rows, flow);
+    write_frame(&loop);
 
     run_record(&posed->run, flow->runtime);
     for (double stop = next_stop(posed, flow->clock.time); !has_ended(flow);) {
-        answer_signals(&trip);
+        answer_signals(&loop);
         show_progress(flow);
-        take_steps(&trip, stop);
-        history_write(&trip.rows, flow);
+        take_steps(&loop, stop);
+        history_write(&loop.rows, flow);
         if (flow->clock.time >= stop && !has_ended(flow)) {
-            write_frame(&trip);
-            write_checkpoint(&trip);
+            write_frame(&loop);
+            write_checkpoint(&loop);
             stop = next_stop(posed, flow->clock.time);
         }
     }
     progress("writing the files");
-    write_frame(&trip);
-    write_checkpoint(&trip);
+    write_frame(&loop);
+    write_checkpoint(&loop);
     if (posed->output_path && !posed->series)
         output_write_state(flow, posed->output_path);
     run_write_record(&posed->run, flow->runtime);
-    history_close(&trip.rows);
-    series_close(trip.frames);
-    checkpoints_close(&trip.saved);
-    return trip.result;
+    history_close(&loop.rows);
+    series_close(loop.frames);
+    checkpoints_close(&loop.saved);
+    return loop.result;
 }

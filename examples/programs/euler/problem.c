@@ -142,14 +142,12 @@ static triple take_triple(flags *line)
     return found;
 }
 
-static double parse_gamma(const char *text)
+static double take_gamma(flags *line)
 {
-    const double origin[EXPRESSION_VARIABLES] = {0};
-    expression *formula = expression_parse("--gamma", text);
-    const double gamma = expression_evaluate(formula, origin);
-    if (!expression_is_constant(formula) || !isfinite(gamma) || gamma <= 1)
+    const char *text = flag_text(line);
+    const double gamma = parse_real(line->name, text);
+    if (gamma <= 1)
         fail_usage("--gamma needs a number above 1, not '%s'", text);
-    expression_destroy(formula);
     return gamma;
 }
 
@@ -162,7 +160,7 @@ static bool take_problem_flag(problem *posed, flags *line)
     else if (flag_is(line, "--boundary"))
         take_boundary(posed, flag_text(line));
     else if (flag_is(line, "--gamma"))
-        posed->gamma = parse_gamma(flag_text(line));
+        posed->gamma = take_gamma(line);
     else if (flag_is(line, "--viscosity"))
         take_viscosity(posed, flag_text(line));
     else if (flag_is(line, "--prandtl"))
