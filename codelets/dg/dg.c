@@ -50,6 +50,10 @@ static void add_kernel(struct commands *commands, const struct dg_kernels *kerne
     BIND(metrics, ACCESS_READ);
     if (job == DG_JOB_STAGE || job == DG_JOB_SURVEY)
         BIND(findings, ACCESS_UPDATE);
+    if (job == DG_JOB_SURVEY && dg_plan_has(plan, DG_ROLE_OUTER_STATE)) {
+        BIND(coordinates, ACCESS_READ);
+        BIND(links, ACCESS_READ);
+    }
     if (job == DG_JOB_SURVEY)
         return;
     if (job == DG_JOB_INTEGRATE) {

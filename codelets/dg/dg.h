@@ -23,6 +23,7 @@ enum dg_role {
     DG_ROLE_BOUNDARY_VALUES,
     DG_ROLE_VISCOUS_BOUNDARY_FLUX,
     DG_ROLE_DIFFUSIVITY,
+    DG_ROLE_OUTER_STATE,
     DG_ROLE_INTEGRAND, /* no part of a law, and the only call of its plan */
     DG_ROLE_COUNT
 };

@@ -90,6 +90,41 @@ ELSTAR_STAGE dg_value dg_diffusion_rate(struct dg_law *law, const struct dg_cell
     return rate;
 }
 
+#ifdef ELSTAR_DG_OUTER_STATE
+/* Raises largest[direction] to the rates of the states beyond one side. A state that is bad only
+ * because the inner one is has nothing to report. */
+ELSTAR_STAGE void dg_survey_beyond(const struct dg_arguments *a, struct dg_law *law,
+                                   const struct dg_cells *cells, int side, dg_value *largest)
+{
+    struct dg_boundary boundary = dg_no_boundary();
+    for (int lane = 0; lane < cells->width; lane++) {
+        const struct dg_link *link = &a->links[(int64_t)(cells->start + lane) * DG_SIDES + side];
+        if (link->kind == DG_LINK_BOUNDARY)
+            dg_put_on_boundary(&boundary, lane, link->index);
+    }
+    if (boundary.any_lane < 0)
+        return;
+    DG_FOR_TEAM(i, DG_FACE) {
+        const int node = dg_side_node(side, i);
+        struct dg_boundary_node at;
+        dg_value given[DG_GIVEN], q[DG_PREPARED], outer[DG_VARIABLES], rates[DG_DIMENSION];
+        dg_read_given(cells, node, given);
+        const dg_mask is_bad_inside = dg_is_unphysical(law, given);
+        dg_prepare(law, given, q);
+        dg_view_boundary(a, cells, &boundary, side, node, q, &at);
+        DG_CALL(ELSTAR_DG_OUTER_STATE, law, outer, 0, DG_IN_BOUNDARY(&at));
+        DG_FOR(v, DG_VARIABLES)
+            given[v] = dg_select(boundary.lanes, outer[v], given[v]);
+        const dg_mask has_rates = dg_rates(law, cells, node, given, rates);
+        DG_FOR(r, DG_DIMENSION)
+            largest[r] = dg_larger(rates[r], largest[r]);
+        const dg_mask is_good = has_rates & (dg_is_unphysical(law, given) == 0);
+        dg_report(a, cells, node, is_good | is_bad_inside | (boundary.lanes == 0),
+                  DG_NO_OUTER_STATE);
+    }
+}
+#endif
+
 ELSTAR_STAGE void dg_survey(const struct dg_arguments *a, struct dg_law *law,
                             const struct dg_cells *cells)
 {
@@ -108,6 +143,10 @@ ELSTAR_STAGE void dg_survey(const struct dg_arguments *a, struct dg_law *law,
         suspect |= dg_is_rate(own) == 0;
         diffusion = dg_larger(own, diffusion);
     }
+#ifdef ELSTAR_DG_OUTER_STATE
+    DG_FOR_ROLLED(side, DG_SIDES)
+    dg_survey_beyond(a, law, cells, side, largest);
+#endif
     if (DG_GRADIENTS > 0)
         sum = (elstar_scalar)a->diffusion_weight * dg_team_largest(diffusion);
     DG_FOR(r, DG_DIMENSION)

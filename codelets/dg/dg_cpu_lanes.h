@@ -26,7 +26,8 @@ typedef dg_stored *dg_array;
 #define DG_LANE(value, lane) (value)[lane]
 #define DG_ARRAY_LANES(a) (a)->lanes
 #define DG_TABLE static const elstar_scalar
-#define DG_FOR_LINE(m) _Pragma("GCC unroll 1") for (int m = 0; m < DG_N; m++)
+#define DG_FOR_ROLLED(i, count) _Pragma("GCC unroll 1") for (int i = 0; i < (count); i++)
+#define DG_FOR_LINE(m) DG_FOR_ROLLED(m, DG_N)
 
 ELSTAR_STAGE dg_value dg_splat(elstar_scalar scalar)
 {

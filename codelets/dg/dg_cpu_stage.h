@@ -128,28 +128,19 @@ ELSTAR_STAGE void dg_gather(const struct dg_trace trace, int components, int lan
         }
 }
 
-/* Which lanes of a side are on the boundary, and with which numbers. */
-struct dg_boundary {
-    dg_mask lanes;
-    dg_value numbers;
-    int any_lane; /* one of them, or -1 */
-};
-
 /* A lane on the boundary gets its own nodes, so that the law sees only real states. */
 ELSTAR_STAGE struct dg_boundary dg_gather_side(const struct dg_arguments *a,
                                                const struct dg_cells *cells, int side,
                                                bool with_viscous, struct dg_work *work)
 {
-    struct dg_boundary boundary = {dg_splat(0) != 0, dg_splat(0), -1};
+    struct dg_boundary boundary = dg_no_boundary();
     dg_value *outside = (dg_value *)work->outside;
 #pragma GCC unroll 1
     for (int lane = 0; lane < DG_LANES; lane++) {
         const int32_t cell = cells->start + (lane < cells->width ? lane : cells->width - 1);
         struct dg_link link = a->links[(int64_t)cell * DG_SIDES + side];
         if (link.kind == DG_LINK_BOUNDARY) {
-            boundary.lanes[lane] = -1;
-            boundary.numbers[lane] = (elstar_scalar)link.index;
-            boundary.any_lane = lane;
+            dg_put_on_boundary(&boundary, lane, link.index);
             link = dg_link_or_self(link, cell);
         }
         dg_gather(dg_trace_of(a, link, a->u, a->halo_u, DG_VARIABLES), DG_VARIABLES, lane, outside,
@@ -171,28 +162,6 @@ ELSTAR_STAGE struct dg_boundary dg_gather_side(const struct dg_arguments *a,
             }
     }
     return boundary;
-}
-
-/* Lanes inside the mesh repeat one that is on the boundary. */
-ELSTAR_STAGE void dg_only_boundary(const struct dg_boundary *boundary, int count,
-                                   const dg_value *values, dg_value *result)
-{
-    DG_FOR(c, count)
-        result[c] = dg_select(boundary->lanes, values[c], dg_splat(values[c][boundary->any_lane]));
-}
-
-ELSTAR_STAGE void dg_view_boundary(const struct dg_arguments *a, const struct dg_cells *cells,
-                                   const struct dg_boundary *boundary, int side, int node,
-                                   const dg_value *q, struct dg_boundary_node *at)
-{
-    dg_value n[DG_DIMENSION], x[DG_DIMENSION];
-    dg_read_outward(cells, side, node, n);
-    dg_read(cells->coordinates, 0, DG_DIMENSION, node, x);
-    dg_only_boundary(boundary, DG_PREPARED, q, at->q);
-    dg_only_boundary(boundary, DG_DIMENSION, n, at->n);
-    dg_only_boundary(boundary, DG_DIMENSION, x, at->x);
-    dg_only_boundary(boundary, 1, &boundary->numbers, &at->number);
-    at->t = dg_splat((elstar_scalar)dg_time(a));
 }
 
 /* For node i of a side that has just been gathered. */

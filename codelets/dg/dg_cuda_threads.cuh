@@ -20,6 +20,7 @@ struct dg_array {
 #define DG_ARRAY_LANES(a) ELSTAR_LANES
 #define DG_RANK ((int)(threadIdx.x % DG_TEAM))
 #define DG_TABLE __device__ const elstar_scalar
+#define DG_FOR_ROLLED(i, count) _Pragma("unroll 1") for (int i = 0; i < (count); i++)
 #define DG_FOR_LINE(m) ELSTAR_UNROLL for (int m = 0; m < DG_N; m++)
 
 ELSTAR_STAGE dg_value dg_splat(elstar_scalar scalar)

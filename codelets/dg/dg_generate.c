@@ -88,7 +88,7 @@ static void write_law(FILE *stream, const struct dg_plan *plan)
         "PREPARE",      "VOLUME_FLUX",        "SURFACE_FLUX",    "BOUNDARY_FLUX",
         "SOURCE",       "WAVE_SPEED",         "SENSOR",          "POSITIVE",
         "VISCOUS_FLUX", "GRADIENT_VARIABLES", "BOUNDARY_VALUES", "VISCOUS_BOUNDARY_FLUX",
-        "DIFFUSIVITY",  "INTEGRAND"};
+        "DIFFUSIVITY",  "OUTER_STATE",        "INTEGRAND"};
     fprintf(stream,
             "#define ELSTAR_DIMENSION %d\n#define ELSTAR_NODES %d\n#define ELSTAR_VARIABLES %d\n"
             "#define ELSTAR_FIELDS %d\n#define ELSTAR_PREPARED %d\n#define ELSTAR_POSITIVE %d\n"

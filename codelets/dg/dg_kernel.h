@@ -4,7 +4,7 @@
 
 #include "codelets/kernel.h"
 
-enum { DG_MOST_CALLS = 13, DG_STAGES = 5 };
+enum { DG_MOST_CALLS = 14, DG_STAGES = 5 };
 
 enum { DG_LINK_LOCAL, DG_LINK_HALO, DG_LINK_BOUNDARY };
 
@@ -43,7 +43,13 @@ ELSTAR_STAGE struct dg_link dg_link_among_sides(struct dg_link link, int dimensi
 #define DG_NO_FAILURE (~(uint64_t)0)
 
 /* Causes from DG_NOT_POSITIVE on count the law's positive values. */
-enum { DG_NOT_FINITE, DG_NOT_POSITIVE, DG_NO_DIFFUSIVITY = 254, DG_NO_WAVE_SPEED = 255 };
+enum {
+    DG_NOT_FINITE,
+    DG_NOT_POSITIVE,
+    DG_NO_OUTER_STATE = 253,
+    DG_NO_DIFFUSIVITY,
+    DG_NO_WAVE_SPEED
+};
 
 struct dg_failure {
     int32_t stage, cause, cell, node;

@@ -324,6 +324,51 @@ ELSTAR_STAGE struct dg_link dg_link_or_self(struct dg_link link, int32_t cell)
     return link;
 }
 
+/* ---- A side of each cell of a group ---- */
+
+/* Which lanes of a side are on the boundary, and with which numbers. */
+struct dg_boundary {
+    dg_mask lanes;
+    dg_value numbers;
+    int any_lane; /* one of them, or -1 */
+};
+
+ELSTAR_STAGE struct dg_boundary dg_no_boundary(void)
+{
+    const struct dg_boundary none = {dg_splat(0) != 0, dg_splat(0), -1};
+    return none;
+}
+
+ELSTAR_STAGE void dg_put_on_boundary(struct dg_boundary *boundary, int lane, int32_t number)
+{
+    DG_LANE(boundary->lanes, lane) = -1;
+    DG_LANE(boundary->numbers, lane) = (elstar_scalar)number;
+    boundary->any_lane = lane;
+}
+
+/* Lanes inside the mesh repeat one that is on the boundary. */
+ELSTAR_STAGE void dg_only_boundary(const struct dg_boundary *boundary, int count,
+                                   const dg_value *values, dg_value *result)
+{
+    DG_FOR(c, count)
+        result[c] =
+            dg_select(boundary->lanes, values[c], dg_splat(DG_LANE(values[c], boundary->any_lane)));
+}
+
+ELSTAR_STAGE void dg_view_boundary(const struct dg_arguments *a, const struct dg_cells *cells,
+                                   const struct dg_boundary *boundary, int side, int node,
+                                   const dg_value *q, struct dg_boundary_node *at)
+{
+    dg_value n[DG_DIMENSION], x[DG_DIMENSION];
+    dg_read_outward(cells, side, node, n);
+    dg_read(cells->coordinates, 0, DG_DIMENSION, node, x);
+    dg_only_boundary(boundary, DG_PREPARED, q, at->q);
+    dg_only_boundary(boundary, DG_DIMENSION, n, at->n);
+    dg_only_boundary(boundary, DG_DIMENSION, x, at->x);
+    dg_only_boundary(boundary, 1, &boundary->numbers, &at->number);
+    at->t = dg_splat((elstar_scalar)dg_time(a));
+}
+
 /* ---- Periodic sides that turn ---- */
 
 ELSTAR_STAGE void dg_turn_vector(const elstar_scalar *rotation, elstar_scalar *vector, int stride)

@@ -65,6 +65,10 @@ typedef struct elstar_law {
     elstar_qfunction *viscous_boundary_flux;
     /** With `viscous_flux`, for CFL steps: (q) → the largest diffusivity, in length² / time. */
     elstar_qfunction *diffusivity;
+    /** Optional: (q, outward n, x, t, number) → the u beyond the boundary, or the inner u at a
+     * wall. CFL steps then allow for its wave speed too, as a fast inflow into a slow state needs.
+     * It is checked before each step, and one that is not physical gives ELSTAR_ERROR_QFUNCTION. */
+    elstar_qfunction *outer_state;
 } elstar_law;
 
 /* ---- Discretisations ------------------------------------------------------------------------- */

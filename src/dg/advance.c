@@ -2,7 +2,6 @@
  * devices, and the host reads it only between runs of steps. */
 #include <inttypes.h>
 #include <math.h>
-#include <string.h>
 
 #include "base/text.h"
 #include "codelets/dg/dg_clock_kernel.h"
@@ -69,6 +68,7 @@ static elstar_status submit_tick(struct run *run, struct submission *submission)
     struct reduction reports;
     struct pass survey = pass_on(run, submission, run->u);
     survey.reports = &reports;
+    survey.scalars.time = 1; /* the end of the step that is under way, if one is */
     TRY(reduction_begin(&reports, submission, DG_REPORT_WORDS, true, run->dg->layout));
     TRY(dg_submit_cells(&survey, DG_JOB_SURVEY));
     TRY(reduction_finish(&reports));
@@ -175,12 +175,17 @@ static elstar_status judge(const struct run *run)
         return ELSTAR_OK;
     const struct dg_failure failure = dg_failure_unpack(own);
     const bool in_step = failure.stage < DG_STAGES;
-    const bool is_named = failure.cause != DG_NOT_FINITE && failure.cause < DG_NO_DIFFUSIVITY;
+    const bool is_named = failure.cause != DG_NOT_FINITE && failure.cause < DG_NO_OUTER_STATE;
     int64_t cell = 0;
     double x[3] = {0};
     TRY(locate(run->dg, batch, failure, &cell, x));
     char place[PLACE_BYTES];
     text_of_place(run->dg->law.plan.dimension, x, PLACE_DIGITS, place);
+    if (failure.cause == DG_NO_OUTER_STATE)
+        return FAIL(ELSTAR_ERROR_QFUNCTION,
+                    "at time %.9g, in cell %" PRId64
+                    " at %s: the state beyond the boundary is not physical",
+                    clock->time, cell, place);
     return FAIL(ELSTAR_ERROR_BREAKDOWN,
                 "at time %.9g, %s step %" PRId64 ", in cell %" PRId64 " at %s: %s%s; %s",
                 clock->time + (in_step ? stages[failure.stage].c * clock->step : 0),
@@ -209,19 +214,21 @@ static elstar_status create_clock(struct run *run)
                            sizeof run->state);
 }
 
-static struct surveyed versions_of(const elstar_dg *dg, const elstar_vector *u)
+static struct surveyed versions_of(const elstar_dg *dg, const elstar_vector *u, double time)
 {
-    struct surveyed versions = {.u = u->version, .fields = dg->fields ? dg->fields->version : 0};
+    struct surveyed versions = {
+        .u = u->version, .fields = dg->fields ? dg->fields->version : 0, .time = time};
     for (int i = 0; i < dg->law.plan.call_count; i++)
         versions.contexts += dg->law.qfunctions[i]->version;
     return versions;
 }
 
 /* On every rank. It forgets the survey, as the state is about to change. */
-static bool take_survey(elstar_dg *dg, const elstar_vector *u)
+static bool take_survey(elstar_dg *dg, const elstar_vector *u, double time)
 {
-    const struct surveyed now = versions_of(dg, u);
-    const bool differs = now.u == 0 || memcmp(&now, &dg->surveyed, sizeof now) != 0;
+    const struct surveyed now = versions_of(dg, u, time), last = dg->surveyed;
+    const bool differs = now.u == 0 || now.u != last.u || now.fields != last.fields ||
+                         now.contexts != last.contexts || now.time != last.time;
     dg->surveyed = (struct surveyed){0};
     return team_sum(dg->runtime->team, differs) == 0;
 }
@@ -229,7 +236,7 @@ static bool take_survey(elstar_dg *dg, const elstar_vector *u)
 static elstar_status start(struct run *run, elstar_vector *u)
 {
     elstar_dg *dg = run->dg;
-    const bool knows_rate = take_survey(dg, u);
+    const bool knows_rate = take_survey(dg, u, run->state.time);
     SUBMISSION(submission, dg->runtime);
     TRY(dg_settle(dg));
     TRY(dg_read_fields(&submission, dg, &run->fields));
@@ -345,7 +352,7 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
     TRY(INFO_WRITE(now, clock));
     TRY_TOGETHER(dg->runtime->team, judge(&run));
     TRY(elstar_vector_wait(u));
-    dg->surveyed = versions_of(dg, u);
+    dg->surveyed = versions_of(dg, u, now.time);
     dg->surveyed_rate = run.state.rate;
     return status;
 }

@@ -192,7 +192,8 @@ elstar_status elstar_dg_create(elstar_runtime *runtime, elstar_mesh *mesh,
     given.law = &law;
     TRY(check_options(mesh, &given));
     if (mesh->boundary_side_count == 0 && given.boundary_count == 0) /* the kernels do without */
-        law.boundary_flux = law.boundary_values = law.viscous_boundary_flux = NULL;
+        law.boundary_flux = law.boundary_values = law.viscous_boundary_flux = law.outer_state =
+            NULL;
 
     SCOPED_OBJECT elstar_dg *self = NULL;
     TRY(OBJECT_CREATE(self, dg_clear));

@@ -37,9 +37,10 @@ struct dg_integrand {
 
 void dg_integrand_clear(struct dg_integrand *integrand, int batch_count);
 
-/* The versions of all that a survey has read. */
+/* The versions of all that a survey has read, and its time. */
 struct surveyed {
     int64_t u, fields, contexts;
+    double time;
 };
 
 struct elstar_dg {

@@ -34,7 +34,8 @@ static elstar_status take_functions(struct law *law, const elstar_runtime *runti
         [DG_ROLE_GRADIENT_VARIABLES] = given->gradient_variables,
         [DG_ROLE_BOUNDARY_VALUES] = given->boundary_values,
         [DG_ROLE_VISCOUS_BOUNDARY_FLUX] = given->viscous_boundary_flux,
-        [DG_ROLE_DIFFUSIVITY] = given->diffusivity};
+        [DG_ROLE_DIFFUSIVITY] = given->diffusivity,
+        [DG_ROLE_OUTER_STATE] = given->outer_state};
     struct dg_plan *plan = &law->plan;
     for (enum dg_role role = 0; role < DG_ROLE_COUNT; role++) {
         elstar_qfunction *function = functions[role];

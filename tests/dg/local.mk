@@ -6,7 +6,7 @@ tests_dg_libproblem_la_CFLAGS = $(TEST_CFLAGS)
 DG_TEST_LIBS = tests/dg/libproblem.la tests/mesh/libmeshes.la $(TEST_LIBS)
 
 dg_tests = tests/dg/degrees tests/dg/faces tests/dg/vectors tests/dg/placement tests/dg/steps \
-    tests/dg/breakdown tests/dg/files tests/dg/arguments tests/dg/stability tests/dg/turns \
+    tests/dg/breakdown tests/dg/files tests/dg/arguments tests/dg/inflow tests/dg/stability tests/dg/turns \
     tests/dg/viscous
 check_PROGRAMS += $(dg_tests)
 TESTS += $(dg_tests) tests/dg/two-nodes.sh
@@ -59,6 +59,12 @@ tests_dg_arguments_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_dg_arguments_CFLAGS = $(TEST_CFLAGS)
 tests_dg_arguments_LDADD = $(DG_TEST_LIBS)
 tests_dg_arguments_LDFLAGS = $(TEST_LINKING)
+
+tests_dg_inflow_SOURCES = tests/dg/inflow.c
+tests_dg_inflow_CPPFLAGS = $(TEST_CPPFLAGS)
+tests_dg_inflow_CFLAGS = $(TEST_CFLAGS)
+tests_dg_inflow_LDADD = $(DG_TEST_LIBS)
+tests_dg_inflow_LDFLAGS = $(TEST_LINKING)
 
 tests_dg_stability_SOURCES = tests/dg/stability.c tests/dg/drift.h
 tests_dg_stability_CPPFLAGS = $(TEST_CPPFLAGS)

@@ -30,6 +30,34 @@ static void sod_tube_runs_at_degree_7(void **state)
         "l1", 2e-2);
 }
 
+/* ---- The gas beyond -------------------------------------------------------------------------- */
+
+/* The two gases meet at half the inflow's speed, between two equal shocks. */
+static void a_fast_inflow_starts_into_a_gas_at_rest(void **state)
+{
+    const double piston = 10, shock = 0.6 * piston + sqrt(0.36 * piston * piston + 1.4);
+    const json *result = euler(
+        "--box 50x1 --initial '1;0;0;1' --boundary 'xmin=far-field:1;20;0;1' --boundary xmax=wall "
+        "--shock-capturing --positivity-floor 1e-6 --final-time 0.04 --probe 0.43,0.5 %s",
+        devices_flag(*state));
+    assert_close(json_number(result, "probes.0.velocity.0"), piston, 0.02);
+    assert_close(json_number(result, "probes.0.pressure"), 1 + piston * shock, 0.02);
+}
+
+static void a_formula_must_give_a_physical_gas_on_the_boundary(void **state)
+{
+    static const char *const cases[][2] = {
+        {"--initial '1;0;0;1' --boundary 'xmax=far-field:1;0;0;y-0.01'",
+         "at time 0, in cell 1 at (1, 0)"},
+        {"--initial '1;0;0;t>0.2?-1:1' --boundary xmax=state --time-step 0.01", "at time 0.2"}};
+    for (int i = 0; i < COUNT(cases); i++) {
+        const outcome finished = run("elstar-euler", "--box 2x2 --boundary wall %s %s", cases[i][0],
+                                     devices_flag(*state));
+        assert_refused(finished, 1, cases[i][1]);
+        assert_contains(finished.errors, "positive");
+    }
+}
+
 /* ---- Outflow --------------------------------------------------------------------------------- */
 
 /* The gas enters through two of the sides. */
@@ -216,6 +244,8 @@ int main(void)
 {
     TEST_ON_DEVICES(constant_flow_stays_constant_at_degree_12);
     TEST_ON_DEVICES(sod_tube_runs_at_degree_7);
+    TEST_ON_DEVICES(a_fast_inflow_starts_into_a_gas_at_rest);
+    TEST_ON_DEVICES(a_formula_must_give_a_physical_gas_on_the_boundary);
     TEST_ON_DEVICES(outflow_holds_a_subsonic_flow);
     TEST_ON_DEVICES(a_pulse_leaves);
     TEST_ON_DEVICES(a_shock_leaves_no_echo);

@@ -181,6 +181,18 @@ static void the_history_has_enstrophy_forces_and_probes(void **state)
     assert_refused(run("elstar-euler", "%s --probe 1,1.1", flags), 1, "(1, 1.1) lies outside");
 }
 
+static void a_wall_must_move_along_itself_and_be_warm(void **state)
+{
+    static const char *const walls[] = {"no-slip:0;-1", "no-slip:1;0.01", "isothermal:1;0;1"};
+    for (int i = 0; i < COUNT(walls); i++)
+        assert_refused(run("elstar-euler", "--box 3x6 %s --boundary 'ymax=%s' %s",
+                           couette("ymin", "ymax"), walls[i], devices_flag(*state)),
+                       1, "may only move along itself");
+    assert_refused(run("elstar-euler", "--box 3x6 %s --boundary 'ymax=isothermal:x-0.01' %s",
+                       couette("ymin", "ymax"), devices_flag(*state)),
+                   1, "at (0, 1): the state beyond");
+}
+
 static void ranks_share_forces_and_probes(void **state)
 {
     (void)state;
@@ -297,6 +309,7 @@ int main(void)
     TEST_WITH(viscous_terms_never_raise_the_entropy, "5x5");
     add_couette_flows();
     TEST_ON_DEVICES(the_history_has_enstrophy_forces_and_probes);
+    TEST_ON_DEVICES(a_wall_must_move_along_itself_and_be_warm);
     if (!test_all_requested())
         return test_run();
     TEST_WITH(viscous_terms_never_raise_the_entropy, "4x4x4");

@@ -101,10 +101,10 @@ void boundary_destroy(boundary *side)
         expression_destroy(side->values[i]);
 }
 
-bool boundary_varies(const boundary *side)
+unsigned boundary_variables(const boundary *side)
 {
+    unsigned variables = 0;
     for (int i = 0; i < GIVEN_VALUES; i++)
-        if (side->values[i] && !expression_is_constant(side->values[i]))
-            return true;
-    return false;
+        variables |= side->values[i] ? expression_variables(side->values[i]) : 0;
+    return variables;
 }

@@ -18,7 +18,7 @@ extern const char *const boundary_kind_names[];
 boundary boundary_parse(const char *text, char **group);
 void boundary_destroy(boundary *side);
 
-/** Whether some value is not constant. */
-bool boundary_varies(const boundary *side);
+/** Those that any of its values uses, as by expression_variables(). */
+unsigned boundary_variables(const boundary *side);
 
 #endif

@@ -2,7 +2,7 @@ bin_PROGRAMS += examples/elstar-euler
 EULER_EMBEDDED = examples/programs/euler/field_qfunctions.h examples/programs/euler/fluxes.h examples/programs/euler/gas.h \
     examples/programs/euler/given.h examples/programs/euler/law_qfunctions.h examples/programs/euler/names.h \
     examples/programs/euler/states.h examples/programs/euler/boundary_qfunctions.h \
-    examples/programs/euler/viscous_qfunctions.h
+    examples/programs/euler/viscous_qfunctions.h examples/programs/euler/outer_qfunction.h
 examples_elstar_euler_SOURCES = $(EULER_EMBEDDED) examples/programs/euler/main.c \
     examples/programs/euler/boundary.c examples/programs/euler/boundary.h \
     examples/programs/euler/box.c examples/programs/euler/box.h \

@@ -52,12 +52,21 @@ static elstar_status advance(model *flow, double stop, int64_t max_steps)
                                             .cfl = flow->posed->cfl,
                                             .step = flow->posed->time_step,
                                             .floor = flow->posed->floor};
-    return elstar_dg_advance(flow->dg, &options, flow->u, &flow->clock);
+    const elstar_status status = elstar_dg_advance(flow->dg, &options, flow->u, &flow->clock);
+    if (status == ELSTAR_ERROR_QFUNCTION)
+        fail("%s; a formula must give a positive density, pressure and temperature there, and a "
+             "wall may only move along itself",
+             elstar_error_message());
+    return status;
 }
 
 static _Noreturn void break_down(const time_loop *loop)
 {
-    const char *advice = "see --cfl, --shock-capturing and --positivity-floor";
+    /* A value that fails within a step spoils the gas before it is checked. */
+    const char *advice = problem_boundary_uses(loop->flow->posed, USES_TIME)
+                             ? "see --cfl, --shock-capturing and --positivity-floor; or a formula "
+                               "of --boundary is no longer positive"
+                             : "see --cfl, --shock-capturing and --positivity-floor";
     if (!loop->saved.latest)
         fail("%s (%s)", elstar_error_message(), advice);
     fail("%s (%s); %s holds the state at t = %g", elstar_error_message(), advice,

@@ -20,6 +20,7 @@ ELSTAR_EMBED(given_header, "euler/given.h");
 ELSTAR_EMBED(fluxes_header, "euler/fluxes.h");
 ELSTAR_EMBED(law_header, "euler/law_qfunctions.h");
 ELSTAR_EMBED(boundary_header, "euler/boundary_qfunctions.h");
+ELSTAR_EMBED(outer_header, "euler/outer_qfunction.h");
 ELSTAR_EMBED(viscous_header, "euler/viscous_qfunctions.h");
 ELSTAR_EMBED(field_header, "euler/field_qfunctions.h");
 
@@ -163,6 +164,31 @@ static void add_boundaries(source *code, const problem *posed)
     add_boundary_table(code, posed, has_values ? 1 + GIVEN_VALUES : 1);
 }
 
+/* Walls at rest with constant values need no check, and let nothing in. */
+static bool needs_outer_state(const problem *posed)
+{
+    for (int i = -1; i < posed->group_count; i++) {
+        const boundary *side = problem_boundary(posed, i);
+        if (side->kind >= BOUNDARY_STATE || side->axes > 0 || boundary_variables(side))
+            return true;
+    }
+    return false;
+}
+
+/* The sine of the angle by which a wall's velocity may leave the wall. A formula that follows a
+ * curved wall misses the flat sides of a coarse mesh by much more than rounding. */
+static double wall_slant(const problem *posed)
+{
+    for (int i = -1; posed->mesh.path && i < posed->group_count; i++)
+        for (int axis = 0; axis < problem_boundary(posed, i)->axes; axis++) {
+            const boundary *side = problem_boundary(posed, i);
+            if (side->kind < BOUNDARY_STATE &&
+                (expression_variables(side->values[GIVEN_VELOCITY + axis]) & USES_PLACE))
+                return 0.5;
+        }
+    return 1e-3;
+}
+
 static void add_viscous_functions(elstar_law *law, source *code, elstar_runtime *runtime,
                                   int dimension)
 {
@@ -190,10 +216,14 @@ elstar_law physics_create_law(const problem *posed, elstar_runtime *runtime,
                       .vector_count = 1,
                       .vectors = &momentum};
     add_viscosity_and_sources(code, posed);
+    if (needs_outer_state(posed))
+        source_add_number(code, "given_wall_slant", wall_slant(posed));
     add_boundaries(code, posed);
     source_add_header(code, "euler/fluxes.h", fluxes_header);
     source_add_header(code, "euler/law_qfunctions.h", law_header);
     source_add_header(code, "euler/boundary_qfunctions.h", boundary_header);
+    if (needs_outer_state(posed))
+        source_add_header(code, "euler/outer_qfunction.h", outer_header);
     if (posed->viscosity)
         source_add_header(code, "euler/viscous_qfunctions.h", viscous_header);
 
@@ -204,6 +234,8 @@ elstar_law physics_create_law(const problem *posed, elstar_runtime *runtime,
     law.positive = source_qfunction(code, runtime, "positive");
     if (mesh->boundary_side_count > 0 || posed->group_count > 0)
         law.boundary_flux = source_qfunction(code, runtime, "boundary_flux");
+    if (needs_outer_state(posed))
+        law.outer_state = source_qfunction(code, runtime, "outer_state");
     if (problem_is_manufactured(posed) || posed->gravity.axes > 0)
         law.source = source_qfunction(code, runtime, "source");
     if (posed->shock_capturing)
@@ -229,6 +261,7 @@ void physics_destroy_law(elstar_law *law)
     elstar_qfunction_destroy(law->boundary_values);
     elstar_qfunction_destroy(law->viscous_boundary_flux);
     elstar_qfunction_destroy(law->diffusivity);
+    elstar_qfunction_destroy(law->outer_state);
 }
 
 static elstar_qfunction *field_qfunction(source *code, elstar_runtime *runtime, const char *name)

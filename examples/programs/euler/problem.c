@@ -414,11 +414,18 @@ bool problem_is_manufactured(const problem *posed)
     return posed->state == STATE_MANUFACTURED || posed->state == STATE_VISCOUS_MANUFACTURED;
 }
 
-bool problem_steps_need_places(const problem *posed)
+bool problem_boundary_uses(const problem *posed, unsigned variables)
 {
     for (int i = -1; i < posed->group_count; i++)
-        if (boundary_varies(problem_boundary(posed, i)))
+        if (boundary_variables(problem_boundary(posed, i)) & variables)
             return true;
+    return false;
+}
+
+bool problem_steps_need_places(const problem *posed)
+{
+    if (problem_boundary_uses(posed, USES_PLACE))
+        return true;
     bool varies = posed->state != STATE_CONSTANT && posed->state != STATE_EXPRESSIONS;
     for (int i = 0; posed->state == STATE_EXPRESSIONS && i < MAX_VARIABLES; i++)
         varies |= !expression_is_constant(posed->initial[i]);

@@ -75,7 +75,10 @@ bool problem_has_state_boundary(const problem *posed);
 /** Whether the state comes with a source. */
 bool problem_is_manufactured(const problem *posed);
 
-/** Whether a boundary or the source has a formula that is not constant. */
+/** Whether a value of some boundary depends on any of the variables, such as USES_TIME. */
+bool problem_boundary_uses(const problem *posed, unsigned variables);
+
+/** Whether a boundary or the source has a formula that may depend on the place. */
 bool problem_steps_need_places(const problem *posed);
 
 /** What a restart must share with its checkpoint, beside mesh and degree, for free(). */
