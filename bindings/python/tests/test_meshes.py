@@ -254,7 +254,7 @@ PART = f"*PART,NAME=p\n{TRIANGLE}5,1,2,3\n*END PART\n"
         ("a.inp", TRIANGLE.replace("2,1,0", "2,1,5,0,25") + "5,1,2,3", "decimal 1,5"),
         ("a.inp", TRIANGLE.replace("2,1,0", "2, 1., 0,25") + "5,1,2,3", "0,25 may be one"),
         ("a.inp", TRIANGLE.replace("0,0\n2,1,0", "0.,0.\n2,1,5,0,25") + "5,1,2,3", "decimal 1,5"),
-        ("a.inp", PART + "*INSTANCE,NAME=i,PART=p\n1,5,0,0\n*END INSTANCE", "shift has too many"),
+        ("a.inp", PART + "*INSTANCE,NAME=i,PART=p\n1,5,0,0\n*END INSTANCE", "1,5,0,0 has too many"),
         ("a.vol", "mesh3d\ndimension\n3\n", "before endmesh"),
         ("a.msh", "", "the file is empty"),
         ("a.stl", "solid a\nfacet normal 0 0 1\n", "before endsolid"),

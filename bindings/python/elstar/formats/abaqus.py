@@ -74,17 +74,17 @@ def _card(line: str, place: str) -> Card:
 
 def _lines_of(path: Path) -> list[tuple[int, str]]:
     """The numbered lines without comments. A keyword's line is joined to those that continue it."""
-    lines: list[tuple[int, str]] = []
+    lines: list[tuple[int, list[str]]] = []
     text = path.read_text(encoding="utf-8-sig", errors="surrogateescape")
     for number, line in enumerate(map(str.strip, text.split("\n")), 1):
         if not line or line.startswith("**"):
             continue
-        follows_keyword = lines and lines[-1][1].startswith("*") and not line.startswith("*")
+        follows_keyword = lines and lines[-1][1][0].startswith("*") and not line.startswith("*")
         if follows_keyword and ("=" in line or line.partition(",")[0].strip().upper() in FLAGS):
-            lines[-1] = lines[-1][0], f"{lines[-1][1]},{line}"
+            lines[-1][1].append(line)
         else:
-            lines.append((number, line))
-    return lines
+            lines.append((number, [line]))
+    return [(number, ",".join(parts)) for number, parts in lines]
 
 
 def _read_cards(path: Path, cards: list[Card], within: tuple[Path, ...] = ()) -> None:
@@ -128,22 +128,24 @@ def _reals(words: list[str], count: int) -> list[float]:
     return [float(word.upper().replace("D", "E") or 0) for word in (words + [""] * count)[:count]]
 
 
-def _check_decimals(card: Card, most: int) -> None:
-    """A decimal comma shows by its spacing, or by more than `most` numbers that have no point."""
-    for line, row in zip(card.lines, card.rows(), strict=True):
+def _numeric_rows(card: Card, first: int, later: int) -> list[list[str]]:
+    """The rows of a card whose first line has up to `first` numbers, and the others `later`.
+
+    A decimal comma shows by its spacing, or by too many numbers of which none has a point.
+    """
+    rows = card.rows()
+    for number, (line, row) in enumerate(zip(card.lines, rows, strict=True)):
         if found := DECIMAL_COMMA.search(line):
             raise MeshError(f"{found[1]} may be one number or two; write 1.5 for a decimal 1,5")
-        if len(row) > most and "." not in line:
+        if len(row) > (later if number else first) and "." not in line:
             raise MeshError(f"{line} has too many numbers; write 1.5 for a decimal 1,5")
+    return rows
 
 
 def _move(points: Floats, instance: Card) -> Floats:
     """An instance is shifted, and then turned by some degrees about the line through two points."""
-    _check_decimals(instance, 7)
-    rows = instance.rows()
+    rows = _numeric_rows(instance, 3, 7)
     if rows:
-        if len(rows[0]) > 3:
-            raise MeshError("an instance's shift has too many numbers; write 1.5 for a decimal 1,5")
         points = points + _reals(rows[0], 3)
     if len(rows) > 1:
         start, end, (degrees,) = np.split(np.array(_reals(rows[1], 7)), [3, 6])
@@ -232,8 +234,7 @@ class Reader:
     def _read_nodes(self, scope: Scope, card: Card) -> None:
         if card.options.get("SYSTEM", "R").upper() != "R":
             raise MeshError("only Cartesian coordinates are supported")
-        _check_decimals(card, 4)
-        rows = card.rows()
+        rows = _numeric_rows(card, 4, 4)
         points = np.array([_reals(row[1:], 3) for row in rows]).reshape(-1, 3)
         self.points.append(_move(points, scope.instance) if scope.instance else points)
         indices = range(self.node_count, self.node_count + len(rows))
