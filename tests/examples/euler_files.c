@@ -185,6 +185,53 @@ static void restart_continues_the_series_and_the_history(void **state)
     }
 }
 
+/* With a byte order mark, carriage returns and a blank line at the end. */
+static void save_as_on_windows(const char *folder, const char *name)
+{
+    char *text = test_format("\xef\xbb\xbf");
+    for (char *line = strtok(text_in(folder, name), "\n"); line; line = strtok(NULL, "\n"))
+        text = test_format("%s%s\r\n", text, line);
+    text = test_format("%s\r\n", text);
+    test_write_file(test_format("%s/%s", folder, name), text, strlen(text));
+}
+
+static char *without_returns(char *text)
+{
+    for (char *at; (at = strchr(text, '\r'));)
+        memmove(at, at + 1, strlen(at));
+    return text;
+}
+
+static void restart_continues_files_that_an_editor_has_saved(void **state)
+{
+    (void)state;
+    const char *whole = test_directory(), *parts = test_directory();
+    run_in(whole, "--final-time 0.2");
+    run_in(parts, test_format("--final-time 0.1 --checkpoint '%s/saved'", parts));
+    save_as_on_windows(parts, "u.pvd");
+    save_as_on_windows(parts, "history.csv");
+    run_in(parts, test_format("--final-time 0.2 --restart '%s/saved'", parts));
+    assert_string_equal(text_in(parts, "u.pvd"), text_in(whole, "u.pvd"));
+    assert_string_equal(without_returns(text_in(parts, "history.csv")) + 3,
+                        text_in(whole, "history.csv"));
+}
+
+static void the_names_of_groups_stay_text_in_a_history(void **state)
+{
+    (void)state;
+    const char *mesh = write_two_squares(0), *path = in_new_folder("rows");
+    char *text = test_read_file(mesh, NULL);
+    memcpy(strstr(text, "left side"), "=SUM(1,2)", 9);
+    memcpy(strstr(text, "right side"), "-x side #2", 10);
+    test_write_file(mesh, text, strlen(text));
+    euler(
+        "--mesh '%s' --initial '1;0;0;1' --max-steps 0 --boundary wall --boundary '=SUM(1,2)=wall' "
+        "--boundary '-x side #2=wall' --force '=SUM(1,2)' --force '-x side #2' --history '%s'",
+        mesh, path);
+    assert_contains(test_read_file(path, NULL),
+                    ",\"'=SUM(1,2)_force_x\",\"'=SUM(1,2)_force_y\",'-x side #2_force_x,");
+}
+
 static void restart_needs_no_state_and_spares_other_files(void **state)
 {
     (void)state;
@@ -278,6 +325,8 @@ int main(void)
     TEST(series_has_a_frame_at_each_interval_and_names_stay_text);
     TEST_ON_DEVICES(restart_ends_on_the_same_bits);
     TEST(restart_continues_the_series_and_the_history);
+    TEST(restart_continues_files_that_an_editor_has_saved);
+    TEST(the_names_of_groups_stay_text_in_a_history);
     TEST(restart_needs_no_state_and_spares_other_files);
     TEST(checkpoint_of_format_1_is_continued);
     TEST(damaged_checkpoint_is_refused);

@@ -8,7 +8,6 @@
 #include <stdlib.h>
 #include <string.h>
 #include <sys/mman.h>
-#include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
 
@@ -127,18 +126,6 @@ void close_text(FILE *stream)
 {
     if (ferror(stream) || fclose(stream) != 0)
         fail("out of memory");
-}
-
-FILE *open_to_continue(const char *path)
-{
-    struct stat status;
-    if (!ranks_is_first() || stat(path, &status) != 0 || !S_ISREG(status.st_mode) ||
-        status.st_size == 0)
-        return NULL;
-    FILE *stream = fopen(path, "r");
-    if (!stream)
-        fail("cannot read %s: %s", path, strerror(errno));
-    return stream;
 }
 
 double seconds_now(void)

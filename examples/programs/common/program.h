@@ -46,10 +46,6 @@ char *format_text(const char *format, ...) PRINTF_LIKE(1);
 FILE *open_text(char **text, size_t *length);
 void close_text(FILE *stream);
 
-/** Opens what an earlier run wrote at `path`, for reading. NULL if it is no file with contents,
- * and on all ranks but the first. */
-FILE *open_to_continue(const char *path);
-
 /** The seconds since an arbitrary moment. */
 double seconds_now(void);
 

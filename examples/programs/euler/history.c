@@ -2,6 +2,7 @@
 #include "euler/history.h"
 
 #include "common/program.h"
+#include "euler/earlier.h"
 #include "euler/readings.h"
 
 #include <errno.h>
@@ -54,23 +55,21 @@ static bool parse_row(char *line, int more, int64_t *step, double *time, integra
 }
 
 /* Cuts off the rows that will be computed again, and one that was left unfinished. */
-static void cut_after(history *rows, FILE *old, const lineage *run)
+static void cut_after(history *rows, earlier_file *old, const lineage *run)
 {
-    char *line = NULL;
-    size_t capacity = 0;
     const int readings = readings_count(run->flow);
-    const bool has_line = getline(&line, &capacity, old) > 0;
-    rows->is_short = has_line && readings == 0 && is_header(line, run->flow, true);
-    if (!has_line || !is_header(line, run->flow, rows->is_short))
+    const bool has_line = earlier_next(old);
+    rows->is_short = has_line && readings == 0 && is_header(old->line, run->flow, true);
+    if (!has_line || !is_header(old->line, run->flow, rows->is_short))
         fail("cannot continue %s: it has other columns; remove it, or name another file",
              rows->path);
     inquiry file = {.run = run, .path = rows->path};
-    off_t kept = ftello(old);
-    for (int64_t before = -1; getline(&line, &capacity, old) > 0 && strchr(line, '\n');) {
+    off_t kept = ftello(old->stream);
+    for (int64_t before = -1; earlier_next(old) && strchr(old->line, '\n');) {
         int64_t step = 0;
         double time = 0;
         integrals sums = {.count = run->now.count};
-        if (!parse_row(line, rows->is_short ? 0 : 1 + readings, &step, &time, &sums) ||
+        if (!parse_row(old->line, rows->is_short ? 0 : 1 + readings, &step, &time, &sums) ||
             step <= before)
             fail("cannot continue %s: its row after step %" PRId64 " is not as this program writes "
                  "it; remove it, or name another file",
@@ -78,12 +77,12 @@ static void cut_after(history *rows, FILE *old, const lineage *run)
         before = step;
         if (inquiry_admit(&file, step, time, &sums)) {
             rows->last_step = step;
-            kept = ftello(old);
+            kept = ftello(old->stream);
         }
     }
-    free(line);
+    earlier_close(old, rows->path);
     inquiry_finish(&file, true);
-    if (ferror(old) || truncate(rows->path, kept) != 0)
+    if (truncate(rows->path, kept) != 0)
         cannot_write(rows);
 }
 
@@ -94,12 +93,10 @@ history history_open(const lineage *run)
     if (!rows.path)
         return rows;
     char *header = make_header(flow, false);
-    FILE *old = flow->posed->restart_path ? open_to_continue(rows.path) : NULL;
-    const bool continued = old != NULL;
-    if (continued) {
-        cut_after(&rows, old, run);
-        fclose(old);
-    }
+    earlier_file old = flow->posed->restart_path ? earlier_open(rows.path) : (earlier_file){0};
+    const bool continued = old.stream != NULL;
+    if (continued)
+        cut_after(&rows, &old, run);
     rows.last_step = (int64_t)ranks_max((double)rows.last_step);
     if (ranks_is_first()) {
         rows.stream = fopen(rows.path, continued ? "a" : "w");

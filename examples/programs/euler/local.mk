@@ -7,6 +7,7 @@ examples_elstar_euler_SOURCES = $(EULER_EMBEDDED) examples/programs/euler/main.c
     examples/programs/euler/boundary.c examples/programs/euler/boundary.h \
     examples/programs/euler/box.c examples/programs/euler/box.h \
     examples/programs/euler/checkpoints.c examples/programs/euler/checkpoints.h \
+    examples/programs/euler/earlier.c examples/programs/euler/earlier.h \
     examples/programs/euler/errors.c examples/programs/euler/errors.h \
     examples/programs/euler/history.c examples/programs/euler/history.h \
     examples/programs/euler/integrals.c examples/programs/euler/integrals.h \

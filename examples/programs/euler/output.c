@@ -4,6 +4,7 @@
 #include "common/collection.h"
 #include "common/files.h"
 #include "common/program.h"
+#include "euler/earlier.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -58,13 +59,12 @@ static bool admit_entry(inquiry *file, const char *line, double time)
     return inquiry_admit(file, number ? strtoll(number + 1, NULL, 10) : -1, time, &sums);
 }
 
-static void keep_entries(series *frames, FILE *old, const lineage *run)
+static void keep_entries(series *frames, earlier_file *old, const lineage *run)
 {
     inquiry file = {.run = run, .path = frames->path};
-    char *line = NULL;
-    size_t capacity = 0;
     bool known = false, foreign = false;
-    while (getline(&line, &capacity, old) > 0) {
+    while (earlier_next(old)) {
+        const char *line = old->line;
         known |= strcmp(line, collection_begin) == 0;
         if (strncmp(line, collection_entry_begin, strlen(collection_entry_begin)) != 0) {
             foreign |= strstr(line, "<DataSet") != NULL;
@@ -76,8 +76,8 @@ static void keep_entries(series *frames, FILE *old, const lineage *run)
             frames->last_time = time;
         }
     }
-    free(line);
-    if (!known || foreign || ferror(old))
+    earlier_close(old, frames->path);
+    if (!known || foreign)
         fail("cannot continue %s: it is not as this program writes it; remove it, or name another "
              "file",
              frames->path);
@@ -92,11 +92,9 @@ series *series_open(const lineage *run)
     frames->entries = open_memstream(&frames->text, &frames->length);
     if (!frames->entries)
         fail("out of memory");
-    FILE *old = flow->posed->restart_path ? open_to_continue(frames->path) : NULL;
-    if (old) {
-        keep_entries(frames, old, run);
-        fclose(old);
-    }
+    earlier_file old = flow->posed->restart_path ? earlier_open(frames->path) : (earlier_file){0};
+    if (old.stream)
+        keep_entries(frames, &old, run);
     frames->last_time = ranks_max(frames->last_time);
     return frames;
 }

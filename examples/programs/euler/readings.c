@@ -48,15 +48,24 @@ double *readings_take(const model *flow)
     return readings;
 }
 
+/* A spreadsheet would split some names, and evaluate others. */
+static void write_force_name(const char *group, char axis, FILE *stream)
+{
+    const char *quote = strpbrk(group, ",;\"\t") ? "\"" : "";
+    fprintf(stream, ",%s%s", quote, strchr("=+-@", group[strspn(group, " \t")]) ? "'" : "");
+    for (const char *at = group; *at; at++) {
+        if (*at == '"')
+            fputc('"', stream);
+        fputc(strchr("\r\n", *at) ? '_' : *at, stream);
+    }
+    fprintf(stream, "_force_%c%s", axis, quote);
+}
+
 void readings_write_names(const model *flow, FILE *stream)
 {
     const int d = flow->info.dimension;
-    for (int i = 0; i < flow->posed->force_count * d; i++) {
-        fputc(',', stream);
-        for (const char *at = flow->posed->forces[i / d]; *at; at++)
-            fputc(strchr(",\"\r\n", *at) ? '_' : *at, stream);
-        fprintf(stream, "_force_%c", "xyz"[i % d]);
-    }
+    for (int i = 0; i < flow->posed->force_count * d; i++)
+        write_force_name(flow->posed->forces[i / d], "xyz"[i % d], stream);
     for (int number = 1; number <= flow->posed->probe_count; number++) {
         fprintf(stream, ",probe%d_density", number);
         for (int axis = 0; axis < d; axis++)
