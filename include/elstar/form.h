@@ -177,9 +177,10 @@ elstar_status elstar_form_impose(elstar_form *form, elstar_vector *u);
 elstar_status elstar_form_residual(elstar_form *form, elstar_vector *u, elstar_vector *rate,
                                    elstar_vector *r);
 
-/** ∂F/∂u + shift ∂F/∂rate, exactly, for the caller to destroy. It is an ordinary operator, and with
- * one unknown it suits elstar_solver_create(). The form's next Jacobian, also in a solve, may be
- * the same operator at the new state. */
+/** ∂F/∂u + shift ∂F/∂rate, for the caller to destroy. Constrained rows and columns are those of
+ * the identity, so it is exact for a u that has its Dirichlet values. It is an ordinary operator,
+ * and with one unknown it suits elstar_solver_create(). The form's next Jacobian, also in a solve,
+ * may be the same operator at the new state. */
 elstar_status elstar_form_jacobian(elstar_form *form, elstar_vector *u, elstar_vector *rate,
                                    double shift, elstar_operator **jacobian);
 
@@ -217,9 +218,10 @@ typedef struct elstar_solve_result {
 elstar_status elstar_form_solve(elstar_form *form, const elstar_solve_options *options,
                                 elstar_vector *u, elstar_solve_result *result);
 
-/** Takes u and the form's time to `final_time`, in implicit steps. With error control, steps end
- * at the short pulses that formulas of t and parameters have. Until the next steady solve, the
- * results below see the rate at which the steps ended. */
+/** Takes u and the form's time to `final_time`, in implicit steps. With error control, steps do
+ * not pass over the short pulses of formulas in t, nor over narrow peaks of formulas in u. The
+ * results below see the rate of the final state. Until the next steady solve, those that need a
+ * rate refuse any other u. */
 elstar_status elstar_form_advance(elstar_form *form, const elstar_solve_options *options,
                                   elstar_vector *u, double final_time, elstar_solve_result *result);
 

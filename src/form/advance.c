@@ -1,7 +1,9 @@
 /* A form's time steps. */
 #include <float.h>
 
+#include "form/peaks.h"
 #include "form/pulses.h"
+#include "form/rates.h"
 #include "form/solvers.h"
 #include "solver/stepper.h"
 
@@ -31,19 +33,13 @@ static elstar_status continues_run(struct solvers *self, elstar_vector *u, bool 
         self->stepper_options.time_step != self->options.time_step ||
         self->stepper_options.time_tolerance != self->options.time_tolerance)
         return ELSTAR_OK;
-    double change = 0;
-    TRY(elstar_vector_axpby(-1, u, 1, self->stepper_state));
-    TRY(elstar_vector_norm(self->stepper_state, ELSTAR_NORM_MAX, &change));
-    *continues = change == 0;
-    return ELSTAR_OK;
+    return rates_recognise(self->equations->form, u, continues);
 }
 
 static elstar_status take_stepper(struct solvers *self, elstar_vector *u)
 {
     const elstar_form *form = self->equations->form;
     bool continues = false;
-    if (!self->stepper_state)
-        TRY(elstar_vector_create(form->layout, &self->stepper_state));
     TRY(continues_run(self, u, &continues));
     self->stepper_time = NAN; /* until the call succeeds */
     if (continues)
@@ -60,14 +56,6 @@ static elstar_status take_stepper(struct solvers *self, elstar_vector *u)
                        .field_count = form->unknown_count > 1 ? form->unknown_count : 0,
                        .fields = self->masks),
         &self->stepper);
-}
-
-static elstar_status keep_rate(const struct solvers *self)
-{
-    elstar_form *form = self->equations->form;
-    if (!form->rate)
-        TRY(elstar_vector_create(form->layout, &form->rate));
-    return elstar_stepper_rate(self->stepper, form->rate);
 }
 
 /* Adds to the counts in `done`, and sets its time. */
@@ -96,6 +84,12 @@ static elstar_status step_through_pulses(struct solvers *self, elstar_vector *u,
         TRY_TOGETHER(team, pulses_create(self->equations, &made));
         self->pulses = TAKE(made);
     }
+    if (!self->peaks) {
+        SCOPED_OBJECT struct peaks *made = NULL;
+        TRY_TOGETHER(team, peaks_create(self->equations, &made));
+        self->peaks = TAKE(made);
+    }
+    stepper_set_guard(self->stepper, peaks_guard(self->peaks));
     TRY_TOGETHER(team, pulses_search(self->pulses, self->stepper_start, final_time,
                                      (final_time - self->stepper_start) / STEPPER_FEWEST_STEPS));
     for (;;) {
@@ -126,11 +120,9 @@ elstar_status elstar_form_advance(elstar_form *form, const elstar_solve_options 
     const elstar_status status = step_through_pulses(self, u, final_time, &done);
     form->time = done.time;
     if (done.steps > 0)
-        TRY(keep_rate(self));
-    if (status == ELSTAR_OK) {
-        TRY(elstar_vector_copy(u, self->stepper_state));
+        TRY(rates_keep(form, self->stepper, u));
+    if (status == ELSTAR_OK)
         self->stepper_time = form->time;
-    }
     return solvers_finish(self, status,
                           (elstar_solve_result){.iterations = done.linear_iterations,
                                                 .newton_iterations = done.newton_iterations,

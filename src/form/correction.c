@@ -113,7 +113,7 @@ elstar_status correction_apply(elstar_form *form, int unknown, elstar_vector *u,
     struct solvers *self = (struct solvers *)form->solvers;
     const elstar_space *space = form->fields[unknown].space;
     *corrected = false;
-    if (!u || !self || self->solved.tolerance == 0 || form->is_solving || form->rate ||
+    if (!u || !self || self->solved.tolerance == 0 || form->is_solving ||
         space->total_constrained_count == 0)
         return ELSTAR_OK;
     double imbalance = 0;

@@ -56,6 +56,7 @@ static void form_clear(void *self)
     free(form->parameters);
     free((void *)form->terms);
     free(form->fixes);
+    object_release(form->stepped);
     object_release(form->rate);
     object_release(form->product);
     object_release(form->layout);

@@ -78,7 +78,8 @@ struct elstar_form {
     object *equations, *solvers;
     /* The caller's vectors, during a call; NULL stands for zeros. */
     elstar_vector *sources[STATE_COUNT][2];
-    elstar_vector *rate; /* at the end of the latest time step, or NULL */
+    elstar_vector *stepped, *rate; /* at the end of the latest time step, or NULL */
+    bool is_transient;             /* no steady solve has come after that step */
 };
 
 static inline const elstar_mesh *form_mesh(const elstar_form *form)

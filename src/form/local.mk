@@ -17,11 +17,13 @@ libcore_la_SOURCES += \
     src/form/linear.c src/form/linear.h \
     src/form/models.c src/form/models.h \
     src/form/parameters.c src/form/parameters.h \
+    src/form/peaks.c src/form/peaks.h \
     src/form/physics.c src/form/physics.h \
     src/form/pieces.c src/form/pieces.h \
     src/form/probes.c \
     src/form/pulses.c src/form/pulses.h \
     src/form/quantities.c \
+    src/form/rates.c src/form/rates.h \
     src/form/reactions.c \
     src/form/ready_made.h \
     src/form/samples.c src/form/samples.h \
@@ -30,5 +32,6 @@ libcore_la_SOURCES += \
     src/form/solvers.c src/form/solvers.h \
     src/form/steady.c \
     src/form/supplies.c src/form/supplies.h \
+    src/form/switches.c src/form/switches.h \
     src/form/symbols.c src/form/symbols.h \
     src/form/unknowns.c src/form/unknowns.h

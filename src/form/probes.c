@@ -1,6 +1,7 @@
 /* A quantity at the points of a probe, from the fields there. */
 #include "form/host.h"
 #include "form/parameters.h"
+#include "form/rates.h"
 #include "form/unknowns.h"
 #include "linalg/vector.h"
 #include "space/probe.h"
@@ -154,8 +155,8 @@ elstar_status elstar_form_probe(elstar_form *form, const elstar_term *quantity, 
         .form = form, .probe = probe, .term = &term, .count = probe_count(probe)};
     struct host_function *function = &self.function;
     TRY(elstar_form_prepare(form));
-    TRY(unknowns_set_state(form, STATE_OF_RESULTS, u, form->rate));
     TRY(host_function_create(form, &term, count, false, function));
+    TRY(rates_set_state(form, &function->inputs, u));
     TRY(find_groups(&self));
     TRY(sample_all(&self));
     for (int64_t point = 0; point < self.count; point++) {

@@ -1,119 +1,87 @@
 /* The times at which steps must end, so that they do not pass over a short pulse.
  *
  * Error control sees a term only at the times of its stages. So the host finds the moments at which
- * a switch of the terms changes; see symbolic/switches.c. A lone moment is a jump, which error
- * control does see. Moments that lie within one step of each other may enclose a pulse, and become
- * stops. */
+ * a switch of the terms changes. A lone moment is a jump, which error control does see. Moments
+ * that lie within one step of each other may enclose a pulse, and become stops.
+ *
+ * A pulse that travels is looked for at a sample of places. One stop within it is enough: error
+ * control then goes back to where it entered, and follows it from there. */
 #include "form/pulses.h"
 
-#include <float.h>
 #include <string.h>
 
 #include "base/hash.h"
-#include "form/parameters.h"
+#include "form/switches.h"
 
-/* The switches of one integral, or of one Dirichlet value. */
-struct switches {
-    int count;
-    evaluator *evaluator;
-    struct symbol_list inputs;
-    double *variables, *scratch;
-    double *before, *now; /* [switch], at two times */
-    /* The inputs that vary by group, and cases[case][input]: each set of their values that some
-     * element has. Without such inputs there is one case. */
-    struct symbol_list varying;
-    int64_t case_count, case_capacity;
-    double *cases;
+/* A sample has the outermost nodes along (-1, -1, -1) to (1, 1, 1), and then some random ones. */
+enum { OUTERMOST_PLACES = 27, RANDOM_PLACES = 37, PLACES = OUTERMOST_PLACES + RANDOM_PLACES };
+
+struct source {
+    struct switches switches;
+    bool travels;
+    int64_t nodes_seen;
+    double places[PLACES][3];
 };
 
-struct times {
-    int64_t count, capacity;
-    double *items;
+/* Any stop up to `slack` before its time will do for it. */
+struct stop {
+    double time, slack;
 };
 
 struct pulses {
     object counted;
     elstar_form *form;
     int64_t count;
-    struct switches *items;
-    struct times moments; /* of one case, in rising order */
-    struct times stops;   /* in falling order, so that the next is the last */
+    struct source *sources; /* two for each integral or Dirichlet value; the second may travel */
+    struct moments moments; /* of one search */
+    int64_t stop_count, stop_capacity;
+    struct stop *stops; /* in falling order, so that the next is the last */
 };
 
 static void pulses_clear(void *data)
 {
     struct pulses *self = data;
-    for (struct switches *own = self->items; own < self->items + self->count; own++) {
-        object_release(own->evaluator);
-        symbol_list_clear(&own->inputs);
-        symbol_list_clear(&own->varying);
-        free(own->variables);
-        free(own->scratch);
-        free(own->before);
-        free(own->now);
-        free(own->cases);
-    }
-    free(self->items);
+    for (int64_t i = 0; i < self->count; i++)
+        switches_clear(&self->sources[i].switches);
+    free(self->sources);
     free(self->moments.items);
-    free(self->stops.items);
+    free(self->stops);
 }
 
-/* ---- The switches ---- */
+/* ---- What may have pulses ---- */
 
-static elstar_status find_switches(symbols *all, const struct physics *physics,
-                                   struct switches *self)
+static void sample_place(void *data, const elstar_node_view *view)
 {
-    const expr time = SYMBOL(all, .kind = SYMBOL_TIME);
-    SCOPED bool *is_chosen = NULL;
-    SCOPED expr *roots = NULL;
-    TRY(symbols_status(all));
-    TRY(ALLOCATE(is_chosen, all->count));
-    for (int64_t v = 0; v < all->count; v++)
-        is_chosen[v] = !symbol_varies(all->items[v]);
-    TRY(graph_find_switches(all->graph, physics->count, physics->values, is_chosen, time,
-                            &self->count, &roots));
-    TRY(symbols_list(all, self->count, roots, &self->inputs));
-    TRY(evaluator_create(all->graph, self->count, roots, &self->evaluator));
-    TRY(ALLOCATE(self->variables, all->count));
-    TRY(ALLOCATE(self->scratch, evaluator_scratch_length(self->evaluator)));
-    TRY(ALLOCATE(self->before, self->count));
-    self->case_count = 1;
-    return ALLOCATE(self->now, self->count);
-}
-
-static elstar_status add_cases(const elstar_form *form, const struct piece *piece, table *seen,
-                               struct switches *self)
-{
-    const int width = self->varying.count;
-    const size_t bytes = (size_t)width * sizeof(double);
-    SCOPED double *values = NULL;
-    TRY(ALLOCATE(values, piece->elements->count * width));
-    TRY(parameters_on_elements(form, piece, width, self->varying.items, values));
-    for (int64_t e = 0; e < piece->elements->count; e++) {
-        const struct hash hash = hash_bytes(HASH_START, &values[e * width], bytes);
-        const int64_t key = (int64_t)hash_word(hash.low);
-        if (table_has(seen, key, (int64_t)hash.high))
-            continue;
-        TRY(table_add(seen, key, (int64_t)hash.high));
-        TRY(RESERVE(self->cases, self->case_capacity, (self->case_count + 1) * width));
-        memcpy(&self->cases[self->case_count++ * width], &values[e * width], bytes);
+    struct source *self = data;
+    const int64_t seen = self->nodes_seen++;
+    for (int i = 0; i < PLACES; i++) {
+        double gain = 0;
+        for (int axis = 0, rest = i; i < OUTERMOST_PLACES && axis < 3; axis++, rest /= 3)
+            gain += (rest % 3 - 1) * (view->place[axis] - self->places[i][axis]);
+        if (seen == 0 || gain > 0)
+            memcpy(self->places[i], view->place, sizeof view->place);
     }
-    return ELSTAR_OK;
+    const uint64_t drawn =
+        seen < RANDOM_PLACES ? (uint64_t)seen : hash_word((uint64_t)seen) % (uint64_t)(seen + 1);
+    if (drawn < RANDOM_PLACES)
+        memcpy(self->places[OUTERMOST_PLACES + drawn], view->place, sizeof view->place);
 }
 
-static elstar_status find_cases(const elstar_form *form, const struct integral *integral,
-                                struct switches *self)
+static elstar_status add_sources(struct pulses *self, symbols *all, const struct physics *physics,
+                                 const elstar_term *where)
 {
-    SCOPED_TABLE table seen = {0};
-    TRY(ALLOCATE(self->varying.items, self->inputs.count));
-    for (int i = 0; i < self->inputs.count; i++)
-        if (!symbol_is_uniform(form, self->inputs.items[i].symbol, integral->where->boundary))
-            self->varying.items[self->varying.count++] = self->inputs.items[i];
-    if (self->varying.count == 0)
-        return ELSTAR_OK;
-    self->case_count = 0;
-    for (int p = 0; p < integral->pieces.count; p++)
-        TRY(add_cases(form, &integral->pieces.items[p], &seen, self));
+    const struct symbol time = {.kind = SYMBOL_TIME};
+    TRY(switches_find(all, physics, time, false, &self->sources[self->count++].switches));
+    struct source *own = &self->sources[self->count++];
+    TRY(switches_find(all, physics, time, true, &own->switches));
+    for (int i = 0; i < own->switches.inputs.count; i++)
+        own->travels |= own->switches.inputs.items[i].symbol.kind == SYMBOL_POSITION;
+    if (own->travels)
+        TRY(elstar_space_visit_nodes(
+            self->form->fields[0].space, where->boundary, MAX(where->group_count, 1),
+            where->group_count > 0 ? where->groups : &where->group, sample_place, own));
+    if (own->nodes_seen == 0)
+        own->switches.count = 0;
     return ELSTAR_OK;
 }
 
@@ -126,7 +94,7 @@ static elstar_status add_fix(struct pulses *self, const struct fix *fix)
     TRY(physics_of_quantity(form, all,
                             &(elstar_term){.expression = fix->expression, .boundary = true},
                             fix_value_count(form, fix), true, &value));
-    return find_switches(all, &value, &self->items[self->count++]);
+    return add_sources(self, all, &value, &(elstar_term){.boundary = true, .group = fix->group});
 }
 
 elstar_status pulses_create(struct equations *equations, struct pulses **self)
@@ -134,12 +102,13 @@ elstar_status pulses_create(struct equations *equations, struct pulses **self)
     elstar_form *form = equations->form;
     SCOPED_OBJECT struct pulses *made = NULL;
     TRY(OBJECT_CREATE(made, pulses_clear));
-    TRY(ALLOCATE(made->items, equations->count + form->fix_count));
+    TRY(ALLOCATE(made->sources, 2 * (equations->count + form->fix_count)));
     made->form = form;
-    for (int64_t i = 0; i < equations->count; i++) {
-        struct switches *own = &made->items[made->count++];
-        TRY(find_switches(equations->all, &equations->integrals[i].physics, own));
-        TRY(find_cases(form, &equations->integrals[i], own));
+    for (const struct integral *own = equations->integrals;
+         own < equations->integrals + equations->count; own++) {
+        TRY(add_sources(made, equations->all, &own->physics, own->where));
+        for (int64_t i = made->count - 2; i < made->count; i++)
+            TRY(switches_find_cases(form, own, &made->sources[i].switches));
     }
     for (int64_t f = 0; f < form->fix_count; f++)
         if (form->fixes[f].expression)
@@ -148,133 +117,87 @@ elstar_status pulses_create(struct equations *equations, struct pulses **self)
     return ELSTAR_OK;
 }
 
-/* ---- Their moments ---- */
+/* ---- The stops ---- */
 
-static elstar_status times_add(struct times *self, double time)
-{
-    TRY(RESERVE(self->items, self->capacity, self->count + 1));
-    self->items[self->count++] = time;
-    return ELSTAR_OK;
-}
+struct search {
+    double start_time, final_time, longest_step;
+};
 
-static void take_case(const elstar_form *form, struct switches *self, int64_t number)
+static elstar_status add_stop(struct pulses *self, double time, double slack)
 {
-    for (int i = 0; i < self->inputs.count; i++)
-        symbol_update(form, self->inputs.items[i].symbol,
-                      &self->variables[self->inputs.items[i].variable]);
-    for (int i = 0; i < self->varying.count; i++)
-        self->variables[self->varying.items[i].variable] =
-            self->cases[number * self->varying.count + i];
-}
-
-static void evaluate(struct switches *self, double time, double *values)
-{
-    for (int i = 0; i < self->inputs.count; i++)
-        if (self->inputs.items[i].symbol.kind == SYMBOL_TIME)
-            self->variables[self->inputs.items[i].variable] = time;
-    evaluator_run(self->evaluator, self->variables, self->scratch, values);
-}
-
-/* Whether any switch differs from `before`. A NaN counts as no change. */
-static bool has_changed(struct switches *self, double time)
-{
-    evaluate(self, time, self->now);
-    for (int i = 0; i < self->count; i++)
-        if (fabs(self->now[i] - self->before[i]) > 0)
-            return true;
-    return false;
-}
-
-/* Times that are closer than this cannot be told apart, in a search over `span`. */
-static double resolution(double time, double span)
-{
-    return 2 * DBL_EPSILON * fmax(fabs(time), DBL_EPSILON * span);
-}
-
-/* A moment is the last time before a change. Samples find the switches that change back again, as
- * sin(t) > 0 does. */
-static elstar_status find_moments(struct switches *self, double from, double to,
-                                  struct times *moments)
-{
-    enum { MOST_MOMENTS = 100000, MOST_SAMPLES = 4096, FEWEST_SAMPLES = 16 };
-    const int64_t samples =
-        MAX(FEWEST_SAMPLES, MIN(MOST_SAMPLES, 256 * (int64_t)MOST_SAMPLES / self->case_count));
-    double time = from;
-    moments->count = 0;
-    evaluate(self, time, self->before);
-    for (int64_t k = 1; k <= samples; k++) {
-        const double sample = k < samples ? from + (to - from) * ((double)k / (double)samples) : to;
-        while (time < sample && has_changed(self, sample)) {
-            double after = sample;
-            while (after - time > fmax(resolution(after, to - from), DBL_MIN)) {
-                const double middle = time + (after - time) / 2;
-                *(has_changed(self, middle) ? &after : &time) = middle;
-            }
-            if (moments->count == MOST_MOMENTS)
-                return FAIL(ELSTAR_ERROR_CONVERGENCE,
-                            "a term or a Dirichlet value switches more than %d times from t = %.9g "
-                            "to %.9g, and the time steps would have to follow each; advance by "
-                            "shorter intervals, or give a fixed time step",
-                            MOST_MOMENTS, from, time);
-            TRY(times_add(moments, time));
-            time = after;
-            evaluate(self, time, self->before);
-        }
-        time = sample;
-    }
+    TRY(RESERVE(self->stops, self->stop_capacity, self->stop_count + 1));
+    self->stops[self->stop_count++] = (struct stop){time, slack};
     return ELSTAR_OK;
 }
 
 /* The first step does not look at its own start, so that counts as a moment too. A long step that
  * ended on a pulse's flank would overrate the solution's size, which errors are relative to. So one
  * more stop comes shortly before each pulse. */
-static elstar_status add_stops(struct pulses *self, double start_time, double longest_step)
+static elstar_status add_stops(struct pulses *self, const struct search *search, bool travels)
 {
-    enum { WIDTHS_AHEAD = 100, SAME_WITHIN = 16 };
-    const struct times *moments = &self->moments;
-    double previous = start_time;
+    enum { WIDTHS_AHEAD = 100 };
+    const struct moments *moments = &self->moments;
+    const double slack = travels ? 0.5 : 0;
+    double previous = search->start_time;
     for (int64_t i = 0, next = 0; i < moments->count; i = next) {
         const double moment = moments->items[i];
-        while (next < moments->count &&
-               moments->items[next] - moment <= SAME_WITHIN * resolution(moment, longest_step))
-            next++;
+        next = moments_next(moments, i, search->longest_step);
         const double width = next < moments->count ? moments->items[next] - moment : INFINITY;
-        if (moment - WIDTHS_AHEAD * width > fmax(previous, self->form->time))
-            TRY(times_add(&self->stops, moment - WIDTHS_AHEAD * width));
-        if (width < longest_step || moment - previous < longest_step)
-            TRY(times_add(&self->stops, moment));
+        const double ahead = WIDTHS_AHEAD * width, nearest = fmin(width, moment - previous);
+        if (moment - ahead > fmax(previous, self->form->time))
+            TRY(add_stop(self, moment - ahead, slack * ahead));
+        if (nearest < search->longest_step)
+            TRY(add_stop(self, moment, slack * nearest));
         previous = moment;
+    }
+    return ELSTAR_OK;
+}
+
+static elstar_status search_source(struct pulses *self, const struct search *search,
+                                   struct source *own)
+{
+    const int64_t places = own->travels ? PLACES : 1, count = own->switches.case_count * places;
+    for (int64_t i = 0; own->switches.count > 0 && i < count; i++) {
+        switches_take_case(self->form, &own->switches, i / places);
+        switches_take_place(&own->switches, own->places[i % places]);
+        TRY(switches_find_moments(&own->switches, self->form->time, search->final_time,
+                                  count * places, &self->moments));
+        if (self->moments.count == MOST_MOMENTS)
+            return FAIL(ELSTAR_ERROR_CONVERGENCE,
+                        "a term or a Dirichlet value switches more than %d times from t = %.9g "
+                        "to %.9g, and the time steps would have to follow each; advance by "
+                        "shorter intervals, or give a fixed time step",
+                        MOST_MOMENTS, self->form->time, self->moments.items[MOST_MOMENTS - 1]);
+        TRY(add_stops(self, search, own->travels));
     }
     return ELSTAR_OK;
 }
 
 static int compare_falling(const void *left, const void *right)
 {
-    const double a = *(const double *)left, b = *(const double *)right;
+    const double a = ((const struct stop *)left)->time, b = ((const struct stop *)right)->time;
     return (a < b) - (a > b);
 }
 
 elstar_status pulses_search(struct pulses *self, double start_time, double final_time,
                             double longest_step)
 {
-    self->stops.count = 0;
-    for (struct switches *own = self->items; own < self->items + self->count; own++)
-        for (int64_t number = 0; own->count > 0 && number < own->case_count; number++) {
-            take_case(self->form, own, number);
-            TRY(find_moments(own, self->form->time, final_time, &self->moments));
-            TRY(add_stops(self, start_time, longest_step));
-        }
-    if (self->stops.count > 0)
-        qsort(self->stops.items, (size_t)self->stops.count, sizeof(double), compare_falling);
+    self->stop_count = 0;
+    for (int64_t i = 0; i < self->count; i++)
+        TRY(search_source(self, &(struct search){start_time, final_time, longest_step},
+                          &self->sources[i]));
+    if (self->stop_count > 0)
+        qsort(self->stops, (size_t)self->stop_count, sizeof *self->stops, compare_falling);
     return ELSTAR_OK;
 }
 
 double pulses_next_stop(struct pulses *self)
 {
-    struct times *stops = &self->stops;
-    double stop = stops->count > 0 ? stops->items[stops->count - 1] : INFINITY;
+    const struct stop *stops = self->stops;
+    double stop = self->stop_count > 0 ? stops[self->stop_count - 1].time : INFINITY;
     team_reduce(form_team(self->form), ELSTAR_REDUCE_MIN, 1, &stop);
-    while (stops->count > 0 && stops->items[stops->count - 1] <= stop)
-        stops->count--;
+    while (self->stop_count > 0 &&
+           stops[self->stop_count - 1].time - stops[self->stop_count - 1].slack <= stop)
+        self->stop_count--;
     return stop;
 }

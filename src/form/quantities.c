@@ -2,7 +2,7 @@
 #include "form/equations.h"
 #include "form/geometry.h"
 #include "form/integrals.h"
-#include "form/unknowns.h"
+#include "form/rates.h"
 
 struct quantity {
     elstar_form *form;
@@ -27,11 +27,13 @@ static elstar_status quantity_begin(struct quantity *self, elstar_vector *u, int
                                     struct piece_needs needs)
 {
     elstar_form *form = self->form;
+    SCOPED_SYMBOL_LIST struct symbol_list read = {0};
     TRY(elstar_form_prepare(form));
-    TRY(unknowns_set_state(form, STATE_OF_RESULTS, u, form->rate));
     TRY(symbols_create(&self->all));
     TRY(physics_of_quantity(form, self->all, &self->term, count, needs.space, &self->physics));
     physics_guard(&self->physics, self->all->graph, self->values);
+    TRY(symbols_list(self->all, count, self->values, &read));
+    TRY(rates_set_state(form, &read, u));
     TRY(pieces_note_needs(form, self->all, count, self->values, &needs));
     return pieces_create(form, &self->term, needs, &self->pieces);
 }

@@ -2,16 +2,17 @@
  *
  * Where several hold an entry, each first gets what the cells' own flux carries through its sides
  * there, and they share the rest equally. So the sum is the residual's, and each part is right
- * wherever the solution is. */
+ * wherever the solution is. The images of a periodic node that turns share its entries likewise,
+ * since each has its force in another direction. */
 #include <string.h>
 
 #include "form/supplies.h"
 
-/* The groups that have a node. */
+/* A group that has a node, once for each frame in which it sees that. */
 struct meeting {
     int64_t node;
     int group;
-    mat3 frame; /* as that group sees the node */
+    mat3 frame;
 };
 
 struct supports {
@@ -42,6 +43,21 @@ static void supports_clear(struct supports *self)
 
 /* ---- Who holds what ---- */
 
+static bool has_met(const struct supports *self, const elstar_node_view *view)
+{
+    for (const table_entry *entry = table_find(&self->by_node, view->node);
+         entry && self->meetings[entry->value].group == view->group;
+         entry = table_next(&self->by_node, entry)) {
+        double distance = 0;
+        for (int i = 0; i < 9; i++)
+            distance += fabs(self->meetings[entry->value].frame.rows[i / 3].x[i % 3] -
+                             view->frame[i / 3][i % 3]);
+        if (distance < 1e-6)
+            return true;
+    }
+    return false;
+}
+
 static elstar_status meet(struct supports *self, const elstar_node_view *view)
 {
     for (int a = 0; a < 3; a++) {
@@ -49,8 +65,7 @@ static elstar_status meet(struct supports *self, const elstar_node_view *view)
         bounds[0] = MIN(bounds[0], view->place[a]);
         bounds[3] = MIN(bounds[3], -view->place[a]);
     }
-    const table_entry *latest = table_find(&self->by_node, view->node);
-    if (latest && self->meetings[latest->value].group == view->group)
+    if (has_met(self, view))
         return ELSTAR_OK;
     TRY(RESERVE(self->meetings, self->capacity, self->by_node.count + 1));
     struct meeting *added = &self->meetings[self->by_node.count];
@@ -186,11 +201,19 @@ static void credit(void *data, const struct side_supply *supply)
         (!self->space->turns && !space_is_constrained(self->space, node, component)))
         return;
     self->values[group * components + component] += flux;
+    const mat3 frame = turns_frame(self->space->turns, supply->image);
     for (const table_entry *entry = table_find(&self->by_node, node); entry;
-         entry = table_next(&self->by_node, entry))
-        if (meeting_holds(self, &self->meetings[entry->value], component))
-            self->values[self->meetings[entry->value].group * components + component] -=
-                flux / holders;
+         entry = table_next(&self->by_node, entry)) {
+        const struct meeting *other = &self->meetings[entry->value];
+        for (int c = 0; c < components; c++) {
+            const double along = self->space->turns
+                                     ? vec3_dot(other->frame.rows[c], frame.rows[component])
+                                     : c == component;
+            if (along != 0 && meeting_holds(self, other, c))
+                self->values[other->group * components + c] -=
+                    along * flux / count_holders(self, node, c);
+        }
+    }
 }
 
 /* Groups of curves and points have no sides. */

@@ -6,7 +6,7 @@ static void solvers_clear(void *data)
     struct solvers *self = data;
     object_release(self->pulses);
     object_release(self->stepper);
-    object_release(self->stepper_state);
+    object_release(self->peaks);
     object_release(self->weights);
     object_release(self->inverse_weights);
     for (int by = 0; by < DERIVATIVE_COUNT; by++)

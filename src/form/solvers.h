@@ -24,10 +24,10 @@ struct solvers {
         int64_t version; /* of the parameters and the known fields */
     } solved;
     struct pulses *pulses;
+    struct peaks *peaks;
     elstar_stepper *stepper;
     elstar_solve_options stepper_options;
     double stepper_start, stepper_time; /* of its run, and of the end of its latest call */
-    elstar_vector *stepper_state;       /* the u that it left */
 };
 
 static inline void end_solving(elstar_form *const *form)

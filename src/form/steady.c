@@ -32,7 +32,7 @@ elstar_status elstar_form_solve(elstar_form *form, const elstar_solve_options *o
     struct solvers *self = NULL;
     TRY(solvers_begin(form, options, __func__, BY_VALUE, &self));
     TRY(unknowns_check(form, u, "u"));
-    object_release(TAKE(form->rate));
+    form->is_transient = false;
     const bool is_linear = self->equations->is_linear;
     self->is_imposed = is_linear;
     TRY(is_linear ? equations_impose(self->equations, u) : solvers_find_weights(self, u, 0));

@@ -4,6 +4,7 @@
 #include <string.h>
 
 #include "form/correction.h"
+#include "form/rates.h"
 
 static elstar_status read_unknown(const elstar_form *form, int unknown, elstar_vector *whole,
                                   double *entries)
@@ -27,10 +28,13 @@ elstar_status supplies_read(struct equations *equations, int unknown, elstar_vec
     elstar_form *form = equations->form;
     SCOPED_OBJECT elstar_vector *whole = NULL;
     bool is_corrected = false;
+    elstar_vector *rate = NULL;
+    TRY(rates_find(form, u, equations->has_rates, &rate));
     TRY(vector_new(form->layout, &whole));
-    TRY(equations_evaluate(equations, u, form->rate, whole));
+    TRY(equations_evaluate(equations, u, rate, whole));
     TRY(read_unknown(form, unknown, whole, entries));
-    TRY(correction_apply(form, unknown, u, entries, whole, &is_corrected));
+    if (!rate)
+        TRY(correction_apply(form, unknown, u, entries, whole, &is_corrected));
     return is_corrected ? read_unknown(form, unknown, whole, entries) : ELSTAR_OK;
 }
 
@@ -49,6 +53,7 @@ static elstar_status visit_piece(const struct side_walk *self, const struct kern
     const numbering *nodes = self->space->numbering;
     const int components = self->space->components,
               count = nodes->node_counts[cells->shape->family];
+    const node_place *places = nodes->places[cells->shape->family];
     SCOPED double *values = NULL;
     SCOPED int *on_side = NULL;
     const int side_count = cell_node_count(elements_integrated_shape(cells), nodes->degree);
@@ -59,7 +64,12 @@ static elstar_status visit_piece(const struct side_walk *self, const struct kern
         for (int i = 0; kernel->piece->cell_groups[cells->members[e]] >= 0 && i < side_count; i++)
             for (int c = 0; c < components; c++) {
                 const struct side_supply supply = {
-                    cells, e, numbering_node(nodes, cells->members[e], on_side[i]), c,
+                    cells,
+                    e,
+                    numbering_node_at(nodes, cells->members[e], &places[on_side[i]]),
+                    turns_node_image(self->space->turns, nodes, cells->members[e],
+                                     &places[on_side[i]]),
+                    c,
                     values[(e * components + c) * count + on_side[i]]};
                 if (isfinite(supply.value))
                     self->visit(self->data, &supply);

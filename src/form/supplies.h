@@ -13,6 +13,7 @@ elstar_status supplies_read(struct equations *equations, int unknown, elstar_vec
 struct side_supply {
     const element_set *cells;
     int64_t element, node;
+    mesh_index image; /* of the node, for turns_frame() */
     int component;
     double value;
 };

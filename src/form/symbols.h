@@ -77,6 +77,11 @@ static inline bool symbols_share_source(struct symbol a, struct symbol b)
     return a.kind == b.kind && a.owner == b.owner && a.role == b.role;
 }
 
+static inline bool symbols_are_same(struct symbol a, struct symbol b)
+{
+    return symbols_share_source(a, b) && a.index == b.index;
+}
+
 /* A graph with the meanings of its variables. */
 typedef struct symbols {
     object counted;

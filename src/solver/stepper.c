@@ -52,7 +52,9 @@ static const struct method continuing = {.c = {2 * GAMMA, C_2, 1},
 static const struct limits {
     double tolerance, least_tolerance; /* the former is the default */
     double vanished; /* a state that has decayed to this part of its peak is about to underflow */
-} limits[] = {[ELSTAR_DOUBLE] = {1e-5, 1e-13, 1e-100}, [ELSTAR_SINGLE] = {1e-4, 1e-6, 1e-20}};
+    double epsilon;
+} limits[] = {[ELSTAR_DOUBLE] = {1e-5, 1e-13, 1e-100, DBL_EPSILON},
+              [ELSTAR_SINGLE] = {1e-4, 1e-6, 1e-20, FLT_EPSILON}};
 
 /* The error is relative to no less than this part of the largest state that any step has given,
  * even a rejected one. A state that starts from 0 would else have the same error at any length. */
@@ -77,6 +79,11 @@ struct elstar_stepper {
     elstar_vector *stage, *known;
     elstar_vector *rates[STAGES + 1]; /* the last is the present one */
     int current;
+    double rate_step; /* the length of the step that gave the present rate */
+    struct stepper_guard guard;
+    struct overshoot {
+        double length, end, excess;
+    } overshoot; /* an attempt that only the guard has rejected */
     elstar_stepper_result result;
 };
 
@@ -273,10 +280,40 @@ static void swap(elstar_vector **a, elstar_vector **b)
     *b = kept;
 }
 
+/* A rate is a difference over the step's length. After a very short step, such as the remainder
+ * that a caller's sum of steps leaves, it is mostly rounding. A field then keeps its earlier rate,
+ * unless the two differ by more than that. */
+static elstar_status spare_rates(elstar_stepper *s, const struct attempt *a)
+{
+    enum { SHORT = 16, ROUNDINGS = 32 };
+    const struct gauge *gauge = &s->newton.gauge;
+    elstar_vector *found = s->rates[STAGES - 1], *change = s->newton.correction;
+    const double earlier_step = s->rate_step;
+    s->rate_step = a->length;
+    if (a->length * SHORT > earlier_step)
+        return ELSTAR_OK;
+    struct field_sizes rate, difference;
+    TRY(vector_combine(VECTOR_AXPBY, 1, found, -1, s->rates[STAGES], change));
+    TRY(gauge_measure(gauge, change, &difference));
+    TRY(gauge_measure(gauge, s->rates[STAGES], &rate));
+    const double rounding = ROUNDINGS * limits[found->layout->precision].epsilon * s->shift;
+    for (int f = 0; f < gauge->count; f++) {
+        if (difference.of[f] > rounding * (a->size.of[f] + fabs(a->end) * rate.of[f]))
+            continue;
+        s->rate_step = earlier_step;
+        if (!gauge->masks[f])
+            return elstar_vector_copy(s->rates[STAGES], found);
+        TRY(elstar_vector_multiply(gauge->masks[f], change, gauge->scratch));
+        TRY(elstar_vector_axpby(-1, gauge->scratch, 1, found));
+    }
+    return ELSTAR_OK;
+}
+
 /* Nothing can fail once u has changed, so it always belongs to the present time. */
 static elstar_status accept(elstar_stepper *s, const struct attempt *a, elstar_vector *u)
 {
     const double vanished = limits[s->state->layout->precision].vanished;
+    TRY(spare_rates(s, a));
     if (field_sizes_largest(&a->size) < vanished * field_sizes_largest(&s->peak))
         for (int i = 0; i < 2; i++)
             TRY(elstar_vector_fill(i ? s->stage : s->rates[STAGES - 1], 0));
@@ -299,6 +336,29 @@ static elstar_status accept(elstar_stepper *s, const struct attempt *a, elstar_v
     return ELSTAR_OK;
 }
 
+/* Counts what the guard finds as an error. If a much shorter step has nearly the same excess, u
+ * jumps, as beside a boundary value that does, and no step can follow that. */
+static elstar_status consult_guard(elstar_stepper *s, struct attempt *a)
+{
+    struct overshoot *before = &s->overshoot;
+    double excess = 0;
+    if (!s->guard.find_excess || s->given.time_step > 0 || a->error > 1)
+        return ELSTAR_OK;
+    TRY(s->guard.find_excess(s->guard.data, s->state, s->stage, &excess));
+    if (excess <= 1)
+        return ELSTAR_OK;
+    const bool is_new = before->length == 0 || s->time >= before->end;
+    const bool is_much_shorter = !is_new && a->length < before->length / 1000;
+    if (is_much_shorter && excess > before->excess / 2) {
+        before->length = 0;
+        return ELSTAR_OK;
+    }
+    if (is_new || is_much_shorter)
+        *before = (struct overshoot){a->length, a->end, excess};
+    a->error = pow(fmax(excess, 2), 3);
+    return ELSTAR_OK;
+}
+
 /* Tries ever shorter steps until one is accepted. */
 static elstar_status take_step(elstar_stepper *s, elstar_vector *u, double final_time)
 {
@@ -307,6 +367,8 @@ static elstar_status take_step(elstar_stepper *s, elstar_vector *u, double final
     for (bool after_rejection = false;; after_rejection = true) {
         struct attempt a = plan_step(s, final_time);
         elstar_status status = try_step(s, &a);
+        if (status == ELSTAR_OK)
+            status = consult_guard(s, &a);
         if (status == ELSTAR_OK && a.error <= 1) {
             choose_next_length(s, &a, after_rejection);
             return accept(s, &a, u);
@@ -413,6 +475,11 @@ elstar_status elstar_stepper_rate(elstar_stepper *stepper, elstar_vector *rate)
     TRY(check_length(stepper, rate, "the rate"));
     REQUIRE(stepper->last_step > 0, "stepper: there is no rate before the first step");
     return elstar_vector_copy(stepper->rates[STAGES], rate);
+}
+
+void stepper_set_guard(elstar_stepper *stepper, struct stepper_guard guard)
+{
+    stepper->guard = guard;
 }
 
 void stepper_expect_jump(elstar_stepper *stepper)

@@ -63,6 +63,10 @@ elstar_status graph_replace_calls(graph *self, int count, const expr *roots,
 elstar_status graph_replace_parts(graph *self, int count, const expr *roots, const bool *chosen,
                                   expr (*rule)(void *data, expr part), void *data, expr *results);
 
+/* Lists those parts, for the caller to free. */
+elstar_status graph_find_parts(graph *self, int count, const expr *roots, const bool *chosen,
+                               int *part_count, expr **parts);
+
 /* Makes expressions with whole values, for the caller to free, that change wherever the roots may
  * change abruptly as the variable `running` does. Only parts whose variables are all `chosen`, by
  * variable, count. */

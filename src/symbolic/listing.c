@@ -158,3 +158,28 @@ elstar_status graph_replace_parts(graph *self, int count, const expr *roots, con
     }
     return replace_lines(self, &listing, picked, rule, data, count, results);
 }
+
+struct found_parts {
+    int *count;
+    expr *items;
+};
+
+static expr note_part(void *data, expr part)
+{
+    const struct found_parts *found = data;
+    found->items[(*found->count)++] = part;
+    return part;
+}
+
+elstar_status graph_find_parts(graph *self, int count, const expr *roots, const bool *chosen,
+                               int *part_count, expr **parts)
+{
+    SCOPED_LISTING struct listing listing = {0};
+    SCOPED expr *same = NULL;
+    TRY(listing_make(self, count, roots, &listing));
+    TRY(ALLOCATE(same, count));
+    TRY(ALLOCATE(*parts, listing.count));
+    *part_count = 0;
+    return graph_replace_parts(self, count, roots, chosen, note_part,
+                               &(struct found_parts){part_count, *parts}, same);
+}

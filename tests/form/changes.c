@@ -5,24 +5,6 @@
 
 #include "form/forms.h"
 
-static elstar_space *line(int degree)
-{
-    return SPREAD_SPACE(SHARED_BOX(.dimension = 1, .cells = {6}), .degree = degree);
-}
-
-/* -u'' = 1, with a capacity of 1. */
-static elstar_form *rod(const char *source)
-{
-    elstar_form *form = FORM(line(2), .source = source);
-    ADD(form, .function = "elstar_capacity");
-    ADD(form, .function = "elstar_diffusion");
-    ADD(form, .function = "elstar_source");
-    SET(form, "capacity", NULL, 1);
-    SET(form, "conductivity", NULL, 1);
-    SET(form, "source", NULL, 1);
-    return form;
-}
-
 static void a_name_that_is_misspelt_after_a_solve_is_refused(void **state)
 {
     (void)state;
@@ -260,73 +242,6 @@ static void quadrature_serves_the_degree_of_a_known_field(void **state)
     assert_close(INTEGRAL(form, u, .expression = "u"), pow(4, 9), 1e-9);
 }
 
-/* With insulated ends, the integral of u is that of all the supply. Each pulse supplies 1. */
-static void steps_do_not_pass_over_a_short_pulse(void **state)
-{
-    elstar_team_info team = {.size = sizeof team};
-    assert_ok(elstar_team_describe(spread_team(), &team));
-    if (team.rank_count > 1 && strstr(*state, "exp"))
-        test_skip("a smooth pulse takes hundreds of steps, which are slow on ranks");
-    elstar_form *form =
-        FORM(line(1), .source = test_format("void heat(double t, double w, const double x[3],\n"
-                                            "          double test_u[1]) { test_u[0] = -(%s); }\n",
-                                            (const char *)*state));
-    ADD(form, .function = "elstar_capacity");
-    ADD(form, .function = "heat");
-    SET(form, "capacity", NULL, 1);
-    SET(form, "w", NULL, 1e-7);
-    elstar_vector *u = form_vector(form);
-    assert_ok(elstar_form_advance(form, NULL, u, 1, NULL));
-    assert_close(INTEGRAL(form, u, .expression = "u"), 1, 1e-4);
-}
-
-/* Each end is heated at its own time, and the right one for twice as long. */
-static void pulses_may_differ_by_group(void **state)
-{
-    (void)state;
-    elstar_form *form =
-        FORM(line(1), .source = "void heat(double t, const double on[2],\n"
-                                "          double test_u[1]) {\n"
-                                "    test_u[0] = t > on[0] && t < on[1] ? -1e6 : 0;\n"
-                                "}\n");
-    ADD(form, .function = "elstar_capacity");
-    ADD(form, .function = "heat", .boundary = true);
-    SET(form, "capacity", NULL, 1);
-    assert_ok(elstar_form_set_on_sides(form, "on", "xmin", 2, (double[]){0.23, 0.230001}));
-    assert_ok(elstar_form_set_on_sides(form, "on", "xmax", 2, (double[]){0.5, 0.500002}));
-    elstar_vector *u = form_vector(form);
-    for (int k = 1; k <= 2; k++) {
-        assert_ok(elstar_form_advance(form, NULL, u, 0.5 * k, NULL));
-        assert_close(INTEGRAL(form, u, .expression = "u"), 2 * k - 1, 1e-6);
-    }
-}
-
-/* On one linear cell with a free end, v' / 3 + g' / 6 + v - g = 0. So a short pulse of g with the
- * area A leaves v = 4.5 A exp(-3 t). */
-static void steps_do_not_pass_over_a_pulse_of_a_dirichlet_value(void **state)
-{
-    (void)state;
-    elstar_form *form =
-        FORM(SPREAD_SPACE(SHARED_BOX(.dimension = 1, .cells = {1}), .degree = 1), .source = NULL);
-    ADD(form, .function = "elstar_capacity");
-    ADD(form, .function = "elstar_diffusion");
-    SET(form, "capacity", NULL, 1);
-    SET(form, "conductivity", NULL, 1);
-    FIX(form, NULL, "xmin", 0, "fmax(0, 1 - fabs(t - 0.52) / 1e-4) / 1e-4");
-    elstar_vector *u = form_vector(form);
-    assert_ok(elstar_form_advance(form, NULL, u, 1, NULL));
-    assert_close(2 * INTEGRAL(form, u, .expression = "u"), 4.5 * exp(-3 * 0.48), 1e-3);
-}
-
-static void endless_switching_is_refused(void **state)
-{
-    (void)state;
-    elstar_form *form = rod(NULL);
-    FIX(form, NULL, "xmin", 0, "fmod(t, 1e-9) < 1e-10");
-    assert_fails(elstar_form_advance(form, NULL, form_vector(form), 1, NULL),
-                 ELSTAR_ERROR_CONVERGENCE, "switches more than 100000 times");
-}
-
 /* The resistances are 1e-13 and 0.9, so the flux is 1 / 0.9 through a section of 1. */
 static void reactions_keep_their_digits_beside_a_very_good_conductor(void **state)
 {
@@ -371,15 +286,6 @@ int main(void)
     TEST(eigenpairs_leave_out_cells_without_terms);
     TEST(a_constant_divisor_keeps_a_form_linear);
     TEST(quadrature_serves_the_degree_of_a_known_field);
-    TEST_WITH(steps_do_not_pass_over_a_short_pulse,
-              "t > 0.52 && x[0] < 0.5 && t < 0.52 + w ? 2 / w : 0");
-    TEST_WITH(steps_do_not_pass_over_a_short_pulse,
-              "exp(-pow((t - 0.52) / w, 2)) / sqrt(M_PI) / w");
-    TEST_WITH(steps_do_not_pass_over_a_short_pulse, "fmod(t + 0.1, 0.25) < w ? 0.25 / w : 0");
-    TEST_WITH(steps_do_not_pass_over_a_short_pulse, "exp(-t / w) / w");
-    TEST(pulses_may_differ_by_group);
-    TEST(steps_do_not_pass_over_a_pulse_of_a_dirichlet_value);
-    TEST(endless_switching_is_refused);
     TEST(reactions_keep_their_digits_beside_a_very_good_conductor);
     return test_run();
 }

@@ -19,6 +19,23 @@ elstar_vector *form_vector(elstar_form *form)
     return vector;
 }
 
+elstar_space *line(int degree)
+{
+    return SPREAD_SPACE(SHARED_BOX(.dimension = 1, .cells = {6}), .degree = degree);
+}
+
+elstar_form *rod(const char *source)
+{
+    elstar_form *form = FORM(line(2), .source = source);
+    ADD(form, .function = "elstar_capacity");
+    ADD(form, .function = "elstar_diffusion");
+    ADD(form, .function = "elstar_source");
+    SET(form, "capacity", NULL, 1);
+    SET(form, "conductivity", NULL, 1);
+    SET(form, "source", NULL, 1);
+    return form;
+}
+
 elstar_form_info form_info(elstar_form *form)
 {
     elstar_form_info info = {.size = sizeof info};

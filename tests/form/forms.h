@@ -22,6 +22,12 @@ elstar_solve_result solve_form(elstar_form *form, const elstar_solve_options *op
                                elstar_vector *u);
 double integrate_one(elstar_form *form, const elstar_term *quantity, elstar_vector *u);
 
+/* Six cells from 0 to 1, whose kernels are small. */
+elstar_space *line(int degree);
+
+/* -u'' = 1 on that line, with a capacity of 1. */
+elstar_form *rod(const char *source);
+
 /* A vector of a space, with an expression's values at the nodes. */
 elstar_vector *field_of(elstar_form *form, elstar_space *space, const char *expression);
 

@@ -1,5 +1,5 @@
 form_tests = tests/form/changes tests/form/jacobians tests/form/names tests/form/results \
-    tests/form/solves tests/form/systems
+    tests/form/solves tests/form/steps tests/form/systems
 check_PROGRAMS += $(form_tests)
 TESTS += $(form_tests)
 
@@ -38,6 +38,12 @@ tests_form_solves_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
 tests_form_solves_CFLAGS = $(TEST_CFLAGS)
 tests_form_solves_LDADD = $(FORM_TEST_LIBS)
 tests_form_solves_LDFLAGS = $(TEST_LINKING)
+
+tests_form_steps_SOURCES = tests/form/steps.c
+tests_form_steps_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)
+tests_form_steps_CFLAGS = $(TEST_CFLAGS)
+tests_form_steps_LDADD = $(FORM_TEST_LIBS)
+tests_form_steps_LDFLAGS = $(TEST_LINKING)
 
 tests_form_systems_SOURCES = tests/form/systems.c
 tests_form_systems_CPPFLAGS = $(TEST_CPPFLAGS) $(TEST_CHOLMOD)

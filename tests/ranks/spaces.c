@@ -21,6 +21,7 @@ int main(void)
     TEST_WITH(cases_hold_on_three_ranks, "mesh/probes");
     TEST_WITH(cases_hold_on_three_ranks, "mesh/rollers");
     TEST_WITH(cases_hold_on_three_ranks, "form/changes");
+    TEST_WITH(cases_hold_on_three_ranks, "form/steps");
     TEST_WITH(cases_hold_on_three_ranks, "form/results");
     TEST_WITH(cases_hold_on_three_ranks, "form/solves");
     TEST_WITH(cases_hold_on_three_ranks, "form/systems");
