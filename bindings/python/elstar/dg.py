@@ -31,8 +31,9 @@ from .c import (
 )
 from .errors import ArgumentError
 from .mesh import Group, Mesh
-from .operator import QFunction, defined_names
+from .operator import QFunction
 from .runtime import Runtime, default_runtime
+from .source import defined_names
 from .vector import Layout, Precision, Values, Vector
 
 ROLES = tuple(
@@ -48,8 +49,9 @@ class Law:
 
     A function takes the role in elstar_law that it is named after: `volume_flux`, `surface_flux`,
     `boundary_flux`, `wave_speed`, `source`, `prepare`, `sensor`, `positive`, `viscous_flux` and so
-    on. `roles` gives a role to a function of another name, or with None to none. `positive` names
-    the values of that function, and `vectors` lists the place of each vector's first component.
+    on. Any other qfunction is refused, unless `roles` has it: {"surface_flux": "upwind"} gives the
+    function `upwind` a role, and {"upwind": None} leaves it out. `positive` names the values of
+    that function, and `vectors` lists the place of each vector's first component.
     """
 
     source: str
@@ -63,11 +65,21 @@ class Law:
     two_sided: bool = False
     roles: Mapping[str, str | None] | None = None
 
-    def _functions(self, runtime: Runtime) -> dict[str, QFunction]:
-        defined = defined_names(self.source)
-        names = {**{role: role for role in ROLES if role in defined}, **(self.roles or {})}
-        if unknown := [role for role in names if role not in ROLES]:
-            raise ArgumentError(f"roles: {unknown[0]!r} is none of {', '.join(ROLES)}")
+    def _functions(self, runtime: Runtime, dimension: int) -> dict[str, QFunction]:
+        given, defined = self.roles or {}, []
+        if any(role not in given for role in ROLES):
+            defined = defined_names(self.source, runtime.describe()["compiler"], dimension)
+        names = {**{role: role for role in ROLES if role in defined}, **given}
+        for key, name in given.items():
+            if key not in ROLES and (name is not None or (defined and key not in defined)):
+                raise ArgumentError(f"roles: {key!r} is none of {', '.join(ROLES)}")
+        for name in defined:
+            if name not in names and name not in names.values():
+                raise ArgumentError(
+                    f"law: the qfunction {name} has no role; give it one by "
+                    f"roles={{ROLE: {name!r}}}, or leave it out by roles={{{name!r}: None}}. "
+                    f"The roles are {', '.join(ROLES)}"
+                )
         return {
             role: QFunction(self.source, name, runtime=runtime)
             for role, name in names.items()
@@ -116,7 +128,7 @@ class DG(Layout):
         self.boundaries: list[Group] = several(boundaries)
         self.runtime = runtime or default_runtime(mesh.team)
         self.time, self.steps = 0.0, 0
-        self.functions = law._functions(self.runtime)
+        self.functions = law._functions(self.runtime, mesh.dimension)
         if context is not None:
             self.set_context(context)
         options = Struct(

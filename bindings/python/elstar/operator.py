@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
@@ -30,16 +29,11 @@ from .c import (
 from .errors import ArgumentError
 from .maps import Map
 from .runtime import Runtime, default_runtime
+from .source import written_names
 from .space import Region, Space
 from .vector import Layout, Values, Vector
 
 Quantity: TypeAlias = Literal["value", "gradient", "weight", "position", "jacobian"]
-
-
-def defined_names(source: str) -> list[str]:
-    """The qfunctions that a source defines outside its comments."""
-    code = re.sub(r"/\*.*?\*/|//[^\n]*", " ", source, flags=re.DOTALL)
-    return re.findall(r"\bELSTAR_QFUNCTION\s*\(\s*(\w+)\s*\)", code)
 
 
 class QFunction(Object):
@@ -58,7 +52,7 @@ class QFunction(Object):
         runtime: Runtime | None = None,
     ) -> None:
         if name is None:
-            names = defined_names(source or "")
+            names = written_names(source or "")
             if len(names) != 1:
                 raise ArgumentError(f"qfunction: give its name; the source defines {names}")
             name = names[0]

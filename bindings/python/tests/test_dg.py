@@ -8,6 +8,7 @@ import pytest
 from physics import pointwise
 
 import elstar
+from elstar.source import defined_names
 
 # u moves at the speed in the context. At a boundary, the state outside is the side's number.
 ADVECTION = "#define SPEED (*(const double *)context)\n" + "".join(
@@ -79,3 +80,37 @@ def test_a_state_goes_to_pyvista() -> None:
     dg, u, _ = advection()
     grid = elstar.to_pyvista(dg, wave=(u, 0))
     assert np.ravel(grid["wave"]) == pytest.approx(np.sin(2 * np.pi * grid.points[:, 0]), abs=1e-5)
+
+
+def roles_of(more: str, **roles: str | None) -> set[str]:
+    """Those beyond the roles of LAW."""
+    law = elstar.Law(f"{ADVECTION}\n{more}", 1, roles={"surface_flux": "upwind", **roles})
+    dg = elstar.DG(elstar.Mesh.box(2, periodic=True), law, 1, context=[2])
+    return set(dg.functions) - {"volume_flux", "surface_flux", "boundary_flux", "wave_speed"}
+
+
+def test_functions_are_found_as_the_compiler_finds_them(tmp_path: Path) -> None:
+    source = pointwise("source", "out[0][i] = 1;")
+    (tmp_path / "source.h").write_text(f"#include <elstar/qfunction.h>\n{source}")
+    included = f'#include "{tmp_path}/source.h"'
+    assert roles_of(included) == {"source"}
+    assert roles_of(f"#define MAKE(name) {pointwise('name', '')}\nMAKE(source)") == {"source"}
+    assert roles_of(source.replace("ELSTAR_QFUNCTION(source)", "static int source")) == {"source"}
+    assert roles_of(f"#if 0\n{source}\n#endif") == roles_of(included, source=None) == set()
+
+
+def test_without_a_compiler_hidden_functions_are_refused() -> None:
+    assert "upwind" in defined_names(f"#include <math.h>\n{ADVECTION}", None, 1)
+    for line in '#include "source.h"', "#define MAKE(name) \\\n ELSTAR_QFUNCTION(name)":
+        with pytest.raises(elstar.CompileError, match="every role"):
+            defined_names(f"{line}\n{ADVECTION}", None, 1)
+
+
+def test_a_function_without_a_role_is_refused() -> None:
+    misspelt = pointwise("sources", "out[0][i] = 1;")
+    with pytest.raises(elstar.ArgumentError, match=r"sources has no role.*'sources': None"):
+        roles_of(misspelt)
+    assert roles_of(misspelt, source="sources") == {"source"}
+    assert roles_of(misspelt, sources=None) == set()
+    with pytest.raises(elstar.ArgumentError, match="'sources' is none of"):
+        roles_of("", sources=None)
