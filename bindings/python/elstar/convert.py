@@ -30,6 +30,8 @@ def _convert(given: argparse.Namespace) -> None:
     if formats.is_gmsh(source):
         raise FileError(f"{source} is a Gmsh file, which the programs read as it is")
     target = Path(given.output) if given.output else source.with_suffix(".msh")
+    if target.suffix != ".msh":
+        raise FileError(f"{target}: the output is a Gmsh file, whose name ends in .msh")
     if target.exists() and target.samefile(source):
         raise FileError(f"{target} would be replaced; name another output")
     if not target.parent.is_dir() or (target.exists() and not target.is_file()):

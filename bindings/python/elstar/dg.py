@@ -30,7 +30,7 @@ from .c import (
     text,
 )
 from .errors import ArgumentError
-from .mesh import Group, Mesh
+from .mesh import Group, Mesh, vtu_path
 from .operator import QFunction
 from .runtime import Runtime, default_runtime
 from .source import defined_names
@@ -279,4 +279,4 @@ class DG(Layout):
                 )
             )
         given = List("elstar_dg_output_field *", structs)
-        check(lib.elstar_dg_write_vtu(self.handle, text(path), given.count, given.handle))
+        check(lib.elstar_dg_write_vtu(self.handle, vtu_path(path), given.count, given.handle))

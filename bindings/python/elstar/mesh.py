@@ -18,6 +18,7 @@ from .c import (
     Floats,
     List,
     Object,
+    Pointer,
     Struct,
     check,
     describe,
@@ -38,6 +39,13 @@ if TYPE_CHECKING:
 Group: TypeAlias = str | int
 Groups: TypeAlias = Group | Sequence[Group | None] | None
 Shape: TypeAlias = Literal["tensor", "simplex", "prism", "pyramid"]
+
+
+def vtu_path(path: FilePath) -> Pointer:
+    """The library writes VTU under any name, and so would replace a mesh in another format."""
+    if not os.fsdecode(path).endswith((".vtu", ".pvtu")):
+        raise ArgumentError(f"{path}: write() makes VTU files, whose names end in .vtu or .pvtu")
+    return text(path)
 
 
 class GroupInfo(NamedTuple):
@@ -233,7 +241,7 @@ class Mesh(Object):
             for name, vector in fields.items()
         ]
         given = List("elstar_output_field *", structs)
-        check(lib.elstar_mesh_write_vtu(self.handle, text(path), given.count, given.handle))
+        check(lib.elstar_mesh_write_vtu(self.handle, vtu_path(path), given.count, given.handle))
 
     def _points(self, points: ArrayLike) -> Floats:
         """Places as [point, axis]. On a line, they may be plain numbers."""

@@ -114,3 +114,14 @@ def test_a_function_without_a_role_is_refused() -> None:
     assert roles_of(misspelt, sources=None) == set()
     with pytest.raises(elstar.ArgumentError, match="'sources' is none of"):
         roles_of("", sources=None)
+
+
+@pytest.mark.parametrize("name", ["part.msh", "part.vtk", "part"])
+def test_vtu_replaces_no_file_of_another_format(tmp_path: Path, name: str) -> None:
+    dg, _, _ = advection()
+    (tmp_path / name).write_text("a mesh")
+    for writer in dg, dg.mesh:
+        with pytest.raises(elstar.ArgumentError, match=r"\.vtu or \.pvtu"):
+            writer.write(tmp_path / name)
+    assert (tmp_path / name).read_text() == "a mesh"
+    dg.mesh.write(tmp_path / "part.pvtu")

@@ -316,6 +316,7 @@ def test_the_command_converts_and_lists_the_groups(
     write_exodus(tmp_path / "bend.exo", Source(meshes / "bend.msh"))
     assert convert.main([str(tmp_path / "bend.exo")]) == 0
     assert ["2", "outer", "6", "sides"] in map(str.split, capsys.readouterr().out.splitlines())
+    assert convert.main([str(tmp_path / "bend.exo"), str(tmp_path / "bend.vtu")]) == 1
     (tmp_path / "bend.inp").write_text(TRIANGLE + "5,1,2,2")
     assert convert.main([str(tmp_path / "bend.inp")]) == 1
     assert_same(elstar.Mesh.read(tmp_path / "bend.msh"), elstar.Mesh.read(meshes / "bend.msh"))
