@@ -107,7 +107,8 @@ class DG(Layout):
     """A law on segments, quadrilaterals or hexahedra. Its states are [cell, variable, node].
 
     The boundary's functions get a side's index in `boundaries`. `map` moves each node, which
-    curves the cells. The method keeps a clock, in `time` and `steps`.
+    curves the cells. The method keeps a clock, in `time` and `steps`. Until it is given a
+    `context`, the functions get NULL for it, and reading through that crashes the process.
     """
 
     def __init__(

@@ -39,7 +39,8 @@ Quantity: TypeAlias = Literal["value", "gradient", "weight", "position", "jacobi
 class QFunction(Object):
     """A function in C `source`, or in the file at `path`, as <elstar/qfunction.h> describes it.
 
-    The `name` may be left out if the source defines only one.
+    The `name` may be left out if the source defines only one. Until it is given a `context`, the
+    function gets NULL for it, and reading through that crashes the process.
     """
 
     def __init__(
@@ -64,11 +65,18 @@ class QFunction(Object):
             self.set_context(context)
 
     def set_context(self, context: ArrayLike | bytes) -> None:
-        """Sets what `context` points to: numbers as doubles, or the bytes of a NumPy array."""
-        if not isinstance(context, bytes):
-            is_typed = isinstance(context, np.ndarray | np.void)
-            context = np.asarray(context).tobytes() if is_typed else floats(context).tobytes()
-        check(lib.elstar_qfunction_set_context(self.handle, context, len(context)))
+        """Sets what `context` points to: numbers as doubles, whatever their type.
+
+        Bytes and structured arrays are copied as they are.
+        """
+        if isinstance(context, bytes | bytearray | memoryview):
+            data = bytes(context)
+        else:
+            array = np.asarray(context)
+            if array.dtype.kind not in "Vbiufc":
+                raise TypeError("a context is numbers, bytes or a structured array")
+            data = (array if array.dtype.kind == "V" else floats(array)).tobytes()
+        check(lib.elstar_qfunction_set_context(self.handle, data, len(data)))
 
 
 @dataclass(frozen=True)

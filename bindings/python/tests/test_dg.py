@@ -125,3 +125,22 @@ def test_vtu_replaces_no_file_of_another_format(tmp_path: Path, name: str) -> No
             writer.write(tmp_path / name)
     assert (tmp_path / name).read_text() == "a mesh"
     dg.mesh.write(tmp_path / "part.pvtu")
+
+
+@pytest.mark.parametrize(
+    "context",
+    [
+        np.array([3]),
+        np.array([3], "f4"),
+        np.array([3], ">f8"),
+        np.float64(3).tobytes(),
+        bytearray(np.float64(3).tobytes()),
+        np.array([(3, 7)], "f8, i4"),
+        np.array([(3, 7)], "f8, i4")[0],
+    ],
+)
+def test_a_context_has_doubles_unless_it_is_bytes_or_a_struct(context: object) -> None:
+    dg, u, _ = advection()
+    dg.set_context(context)
+    slope = -6 * np.pi * np.cos(2 * np.pi * dg.coordinates())
+    assert dg.rate(0, u.read()) == pytest.approx(slope, abs=1e-3)
