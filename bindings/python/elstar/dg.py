@@ -30,7 +30,7 @@ from .c import (
     text,
 )
 from .errors import ArgumentError
-from .mesh import Group, Mesh, vtu_path
+from .mesh import Group, Mesh, same_places, vtu_path
 from .operator import QFunction
 from .runtime import Runtime, default_runtime
 from .source import defined_names
@@ -164,6 +164,18 @@ class DG(Layout):
         check(lib.elstar_vector_read(own, places.size, pointer(places)))
         return places
 
+    def _difference(self, other: DG) -> str | None:
+        if self.degree != other.degree:
+            return "degree"
+        if self.law.variables != other.law.variables:
+            return "components"
+        coarser = self.dtype if self.dtype == np.float32 else other.dtype
+        same = same_places(self.coordinates(), other.coordinates(), coarser)
+        return "mesh" if self._on_any_rank(not same) else None
+
+    def __repr__(self) -> str:
+        return f"<elstar.DG of degree {self.degree} and shape {self.shape}>"
+
     def _evaluate(self, function: Callable[..., Any], count: int) -> Floats:
         values = function(*self.coordinates().swapaxes(0, 1))
         values = values if isinstance(values, tuple | list) else [values]
@@ -226,34 +238,35 @@ class DG(Layout):
         with self._writing(u) as state:
             self._with_clock(lib.elstar_dg_advance, options.handle, state.handle)
 
-    def integrate(self, function: QFunction, u: Vector, count: int = 1) -> Floats:
+    def integrate(self, function: QFunction, u: Values, count: int = 1) -> Floats:
         """The integrals of the `count` values of a function of (u, ∇u, x, t) over the mesh."""
-        found = np.empty(max(count, 0))
+        u, found = self._operand(u), np.empty(max(count, 0))
         arguments = (function.handle, count, self.time, u.handle, pointer(found))
         check(lib.elstar_dg_integrate(self.handle, *arguments))
         return found
 
-    def boundary_fluxes(self, u: Vector) -> dict[Group, Floats]:
+    def boundary_fluxes(self, u: Values) -> dict[Group, Floats]:
         """The integral of each variable's outward flux, over each of the `boundaries`."""
-        fluxes = np.zeros((len(self.boundaries), self.law.variables))
+        u, fluxes = self._operand(u), np.zeros((len(self.boundaries), self.law.variables))
         check(lib.elstar_dg_boundary_fluxes(self.handle, self.time, u.handle, pointer(fluxes)))
         return dict(zip(self.boundaries, fluxes, strict=True))
 
-    def probe(self, points: ArrayLike) -> Callable[[Vector], Floats]:
+    def probe(self, points: ArrayLike) -> Callable[[Values], Floats]:
         """Finds points[point, axis], and returns a function from a state to [point, variable]."""
         places, found, variables = self.mesh._points(points), Object(), self.law.variables
         arguments = (lib.elstar_dg_probes_create, self, len(places), pointer(places))
         found._create(lib.elstar_dg_probes_destroy, *arguments)
 
-        def read(u: Vector) -> Floats:
-            values = np.empty((len(places), variables))
+        def read(u: Values) -> Floats:
+            u, values = self._operand(u), np.empty((len(places), variables))
             check(lib.elstar_dg_probes_read(found.handle, u.handle, pointer(values)))
             return values
 
         return read
 
-    def write_checkpoint(self, path: FilePath, u: Vector, *, method: str | None = None) -> None:
+    def write_checkpoint(self, path: FilePath, u: Values, *, method: str | None = None) -> None:
         """Saves u and the clock. `method` is a line that a restart must give too."""
+        u = self._operand(u)
         self._with_clock(lib.elstar_dg_write_checkpoint, text(path), text(method), u.handle)
 
     def read_checkpoint(self, path: FilePath, *, method: str | None = None) -> Vector:
@@ -262,11 +275,11 @@ class DG(Layout):
         self._with_clock(lib.elstar_dg_read_checkpoint, text(path), text(method), u.handle)
         return u
 
-    def write(self, path: FilePath, /, **fields: Vector | tuple[Vector, int | range]) -> None:
+    def write(self, path: FilePath, /, **fields: Values | tuple[Values, int | range]) -> None:
         """Writes named states as .vtu or .pvtu. (u, 0) or (u, range(1, 3)) is a part of u."""
-        structs = []
+        structs, whole = [], range(self.law.variables)
         for name, field in fields.items():
-            u, part = (field, range(self.law.variables)) if isinstance(field, Vector) else field
+            u, part = field if isinstance(field, tuple) else (field, whole)
             part = part if isinstance(part, range) else range(part, part + 1)
             if part.step != 1 or not part:
                 raise ArgumentError(f"{name}: {part} is no run of variables")
@@ -274,7 +287,7 @@ class DG(Layout):
                 Struct(
                     "elstar_dg_output_field",
                     name=name,
-                    vector=u,
+                    vector=self._operand(u),
                     first_component=part.start,
                     components=len(part),
                 )

@@ -114,6 +114,17 @@ class _Mixed(Layout):
     def handle(self) -> Pointer:
         return self._form.handle
 
+    def _difference(self, other: _Mixed) -> str | None:
+        ours, theirs = self._form.spaces.values(), other._form.spaces.values()
+        if len(ours) != len(theirs):
+            return "their unknowns"
+        for space, given in zip(ours, theirs, strict=True):
+            space._require_like(given)
+        return None
+
+    def __repr__(self) -> str:
+        return f"<the layout of the unknowns {', '.join(self._form.spaces)}>"
+
 
 class Form(Object):
     """The residual F(u; v) = Σ ∫ test_u · v + test_grad_u : ∇v, whose terms are C functions.
@@ -221,9 +232,9 @@ class Form(Object):
     @property
     def layout(self) -> Layout:
         """What makes the form's vectors. With one unknown, that is its space."""
-        info = describe("elstar_form_info", lib.elstar_form_describe, self.handle)
-        if len(self.spaces) == 1:
+        if len(self.spaces) == 1:  # Describing prepares the form, and then fix() is too late.
             return self.space
+        info = describe("elstar_form_info", lib.elstar_form_describe, self.handle)
         return _Mixed(self, info.handle.layout, info.handle.length)
 
     def _space(self, unknown: str) -> Space:
@@ -233,26 +244,30 @@ class Form(Object):
 
     def _state(self, u: Values | None) -> Vector | None:
         """An array is copied."""
-        return u if u is None or isinstance(u, Vector) else self.layout.vector(u)
+        return None if u is None else self.layout._operand(u)
 
     def vector(self, **parts: Values) -> Vector:
         """A vector for all unknowns. Those that are not named here are zero."""
         whole = self.layout.vector()
         for name, values in parts.items():
             part = self._space(name).vector(values)
+            if len(self.spaces) == 1:
+                return part
             check(lib.elstar_form_insert(self.handle, text(name), part.handle, whole.handle))
         return whole
 
-    def split(self, whole: Vector) -> dict[str, Vector]:
+    def split(self, whole: Values) -> dict[str, Vector]:
         """A copy of each unknown, in its own space."""
+        whole = self.layout._operand(whole)
         parts = {name: space.vector() for name, space in self.spaces.items()}
         for name, part in parts.items():
             check(lib.elstar_form_extract(self.handle, text(name), whole.handle, part.handle))
         return parts
 
-    def impose(self, u: Vector) -> None:
+    def impose(self, u: Vector | Array) -> None:
         """Gives the constrained entries of u their Dirichlet values."""
-        check(lib.elstar_form_impose(self.handle, u.handle))
+        with self.layout._writing(u) as state:
+            check(lib.elstar_form_impose(self.handle, state.handle))
 
     def residual(self, u: Values | None = None, rate: Values | None = None) -> Vector:
         """F(u), where a constrained entry is u less its value. None stands for zeros."""
@@ -304,11 +319,11 @@ class Form(Object):
         return u
 
     def eigenpairs(
-        self, count: int, u: Vector | None = None, **options: Unpack[SolveOptions]
+        self, count: int, u: Values | None = None, **options: Unpack[SolveOptions]
     ) -> tuple[Floats, list[Vector]]:
         """The lowest λ, and their v, for which ∂F/∂u v = λ ∂F/∂rate v at u."""
         values, vectors = self.layout._room_for_pairs(count)
-        wanted = List("elstar_vector *", vectors)
+        u, wanted = self._state(u), List("elstar_vector *", vectors)
         arguments = (handle_of(u), count, pointer(values), wanted.handle)
         self._solve(lib.elstar_form_eigenpairs, options, *arguments)
         return values, vectors
@@ -318,7 +333,7 @@ class Form(Object):
     def integrate(
         self,
         expression: str | None = None,
-        u: Vector | None = None,
+        u: Values | None = None,
         groups: Groups = None,
         *,
         function: str | None = None,
@@ -330,7 +345,7 @@ class Form(Object):
         A `function` of the source, which returns a number or fills result[count], serves too.
         """
         term = _term(function, expression, groups, where)
-        values = np.empty(_count_of(expression, count))
+        u, values = self._state(u), np.empty(_count_of(expression, count))
         arguments = (term.handle, handle_of(u), values.size, pointer(values))
         check(lib.elstar_form_integrate(self.handle, *arguments))
         return float(values[0]) if values.size == 1 else values
@@ -338,7 +353,7 @@ class Form(Object):
     def probe(
         self,
         expression: str | None,
-        u: Vector | None,
+        u: Values | None,
         points: Probe | ArrayLike,
         *,
         function: str | None = None,
@@ -347,7 +362,7 @@ class Form(Object):
         """A quantity, as for `integrate`, at points: [point], or [point, count]."""
         probe = points if isinstance(points, Probe) else Probe(self.space.mesh, points)
         term, count = _term(function, expression, None, {}), _count_of(expression, count)
-        values = np.empty((len(probe.points), count))
+        u, values = self._state(u), np.empty((len(probe.points), count))
         arguments = (term.handle, handle_of(u), probe.handle, count, pointer(values))
         check(lib.elstar_form_probe(self.handle, *arguments))
         return values[:, 0] if count == 1 else values
@@ -355,7 +370,7 @@ class Form(Object):
     def interpolate(
         self,
         expression: str | None = None,
-        u: Vector | None = None,
+        u: Values | None = None,
         groups: Groups = None,
         *,
         function: str | None = None,
@@ -372,17 +387,17 @@ class Form(Object):
             space = Space(
                 first.mesh, first.degree, components=count, like=first, precision=precision
             )
-        term, field = _term(function, expression, groups, {}), space.vector()
+        u, term, field = self._state(u), _term(function, expression, groups, {}), space.vector()
         call = lib.elstar_form_project if project else lib.elstar_form_interpolate
         run(call, self.handle, term.handle, handle_of(u), space.handle, field.handle)
         return field
 
     def reactions(
-        self, u: Vector, groups: Groups = None, *, unknown: str | None = None
+        self, u: Values, groups: Groups = None, *, unknown: str | None = None
     ) -> dict[Group | None, Any]:
         """What each support supplies, such as a force or a heat flow. Name all in one call."""
         name, listed = unknown or self._first, several(groups)
-        names = List("char *", listed)
+        u, names = self.layout._operand(u), List("char *", listed)
         values = np.empty((len(listed), *self._space(name).shape[1:]))
         arguments = (u.handle, text(name), names.count, names.handle, pointer(values))
         check(lib.elstar_form_reactions(self.handle, *arguments))

@@ -84,6 +84,8 @@ class Map(Object, Base):
     @staticmethod
     def from_diagonal(entries: Vector) -> Map:
         """y = entries x, entry by entry. It follows the vector's changes."""
+        if not isinstance(entries, Vector):
+            raise TypeError("entries: it is no Vector; space.vector() makes one of an array")
         return Map._new(entries.layout, lib.elstar_map_from_diagonal, entries)
 
     @staticmethod
@@ -92,9 +94,16 @@ class Map(Object, Base):
         factors = floats([1] * len(terms) if weights is None else weights)
         if not terms or factors.shape != (len(terms),):
             raise ArgumentError("a sum needs one term or more, and a weight for each")
+        for term in terms:
+            terms[0]._require_like(term)
         maps = [term._map() for term in terms]
         arguments = (len(maps), pointer(factors), List("elstar_map *", maps))
         return Map._new(terms[0].source, lib.elstar_map_from_sum, *arguments)
+
+    def _require_like(self, other: object) -> None:
+        if isinstance(other, Map):
+            self.source._require_like(other.source)
+            self.target._require_like(other.target)
 
     def _map(self) -> Map:
         """The object whose handle is an elstar_map."""
@@ -112,7 +121,7 @@ class Map(Object, Base):
     def apply(self, x: Values, out: Vector | dlpack.Array | None = None) -> Any:
         """Returns A x, in `out` if that is given. With vectors, it submits the work and returns."""
         if isinstance(x, Vector) and isinstance(out, Vector):
-            self._submit(x, out)
+            self._submit(self.source._operand(x), self.target._operand(out))
             return out
         y = self.target._zeros_like(x) if out is None else out
         with self.source._reading(x) as given, self.target._writing(y) as wanted:
@@ -135,6 +144,8 @@ class Map(Object, Base):
         """As in SciPy, but vectors and the arrays of other libraries stay where they are."""
         if isinstance(x, numbers.Real) and self.source is self.target:
             return Map.sum([self], [float(x)])
+        if isinstance(x, Map):
+            self.source._require_like(x.target)
         if isinstance(x, np.ndarray):
             is_one_vector = x.shape == self.source.shape and x.shape[0] != self.source.length
         else:
@@ -148,9 +159,11 @@ class Map(Object, Base):
         return self.dot(x)
 
     def __add__(self, other: Any) -> Any:
+        self._require_like(other)
         return Map.sum([self, other]) if self._fits(other) else super().__add__(other)
 
     def __sub__(self, other: Any) -> Any:
+        self._require_like(other)
         return Map.sum([self, other], [1, -1]) if self._fits(other) else super().__sub__(other)
 
     def __rmul__(self, x: Any) -> Any:

@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike
+from numpy.typing import ArrayLike, DTypeLike
 
 from . import formats
 from .c import (
@@ -46,6 +46,12 @@ def vtu_path(path: FilePath) -> Pointer:
     if not os.fsdecode(path).endswith((".vtu", ".pvtu")):
         raise ArgumentError(f"{path}: write() makes VTU files, whose names end in .vtu or .pvtu")
     return text(path)
+
+
+def same_places(a: Floats, b: Floats, precision: DTypeLike = np.float64) -> bool:
+    """Whether two arrays of coordinates agree but for rounding."""
+    rounding = 16 * np.finfo(np.dtype(precision)).eps * np.abs(a).max(initial=0)
+    return a.shape == b.shape and bool((np.abs(a - b) <= rounding).all())
 
 
 class GroupInfo(NamedTuple):
@@ -233,13 +239,12 @@ class Mesh(Object):
 
     def write(self, path: FilePath, /, **fields: Vector) -> None:
         """Writes the mesh, with named vectors of its spaces, as a .vtu or .pvtu file."""
+        from .space import space_of  # It needs this class.
+
+        structs = []
         for name, vector in fields.items():
-            if not hasattr(vector, "layout"):
-                raise TypeError(f"{name}: it is no Vector; space.vector() makes one of an array")
-        structs = [
-            Struct("elstar_output_field", name=name, space=vector.layout, vector=vector)
-            for name, vector in fields.items()
-        ]
+            space = space_of(vector, name)
+            structs.append(Struct("elstar_output_field", name=name, space=space, vector=vector))
         given = List("elstar_output_field *", structs)
         check(lib.elstar_mesh_write_vtu(self.handle, vtu_path(path), given.count, given.handle))
 

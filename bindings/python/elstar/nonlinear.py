@@ -35,6 +35,8 @@ def newton(
     solve(u, b, tolerance) returns the solution of J(u) step = b. The options are those of
     elstar_newton_options.
     """
+    if not isinstance(u, Vector):
+        raise TypeError("u: it is no Vector; space.vector() makes one of an array")
 
     def evaluate(_: Pointer, r: Pointer) -> None:
         with u.layout._lent(r) as wanted:
@@ -50,7 +52,7 @@ def newton(
         solve=invert,
         tolerance=tolerance,
         max_iterations=max_iterations,
-        fields=fields,
+        fields=[u.layout._operand(field) for field in fields],
         field_count=len(fields),
         scale=scale,
         monitor=monitor,
@@ -76,12 +78,14 @@ def eigenpairs(
     The preconditioner is close to K⁻¹, such as a Multigrid. The options are those of
     elstar_eigen_options.
     """
+    stiffness._require_like(mass)
+    stiffness._require_like(preconditioner)
     options = Struct(
         "elstar_eigen_options",
         stiffness=stiffness._map(),
         mass=mass._map(),
         preconditioner=None if preconditioner is None else preconditioner._map(),
-        free=free,
+        free=None if free is None else stiffness.source._operand(free),
         count=count,
         tolerance=tolerance,
         max_iterations=max_iterations,

@@ -87,6 +87,10 @@ class Field:
     vector: Vector | None = None
     space: Space | None = None
 
+    def __post_init__(self) -> None:
+        if not isinstance(self.vector, Vector | None):
+            raise TypeError("vector: it is no Vector; space.vector() makes one of an array")
+
 
 @dataclass(frozen=True)
 class Derived:
@@ -124,8 +128,10 @@ class _Block(Object):
     def add_field(self, add: Any, given: Quantity | Field) -> None:
         field = Field(given) if isinstance(given, str) else given
         quantity = enum("elstar_quantity", field.quantity)
-        space, vector = handle_of(_space_of(field)), handle_of(field.vector)
-        check(add(self.block, self.handle, quantity, space, vector))
+        space = _space_of(field)
+        if field.vector is not None:
+            (space or self.region.space)._require_like(field.vector.layout)
+        check(add(self.block, self.handle, quantity, handle_of(space), handle_of(field.vector)))
 
     def add_input(self, given: Input) -> None:
         if isinstance(given, Derived):
@@ -239,6 +245,7 @@ class Operator(Map):
     def __add__(self, other: Any) -> Any:
         if not isinstance(other, Operator):
             return super().__add__(other)
+        self._require_like(other)
         total = object.__new__(Operator)
         _create_sum(total, self.source.runtime, [self, other])
         total._set_layouts(self.source, self.target)

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from .c import Floats, Object, check, ffi, lib, pointer
 from .mesh import Mesh
-from .space import Space
+from .space import space_of
 from .vector import Vector
 
 
@@ -23,9 +23,7 @@ class Probe(Object):
         self._create(lib.elstar_probe_destroy, lib.elstar_probe_create, *arguments)
 
     def _read(self, u: Vector, of_gradients: bool) -> Floats:
-        space = u.layout
-        if not isinstance(space, Space):
-            raise TypeError("it takes a vector of a Space")
+        space = space_of(u, "u")
         found = np.empty((len(self.points), *space.shape[1:], *[self.mesh.axes] * of_gradients))
         results = (ffi.NULL, pointer(found)) if of_gradients else (pointer(found), ffi.NULL)
         check(lib.elstar_probe_read(self.handle, space.handle, u.handle, *results))

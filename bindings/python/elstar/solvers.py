@@ -158,6 +158,7 @@ class Krylov(_LinearSolver):
                 raise ArgumentError(f"preconditioner: {preconditioner!r} is not 'jacobi'")
             options["jacobi"] = True
         elif isinstance(preconditioner, Map):
+            map._require_like(preconditioner)
             options["preconditioner"] = preconditioner._map()
         elif preconditioner is not None:
             options["preconditioner"] = Map.from_scipy(map.source, preconditioner)

@@ -23,7 +23,7 @@ from .c import (
     several,
 )
 from .errors import ArgumentError
-from .mesh import Group, Groups, Mesh
+from .mesh import Group, Groups, Mesh, same_places
 from .runtime import Runtime, default_runtime
 from .vector import Layout, Precision, Vector
 
@@ -67,6 +67,7 @@ class Space(Layout):
         runtime: Runtime | None = None,
     ) -> None:
         self.mesh, self.degree = mesh, degree
+        self._nodes = (mesh, node_rule, discontinuous, several(separate))
         self.runtime = runtime or (default_runtime(mesh.team) if like is None else like.runtime)
         options = Struct(
             "elstar_space_options",
@@ -136,8 +137,36 @@ class Space(Layout):
         columns = [np.broadcast_to(floats(value), len(places)) for value in values]
         return np.stack(columns, axis=1).reshape(len(places), *self._value_shape)
 
+    def _difference(self, other: Space) -> str | None:
+        if self.degree != other.degree:
+            return "degree"
+        if self.components != other.components:
+            return "components"
+        if self._nodes == other._nodes:
+            return None
+        same = np.array_equal(self.cell_nodes(), other.cell_nodes())
+        if not self._on_any_rank(
+            not (same and same_places(self.coordinates(), other.coordinates()))
+        ):
+            return None
+        if self.mesh is not other.mesh:
+            return "mesh or nodes"
+        return "continuity" if self._nodes[2:] != other._nodes[2:] else "nodes"
+
     def __repr__(self) -> str:
         return f"<elstar.Space of degree {self.degree} and shape {self.shape}>"
+
+
+def space_of(vector: Vector, name: str) -> Space:
+    """The space of an argument that must have one."""
+    if not isinstance(vector, Vector):
+        raise TypeError(f"{name}: it is no Vector; space.vector() makes one of an array")
+    if not isinstance(vector.layout, Space):
+        raise TypeError(
+            f"{name}: it is no vector of a Space; form.split() parts one of several unknowns, "
+            "and a DG method has calls of its own"
+        )
+    return vector.layout
 
 
 class Region(Object):

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import numbers
+import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, overload
 
 import numpy as np
@@ -28,7 +30,8 @@ A = TypeVar("A", bound="Vector | dlpack.Array")
 class Layout(Object):
     """What makes vectors: a space, a DG method, or just a `length` of entries on no mesh.
 
-    As an array, a vector has the layout's `shape`, and the same order on any devices.
+    As an array, a vector has the layout's `shape`, and the same order on any devices. Vectors of
+    different spaces do not mix, but those of a plain layout go with any of their length.
     """
 
     length: int
@@ -88,6 +91,43 @@ class Layout(Object):
         vector._create(lib.elstar_vector_give_back, borrow, *arguments, kept=(array, memory))
         return vector
 
+    @property
+    def _is_plain(self) -> bool:
+        return type(self) is Layout
+
+    @cached_property
+    def _equals(self) -> weakref.WeakSet[Layout]:
+        return weakref.WeakSet()
+
+    def _difference(self, other: Self) -> str | None:
+        """What gives the other's entries another meaning, if anything does."""
+        return None
+
+    def _on_any_rank(self, holds: bool) -> bool:
+        team = self.runtime.team
+        return holds if team is None else bool(team.reduce(holds) > 0)
+
+    def _require_like(self, other: Layout) -> None:
+        """The library compares only lengths."""
+        if other is self or self._is_plain or other._is_plain or other in self._equals:
+            return
+        if isinstance(other, type(self)):
+            difference = self._difference(other)
+        else:
+            difference = other._difference(self) if isinstance(self, type(other)) else "kind"
+        if difference:
+            raise ArgumentError(
+                f"the spaces differ in {difference}: {other!r} is given, where {self!r} is needed"
+            )
+        self._equals.add(other)
+
+    def _operand(self, values: Values) -> Vector:
+        """The values as a vector that fits. An array is copied."""
+        if not isinstance(values, Vector):
+            return self.vector(values)
+        self._require_like(values.layout)
+        return values
+
     def _lent(self, handle: Pointer) -> Vector:
         """A vector that the library lends to a callback. Close it before that returns."""
         vector = Vector(self)
@@ -116,7 +156,7 @@ class Layout(Object):
     def _reading(self, values: Values) -> Iterator[Vector]:
         """The values as a vector, during a call that only reads them."""
         if isinstance(values, Vector):
-            yield values
+            yield self._operand(values)
         elif dlpack.is_on_gpu(values):
             with self._borrow(values, writes=False) as lent:  # type: ignore[arg-type]
                 yield lent
@@ -127,7 +167,7 @@ class Layout(Object):
     def _writing(self, target: Vector | dlpack.Array) -> Iterator[Vector]:
         """The target as a vector, during a call that changes it."""
         if isinstance(target, Vector):
-            yield target
+            yield self._operand(target)
         else:
             with self.borrow(target) as lent:
                 yield lent
@@ -197,14 +237,15 @@ class Vector(Object):
         """Waits for the values, wherever they are."""
         check(lib.elstar_vector_wait(self.handle))
 
-    def axpby(self, alpha: float, x: Vector, beta: float = 1) -> Self:
+    def axpby(self, alpha: float, x: Values, beta: float = 1) -> Self:
         """Sets self = alpha x + beta self, and returns it."""
+        x = self.layout._operand(x)
         check(lib.elstar_vector_axpby(alpha, x.handle, beta, self.handle))
         return self
 
     def dot(self, other: Values) -> float:
         """The inner product. Like sums and norms, it is that of all ranks."""
-        other = self._operand(other)
+        other = self.layout._operand(other)
         return float(result("double", lib.elstar_vector_dot, self.handle, other.handle))
 
     def sum(self) -> float:
@@ -222,19 +263,16 @@ class Vector(Object):
 
         return plot(self, name, **options)
 
-    def _operand(self, other: Values) -> Vector:
-        return other if isinstance(other, Vector) else self.layout.vector(other)
-
     def __iadd__(self, other: Values) -> Self:
-        return self.axpby(1, self._operand(other))
+        return self.axpby(1, other)
 
     def __isub__(self, other: Values) -> Self:
-        return self.axpby(-1, self._operand(other))
+        return self.axpby(-1, other)
 
     def __imul__(self, other: Values) -> Self:
         if isinstance(other, numbers.Real):
             return self.axpby(float(other), self, 0)
-        factors = self._operand(other)
+        factors = self.layout._operand(other)
         check(lib.elstar_vector_multiply(factors.handle, self.handle, self.handle))
         return self
 
@@ -248,7 +286,7 @@ class Vector(Object):
         return self.copy().__isub__(other)
 
     def __rsub__(self, other: Values) -> Vector:
-        return self.copy().axpby(1, self._operand(other), -1)
+        return self.copy().axpby(1, other, -1)
 
     def __mul__(self, other: Values) -> Vector:
         return self.copy().__imul__(other)

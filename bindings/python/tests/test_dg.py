@@ -144,3 +144,15 @@ def test_a_context_has_doubles_unless_it_is_bytes_or_a_struct(context: object) -
     dg.set_context(context)
     slope = -6 * np.pi * np.cos(2 * np.pi * dg.coordinates())
     assert dg.rate(0, u.read()) == pytest.approx(slope, abs=1e-3)
+
+
+def test_a_state_belongs_to_its_nodes() -> None:
+    dg, u, _ = advection()
+    single = elstar.DG(elstar.Mesh.box(16, periodic=True), LAW, 5, precision="single")
+    assert (single.vector(u) - u).norm("max") < 1e-6
+    assert dg.probe([0.25])(u.read())[0] == pytest.approx([1])
+    longer = elstar.DG(elstar.Mesh.box(16, upper=2, periodic=True), LAW, 5)
+    for other, cause in (longer, "mesh"), (elstar.Space(elstar.Mesh.box(95), 1), "kind"):
+        for call in dg.advance, dg.boundary_fluxes, dg.probe([0.25]), u.dot:
+            with pytest.raises(elstar.ArgumentError, match=f"differ in {cause}"):
+                call(other.vector())

@@ -98,7 +98,7 @@ def test_fields_sides_and_results() -> None:
     assert form.residual(form.solve(np.zeros(space.length))).norm() < 1e-8
 
 
-def test_several_unknowns_share_a_vector() -> None:
+def test_several_unknowns_share_a_vector(tmp_path: Path) -> None:
     """-u'' = v and v = 2, with u = 0 at both ends."""
     source = """void coupled(double v, const double grad_u[3], double test_u[1],
                              double test_grad_u[3], double test_v[1])
@@ -110,6 +110,13 @@ def test_several_unknowns_share_a_vector() -> None:
     parts, x = form.split(form.solve(form.vector(v=7))), first.coordinates()[:, 0]
     assert parts["u"].read() == pytest.approx(x * (1 - x), abs=1e-8)
     assert parts["v"].read() == pytest.approx([2] * 4)
+    whole = form.vector(**parts)
+    assert form.split(whole.read())["v"].read() == pytest.approx([2] * 4)
+    assert (whole - form.vector(**parts)).norm() == 0
+    with pytest.raises(TypeError, match="w: .*split"):
+        first.mesh.write(tmp_path / "w.vtu", w=whole)
+    with pytest.raises(elstar.ArgumentError, match="differ in kind"):
+        form.split(elstar.Space(elstar.Mesh.box(10), 1).vector())
 
 
 def test_a_missing_parameter_is_named() -> None:
@@ -117,3 +124,30 @@ def test_a_missing_parameter_is_named() -> None:
     form.add("elstar_diffusion")
     with pytest.raises(elstar.Error, match="conductivity"):
         form.solve()
+
+
+def test_a_form_takes_arrays_but_no_vector_of_another_space() -> None:
+    form = rod()
+    u = form.space.interpolate(lambda x: x * (1 - x)).read()
+    assert form.integrate("u", u) == pytest.approx(1 / 6)
+    assert form.reactions(u, "xmin") == form.reactions(form.vector(u=u), "xmin")
+    other = elstar.Space(form.space.mesh.refine(), 2).vector()
+    calls = [form.solve, form.residual, form.jacobian, form.impose, form.split, form.reactions]
+    for call in [
+        *calls,
+        lambda u: form.vector(u=u),
+        lambda u: form.advance(u, 1),
+        lambda u: form.eigenpairs(1, u),
+        lambda u: form.integrate("u", u),
+        lambda u: form.interpolate("u", u),
+        lambda u: form.probe("u", u, [0.5]),
+    ]:
+        with pytest.raises(elstar.ArgumentError, match="differ in degree"):
+            call(other)
+
+
+def test_a_condition_may_follow_a_vector() -> None:
+    form = rod()
+    u = form.vector() + form.vector(u=1)
+    form.fix("xmax", 3)
+    assert form.solve(u).read() == pytest.approx(3 * form.space.coordinates()[:, 0])

@@ -159,3 +159,24 @@ def test_the_benchmark_checks_itself() -> None:
     script = Path(__file__).parent.parent / "examples/bp3.py"
     command = [sys.executable, script, "--dofs", "1000", "--degree", "2", "--seconds", "0.001"]
     assert subprocess.check_output(command, text=True).count("GDoF/s") == 3
+
+
+def test_maps_refuse_what_belongs_to_another_space() -> None:
+    space, other = square(), elstar.Space(elstar.Mesh.box([6, 6]), 1)
+    op, x, y = mass(space), space.vector(1), other.vector(1)
+    foreign = elstar.Map.from_diagonal(y)
+    for call in (
+        lambda: op @ y,
+        lambda: op.apply(x, y),
+        lambda: op.lift(y),
+        lambda: op + mass(other),
+        lambda: op - foreign,
+        lambda: op @ foreign,
+        lambda: elstar.Map.sum([op, foreign]),
+        lambda: elstar.Krylov(op).solve(x, y),
+        lambda: elstar.Krylov(op, preconditioner=foreign),
+        lambda: elstar.eigenpairs(op, foreign, 1),
+        lambda: elstar.integrate(physics.PRODUCT, space, inputs=[elstar.Field("value", y, space)]),
+    ):
+        with pytest.raises(elstar.ArgumentError, match="differ in degree"):
+            call()

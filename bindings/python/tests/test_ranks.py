@@ -33,6 +33,8 @@ def solve_in_groups() -> None:
     form.set(conductivity=1)
     form.fix(value="x[0] * x[1]")
     assert form.integrate("u", form.solve()) == pytest.approx(1)
+    same = elstar.Space(elstar.Mesh.read(sys.argv[1], team=team).refine(), 2)
+    assert (same.vector(x) - exact).norm("max") < 1e-9
     os.write(1, f"solved on {mesh.cell_count} cells\n".encode())
 
 

@@ -126,3 +126,40 @@ def test_a_gpus_array_is_ordered_before_the_default_stream_and_goes_to_cuda() ->
 def test_a_handle_is_never_duplicated() -> None:
     with pytest.raises(TypeError, match="cannot be pickled"):
         copy.copy(elstar.Layout(1).vector())
+
+
+def line(cells: int = 2, degree: int = 3, upper: float = 1, **options: object) -> elstar.Space:
+    return elstar.Space(elstar.Mesh.box(cells, upper=upper), degree, **options)
+
+
+def test_vectors_of_different_spaces_of_one_length_are_refused() -> None:
+    space = line()
+    pairs = [
+        (space, line(3, 2), "degree"),
+        (space, line(upper=2), "mesh"),
+        (space, elstar.Space(space.mesh, 3, node_rule="uniform"), "nodes"),
+        (line(3, 1), line(1, 1, components=2), "components"),
+        (line(3, 1), line(2, 1, discontinuous=True), "mesh"),
+    ]
+    for ours, theirs, cause in pairs:
+        assert ours.length == theirs.length
+        x, y = ours.vector(), theirs.vector()
+        for call in x.__add__, x.__isub__, x.__mul__, x.dot, x.write, x.read, ours.vector:
+            with pytest.raises(elstar.ArgumentError, match=f"differ in {cause}"):
+                call(y)
+
+
+def test_jumps_at_different_places_are_refused() -> None:
+    groups = {"left": [0], "right": [2]}
+    mesh = elstar.Mesh([[0], [1], [2], [3]], {"line": [(0, 1), (1, 2), (2, 3)]}, groups=groups)
+    x, y = (elstar.Space(mesh, 1, separate=[name]).vector() for name in groups)
+    with pytest.raises(elstar.ArgumentError, match="differ in continuity"):
+        x + y
+
+
+def test_equal_spaces_and_plain_layouts_mix() -> None:
+    space = line()
+    again, single = elstar.Space(space.mesh, 3, batch_count=2), line(precision="single")
+    for other in again, single, line(keep_numbering=True), elstar.Layout(space.length):
+        assert (space.vector(1) + other.vector(2)).sum() == 3 * space.length
+        assert other.vector(2) @ space.vector(1) == 2 * space.length
