@@ -9,7 +9,7 @@ import os
 import signal
 import threading
 import weakref
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -48,10 +48,31 @@ class _Thread(threading.local):
 
 
 _thread = _Thread()
+_in_use: dict[int, Sequence[object]] = {}  # the arguments of all threads' running calls
+
+
+def _objects_in(values: Sequence[object]) -> Iterator[Object]:
+    for value in values:
+        if isinstance(value, Object):
+            yield value
+        elif isinstance(value, Struct | List):
+            yield from _objects_in(value._kept)
 
 
 def run(function: Callable[..., int], *arguments: object) -> None:
-    """Makes a call that Ctrl-C may stop, or that has callbacks, and checks its status."""
+    """Makes a call that Ctrl-C may stop, or that has callbacks, and checks its status.
+
+    Give it objects, structs and lists in place of their handles, so that none is closed meanwhile.
+    """
+    used = list(arguments)
+    try:
+        _in_use[id(used)] = used
+        _run(function, [a.handle if isinstance(a, Struct | List | Object) else a for a in used])
+    finally:
+        _in_use.pop(id(used), None)
+
+
+def _run(function: Callable[..., int], arguments: Sequence[object]) -> None:
     if _thread.running:  # within a callback, whose caller does the rest
         check(function(*arguments))
         return
@@ -261,9 +282,8 @@ class Object:
     ) -> None:
         """`create` leaves the handle in its last argument. `kept` outlives it."""
         made = ffi.new(ffi.typeof(create).args[-1])
-        given = [a.handle if isinstance(a, Struct | List | Object) else a for a in arguments]
         try:
-            run(create, *given, made)
+            run(create, *arguments, made)
         finally:  # The object may exist though a callback has failed.
             self._adopt(destroy, made[0], kept)
 
@@ -280,15 +300,22 @@ class Object:
             raise ArgumentError(f"the {type(self).__name__} has been closed")
         return self._handle
 
+    def _let_go(self) -> Any:
+        if any(self is used for call in _in_use.copy().values() for used in _objects_in(call)):
+            raise ArgumentError(
+                f"the {type(self).__name__} cannot be closed while a call that uses it runs"
+            )
+        return self._finalizer()
+
     def close(self) -> None:
-        """Lets go of the C object now. A `with` block does so at its end."""
-        check(self._finalizer())
+        """Lets go of the C object now, as a `with` block does at its end. No call may use it."""
+        check(self._let_go())
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: object, *failure: object) -> None:
-        status = self._finalizer()
+        status = self._let_go()
         if kind is None:
             check(status)
 

@@ -16,7 +16,6 @@ from .c import (
     Floats,
     List,
     Object,
-    Pointer,
     Struct,
     check,
     describe,
@@ -204,10 +203,10 @@ class DG(Layout):
             check(lib.elstar_dg_apply(self.handle, time, given.handle, wanted.handle))
         return rate
 
-    def _with_clock(self, call: Any, *arguments: Pointer) -> None:
+    def _with_clock(self, call: Any, *arguments: object) -> None:
         clock = Struct("elstar_clock", time=self.time, steps=self.steps)
         try:
-            run(call, self.handle, *arguments, clock.handle)
+            run(call, self, *arguments, clock)
         finally:
             self.time, self.steps = clock.handle.time, clock.handle.steps
 
@@ -236,7 +235,7 @@ class DG(Layout):
         if max_steps == 0:
             return
         with self._writing(u) as state:
-            self._with_clock(lib.elstar_dg_advance, options.handle, state.handle)
+            self._with_clock(lib.elstar_dg_advance, options, state)
 
     def integrate(self, function: QFunction, u: Values, count: int = 1) -> Floats:
         """The integrals of the `count` values of a function of (u, ∇u, x, t) over the mesh."""
@@ -267,12 +266,12 @@ class DG(Layout):
     def write_checkpoint(self, path: FilePath, u: Values, *, method: str | None = None) -> None:
         """Saves u and the clock. `method` is a line that a restart must give too."""
         u = self._operand(u)
-        self._with_clock(lib.elstar_dg_write_checkpoint, text(path), text(method), u.handle)
+        self._with_clock(lib.elstar_dg_write_checkpoint, text(path), text(method), u)
 
     def read_checkpoint(self, path: FilePath, *, method: str | None = None) -> Vector:
         """Returns the saved state, and sets the clock."""
         u = self.vector()
-        self._with_clock(lib.elstar_dg_read_checkpoint, text(path), text(method), u.handle)
+        self._with_clock(lib.elstar_dg_read_checkpoint, text(path), text(method), u)
         return u
 
     def write(self, path: FilePath, /, **fields: Values | tuple[Values, int | range]) -> None:

@@ -19,6 +19,7 @@ from .c import (
     Struct,
     check,
     describe,
+    ffi,
     floats,
     handle_of,
     lib,
@@ -294,7 +295,7 @@ class Form(Object):
             members["multigrid"] = Struct("elstar_hierarchy_options", **options["multigrid"])
         given, outcome = Struct("elstar_solve_options", **members), Struct("elstar_solve_result")
         try:
-            run(call, self.handle, given.handle, *arguments, outcome.handle)
+            run(call, self, given, *arguments, outcome)
         finally:
             self.report = FormReport(**outcome.read())
 
@@ -309,13 +310,13 @@ class Form(Object):
         """
         u = self.vector() if u is None else u
         with self.layout._writing(u) as state:
-            self._solve(lib.elstar_form_solve, options, state.handle)
+            self._solve(lib.elstar_form_solve, options, state)
         return u
 
     def advance(self, u: A, final_time: float, **options: Unpack[SolveOptions]) -> A:
         """Takes u, in place, and `time` to the final time, in implicit steps. It returns u."""
         with self.layout._writing(u) as state:
-            self._solve(lib.elstar_form_advance, options, state.handle, final_time)
+            self._solve(lib.elstar_form_advance, options, state, final_time)
         return u
 
     def eigenpairs(
@@ -324,7 +325,7 @@ class Form(Object):
         """The lowest λ, and their v, for which ∂F/∂u v = λ ∂F/∂rate v at u."""
         values, vectors = self.layout._room_for_pairs(count)
         u, wanted = self._state(u), List("elstar_vector *", vectors)
-        arguments = (handle_of(u), count, pointer(values), wanted.handle)
+        arguments = (ffi.NULL if u is None else u, count, pointer(values), wanted)
         self._solve(lib.elstar_form_eigenpairs, options, *arguments)
         return values, vectors
 
@@ -389,7 +390,7 @@ class Form(Object):
             )
         u, term, field = self._state(u), _term(function, expression, groups, {}), space.vector()
         call = lib.elstar_form_project if project else lib.elstar_form_interpolate
-        run(call, self.handle, term.handle, handle_of(u), space.handle, field.handle)
+        run(call, self, term, ffi.NULL if u is None else u, space, field)
         return field
 
     def reactions(

@@ -110,7 +110,7 @@ class Map(Object, Base):
         return self
 
     def _submit(self, x: Vector, y: Vector) -> None:
-        run(lib.elstar_map_apply, self.handle, x.handle, y.handle)
+        run(lib.elstar_map_apply, self, x, y)
 
     @overload
     def apply(self, x: Vector) -> Vector: ...

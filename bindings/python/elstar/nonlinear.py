@@ -58,7 +58,7 @@ def newton(
         monitor=monitor,
     )
     outcome = Struct("elstar_newton_result")
-    run(lib.elstar_newton_solve, options.handle, u.handle, outcome.handle)
+    run(lib.elstar_newton_solve, options, u, outcome)
     return NewtonReport(outcome.handle.iterations, outcome.handle.residual, outcome.handle.step)
 
 
@@ -93,5 +93,5 @@ def eigenpairs(
     )
     values, vectors = stiffness.source._room_for_pairs(count)
     wanted = List("elstar_vector *", vectors)
-    run(lib.elstar_eigen_solve, options.handle, pointer(values), wanted.handle, ffi.NULL)
+    run(lib.elstar_eigen_solve, options, pointer(values), wanted, ffi.NULL)
     return values, vectors

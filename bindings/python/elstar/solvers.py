@@ -56,7 +56,7 @@ class Multigrid(Map):
 
     def renew(self) -> None:
         """Call it when the operator's vectors or contexts have changed."""
-        run(lib.elstar_multigrid_renew, self._cycle.handle)
+        run(lib.elstar_multigrid_renew, self._cycle)
 
     def describe(self) -> dict[str, Any]:
         """The members of elstar_multigrid_info: the levels, the smoother and the precision."""
@@ -74,7 +74,7 @@ class _LinearSolver:
     def _record(self, kind: str, solve: Any, first: object, b: Vector, x: Vector) -> None:
         outcome = Struct(kind)
         try:
-            run(solve, first, b.handle, x.handle, outcome.handle)
+            run(solve, first, b, x, outcome)
         finally:
             self.report = Report(**outcome.read())
 
@@ -119,11 +119,11 @@ class Solver(Object, _LinearSolver):
         self._create(lib.elstar_solver_destroy, lib.elstar_solver_create, *arguments)
 
     def _run(self, b: Vector, x: Vector) -> None:
-        self._record("elstar_cg_result", lib.elstar_solver_solve, self.handle, b, x)
+        self._record("elstar_cg_result", lib.elstar_solver_solve, self, b, x)
 
     def renew(self) -> None:
         """Makes the preconditioner again, which pays once the operator has changed much."""
-        run(lib.elstar_solver_renew, self.handle)
+        run(lib.elstar_solver_renew, self)
 
     def describe(self) -> dict[str, Any]:
         """The present `method`, and the `switches` to a stronger one so far."""
@@ -169,8 +169,8 @@ class Krylov(_LinearSolver):
     def _run(self, b: Vector, x: Vector) -> None:
         if self.method == "cg":
             options = Struct("elstar_cg_options", **self._options)
-            self._record("elstar_cg_result", lib.elstar_cg_solve, options.handle, b, x)
+            self._record("elstar_cg_result", lib.elstar_cg_solve, options, b, x)
         else:
             options = Struct("elstar_krylov_options", **self._options)
             solve = lib.elstar_gmres_solve if self.method == "gmres" else lib.elstar_minres_solve
-            self._record("elstar_krylov_result", solve, options.handle, b, x)
+            self._record("elstar_krylov_result", solve, options, b, x)

@@ -151,3 +151,12 @@ def test_a_condition_may_follow_a_vector() -> None:
     u = form.vector() + form.vector(u=1)
     form.fix("xmax", 3)
     assert form.solve(u).read() == pytest.approx(3 * form.space.coordinates()[:, 0])
+
+
+def test_a_monitor_cannot_close_the_state_or_the_form() -> None:
+    form = rod()
+    u = form.vector(u=1)
+    for used in u, form:
+        with pytest.raises(elstar.ArgumentError, match="cannot be closed while"):
+            form.solve(u, method="jacobi", monitor=lambda *_, used=used: used.close())
+    assert form.solve(u).norm("max") < 1e-8

@@ -5,6 +5,7 @@ import signal
 import threading
 from collections.abc import Callable
 
+import numpy as np
 import pytest
 from physics import harmonic_problem, square
 from test_dg import advection
@@ -65,3 +66,19 @@ def test_exceptions_come_out_of_maps() -> None:
         elstar.Krylov(elstar.Map(op.source, lambda x, y: {}["mine"])).solve(b)
     with pytest.raises(KeyError, match="mine"):
         elstar.Mesh.box([2, 2], map=lambda point: {}["mine"])
+
+
+def test_a_callback_cannot_close_what_its_call_uses() -> None:
+    op, b, exact = harmonic_problem(square())
+    x, own, closing = op.source.vector(), elstar.Map(op.source, op.apply), []
+    solver = elstar.Solver(op, method="jacobi", monitor=lambda *_: closing[-1].close())
+    krylov = elstar.Krylov(own, monitor=lambda *_: closing[-1].close())
+    for method, used in (solver, b), (solver, x), (solver, solver), (krylov, x), (krylov, own):
+        closing.append(used)
+        with pytest.raises(elstar.ArgumentError, match="cannot be closed while"):
+            method.solve(b, x)
+    with pytest.raises(elstar.ArgumentError, match="cannot be closed while"):
+        elstar.newton(lambda u: u.close(), lambda *_: 0, x)
+    closing.append(op)  # The solver has its own count of it.
+    assert np.asarray(solver.solve(b, x)) == pytest.approx(exact.read(), abs=1e-6)
+    x.close()
