@@ -21,6 +21,7 @@ if TYPE_CHECKING:
     from typing_extensions import Self
 
 MOST_EIGENPAIRS = 1000
+_REFLECTED = {"add": "__radd__", "subtract": "__rsub__", "multiply": "__rmul__"}
 
 Precision: TypeAlias = Literal["double", "single"]
 Values: TypeAlias = "Vector | dlpack.Array | ArrayLike"
@@ -188,7 +189,7 @@ class Vector(Object):
     Arithmetic submits work and returns. Reading waits, and raises any failure behind the values.
     """
 
-    __array_priority__ = 1000  # so that a NumPy number times a vector is a vector
+    __array_priority__ = 1000  # for the types that do not ask __array_ufunc__
 
     def __init__(self, layout: Layout) -> None:
         self.layout = layout
@@ -228,6 +229,21 @@ class Vector(Object):
         if copy is False:
             raise ValueError("a vector's values can only be copied; borrow() shares an array")
         return self.read().astype(self.layout.dtype if dtype is None else dtype, copy=False)
+
+    def __array_ufunc__(self, ufunc: np.ufunc, method: str, *inputs: Any, **options: Any) -> Any:
+        """`array + vector` is a vector, but `array += vector` changes the array."""
+        reflected = _REFLECTED.get(ufunc.__name__) if method == "__call__" and not options else None
+        if reflected and not isinstance(inputs[0], Vector):
+            return getattr(self, reflected)(inputs[0])
+        written = inputs[:1] if method == "at" else options.get("out", ())
+        if any(isinstance(target, Vector) for target in written):
+            return NotImplemented
+        for given in inputs:
+            if isinstance(given, Vector):
+                self.layout._require_like(given.layout)
+        arrays = [np.asarray(given) if isinstance(given, Vector) else given for given in inputs]
+        options = {k: np.asarray(v) if isinstance(v, Vector) else v for k, v in options.items()}
+        return getattr(ufunc, method)(*arrays, **options)
 
     def copy(self) -> Vector:
         """A new vector with the same values."""
@@ -277,7 +293,10 @@ class Vector(Object):
         return self
 
     def __itruediv__(self, divisor: float) -> Self:
-        return self.__imul__(1 / divisor)
+        if isinstance(divisor, Vector):
+            raise TypeError("a vector cannot be divided by a vector; divide by its read() array")
+        exact = float(divisor) if isinstance(divisor, numbers.Real) else floats(divisor)
+        return self.__imul__(1 / exact)
 
     def __add__(self, other: Values) -> Vector:
         return self.copy().__iadd__(other)

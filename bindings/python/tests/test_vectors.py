@@ -163,3 +163,24 @@ def test_equal_spaces_and_plain_layouts_mix() -> None:
     for other in again, single, line(keep_numbering=True), elstar.Layout(space.length):
         assert (space.vector(1) + other.vector(2)).sum() == 3 * space.length
         assert other.vector(2) @ space.vector(1) == 2 * space.length
+
+
+def test_an_array_is_changed_in_place_by_a_vector() -> None:
+    x, array = elstar.Layout(3).vector([1, 2, 4]), np.full(3, 8.0)
+    same = array
+    same += x
+    same *= x
+    same -= x
+    same /= x
+    assert same is array
+    assert array.tolist() == [8, 9, 11]
+    assert (array - x).read().tolist() == [7, 7, 7]
+    assert np.sqrt(x)[2] == 2
+    with pytest.raises(TypeError):
+        np.sqrt(array, out=x)
+
+
+def test_a_divisors_precision_does_not_matter() -> None:
+    x = elstar.Layout(2).vector(1)
+    for divisor in np.float32(3), np.float16(3), np.array(3, "f4"), np.array([3, 3], "f4"):
+        assert (x / divisor).read().tolist() == [1 / 3] * 2
