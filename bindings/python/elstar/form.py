@@ -381,6 +381,7 @@ class Form(Object):
         """A quantity as a field: its mean at each node, or with `project` its L2 projection.
 
         By default its space has the first unknown's degree, and a component for each expression.
+        A projection needs a space without Dirichlet conditions.
         """
         if space is None:
             first, count = self.space, _count_of(expression, None)
@@ -388,6 +389,13 @@ class Form(Object):
             space = Space(
                 first.mesh, first.degree, components=count, like=first, precision=precision
             )
+        elif project:
+            check(lib.elstar_form_prepare(self.handle))
+            if space.describe()["total_constrained_count"] > space._inherent_constraints:
+                raise ArgumentError(
+                    "form: the space has Dirichlet conditions, which would hold the projection "
+                    "at 0 there; leave `space` out, or make one without them, `like` this one"
+                )
         u, term, field = self._state(u), _term(function, expression, groups, {}), space.vector()
         call = lib.elstar_form_project if project else lib.elstar_form_interpolate
         run(call, self, term, ffi.NULL if u is None else u, space, field)

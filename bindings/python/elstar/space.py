@@ -88,6 +88,8 @@ class Space(Layout):
         info = describe("elstar_space_info", lib.elstar_space_describe, self.handle)
         self.node_count: int = info.handle.node_count
         self.components: int = info.handle.components
+        # A rotating periodicity holds some entries on its axis from the start.
+        self._inherent_constraints: int = info.handle.total_constrained_count
         self._value_shape = (self.components,) if vector or self.components > 1 else ()
         self._set_layout(info.handle.layout, (self.node_count, *self._value_shape))
 

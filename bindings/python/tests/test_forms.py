@@ -160,3 +160,11 @@ def test_a_monitor_cannot_close_the_state_or_the_form() -> None:
         with pytest.raises(elstar.ArgumentError, match="cannot be closed while"):
             form.solve(u, method="jacobi", monitor=lambda *_, used=used: used.close())
     assert form.solve(u).norm("max") < 1e-8
+
+
+def test_a_projection_is_not_held_by_dirichlet_conditions() -> None:
+    form = rod()
+    with pytest.raises(elstar.ArgumentError, match="Dirichlet"):
+        form.interpolate("5", space=form.space, project=True)
+    free = elstar.Space(form.space.mesh, 4, like=form.space)
+    assert form.vector(u=form.interpolate("5", space=free, project=True)).read() == pytest.approx(5)
