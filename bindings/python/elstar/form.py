@@ -35,7 +35,7 @@ from .operator import Operator
 from .probe import Probe
 from .solvers import Monitor, MultigridOptions
 from .space import Component, Space, component_number
-from .vector import A, Layout, Values, Vector
+from .vector import A, Layout, Values, Vector, refuse_followed
 
 if TYPE_CHECKING:
     from typing_extensions import Unpack
@@ -153,6 +153,7 @@ class Form(Object):
         if not self.spaces or not all(isinstance(s, Space) for s in self.spaces.values()):
             raise TypeError("a form takes a Space, or a dictionary of them")
         (self._first, self.space), *others = self.spaces.items()
+        self._fields: dict[str, Vector] = {}
         options = Struct(
             "elstar_form_options",
             source=source,
@@ -182,7 +183,8 @@ class Form(Object):
     def set(self, groups: Groups = None, /, **values: ArrayLike | Vector) -> None:
         """Sets parameters, on groups of cells or elsewhere. That never causes a compilation.
 
-        A Vector makes a known field, and the form follows its changes.
+        A Vector makes a known field, and the form follows its changes. So the vector that a solve
+        changes cannot be one.
         """
         for name, value in values.items():
             if not isinstance(value, Vector):
@@ -192,6 +194,7 @@ class Form(Object):
             else:
                 field = (text(name), value.layout.handle, value.handle)
                 check(lib.elstar_form_set_field(self.handle, *field))
+                self._fields[name] = value
 
     def set_on_sides(self, groups: Groups = None, /, **values: ArrayLike) -> None:
         """Sets parameters on groups of sides. A side without a value has its cell's."""
@@ -285,6 +288,7 @@ class Form(Object):
         state = (self, handle_of(u), handle_of(rate), shift)
         made._create(lib.elstar_operator_destroy, lib.elstar_form_jacobian, *state)
         made._set_layouts(layout, layout)
+        made._followed = list(self._fields.values())
         return made
 
     # ---- Solves ----
@@ -310,12 +314,14 @@ class Form(Object):
         """
         u = self.vector() if u is None else u
         with self.layout._writing(u) as state:
+            refuse_followed(state, self._fields.values())
             self._solve(lib.elstar_form_solve, options, state)
         return u
 
     def advance(self, u: A, final_time: float, **options: Unpack[SolveOptions]) -> A:
         """Takes u, in place, and `time` to the final time, in implicit steps. It returns u."""
         with self.layout._writing(u) as state:
+            refuse_followed(state, self._fields.values())
             self._solve(lib.elstar_form_advance, options, state, final_time)
         return u
 

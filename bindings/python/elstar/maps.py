@@ -32,6 +32,7 @@ class Map(Object, Base):
     source: Layout
     target: Layout
     _parts: object = None  # Callbacks must live as long as any map that C has made of this one.
+    _followed: Sequence[Vector] = ()  # those whose changes change the map
 
     def __new__(cls, *arguments: Any, **options: Any) -> Self:
         """SciPy's would make a class of its own of the arguments."""
@@ -86,7 +87,9 @@ class Map(Object, Base):
         """y = entries x, entry by entry. It follows the vector's changes."""
         if not isinstance(entries, Vector):
             raise TypeError("entries: it is no Vector; space.vector() makes one of an array")
-        return Map._new(entries.layout, lib.elstar_map_from_diagonal, entries)
+        made = Map._new(entries.layout, lib.elstar_map_from_diagonal, entries)
+        made._followed = [entries]
+        return made
 
     @staticmethod
     def sum(terms: Sequence[Map], weights: Sequence[float] | None = None) -> Map:
@@ -98,7 +101,9 @@ class Map(Object, Base):
             terms[0]._require_like(term)
         maps = [term._map() for term in terms]
         arguments = (len(maps), pointer(factors), List("elstar_map *", maps))
-        return Map._new(terms[0].source, lib.elstar_map_from_sum, *arguments)
+        made = Map._new(terms[0].source, lib.elstar_map_from_sum, *arguments)
+        made._followed = [vector for term in terms for vector in term._followed]
+        return made
 
     def _require_like(self, other: object) -> None:
         if isinstance(other, Map):

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
@@ -172,6 +172,14 @@ def _active_space(region: Region, fields: Sequence[Input]) -> Space | None:
     return None
 
 
+def _vectors_of(inputs: Sequence[Input]) -> Iterator[Vector]:
+    for given in inputs:
+        if isinstance(given, Derived):
+            yield from _vectors_of(given.inputs)
+        elif isinstance(given, Field) and given.vector is not None:
+            yield given.vector
+
+
 def _build(
     qfunction: QFunction | str,
     region: Region,
@@ -241,6 +249,7 @@ class Operator(Map):
         else:
             _create_sum(self, source.runtime, blocks)
         self._set_layouts(source, target)
+        self._followed = list(_vectors_of(inputs))
 
     def __add__(self, other: Any) -> Any:
         if not isinstance(other, Operator):
@@ -249,6 +258,7 @@ class Operator(Map):
         total = object.__new__(Operator)
         _create_sum(total, self.source.runtime, [self, other])
         total._set_layouts(self.source, self.target)
+        total._followed = [*self._followed, *other._followed]
         return total
 
     def _map(self) -> Map:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias, TypedDict
 
@@ -12,7 +12,7 @@ from .errors import ArgumentError
 from .maps import Map
 from .operator import Operator
 from .space import Space
-from .vector import Layout, Values, Vector
+from .vector import Layout, Values, Vector, refuse_followed
 
 Monitor: TypeAlias = Callable[[int, float], object]
 
@@ -67,6 +67,7 @@ class Multigrid(Map):
 class _LinearSolver:
     report: Report | None = None
     _layout: Layout
+    _followed: Sequence[Vector]
 
     def _run(self, b: Vector, x: Vector) -> None:
         raise NotImplementedError
@@ -85,6 +86,7 @@ class _LinearSolver:
         """
         solution = self._layout._zeros_like(b) if x is None else x
         with self._layout._reading(b) as given, self._layout._writing(solution) as wanted:
+            refuse_followed(wanted, self._followed)
             self._run(given, wanted)
         return solution
 
@@ -106,7 +108,7 @@ class Solver(Object, _LinearSolver):
         max_iterations: int | None = None,
         monitor: Monitor | None = None,
     ) -> None:
-        self._layout = _space_of(operator)
+        self._layout, self._followed = _space_of(operator), operator._followed
         self._options = Struct(
             "elstar_solver_options",
             method=method,
@@ -150,7 +152,7 @@ class Krylov(_LinearSolver):
     ) -> None:
         if method not in ("cg", "minres", "gmres"):
             raise ArgumentError(f"method: {method!r} is none of 'cg', 'gmres', 'minres'")
-        self.method, self._layout = method, map.source
+        self.method, self._layout, self._followed = method, map.source, map._followed
         options: dict[str, object] = {"map": map._map(), "monitor": monitor}
         options.update(tolerance=tolerance, max_iterations=max_iterations)
         if isinstance(preconditioner, str):
@@ -159,6 +161,7 @@ class Krylov(_LinearSolver):
             options["jacobi"] = True
         elif isinstance(preconditioner, Map):
             map._require_like(preconditioner)
+            self._followed = [*map._followed, *preconditioner._followed]
             options["preconditioner"] = preconditioner._map()
         elif preconditioner is not None:
             options["preconditioner"] = Map.from_scipy(map.source, preconditioner)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numbers
 import weakref
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
 from typing import TYPE_CHECKING, Any, Literal, TypeAlias, TypeVar, overload
@@ -181,6 +181,15 @@ class Layout(Object):
             shaped = len(self.shape) > 1 and np.ndim(values) == len(self.shape)
             return np.zeros(self.shape if shaped else self.length, self.dtype)
         return dlpack.zeros_like(values, self.length, self.dtype)
+
+
+def refuse_followed(unknown: Vector, followed: Iterable[Vector]) -> None:
+    """A problem whose known field is the vector solved for would change with each iterate."""
+    if any(unknown is known for known in followed):
+        raise ArgumentError(
+            "the vector to solve for is also a known field, which would follow the iterates; "
+            "give the field a copy() of it"
+        )
 
 
 class Vector(Object):

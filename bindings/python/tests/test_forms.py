@@ -86,7 +86,8 @@ def test_fields_sides_and_results() -> None:
     form.add("elstar_diffusion")
     form.add("load")
     form.add("elstar_source", "xmax", boundary=True)
-    form.set(conductivity=1, f=space.interpolate(lambda x: 6 * x))
+    f = space.interpolate(lambda x: 6 * x)
+    form.set(conductivity=1, f=f)
     form.set_on_sides("xmax", source=2)
     form.fix("xmin", "1 + x[0]")
     u, x = form.solve(), space.coordinates()[:, 0]
@@ -96,6 +97,11 @@ def test_fields_sides_and_results() -> None:
     step = scipy.sparse.linalg.spsolve(form.jacobian().matrix(), form.residual(u + x).read())
     assert step == pytest.approx(x)
     assert form.residual(form.solve(np.zeros(space.length))).norm() < 1e-8
+    for call in form.solve, lambda u: form.advance(u, 1):
+        with pytest.raises(elstar.ArgumentError, match="also a known field"):
+            call(f)
+    form.set(f=f.copy())
+    assert form.solve(f).read() == pytest.approx(1 + 5 * x - x**3)
 
 
 def test_several_unknowns_share_a_vector(tmp_path: Path) -> None:

@@ -180,3 +180,14 @@ def test_maps_refuse_what_belongs_to_another_space() -> None:
     ):
         with pytest.raises(elstar.ArgumentError, match="differ in degree"):
             call()
+
+
+def test_a_solve_cannot_work_in_a_field_of_its_map() -> None:
+    space = square()
+    u = space.vector(2)
+    factor = elstar.Derived(physics.PRODUCT, [physics.WEIGHTS, elstar.Field("value", u)], 1)
+    op = elstar.Operator(physics.PRODUCT, space, inputs=[factor, "value"], outputs=["value"])
+    diagonal = elstar.Map.from_diagonal(u)
+    for solver in elstar.Solver(op), elstar.Krylov(mass(space) + op), elstar.Krylov(2 * diagonal):
+        with pytest.raises(elstar.ArgumentError, match="also a known field"):
+            solver.solve(space.vector(1), u)
