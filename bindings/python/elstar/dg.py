@@ -11,6 +11,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from . import dlpack
+from .arrival import Arrival
 from .c import (
     FilePath,
     Floats,
@@ -128,6 +129,7 @@ class DG(Layout):
         self.boundaries: list[Group] = several(boundaries)
         self.runtime = runtime or default_runtime(mesh.team)
         self.time, self.steps = 0.0, 0
+        self._arrival: Arrival | None = None
         self.functions = law._functions(self.runtime, mesh.dimension)
         if context is not None:
             self.set_context(context)
@@ -223,6 +225,7 @@ class DG(Layout):
         """Advances u and the clock by Runge-Kutta steps, from a `cfl` number or of a fixed `step`.
 
         A `floor` limits the law's positive values. After Ctrl-C, u is the state at `time`.
+        The steps start at `time`, so reset that for a new run.
         """
         options = Struct(
             "elstar_advance_options",
@@ -235,7 +238,12 @@ class DG(Layout):
         if max_steps == 0:
             return
         with self._writing(u) as state:
+            start = self.time
+            if self._arrival and self._arrival.time == start:
+                self._arrival.check(state, final_time)
             self._with_clock(lib.elstar_dg_advance, options, state)
+            if start < self.time and self.time >= final_time:
+                self._arrival = Arrival.of(state, self.time)
 
     def integrate(self, function: QFunction, u: Values, count: int = 1) -> Floats:
         """The integrals of the `count` values of a function of (u, ∇u, x, t) over the mesh."""
@@ -270,7 +278,7 @@ class DG(Layout):
 
     def read_checkpoint(self, path: FilePath, *, method: str | None = None) -> Vector:
         """Returns the saved state, and sets the clock."""
-        u = self.vector()
+        u, self._arrival = self.vector(), None
         self._with_clock(lib.elstar_dg_read_checkpoint, text(path), text(method), u)
         return u
 

@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Any, Literal, TypedDict, overload
 import numpy as np
 from numpy.typing import ArrayLike
 
+from .arrival import Arrival
 from .c import (
     FilePath,
     Floats,
@@ -137,6 +138,7 @@ class Form(Object):
     """
 
     report: FormReport | None = None
+    _arrival: Arrival | None = None
 
     def __init__(
         self,
@@ -230,6 +232,7 @@ class Form(Object):
     @time.setter
     def time(self, time: float) -> None:
         check(lib.elstar_form_set_time(self.handle, time))
+        self._arrival = None
 
     # ---- Vectors ----
 
@@ -319,10 +322,17 @@ class Form(Object):
         return u
 
     def advance(self, u: A, final_time: float, **options: Unpack[SolveOptions]) -> A:
-        """Takes u, in place, and `time` to the final time, in implicit steps. It returns u."""
+        """Takes u, in place, and `time` to the final time, in implicit steps. It returns u.
+
+        The steps start at `time`, so reset that for a new run.
+        """
         with self.layout._writing(u) as state:
             refuse_followed(state, self._fields.values())
+            if self._arrival and self._arrival.time == self.time:
+                self._arrival.check(state, final_time)
             self._solve(lib.elstar_form_advance, options, state, final_time)
+            if self.report and self.report.steps > 0:
+                self._arrival = Arrival.of(state, self.time)
         return u
 
     def eigenpairs(

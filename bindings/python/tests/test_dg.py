@@ -156,3 +156,15 @@ def test_a_state_belongs_to_its_nodes() -> None:
         for call in dg.advance, dg.boundary_fluxes, dg.probe([0.25]), u.dot:
             with pytest.raises(elstar.ArgumentError, match=f"differ in {cause}"):
                 call(other.vector())
+
+
+def test_a_new_run_needs_the_time_reset() -> None:
+    dg, u, exact = advection()
+    dg.advance(u, 0.1)
+    dg.advance(u.copy(), 0.1)
+    again = 2 * exact(0)
+    with pytest.raises(elstar.ArgumentError, match="reset `time`"):
+        dg.advance(again, 0.1)
+    dg.time = 0
+    dg.advance(again, 0.1)
+    assert (again - 2 * u).norm("max") < 1e-12

@@ -174,3 +174,14 @@ def test_a_projection_is_not_held_by_dirichlet_conditions() -> None:
         form.interpolate("5", space=form.space, project=True)
     free = elstar.Space(form.space.mesh, 4, like=form.space)
     assert form.vector(u=form.interpolate("5", space=free, project=True)).read() == pytest.approx(5)
+
+
+def test_a_new_run_needs_the_time_reset() -> None:
+    form = rod()
+    start = form.space.interpolate(lambda x: np.sin(np.pi * x))
+    u = form.advance(form.advance(start.copy(), 0), 0.1)
+    assert form.advance(u.read(), 0.1) == pytest.approx(u.read())
+    with pytest.raises(elstar.ArgumentError, match="reset `time`"):
+        form.advance(start, 0.1)
+    form.time = 0
+    assert form.advance(start, 0.1).read() == pytest.approx(u.read())
