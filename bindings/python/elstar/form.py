@@ -272,12 +272,15 @@ class Form(Object):
         return parts
 
     def impose(self, u: Vector | Array) -> None:
-        """Gives the constrained entries of u their Dirichlet values."""
+        """Gives the constrained entries of u their Dirichlet values, as before a Newton step."""
         with self.layout._writing(u) as state:
             check(lib.elstar_form_impose(self.handle, state.handle))
 
     def residual(self, u: Values | None = None, rate: Values | None = None) -> Vector:
-        """F(u), where a constrained entry is u less its value. None stands for zeros."""
+        """F(u), where a constrained entry is u less its value. None stands for zeros.
+
+        Call `impose(u)` first if the residual is for a Newton step with `jacobian`.
+        """
         u, rate, r = self._state(u), self._state(rate), self.vector()
         check(lib.elstar_form_residual(self.handle, handle_of(u), handle_of(rate), r.handle))
         return r
@@ -285,7 +288,11 @@ class Form(Object):
     def jacobian(
         self, u: Values | None = None, rate: Values | None = None, shift: float = 0
     ) -> Operator:
-        """∂F/∂u + shift ∂F/∂rate. The form's next Jacobian, also in a solve, may change it."""
+        """∂F/∂u + shift ∂F/∂rate. The form's next Jacobian, also in a solve, may change it.
+
+        At constrained entries its rows are the identity's, and its columns are otherwise zero. So
+        a Newton step of your own is right only from a u that has had `impose(u)`.
+        """
         made, layout = object.__new__(Operator), self.layout
         u, rate = self._state(u), self._state(rate)
         state = (self, handle_of(u), handle_of(rate), shift)

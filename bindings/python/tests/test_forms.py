@@ -94,8 +94,10 @@ def test_fields_sides_and_results() -> None:
     assert u.read() == pytest.approx(1 + 5 * x - x**3)
     assert form.integrate("u, fmax(u, 100)", u) == pytest.approx([3.25, 100])
     assert form.interpolate("grad_u[0]", u).read() == pytest.approx(5 - 3 * x * x)
-    step = scipy.sparse.linalg.spsolve(form.jacobian().matrix(), form.residual(u + x).read())
-    assert step == pytest.approx(x)
+    start = np.zeros(space.length)
+    form.impose(start)
+    step = scipy.sparse.linalg.spsolve(form.jacobian().matrix(), form.residual(start).read())
+    assert start - step == pytest.approx(u.read())
     assert form.residual(form.solve(np.zeros(space.length))).norm() < 1e-8
     for call in form.solve, lambda u: form.advance(u, 1):
         with pytest.raises(elstar.ArgumentError, match="also a known field"):

@@ -17,5 +17,7 @@ def test_the_manuals_code_runs(tmp_path: Path, monkeypatch: pytest.MonkeyPatch) 
     assert (names["projection"] - names["u"]).norm("max") < 1e-9
     assert names["y"].sum() == pytest.approx(2)
     assert names["steady"].norm("max") == pytest.approx(1)
+    x = names["heated"].space.coordinates()[:, 0]
+    assert names["w"].read() == pytest.approx(x, abs=1e-6)
     assert names["dg"].time == 0.3
     assert (tmp_path / "burgers.vtu").exists()
