@@ -3,33 +3,30 @@
 from __future__ import annotations
 
 import math
-from dataclasses import dataclass
 
-import numpy as np
-
+from .c import Object, check, lib
 from .errors import ArgumentError
-from .vector import Vector
+from .vector import Layout, Vector
 
 
-@dataclass(frozen=True)
-class Arrival:
-    """Where time steps have ended. A norm stands for the state, as a copy would take memory."""
+class Arrival(Object):
+    """The time and the state at which steps have ended.
 
-    time: float
-    norm: float
-    single: bool
+    It is no Vector, which would refer to its owner and so delay the release of both.
+    """
 
-    @staticmethod
-    def of(state: Vector, time: float) -> Arrival:
-        """The state that steps have left at this time."""
-        return Arrival(time, state.norm(), state.layout.dtype == np.float32)
+    def __init__(self, layout: Layout, state: Vector, time: float) -> None:
+        self.time = time
+        self._create(lib.elstar_vector_destroy, lib.elstar_vector_create, layout.layout_handle)
+        check(lib.elstar_vector_copy(state.handle, self.handle))
 
-    def check(self, state: Vector, final_time: float) -> None:
+    def refuse_another(self, layout: Layout, state: Vector, final_time: float) -> None:
         """Refuses another state if there is no step to take, since it would come back as it is."""
         if not math.isclose(final_time, self.time, rel_tol=1e-15):
             return
-        rounding = 1e-5 if self.single or state.layout.dtype == np.float32 else 1e-11
-        if not math.isclose(state.norm(), self.norm, rel_tol=rounding):
+        change = layout.vector(state)
+        check(lib.elstar_vector_axpby(-1, self.handle, 1, change.handle))
+        if change.norm("max") != 0:
             raise ArgumentError(
                 f"advance: steps of another state have taken `time` to {self.time:g} already, so "
                 "this one would stay as it is; reset `time` to start a new run"

@@ -170,8 +170,8 @@ class DG(Layout):
             return "degree"
         if self.law.variables != other.law.variables:
             return "components"
-        coarser = self.dtype if self.dtype == np.float32 else other.dtype
-        same = same_places(self.coordinates(), other.coordinates(), coarser)
+        single = np.float32 in (self.dtype, other.dtype)
+        same = same_places(self.coordinates(), other.coordinates(), single)
         return "mesh" if self._on_any_rank(not same) else None
 
     def __repr__(self) -> str:
@@ -240,10 +240,10 @@ class DG(Layout):
         with self._writing(u) as state:
             start = self.time
             if self._arrival and self._arrival.time == start:
-                self._arrival.check(state, final_time)
+                self._arrival.refuse_another(self, state, final_time)
             self._with_clock(lib.elstar_dg_advance, options, state)
             if start < self.time and self.time >= final_time:
-                self._arrival = Arrival.of(state, self.time)
+                self._arrival = Arrival(self, state, self.time)
 
     def integrate(self, function: QFunction, u: Values, count: int = 1) -> Floats:
         """The integrals of the `count` values of a function of (u, ∇u, x, t) over the mesh."""

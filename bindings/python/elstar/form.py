@@ -336,10 +336,10 @@ class Form(Object):
         with self.layout._writing(u) as state:
             refuse_followed(state, self._fields.values())
             if self._arrival and self._arrival.time == self.time:
-                self._arrival.check(state, final_time)
+                self._arrival.refuse_another(self.layout, state, final_time)
             self._solve(lib.elstar_form_advance, options, state, final_time)
             if self.report and self.report.steps > 0:
-                self._arrival = Arrival.of(state, self.time)
+                self._arrival = Arrival(self.layout, state, self.time)
         return u
 
     def eigenpairs(

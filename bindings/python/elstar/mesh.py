@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Literal, NamedTuple, TypeAlias
 
 import numpy as np
-from numpy.typing import ArrayLike, DTypeLike
+from numpy.typing import ArrayLike
 
 from . import formats
 from .c import (
@@ -48,9 +48,9 @@ def vtu_path(path: FilePath) -> Pointer:
     return text(path)
 
 
-def same_places(a: Floats, b: Floats, precision: DTypeLike = np.float64) -> bool:
+def same_places(a: Floats, b: Floats, single: bool = False) -> bool:
     """Whether two arrays of coordinates agree but for rounding."""
-    rounding = 16 * np.finfo(np.dtype(precision)).eps * np.abs(a).max(initial=0)
+    rounding = 16 * 2.0 ** (-23 if single else -52) * np.abs(a).max(initial=0)
     return a.shape == b.shape and bool((np.abs(a - b) <= rounding).all())
 
 

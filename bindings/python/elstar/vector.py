@@ -124,6 +124,8 @@ class Layout(Object):
 
     def _operand(self, values: Values) -> Vector:
         """The values as a vector that fits. An array is copied."""
+        if values is None:
+            raise TypeError("it takes a vector, an array or a number, and not None")
         if not isinstance(values, Vector):
             return self.vector(values)
         self._require_like(values.layout)

@@ -162,9 +162,9 @@ def test_a_new_run_needs_the_time_reset() -> None:
     dg, u, exact = advection()
     dg.advance(u, 0.1)
     dg.advance(u.copy(), 0.1)
-    again = 2 * exact(0)
+    again = exact(0)  # It has the same norms.
     with pytest.raises(elstar.ArgumentError, match="reset `time`"):
         dg.advance(again, 0.1)
     dg.time = 0
     dg.advance(again, 0.1)
-    assert (again - 2 * u).norm("max") < 1e-12
+    assert (again - u).norm("max") < 1e-12
