@@ -5,6 +5,7 @@ from __future__ import annotations
 import math
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import KW_ONLY, dataclass
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -33,7 +34,7 @@ from .errors import ArgumentError
 from .mesh import Group, Mesh, same_places, vtu_path
 from .operator import QFunction
 from .runtime import Runtime, default_runtime
-from .source import defined_names
+from .source import context_readers, defined_names
 from .vector import Layout, Precision, Values, Vector
 
 ROLES = tuple(
@@ -108,7 +109,7 @@ class DG(Layout):
 
     The boundary's functions get a side's index in `boundaries`. `map` moves each node, which
     curves the cells. The method keeps a clock, in `time` and `steps`. Until it is given a
-    `context`, the functions get NULL for it, and reading through that crashes the process.
+    `context`, the functions get NULL for it, and a read that Elstar does not foresee crashes.
     """
 
     def __init__(
@@ -158,6 +159,21 @@ class DG(Layout):
         for function in self.functions.values():
             function.set_context(context)
 
+    @cached_property
+    def _context_readers(self) -> list[str]:
+        names = [function.name for function in self.functions.values()]
+        compiler = self.runtime.describe()["compiler"]
+        return context_readers(self.law.source, names, compiler, self.mesh.dimension)
+
+    def _require_context(self) -> None:
+        for role, function in self.functions.items():
+            always_runs = role in ("prepare", "volume_flux", "source")
+            if always_runs and not function._has_context and function.name in self._context_readers:
+                raise ArgumentError(
+                    f"DG: the qfunction {function.name} reads its context, but has none; "
+                    "give `context`, or call set_context()"
+                )
+
     def coordinates(self) -> Floats:
         """The nodes' places, as [cell, axis, node]."""
         places = np.empty((self.shape[0], self.mesh.dimension, self.shape[2]))
@@ -200,6 +216,7 @@ class DG(Layout):
 
     def rate(self, time: float, u: Values) -> Any:
         """du/dt, as a vector or an array like u. It suits scipy.integrate.solve_ivp."""
+        self._require_context()
         rate = self._zeros_like(u)
         with self._reading(u) as given, self._writing(rate) as wanted:
             check(lib.elstar_dg_apply(self.handle, time, given.handle, wanted.handle))
@@ -238,6 +255,7 @@ class DG(Layout):
         if max_steps == 0:
             return
         with self._writing(u) as state:
+            self._require_context()
             start = self.time
             if self._arrival and self._arrival.time == start:
                 self._arrival.refuse_another(self, state, final_time)

@@ -29,7 +29,7 @@ from .c import (
 from .errors import ArgumentError
 from .maps import Map
 from .runtime import Runtime, default_runtime
-from .source import written_names
+from .source import context_readers, written_names
 from .space import Region, Space
 from .vector import Layout, Values, Vector
 
@@ -57,7 +57,8 @@ class QFunction(Object):
             if len(names) != 1:
                 raise ArgumentError(f"qfunction: give its name; the source defines {names}")
             name = names[0]
-        self.runtime = runtime or default_runtime()
+        self.runtime, self.name = runtime or default_runtime(), name
+        self._has_context = False
         options = Struct("elstar_qfunction_options", name=name, source=source, path=path)
         arguments = (lib.elstar_qfunction_create, self.runtime, options)
         self._create(lib.elstar_qfunction_destroy, *arguments)
@@ -77,6 +78,7 @@ class QFunction(Object):
                 raise TypeError("a context is numbers, bytes or a structured array")
             data = (array if array.dtype.kind == "V" else floats(array)).tobytes()
         check(lib.elstar_qfunction_set_context(self.handle, data, len(data)))
+        self._has_context = bool(data)
 
 
 @dataclass(frozen=True)
@@ -122,7 +124,13 @@ class _Block(Object):
     def __init__(self, qfunction: QFunction | str, region: Region, block: Pointer) -> None:
         self.region, self.block = region, block
         if isinstance(qfunction, str):
-            qfunction = QFunction(qfunction, runtime=region.space.runtime)
+            source, runtime = qfunction, region.space.runtime
+            qfunction, compiler = QFunction(source, runtime=runtime), runtime.describe()["compiler"]
+            if context_readers(source, [qfunction.name], compiler, region.space.mesh.dimension):
+                raise ArgumentError(
+                    f"qfunction {qfunction.name} reads its context, but has none; "
+                    "give QFunction(source, context=…) in place of the source"
+                )
         self._create(lib.elstar_operator_destroy, lib.elstar_operator_create, qfunction)
 
     def add_field(self, add: Any, given: Quantity | Field) -> None:

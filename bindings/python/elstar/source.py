@@ -1,4 +1,4 @@
-"""Finds the qfunctions that a C source defines."""
+"""Finds the qfunctions that a C source defines, and those that need a context."""
 
 from __future__ import annotations
 
@@ -22,6 +22,11 @@ _DEFINITION = re.compile(
     r"|\bint\s+(\w+)\s*\(\s*void\s*\*[^(),]*,[^(),]*(?:,[^(),*]*\*[^(),*]*\*[^(),]*){2}\)\s*\{"
 )
 _HIDING = re.compile(r"^\s*#\s*(?:include|if|define.*\bELSTAR_QFUNCTION\b).*", re.MULTILINE)
+_USES_CONTEXT = re.compile(r"(?:\*\s*\)|=)\s*(?:context|ctx)\b")
+_UNCERTAIN = re.compile(
+    r"[?&}]|\|\||\b(?:if|switch|while|goto|return|break|continue|sizeof|_Generic|\w*typeof\w*)\b"
+    r"|\bfor\b(?!\s*\(\s*int\s+\w+\s*=\s*0\s*;\s*\w+\s*<\s*n\s*;)"
+)
 
 
 def _code(source: str) -> str:
@@ -62,3 +67,33 @@ def defined_names(source: str, compiler: str | None, dimension: int) -> list[str
                 "set ELSTAR_CC, or give every role a function or None in `roles`"
             )
     return written_names(source)
+
+
+def _surely_reads_context(code: str, name: str) -> bool:
+    """Whether the function reads through its first argument before anything that may branch."""
+    head = rf"\bELSTAR_QFUNCTION\s*\(\s*{name}\s*\)\s*\(\s*void\s*\*\s*(\w+)\s*,[^()]*\)\s*\{{"
+    if not (found := re.search(head, code)):
+        return False
+    start = _UNCERTAIN.split(code[found.end() :], maxsplit=1)[0]
+    cast = r"\([\w\s]+\*\s*\)\s*"
+    copy = rf"\*\s*(?:const\s+)?(\w+)\s*=\s*(?:{cast})?{found[1]}\s*;"
+    pointers = "|".join([found[1], *re.findall(copy, start)])
+    start = re.sub(copy, ";", start)
+    if re.search(rf"\b(?:{pointers})\s*=", start):
+        return False
+    pointer = rf"(?:{cast})?(?<![\w.>])(?:{pointers})\b"
+    read = rf"\*\s*{pointer}|(?:{pointer}|(?<!\w)\(\s*{pointer}\s*\))\s*(?:\[|->)"
+    return re.search(read, start) is not None
+
+
+def context_readers(
+    source: str, names: list[str], compiler: str | None, dimension: int
+) -> list[str]:
+    """Those of these qfunctions that would surely crash without a context. It may miss some."""
+    if compiler is None or not (_USES_CONTEXT.search(source) or '#include "' in source):
+        return []
+    try:
+        code = re.sub(r'"(?:\\.|[^"\\\n])*"', "", _preprocess(source, compiler, dimension))
+    except CompileError:  # The library will report it.
+        return []
+    return [name for name in names if _surely_reads_context(code, name)]

@@ -8,7 +8,7 @@ import pytest
 from physics import pointwise
 
 import elstar
-from elstar.source import defined_names
+from elstar.source import context_readers, defined_names
 
 # u moves at the speed in the context. At a boundary, the state outside is the side's number.
 ADVECTION = "#define SPEED (*(const double *)context)\n" + "".join(
@@ -168,3 +168,32 @@ def test_a_new_run_needs_the_time_reset() -> None:
     dg.time = 0
     dg.advance(again, 0.1)
     assert (again - u).norm("max") < 1e-12
+
+
+def test_a_missing_context_is_refused_until_it_is_set() -> None:
+    dg = elstar.DG(elstar.Mesh.box(16, periodic=True), LAW, 5)
+    for call in lambda u: dg.rate(0, u), lambda u: dg.advance(u, 1):
+        with pytest.raises(elstar.ArgumentError, match="volume_flux reads its context"):
+            call(dg.vector(1))
+    dg.set_context([2])
+    assert dg.rate(0, dg.vector(1)).norm("max") < 1e-10
+
+
+def test_only_a_certain_read_of_the_context_counts() -> None:
+    reads = {
+        "out[0][i] = *(const double *)context;": True,
+        "out[0][i] = ((const double *)context)[1];": True,
+        "const struct gas *g = context; out[0][i] = g->gamma;": True,
+        "(void)context; out[0][i] = 1;": False,
+        "const double *p = context; out[0][i] = 1;": False,
+        "const double *p = context; out[0][i] = p ? *p : 1;": False,
+        "if (context) out[0][i] = *(double *)context;": False,
+        "out[0][i] = sizeof *(double *)context;": False,
+        "out[0][i] = or_default((double *)context)[0];": False,
+        "const double *p = context; p = in[0]; out[0][i] = p[i];": False,
+        "for (int k = 0; k < 0; k++) out[0][i] = *(double *)context;": False,
+    }
+    names = [f"f{number}" for number in range(len(reads))]
+    source = "".join(map(pointwise, names, reads))
+    found = context_readers(source, names, elstar.default_runtime().describe()["compiler"], 1)
+    assert {body: name in found for name, body in zip(names, reads, strict=True)} == reads

@@ -54,6 +54,8 @@ def test_a_load_follows_a_field_and_a_context() -> None:
     scaled = elstar.QFunction(pointwise("scaled", body), context=[0, 5])
     inputs = [physics.WEIGHTS, elstar.Field("value", space.interpolate(lambda x, y: y * y))]
     assert elstar.integrate(scaled, space, inputs=inputs).sum() == pytest.approx(10 / 3)
+    with pytest.raises(elstar.ArgumentError, match="scaled reads its context"):
+        elstar.integrate(pointwise("scaled", body), space, inputs=inputs)
 
 
 def test_groups_have_their_constants_on_mixed_shapes() -> None:
