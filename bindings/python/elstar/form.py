@@ -35,6 +35,7 @@ from .mesh import Group, Groups
 from .operator import Operator
 from .probe import Probe
 from .solvers import Monitor, MultigridOptions
+from .source import without_comments
 from .space import Component, Space, component_number
 from .vector import A, Layout, Values, Vector, refuse_followed
 
@@ -91,7 +92,7 @@ def _term(function: str | None, expression: str | None, groups: Groups, where: W
 def _count_of(expression: str | None, count: int | None) -> int:
     """By default, the number of expressions between commas."""
     depth, found = 0, 1
-    for character in expression or "":
+    for character in without_comments(expression or ""):
         depth += (character in "([{") - (character in ")]}")
         found += character == "," and depth == 0
     return found if count is None else count
@@ -428,7 +429,7 @@ class Form(Object):
         self, u: Values, groups: Groups = None, *, unknown: str | None = None
     ) -> dict[Group | None, Any]:
         """What each support supplies, such as a force or a heat flow. Name all in one call."""
-        name, listed = unknown or self._first, several(groups)
+        name, listed = unknown or self._first, list(dict.fromkeys(several(groups)))
         u, names = self.layout._operand(u), List("char *", listed)
         values = np.empty((len(listed), *self._space(name).shape[1:]))
         arguments = (u.handle, text(name), names.count, names.handle, pointer(values))

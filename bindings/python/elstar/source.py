@@ -29,13 +29,13 @@ _UNCERTAIN = re.compile(
 )
 
 
-def _code(source: str) -> str:
+def without_comments(source: str) -> str:
     return _COMMENT.sub(lambda found: found[1] or " ", source.replace("\\\n", ""))
 
 
 def written_names(source: str) -> list[str]:
     """The qfunctions that the text itself shows, without its includes and macros."""
-    code = re.sub(r"(?m)^\s*#.*", "", _code(source))
+    code = re.sub(r"(?m)^\s*#.*", "", without_comments(source))
     return list(dict.fromkeys(marked or plain for marked, plain in _DEFINITION.findall(code)))
 
 
@@ -60,7 +60,7 @@ def defined_names(source: str, compiler: str | None, dimension: int) -> list[str
     """The qfunctions of a law's source, also those that come from its includes and macros."""
     if compiler is not None:
         return written_names(_preprocess(source, compiler, dimension))
-    for line in _HIDING.findall(_code(source)):
+    for line in _HIDING.findall(without_comments(source)):
         if not any(f"<{header}>" in line for header in _PRELUDE + _PROVIDED):
             raise CompileError(
                 f"law: there is no C compiler to find the functions behind `{line.strip()}`; "

@@ -138,7 +138,9 @@ def test_a_form_takes_arrays_but_no_vector_of_another_space() -> None:
     form = rod()
     u = form.space.interpolate(lambda x: x * (1 - x)).read()
     assert form.integrate("u", u) == pytest.approx(1 / 6)
+    assert form.integrate("u /* not 1, or 2 */", u) == pytest.approx(1 / 6)
     assert form.reactions(u, "xmin") == form.reactions(form.vector(u=u), "xmin")
+    assert form.reactions(u, "xmin") == form.reactions(u, ["xmin", "xmin"])
     other = elstar.Space(form.space.mesh.refine(), 2).vector()
     calls = [form.solve, form.residual, form.jacobian, form.impose, form.split, form.reactions]
     for call in [
