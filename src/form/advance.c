@@ -5,6 +5,8 @@
 #include "form/pulses.h"
 #include "form/rates.h"
 #include "form/solvers.h"
+#include "linalg/vector.h"
+#include "solver/newton.h"
 #include "solver/stepper.h"
 
 static elstar_status moving_residual(void *data, double time, elstar_vector *u, elstar_vector *rate,
@@ -36,18 +38,11 @@ static elstar_status continues_run(struct solvers *self, elstar_vector *u, bool 
     return rates_recognise(self->equations->form, u, continues);
 }
 
-static elstar_status take_stepper(struct solvers *self, elstar_vector *u)
+static elstar_status start_run(struct solvers *self)
 {
     const elstar_form *form = self->equations->form;
-    bool continues = false;
-    TRY(continues_run(self, u, &continues));
-    self->stepper_time = NAN; /* until the call succeeds */
-    if (continues)
-        return ELSTAR_OK;
-    object_release(TAKE(self->stepper));
-    self->stepper_options = self->options;
-    self->stepper_start = form->time;
-    return elstar_stepper_create(
+    SCOPED_OBJECT elstar_stepper *made = NULL;
+    TRY(elstar_stepper_create(
         form->layout,
         ELSTAR_OPTIONS(elstar_stepper_options, .residual = moving_residual, .solve = moving_step,
                        .data = self, .linear = self->equations->is_linear, .start_time = form->time,
@@ -55,12 +50,25 @@ static elstar_status take_stepper(struct solvers *self, elstar_vector *u)
                        .tolerance = self->options.time_tolerance,
                        .field_count = form->unknown_count > 1 ? form->unknown_count : 0,
                        .fields = self->masks),
-        &self->stepper);
+        &made));
+    object_release(self->stepper);
+    self->stepper = TAKE(made);
+    self->stepper_options = self->options;
+    self->stepper_start = form->time;
+    return ELSTAR_OK;
+}
+
+static elstar_status take_stepper(struct solvers *self, elstar_vector *u)
+{
+    bool continues = false;
+    TRY(continues_run(self, u, &continues));
+    self->stepper_time = NAN; /* until the call succeeds */
+    return continues ? ELSTAR_OK : start_run(self);
 }
 
 /* Adds to the counts in `done`, and sets its time. */
-static elstar_status step_to(const struct solvers *self, elstar_vector *u, double time,
-                             elstar_stepper_result *done)
+static elstar_status count_steps(const struct solvers *self, elstar_vector *u, double time,
+                                 elstar_stepper_result *done)
 {
     elstar_stepper_result part = {.size = sizeof part, .time = done->time};
     const elstar_status status = elstar_stepper_advance(self->stepper, u, time, &part);
@@ -69,6 +77,68 @@ static elstar_status step_to(const struct solvers *self, elstar_vector *u, doubl
     done->rejections += part.rejections;
     done->newton_iterations += part.newton_iterations;
     done->linear_iterations += part.linear_iterations;
+    return status;
+}
+
+/* Gives u the Dirichlet values of a time, and says by how much that has changed it. */
+static elstar_status impose_at(const struct solvers *self, double time, elstar_vector *u,
+                               double *change)
+{
+    SCOPED_OBJECT elstar_vector *before = NULL;
+    self->equations->form->time = time;
+    TRY(vector_new(self->equations->form->layout, &before));
+    TRY(elstar_vector_copy(u, before));
+    TRY(equations_impose(self->equations, u));
+    TRY(elstar_vector_axpby(-1, u, 1, before));
+    return elstar_vector_norm(before, ELSTAR_NORM_MAX, change);
+}
+
+/* If the Dirichlet values jump where the steps have stalled, gives u with the new ones, and moves
+ * the form's time just beyond. A value that blows up is no jump. */
+static elstar_status find_jump(const struct solvers *self, elstar_vector *u, double stalled,
+                               double final_time, elstar_vector **jumped)
+{
+    const double gap = 1e-12 * fmax(fabs(stalled), DBL_EPSILON * (final_time - stalled));
+    SCOPED_OBJECT elstar_vector *after = NULL;
+    double jump = 0, drift = 0, size = 0;
+    if (stalled + 4 * gap >= final_time)
+        return ELSTAR_OK;
+    TRY(vector_new(self->equations->form->layout, &after));
+    TRY(elstar_vector_copy(u, after));
+    TRY(impose_at(self, stalled + gap, after, &jump));
+    TRY(impose_at(self, stalled + 2 * gap, after, &drift));
+    TRY(elstar_vector_norm(after, ELSTAR_NORM_MAX, &size));
+    if (jump > 1e-5 * size && drift < 1e-5 * jump)
+        *jumped = TAKE(after);
+    return ELSTAR_OK;
+}
+
+/* Where a Dirichlet value jumps, shorter steps change u no less. If the capacity depends on u,
+ * Newton's method may then fail at any length. So a new run starts there, from a state whose
+ * constrained nodes have jumped. Both ways have the same limit on finer meshes. */
+static elstar_status step_to(struct solvers *self, elstar_vector *u, double time,
+                             elstar_stepper_result *done)
+{
+    elstar_status status = count_steps(self, u, time, done);
+    while (newton_failure_is_numerical(status) && !self->equations->is_linear) {
+        const elstar_stepper_result stalled = *done;
+        SCOPED_OBJECT elstar_vector *jumped = NULL;
+        TRY(find_jump(self, u, stalled.time, time, &jumped));
+        if (!jumped)
+            break;
+        SCOPED_OBJECT elstar_stepper *earlier = object_retain(self->stepper);
+        TRY(start_run(self));
+        if (self->options.time_step == 0)
+            stepper_set_guard(self->stepper, peaks_guard(self->peaks));
+        status = count_steps(self, jumped, time, done);
+        if (done->steps == stalled.steps) {
+            object_release(self->stepper);
+            self->stepper = TAKE(earlier);
+            done->time = stalled.time;
+            break;
+        }
+        TRY(elstar_vector_copy(jumped, u));
+    }
     return status;
 }
 

@@ -1,5 +1,6 @@
 /* Time steps of forms: what error control alone would miss, and the rates that results see. */
 #include <math.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "form/forms.h"
@@ -10,6 +11,13 @@ static void skip_on_ranks(void)
     assert_ok(elstar_team_describe(spread_team(), &team));
     if (team.rank_count > 1)
         test_skip("it takes hundreds of steps, which are slow on ranks");
+}
+
+static double supplied(elstar_form *form, elstar_vector *u)
+{
+    double reaction = NAN;
+    assert_ok(elstar_form_reactions(form, u, NULL, 1, (const char *[]){"xmin"}, &reaction));
+    return reaction;
 }
 
 /* ---- Pulses ---- */
@@ -99,14 +107,14 @@ static void steps_do_not_pass_over_a_travelling_pulse(void **state)
 
 /* ---- Peaks ---- */
 
-static elstar_form *melting_rod(const char *peak)
+static elstar_form *melting_rod(elstar_space *space, const char *peak)
 {
     elstar_form *form =
-        FORM(line(1), .source = test_format("void store(double u, double dt_u, double w,\n"
-                                            "           double test_u[1]) {\n"
-                                            "    test_u[0] = (1 + (%s)) * dt_u;\n"
-                                            "}\n",
-                                            peak));
+        FORM(space, .source = test_format("void store(double u, double dt_u, double w,\n"
+                                          "           double test_u[1]) {\n"
+                                          "    test_u[0] = (1 + (%s)) * dt_u;\n"
+                                          "}\n",
+                                          peak));
     ADD(form, .function = "store");
     ADD(form, .function = "elstar_diffusion");
     ADD(form, .function = "elstar_source");
@@ -120,7 +128,7 @@ static void steps_do_not_pass_over_a_latent_heat(void **state)
 {
     if (strstr(*state, "exp"))
         skip_on_ranks();
-    elstar_form *form = melting_rod(*state);
+    elstar_form *form = melting_rod(line(1), *state);
     elstar_vector *u = form_vector(form);
     for (int k = 1; k <= 2; k++) {
         SET(form, "source", NULL, 3 - 2 * k);
@@ -134,7 +142,7 @@ static void a_dirichlet_value_may_jump_across_a_latent_heat(void **state)
 {
     (void)state;
     skip_on_ranks();
-    elstar_form *form = melting_rod("fmax(0, 1 - fabs(u - 0.53) / w) / w");
+    elstar_form *form = melting_rod(line(1), "fmax(0, 1 - fabs(u - 0.53) / w) / w");
     SET(form, "source", NULL, 0);
     SET(form, "w", NULL, 0.05);
     FIX(form, NULL, "xmin", 0, "t > 0.25 ? 2 : 0");
@@ -144,10 +152,27 @@ static void a_dirichlet_value_may_jump_across_a_latent_heat(void **state)
     assert_close(INTEGRAL(form, u, .expression = "u"), 2, 1e-3);
 }
 
+/* A wall at 1 melts a solid at 0. The latent heat is 1 at u = 0.3, for which Neumann's solution has
+ * the flux 2.684 at t = 0.1. The width of the peak and of the cells each change that a little. */
+static void a_hot_wall_melts_a_solid(void **state)
+{
+    skip_on_ranks();
+    const double start = strtod(*state, NULL);
+    elstar_form *form =
+        melting_rod(SPREAD_SPACE(SHARED_BOX(.dimension = 1, .cells = {40}), .degree = 1),
+                    "exp(-pow((u - 0.3) / w, 2)) / sqrt(M_PI) / w");
+    SET(form, "source", NULL, 0);
+    SET(form, "w", NULL, 0.1);
+    FIX(form, NULL, "xmin", 0, test_format("t >= %g", start));
+    elstar_vector *u = form_vector(form);
+    assert_ok(elstar_form_advance(form, NULL, u, start + 0.1, NULL));
+    assert_close(supplied(form, u), 2.684, 0.02);
+}
+
 static void a_rounded_kink_costs_no_steps(void **state)
 {
     (void)state;
-    elstar_form *form = melting_rod("1e-6 * sqrt((u - 0.53) * (u - 0.53) + w * w)");
+    elstar_form *form = melting_rod(line(1), "1e-6 * sqrt((u - 0.53) * (u - 0.53) + w * w)");
     SET(form, "source", NULL, 1);
     SET(form, "w", NULL, 1e-6);
     elstar_solve_result result = {.size = sizeof result};
@@ -156,13 +181,6 @@ static void a_rounded_kink_costs_no_steps(void **state)
 }
 
 /* ---- Rates ---- */
-
-static double supplied(elstar_form *form, elstar_vector *u)
-{
-    double reaction = NAN;
-    assert_ok(elstar_form_reactions(form, u, NULL, 1, (const char *[]){"xmin"}, &reaction));
-    return reaction;
-}
 
 static void only_the_latest_state_has_a_rate(void **state)
 {
@@ -221,6 +239,8 @@ int main(void)
     TEST_WITH(steps_do_not_pass_over_a_latent_heat,
               "exp(-pow((u - 0.53) / w, 2)) / sqrt(M_PI) / w");
     TEST(a_dirichlet_value_may_jump_across_a_latent_heat);
+    TEST_WITH(a_hot_wall_melts_a_solid, "0");
+    TEST_WITH(a_hot_wall_melts_a_solid, "0.0625");
     TEST(a_rounded_kink_costs_no_steps);
     TEST(only_the_latest_state_has_a_rate);
     TEST(a_tiny_last_step_keeps_the_rate);
