@@ -80,6 +80,9 @@ static elstar_status count_steps(const struct solvers *self, elstar_vector *u, d
     return status;
 }
 
+/* Relative to the time. Stalled steps have come closer than this to what they cannot cross. */
+static const double time_gap = 1e-12;
+
 /* Gives u the Dirichlet values of a time, and says by how much that has changed it. */
 static elstar_status impose_at(const struct solvers *self, double time, elstar_vector *u,
                                double *change)
@@ -98,7 +101,7 @@ static elstar_status impose_at(const struct solvers *self, double time, elstar_v
 static elstar_status find_jump(const struct solvers *self, elstar_vector *u, double stalled,
                                double final_time, elstar_vector **jumped)
 {
-    const double gap = 1e-12 * fmax(fabs(stalled), DBL_EPSILON * (final_time - stalled));
+    const double gap = time_gap * fmax(fabs(stalled), DBL_EPSILON * (final_time - stalled));
     SCOPED_OBJECT elstar_vector *after = NULL;
     double jump = 0, drift = 0, size = 0;
     if (stalled + 4 * gap >= final_time)
@@ -142,6 +145,25 @@ static elstar_status step_to(struct solvers *self, elstar_vector *u, double time
     return status;
 }
 
+/* The step after a stop may jump, so it would also cross a pole, as that of 1 / (1 - t). */
+static elstar_status refuse_pole(const struct solvers *self, double stop)
+{
+    SCOPED_OBJECT elstar_vector *state = NULL;
+    double sizes[2] = {0}, change = 0;
+    if (self->equations->form->fix_count == 0)
+        return ELSTAR_OK;
+    TRY(vector_new(self->equations->form->layout, &state));
+    TRY(elstar_vector_fill(state, 0));
+    for (int i = 0; i < 2; i++) {
+        TRY(impose_at(self, stop - (i + 1) * time_gap * fabs(stop), state, &change));
+        TRY(elstar_vector_norm(state, ELSTAR_NORM_MAX, &sizes[i]));
+    }
+    if (sizes[1] > 0 && sizes[0] > 1.1 * sizes[1])
+        return FAIL(ELSTAR_ERROR_BREAKDOWN,
+                    "the time steps stopped at t = %.9g: a Dirichlet value blows up there", stop);
+    return ELSTAR_OK;
+}
+
 /* Fixed steps stay as the caller has asked for them. */
 static elstar_status step_through_pulses(struct solvers *self, elstar_vector *u, double final_time,
                                          elstar_stepper_result *done)
@@ -167,6 +189,7 @@ static elstar_status step_through_pulses(struct solvers *self, elstar_vector *u,
         TRY(step_to(self, u, fmin(stop, final_time), done));
         if (stop >= final_time)
             return ELSTAR_OK;
+        TRY(refuse_pole(self, stop));
         stepper_expect_jump(self->stepper);
     }
 }

@@ -2,7 +2,8 @@
  *
  * Error control sees a term only at the times of its stages. So the host finds the moments at which
  * a switch of the terms changes. A lone moment is a jump, which error control does see. Moments
- * that lie within one step of each other may enclose a pulse, and become stops.
+ * that lie within one step of each other may enclose a pulse, and become stops. So do all those of
+ * a Dirichlet value, which may be poles: a constrained node has no error that would show them.
  *
  * A pulse that travels is looked for at a sample of places. One stop within it is enough: error
  * control then goes back to where it entered, and follows it from there. */
@@ -18,7 +19,7 @@ enum { OUTERMOST_PLACES = 27, RANDOM_PLACES = 37, PLACES = OUTERMOST_PLACES + RA
 
 struct source {
     struct switches switches;
-    bool travels;
+    bool travels, is_dirichlet;
     int64_t nodes_seen;
     double places[PLACES][3];
 };
@@ -94,7 +95,9 @@ static elstar_status add_fix(struct pulses *self, const struct fix *fix)
     TRY(physics_of_quantity(form, all,
                             &(elstar_term){.expression = fix->expression, .boundary = true},
                             fix_value_count(form, fix), true, &value));
-    return add_sources(self, all, &value, &(elstar_term){.boundary = true, .group = fix->group});
+    TRY(add_sources(self, all, &value, &(elstar_term){.boundary = true, .group = fix->group}));
+    self->sources[self->count - 2].is_dirichlet = true;
+    return ELSTAR_OK;
 }
 
 elstar_status pulses_create(struct equations *equations, struct pulses **self)
@@ -133,11 +136,12 @@ static elstar_status add_stop(struct pulses *self, double time, double slack)
 /* The first step does not look at its own start, so that counts as a moment too. A long step that
  * ended on a pulse's flank would overrate the solution's size, which errors are relative to. So one
  * more stop comes shortly before each pulse. */
-static elstar_status add_stops(struct pulses *self, const struct search *search, bool travels)
+static elstar_status add_stops(struct pulses *self, const struct search *search,
+                               const struct source *own)
 {
     enum { WIDTHS_AHEAD = 100 };
     const struct moments *moments = &self->moments;
-    const double slack = travels ? 0.5 : 0;
+    const double slack = own->travels ? 0.5 : 0;
     double previous = search->start_time;
     for (int64_t i = 0, next = 0; i < moments->count; i = next) {
         const double moment = moments->items[i];
@@ -146,7 +150,7 @@ static elstar_status add_stops(struct pulses *self, const struct search *search,
         const double ahead = WIDTHS_AHEAD * width, nearest = fmin(width, moment - previous);
         if (moment - ahead > fmax(previous, self->form->time))
             TRY(add_stop(self, moment - ahead, slack * ahead));
-        if (nearest < search->longest_step)
+        if (nearest < search->longest_step || own->is_dirichlet)
             TRY(add_stop(self, moment, slack * nearest));
         previous = moment;
     }
@@ -168,7 +172,7 @@ static elstar_status search_source(struct pulses *self, const struct search *sea
                         "to %.9g, and the time steps would have to follow each; advance by "
                         "shorter intervals, or give a fixed time step",
                         MOST_MOMENTS, self->form->time, self->moments.items[MOST_MOMENTS - 1]);
-        TRY(add_stops(self, search, own->travels));
+        TRY(add_stops(self, search, own));
     }
     return ELSTAR_OK;
 }

@@ -1,8 +1,8 @@
 /* Finds the places where an expression may change abruptly along one variable.
  *
- * A narrow feature of a formula lies where a comparison flips, where a rounded number jumps, or
- * where the argument of a function such as exp() passes through its own scale. A switch is an
- * expression with whole values that changes at such a place. Unlike the feature, it mostly stays
+ * A narrow feature of a formula lies where a comparison flips, where a rounded number jumps, at a
+ * pole, or where the argument of a function such as exp() passes through its own scale. A switch is
+ * an expression with whole values that changes at such a place. Unlike the feature, it mostly stays
  * changed, so bisection finds the place from values far away. */
 #include "symbolic/listing.h"
 
@@ -49,22 +49,27 @@ static expr is_smaller(graph *self, expr a, expr b)
     return expr_less(self, expr_absolute(self, a), expr_absolute(self, b));
 }
 
-/* That of the line's own operation, or EXPR_ZERO. */
-static expr switch_of(graph *self, const struct listing *listing, const struct listing_line *line,
-                      bool is_inner)
+/* That of line i's own operation, or EXPR_ZERO. */
+static expr switch_of(graph *self, const struct listing *listing, const struct traits *traits,
+                      int64_t i)
 {
+    const struct listing_line *line = &listing->lines[i];
     const enum operation operation = line->operation;
     const expr a = listing->lines[line->operands[0]].node;
     const expr b = listing->lines[line->operands[1]].node;
     switch (operation) {
     case OP_ADD:
     case OP_SUBTRACT:
-        return is_inner ? is_smaller(self, a, b) : EXPR_ZERO;
+        return traits[i].is_inner ? is_smaller(self, a, b) : EXPR_ZERO;
     case OP_LESS:
     case OP_AT_MOST:
         return line->node;
     case OP_COPYSIGN:
         return expr_less(self, b, EXPR_ZERO);
+    case OP_DIVIDE:
+        return traits[line->operands[1]].moves ? expr_less(self, b, EXPR_ZERO) : EXPR_ZERO;
+    case OP_TAN:
+        return expr_less(self, expr_unary(self, OP_COS, a), EXPR_ZERO);
     case OP_FMOD:
     case OP_REMAINDER:
         return expr_unary(self, OP_RINT, expr_divide(self, expr_subtract(self, a, line->node), b));
@@ -88,7 +93,7 @@ elstar_status graph_find_switches(graph *self, int count, const expr *roots, con
         const struct listing_line *line = &listing.lines[i];
         if (!traits[i].is_chosen || !traits[i].moves)
             continue;
-        const expr own = switch_of(self, &listing, line, traits[i].is_inner);
+        const expr own = switch_of(self, &listing, traits, i);
         if (own != EXPR_ZERO)
             (*switches)[(*switch_count)++] = own;
         if (traits[i].is_argument)

@@ -87,6 +87,16 @@ static void endless_switching_is_refused(void **state)
                  ELSTAR_ERROR_CONVERGENCE, "switches more than 100000 times");
 }
 
+static void a_dirichlet_value_with_a_pole_is_refused(void **state)
+{
+    skip_on_ranks();
+    elstar_form *form = rod(NULL);
+    FIX(form, NULL, "xmin", 0, *state);
+    const elstar_solve_options loose = {sizeof loose, .time_tolerance = 1e-3};
+    assert_fails(elstar_form_advance(form, &loose, form_vector(form), 1, NULL),
+                 ELSTAR_ERROR_BREAKDOWN, "stopped at t = 0.523598776");
+}
+
 /* The source passes over the rod from t = 33 to 34, and gives each point 1. */
 static void steps_do_not_pass_over_a_travelling_pulse(void **state)
 {
@@ -234,6 +244,8 @@ int main(void)
     TEST(pulses_may_differ_by_group);
     TEST(steps_do_not_pass_over_a_pulse_of_a_dirichlet_value);
     TEST(endless_switching_is_refused);
+    TEST_WITH(a_dirichlet_value_with_a_pole_is_refused, "tan(3 * t)");
+    TEST_WITH(a_dirichlet_value_with_a_pole_is_refused, "1 / cos(3 * t)");
     TEST(steps_do_not_pass_over_a_travelling_pulse);
     TEST_WITH(steps_do_not_pass_over_a_latent_heat, "u > 0.53 && u < 0.53 + w ? 1 / w : 0");
     TEST_WITH(steps_do_not_pass_over_a_latent_heat,
