@@ -177,21 +177,48 @@ void pull(const double x[3], const double normal[3], double t, const double *tra
         test_u[i] = -t * SWEEP * traction_at(traction, at, i);
 }
 
+/* The stretch of a sheet across its plane, which the displacement does not hold. */
+static double find_thickness(const double h[3][3], const double *lame, double thermal)
+{
+    if (!PLANE_STRESS || !NEO_HOOKEAN)
+        return 1;
+    double e[3][3], stress[3][3];
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            e[i][j] = (h[i][j] - (i == j ? thermal : 0)) / (1 + thermal);
+    neo_hooke(lame[0], lame[1], e, stress);
+    return (1 + thermal) * (1 + e[2][2]);
+}
+
+/* The deformed normal times the ratio of areas, by Nanson's formula. */
+static void find_area(const double h[3][3], const double *normal, double area[3])
+{
+    double cofactors[3][3];
+    find_cofactors(h, cofactors);
+    for (int i = 0; i < 3; i++) {
+        area[i] = 0;
+        for (int j = 0; j < DIMENSION; j++)
+            area[i] += (NEO_HOOKEAN ? cofactors[i][j] : i == j) * normal[j];
+    }
+}
+
+#define PRESSURE_ARGUMENTS                                                                         \
+    const double x[3], const double normal[3], double t, double cell_size,                         \
+        const double u[DIMENSION], const double grad_u[DIMENSION][3], const double *pressure,      \
+        const double lame[2], const double *expansion, const double *temperature
+
 /* With large displacements, a pressure follows the side as that turns and stretches. */
-void press(const double x[3], const double normal[3], double t, double cell_size,
-           const double u[DIMENSION], const double grad_u[DIMENSION][3], const double *pressure,
-           double test_u[DIMENSION])
+void press(PRESSURE_ARGUMENTS, double test_u[DIMENSION])
 {
     const double at[] = ON_SIDE;
-    double h[3][3], cofactors[3][3];
+    const double thermal = t * expansion_at(expansion, at, 0) * temperature_at(temperature, at, 0);
+    double h[3][3], area[3];
     find_gradient(x, cell_size, u, grad_u, h);
-    find_cofactors(h, cofactors);
-    for (int i = 0; i < DIMENSION; i++) {
-        double area = 0;
-        for (int j = 0; j < DIMENSION; j++)
-            area += (NEO_HOOKEAN ? cofactors[i][j] : i == j) * normal[j];
-        test_u[i] = t * SWEEP * pressure_at(pressure, at, 0) * area;
-    }
+    find_area(h, normal, area);
+    const double force =
+        t * SWEEP * pressure_at(pressure, at, 0) * find_thickness(h, lame, thermal);
+    for (int i = 0; i < DIMENSION; i++)
+        test_u[i] = force * area[i];
 }
 
 /* ---- Results --------------------------------------------------------------------------------- */
