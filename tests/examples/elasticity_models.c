@@ -4,6 +4,8 @@
 #include "mesh/vtk.h"
 
 #include <math.h>
+#include <stdlib.h>
+#include <string.h>
 
 #define elasticity(...) json_of(run("elstar-elasticity", "--json " __VA_ARGS__))
 
@@ -160,7 +162,7 @@ static void a_pressure_follows_the_deformed_side(void **state)
     assert_close(json_number(result, "reactions.xmin.0"), -1.5, 1e-8);
     assert_refused(
         run("elstar-elasticity", RUBBER "--box 1x1 --fix xmin=x --fix ymin=y --fix xmax=x:-2"), 1,
-        "no equilibrium was found beyond");
+        "no stable equilibrium was found beyond");
 }
 
 /* Euler's elastica under P L² / EI = 10: its tip drops by 0.8106 L, and moves in by 0.5550 L. */
@@ -172,6 +174,126 @@ static void a_beam_bends_far_in_load_steps(void **state)
     assert_close(json_number(result, "probes.0.displacement.0"), -55.50, 2e-3);
     assert_close(json_number(result, "probes.0.displacement.1"), -81.06, 2e-3);
     assert_close(json_number(result, "reactions.xmin.1"), 10 * 2 / 12e4, 1e-6);
+}
+
+/* EI / L² is 1 / 60000. */
+#define COLUMN RUBBER "--box 40x1 --domain 0:100,0:1 --clamp xmin --probe 100,0.5 "
+
+/* The share of the load at which a run is refused for this cause. */
+static double share_reached(const char *flags, const char *cause)
+{
+    const outcome ended = run("elstar-elasticity", "%s", flags);
+    assert_refused(ended, 1, cause);
+    const char *words = strstr(ended.errors, "beyond ");
+    assert_non_null(words);
+    return strtod(words + strlen("beyond "), NULL) / 100;
+}
+
+/* Under P L² / EI = K(k)², the elastica's tip is at 2 k L / K(k). For k² = 1 / 2, K is 1.854075. */
+static void a_column_buckles_towards_its_side_load(void **state)
+{
+    if (*state)
+        use_ranks(2);
+    for (int sign = -1; sign <= 1; sign += 2) {
+        const json *result =
+            elasticity(COLUMN "--traction xmax=-1.854075^2/6e4,%g/6e4", sign * 1e-3);
+        assert_close(json_number(result, "probes.0.displacement.1"),
+                     sign * 100 * sqrt(2) / 1.854075, 3e-3);
+    }
+}
+
+/* Euler's loads are π² / 4 with a free end, and 20.19 with a pinned one. */
+static void a_column_buckles_at_eulers_load(void **state)
+{
+    (void)state;
+    assert_close(100 * share_reached(COLUMN "--traction xmax=-100/6e4,0", "stops being positive"),
+                 M_PI * M_PI / 4, 2e-3);
+    assert_close(
+        30 * share_reached(COLUMN "--pressure xmax=30/6e4 --fix xmax=y", "stops being positive"),
+        20.19, 2e-3);
+}
+
+/* Beck's column, whose load follows its end, stays straight until it flutters at 20.05. The
+ * symmetric part of its stiffness is indefinite from π² on, and also under a strong suction. */
+static void a_pressure_follows_a_column_until_it_flutters(void **state)
+{
+    if (*state)
+        use_ranks(2);
+    assert_close(json_number(elasticity(COLUMN "--pressure xmax=19/6e4"), "probes.0.stress.0"),
+                 -19 / 6e4, 1e-6);
+    assert_close(json_number(elasticity(COLUMN "--pressure xmax=-50/6e4"), "probes.0.stress.0"),
+                 50 / 6e4, 1e-6);
+    assert_close(30 * share_reached(COLUMN "--pressure xmax=30/6e4", "flutters"), 20.05, 1e-2);
+}
+
+/* Half of a shallow arch, whose crown is pushed down. It bears no more than the reaction with which
+ * its leg buckles under a given displacement, although it is stable again once it is inverted. */
+static void an_arch_is_not_followed_through_its_snap(void **state)
+{
+    (void)state;
+    static const char text[] = "$MeshFormat\n2.2 0 8\n$EndMeshFormat\n"
+                               "$Nodes\n4\n1 0 0 0\n2 50 5 0\n3 50 6 0\n4 0 1 0\n$EndNodes\n"
+                               "$Elements\n3\n1 3 2 9 1 1 2 3 4\n2 1 2 1 1 4 1\n3 1 2 2 1 2 3\n"
+                               "$EndElements\n";
+    const char *path = test_format("%s/arch.msh", test_directory());
+    test_write_file(path, text, sizeof text - 1);
+    const char *arch = test_format(RUBBER "--mesh '%s' --refine 2 --clamp 1 --fix 2=x", path);
+    const double drop = share_reached(test_format("%s --fix 2=y:-1", arch), "buckles");
+    const double limit =
+        -json_number(elasticity("%s --fix 2=y:-%g", arch, 0.999 * drop), "reactions.2.1");
+    static const double loads[] = {3e-4, 1e-3, 1e-1};
+    for (int i = 0; i < COUNT(loads); i++)
+        assert_close(
+            loads[i] * share_reached(test_format("%s --traction 2=0,-%g", arch, loads[i]), "snap"),
+            limit, 1e-2);
+}
+
+/* The true stress is minus the pressure, however much a load or the heat thickens the sheet. */
+static void a_pressure_follows_the_thickness_of_a_sheet(void **state)
+{
+    (void)state;
+    static const char *const heats[] = {"", "--expansion 1e-3 --temperature 100"};
+    for (int i = 0; i < COUNT(heats); i++) {
+        const json *result =
+            elasticity("--box 2x2 --degree 2 --material neo-hookean --plane stress --fix xmin=x "
+                       "--fix ymin=y --pressure xmax=0.2 --probe 1,1 %s",
+                       heats[i]);
+        const double width = 1 + json_number(result, "probes.0.displacement.1");
+        assert_close(json_number(result, "probes.0.stress.0"), -0.2, 1e-8);
+        assert_close(json_number(result, "reactions.xmin.0"), 0.2 * width * width, 1e-8);
+    }
+}
+
+/* A cantilever has ω² = 12.362 in units of EI / ρAL⁴. A small load P L² / EI that follows its end
+ * adds P (φφ′(L) - ∫φ′²) = 0.858 P, for the first mode φ. One on its side adds nothing. */
+static void a_pressure_follows_the_modes(void **state)
+{
+    (void)state;
+    const double unloaded = json_number(elasticity(COLUMN "--modes 2"), "frequencies.0");
+    const json *side = elasticity(COLUMN "--modes 2 --pressure ymax=1e-3/6e6");
+    const json *end = elasticity(COLUMN "--modes 2 --pressure xmax=0.02/6e4");
+    assert_close(json_number(side, "frequencies.0"), unloaded, 1e-6);
+    assert_close(pow(json_number(end, "frequencies.0") / unloaded, 2) - 1, 0.858 * 0.02 / 12.362,
+                 2e-2);
+    for (int load = 2; load < 20; load += 15)
+        assert_refused(run("elstar-elasticity", COLUMN "--modes 2 --pressure xmax=%d/6e4", load), 1,
+                       "a --pressure that");
+}
+
+static void rollers_cannot_undo_an_earlier_displacement(void **state)
+{
+    (void)state;
+    static const char *const contradictions[] = {
+        "--fix xmax=x:0.1 --fix xmax=normal", "--fix ymax=x:0.1 --fix xmax=normal",
+        "--fix xmax=x:0.1 --fix xmax=normal --fix xmax=y:0.2"};
+    for (int i = 0; i < COUNT(contradictions); i++)
+        assert_refused(
+            run("elstar-elasticity", "--box 2x2 --degree 1 --clamp xmin %s", contradictions[i]), 1,
+            "--fix xmax=normal contradicts");
+    const json *result = elasticity("--box 2x2 --degree 1 --clamp xmin --fix xmax=normal "
+                                    "--fix xmax=x:0.1 --fix ymin=normal --probe 1,0");
+    assert_close(json_number(result, "probes.0.displacement.0"), 0.1, 1e-12);
+    assert_near(json_number(result, "probes.0.displacement.1"), 0, 1e-12);
 }
 
 static void flags_that_do_not_suit_the_mesh_are_refused(void **state)
@@ -226,6 +348,15 @@ int main(void)
     TEST_WITH(a_neo_hookean_sheet_is_stretched_to_twice_its_length, "on two ranks");
     TEST(a_pressure_follows_the_deformed_side);
     TEST(a_beam_bends_far_in_load_steps);
+    TEST(a_column_buckles_towards_its_side_load);
+    TEST_WITH(a_column_buckles_towards_its_side_load, "on two ranks");
+    TEST(a_column_buckles_at_eulers_load);
+    TEST(a_pressure_follows_a_column_until_it_flutters);
+    TEST_WITH(a_pressure_follows_a_column_until_it_flutters, "on two ranks");
+    TEST(an_arch_is_not_followed_through_its_snap);
+    TEST(a_pressure_follows_the_thickness_of_a_sheet);
+    TEST(a_pressure_follows_the_modes);
+    TEST(rollers_cannot_undo_an_earlier_displacement);
     TEST(flags_that_do_not_suit_the_mesh_are_refused);
     TEST(a_support_may_be_named_and_numbered);
     return test_run();

@@ -19,15 +19,18 @@ static void set_lame(elstar_form *form, const conditions *ratios)
     }
 }
 
-/* Without loads it is the stiffness alone. The moduli are multiplied by `factor`. */
-static formulation formulate(const body *solid, elstar_space *space, double factor, bool loaded,
+typedef enum content { STIFFNESS, LOADED, INERTIA } content;
+
+/* It has only the term that holds on all cells. The moduli are multiplied by `factor`. */
+static formulation formulate(const body *solid, elstar_space *space, double factor, content holds,
                              formulation_options options)
 {
+    const bool loaded = holds == LOADED, inert = holds == INERTIA;
     const problem *posed = solid->posed;
     const int d = solid->on->mesh_info.dimension;
     const coefficient all[] = {
         {"young", &posed->young, 0, 1, POSITIVE, factor},
-        {"density", &posed->density, 0, 1, POSITIVE, loaded && posed->mode_count > 0},
+        {"density", &posed->density, 0, 1, POSITIVE, inert || (loaded && posed->mode_count > 0)},
         {"expansion", &posed->expansion, 0, 1, ANY_VALUE, loaded},
         {"temperature", &posed->temperature, 0, 1, ANY_VALUE, loaded},
         {"body_force", &posed->body_forces, 0, d, ANY_VALUE, loaded},
@@ -49,13 +52,38 @@ static formulation formulate(const body *solid, elstar_space *space, double fact
     free(definitions);
     set_lame(made.form, &posed->poisson_ratio);
     check(elstar_form_set_time(made.form, 1));
-    check(elstar_form_add(made.form, ELSTAR_OPTIONS(elstar_term, .function = "balance")));
-    if (loaded) {
-        formulation_add_term(&made, "weigh", &posed->body_forces);
-        formulation_add_term(&made, "pull", &posed->tractions);
-        formulation_add_term(&made, "press", &posed->pressures);
-    }
+    check(elstar_form_add(made.form,
+                          ELSTAR_OPTIONS(elstar_term, .function = inert ? "inertia" : "balance")));
     return made;
+}
+
+static formulation formulate_with_forces(const body *solid, formulation_options options)
+{
+    const problem *posed = solid->posed;
+    options.form = study_form_options(solid->on, solid->on->rule);
+    const formulation made = formulate(solid, solid->on->precise, 1, LOADED, options);
+    formulation_add_term(&made, "weigh", &posed->body_forces);
+    formulation_add_term(&made, "pull", &posed->tractions);
+    formulation_add_term(&made, "press", &posed->pressures);
+    return made;
+}
+
+formulation body_symmetrize(const body *solid, elstar_vector *state)
+{
+    const study *on = solid->on;
+    const formulation made =
+        formulate(solid, on->precise, 1, LOADED,
+                  (formulation_options){.form = study_form_options(on, on->rule)});
+    check(elstar_form_set_field(made.form, "state", on->precise, state));
+    formulation_add_term(&made, "press_symmetrically", &solid->posed->pressures);
+    return made;
+}
+
+formulation body_inertia(const body *solid)
+{
+    const study *on = solid->on;
+    return formulate(solid, on->precise, 1, INERTIA,
+                     (formulation_options){.form = study_form_options(on, on->rule)});
 }
 
 static void require_everywhere(const study *on, const conditions *given, const char *what)
@@ -133,8 +161,7 @@ body body_create(const problem *posed, study *on)
     require_everywhere(on, &posed->young, "modulus");
     if (posed->mode_count > 0)
         require_everywhere(on, &posed->density, "density");
-    solid.physics = formulate(&solid, on->precise, 1, true,
-                              (formulation_options){.form = study_form_options(on, on->rule)});
+    solid.physics = formulate_with_forces(&solid, (formulation_options){0});
     check(elstar_form_prepare(solid.physics.form));
     if (posed->mode_count == 0 || problem_has_loads(posed))
         require_supports(&solid);
@@ -148,21 +175,18 @@ void body_destroy(body *solid)
 
 void body_require_finite(const body *solid, elstar_vector *load)
 {
-    const study *on = solid->on;
     double total = 0;
     check(elstar_vector_sum(load, &total));
     if (isfinite(total))
         return;
     const formulation checked =
-        formulate(solid, on->precise, 1, true,
-                  (formulation_options){
-                      .on_host = true, .strict = true, .form = study_form_options(on, on->rule)});
+        formulate_with_forces(solid, (formulation_options){.on_host = true, .strict = true});
     check(elstar_form_residual(checked.form, NULL, NULL, load));
     check(elstar_vector_sum(load, &total));
     fail("the integral of the loads is NaN or infinite");
 }
 
-static double measure_of(const body *solid)
+double body_measure(const body *solid)
 {
     double measure = 0;
     check(elstar_form_integrate(solid->physics.form, ELSTAR_OPTIONS(elstar_term, .expression = "1"),
@@ -179,10 +203,10 @@ formulation body_scale(const body *solid, double *unit)
     const elstar_mesh_info *mesh = &on->mesh_info;
     const bool single = on->space != on->precise, ring = solid->posed->section == AXISYMMETRIC;
     formulation_options options = {.form = study_form_options(on, on->rule)};
-    const double cell = single ? measure_of(solid) / (double)mesh->total_cell_count : 1;
+    const double cell = single ? body_measure(solid) / (double)mesh->total_cell_count : 1;
     options.form.length_unit = power_of_two_near(pow(cell, 1.0 / mesh->dimension));
     *unit = solid->modulus * pow(options.form.length_unit, mesh->dimension - 2 + ring);
-    return formulate(solid, on->space, 1 / solid->modulus, false, options);
+    return formulate(solid, on->space, 1 / solid->modulus, STIFFNESS, options);
 }
 
 /* Its nodes are the points of the output. Between other nodes, a polynomial through values of the

@@ -24,6 +24,16 @@ void body_require_finite(const body *solid, elstar_vector *load);
 /** A form on the solver's space whose Jacobian is the stiffness over `*unit`. */
 formulation body_scale(const body *solid, double *unit);
 
+/** A form whose Jacobian at `state` is the symmetric part of that of `physics`. It follows the
+ * vector. */
+formulation body_symmetrize(const body *solid, elstar_vector *state);
+
+/** A form whose Jacobian is the mass. */
+formulation body_inertia(const body *solid);
+
+/** The undeformed mesh's volume or area. */
+double body_measure(const body *solid);
+
 /** A new space of values at the points of the output, which may jump between materials. */
 elstar_space *body_create_stress_space(const body *solid, int components);
 

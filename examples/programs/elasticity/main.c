@@ -3,6 +3,7 @@
 #include "common/nodes.h"
 #include "common/program.h"
 #include "elasticity/solution.h"
+#include "elasticity/vibrations.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -114,28 +115,13 @@ static void add_translation(const study *on, solution *found, results *all)
     free(u);
 }
 
-/* Rounding may leave the eigenvalue of a rigid motion just below 0. One that is well below belongs
- * to a state that buckles, and keeps its sign. */
-static void find_frequencies(const body *solid, elstar_vector *u, results *all)
-{
-    const problem *posed = solid->posed;
-    const bool prestressed = posed->neo_hookean && problem_has_loads(posed);
-    all->vibrations =
-        study_find_modes(solid->on, solid->physics.form, u, posed->mode_count, "--modes");
-    for (int i = 0; i < posed->mode_count; i++) {
-        const double value = all->vibrations.values[i];
-        all->vibrations.values[i] =
-            value < 0 && !prestressed ? 0 : copysign(sqrt(fabs(value)), value) / (2 * M_PI);
-    }
-}
-
 static results evaluate(const body *solid, solution *found)
 {
     const study *on = solid->on;
     const int per_probe = AT_DISPLACEMENT + on->mesh_info.dimension;
     results all = {.readings =
                        allocate(on->chosen->probe_count, (size_t)per_probe * sizeof(double))};
-    find_frequencies(solid, found->u, &all);
+    all.vibrations = vibrations_find(solid, found->u);
     progress("computing the stress");
     evaluate_stress(solid, found->u, &all);
     find_reactions(solid, found->u, &all);

@@ -12,7 +12,7 @@
     }
 
 /* What a unit of the mesh's measure stands for. */
-#define SWEEP (AXISYMMETRIC ? 2 * 3.14159265358979323846 * x[0] : 1)
+#define SWEEP (AXISYMMETRIC ? 2 * M_PI * x[0] : 1)
 
 /* The displacement's gradient in space. The third axis of a ring is its hoop, whose strain is
  * u_r / r. On the axis that is the limit du_r / dr. */
@@ -162,6 +162,14 @@ void balance(MATERIAL_ARGUMENTS, const double dt_u[DIMENSION], const double *den
         test_u[0] += SWEEP * nominal[2][2] / x[0];
 }
 
+void inertia(const double x[3], const double u[DIMENSION], const double *density,
+             double test_u[DIMENSION])
+{
+    const double at[] = IN_CELL;
+    for (int i = 0; i < DIMENSION; i++)
+        test_u[i] = SWEEP * density_at(density, at, 0) * u[i];
+}
+
 void weigh(const double x[3], double t, const double *body_force, double test_u[DIMENSION])
 {
     const double at[] = IN_CELL;
@@ -219,6 +227,70 @@ void press(PRESSURE_ARGUMENTS, double test_u[DIMENSION])
         t * SWEEP * pressure_at(pressure, at, 0) * find_thickness(h, lame, thermal);
     for (int i = 0; i < DIMENSION; i++)
         test_u[i] = force * area[i];
+}
+
+/* d ln(thickness) / d ln(length) at a sheet's edge whose normal stress stays the same. The
+ * thickness also follows the gradient across the edge, but the symmetric part of that term would
+ * turn indefinite on a fine mesh. */
+static double find_thinning(const double h[3][3], const double *lame, double thermal, double length,
+                            double thickness)
+{
+    const double across = (1 + volume_change(h)) / length;
+    const double elastic = thickness / (1 + thermal);
+    return -lame[0] / (lame[0] + lame[1] * elastic * elastic) * across * across /
+           (across * across + thickness * thickness);
+}
+
+/* The derivative of find_area() by h[k][l]. The area is linear in each entry. */
+static void find_area_slope(const double h[3][3], const double *normal, int k, int l,
+                            double slope[3])
+{
+    double varied[3][3], without[3];
+    for (int i = 0; i < 3; i++)
+        for (int j = 0; j < 3; j++)
+            varied[i][j] = h[i][j];
+    varied[k][l] = 0;
+    find_area(varied, normal, without);
+    varied[k][l] = 1;
+    find_area(varied, normal, slope);
+    for (int i = 0; i < 3; i++)
+        slope[i] -= without[i];
+}
+
+/* It is linear in u, and its Jacobian is the symmetric part of that of press() at `state`. */
+void press_symmetrically(PRESSURE_ARGUMENTS, const double state[DIMENSION],
+                         const double grad_state[DIMENSION][3], double test_u[DIMENSION],
+                         double test_grad_u[DIMENSION][3])
+{
+    const double at[] = ON_SIDE;
+    const double thermal = t * expansion_at(expansion, at, 0) * temperature_at(temperature, at, 0);
+    double h[3][3], area[3], slope[3];
+    find_gradient(x, cell_size, state, grad_state, h);
+    find_area(h, normal, area);
+    const double thickness = find_thickness(h, lame, thermal);
+    const double half = t * SWEEP * pressure_at(pressure, at, 0) * thickness / 2;
+    const double square = area[0] * area[0] + area[1] * area[1];
+    const double thinning =
+        PLANE_STRESS ? find_thinning(h, lame, thermal, sqrt(square), thickness) / square : 0;
+    for (int k = 0; k < DIMENSION; k++)
+        for (int l = 0; l < DIMENSION; l++) {
+            find_area_slope(h, normal, k, l, slope);
+            const double thickening = thinning * (area[0] * slope[0] + area[1] * slope[1]);
+            for (int i = 0; i < DIMENSION; i++) {
+                const double entry = half * (slope[i] + thickening * area[i]);
+                test_u[i] += entry * grad_u[k][l];
+                test_grad_u[k][l] += entry * u[i];
+            }
+        }
+    if (!AXISYMMETRIC)
+        return;
+    /* The hoop's strain is u[0] / x[0], whose divisor cancels that of SWEEP. */
+    find_area_slope(h, normal, 2, 2, slope);
+    for (int i = 0; i < DIMENSION; i++) {
+        const double entry = t * M_PI * pressure_at(pressure, at, 0) * slope[i];
+        test_u[i] += entry * u[0];
+        test_u[0] += entry * u[i];
+    }
 }
 
 /* ---- Results --------------------------------------------------------------------------------- */

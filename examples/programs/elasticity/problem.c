@@ -6,7 +6,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-enum { MOST_MODES = 1000, ON_SIDES = USES_PLACE | USES_NORMAL };
+enum { ON_SIDES = USES_PLACE | USES_NORMAL };
 
 static const char usage[] =
     "Usage: elstar-elasticity (--mesh FILE | --box 8x8x8) [FLAG...]\n"
@@ -211,6 +211,19 @@ bool problem_has_loads(const problem *posed)
         if (!conditions_are_zero(all[k], 0, MOST_AXES))
             return true;
     return false;
+}
+
+bool problem_has_rollers(const problem *posed)
+{
+    for (int i = 0; i < posed->supports.count; i++)
+        if (posed->supports.items[i].component == ELSTAR_NORMAL_COMPONENT)
+            return true;
+    return false;
+}
+
+bool problem_has_follower(const problem *posed)
+{
+    return posed->neo_hookean && !conditions_are_zero(&posed->pressures, 0, 1);
 }
 
 void problem_destroy(problem *posed)

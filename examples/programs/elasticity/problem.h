@@ -5,6 +5,8 @@
 #include "common/conditions.h"
 #include "common/study.h"
 
+enum { MOST_MODES = 1000 };
+
 /** What a mesh of two dimensions stands for. */
 typedef enum section { SECTION_DEFAULT = 0, PLANE_STRAIN, PLANE_STRESS, AXISYMMETRIC } section;
 
@@ -26,6 +28,11 @@ void problem_destroy(problem *posed);
 
 /** Whether anything strains the body. */
 bool problem_has_loads(const problem *posed);
+
+bool problem_has_rollers(const problem *posed);
+
+/** Whether a pressure follows the deformed sides. */
+bool problem_has_follower(const problem *posed);
 
 /** The value of a constant of the material. */
 double problem_constant(const conditions *given, int index);

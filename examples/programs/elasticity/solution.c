@@ -3,6 +3,8 @@
 
 #include "common/nodes.h"
 #include "common/program.h"
+#include "elasticity/path.h"
+#include "elasticity/supports.h"
 
 #include <math.h>
 #include <stdlib.h>
@@ -37,10 +39,8 @@ static void remove_translations(const body *solid, solution *found)
 {
     const conditions *supports = &solid->posed->supports;
     const study *on = solid->on;
-    bool oblique = on->mesh_info.turns;
-    for (int i = 0; i < supports->count; i++)
-        oblique = oblique || supports->items[i].component == ELSTAR_NORMAL_COMPONENT;
-    if (oblique || conditions_are_zero(supports, 0, 1))
+    if (on->mesh_info.turns || problem_has_rollers(solid->posed) ||
+        conditions_are_zero(supports, 0, 1))
         return;
     double *values = nodes_read(found->u);
     for (int axis = solid->posed->section == AXISYMMETRIC; axis < on->mesh_info.dimension; axis++)
@@ -66,49 +66,6 @@ static void solve_linear(const body *solid, elstar_vector *load, solution *found
     formulation_destroy(&scaled);
 }
 
-/* It tries the whole load first. A step that fails is halved, and one that was easy is doubled.
- * Each starts on the line through the last two equilibria. */
-static void solve_in_steps(const body *solid, solution *found)
-{
-    enum { MOST_NEWTON_ITERATIONS = 20, EASY_ITERATIONS = 8, MOST_STEPS = 1000 };
-    const double shortest = 1.0 / 4096;
-    elstar_form *form = solid->physics.form;
-    elstar_vector *last = nodes_create_vector(solid->on->precise);
-    elstar_vector *slope = nodes_create_vector(solid->on->precise);
-    double done = 0, step = 1;
-    while (done < 1) {
-        step = fmin(step, 1 - done);
-        progress("at %.3g%% of the load", 100 * (done + step));
-        check(elstar_vector_copy(last, found->u));
-        check(elstar_vector_axpby(step, slope, 1, found->u));
-        check(elstar_form_set_time(form, done + step));
-        attempt solve;
-        study_begin_solve(solid->on, form, found->u, 0, &solve);
-        solve.options.max_newton_iterations = MOST_NEWTON_ITERATIONS;
-        const elstar_status status =
-            elstar_form_solve(form, &solve.options, found->u, &solve.result);
-        if (status != ELSTAR_ERROR_CONVERGENCE && status != ELSTAR_ERROR_QFUNCTION)
-            check(status);
-        if (status != ELSTAR_OK && (step <= shortest || found->load_steps >= MOST_STEPS))
-            fail("no equilibrium was found beyond %.4g%% of the load, where the body may buckle, "
-                 "burst or be crushed: %s",
-                 100 * done, elstar_error_message());
-        study_end_solve(solid->on, form, &solve);
-        if (status != ELSTAR_OK) {
-            step /= 2;
-            continue;
-        }
-        check(elstar_vector_copy(found->u, slope));
-        check(elstar_vector_axpby(-1 / step, last, 1 / step, slope));
-        check(elstar_vector_copy(found->u, last));
-        done += step;
-        step *= solve.result.newton_iterations <= EASY_ITERATIONS ? 2 : 1;
-        found->load_steps++;
-    }
-    elstar_vector_destroy(slope);
-    elstar_vector_destroy(last);
-}
-
 solution solution_find(const body *solid)
 {
     const problem *posed = solid->posed;
@@ -117,13 +74,15 @@ solution solution_find(const body *solid)
     if (posed->mode_count > 0 && !problem_has_loads(posed))
         return found;
     progress("integrating the load");
-    if (!conditions_are_zero(&posed->supports, 0, 1))
+    if (!conditions_are_zero(&posed->supports, 0, 1)) {
         formulation_impose(&solid->physics, on->precise, found.u);
+        supports_require_agreement(solid, found.u);
+    }
     elstar_vector *load = study_load(on, solid->physics.form, found.u);
     body_require_finite(solid, load);
     if (posed->neo_hookean) {
         elstar_vector_destroy(load);
-        solve_in_steps(solid, &found);
+        found.load_steps = path_follow(solid, found.u);
     } else {
         solve_linear(solid, load, &found);
     }
