@@ -135,7 +135,8 @@ elstar_status elstar_form_set_time(elstar_form *form, double time);
 /** A Dirichlet condition, until the form is prepared. `group` and `component` are as for
  * elstar_space_constrain(). `expression` gives a value for each component that is held, or one for
  * all, from x, t, parameters and known fields of the unknown's degree. NULL stands for 0, which is
- * also the value of the space's own constraints. Where groups meet, the latest holds. */
+ * also the value of the space's own constraints. Where groups meet, the latest holds, except
+ * that a normal component yields to the others. */
 elstar_status elstar_form_fix(elstar_form *form, const char *unknown, const char *group,
                               int component, const char *expression);
 

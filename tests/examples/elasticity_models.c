@@ -35,6 +35,9 @@ static void stress_turns_with_a_sector(void **state)
                                     "--probe 'cos(0.4),sin(0.4)'",
                                     case_mesh("sector"), path);
     assert_close(json_number(result, "probes.0.displacement.1"), 0.6 * sin(0.4), 1e-5);
+    /* At the radius 2, the radial stress is -7 / 13. It acts on a chord of 60 degrees. */
+    assert_close(json_number(result, "reactions.outer.0"), -7 * sqrt(3) / 13, 1e-5);
+    assert_close(json_number(result, "reactions.outer.1"), -7.0 / 13, 1e-5);
     const int64_t count = vtu_point_count(path);
     const double(*points)[3] = vtu_array(path, "Points", 3 * count);
     const double(*stress)[6] = vtu_array(path, "stress", 6 * count);
@@ -217,6 +220,8 @@ static void a_column_buckles_at_eulers_load(void **state)
  * symmetric part of its stiffness is indefinite from π² on, and also under a strong suction. */
 static void a_pressure_follows_a_column_until_it_flutters(void **state)
 {
+    if (!HAS_CHOLMOD)
+        test_skip("an LU factor needs SuiteSparse");
     if (*state)
         use_ranks(2);
     assert_close(json_number(elasticity(COLUMN "--pressure xmax=19/6e4"), "probes.0.stress.0"),

@@ -139,8 +139,7 @@ static _Noreturn void give_up(const path *self, outcome last)
 }
 
 /* It tries the whole load first. A step that fails is shortened. One that was easy is doubled,
- * unless it follows a failure.
- */
+ * unless it follows a failure. */
 static int take_steps(path *self)
 {
     enum { MOST_STEPS = 1000 };
