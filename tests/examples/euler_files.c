@@ -49,7 +49,7 @@ static void json_has_every_key(void **state)
 static void other_constants_compile_nothing(void **state)
 {
     (void)state;
-    euler("--box 2x2 --initial '1;0;0;1' --boundary wall --max-steps 1");
+    euler("--box 2x2 --initial '1;0;0;1' --boundary wall --boundary xmax=outflow --max-steps 1");
     const json *result = euler("--box 2x2 --initial '2;1;0;pi' --gamma 1.3 --boundary outflow "
                                "--boundary ymin=wall --max-steps 1");
     assert_near(json_number(result, "compilations"), 0, 0);
@@ -221,8 +221,10 @@ static void the_names_of_groups_stay_text_in_a_history(void **state)
     (void)state;
     const char *mesh = write_two_squares(0), *path = in_new_folder("rows");
     char *text = test_read_file(mesh, NULL);
-    memcpy(strstr(text, "left side"), "=SUM(1,2)", 9);
-    memcpy(strstr(text, "right side"), "-x side #2", 10);
+    static const char *const names[][2] = {{"left side", "=SUM(1,2)"},
+                                           {"right side", "-x side #2"}};
+    for (int i = 0; i < COUNT(names); i++)
+        memcpy(strstr(text, names[i][0]), names[i][1], strlen(names[i][0]));
     test_write_file(mesh, text, strlen(text));
     euler(
         "--mesh '%s' --initial '1;0;0;1' --max-steps 0 --boundary wall --boundary '=SUM(1,2)=wall' "

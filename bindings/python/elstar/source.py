@@ -30,6 +30,7 @@ _UNCERTAIN = re.compile(
 
 
 def without_comments(source: str) -> str:
+    """C text with its continued lines joined, and a space for each comment."""
     return _COMMENT.sub(lambda found: found[1] or " ", source.replace("\\\n", ""))
 
 
