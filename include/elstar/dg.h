@@ -126,6 +126,38 @@ elstar_status elstar_dg_set_fields(elstar_dg *dg, elstar_vector *fields);
 /** rate = du/dt of the semi-discretisation. */
 elstar_status elstar_dg_apply(elstar_dg *dg, double time, elstar_vector *u, elstar_vector *rate);
 
+/* ---- Measurements ---------------------------------------------------------------------------- */
+
+/** Points at which to read a state. */
+typedef struct elstar_dg_probes elstar_dg_probes;
+
+/** Finds the cells of points[point][axis], which all ranks give alike. A point that cells share is
+ * in the first of them. One that lies outside by more than 1% of a cell is refused. */
+elstar_status elstar_dg_probes_create(elstar_dg *dg, int count, const double *points,
+                                      elstar_dg_probes **probes);
+void elstar_dg_probes_destroy(elstar_dg_probes *probes);
+
+/** What to find of a state, and the arrays that get it. Each of the three parts is optional. */
+typedef struct elstar_dg_measurements {
+    size_t size;
+    /** (u followed by g, ∇u[axis][variable], x, t) → values to integrate over the mesh, by the
+     * quadrature of the nodes. The gradient is that of each cell's own polynomial. */
+    elstar_qfunction *integrand;
+    int integral_count;
+    double *integrals;
+    /** [group][variable], for the groups in elstar_dg_options.boundaries: the integral of the
+     * outward flux f·n - f_v·n that the method uses there. For a momentum, it is the force on a
+     * wall. */
+    double *boundary_fluxes;
+    elstar_dg_probes *probes;
+    double *probe_values; /**< [point][variable], from the cells' polynomials */
+} elstar_dg_measurements;
+
+/** The devices compute them, and the call waits for that. All ranks ask for the same, and get the
+ * same results. */
+elstar_status elstar_dg_measure(elstar_dg *dg, const elstar_dg_measurements *measurements,
+                                double time, elstar_vector *u);
+
 /* ---- Time steps ------------------------------------------------------------------------------ */
 
 typedef struct elstar_clock {
@@ -144,6 +176,9 @@ typedef struct elstar_advance_options {
     /** If positive, each stage ends by pulling a cell's state towards its mean, as far as it takes
      * to lift the law's positive values to this. */
     double floor;
+    /** Optional: taken of the state that the steps leave. For a history of single steps, this is
+     * faster than elstar_dg_measure(), as the devices need not pause in between. */
+    const elstar_dg_measurements *measurements;
 } elstar_advance_options;
 
 /** Advances u and the clock by a five-stage, fourth-order Runge-Kutta method, and waits for them.
@@ -151,33 +186,6 @@ typedef struct elstar_advance_options {
  * and is not, gives ELSTAR_ERROR_BREAKDOWN with the time and the place; u is then of no use. */
 elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *options,
                                 elstar_vector *u, elstar_clock *clock);
-
-/* ---- Measurements ---------------------------------------------------------------------------- */
-
-/* Devices compute these, and the calls wait for them. All ranks get the same results. */
-
-/** Integrates the `count` values of a function (u followed by g, ∇u[axis][variable], x, t) over the
- * mesh, by the quadrature of the nodes. The gradient is that of each cell's own polynomial. */
-elstar_status elstar_dg_integrate(elstar_dg *dg, elstar_qfunction *function, int count, double time,
-                                  elstar_vector *u, double *integrals);
-
-/** Fills fluxes[group][variable] for the groups in elstar_dg_options.boundaries: the integral of
- * the outward flux f·n - f_v·n that the method uses there. For a momentum, it is the force on a
- * wall. */
-elstar_status elstar_dg_boundary_fluxes(elstar_dg *dg, double time, elstar_vector *u,
-                                        double *fluxes);
-
-/** Points at which to read a state. */
-typedef struct elstar_dg_probes elstar_dg_probes;
-
-/** Finds the cells of points[point][axis], which all ranks give alike. A point that cells share is
- * in the first of them. One that lies outside by more than 1% of a cell is refused. */
-elstar_status elstar_dg_probes_create(elstar_dg *dg, int count, const double *points,
-                                      elstar_dg_probes **probes);
-void elstar_dg_probes_destroy(elstar_dg_probes *probes);
-
-/** Fills values[point][variable] from the cells' polynomials. */
-elstar_status elstar_dg_probes_read(elstar_dg_probes *probes, elstar_vector *u, double *values);
 
 /* ---- Files ----------------------------------------------------------------------------------- */
 

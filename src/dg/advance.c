@@ -5,7 +5,7 @@
 
 #include "base/text.h"
 #include "codelets/dg/dg_clock_kernel.h"
-#include "dg/dg.h"
+#include "dg/measure.h"
 #include "linalg/vector.h"
 
 static const struct {
@@ -37,6 +37,9 @@ struct run {
     struct buffer *findings; /* [batch] */
     struct dg_clock state;   /* as last read */
     struct history history;
+    const elstar_dg_measurements *asked; /* or NULL */
+    bool is_measuring;
+    struct history measured; /* apart, since a measurement that fails leaves the state sound */
 };
 
 static void run_clear(struct run *run)
@@ -44,6 +47,7 @@ static void run_clear(struct run *run)
     replicas_clear(&run->clock);
     buffers_free(run->findings, run->dg->cells->batch_count);
     history_clear(&run->history);
+    history_clear(&run->measured);
     object_release(run->u);
     object_release(run->fields);
 }
@@ -252,15 +256,35 @@ static elstar_status start(struct run *run, elstar_vector *u)
     return knows_rate ? ELSTAR_OK : submit_tick(run, &submission);
 }
 
+static elstar_status submit_measurements(struct run *run, double time)
+{
+    if (!run->asked || run->is_measuring)
+        return ELSTAR_OK;
+    SUBMISSION(submission, run->dg->runtime);
+    const struct pass pass = {.submission = &submission,
+                              .dg = run->dg,
+                              .fields = run->fields,
+                              .u = run->u,
+                              .scalars.time = time};
+    TRY(measurements_submit(&pass, run->asked));
+    run->is_measuring = true;
+    return history_merge(&run->measured, &submission.history);
+}
+
 static elstar_status take_steps(struct run *run)
 {
     TRY(read_clock(run));
     while (run->state.running) {
         TRY_TOGETHER(run->dg->runtime->team, error_check_interruption());
         TRY(submit_steps(run, steps_to_submit(&run->state)));
+        /* If the next step is the last, its end is known, and the measurements can follow it. */
+        struct dg_clock next = run->state;
+        dg_begin_next_step(&next, next.rate);
+        if (next.time >= next.final_time || next.steps == next.most_steps)
+            TRY(submit_measurements(run, next.time));
         TRY(read_clock(run));
     }
-    return ELSTAR_OK;
+    return submit_measurements(run, run->state.time);
 }
 
 static elstar_status return_state(struct run *run, elstar_vector *u)
@@ -327,6 +351,9 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
     TRY(OPTIONS_READ(given, options));
     TRY(OPTIONS_READ(now, clock));
     TRY(check_options(dg, &given, &now));
+    elstar_dg_measurements asked;
+    if (given.measurements)
+        TRY(measurements_take(dg, given.measurements, &asked));
     const int64_t room = INT64_MAX - now.steps;
     const bool has_shocks = dg_plan_has(&dg->law.plan, DG_ROLE_SENSOR) || given.floor > 0;
     const double cfl = given.cfl > 0 ? given.cfl : default_cfl(&dg->law.plan, has_shocks);
@@ -335,6 +362,7 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
         .floor = given.floor,
         .diffusion_weight = diffusion_weight(&dg->law.plan),
         .first_step = now.steps,
+        .asked = given.measurements ? &asked : NULL,
         .state = {.time = now.time,
                   .final_time = given.final_time,
                   .fixed_step = given.step,
@@ -354,5 +382,6 @@ elstar_status elstar_dg_advance(elstar_dg *dg, const elstar_advance_options *opt
     TRY(elstar_vector_wait(u));
     dg->surveyed = versions_of(dg, u, now.time);
     dg->surveyed_rate = run.state.rate;
-    return status;
+    TRY(status);
+    return run.asked ? measurements_collect(dg, run.asked, &run.measured) : ELSTAR_OK;
 }

@@ -1,8 +1,6 @@
 /* Integrates a function of the state over the mesh. Devices integrate over each cell and add up
  * their batches' cells, and the host adds up the batches. */
-#include <string.h>
-
-#include "dg/dg.h"
+#include "dg/measure.h"
 #include "linalg/vector.h"
 
 static elstar_status take_function(elstar_dg *dg, elstar_qfunction *function, int count)
@@ -33,10 +31,9 @@ static elstar_status take_function(elstar_dg *dg, elstar_qfunction *function, in
     return ELSTAR_OK;
 }
 
-static elstar_status prepare(elstar_dg *dg, elstar_qfunction *function, int count)
+elstar_status dg_prepare_integrals(elstar_dg *dg, elstar_qfunction *function, int count)
 {
     struct dg_integrand *self = &dg->integrand;
-    TRY(dg_settle(dg));
     if (function != self->function || count != self->plan.integrands)
         TRY(take_function(dg, function, count));
     for (int b = 0; b < dg->cells->batch_count; b++)
@@ -71,23 +68,15 @@ static elstar_status submit_batch(const struct pass *pass, int b)
     return commands_submit(&commands);
 }
 
-static elstar_status submit(elstar_dg *dg, elstar_qfunction *function, int count, double time,
-                            elstar_vector *u, struct history *history)
+elstar_status dg_submit_integrals(const struct pass *pass)
 {
-    SCOPED_OBJECT elstar_vector *fields = NULL, *native = NULL;
-    SUBMISSION(submission, dg->runtime);
-    TRY_TOGETHER(dg->runtime->team, prepare(dg, function, count));
-    TRY(dg_read_fields(&submission, dg, &fields));
-    TRY(vector_for_reading(&submission, u, dg->layout, &native));
-    const struct pass pass = {
-        .submission = &submission, .dg = dg, .fields = fields, .u = native, .scalars.time = time};
-    for (int b = 0; b < dg->cells->batch_count; b++)
-        if (dg->cells->batches[b].count > 0)
-            TRY(submit_batch(&pass, b));
-    return history_merge(history, &submission.history);
+    for (int b = 0; b < pass->dg->cells->batch_count; b++)
+        if (pass->dg->cells->batches[b].count > 0)
+            TRY(submit_batch(pass, b));
+    return ELSTAR_OK;
 }
 
-static elstar_status add_batches(const elstar_dg *dg, struct history *history, double *integrals)
+elstar_status dg_collect_integrals(const elstar_dg *dg, double *integrals)
 {
     double totals[ELSTAR_MAX_VARIABLES];
     for (int b = 0; b < dg->cells->batch_count; b++) {
@@ -97,25 +86,5 @@ static elstar_status add_batches(const elstar_dg *dg, struct history *history, d
         for (int k = 0; k < dg->integrand.plan.integrands; k++)
             integrals[k] += totals[k];
     }
-    return history_check(history);
-}
-
-elstar_status elstar_dg_integrate(elstar_dg *dg, elstar_qfunction *function, int count, double time,
-                                  elstar_vector *u, double *integrals)
-{
-    REQUIRE_GIVEN(dg);
-    REQUIRE_GIVEN(function);
-    REQUIRE_GIVEN(u);
-    REQUIRE_GIVEN(integrals);
-    REQUIRE(count >= 1 && count <= ELSTAR_MAX_VARIABLES,
-            "DG: the count of integrals is %d, and may be 1 to %d", count, ELSTAR_MAX_VARIABLES);
-    REQUIRE(function->runtime == dg->runtime, "DG: qfunction %s belongs to another runtime",
-            function->name);
-    REQUIRE(function->source, "DG: qfunction %s has no source", function->name);
-    struct history history __attribute__((cleanup(history_clear))) = {0};
-    TRY(submit(dg, function, count, time, u, &history));
-    memset(integrals, 0, (size_t)count * sizeof *integrals);
-    TRY_TOGETHER(dg->runtime->team, add_batches(dg, &history, integrals));
-    team_reduce(dg->runtime->team, ELSTAR_REDUCE_SUM, count, integrals);
     return ELSTAR_OK;
 }

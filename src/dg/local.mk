@@ -8,6 +8,7 @@ libcore_la_SOURCES += \
     src/dg/integrals.c \
     src/dg/law.c \
     src/dg/locate.c src/dg/locate.h \
+    src/dg/measure.c src/dg/measure.h \
     src/dg/nodes.c \
     src/dg/outflow.c \
     src/dg/output.c \

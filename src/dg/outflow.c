@@ -1,9 +1,6 @@
 /* Integrates what flows out through the groups of the boundary. Devices integrate over each side,
  * and the host adds up the sides. */
-#include <string.h>
-
-#include "dg/dg.h"
-#include "linalg/vector.h"
+#include "dg/measure.h"
 
 static elstar_status prepare_batch(elstar_dg *dg, int b)
 {
@@ -18,9 +15,8 @@ static elstar_status prepare_batch(elstar_dg *dg, int b)
         &dg->outflows[b], count, bytes);
 }
 
-static elstar_status prepare(elstar_dg *dg)
+elstar_status dg_prepare_fluxes(elstar_dg *dg)
 {
-    TRY(dg_settle(dg));
     if (!dg->outflows)
         TRY(ALLOCATE(dg->outflows, dg->cells->batch_count));
     for (int b = 0; b < dg->cells->batch_count; b++)
@@ -29,22 +25,13 @@ static elstar_status prepare(elstar_dg *dg)
     return ELSTAR_OK;
 }
 
-static elstar_status submit(elstar_dg *dg, double time, elstar_vector *u, struct history *history)
+elstar_status dg_submit_fluxes(const struct pass *pass)
 {
-    SCOPED_OBJECT elstar_vector *fields = NULL, *native = NULL;
-    SUBMISSION(submission, dg->runtime);
-    TRY_TOGETHER(dg->runtime->team, prepare(dg));
-    TRY(dg_read_fields(&submission, dg, &fields));
-    TRY(vector_for_reading(&submission, u, dg->layout, &native));
-    const struct pass pass = {.submission = &submission,
-                              .dg = dg,
-                              .fields = fields,
-                              .u = native,
-                              .scalars = {.time = time, .only_boundary = true}};
-    if (dg->viscous)
-        TRY(dg_submit_gradient(&pass));
-    TRY(dg_submit_outflow(&pass));
-    return history_merge(history, &submission.history);
+    struct pass on_boundary = *pass;
+    on_boundary.scalars.only_boundary = true;
+    if (pass->dg->viscous)
+        TRY(dg_submit_gradient(&on_boundary));
+    return dg_submit_outflow(&on_boundary);
 }
 
 static elstar_status add_batch(const elstar_dg *dg, int b, double *fluxes)
@@ -61,26 +48,10 @@ static elstar_status add_batch(const elstar_dg *dg, int b, double *fluxes)
     return ELSTAR_OK;
 }
 
-static elstar_status add_batches(const elstar_dg *dg, struct history *history, double *fluxes)
+elstar_status dg_collect_fluxes(const elstar_dg *dg, double *fluxes)
 {
     for (int b = 0; b < dg->cells->batch_count; b++)
         if (dg->faces.batches[b].named_count > 0)
             TRY(add_batch(dg, b, fluxes));
-    return history_check(history);
-}
-
-elstar_status elstar_dg_boundary_fluxes(elstar_dg *dg, double time, elstar_vector *u,
-                                        double *fluxes)
-{
-    REQUIRE_GIVEN(dg);
-    REQUIRE_GIVEN(u);
-    REQUIRE_GIVEN(fluxes);
-    REQUIRE(dg->faces.group_count > 0, "DG: its options name no boundaries to integrate over");
-    const int64_t count = (int64_t)dg->faces.group_count * dg->law.plan.variables;
-    struct history history __attribute__((cleanup(history_clear))) = {0};
-    TRY(submit(dg, time, u, &history));
-    memset(fluxes, 0, (size_t)count * sizeof *fluxes);
-    TRY_TOGETHER(dg->runtime->team, add_batches(dg, &history, fluxes));
-    team_reduce(dg->runtime->team, ELSTAR_REDUCE_SUM, count, fluxes);
     return ELSTAR_OK;
 }

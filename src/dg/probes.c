@@ -2,17 +2,13 @@
 #include <string.h>
 
 #include "dg/locate.h"
+#include "dg/measure.h"
 #include "linalg/vector.h"
 
-struct elstar_dg_probes {
-    object base;
-    elstar_dg *dg;
+struct batch_probes {
     int count;
-    struct batch_probes {
-        int count;
-        int *numbers;                 /* among the caller's points */
-        struct buffer probes, values; /* as in dg_probe_arguments */
-    } * batches;
+    int *numbers;                 /* among the caller's points */
+    struct buffer probes, values; /* as in dg_probe_arguments */
 };
 
 static void probes_clear(void *self)
@@ -83,21 +79,17 @@ void elstar_dg_probes_destroy(elstar_dg_probes *probes)
     object_release(probes);
 }
 
-static elstar_status submit(const elstar_dg_probes *probes, elstar_vector *u,
-                            struct history *history)
+elstar_status dg_submit_probes(const struct pass *pass, const elstar_dg_probes *probes)
 {
     const elstar_dg *dg = probes->dg;
     const struct dg_plan *plan = &dg->law.plan;
-    SCOPED_OBJECT elstar_vector *native = NULL;
-    SUBMISSION(submission, dg->runtime);
-    TRY(vector_for_reading(&submission, u, dg->layout, &native));
     for (int b = 0; b < dg->cells->batch_count; b++) {
         const struct batch_probes *own = &probes->batches[b];
         if (own->count == 0)
             continue;
         const struct elements cells = partition_elements(dg->cells, b, plan->precision);
         struct commands commands =
-            commands_begin(&submission, layout_site(dg->layout, b),
+            commands_begin(pass->submission, layout_site(dg->layout, b),
                            (struct label){FAMILY_SPLIT_FORM, "probes", b, URGENCY_NORMAL});
         const struct dg_probe_arguments scalars = {.count = cells.count,
                                                    .lanes = cells.lanes,
@@ -105,15 +97,14 @@ static elstar_status submit(const elstar_dg_probes *probes, elstar_vector *u,
                                                    .variables = plan->variables,
                                                    .n = plan->nodes,
                                                    .nodes = dg->nodes_per_cell};
-        dg_add_probes(&commands, scalars, plan->precision, &native->buffers[b], &own->probes,
+        dg_add_probes(&commands, scalars, plan->precision, &pass->u->buffers[b], &own->probes,
                       &own->values);
         TRY(commands_submit(&commands));
     }
-    return history_merge(history, &submission.history);
+    return ELSTAR_OK;
 }
 
-static elstar_status collect(const elstar_dg_probes *probes, struct history *history,
-                             double *values)
+elstar_status dg_collect_probes(const elstar_dg_probes *probes, double *values)
 {
     const elstar_dg *dg = probes->dg;
     const int64_t variables = dg->law.plan.variables;
@@ -127,19 +118,5 @@ static elstar_status collect(const elstar_dg_probes *probes, struct history *his
             memcpy(&values[own->numbers[i] * variables], &found[i * variables],
                    (size_t)variables * sizeof *values);
     }
-    return history_check(history);
-}
-
-elstar_status elstar_dg_probes_read(elstar_dg_probes *probes, elstar_vector *u, double *values)
-{
-    REQUIRE_GIVEN(probes);
-    REQUIRE_GIVEN(u);
-    REQUIRE_GIVEN(values);
-    const int64_t count = (int64_t)probes->count * probes->dg->law.plan.variables;
-    struct history history __attribute__((cleanup(history_clear))) = {0};
-    TRY(submit(probes, u, &history));
-    memset(values, 0, (size_t)count * sizeof *values);
-    TRY_TOGETHER(probes->dg->runtime->team, collect(probes, &history, values));
-    team_reduce(probes->dg->runtime->team, ELSTAR_REDUCE_SUM, count, values);
     return ELSTAR_OK;
 }

@@ -1,4 +1,6 @@
 /* Viscous terms, boundary fluxes and probes, for a scalar that diffuses in 1 to 3 dimensions. */
+#include <string.h>
+
 #include "dg/problem.h"
 
 ELSTAR_EMBED(diffusion_text, "dg/diffusion.h");
@@ -188,6 +190,8 @@ static void a_decaying_wave_converges(void **state)
     assert_that(order > v->degree, "the order is %g", order);
 }
 
+#define MEASURE(...) ELSTAR_OPTIONS(elstar_dg_measurements, __VA_ARGS__)
+
 static void boundary_fluxes_are_what_the_domain_loses(void **state)
 {
     const variant *v = *state;
@@ -196,7 +200,8 @@ static void boundary_fluxes_are_what_the_domain_loses(void **state)
     double fluxes[COUNT(sides)], total = 0, size = 0;
     set_medium(made,
                (medium){.velocity = {1, -2, 3}, .diffusivity = 0.3, .mean = 1, .amplitude = 2});
-    assert_ok(elstar_dg_boundary_fluxes(made->dg, 0.25, state_of(made, u), fluxes));
+    assert_ok(
+        elstar_dg_measure(made->dg, MEASURE(.boundary_fluxes = fluxes), 0.25, state_of(made, u)));
     for (int i = 0; i < 2 * v->dimension; i++) {
         total += fluxes[i];
         size += fabs(fluxes[i]);
@@ -218,6 +223,18 @@ static const char integrand_text[] =
     "    return 0;\n"
     "}\n";
 
+static elstar_qfunction *create_integrand(const diffusing *made, const variant *v)
+{
+    elstar_qfunction *function = NULL;
+    assert_ok(elstar_qfunction_create(
+        made->runtime,
+        ELSTAR_OPTIONS(elstar_qfunction_options, .name = "densities", .source = integrand_text),
+        &function));
+    DEFER(elstar_qfunction_destroy, function);
+    assert_ok(elstar_qfunction_set_context(function, &v->dimension, sizeof v->dimension));
+    return function;
+}
+
 /* On curved cells, a gradient is exact only up to the error of the metric terms. */
 static void shear(void *data, double *point)
 {
@@ -233,22 +250,21 @@ static void integrals_take_the_state_its_gradient_and_the_place(void **state)
     made->options.data = (void *)&v->dimension;
     discretise(made, BOX(.dimension = v->dimension,
                          .cells = {5, v->dimension > 1 ? 3 : 0, v->dimension > 2 ? 2 : 0}));
-    elstar_qfunction *function = NULL;
-    assert_ok(elstar_qfunction_create(
-        made->runtime,
-        ELSTAR_OPTIONS(elstar_qfunction_options, .name = "densities", .source = integrand_text),
-        &function));
-    DEFER(elstar_qfunction_destroy, function);
-    assert_ok(elstar_qfunction_set_context(function, &v->dimension, sizeof v->dimension));
+    elstar_qfunction *function = create_integrand(made, v);
     const double *u = linear_values(&made->info, 1);
     const double measure = v->dimension == 1 ? 1.3 : 1, mean_x = 0.65;
     const double expected[] = {product(&made->info, u, u), 2 * mean_x * measure, measure,
                                v->dimension * product(&made->info, u, NULL)};
     double found[COUNT(expected)];
-    assert_ok(elstar_dg_integrate(made->dg, function, COUNT(found), 2, state_of(made, u), found));
+    elstar_dg_measurements asked = {.size = sizeof asked,
+                                    .integrand = function,
+                                    .integral_count = COUNT(found),
+                                    .integrals = found};
+    assert_ok(elstar_dg_measure(made->dg, &asked, 2, state_of(made, u)));
     assert_all_close(COUNT(found), found, expected, 1e-12);
-    assert_fails(elstar_dg_integrate(made->dg, function, 251, 2, state_of(made, u), found),
-                 ELSTAR_ERROR_ARGUMENT, "1 to 250");
+    asked.integral_count = 251;
+    assert_fails(elstar_dg_measure(made->dg, &asked, 2, state_of(made, u)), ELSTAR_ERROR_ARGUMENT,
+                 "1 to 250");
 }
 
 static void probes_read_a_linear_state_exactly(void **state)
@@ -271,11 +287,51 @@ static void probes_read_a_linear_state_exactly(void **state)
     elstar_dg_probes *probes = NULL;
     assert_ok(elstar_dg_probes_create(made->dg, PROBES, points, &probes));
     DEFER(elstar_dg_probes_destroy, probes);
-    assert_ok(elstar_dg_probes_read(probes, state_of(made, linear_values(&made->info, 1)), found));
+    assert_ok(elstar_dg_measure(made->dg, MEASURE(.probes = probes, .probe_values = found), 0,
+                                state_of(made, linear_values(&made->info, 1))));
     assert_all_close(PROBES, found, expected, 1e-13);
     points[0] = -0.01;
     assert_fails(elstar_dg_probes_create(made->dg, PROBES, points, &probes), ELSTAR_ERROR_ARGUMENT,
                  "(-0.01", "outside");
+}
+
+/* The integrals and the fluxes depend on the time, so they also show which one the steps gave. */
+static void steps_measure_the_state_that_they_leave(void **state)
+{
+    enum { INTEGRALS = 4, VALUES = INTEGRALS + 1 + COUNT(sides) };
+    static const double step = 1e-4;
+    /* One step, several, one that lands early, several that do, and none. */
+    static const struct {
+        double final_time;
+        int64_t max_steps, steps;
+    } calls[] = {{1, 1, 1},          {1, 1, 2},        {1, 3, 5},
+                 {5.5 * step, 1, 6}, {8 * step, 0, 9}, {8 * step, 1, 9}};
+    const variant *v = *state;
+    const diffusing *made = on_bent_box(v, 5, 3);
+    set_medium(made,
+               (medium){.velocity = {1, -2, 3}, .diffusivity = 0.01, .mean = 1, .amplitude = 2});
+    elstar_dg_probes *probes = NULL;
+    assert_ok(elstar_dg_probes_create(made->dg, 1, (const double[]){0.5, 0.5, 0.5}, &probes));
+    DEFER(elstar_dg_probes_destroy, probes);
+    double values[VALUES] = {0}, by_steps[VALUES];
+    const elstar_dg_measurements *asked =
+        MEASURE(.integrand = create_integrand(made, v), .integral_count = INTEGRALS,
+                .integrals = values, .probes = probes, .probe_values = values + INTEGRALS,
+                .boundary_fluxes = values + INTEGRALS + 1);
+    elstar_vector *u = data_random(made->info.layout)->vector;
+    elstar_clock clock = CLOCK(.time = 0);
+    for (int i = 0; i < COUNT(calls); i++) {
+        memset(values, 0, sizeof values);
+        assert_ok(elstar_dg_advance(made->dg,
+                                    ADVANCE(.final_time = calls[i].final_time, .step = step,
+                                            .max_steps = calls[i].max_steps, .measurements = asked),
+                                    u, &clock));
+        assert_int_equal(clock.steps, calls[i].steps);
+        memcpy(by_steps, values, sizeof values);
+        assert_ok(elstar_dg_measure(made->dg, asked, clock.time, u));
+        assert_true(values[1] > 0);
+        assert_memory_equal(by_steps, values, sizeof values);
+    }
 }
 
 /* Noise has every mode. */
@@ -361,8 +417,22 @@ static void incomplete_laws_are_refused(void **state)
 
     diffusing *made = discretise(describe(&line), mesh);
     elstar_vector *u = data_random(made->info.layout)->vector;
-    assert_fails(elstar_dg_boundary_fluxes(made->dg, 0, u, (double[1]){0}), ELSTAR_ERROR_ARGUMENT,
-                 "no boundaries");
+    double value = 0;
+    elstar_dg_probes *foreign = NULL;
+    assert_ok(elstar_dg_probes_create(discretise(describe(&line), mesh)->dg, 1, &value, &foreign));
+    DEFER(elstar_dg_probes_destroy, foreign);
+    assert_fails(elstar_dg_measure(made->dg, MEASURE(.boundary_fluxes = &value), 0, u),
+                 ELSTAR_ERROR_ARGUMENT, "no boundaries");
+    assert_fails(
+        elstar_dg_measure(made->dg, MEASURE(.probes = foreign, .probe_values = &value), 0, u),
+        ELSTAR_ERROR_ARGUMENT, "another discretisation");
+    elstar_clock clock = CLOCK(.time = 0);
+    assert_fails(
+        elstar_dg_advance(made->dg,
+                          ADVANCE(.final_time = 1, .measurements = MEASURE(.integrals = &value)), u,
+                          &clock),
+        ELSTAR_ERROR_ARGUMENT, "`integrand` is NULL");
+    assert_int_equal(clock.steps, 0);
     set_medium(made, (medium){.diffusivity = -1});
     assert_fails(elstar_dg_advance(made->dg, ADVANCE(.final_time = 1), u, &CLOCK(.time = 0)),
                  ELSTAR_ERROR_BREAKDOWN, "at (0):", "diffusivity is negative");
@@ -389,6 +459,7 @@ int main(void)
         ADD(boundary_fluxes_are_what_the_domain_loses, v);
         ADD(integrals_take_the_state_its_gradient_and_the_place, v);
         ADD(probes_read_a_linear_state_exactly, v);
+        ADD(steps_measure_the_state_that_they_leave, v);
         ADD(default_steps_amplify_nothing, v);
         for (variant other = {v.devices, v.dimension, 1}; other.degree <= 15; other.degree++)
             if (test_all_requested() && other.degree != v.degree &&

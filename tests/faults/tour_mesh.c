@@ -303,15 +303,20 @@ static void visit_split_form(const elstar_dg_info *info)
 }
 
 /* u is 2 everywhere. */
-static void visit_dg_measurements(elstar_dg *dg, elstar_vector *u)
+static void visit_dg_measurements(elstar_dg *dg, elstar_qfunction *nothing, elstar_vector *u)
 {
     elstar_dg_probes *probes = NULL;
-    double value = 1, point[] = {0.3, 0.6};
-    CALL(elstar_dg_boundary_fluxes, NEEDED(dg), 0, NEEDED(u), NEEDED(&value));
-    assert_near(value, 0, 0);
+    double integral = 1, flux = 1, value = 1, point[] = {0.3, 0.6};
     CALL(elstar_dg_probes_create, NEEDED(dg), POSITIVE(1), NEEDED(point), NEEDED(&probes));
     KEEP(elstar_dg_probes_destroy, probes);
-    CALL(elstar_dg_probes_read, NEEDED(probes), NEEDED(u), NEEDED(&value));
+    CALL(elstar_dg_measure, NEEDED(dg),
+         SIZED(ELSTAR_OPTIONS(elstar_dg_measurements, .integrand = NEEDED(nothing),
+                              .integral_count = POSITIVE(1), .integrals = NEEDED(&integral),
+                              .boundary_fluxes = &flux, .probes = NEEDED(probes),
+                              .probe_values = NEEDED(&value))),
+         0, NEEDED(u));
+    assert_near(integral, 0, 0);
+    assert_near(flux, 0, 0);
     assert_near(value, 2, 1e-12);
 }
 
@@ -342,14 +347,14 @@ static void visit_dg(elstar_runtime *runtime)
     CALL(elstar_dg_apply, NEEDED(dg), 0, NEEDED(u), NEEDED(other));
     assert_sum(other, 0);
     elstar_clock clock = {.size = sizeof clock}, read = clock;
+    double outflow = 1;
     CALL_AFTER((FILL(u, 2), clock = read), elstar_dg_advance, NEEDED(dg),
-               OPTIONS(elstar_advance_options, .final_time = 0.25, .step = POSITIVE(0.125)),
+               OPTIONS(elstar_advance_options, .final_time = 0.25, .step = POSITIVE(0.125),
+                       .measurements =
+                           ELSTAR_OPTIONS(elstar_dg_measurements, .boundary_fluxes = &outflow)),
                NEEDED(u), SIZED(&clock));
-    visit_dg_measurements(dg, u);
-    double integral = 1;
-    CALL(elstar_dg_integrate, NEEDED(dg), NEEDED(nothing), POSITIVE(1), 0, NEEDED(u),
-         NEEDED(&integral));
-    assert_near(integral, 0, 0);
+    assert_near(outflow, 0, 0);
+    visit_dg_measurements(dg, nothing, u);
     CALL(elstar_dg_write_checkpoint, NEEDED(dg), TEXT(tour_path()), NULL, NEEDED(u), SIZED(&clock));
     CALL(elstar_dg_read_checkpoint_clock, TEXT(tour_path()), SIZED(&read));
     assert_int_equal(read.steps, 2);

@@ -24,6 +24,9 @@ double *array;
 elstar_qfunction *two_point_flux, *riemann_flux, *speed, *densities;
 elstar_dg *dg;
 const double *start;
+elstar_clock clock;
+elstar_dg_measurements asked;
+double integrals[3];
 #elif defined(PAGE_elements)
 elstar_basis *basis;
 elstar_points *points;

@@ -263,17 +263,20 @@ class DG(Layout):
             if start < self.time and self.time >= final_time:
                 self._arrival = Arrival(self, state, self.time)
 
+    def _measure(self, u: Values, **parts: object) -> None:
+        u, asked = self._operand(u), Struct("elstar_dg_measurements", **parts)
+        check(lib.elstar_dg_measure(self.handle, asked.handle, self.time, u.handle))
+
     def integrate(self, function: QFunction, u: Values, count: int = 1) -> Floats:
         """The integrals of the `count` values of a function of (u, ∇u, x, t) over the mesh."""
-        u, found = self._operand(u), np.empty(max(count, 0))
-        arguments = (function.handle, count, self.time, u.handle, pointer(found))
-        check(lib.elstar_dg_integrate(self.handle, *arguments))
+        found = np.empty(max(count, 1))
+        self._measure(u, integrand=function, integral_count=count, integrals=pointer(found))
         return found
 
     def boundary_fluxes(self, u: Values) -> dict[Group, Floats]:
         """The integral of each variable's outward flux, over each of the `boundaries`."""
-        u, fluxes = self._operand(u), np.zeros((len(self.boundaries), self.law.variables))
-        check(lib.elstar_dg_boundary_fluxes(self.handle, self.time, u.handle, pointer(fluxes)))
+        fluxes = np.zeros((len(self.boundaries), self.law.variables))
+        self._measure(u, boundary_fluxes=pointer(fluxes))
         return dict(zip(self.boundaries, fluxes, strict=True))
 
     def probe(self, points: ArrayLike) -> Callable[[Values], Floats]:
@@ -283,8 +286,8 @@ class DG(Layout):
         found._create(lib.elstar_dg_probes_destroy, *arguments)
 
         def read(u: Values) -> Floats:
-            u, values = self._operand(u), np.empty((len(places), variables))
-            check(lib.elstar_dg_probes_read(found.handle, u.handle, pointer(values)))
+            values = np.empty((len(places), variables))
+            self._measure(u, probes=found, probe_values=pointer(values))
             return values
 
         return read

@@ -104,11 +104,17 @@ history history_open(const lineage *run)
             cannot_write(&rows);
     }
     free(header);
+    rows.asked = readings_ask(flow);
+    integrals_ask(flow, allocate(MAX_SUMS, sizeof(double)), &rows.asked);
+    check(elstar_dg_measure(flow->dg, &rows.asked, flow->clock.time, flow->u));
+    history_write(&rows, flow);
     return rows;
 }
 
 void history_close(history *rows)
 {
+    readings_release(&rows->asked);
+    free(rows->asked.integrals);
     if (rows->stream && fclose(rows->stream) != 0)
         cannot_write(rows);
 }
@@ -130,8 +136,8 @@ void history_write(history *rows, const model *flow)
     const elstar_clock *clock = &flow->clock;
     if (!rows->path || rows->last_step == clock->steps)
         return;
-    const integrals found = integrals_find(flow);
-    double *readings = readings_take(flow);
+    const integrals found = integrals_from(flow, rows->asked.integrals);
+    double *readings = readings_from(flow, &rows->asked);
     rows->last_step = clock->steps;
     if (rows->stream) {
         fprintf(rows->stream, "%" PRId64 ",%.17g", clock->steps, clock->time);

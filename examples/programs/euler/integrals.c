@@ -5,15 +5,28 @@
 
 #include <string.h>
 
-integrals integrals_find(const model *flow)
+void integrals_ask(const model *flow, double *sums, elstar_dg_measurements *asked)
+{
+    asked->integrand = flow->fields.integrands;
+    asked->integral_count = flow->info.variables + 4;
+    asked->integrals = sums;
+}
+
+integrals integrals_from(const model *flow, const double *sums)
 {
     const int count = flow->info.variables + 2;
-    double all[MAX_INTEGRALS + 2];
-    check(elstar_dg_integrate(flow->dg, flow->fields.integrands, count + 2, flow->clock.time,
-                              flow->u, all));
-    integrals found = {.count = count, .enstrophy = all[count], .measure = all[count + 1]};
-    memcpy(found.values, all, (size_t)count * sizeof *all);
+    integrals found = {.count = count, .enstrophy = sums[count], .measure = sums[count + 1]};
+    memcpy(found.values, sums, (size_t)count * sizeof *sums);
     return found;
+}
+
+integrals integrals_find(const model *flow)
+{
+    double sums[MAX_SUMS];
+    elstar_dg_measurements asked = {.size = sizeof asked};
+    integrals_ask(flow, sums, &asked);
+    check(elstar_dg_measure(flow->dg, &asked, flow->clock.time, flow->u));
+    return integrals_from(flow, sums);
 }
 
 /* w J */

@@ -4,7 +4,7 @@
 
 #include "euler/model.h"
 
-enum { MAX_INTEGRALS = MAX_VARIABLES + 2 };
+enum { MAX_INTEGRALS = MAX_VARIABLES + 2, MAX_SUMS = MAX_INTEGRALS + 2 };
 
 typedef struct integrals {
     int count;
@@ -15,6 +15,11 @@ typedef struct integrals {
 } integrals;
 
 integrals integrals_find(const model *flow);
+
+/** The same in two parts, around a call that takes the measurements. `sums` has room for
+ * MAX_SUMS. */
+void integrals_ask(const model *flow, double *sums, elstar_dg_measurements *asked);
+integrals integrals_from(const model *flow, const double *sums);
 
 /** The rate at which the semi-discretisation changes the integral of the entropy. */
 double integrals_entropy_rate(const model *flow);

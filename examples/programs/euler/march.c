@@ -44,14 +44,16 @@ static double next_stop(const problem *posed, double time)
     return stop * (1 + same_time) < posed->final_time ? stop : posed->final_time;
 }
 
-static elstar_status advance(model *flow, double stop, int64_t max_steps)
+static elstar_status advance(model *flow, double stop, int64_t max_steps,
+                             const elstar_dg_measurements *asked)
 {
     const elstar_advance_options options = {.size = sizeof options,
                                             .final_time = stop,
                                             .max_steps = max_steps,
                                             .cfl = flow->posed->cfl,
                                             .step = flow->posed->time_step,
-                                            .floor = flow->posed->floor};
+                                            .floor = flow->posed->floor,
+                                            .measurements = asked};
     const elstar_status status = elstar_dg_advance(flow->dg, &options, flow->u, &flow->clock);
     if (status == ELSTAR_ERROR_QFUNCTION)
         fail("%s; a formula must give a positive density, pressure and temperature there, and a "
@@ -79,7 +81,8 @@ static void take_steps(time_loop *loop, double stop)
     const int64_t before = flow->clock.steps, left = flow->posed->max_steps - before;
     const int64_t moved = run_statistics(flow->runtime).bytes_moved;
     const double began = seconds_now();
-    const elstar_status status = advance(flow, stop, left < loop->stride ? left : loop->stride);
+    const elstar_status status = advance(flow, stop, left < loop->stride ? left : loop->stride,
+                                         loop->rows.path ? &loop->rows.asked : NULL);
     const double seconds = seconds_since(began);
     if (status == ELSTAR_ERROR_BREAKDOWN)
         break_down(loop);
@@ -169,10 +172,9 @@ march_result march(model *flow, const integrals *initial)
     /* With no step to take, this compiles the kernels, and checks the state before any file is
      * touched. */
     progress("compiling the kernels");
-    check(advance(flow, flow->clock.time, 0));
+    check(advance(flow, flow->clock.time, 0, NULL));
 
     time_loop loop = begin_loop(flow, initial);
-    history_write(&loop.rows, flow);
     write_frame(&loop);
 
     run_record(&posed->run, flow->runtime);

@@ -4,7 +4,7 @@
 
 #include "euler/integrals.h"
 
-/** Of this run's time steps alone, without compilation or output. */
+/** Of this run's time steps and their measurements, without compilation or output. */
 typedef struct march_result {
     int64_t steps, bytes_moved;
     double began, seconds;

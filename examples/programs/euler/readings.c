@@ -12,39 +12,59 @@ int readings_count(const model *flow)
            flow->posed->probe_count * flow->info.variables;
 }
 
+elstar_dg_measurements readings_ask(const model *flow)
+{
+    const problem *posed = flow->posed;
+    const int64_t variables = flow->info.variables;
+    elstar_dg_measurements asked = {.size = sizeof asked, .probes = flow->probes};
+    if (posed->force_count > 0)
+        asked.boundary_fluxes = allocate(posed->group_count * variables, sizeof(double));
+    if (flow->probes)
+        asked.probe_values = allocate(posed->probe_count * variables, sizeof(double));
+    return asked;
+}
+
+void readings_release(const elstar_dg_measurements *asked)
+{
+    free(asked->boundary_fluxes);
+    free(asked->probe_values);
+}
+
+/* The density, the velocity and the pressure. */
+static void make_primitive(const model *flow, const double *u, double *values)
+{
+    const int d = flow->info.dimension;
+    double internal = u[d + 1];
+    values[0] = u[0];
+    for (int axis = 1; axis <= d; axis++) {
+        values[axis] = u[axis] / u[0];
+        internal -= u[0] * values[axis] * values[axis] / 2;
+    }
+    values[d + 1] = internal * (flow->posed->gamma - 1);
+}
+
 /* A force is the momentum that leaves the gas. */
-static void take_forces(const model *flow, double *forces)
+double *readings_from(const model *flow, const elstar_dg_measurements *taken)
 {
     const problem *posed = flow->posed;
     const int d = flow->info.dimension, variables = flow->info.variables;
-    double *fluxes = allocate(posed->group_count * variables, sizeof *fluxes);
-    check(elstar_dg_boundary_fluxes(flow->dg, flow->clock.time, flow->u, fluxes));
-    for (int i = 0; i < posed->force_count * d; i++)
-        forces[i] = fluxes[problem_find_group(posed, posed->forces[i / d]) * variables + 1 + i % d];
-    free(fluxes);
-}
-
-static void take_probes(const model *flow, double *values)
-{
-    const int d = flow->info.dimension;
-    check(elstar_dg_probes_read(flow->probes, flow->u, values));
-    for (int i = 0; i < flow->posed->probe_count; i++, values += flow->info.variables) {
-        for (int axis = 1; axis <= d; axis++) {
-            values[axis] /= values[0];
-            values[d + 1] -= values[0] * values[axis] * values[axis] / 2;
-        }
-        values[d + 1] *= flow->posed->gamma - 1;
+    const int force_values = posed->force_count * d;
+    double *readings = allocate(readings_count(flow) + 1, sizeof *readings);
+    for (int i = 0; i < force_values; i++) {
+        const int group = problem_find_group(posed, posed->forces[i / d]);
+        readings[i] = taken->boundary_fluxes[group * variables + 1 + i % d];
     }
+    for (int i = 0; i < posed->probe_count * variables; i += variables)
+        make_primitive(flow, &taken->probe_values[i], &readings[force_values + i]);
+    return readings;
 }
 
 double *readings_take(const model *flow)
 {
-    const int force_values = flow->posed->force_count * flow->info.dimension;
-    double *readings = allocate(readings_count(flow) + 1, sizeof *readings);
-    if (force_values > 0)
-        take_forces(flow, readings);
-    if (flow->probes)
-        take_probes(flow, readings + force_values);
+    const elstar_dg_measurements asked = readings_ask(flow);
+    check(elstar_dg_measure(flow->dg, &asked, flow->clock.time, flow->u));
+    double *readings = readings_from(flow, &asked);
+    readings_release(&asked);
     return readings;
 }
 
