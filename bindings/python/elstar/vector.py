@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import numbers
+import sys
 import weakref
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -255,6 +256,22 @@ class Vector(Object):
         arrays = [np.asarray(given) if isinstance(given, Vector) else given for given in inputs]
         options = {k: np.asarray(v) if isinstance(v, Vector) else v for k, v in options.items()}
         return getattr(ufunc, method)(*arrays, **options)
+
+    @classmethod
+    def __torch_function__(
+        cls, function: Any, _types: object, arguments: Any = (), options: Any = None
+    ) -> Any:
+        """Likewise for a tensor, which `+=` would otherwise leave as it was."""
+        if function.__name__ not in ("add_", "sub_", "mul_", "div_") or len(arguments) != 2:
+            return NotImplemented
+        tensor, vector = arguments
+        values = vector.read(out=vector.layout._zeros_like(tensor))
+        shaped = values if tensor.ndim == 1 else values.reshape(vector.layout.shape)
+        return function(tensor, shaped, **(options or {}))
+
+    def __cupy_get_ndarray__(self) -> Any:
+        """A copy for CuPy's own arithmetic, such as `array += vector`."""
+        return self.read(out=sys.modules["cupy"].empty(self.layout.shape, self.layout.dtype))
 
     def copy(self) -> Vector:
         """A new vector with the same values."""

@@ -44,8 +44,34 @@ def test_a_solve_takes_and_gives_arrays_on_the_gpu(gpu: elstar.Runtime, library:
     assert (exact - x).norm("max") < 1e-9
 
 
+@pytest.mark.parametrize("library", ["cupy", "torch"])
+def test_arrays_on_the_gpu_and_vectors_change_each_other_in_place(
+    gpu: elstar.Runtime, library: str
+) -> None:
+    x = elstar.Layout(3, runtime=gpu).vector([1, 2, 4])
+    array = same = on_gpu(library, np.full(3, 8.0))
+    x += array
+    assert x.read().tolist() == [9, 10, 12]
+    same += x
+    assert same is array
+    assert array.tolist() == [17, 18, 20]
+    assert (x - array).read().tolist() == [-8, -8, -8]
+
+
 def test_a_tensor_on_the_host_passes_an_operator() -> None:
     torch, space = pytest.importorskip("torch"), square()
     y = mass(space) @ torch.ones(space.length, dtype=torch.float64)
     assert isinstance(y, torch.Tensor)
     assert float(y.sum()) == pytest.approx(2)
+
+
+def test_a_tensor_on_the_host_is_changed_in_place_by_a_vector() -> None:
+    torch, x = pytest.importorskip("torch"), elstar.Layout(3).vector([1, 2, 4])
+    tensor = same = torch.full((3,), 8.0)
+    same += x
+    same *= x
+    same -= x
+    same /= x
+    assert same is tensor
+    assert tensor.tolist() == [8, 9, 11]
+    assert (tensor.double() - x).read().tolist() == [7, 7, 7]
