@@ -50,11 +50,11 @@ double *readings_from(const model *flow, const elstar_dg_measurements *taken)
     const int d = flow->info.dimension, variables = flow->info.variables;
     const int force_values = posed->force_count * d;
     double *readings = allocate(readings_count(flow) + 1, sizeof *readings);
-    for (int i = 0; i < force_values; i++) {
+    for (int i = 0; taken->boundary_fluxes && i < force_values; i++) {
         const int group = problem_find_group(posed, posed->forces[i / d]);
         readings[i] = taken->boundary_fluxes[group * variables + 1 + i % d];
     }
-    for (int i = 0; i < posed->probe_count * variables; i += variables)
+    for (int i = 0; taken->probe_values && i < posed->probe_count * variables; i += variables)
         make_primitive(flow, &taken->probe_values[i], &readings[force_values + i]);
     return readings;
 }
