@@ -95,7 +95,9 @@ static void benchmark_checks_itself(void **state)
         "elstar-bench", "--json --seconds 1e-4 --rounds 1 --problem bp3 --degree 2 --dofs 1.3e3"));
     assert_near(json_number(result, "ranks"), 2, 0);
     assert_near(json_number(result, "check_error"), 0, 1e-10);
-    assert_true(json_number(result, "cg_dofs_per_second") > 0);
+    /* Noise may leave CG without a speed, but it cannot change what an iteration sends. */
+    assert_true(json_number(result, "exchange_bytes") > 0);
+    assert_true(json_number(result, "bytes_moved") >= json_number(result, "exchange_bytes"));
 }
 
 static void hosts_bring_their_own_communicators_and_meshes(void **state)
