@@ -63,15 +63,3 @@ def test_a_tensor_on_the_host_passes_an_operator() -> None:
     y = mass(space) @ torch.ones(space.length, dtype=torch.float64)
     assert isinstance(y, torch.Tensor)
     assert float(y.sum()) == pytest.approx(2)
-
-
-def test_a_tensor_on_the_host_is_changed_in_place_by_a_vector() -> None:
-    torch, x = pytest.importorskip("torch"), elstar.Layout(3).vector([1, 2, 4])
-    tensor = same = torch.full((3,), 8.0)
-    same += x
-    same *= x
-    same -= x
-    same /= x
-    assert same is tensor
-    assert tensor.tolist() == [8, 9, 11]
-    assert (tensor.double() - x).read().tolist() == [7, 7, 7]

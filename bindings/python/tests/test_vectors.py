@@ -165,19 +165,24 @@ def test_equal_spaces_and_plain_layouts_mix() -> None:
         assert other.vector(2) @ space.vector(1) == 2 * space.length
 
 
-def test_an_array_is_changed_in_place_by_a_vector() -> None:
-    x, array = elstar.Layout(3).vector([1, 2, 4]), np.full(3, 8.0)
-    same = array
+@pytest.mark.parametrize("library", ["numpy", "torch"])
+def test_an_array_is_changed_in_place_by_a_vector(library: str) -> None:
+    arrays, x = pytest.importorskip(library), elstar.Layout(3).vector([1, 2, 4])
+    array = same = arrays.full((3,), 8.0)  # PyTorch's has single precision
     same += x
     same *= x
     same -= x
     same /= x
     assert same is array
     assert array.tolist() == [8, 9, 11]
-    assert (array - x).read().tolist() == [7, 7, 7]
+    assert (arrays.asarray(array, dtype=arrays.float64) - x).read().tolist() == [7, 7, 7]
+
+
+def test_a_ufunc_reads_a_vector_but_cannot_write_one() -> None:
+    x = elstar.Layout(3).vector([1, 2, 4])
     assert np.sqrt(x)[2] == 2
     with pytest.raises(TypeError):
-        np.sqrt(array, out=x)
+        np.sqrt(np.full(3, 8.0), out=x)
 
 
 def test_a_divisors_precision_does_not_matter() -> None:
