@@ -20,7 +20,7 @@ SH_LOG_COMPILER = $(LOG_COMPILER) bash
 EXTRA_DIST += tests/support/run-test tests/support/long-cases.txt tests/cases
 
 clean-local:
-	rm -rf tests/scratch
+	rm -rf tests/scratch tests/helpers.stamp tests/*/elstar-calibrate
 
 if HAVE_CMOCKA
 check_LTLIBRARIES += tests/libsupport.la
@@ -31,6 +31,13 @@ tests_libsupport_la_SOURCES = tests/support/test.h tests/support/cases.c tests/s
     tests/support/models.c tests/support/reference.c tests/support/shapes.c tests/support/spaces.c
 tests_libsupport_la_CPPFLAGS = $(TEST_CPPFLAGS)
 tests_libsupport_la_CFLAGS = $(TEST_CFLAGS)
+
+# A test that holds the library's code looks for the helper beside itself, when it has to spare GPUs.
+check_DATA = tests/helpers.stamp
+tests/helpers.stamp: elstar-calibrate$(EXEEXT) Makefile
+	$(AM_V_GEN)for folder in $$(dirname $(check_PROGRAMS) | sort -u); do \
+	    $(MKDIR_P) $$folder && cp -f elstar-calibrate$(EXEEXT) $$folder || exit; \
+	done; touch $@
 
 include tests/base/local.mk
 include tests/batch/local.mk

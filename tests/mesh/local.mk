@@ -52,11 +52,6 @@ tests_mesh_probes_CPPFLAGS = $(LIBRARY_CPPFLAGS) -I$(srcdir)/tests
 tests_mesh_probes_CFLAGS = $(TEST_CFLAGS)
 tests_mesh_probes_LDADD = tests/mesh/libmeshes.la tests/libsupport.la libcore.la $(CMOCKA_LIBS)
 tests_mesh_probes_LDFLAGS = $(TEST_LINKING)
-# It holds the library's code, and so on ranks with GPUs it looks for the helper beside itself.
-check_DATA = tests/mesh/elstar-calibrate
-CLEANFILES += tests/mesh/elstar-calibrate
-tests/mesh/elstar-calibrate: elstar-calibrate$(EXEEXT)
-	$(AM_V_GEN)$(MKDIR_P) tests/mesh && cp -f elstar-calibrate$(EXEEXT) $@
 
 tests_mesh_groups_SOURCES = tests/mesh/groups.c
 tests_mesh_groups_CPPFLAGS = $(TEST_CPPFLAGS)

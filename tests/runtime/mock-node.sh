@@ -67,11 +67,9 @@ memory_of_others_is_not_counted_on() {
         on_ranks '0 0' "$info" --json | grep -o "\"memory_bytes\": $((270 << 20)),"
 }
 
-# A program that is linked with the library's objects looks for the helper beside itself.
 messages_arrive() {
-    [ -z "${MPIEXEC:-}" ] || cp "$builddir"/{tests/ranks/device_messages,elstar-calibrate} "$work"
     afresh
-    on_ranks '0,1 0,1' env "${@:2}" "$work/device_messages" "$1" && opened '0 1'
+    on_ranks '0,1 0,1' env "${@:2}" "$builddir/tests/ranks/device_messages" "$1" && opened '0 1'
 }
 
 succeeds each_rank_opens_only_its_own_gpu ranks_open '0,1,2 0,1,2 0,1,2' '0 1 2'
