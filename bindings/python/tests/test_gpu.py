@@ -45,7 +45,7 @@ def test_a_solve_takes_and_gives_arrays_on_the_gpu(gpu: elstar.Runtime, library:
 
 
 @pytest.mark.parametrize("library", ["cupy", "torch"])
-def test_arrays_on_the_gpu_and_vectors_change_each_other_in_place(
+def test_arrays_on_the_gpu_and_vectors_mix_in_arithmetic(
     gpu: elstar.Runtime, library: str
 ) -> None:
     x = elstar.Layout(3, runtime=gpu).vector([1, 2, 4])
@@ -56,6 +56,9 @@ def test_arrays_on_the_gpu_and_vectors_change_each_other_in_place(
     assert same is array
     assert array.tolist() == [17, 18, 20]
     assert (x - array).read().tolist() == [-8, -8, -8]
+    difference = array - x
+    assert type(difference) is (type(array) if library == "cupy" else elstar.Vector)
+    assert x.layout.vector(difference).read().tolist() == [8, 8, 8]
 
 
 def test_a_tensor_on_the_host_passes_an_operator() -> None:
