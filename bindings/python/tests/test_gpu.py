@@ -45,9 +45,7 @@ def test_a_solve_takes_and_gives_arrays_on_the_gpu(gpu: elstar.Runtime, library:
 
 
 @pytest.mark.parametrize("library", ["cupy", "torch"])
-def test_arrays_on_the_gpu_and_vectors_mix_in_arithmetic(
-    gpu: elstar.Runtime, library: str
-) -> None:
+def test_arrays_on_the_gpu_and_vectors_mix_in_arithmetic(gpu: elstar.Runtime, library: str) -> None:
     x = elstar.Layout(3, runtime=gpu).vector([1, 2, 4])
     array = same = on_gpu(library, np.full(3, 8.0))
     x += array
